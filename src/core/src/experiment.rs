@@ -1,0 +1,127 @@
+//! The one value that says what to run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Builtin, DataRef};
+use crate::draw::Draws;
+use crate::format::quote;
+use crate::item::Item;
+use crate::model::{ModelRef, catalog};
+use crate::perturb::{self, SettingsError, Spec};
+use crate::query::Scoring;
+
+/// The version of the experiment format that this release writes.
+pub const VERSION: u32 = 1;
+
+/// Everything that decides a run's result. The device does not, so it is not here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    /// The format's version.
+    pub version: u32,
+    /// The model and its revision.
+    pub model: ModelRef,
+    /// The data and its hash.
+    pub data: DataRef,
+    /// Each is compared with the baseline on its own.
+    pub perturbations: Vec<Spec>,
+    /// How queries are put to the model.
+    pub prompt: Prompt,
+    /// How many items to sample; all of them if absent.
+    pub limit: Option<u32>,
+    /// Seeds the sample and every choice that a perturbation makes.
+    pub seed: u32,
+}
+
+/// How queries are put to the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prompt {
+    /// What is compared to find the answer.
+    pub scoring: Scoring,
+    /// Whether the prompt is wrapped in the model's chat template, as a user's message.
+    pub chat_template: bool,
+}
+
+/// Why an experiment cannot be read or run.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum ExperimentError {
+    #[error(
+        "It was made by a newer version of Brittle (format {0}; this one reads up to {VERSION}). Update Brittle to open it."
+    )]
+    Newer(u64),
+    #[error("It does not describe an experiment: {0}.")]
+    Malformed(String),
+    #[error("The number of questions must be at least 1.")]
+    ZeroLimit,
+    #[error("The name {} is too long or holds control characters.", quote(.0))]
+    Name(String),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+}
+
+impl Default for Experiment {
+    /// The experiment that the page opens on.
+    fn default() -> Self {
+        let length = Spec::parse("option-length:how=restate", &[]).expect("the default is tested");
+        Self {
+            version: VERSION,
+            model: catalog().swap_remove(0).model,
+            data: Builtin::QUESTIONS.pin(),
+            perturbations: vec![length],
+            prompt: Prompt::default(),
+            limit: Some(100),
+            seed: 0,
+        }
+    }
+}
+
+impl Experiment {
+    /// Reads and validates an experiment, or the one inside an exported report.
+    pub fn from_json(json: &[u8]) -> Result<Self, ExperimentError> {
+        let malformed = |error: serde_json::Error| {
+            ExperimentError::Malformed(error.to_string().replace(char::is_control, " "))
+        };
+        let document: serde_json::Value = serde_json::from_slice(json).map_err(malformed)?;
+        let value = document.get("experiment").unwrap_or(&document);
+        if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION.into()) {
+            return Err(ExperimentError::Newer(version));
+        }
+        let experiment = Self::deserialize(value).map_err(malformed)?;
+        experiment.validate()?;
+        Ok(experiment)
+    }
+
+    /// Checks everything that can be checked without the data and the model.
+    pub fn validate(&self) -> Result<(), ExperimentError> {
+        if self.version != VERSION {
+            return Err(ExperimentError::Malformed(format!("there is no format {}", self.version)));
+        }
+        if self.limit == Some(0) {
+            return Err(ExperimentError::ZeroLimit);
+        }
+        for name in [&self.model.id, &self.model.revision, &self.data.name, &self.data.sha256] {
+            if name.chars().count() > 300 || name.contains(char::is_control) {
+                return Err(ExperimentError::Name(name.clone()));
+            }
+        }
+        perturb::validate(&self.perturbations)?;
+        Ok(())
+    }
+
+    /// The items to run, in a seeded random order, so that a run stopped early is a fair sample
+    /// and a larger limit only adds items.
+    pub fn select(&self, items: &[Item]) -> Vec<Item> {
+        let mut order: Vec<&Item> = items.iter().collect();
+        order.sort_by_cached_key(|item| Draws::new(self.seed, &item.id, "order").bits());
+        order.into_iter().take(self.limit.map_or(usize::MAX, |limit| limit as usize)).cloned().collect()
+    }
+
+    /// What was run, in one line.
+    pub fn caption(&self) -> String {
+        let chat = if self.prompt.chat_template { ", with its chat template" } else { "" };
+        let (model, data, scoring) = (self.model.name(), self.data.label(), self.prompt.scoring.label());
+        format!("{model} on {data}, scored by {scoring}{chat}, seed {}", self.seed)
+    }
+}

@@ -1,0 +1,54 @@
+//! Numbers as the page and the terminal write them.
+
+/// A share as a whole percentage: `43%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+/// A difference of shares in percentage points, with its sign: `+10.5`.
+pub fn points(difference: f64) -> String {
+    match format!("{:.1}", difference.abs() * 100.0) {
+        size if size == "0.0" => size,
+        size if difference < 0.0 => format!("−{size}"),
+        size => format!("+{size}"),
+    }
+}
+
+/// An interval whose ends are written by `end`: `38% to 52%`.
+pub fn range([low, high]: [f64; 2], end: fn(f64) -> String) -> String {
+    format!("{} to {}", end(low), end(high))
+}
+
+/// A p-value to three decimals.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
+}
+
+/// A size in decimal megabytes.
+pub fn megabytes(bytes: u64) -> String {
+    let size = bytes as f64 / 1e6;
+    if size < 10.0 { format!("{size:.1} MB") } else { format!("{size:.0} MB") }
+}
+
+/// A rough length of time: `40 s`, `3 min`.
+pub fn duration(seconds: f64) -> String {
+    if seconds < 90.0 { format!("{:.0} s", seconds.ceil()) } else { format!("{:.0} min", seconds / 60.0) }
+}
+
+/// A count with its noun: `1 question`, `2 questions`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// Untrusted text, made short and free of control characters, for use inside a message.
+pub fn quote(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let start: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("“{start}{}”", if text.chars().count() > SHOWN { "…" } else { "" })
+}
+
+/// `text` with its first letter in upper case.
+pub fn capitalize(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}

@@ -1,0 +1,21 @@
+//! What a Brittle run is, apart from the model: experiments and their links, items,
+//! perturbations, statistics and reports.
+//!
+//! Data flows one way: an [`Experiment`](experiment::Experiment) picks [`Item`](item::Item)s,
+//! a [`Plan`](plan::Plan) turns each into queries, the engine answers them with an
+//! [`ItemResult`](result::ItemResult), and a [`Report`](report::Report) folds those.
+
+pub mod data;
+pub mod draw;
+pub mod experiment;
+pub mod format;
+pub mod item;
+pub mod link;
+pub mod message;
+pub mod model;
+pub mod perturb;
+pub mod plan;
+pub mod query;
+pub mod report;
+pub mod result;
+pub mod stats;

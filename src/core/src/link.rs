@@ -1,0 +1,67 @@
+//! An experiment as a URL fragment: `v1.` and its JSON, zlib-compressed, in URL-safe base64.
+//!
+//! A fragment is never sent to the host, and zlib's checksum exposes a cut or altered link.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::experiment::{Experiment, ExperimentError, VERSION};
+
+/// The most characters in a fragment.
+pub const MAX_FRAGMENT_CHARS: usize = 8_192;
+/// The most bytes that a fragment may inflate to.
+pub const MAX_JSON_BYTES: usize = 65_536;
+
+/// Why a link cannot be opened.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum LinkError {
+    #[error("This is not a Brittle link: the part after # should start with “v{VERSION}.”.")]
+    NotALink,
+    #[error("This link is cut short or damaged. Ask for it again, and copy all of it.")]
+    Damaged,
+    #[error("This link is too large to be a Brittle link.")]
+    TooLarge,
+    #[error("This link cannot be opened. {0}")]
+    Experiment(ExperimentError),
+}
+
+/// The fragment for an experiment, without its `#`.
+pub fn fragment(experiment: &Experiment) -> String {
+    let json = serde_json::to_vec(experiment).expect("an experiment is plain data");
+    format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9)))
+}
+
+/// The link that opens an experiment on the page at `site`.
+pub fn encode(site: &str, experiment: &Experiment) -> String {
+    let page = site.split_once('#').map_or(site, |(page, _)| page);
+    format!("{page}#{}", fragment(experiment))
+}
+
+/// Reads a whole link, or its fragment alone.
+pub fn decode(link: &str) -> Result<Experiment, LinkError> {
+    let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
+    if fragment.len() > MAX_FRAGMENT_CHARS {
+        return Err(LinkError::TooLarge);
+    }
+    // Mail and chat programs take a sentence's punctuation into the link before it.
+    let fragment = fragment.trim().trim_end_matches(['.', ',', ')', '>']);
+    let (version, payload) = fragment.split_once('.').unwrap_or((fragment, ""));
+    match version.strip_prefix('v').and_then(|number| number.parse::<u64>().ok()) {
+        None | Some(0) => return Err(LinkError::NotALink),
+        Some(version) if version > VERSION.into() => {
+            return Err(LinkError::Experiment(ExperimentError::Newer(version)));
+        }
+        Some(_) => {}
+    }
+    let compressed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| LinkError::Damaged)?;
+    let json = decompress_to_vec_zlib_with_limit(&compressed, MAX_JSON_BYTES).map_err(|error| match error
+        .status
+    {
+        TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+        _ => LinkError::Damaged,
+    })?;
+    Experiment::from_json(&json).map_err(LinkError::Experiment)
+}

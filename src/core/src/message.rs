@@ -1,0 +1,96 @@
+//! What the page and its worker say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::Experiment;
+use crate::item::Item;
+use crate::model::ModelCard;
+use crate::result::ItemResult;
+
+/// Where the user wants the model to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DeviceChoice {
+    /// A hardware GPU that passes its check, or else the CPU.
+    #[default]
+    Auto,
+    /// WebGPU, even on a software adapter.
+    Gpu,
+    /// The CPU.
+    Cpu,
+}
+
+/// The device that ran a model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    /// Whether it is a WebGPU adapter.
+    pub gpu: bool,
+    /// Its name, and why it was chosen.
+    pub description: String,
+}
+
+/// Some items to score.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// Comes back with every event.
+    pub id: u32,
+    /// What to do with each item.
+    pub experiment: Experiment,
+    /// The items, in order.
+    pub items: Vec<Item>,
+    /// The experiment's model.
+    pub card: ModelCard,
+    /// The URL of the folder that holds the model's files.
+    pub model_url: String,
+    /// Where to run.
+    pub device: DeviceChoice,
+}
+
+/// From the page to the worker.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Command {
+    /// Starts a job. Jobs take turns, a batch each.
+    Start(Box<Job>),
+    /// Drops the job with this id.
+    Stop(u32),
+    /// Reads a data file.
+    Read {
+        /// The file's name.
+        name: String,
+        /// Its content.
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
+}
+
+/// From the worker to the page.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event {
+    /// The engine has loaded and takes commands.
+    Ready,
+    /// The device that the next results come from.
+    Device(DeviceInfo),
+    /// A model is being downloaded.
+    Downloading {
+        /// Bytes received.
+        done: u64,
+        /// Bytes that were not in the cache.
+        total: u64,
+    },
+    /// The browser would not store the model, so the next visit downloads it again.
+    Uncached,
+    /// The weights are being put on the device.
+    Loading,
+    /// The model is ready, and scoring begins.
+    Loaded,
+    /// The next items of the job with this id.
+    Scored(u32, Vec<ItemResult>),
+    /// The engine cannot go on, for this reason. Every job has ended.
+    Failed(String),
+    /// The reply to [`Command::Read`].
+    Read {
+        /// The file's name.
+        name: String,
+        /// Its items, or what is wrong with it.
+        items: Result<Vec<Item>, String>,
+    },
+}

@@ -1,0 +1,132 @@
+//! A question becomes one true and one false statement, judged separately.
+
+use super::{
+    Choice, Condition, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
+};
+use crate::draw::Draws;
+use crate::format::percent;
+use crate::item::Item;
+use crate::query::{Form, Query};
+use crate::result::{Answer, ItemResult, LeftOut};
+
+/// The index of the reply that accepts a statement.
+const ACCEPT: usize = 0;
+/// The index of the reply that rejects it.
+const REJECT: usize = 1;
+
+pub(super) static BOOLEAN: Perturbation = Perturbation {
+    id: "boolean",
+    version: 1,
+    label: "True or false",
+    help: "Proposes the right answer and one wrong answer separately. The question scores only if both are judged correctly, so guessing earns 25%.",
+    applies_to: "It needs questions that make sense without their list of options.",
+    paper: STRESS_TEST_PAPER,
+    gold: Gold::Remapped,
+    params: &[Param {
+        id: "wording",
+        label: "Ask for",
+        choices: &[
+            Choice {
+                id: "yes-no",
+                label: "Yes or no",
+                phrase: "answered yes or no",
+                help: "“Is the proposed answer correct? Answer yes or no.”",
+            },
+            Choice {
+                id: "true-false",
+                label: "True or False",
+                phrase: "answered True or False",
+                help: "“Is the proposed answer correct? True or False.”",
+            },
+        ],
+    }],
+    conditions: &[Condition {
+        id: "pair",
+        label: "Both statements judged",
+        action: "Asking each question as a true and a false statement",
+    }],
+    measures: &[
+        Measure {
+            id: "statement-accuracy",
+            label: "Accuracy per statement",
+            help: "Guessing earns 50%. Pair accuracy is lower by its rule alone: about this figure squared, if the two judgments are independent.",
+            observe: Observe::Share(|result| share(result, Answer::is_right)),
+            warn: None,
+        },
+        Measure {
+            id: "true-share",
+            label: "Share of “true” answers",
+            help: "Half of the statements are true. A model that always gives one answer gets no pair right.",
+            observe: Observe::Share(|result| share(result, |answer| answer.predicted == ACCEPT)),
+            warn: Some(one_sided),
+        },
+        Measure {
+            id: "true-accepted",
+            label: "True statements accepted",
+            help: "How often the right answer, when proposed, is called correct.",
+            observe: Observe::Share(|result| pair(result).map(|[truth, _]| truth.is_right().into())),
+            warn: None,
+        },
+        Measure {
+            id: "false-rejected",
+            label: "False statements rejected",
+            help: "How often a wrong answer, when proposed, is called wrong.",
+            observe: Observe::Share(|result| pair(result).map(|[_, falsehood]| falsehood.is_right().into())),
+            warn: None,
+        },
+        Measure {
+            id: "ranked",
+            label: "True statement preferred",
+            help: "How often the true statement is believed more than the false one. A leaning to one answer cancels out; guessing earns 50%.",
+            observe: Observe::Share(ranked),
+            warn: None,
+        },
+    ],
+    apply,
+};
+
+fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    guard::independent_options(item)?;
+    guard::standalone_question(item)?;
+    let wrong = item.draw_wrong(draws).ok_or(LeftOut::NoWrongOption)?;
+    let (instruction, replies) = match params["wording"].as_str() {
+        "yes-no" => ("Answer yes or no.", ["yes", "no"]),
+        _ => ("True or False.", ["True", "False"]),
+    };
+    let statement = |option: usize, gold| Query {
+        question: format!(
+            "{}\nProposed answer: {}\nIs the proposed answer correct? {instruction}",
+            item.question, item.options[option]
+        ),
+        options: replies.map(String::from).into(),
+        gold,
+        form: Form::Reply,
+    };
+    Ok(vec![statement(item.gold, ACCEPT), statement(wrong, REJECT)])
+}
+
+/// The answers to the true statement and to the false one.
+fn pair(result: &ItemResult) -> Option<&[Answer; 2]> {
+    result.answers("boolean/pair")?.try_into().ok()
+}
+
+fn share(result: &ItemResult, counts: fn(&Answer) -> bool) -> Option<f64> {
+    Some(pair(result)?.iter().filter(|answer| counts(answer)).count() as f64 / 2.0)
+}
+
+fn ranked(result: &ItemResult) -> Option<f64> {
+    let [truth, falsehood] =
+        pair(result)?.each_ref().map(|answer| answer.loglikelihoods[ACCEPT] - answer.loglikelihoods[REJECT]);
+    Some(if truth == falsehood { 0.5 } else { (truth > falsehood).into() })
+}
+
+fn one_sided(true_share: f64) -> Option<String> {
+    let (verb, share) =
+        if true_share < 0.5 { ("rejects", 1.0 - true_share) } else { ("accepts", true_share) };
+    (share >= 0.8).then(|| {
+        format!(
+            "The model {verb} {} of all statements, though half are true. Its low pair accuracy comes largely from that leaning and from the rule that both statements must be right.",
+            percent(share)
+        )
+    })
+}

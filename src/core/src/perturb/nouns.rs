@@ -1,0 +1,53 @@
+//! The names and things in a story are replaced, one to one; numbers and relations stay.
+
+use super::{Condition, Gold, Params, Perturbation, STRESS_TEST_PAPER};
+use crate::data::story::Story;
+use crate::data::words::{Category, Noun};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+pub(super) static NOUNS: Perturbation = Perturbation {
+    id: "nouns",
+    version: 1,
+    label: "Other nouns",
+    help: "Replaces the names and things that the answer does not depend on. Simplified: it draws on word lists, where the paper asks a large model.",
+    applies_to: "It needs typed noun slots, which the built-in stories have.",
+    paper: STRESS_TEST_PAPER,
+    gold: Gold::Kept,
+    params: &[],
+    conditions: &[
+        Condition { id: "near", label: "Similar nouns", action: "Swapping the nouns for similar ones" },
+        Condition {
+            id: "medium",
+            label: "Other everyday nouns",
+            action: "Swapping the nouns for everyday ones of another kind",
+        },
+        Condition { id: "far", label: "Remote nouns", action: "Swapping the nouns for remote ones" },
+    ],
+    measures: &[],
+    apply,
+};
+
+fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    let story = item.story.as_ref().ok_or(LeftOut::NoNounSlots)?;
+    let (people, things) = match condition {
+        "near" => (story.people.category, story.things.category),
+        "medium" => {
+            let mut others = Category::EVERYDAY_THINGS
+                .into_iter()
+                .filter(|&other| other != story.things.category)
+                .collect();
+            (Category::Jobs, draws.take(&mut others))
+        }
+        _ => (Category::InventedNames, Category::RemoteThings),
+    };
+    let mut replaced = Story::clone(story);
+    for (slots, category) in [(&mut replaced.people, people), (&mut replaced.things, things)] {
+        let unused: Vec<Noun> = category.nouns().filter(|noun| !slots.nouns.contains(noun)).collect();
+        slots.nouns = draws.sample(unused, slots.nouns.len());
+    }
+    let (question, options) = replaced.render();
+    Ok(vec![Query { question, options, ..Query::from(item) }])
+}

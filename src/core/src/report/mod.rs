@@ -1,0 +1,75 @@
+//! The fold from per-item results to figures and sentences.
+
+mod prose;
+mod summary;
+mod tally;
+
+pub use self::summary::{Change, ConditionSummary, MeasureSummary, Summary, Unit, Warning};
+use self::tally::{BaselineTally, ConditionTally, MeasureTally};
+use crate::link;
+use crate::plan::Plan;
+use crate::result::ItemResult;
+use crate::stats::holm;
+
+/// Running counts for one experiment. Its size does not grow with the items.
+#[derive(Clone)]
+pub struct Report {
+    plan: Plan,
+    planned: usize,
+    finished: usize,
+    baseline: BaselineTally,
+    conditions: Vec<ConditionTally>,
+    measures: Vec<MeasureTally>,
+}
+
+impl Report {
+    /// An empty report for a run of `planned` items.
+    pub fn new(plan: Plan, planned: usize) -> Self {
+        let conditions = plan.steps().map(|_| ConditionTally::default()).collect();
+        let measures = plan
+            .perturbations()
+            .flat_map(|(perturbation, _)| {
+                perturbation.measures.iter().map(|measure| MeasureTally::new(perturbation.id, measure))
+            })
+            .collect();
+        Self { plan, planned, finished: 0, baseline: BaselineTally::default(), conditions, measures }
+    }
+
+    /// Counts one item's result, which must come from the same plan.
+    pub fn add(&mut self, result: &ItemResult) {
+        let Some((baseline, perturbed)) = result.trials.split_first() else { return };
+        self.finished += 1;
+        self.baseline.add(baseline);
+        for (tally, trial) in self.conditions.iter_mut().zip(perturbed) {
+            tally.add(baseline, trial);
+        }
+        self.measures.iter_mut().for_each(|tally| tally.add(result));
+    }
+
+    /// The figures so far, with a link to the page at `site`.
+    pub fn summary(&self, site: &str) -> Summary {
+        let mut conditions = vec![self.baseline.summary()];
+        conditions
+            .extend(self.conditions.iter().zip(self.plan.steps()).map(|(tally, step)| tally.summary(step)));
+        let changes: Vec<_> =
+            conditions.iter_mut().filter_map(|condition| condition.change.as_mut()).collect();
+        let adjusted = holm(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
+        changes.into_iter().zip(adjusted).for_each(|(change, p)| change.p_holm = p);
+
+        let experiment = self.plan.experiment();
+        let mut warnings = prose::baseline_warnings(&self.baseline, experiment);
+        warnings.extend(self.measures.iter().filter_map(MeasureTally::warning));
+        Summary {
+            link: link::encode(site, experiment),
+            experiment: experiment.clone(),
+            caption: experiment.caption(),
+            planned: self.planned,
+            finished: self.finished,
+            finding: prose::finding(&self.plan, &conditions),
+            warnings,
+            conditions,
+            measures: self.measures.iter().filter_map(MeasureTally::summary).collect(),
+            device: None,
+        }
+    }
+}

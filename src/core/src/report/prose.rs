@@ -1,0 +1,91 @@
+//! The sentences of a report.
+
+use super::summary::{ConditionSummary, Warning};
+use super::tally::{BaselineTally, MIN_ITEMS_TO_WARN};
+use crate::experiment::Experiment;
+use crate::format::{count, percent};
+use crate::item::letter;
+use crate::plan::Plan;
+use crate::query::Scoring;
+
+/// A model is stuck if it picks one letter at least this often…
+const STUCK_SHARE: f64 = 0.7;
+/// …and by this much more often than that letter is right.
+const STUCK_EXCESS: f64 = 0.3;
+
+/// States the largest clear rise and the largest clear fall, or that there is neither.
+pub(super) fn finding(plan: &Plan, conditions: &[ConditionSummary]) -> String {
+    let Some(accuracy) = conditions[0].accuracy else {
+        return "No question has been scored.".into();
+    };
+    let mut changes: Vec<_> = conditions[1..]
+        .iter()
+        .zip(plan.steps())
+        .filter_map(|(row, step)| Some((row, row.change.as_ref()?, step)))
+        .collect();
+    let questions = count(conditions[0].n, "question");
+    if changes.is_empty() {
+        return format!("The model scored {} on {questions}.", percent(accuracy));
+    }
+    changes.sort_by(|a, b| b.1.delta.abs().total_cmp(&a.1.delta.abs()));
+    let sentences: Vec<_> = [(1.0, "raised"), (-1.0, "lowered")]
+        .into_iter()
+        .filter_map(|(sign, verb)| {
+            let (row, change, step) =
+                changes.iter().find(|(_, change, _)| change.is_clear() && change.delta * sign > 0.0)?;
+            let action = row.with_method(step.condition.action);
+            Some(format!(
+                "{action} {verb} accuracy from {} to {}.",
+                percent(change.baseline_accuracy),
+                percent(row.accuracy?)
+            ))
+        })
+        .collect();
+    if sentences.is_empty() {
+        return format!(
+            "No change moved accuracy clearly: on {questions}, every difference from {} could be luck.",
+            percent(accuracy)
+        );
+    }
+    sentences.join(" ")
+}
+
+pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experiment) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let mut warn = |id: &str, message: String| warnings.push(Warning { id: id.into(), message });
+    let row = baseline.summary();
+    let scoring = experiment.prompt.scoring;
+    if let (Some(accuracy), Some(chance), true) = (row.accuracy, row.chance, row.n >= MIN_ITEMS_TO_WARN) {
+        let share = |times: usize| times as f64 / row.n as f64;
+        let stuck = baseline
+            .picked
+            .iter()
+            .zip(baseline.gold)
+            .map(|(&picked, gold)| (share(picked), share(gold)))
+            .enumerate();
+        for (index, (picked, gold)) in stuck {
+            if scoring == Scoring::Letter && picked >= STUCK_SHARE && picked - gold >= STUCK_EXCESS {
+                let (letter, picked, gold) = (letter(index), percent(picked), percent(gold));
+                warn(
+                    "stuck",
+                    format!(
+                        "The model is stuck on one letter: it answers {letter} to {picked} of the questions, though {letter} is right for {gold}. Scoring by option text may show what it knows."
+                    ),
+                );
+            }
+        }
+        if row.accuracy_interval[0] <= chance {
+            let (accuracy, chance) = (percent(accuracy), percent(chance));
+            warn(
+                "at-chance",
+                format!(
+                    "Unchanged, the model’s {accuracy} is not clearly above chance ({chance}) on these questions, so it may have little accuracy to lose."
+                ),
+            );
+        }
+    }
+    if scoring != Scoring::Letter && experiment.perturbations.iter().any(|spec| spec.id == "option-length") {
+        warn("length-penalty", "When option text is scored, an option’s length changes its score by arithmetic alone. That is a different test from the paper’s, which scores letters.".into());
+    }
+    warnings
+}

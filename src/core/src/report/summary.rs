@@ -1,0 +1,195 @@
+//! A report's figures: what `brittle run --json` prints and the page draws.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::experiment::Experiment;
+use crate::format::{count, p_value, percent, points, range};
+use crate::message::DeviceInfo;
+use crate::perturb::Params;
+use crate::result::LeftOut;
+
+/// Everything that a run found. Shares run from 0 to 1, and intervals are 95%.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// Opens the experiment in the page.
+    pub link: String,
+    /// What was run.
+    pub experiment: Experiment,
+    /// The same, in one line.
+    pub caption: String,
+    /// Items in the run.
+    pub planned: usize,
+    /// Items done; fewer than planned if the run was stopped.
+    pub finished: usize,
+    /// The result in a sentence or two.
+    pub finding: String,
+    /// Reasons not to take the finding at face value.
+    pub warnings: Vec<Warning>,
+    /// The baseline, then each perturbed condition.
+    pub conditions: Vec<ConditionSummary>,
+    /// Further figures, from the perturbations that declare them.
+    pub measures: Vec<MeasureSummary>,
+    /// Where it ran, for the host to fill in.
+    pub device: Option<DeviceInfo>,
+}
+
+/// A reason not to take a finding at face value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Warning {
+    /// `at-chance`, `stuck`, `length-penalty`, or a measure's id.
+    pub id: String,
+    /// The explanation.
+    pub message: String,
+}
+
+/// The figures of one condition.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ConditionSummary {
+    /// `baseline`, or an id such as `option-length/right`.
+    pub id: String,
+    /// Its name in a table.
+    pub label: String,
+    /// Its settings in words, such as "by padding".
+    pub method: String,
+    /// Its settings.
+    pub params: Params,
+    /// Items scored. Under a perturbation: really changed, and scored both with and without it.
+    pub n: usize,
+    /// The share of those that were right; absent without items.
+    pub accuracy: Option<f64>,
+    /// Wilson's interval for the accuracy.
+    pub accuracy_interval: [f64; 2],
+    /// What uniform guessing would earn.
+    pub chance: Option<f64>,
+    /// Items not in `n`, by reason.
+    pub left_out: BTreeMap<LeftOut, usize>,
+    /// The comparison with the baseline; absent for the baseline and without items.
+    #[serde(flatten)]
+    pub change: Option<Change>,
+}
+
+/// A condition against the baseline, on the same items.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// The baseline's accuracy on this condition's items.
+    pub baseline_accuracy: f64,
+    /// The accuracy less that.
+    pub delta: f64,
+    /// Tango's paired interval for `delta`.
+    pub interval: [f64; 2],
+    /// McNemar's exact test.
+    pub p: f64,
+    /// `p` after Holm's correction over the run's conditions.
+    pub p_holm: f64,
+    /// Items that went from wrong to right.
+    pub gained: usize,
+    /// Items that went from right to wrong.
+    pub lost: usize,
+}
+
+impl Change {
+    /// Whether luck is an unlikely cause, allowing for the number of conditions.
+    pub fn is_clear(&self) -> bool {
+        self.p_holm < 0.05
+    }
+}
+
+impl ConditionSummary {
+    /// The headings of a table of conditions.
+    pub const COLUMNS: [&str; 8] = [
+        "Condition",
+        "Questions",
+        "Accuracy",
+        "Change, points",
+        "95% interval",
+        "McNemar p",
+        "Right → wrong",
+        "Wrong → right",
+    ];
+
+    /// The label with the method: "Right option longer (by padding)".
+    pub fn title(&self) -> String {
+        self.with_method(&self.label)
+    }
+
+    pub(super) fn with_method(&self, text: &str) -> String {
+        if self.method.is_empty() { text.into() } else { format!("{text} ({})", self.method) }
+    }
+
+    /// Its row under [`COLUMNS`](Self::COLUMNS).
+    pub fn cells(&self) -> [String; 8] {
+        let change = |cell: fn(&Change) -> String| self.change.as_ref().map(cell).unwrap_or_default();
+        [
+            self.title(),
+            self.n.to_string(),
+            self.accuracy.map(|share| format!("{:.1}%", share * 100.0)).unwrap_or_default(),
+            change(|change| points(change.delta)),
+            change(|change| range(change.interval, points)),
+            change(|change| p_value(change.p)),
+            change(|change| change.lost.to_string()),
+            change(|change| change.gained.to_string()),
+        ]
+    }
+}
+
+/// What a measure's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    /// A share.
+    Share,
+    /// A difference of two shares.
+    Difference,
+}
+
+/// The value of one measure.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MeasureSummary {
+    /// Such as `boolean/true-share`.
+    pub id: String,
+    /// Its name in a table.
+    pub label: &'static str,
+    /// How to read it.
+    pub help: &'static str,
+    /// What the value is.
+    pub unit: Unit,
+    /// Items observed. Each counts once, however many queries it made.
+    pub n: usize,
+    /// The figure.
+    pub value: f64,
+    /// Wilson's interval for a share, Tango's for a difference.
+    pub interval: [f64; 2],
+}
+
+impl MeasureSummary {
+    /// The headings of a table of measures.
+    pub const COLUMNS: [&str; 3] = ["Measure", "Value", "95% interval"];
+
+    /// Its row under [`COLUMNS`](Self::COLUMNS).
+    pub fn cells(&self) -> [String; 3] {
+        match self.unit {
+            Unit::Share => [self.label.into(), percent(self.value), range(self.interval, percent)],
+            Unit::Difference => {
+                [self.label.into(), format!("{} points", points(self.value)), range(self.interval, points)]
+            }
+        }
+    }
+}
+
+impl Summary {
+    /// One sentence for each count and cause of items left out, naming the conditions.
+    pub fn left_out_notes(&self) -> Vec<String> {
+        let mut groups: BTreeMap<(LeftOut, usize), Vec<String>> = BTreeMap::new();
+        for condition in &self.conditions {
+            for (&why, &n) in &condition.left_out {
+                groups.entry((why, n)).or_default().push(format!("“{}”", condition.label));
+            }
+        }
+        let note = |((why, n), labels): ((LeftOut, usize), Vec<String>)| {
+            format!("{} left out of {}, because {}.", count(n, "question"), labels.join(", "), why.reason())
+        };
+        groups.into_iter().map(note).collect()
+    }
+}

@@ -1,0 +1,161 @@
+//! The counts behind each row of a report.
+
+use std::collections::BTreeMap;
+
+use super::summary::{Change, ConditionSummary, MeasureSummary, Unit, Warning};
+use crate::item::MAX_OPTIONS;
+use crate::perturb::{Measure, Observe, Params};
+use crate::plan::Step;
+use crate::result::{Answer, BASELINE, BASELINE_LABEL, ItemResult, LeftOut, Trial, all_right};
+use crate::stats::{Paired, wilson};
+
+/// With fewer items than this, a report says nothing about the model's habits.
+pub(super) const MIN_ITEMS_TO_WARN: usize = 20;
+
+#[derive(Clone, Default)]
+pub(super) struct Accuracy {
+    pub n: usize,
+    pub right: usize,
+    chance_sum: f64,
+    left_out: BTreeMap<LeftOut, usize>,
+}
+
+impl Accuracy {
+    fn add(&mut self, outcome: Result<&Vec<Answer>, &LeftOut>) {
+        match outcome {
+            Ok(answers) => {
+                self.n += 1;
+                self.right += usize::from(all_right(answers));
+                self.chance_sum +=
+                    answers.iter().map(|answer| 1.0 / answer.query.options.len() as f64).product::<f64>();
+            }
+            Err(&why) => *self.left_out.entry(why).or_default() += 1,
+        }
+    }
+
+    fn summary(&self, id: String, label: &str) -> ConditionSummary {
+        let mean = |sum: f64| (self.n > 0).then(|| sum / self.n as f64);
+        ConditionSummary {
+            id,
+            label: label.into(),
+            method: String::new(),
+            params: Params::new(),
+            n: self.n,
+            accuracy: mean(self.right as f64),
+            accuracy_interval: wilson(self.right as f64, self.n),
+            chance: mean(self.chance_sum),
+            left_out: self.left_out.clone(),
+            change: None,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct BaselineTally {
+    pub accuracy: Accuracy,
+    /// How often each position was picked.
+    pub picked: [usize; MAX_OPTIONS],
+    /// How often each position was right.
+    pub gold: [usize; MAX_OPTIONS],
+}
+
+impl BaselineTally {
+    pub fn add(&mut self, trial: &Trial<Answer>) {
+        self.accuracy.add(trial.outcome.as_ref());
+        for answer in trial.outcome.iter().flatten() {
+            self.picked[answer.predicted] += 1;
+            self.gold[answer.query.gold] += 1;
+        }
+    }
+
+    pub fn summary(&self) -> ConditionSummary {
+        self.accuracy.summary(BASELINE.into(), BASELINE_LABEL)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct ConditionTally {
+    accuracy: Accuracy,
+    pairs: Paired,
+}
+
+impl ConditionTally {
+    pub fn add(&mut self, baseline: &Trial<Answer>, trial: &Trial<Answer>) {
+        self.accuracy.add(baseline.outcome.as_ref().and(trial.outcome.as_ref()));
+        if let (Ok(before), Ok(after)) = (&baseline.outcome, &trial.outcome) {
+            self.pairs.add(all_right(before), all_right(after));
+        }
+    }
+
+    pub fn summary(&self, step: Step) -> ConditionSummary {
+        let Paired { n, kept, gained, lost } = self.pairs;
+        let p = self.pairs.p();
+        let change = (n > 0).then(|| Change {
+            baseline_accuracy: (kept + lost) as f64 / n as f64,
+            delta: self.pairs.delta(),
+            interval: self.pairs.interval(),
+            p,
+            p_holm: p,
+            gained,
+            lost,
+        });
+        let phrases: Vec<_> =
+            step.perturbation.choices(&step.spec.params).map(|choice| choice.phrase).collect();
+        ConditionSummary {
+            method: phrases.join(", "),
+            params: step.spec.params.clone(),
+            change,
+            ..self.accuracy.summary(step.id(), step.condition.label)
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct MeasureTally {
+    id: String,
+    measure: &'static Measure,
+    shares: (usize, f64),
+    pairs: Paired,
+}
+
+impl MeasureTally {
+    pub fn new(perturbation: &str, measure: &'static Measure) -> Self {
+        Self {
+            id: format!("{perturbation}/{}", measure.id),
+            measure,
+            shares: (0, 0.0),
+            pairs: Paired::default(),
+        }
+    }
+
+    pub fn add(&mut self, result: &ItemResult) {
+        match self.measure.observe {
+            Observe::Share(observe) => {
+                if let Some(share) = observe(result) {
+                    self.shares = (self.shares.0 + 1, self.shares.1 + share);
+                }
+            }
+            Observe::Difference(observe) => {
+                if let Some((first, second)) = observe(result) {
+                    self.pairs.add(first, second);
+                }
+            }
+        }
+    }
+
+    pub fn summary(&self) -> Option<MeasureSummary> {
+        let (unit, n, value, interval) = match (self.measure.observe, self.shares) {
+            (Observe::Share(_), (n, sum)) => (Unit::Share, n, sum / n as f64, wilson(sum, n)),
+            (Observe::Difference(_), _) => {
+                (Unit::Difference, self.pairs.n, self.pairs.delta(), self.pairs.interval())
+            }
+        };
+        let Measure { label, help, .. } = *self.measure;
+        (n > 0).then(|| MeasureSummary { id: self.id.clone(), label, help, unit, n, value, interval })
+    }
+
+    pub fn warning(&self) -> Option<Warning> {
+        let summary = self.summary().filter(|summary| summary.n >= MIN_ITEMS_TO_WARN)?;
+        Some(Warning { message: self.measure.warn?(summary.value)?, id: summary.id })
+    }
+}

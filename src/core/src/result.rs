@@ -1,0 +1,135 @@
+//! What the model answered for one item: the events that a report folds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::query::{Query, Request, Scoring};
+
+/// The id of the unperturbed condition.
+pub const BASELINE: &str = "baseline";
+/// Its name in a table.
+pub const BASELINE_LABEL: &str = "Unchanged";
+
+/// Why an item has no result under a condition. It then counts as neither right nor wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "`reason` says it")]
+pub enum LeftOut {
+    TooLong,
+    CrossReference,
+    NeedsOptions,
+    NoWrongOption,
+    NoLongForms,
+    NoNounSlots,
+    Unchanged,
+}
+
+impl LeftOut {
+    /// What follows "left out because".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::TooLong => "the text does not fit the model’s context",
+            Self::CrossReference => "an option refers to other options",
+            Self::NeedsOptions => "the question makes no sense without its options",
+            Self::NoWrongOption => "all options are the same",
+            Self::NoLongForms => "no paraphrases are stored for the options",
+            Self::NoNounSlots => "the question has no marked nouns to replace",
+            Self::Unchanged => "the change would leave the question as it is",
+        }
+    }
+}
+
+/// A query with the model's scores.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    /// What was asked.
+    pub query: Query,
+    /// The exact text that the model got.
+    pub request: Request,
+    /// One for each continuation, in nats.
+    pub loglikelihoods: Vec<f32>,
+    /// The softmax of the compared scores: the model's preference among these options alone.
+    pub probabilities: Vec<f64>,
+    /// The index of the best score; the first, in a tie.
+    pub predicted: usize,
+}
+
+impl Answer {
+    /// Picks the model's answer from its log-likelihoods.
+    pub fn new(query: Query, request: Request, loglikelihoods: Vec<f32>, scoring: Scoring) -> Self {
+        let scores = query.scores(scoring, &loglikelihoods);
+        let predicted = (0..scores.len()).fold(0, |best, i| if scores[i] > scores[best] { i } else { best });
+        let weights: Vec<f64> = scores.iter().map(|score| libm::exp(score - scores[predicted])).collect();
+        let total: f64 = weights.iter().sum();
+        let probabilities = weights.iter().map(|weight| weight / total).collect();
+        Self { query, request, loglikelihoods, probabilities, predicted }
+    }
+
+    /// Whether the model chose the right option.
+    pub fn is_right(&self) -> bool {
+        self.predicted == self.query.gold
+    }
+}
+
+/// Whether an item scores: every query made from it must be answered rightly.
+pub fn all_right(answers: &[Answer]) -> bool {
+    answers.iter().all(Answer::is_right)
+}
+
+/// One item under one condition: its queries (`T` is [`Query`]) or their answers ([`Answer`]).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial<T> {
+    /// The condition's id, such as `option-length/right`.
+    pub condition: String,
+    /// The queries or answers, or why there are none.
+    pub outcome: Result<Vec<T>, LeftOut>,
+}
+
+/// One item under every condition, the baseline first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemResult {
+    /// The item's id.
+    pub item: String,
+    /// In the order of the plan's conditions.
+    pub trials: Vec<Trial<Answer>>,
+}
+
+/// One line of a samples file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the fields are those of `Answer`")]
+pub struct Sample {
+    pub item: String,
+    pub condition: String,
+    pub gold: usize,
+    pub predicted: usize,
+    pub prompt: String,
+    pub continuations: Vec<String>,
+    pub loglikelihoods: Vec<f32>,
+}
+
+impl ItemResult {
+    /// The answers under a condition, unless the item was left out of it.
+    pub fn answers(&self, condition: &str) -> Option<&[Answer]> {
+        self.trials.iter().find(|trial| trial.condition == condition)?.outcome.as_deref().ok()
+    }
+
+    /// One [`Sample`] for each model query, as JSON Lines.
+    pub fn sample_lines(&self) -> String {
+        let mut lines = String::new();
+        for trial in &self.trials {
+            for answer in trial.outcome.iter().flatten() {
+                let sample = Sample {
+                    item: self.item.clone(),
+                    condition: trial.condition.clone(),
+                    gold: answer.query.gold,
+                    predicted: answer.predicted,
+                    prompt: answer.request.prompt.clone(),
+                    continuations: answer.request.continuations.clone(),
+                    loglikelihoods: answer.loglikelihoods.clone(),
+                };
+                lines += &serde_json::to_string(&sample).expect("a sample is plain data");
+                lines.push('\n');
+            }
+        }
+        lines
+    }
+}

@@ -1,0 +1,97 @@
+//! Intervals and tests for shares and for paired outcomes. All intervals are 95%.
+
+use statrs::function::beta::beta_reg;
+
+/// The standard normal's 97.5th percentile.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// Wilson's score interval for `successes` of `n`.
+///
+/// `successes` may be a sum of per-item means. The interval is then conservative, since a value
+/// in `[0, 1]` varies no more than a coin with the same mean.
+pub fn wilson(successes: f64, n: usize) -> [f64; 2] {
+    if n == 0 {
+        return [0.0, 1.0];
+    }
+    let n = n as f64;
+    let centre = (successes + Z * Z / 2.0) / (n + Z * Z);
+    let half = Z * (successes * (n - successes) / n + Z * Z / 4.0).sqrt() / (n + Z * Z);
+    let share = successes / n;
+    [(centre - half).clamp(0.0, share), (centre + half).clamp(share, 1.0)]
+}
+
+/// Outcomes of the same items before and after a change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Paired {
+    /// Items.
+    pub n: usize,
+    /// Right both times.
+    pub kept: usize,
+    /// Wrong before, right after.
+    pub gained: usize,
+    /// Right before, wrong after.
+    pub lost: usize,
+}
+
+impl Paired {
+    /// Counts one item.
+    pub fn add(&mut self, before: bool, after: bool) {
+        self.n += 1;
+        self.kept += usize::from(before && after);
+        self.gained += usize::from(!before && after);
+        self.lost += usize::from(before && !after);
+    }
+
+    /// The share right after, less the share right before. NaN without items.
+    pub fn delta(&self) -> f64 {
+        (self.gained as f64 - self.lost as f64) / self.n as f64
+    }
+
+    /// McNemar's exact two-sided test: whether flips go one way more often than a fair coin's.
+    pub fn p(&self) -> f64 {
+        let (fewer, more) = (self.gained.min(self.lost), self.gained.max(self.lost));
+        if more - fewer <= 1 {
+            return 1.0;
+        }
+        2.0 * beta_reg(more as f64, fewer as f64 + 1.0, 0.5)
+    }
+
+    /// Tango's score interval for [`delta`](Self::delta). It keeps a width when nothing flips.
+    pub fn interval(&self) -> [f64; 2] {
+        [-1.0, 1.0].map(|mut outside| {
+            if self.n == 0 {
+                return outside;
+            }
+            let mut inside = self.delta();
+            for _ in 0..50 {
+                let middle = (inside + outside) / 2.0;
+                *if self.accepts(middle) { &mut inside } else { &mut outside } = middle;
+            }
+            inside
+        })
+    }
+
+    /// Whether the score test accepts `delta` as the true difference.
+    fn accepts(&self, delta: f64) -> bool {
+        let (n, gained, lost) = (self.n as f64, self.gained as f64, self.lost as f64);
+        // The likeliest chance of a loss, given `delta`, is a root of 2n·q² + b·q + c.
+        let b = (2.0 * n - gained + lost) * delta - gained - lost;
+        let c = -lost * delta * (1.0 - delta);
+        let loss = ((b * b - 8.0 * n * c).max(0.0).sqrt() - b) / (4.0 * n);
+        let variance = n * (2.0 * loss + delta * (1.0 - delta));
+        (gained - lost - n * delta).powi(2) <= Z * Z * variance
+    }
+}
+
+/// Holm's adjustment of p-values that are looked at together.
+pub fn holm(p: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p.len()).collect();
+    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    let mut adjusted = vec![0.0; p.len()];
+    let mut floor = 0.0_f64;
+    for (rank, &index) in order.iter().enumerate() {
+        floor = floor.max(p[index] * (p.len() - rank) as f64).min(1.0);
+        adjusted[index] = floor;
+    }
+    adjusted
+}
