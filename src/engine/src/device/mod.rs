@@ -1,0 +1,122 @@
+//! Chooses a device, checks it, and turns its faults into errors.
+//!
+//! WebGPU skips a kernel that fails and returns whatever its buffer held, which would pass for
+//! a drop in accuracy. So every device takes a known-answer test, and all work is guarded.
+
+mod self_test;
+
+use std::sync::{Arc, OnceLock};
+
+use brittle_core::message::{DeviceChoice, DeviceInfo};
+use burn::tensor::{Device, Tensor};
+use burn_wgpu::wgpu;
+
+use crate::{Error, Result};
+
+/// A device that has passed its test.
+#[derive(Clone)]
+pub struct Compute {
+    device: Device,
+    info: DeviceInfo,
+    gpu: Option<Gpu>,
+}
+
+#[derive(Clone)]
+struct Gpu {
+    device: wgpu::Device,
+    /// The first error that no scope caught.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Compute {
+    /// Opens a device. burn lets a process open its GPU only once, so clone the result.
+    pub async fn open(choice: DeviceChoice) -> Result<Self> {
+        match choice {
+            DeviceChoice::Cpu => Self::cpu("as chosen").await,
+            DeviceChoice::Gpu => Self::gpu(true).await,
+            DeviceChoice::Auto => match Self::gpu(false).await {
+                Ok(gpu) => Ok(gpu),
+                Err(Error::NoGpu(why)) => Self::cpu(&format!("because {why}")).await,
+                Err(_) => Self::cpu("because the GPU failed its known-answer test").await,
+            },
+        }
+    }
+
+    async fn cpu(why: &str) -> Result<Self> {
+        let info = DeviceInfo { gpu: false, description: format!("the CPU, {why}") };
+        Self { device: Device::flex(), info, gpu: None }.tested().await
+    }
+
+    async fn gpu(allow_software: bool) -> Result<Self> {
+        let opened = Device::wgpu_options().init_with_setup_async().await;
+        let (device, setup) = opened.map_err(|_| Error::NoGpu("this system offers no GPU adapter".into()))?;
+        let adapter = setup.adapter.get_info();
+        let software = adapter.device_type == wgpu::DeviceType::Cpu;
+        if software && !allow_software {
+            return Err(Error::NoGpu("the only GPU adapter is emulated in software, which is slower".into()));
+        }
+
+        let fault = Arc::new(OnceLock::new());
+        let recorded = Arc::clone(&fault);
+        setup.device.on_uncaptured_error(Arc::new(move |error| {
+            recorded.get_or_init(|| error.to_string());
+        }));
+        let description = match (software, adapter.name.as_str()) {
+            (true, _) => "WebGPU, emulated in software".into(),
+            (false, "") => "the GPU, through WebGPU".into(),
+            (false, name) => format!("the GPU ({name}), through WebGPU"),
+        };
+        let gpu = Some(Gpu { device: setup.device, fault });
+        Self { device, info: DeviceInfo { gpu: true, description }, gpu }.tested().await
+    }
+
+    async fn tested(self) -> Result<Self> {
+        self.guard(self_test::run(&self)).await?;
+        Ok(self)
+    }
+
+    /// Which device this is, and why.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// How many queries to gather before reporting: on a CPU, about a second's work.
+    pub(crate) fn queries_per_step(&self) -> usize {
+        if self.info.gpu { 64 } else { 8 }
+    }
+
+    /// The most tokens in one batch.
+    pub(crate) fn batch_tokens(&self) -> usize {
+        if self.info.gpu { 2048 } else { 1024 }
+    }
+
+    /// Runs `work`, and fails if the GPU reported any error during it.
+    pub(crate) async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+        let Some(gpu) = &self.gpu else { return work.await };
+        let scopes = [Internal, OutOfMemory, Validation].map(|filter| gpu.device.push_error_scope(filter));
+        let result = work.await;
+        let popped: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+        for error in popped {
+            if let Some(error) = error.await {
+                gpu.fault.get_or_init(|| error.to_string());
+            }
+        }
+        match gpu.fault.get() {
+            Some(fault) => Err(Error::Device(fault.lines().take(3).collect::<Vec<_>>().join(" "))),
+            None => result,
+        }
+    }
+
+    /// Brings a tensor back, and fails unless every value is finite.
+    pub(crate) async fn read<const D: usize>(&self, tensor: Tensor<D>) -> Result<Vec<f32>> {
+        let data = tensor.into_data_async().await.map_err(|error| Error::Device(error.to_string()))?;
+        let values: Vec<f32> = data.try_into_vec().map_err(|error| Error::Device(error.to_string()))?;
+        if values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(Error::NotFinite) }
+    }
+}

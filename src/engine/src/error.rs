@@ -1,0 +1,36 @@
+//! Why a model cannot be loaded or run.
+
+use std::fmt::Display;
+
+/// The engine's result.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a model cannot be loaded or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("The model’s {name} cannot be read: {cause}.")]
+    File { name: String, cause: String },
+    #[error("This model is not supported: {0}. Brittle runs T5 and Llama models.")]
+    Unsupported(String),
+    #[error("This model has no chat template. Turn that setting off.")]
+    NoChatTemplate,
+    #[error("The tokenizer turns {0} into no tokens, so it cannot be scored.")]
+    NoTokens(String),
+    #[error("No WebGPU device is available: {0}.")]
+    NoGpu(String),
+    #[error("The device got a known answer wrong ({0}), so its results cannot be trusted.")]
+    SelfTest(String),
+    #[error("The device reported an error, so the run was stopped: {0}")]
+    Device(String),
+    #[error("The model gave a score that is not a finite number, so the run was stopped.")]
+    NotFinite,
+}
+
+impl Error {
+    /// A fault in the model's file called `name`.
+    pub fn file(name: &str, cause: impl Display) -> Self {
+        Self::File { name: name.into(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,52 @@
+//! The engine's only way to a model's files.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// A model's files, by name. Ranges let the weights load one tensor at a time.
+#[allow(async_fn_in_trait, reason = "a browser's futures are not `Send`, and no host needs that")]
+pub trait Files {
+    /// The size of a file in bytes, if the model has it.
+    fn size(&self, name: &str) -> Option<u64>;
+
+    /// Exactly these bytes of a file.
+    async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>>;
+}
+
+pub(crate) fn required_size(files: &impl Files, name: &str) -> Result<u64> {
+    files.size(name).ok_or_else(|| Error::file(name, "the file is missing"))
+}
+
+pub(crate) async fn read_whole(files: &impl Files, name: &str) -> Result<Vec<u8>> {
+    files.read(name, 0..required_size(files, name)?).await
+}
+
+pub(crate) async fn read_json<T: DeserializeOwned>(files: &impl Files, name: &str) -> Result<T> {
+    serde_json::from_slice(&read_whole(files, name).await?).map_err(|error| Error::file(name, error))
+}
+
+/// A folder on disk.
+#[cfg(not(target_family = "wasm"))]
+pub struct Folder(pub std::path::PathBuf);
+
+#[cfg(not(target_family = "wasm"))]
+impl Files for Folder {
+    fn size(&self, name: &str) -> Option<u64> {
+        Some(self.0.join(name).metadata().ok()?.len())
+    }
+
+    async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>> {
+        use std::io::{Read, Seek, SeekFrom};
+
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        std::fs::File::open(self.0.join(name))
+            .and_then(|mut file| {
+                file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes))
+            })
+            .map_err(|error| Error::file(name, error))?;
+        Ok(bytes)
+    }
+}

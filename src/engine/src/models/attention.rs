@@ -1,0 +1,133 @@
+//! Multi-head attention, with grouped keys and rotary positions where a model has them.
+
+use burn::tensor::activation::softmax;
+use burn::tensor::{Device, Tensor};
+
+use super::layers::Linear;
+use crate::Result;
+use crate::files::Files;
+use crate::kernels::matmul_transposed;
+use crate::weights::{Weights, upload};
+
+/// The most attention scores held at once: 64 MiB, half of what WebGPU lets a phone bind.
+const MAX_SCORES: usize = 1 << 24;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Heads {
+    /// The width of the residual stream.
+    pub model_width: usize,
+    pub queries: usize,
+    /// Divides `queries`.
+    pub keys: usize,
+    /// The width of one head.
+    pub width: usize,
+}
+
+pub(crate) struct Attention {
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    output: Linear,
+    head_width: usize,
+}
+
+impl Attention {
+    /// `names` are those of the query, key, value and output projections.
+    pub async fn load(weights: &Weights<'_, impl Files>, names: [String; 4], heads: Heads) -> Result<Self> {
+        let [query, key, value, output] = &names;
+        let (model, queries, keys) =
+            (heads.model_width, heads.queries * heads.width, heads.keys * heads.width);
+        Ok(Self {
+            query: Linear::load(weights, query, model, queries).await?,
+            key: Linear::load(weights, key, model, keys).await?,
+            value: Linear::load(weights, value, model, keys).await?,
+            output: Linear::load(weights, output, queries, model).await?,
+            head_width: heads.width,
+        })
+    }
+
+    /// Multiplies every score by `factor`, by folding it into the query's weights.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.query.weight = self.query.weight * factor;
+        self
+    }
+
+    /// `x` attends to `source`. `bias` broadcasts to `[batch, heads, tokens, source tokens]`.
+    pub fn forward(
+        &self,
+        x: Tensor<3>,
+        source: Tensor<3>,
+        bias: &Tensor<4>,
+        rotary: Option<&Rotary>,
+    ) -> Tensor<3> {
+        let [batch, tokens, _] = x.dims();
+        let split = |projection: &Linear, input: Tensor<3>| {
+            let projected = projection.forward(input);
+            let [batch, tokens, width] = projected.dims();
+            projected.reshape([batch, tokens, width / self.head_width, self.head_width]).swap_dims(1, 2)
+        };
+        let (mut query, mut key) = (split(&self.query, x), split(&self.key, source.clone()));
+        if let Some(rotary) = rotary {
+            (query, key) = (rotary.apply(query), rotary.apply(key));
+        }
+        let heads = query.dims()[1];
+        let mixed = attend(query, key, split(&self.value, source), bias);
+        self.output.forward(mixed.swap_dims(1, 2).reshape([batch, tokens, heads * self.head_width]))
+    }
+}
+
+/// `softmax(query · keyᵀ + bias) · value`, all as `[batch, heads, tokens, head width]`.
+pub(crate) fn attend(query: Tensor<4>, key: Tensor<4>, value: Tensor<4>, bias: &Tensor<4>) -> Tensor<4> {
+    let ([batch, heads, tokens, width], [_, key_heads, keys, _]) = (query.dims(), key.dims());
+    let groups = batch * key_heads;
+    let key = key.reshape([groups, keys, width]);
+    let value = value.reshape([groups, keys, width]).swap_dims(1, 2);
+
+    let step = (MAX_SCORES / (batch * heads * keys)).max(1);
+    let part = |start: usize| {
+        let count = step.min(tokens - start);
+        // The query heads that share a key head become more rows of one product.
+        let rows = heads / key_heads * count;
+        let query = query.clone().narrow(2, start, count).reshape([groups, rows, width]);
+        let bias = if bias.dims()[2] == 1 { bias.clone() } else { bias.clone().narrow(2, start, count) };
+        let scores = matmul_transposed(query, key.clone()).reshape([batch, heads, count, keys]) + bias;
+        let shares = softmax(scores, 3).reshape([groups, rows, keys]);
+        matmul_transposed(shares, value.clone()).reshape([batch, heads, count, width])
+    };
+    if step >= tokens { part(0) } else { Tensor::cat((0..tokens).step_by(step).map(part).collect(), 2) }
+}
+
+/// Rotary position embedding, pairing each of a head's first half with its second half.
+pub(crate) struct Rotary {
+    /// `[batch, 1, tokens, head width]`
+    cos: Tensor<4>,
+    /// The same, negated in the first half.
+    signed_sin: Tensor<4>,
+}
+
+impl Rotary {
+    pub fn new(
+        positions: impl Iterator<Item = usize>,
+        [batch, tokens, width]: [usize; 3],
+        theta: f32,
+        device: &Device,
+    ) -> Self {
+        let frequencies: Vec<f32> =
+            (0..width / 2).map(|i| theta.powf(2.0 * i as f32 / width as f32).recip()).collect();
+        let (mut cos, mut sin) = (Vec::new(), Vec::new());
+        for position in positions {
+            for sign in [-1.0, 1.0] {
+                cos.extend(frequencies.iter().map(|frequency| (position as f32 * frequency).cos()));
+                sin.extend(frequencies.iter().map(|frequency| (position as f32 * frequency).sin() * sign));
+            }
+        }
+        let shape = [batch, 1, tokens, width];
+        Self { cos: upload(cos, shape, device), signed_sin: upload(sin, shape, device) }
+    }
+
+    pub fn apply(&self, x: Tensor<4>) -> Tensor<4> {
+        let half = x.dims()[3] / 2;
+        let swapped = Tensor::cat(vec![x.clone().narrow(3, half, half), x.clone().narrow(3, 0, half)], 3);
+        x * self.cos.clone() + swapped * self.signed_sin.clone()
+    }
+}
