@@ -1,0 +1,229 @@
+//! The root component: turns what the user and the engine do into changes of state.
+
+use brittle_core::data::{DataError, DataRef, MAX_FILE_BYTES};
+use brittle_core::experiment::Experiment;
+use brittle_core::format::quote;
+use brittle_core::item::Item;
+use brittle_core::link;
+use brittle_core::message::{DeviceChoice, Event};
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::file::File;
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use yew::html::Scope;
+use yew::prelude::*;
+
+use crate::library::{Entry, Library};
+use crate::state::{Blocker, DataSet, Edit, Runner, Setup};
+use crate::{browser, view};
+
+pub enum Msg {
+    /// The address bar holds another link.
+    Navigated,
+    Library(Library),
+    Edit(Edit),
+    Device(DeviceChoice),
+    File(File),
+    FileBytes(String, Result<Vec<u8>, String>),
+    Run,
+    Resume,
+    ResumeOnCpu,
+    Stop,
+    /// Puts a question in the editor.
+    Compose(Item),
+    ScoreQuestion(Item),
+    Engine(Event),
+}
+
+/// Something wrong with a link or a file.
+pub struct Notice {
+    pub message: String,
+    /// A file that was read well, but is not the one that the link pins.
+    pub other_file: Option<DataRef>,
+}
+
+pub struct App {
+    pub setup: Setup,
+    pub runner: Runner,
+    /// Absent until the site has said which models it hosts.
+    pub library: Option<Library>,
+    pub notice: Option<Notice>,
+    /// The file being read.
+    pub reading: Option<String>,
+    /// The question last sent to the editor, and how many have been.
+    pub draft: (Option<Item>, u32),
+    _listeners: [EventListener; 3],
+}
+
+impl Component for App {
+    type Message = Msg;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link();
+        link.send_future(async { Msg::Library(Library::load().await) });
+        let mut app = Self {
+            setup: Setup::new(Experiment::default()),
+            runner: Runner::new(link.callback(Msg::Engine)),
+            library: None,
+            notice: None,
+            reading: None,
+            draft: (None, 0),
+            _listeners: listen(link),
+        };
+        app.open_address();
+        app
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
+        let link = context.link();
+        match message {
+            Msg::Navigated => self.open_address(),
+            Msg::Library(library) => self.library = Some(library),
+            Msg::Edit(edit) => self.edit(edit),
+            Msg::Device(device) => {
+                self.runner.stop();
+                self.runner.device = device;
+            }
+            Msg::File(file) if file.size() > MAX_FILE_BYTES => {
+                self.file_read(&file.name(), Err(DataError::TooLarge.to_string()))
+            }
+            Msg::File(file) => {
+                self.runner.stop();
+                self.reading = Some(file.name());
+                link.send_future(async move {
+                    let bytes = gloo::file::futures::read_as_bytes(&file).await;
+                    Msg::FileBytes(
+                        file.name(),
+                        bytes.map_err(|_| "It cannot be opened. Is it a folder?".into()),
+                    )
+                });
+            }
+            Msg::FileBytes(name, Ok(bytes)) => self.runner.read_file(name, bytes),
+            Msg::FileBytes(name, Err(cause)) => self.file_read(&name, Err(cause)),
+            Msg::Run => self.run(false),
+            Msg::Resume => self.run(true),
+            Msg::ResumeOnCpu => {
+                self.runner.device = DeviceChoice::Cpu;
+                self.run(true);
+            }
+            Msg::Stop => self.runner.stop(),
+            Msg::Compose(item) => {
+                self.runner.question_result = None;
+                self.draft = (Some(item), self.draft.1 + 1);
+            }
+            Msg::ScoreQuestion(item) => {
+                if let Some(model) = self.model().cloned() {
+                    self.runner.score_question(&self.setup.experiment, item, &model);
+                }
+            }
+            Msg::Engine(Event::Read { name, items }) => self.file_read(&name, items),
+            Msg::Engine(event) => {
+                match event {
+                    // The cache has changed.
+                    Event::Loaded => link.send_future(async { Msg::Library(Library::load().await) }),
+                    Event::Failed(_) => self.reading = None,
+                    _ => {}
+                }
+                self.runner.observe(event);
+            }
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        view::page(self, context.link())
+    }
+}
+
+impl App {
+    /// The experiment's model, if it is on offer.
+    pub fn model(&self) -> Option<&Entry> {
+        self.library.as_ref()?.find(&self.setup.experiment.model)
+    }
+
+    /// Whether a run can start. A file must be read first, since a run may replace its engine.
+    pub fn can_run(&self) -> bool {
+        self.setup.ready.is_ok()
+            && self.model().is_some()
+            && !self.runner.is_running()
+            && self.reading.is_none()
+    }
+
+    fn run(&mut self, resume: bool) {
+        if let (true, Ok(ready), Some(model)) = (self.can_run(), &self.setup.ready, self.model().cloned()) {
+            self.notice = None;
+            browser::set_fragment(&link::fragment(&self.setup.experiment), false);
+            self.runner.run(ready, &model, resume);
+        }
+    }
+
+    fn open(&mut self, experiment: Experiment) {
+        self.runner.stop();
+        self.runner.question_result = None;
+        self.runner.failure = None;
+        self.notice = None;
+        self.setup.open(experiment);
+    }
+
+    fn open_address(&mut self) {
+        let fragment = browser::fragment();
+        let opened = if fragment.is_empty() { Ok(Experiment::default()) } else { link::decode(&fragment) };
+        let notice = opened.as_ref().err().map(|error| Notice {
+            message: format!("{error} The default experiment is shown instead."),
+            other_file: None,
+        });
+        self.open(opened.unwrap_or_default());
+        self.notice = notice;
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        let experiment = self.setup.edited(edit);
+        browser::set_fragment(&link::fragment(&experiment), experiment != self.setup.experiment);
+        self.open(experiment);
+    }
+
+    fn file_read(&mut self, name: &str, items: Result<Vec<Item>, String>) {
+        self.reading = None;
+        let items = match items {
+            Ok(items) => items,
+            Err(cause) => {
+                return self.notice = Some(Notice {
+                    message: format!("{} was not loaded. {cause}", quote(name)),
+                    other_file: None,
+                });
+            }
+        };
+        let pin = DataRef::file(name, &items);
+        let was_asked_for = matches!(self.setup.ready, Err(Blocker::NeedsFile(_)));
+        self.setup.add_file(DataSet { pin: pin.clone(), items: items.into() });
+        if was_asked_for {
+            self.notice = self
+                .setup
+                .experiment
+                .data
+                .verify(&pin)
+                .err()
+                .map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
+        } else {
+            self.edit(Edit::Data(pin));
+        }
+    }
+}
+
+/// Follows the address bar, and takes a file dropped anywhere on the page.
+fn listen(link: &Scope<App>) -> [EventListener; 3] {
+    let (on_navigate, on_file) = (link.callback(|()| Msg::Navigated), link.callback(Msg::File));
+    let active = EventListenerOptions::enable_prevent_default();
+    let transfer = |event: &web_sys::Event| event.dyn_ref::<DragEvent>()?.data_transfer();
+    [
+        EventListener::new(&window(), "hashchange", move |_| on_navigate.emit(())),
+        EventListener::new_with_options(&window(), "dragover", active, |event| event.prevent_default()),
+        EventListener::new_with_options(&window(), "drop", active, move |event| {
+            if let Some(file) = transfer(event).and_then(|transfer| transfer.files()?.get(0)) {
+                event.prevent_default();
+                on_file.emit(file.into());
+            }
+        }),
+    ]
+}

@@ -1,0 +1,60 @@
+//! The address bar, the clipboard and saved files.
+
+use gloo::file::{Blob, ObjectUrl};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, history, window};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::HtmlAnchorElement;
+
+/// The page's address without its fragment.
+pub fn site() -> String {
+    let href = window().location().href().unwrap_or_default();
+    href.split('#').next().unwrap_or_default().into()
+}
+
+/// Whether the page's address means this computer only.
+pub fn is_loopback() -> bool {
+    window()
+        .location()
+        .hostname()
+        .is_ok_and(|host| ["127.0.0.1", "localhost", "[::1]"].contains(&host.as_str()))
+}
+
+/// The address's fragment, without its `#`.
+pub fn fragment() -> String {
+    window().location().hash().unwrap_or_default().trim_start_matches('#').into()
+}
+
+/// Shows `fragment` in the address bar, as a new history entry or in place of this one.
+pub fn set_fragment(fragment: &str, new_entry: bool) {
+    let url = format!("#{fragment}");
+    let change = if new_entry {
+        web_sys::History::push_state_with_url
+    } else {
+        web_sys::History::replace_state_with_url
+    };
+    // Browsers refuse a burst of changes. Copy link does not depend on the address bar.
+    let _ = change(&history(), &JsValue::NULL, "", Some(&url));
+}
+
+/// Whether `text` could be put on the clipboard, which a plain-HTTP host does not have.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+/// Offers `content` as a download.
+pub fn save(name: &str, content: &str) {
+    let url = ObjectUrl::from(Blob::new_with_options(content, Some("application/octet-stream")));
+    let anchor: HtmlAnchorElement = document().create_element("a").expect("a is a tag").unchecked_into();
+    anchor.set_href(&url);
+    anchor.set_download(name);
+    anchor.click();
+    Timeout::new(60_000, move || drop(url)).forget();
+}
+
+/// Seconds on a clock that has no fixed start.
+pub fn now() -> f64 {
+    js_sys::Date::now() / 1000.0
+}

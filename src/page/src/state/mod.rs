@@ -1,0 +1,9 @@
+//! What the page knows, apart from how it is drawn.
+
+mod run;
+mod runner;
+mod setup;
+
+pub use run::Run;
+pub use runner::{Failure, Runner};
+pub use setup::{Blocker, DataSet, Edit, Setup};

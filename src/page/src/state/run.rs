@@ -1,0 +1,43 @@
+//! The results of one experiment so far.
+
+use std::rc::Rc;
+
+use brittle_core::message::DeviceInfo;
+use brittle_core::plan::Plan;
+use brittle_core::report::{Report, Summary};
+use brittle_core::result::ItemResult;
+
+use crate::browser;
+
+#[derive(Clone)]
+pub struct Run {
+    report: Report,
+    pub results: Vec<Rc<ItemResult>>,
+    pub summary: Summary,
+}
+
+/// Results are only ever added, so the summary tells whether anything changed.
+impl PartialEq for Run {
+    fn eq(&self, other: &Self) -> bool {
+        self.summary == other.summary
+    }
+}
+
+impl Run {
+    pub fn new(plan: Plan, planned: usize) -> Self {
+        let report = Report::new(plan, planned);
+        Self { summary: report.summary(&browser::site()), report, results: Vec::new() }
+    }
+
+    pub fn add(&mut self, results: Vec<ItemResult>, device: Option<DeviceInfo>) {
+        for result in results {
+            self.report.add(&result);
+            self.results.push(Rc::new(result));
+        }
+        self.summary = Summary { device, ..self.report.summary(&browser::site()) };
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.summary.finished == self.summary.planned
+    }
+}

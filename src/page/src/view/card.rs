@@ -1,0 +1,96 @@
+//! One item under one condition: its text with the edit marked, and the model's preferences.
+
+use brittle_core::format::percent;
+use brittle_core::item::{Item, letter};
+use brittle_core::query::{Form, Query};
+use brittle_core::result::{Answer, all_right};
+use yew::prelude::*;
+
+use super::highlight;
+
+pub struct Card<'a> {
+    pub title: String,
+    /// The id of the item, which seeds its perturbations.
+    pub item: &'a str,
+    /// The unchanged query, against which edits are marked.
+    pub original: &'a Query,
+    /// Offers to put the question in the editor.
+    pub on_edit: Option<&'a Callback<Item>>,
+}
+
+impl Card<'_> {
+    /// The card before the model has answered.
+    pub fn unscored(&self, queries: &[Query]) -> Html {
+        self.frame(
+            queries.first(),
+            Html::default(),
+            queries.iter().map(|query| self.query(query, None)).collect(),
+        )
+    }
+
+    pub fn scored(&self, answers: &[Answer]) -> Html {
+        let (class, text) =
+            if all_right(answers) { ("verdict right", "✓ right") } else { ("verdict wrong", "✗ wrong") };
+        let body = answers.iter().map(|answer| self.query(&answer.query, Some(answer))).collect();
+        self.frame(answers.first().map(|answer| &answer.query), html! { <span {class}>{ text }</span> }, body)
+    }
+
+    fn frame(&self, first: Option<&Query>, verdict: Html, body: Html) -> Html {
+        // Statements are made from a question, so it is the question that gets edited.
+        let query = first.filter(|query| query.form == Form::Choice).unwrap_or(self.original);
+        let edit = self.on_edit.map(|on_edit| {
+            let Query { question, options, gold, .. } = query.clone();
+            let item = Item { id: self.item.into(), question, options, gold, ..Item::default() };
+            html! { <button class="quiet" onclick={on_edit.reform(move |_| item.clone())}>{ "Edit" }</button> }
+        });
+        html! {
+            <article class="card">
+                <header><h3>{ &self.title }</h3>{ verdict }{ edit.unwrap_or_default() }</header>
+                { body }
+            </article>
+        }
+    }
+
+    fn query(&self, query: &Query, answer: Option<&Answer>) -> Html {
+        let option = |(index, text): (usize, &String)| {
+            let before = self.original.options.get(index).filter(|_| query.form == Form::Choice);
+            let chosen = answer.is_some_and(|answer| answer.predicted == index);
+            html! {
+                <li class={classes!(chosen.then_some("chosen"))}>
+                    if query.form == Form::Choice { <span class="letter">{ letter(index) }</span> }
+                    <span class="text">
+                        { highlight::changes(text, before.unwrap_or(text)) }
+                        if index == query.gold { <span class="gold">{ "correct" }</span> }
+                        if chosen { <span class="hidden">{ ", the model’s answer" }</span> }
+                    </span>
+                    if let Some(&probability) = answer.map(|answer| &answer.probabilities[index]) {
+                        <svg aria-hidden="true"><rect width={percent(probability)} height="100%" /></svg>
+                        <span class="probability">{ percent(probability) }</span>
+                    }
+                </li>
+            }
+        };
+        html! {
+            <>
+                <p class="question">{ highlight::changes(&query.question, &self.original.question) }</p>
+                <ol class="options">{ for query.options.iter().enumerate().map(option) }</ol>
+                if let Some(answer) = answer { { exact(answer) } }
+            </>
+        }
+    }
+}
+
+fn exact(answer: &Answer) -> Html {
+    let scores = answer
+        .request
+        .continuations
+        .iter()
+        .zip(&answer.loglikelihoods)
+        .map(|(text, score)| format!("\n{score:9.3}  \"{text}\""));
+    html! {
+        <details>
+            <summary>{ "Exact prompt and log-likelihoods" }</summary>
+            <pre>{ format!("{}\n{}", answer.request.prompt, scores.collect::<String>()) }</pre>
+        </details>
+    }
+}

@@ -1,0 +1,108 @@
+//! Form controls that the settings and the editor share.
+
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+/// One value that a control offers.
+pub struct Offer {
+    pub label: String,
+    pub chosen: bool,
+    pub choose: Callback<()>,
+}
+
+#[derive(PartialEq, Properties)]
+struct SelectProps {
+    label: &'static str,
+    options: Vec<String>,
+    chosen: Option<usize>,
+    on_choose: Callback<usize>,
+}
+
+#[component]
+fn Select(props: &SelectProps) -> Html {
+    let node = use_node_ref();
+    // Once a user has touched a select, its options' `selected` attributes no longer move it.
+    use_effect({
+        let (node, index) = (node.clone(), props.chosen.map_or(-1, |index| index as i32));
+        move || {
+            node.cast::<HtmlSelectElement>().into_iter().for_each(|select| select.set_selected_index(index))
+        }
+    });
+    let onchange = props
+        .on_choose
+        .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
+    html! {
+        <label class="field">
+            <span>{ props.label }</span>
+            <select ref={node} aria-label={props.label} {onchange}>
+                for option in &props.options { <option>{ option }</option> }
+            </select>
+        </label>
+    }
+}
+
+pub fn select(label: &'static str, offers: impl IntoIterator<Item = Offer>) -> Html {
+    let offers: Vec<Offer> = offers.into_iter().collect();
+    let options: Vec<_> = offers.iter().map(|offer| offer.label.clone()).collect();
+    let chosen = offers.iter().position(|offer| offer.chosen);
+    let on_choose = Callback::from(move |index: usize| offers[index].choose.emit(()));
+    html! { <Select {label} {options} {chosen} {on_choose} /> }
+}
+
+/// Radio buttons drawn as one bar.
+pub fn segments(label: &'static str, offers: impl IntoIterator<Item = Offer>) -> Html {
+    html! {
+        <div class="segments" role="radiogroup" aria-label={label}>
+            for offer in offers {
+                <label>
+                    <input type="radio" name={label} checked={offer.chosen} onchange={offer.choose.reform(drop)} />
+                    <span>{ offer.label }</span>
+                </label>
+            }
+        </div>
+    }
+}
+
+/// A whole number of at least `min`, or nothing. Any other entry is refused with the browser's
+/// own message.
+pub fn number(
+    label: &'static str,
+    value: Option<u32>,
+    min: u32,
+    placeholder: &'static str,
+    on_change: Callback<Option<u32>>,
+) -> Html {
+    let shown = value.map(|value| value.to_string()).unwrap_or_default();
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if input.report_validity() {
+            on_change.emit(
+                Some(input.value_as_number()).filter(|number| !number.is_nan()).map(|number| number as u32),
+            );
+        }
+    };
+    html! {
+        <label class="field">
+            <span>{ label }</span>
+            <input type="number" min={min.to_string()} max={u32::MAX.to_string()} value={shown} {placeholder} {onchange} />
+        </label>
+    }
+}
+
+/// A button that chooses a data file.
+pub fn file_button(label: &'static str, on_file: Callback<gloo::file::File>) -> Html {
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            on_file.emit(file.into());
+        }
+        // So that the same file can be chosen again once it is mended.
+        input.set_value("");
+    };
+    html! {
+        <label class="button file">
+            { label }
+            <input type="file" accept=".csv,.tsv,.txt,.jsonl,.ndjson,.json" {onchange} />
+        </label>
+    }
+}

@@ -1,0 +1,152 @@
+//! The choices on the left.
+
+use brittle_core::data::{Builtin, Source};
+use brittle_core::experiment::Prompt;
+use brittle_core::format::{count, megabytes};
+use brittle_core::message::DeviceChoice;
+use brittle_core::perturb::{Perturbation, REGISTRY, Spec};
+use brittle_core::query::Scoring;
+use yew::html::Scope;
+use yew::prelude::*;
+
+use super::controls::{Offer, file_button, number, segments, select};
+use crate::app::{App, Msg};
+use crate::state::Edit;
+
+pub fn view(app: &App, link: &Scope<App>) -> Html {
+    let experiment = &app.setup.experiment;
+    let spec_of =
+        |perturbation: &Perturbation| experiment.perturbations.iter().find(|spec| spec.id == perturbation.id);
+    html! {
+        <fieldset class="settings" aria-label="Settings" disabled={app.runner.is_running()}>
+            <section>
+                <h2>{ "Pick a model" }</h2>
+                { model(app, link) }
+            </section>
+            <section>
+                <h2>{ "Give it questions" }</h2>
+                { data(app, link) }
+            </section>
+            <section>
+                <h2>{ "Change what should not matter" }</h2>
+                for known in REGISTRY { { perturbation(known, spec_of(known), link) } }
+            </section>
+            <details>
+                <summary>{ "Expert settings" }</summary>
+                { expert(app, link) }
+            </details>
+        </fieldset>
+    }
+}
+
+fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Edit) -> Offer {
+    Offer { label: label.into(), chosen, choose: link.callback(move |()| Msg::Edit(edit.clone())) }
+}
+
+fn model(app: &App, link: &Scope<App>) -> Html {
+    let experiment = &app.setup.experiment;
+    let models = app.library.iter().flat_map(|library| &library.0).map(|entry| {
+        let model = &entry.card.model;
+        let label = format!("{} · {}", model.name(), megabytes(entry.card.size()));
+        offer(link, label, *model == experiment.model, Edit::Model(model.clone()))
+    });
+    let prompt = experiment.prompt;
+    let scorings = Scoring::ALL.map(|scoring| {
+        offer(link, scoring.label(), scoring == prompt.scoring, Edit::Prompt(Prompt { scoring, ..prompt }))
+    });
+    html! {
+        <>
+            { select("Model", models) }
+            <p class="help">{ app.model().map_or("", |entry| &entry.card.note) }</p>
+            { select("Scored by", scorings) }
+            <p class="help">{ prompt.scoring.help() }</p>
+        </>
+    }
+}
+
+fn data(app: &App, link: &Scope<App>) -> Html {
+    let current = app.setup.current();
+    let builtin = |pin: &brittle_core::data::DataRef| {
+        Builtin::find(&pin.name).filter(|_| pin.source == Source::Builtin)
+    };
+    let sets = app.setup.data.iter().map(|set| {
+        let label = builtin(&set.pin).map_or(set.pin.name.as_str(), |builtin| builtin.label);
+        offer(link, label, current.is_some_and(|current| current.pin == set.pin), Edit::Data(set.pin.clone()))
+    });
+    let help = current.map(|set| match builtin(&set.pin) {
+        Some(builtin) => builtin.help.into(),
+        None => format!("{} from your file, which stays on this device.", count(set.items.len(), "question")),
+    });
+    let on_limit = link.callback(|limit| Msg::Edit(Edit::Limit(limit)));
+    html! {
+        <>
+            <div class="row">
+                { select("Data", sets) }
+                { number("How many", app.setup.experiment.limit, 1, "all", on_limit) }
+            </div>
+            <p class="help">{ help.unwrap_or_default() }</p>
+            <div class="drop">
+                { file_button("Use your own file", link.callback(Msg::File)) }
+                <span class="help">{ "or drop it here: CSV, TSV or JSON Lines" }</span>
+            </div>
+        </>
+    }
+}
+
+fn perturbation(known: &'static Perturbation, spec: Option<&Spec>, link: &Scope<App>) -> Html {
+    let settings = spec.map(|spec| {
+        html! {
+            <>
+                <p class="help">{ known.help }{ " " }<a href={known.paper.url} title={known.paper.title} target="_blank" rel="noreferrer">{ "Paper" }</a></p>
+                for (param, chosen) in known.params.iter().zip(known.choices(&spec.params)) {
+                    { segments(param.label, param.choices.iter().map(|choice| {
+                        offer(link, choice.label, choice.id == chosen.id, Edit::Param(known.id, param.id, choice.id))
+                    })) }
+                    <p class="help">{ chosen.help }</p>
+                }
+            </>
+        }
+    });
+    html! {
+        <div class={classes!("perturbation", spec.map(|_| "on"))}>
+            <label class="check">
+                <input type="checkbox" checked={spec.is_some()} onchange={link.callback(|_| Msg::Edit(Edit::Toggle(known.id)))} />
+                { known.label }
+            </label>
+            { settings.unwrap_or_default() }
+        </div>
+    }
+}
+
+fn expert(app: &App, link: &Scope<App>) -> Html {
+    let experiment = &app.setup.experiment;
+    let prompt = experiment.prompt;
+    let devices =
+        [(DeviceChoice::Auto, "Automatic"), (DeviceChoice::Gpu, "WebGPU"), (DeviceChoice::Cpu, "CPU")].map(
+            |(device, label)| Offer {
+                label: label.into(),
+                chosen: device == app.runner.device,
+                choose: link.callback(move |()| Msg::Device(device)),
+            },
+        );
+    let toggle_chat = link.callback(move |_| {
+        Msg::Edit(Edit::Prompt(Prompt { chat_template: !prompt.chat_template, ..prompt }))
+    });
+    let on_seed = link.callback(|seed: Option<u32>| Msg::Edit(Edit::Seed(seed.unwrap_or(0))));
+    html! {
+        <>
+            <div class="row">
+                { select("Device", devices) }
+                { number("Seed", Some(experiment.seed), 0, "0", on_seed) }
+            </div>
+            <label class="check">
+                <input type="checkbox" checked={prompt.chat_template} onchange={toggle_chat} />
+                { "Use the model’s chat template" }
+            </label>
+            <dl class="help pins">
+                <dt>{ "Model revision" }</dt><dd>{ &experiment.model.revision }</dd>
+                <dt>{ "Data SHA-256" }</dt><dd>{ &experiment.data.sha256 }</dd>
+            </dl>
+        </>
+    }
+}

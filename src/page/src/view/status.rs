@@ -1,0 +1,181 @@
+//! The Run button, progress, and whatever stands in a run's way.
+
+use brittle_core::format::{count, duration, megabytes, quote};
+use yew::html::Scope;
+use yew::prelude::*;
+
+use super::controls::file_button;
+use super::share::CopyLink;
+use crate::app::{App, Msg};
+use crate::browser::{self, now};
+use crate::engine::Phase;
+use crate::state::{Blocker, Edit, Failure, Run};
+
+pub fn view(app: &App, link: &Scope<App>) -> Html {
+    let run = app.runner.run_of(&app.setup.experiment).map(|run| &**run);
+    let phase = app.runner.phase();
+    let stopped_early =
+        phase.is_none() && run.is_some_and(|run| !run.results.is_empty() && !run.is_complete());
+    let (text, share) = match phase {
+        Some(phase) => progress(app, phase, run.filter(|_| app.runner.is_running())),
+        None => (idle(app, run), None),
+    };
+    let second = match phase {
+        Some(Phase::Loaded) => Some(button(link, "Stop", || Msg::Stop)),
+        Some(_) => Some(button(link, "Cancel", || Msg::Stop)),
+        None => {
+            (stopped_early && app.runner.failure.is_none()).then(|| button(link, "Continue", || Msg::Resume))
+        }
+    };
+    html! {
+        <>
+            <div class="toolbar">
+                <button class="primary" disabled={!app.can_run()} onclick={link.callback(|_| Msg::Run)}>{ "Run" }</button>
+                { second.unwrap_or_default() }
+                <div class="status">
+                    // Progress changes too often to be read aloud.
+                    <p role="status" aria-live={if phase.is_some() { "off" } else { "polite" }}>{ text }</p>
+                    if phase.is_some() {
+                        <progress aria-label="Progress" value={share.map(|share| share.to_string())} />
+                    }
+                </div>
+                <CopyLink link={brittle_core::link::encode(&browser::site(), &app.setup.experiment)} />
+            </div>
+            { problems(app, link) }
+        </>
+    }
+}
+
+/// What the editor says beside its button.
+pub fn of_question(app: &App) -> String {
+    match (app.runner.phase().filter(|_| app.runner.is_scoring_question()), &app.runner.failure) {
+        (Some(phase), _) => progress(app, phase, None).0,
+        (None, Some(failure)) => failure.message.clone(),
+        (None, None) => download_note(app).unwrap_or_default(),
+    }
+}
+
+fn button(link: &Scope<App>, label: impl Into<String>, message: impl Fn() -> Msg + 'static) -> Html {
+    html! { <button onclick={link.callback(move |_| message())}>{ label.into() }</button> }
+}
+
+fn download_note(app: &App) -> Option<String> {
+    let model = app.model().filter(|model| model.to_download > 0)?;
+    Some(format!(
+        "Downloads {} from {}, then runs on this device.",
+        megabytes(model.to_download),
+        model.origin()
+    ))
+}
+
+fn idle(app: &App, run: Option<&Run>) -> String {
+    if let Some(name) = &app.reading {
+        return format!("Reading {}…", quote(name));
+    }
+    match run
+        .map(|run| &run.summary)
+        .and_then(|summary| Some((summary, &summary.device.as_ref()?.description)))
+    {
+        Some((summary, device)) if summary.finished == summary.planned => {
+            format!("Scored {} on {device}.", count(summary.planned, "question"))
+        }
+        Some((summary, device)) => format!(
+            "Stopped after {} of {} questions, scored on {device}.",
+            summary.finished, summary.planned
+        ),
+        None if app.model().is_none() => String::new(),
+        None => download_note(app)
+            .unwrap_or_else(|| "The model is stored in this browser, and runs on this device.".into()),
+    }
+}
+
+/// What is going on, and the share of it that is done.
+fn progress(app: &App, phase: Phase, run: Option<&Run>) -> (String, Option<f64>) {
+    let left = |seconds: Option<f64>| {
+        seconds.map(|seconds| format!(", about {} left", duration(seconds))).unwrap_or_default()
+    };
+    match (phase, run.map(|run| &run.summary)) {
+        (Phase::Starting, _) => ("Starting the engine and checking the device…".into(), None),
+        (Phase::Downloading { done, total, since }, _) => {
+            let elapsed = now() - since;
+            let seconds = (elapsed > 0.5 && done > 0)
+                .then(|| elapsed / done as f64 * total.saturating_sub(done) as f64);
+            let text = format!(
+                "Downloading the model: {} of {}{}",
+                megabytes(done),
+                megabytes(total),
+                left(seconds)
+            );
+            (text, Some(done as f64 / total.max(1) as f64))
+        }
+        (Phase::Loading, _) => ("Loading the model…".into(), None),
+        (Phase::Loaded, None) => ("Scoring…".into(), None),
+        (Phase::Loaded, Some(summary)) => {
+            let device = summary
+                .device
+                .as_ref()
+                .map_or("", |device| if device.gpu { " on WebGPU" } else { " on the CPU" });
+            let text = format!(
+                "Scored {} of {}{device}{}",
+                summary.finished,
+                summary.planned,
+                left(app.runner.seconds_left())
+            );
+            (text, Some(summary.finished as f64 / summary.planned as f64))
+        }
+    }
+}
+
+fn problems(app: &App, link: &Scope<App>) -> Html {
+    let use_data = |label: String, pin: brittle_core::data::DataRef| {
+        button(link, label, move || Msg::Edit(Edit::Data(pin.clone())))
+    };
+    let mut problems: Vec<(String, Html)> = Vec::new();
+    if let Some(notice) = &app.notice {
+        let cure = notice.other_file.clone().map(|pin| use_data("Use it as a new experiment".into(), pin));
+        problems.push((notice.message.clone(), cure.unwrap_or_default()));
+    }
+    if let Some(Failure { message, on_gpu }) = &app.runner.failure {
+        let kept = app
+            .runner
+            .run_of(&app.setup.experiment)
+            .filter(|run| !run.is_complete())
+            .map(|run| run.results.len());
+        let cures = html! {
+            if kept.is_some() {
+                { button(link, "Try again", || Msg::Resume) }
+                if *on_gpu { { button(link, "Continue on the CPU", || Msg::ResumeOnCpu) } }
+            }
+        };
+        let note = kept
+            .filter(|&kept| kept > 0)
+            .map(|kept| format!("\nWhat was scored before is kept: {}.", count(kept, "question")));
+        problems.push((format!("{message}{}", note.unwrap_or_default()), cures));
+    }
+    match &app.setup.ready {
+        Ok(_) => {}
+        Err(Blocker::NeedsFile(name)) => problems.push((
+            format!("This experiment uses the file {name}, which a link does not hold. Choose that file or drop it here; its content is checked against the link."),
+            file_button("Choose the file", link.callback(Msg::File)),
+        )),
+        Err(Blocker::Settings(message, cure)) => {
+            let cure = cure.map(|set| use_data(format!("Use the {}", set.label.to_lowercase()), set.pin()));
+            problems.push((message.clone(), cure.unwrap_or_default()));
+        }
+    }
+    if app.library.is_some() && app.model().is_none() {
+        let model = &app.setup.experiment.model;
+        let (id, revision) = (quote(&model.id), quote(&model.revision));
+        problems.push((format!("This site does not offer the model {id} at revision {revision}. Pick another model, which makes it a new experiment."), Html::default()));
+    }
+    html! {
+        <>
+            for (message, cure) in problems {
+                <div class="problem" role="alert"><p>{ message }</p>{ cure }</div>
+            }
+            if app.runner.uncached {
+                <p class="note">{ "This browser would not store the model, so the next visit will download it again." }</p>
+            }
+        </>
+    }
+}

@@ -1,0 +1,70 @@
+//! The engine's host in a Web Worker. A worker holds one model on one device for its whole life:
+//! to change either, or to cancel a download, the page ends it and starts another.
+
+mod download;
+mod jobs;
+mod store;
+
+use brittle_core::message::{Command, Event};
+use brittle_engine::readers::read_items;
+use futures::channel::mpsc;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+unsafe extern "C" {
+    fn __wasm_call_ctors();
+}
+
+/// Starts listening to the page.
+#[wasm_bindgen(start)]
+pub fn start() {
+    // Unless the module calls this itself, the linker wraps every export in a call to it, and
+    // burn's static constructors run again on each entry into the wasm.
+    // SAFETY: this is the module's first code to run, and it runs once.
+    unsafe { __wasm_call_ctors() };
+    std::panic::set_hook(Box::new(|panic| post(&Event::Failed(format!("The engine crashed: {panic}")))));
+
+    let (sender, receiver) = mpsc::unbounded();
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+        match serde_wasm_bindgen::from_value(message.data()).expect("the page sends commands") {
+            Command::Read { name, bytes } => {
+                let items = read_items(&name, &bytes).map_err(|error| error.to_string());
+                post(&Event::Read { name, items });
+            }
+            // This fails only after `Event::Failed`, when the page is about to end the worker.
+            command => drop(sender.unbounded_send(command)),
+        }
+    });
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    wasm_bindgen_futures::spawn_local(async {
+        if let Err(failure) = jobs::serve(receiver).await {
+            post(&Event::Failed(failure.to_string()));
+        }
+    });
+    post(&Event::Ready);
+}
+
+/// Any reason to give up, in words for the user.
+type Failure = Box<dyn std::error::Error>;
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(event: &Event) {
+    let value = serde_wasm_bindgen::to_value(event).expect("an event is plain data");
+    scope().post_message(&value).expect("plain data can be posted");
+}
+
+/// Awaits a promise whose value is known to be a `T`.
+async fn settle<T: JsCast>(promise: js_sys::Promise) -> Result<T, JsValue> {
+    Ok(wasm_bindgen_futures::JsFuture::from(promise).await?.unchecked_into())
+}
+
+/// The message of a JavaScript exception.
+fn describe(error: &JsValue) -> String {
+    js_sys::Reflect::get(error, &"message".into())
+        .ok()
+        .and_then(|message| message.as_string())
+        .unwrap_or_else(|| "unknown error".into())
+}

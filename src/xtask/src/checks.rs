@@ -1,0 +1,43 @@
+//! Lints and tests.
+
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use brittle_core::model::catalog;
+
+use crate::cargo::{WASM, cargo, ensure_wasm_target, run, target_folder};
+use crate::{root, site};
+
+/// Checks formatting, and runs clippy on every package for the targets that it is built for.
+pub fn lint() -> Result<()> {
+    ensure_wasm_target()?;
+    run(&mut cargo("fmt --all --check"))?;
+    // Each uses the profile and the set of packages of a real build, to share its macros.
+    let selections = [
+        "--release --all-targets".into(),
+        format!("--release --target {WASM} --package brittle-worker --all-targets"),
+        format!("--profile page --target {WASM} --package brittle-page --all-targets"),
+        "--package xtask --all-targets".into(),
+        "--package brittle-browser-tests --all-targets".into(),
+    ];
+    selections.iter().try_for_each(|selection: &String| {
+        run(&mut cargo(&format!("clippy --locked {selection} -- -D warnings")))
+    })
+}
+
+/// Runs the native tests, then builds a site and runs the browser tests on it.
+pub fn test() -> Result<()> {
+    let driver = std::env::var_os("CHROMEDRIVER").unwrap_or_else(|| "chromedriver".into());
+    run(Command::new(&driver).arg("--version")).context(
+        "The browser tests need Chromium and ChromeDriver (Debian: apt-get install chromium chromium-driver). Put chromedriver on PATH, or name it in CHROMEDRIVER",
+    )?;
+    run(&mut cargo("test --locked --release"))?;
+
+    let out = target_folder()?.join("test-site");
+    let fixture = |name: &str| root().join("tests/fixtures/models").join(name).display().to_string();
+    site::build(&out, &[catalog().swap_remove(0).model.id, fixture("tiny-t5"), fixture("tiny-llama")])?;
+    // One at a time: each test has a browser of its own, and some load a real model.
+    run(cargo("test --locked --package brittle-browser-tests -- --test-threads 1")
+        .env("BRITTLE_SITE", out)
+        .env("CHROMEDRIVER", driver))
+}
