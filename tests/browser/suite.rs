@@ -1,1 +1,13 @@
+//! The built site in headless Chromium, served from a sub-path with no special headers.
+//!
+//! `cargo xtask test` builds the site and names it in `BRITTLE_SITE`.
 
+mod devices;
+mod files;
+mod flow;
+#[path = "../shared/golden.rs"]
+mod golden;
+mod links;
+mod page;
+mod recovery;
+mod server;

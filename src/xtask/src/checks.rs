@@ -35,7 +35,8 @@ pub fn test() -> Result<()> {
 
     let out = target_folder()?.join("test-site");
     let fixture = |name: &str| root().join("tests/fixtures/models").join(name).display().to_string();
-    site::build(&out, &[catalog().swap_remove(0).model.id, fixture("tiny-t5"), fixture("tiny-llama")])?;
+    let tiny = ["tiny-t5", "tiny-t5-tied", "tiny-llama"].map(fixture);
+    site::build(&out, &[&[catalog().swap_remove(0).model.id], &tiny[..]].concat())?;
     // One at a time: each test has a browser of its own, and some load a real model.
     run(cargo("test --locked --package brittle-browser-tests -- --test-threads 1")
         .env("BRITTLE_SITE", out)

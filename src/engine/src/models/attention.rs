@@ -131,3 +131,20 @@ impl Rotary {
         x * self.cos.clone() + swapped * self.signed_sin.clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_sequence_is_attended_in_parts_with_the_same_result() {
+        let (tokens, device) = (3000, Device::flex());
+        assert!(2 * tokens * tokens > MAX_SCORES);
+        // Equal scores under a causal mask give the running mean of 0, 1, 2…, which is i / 2.
+        let mask = (0..tokens * tokens).map(|i| if i % tokens <= i / tokens { 0.0 } else { -1e9 });
+        let mask = upload(mask.collect(), [1, 1, tokens, tokens], &device);
+        let values = upload((0..tokens).map(|i| i as f32).collect(), [1, 1, tokens, 1], &device);
+        let mixed = attend(Tensor::zeros([1, 2, tokens, 1], &device), values.clone(), values.clone(), &mask);
+        assert!(mixed.all_close(Tensor::cat(vec![values / 2.0; 2], 1), Some(1e-4), Some(1e-4)));
+    }
+}

@@ -77,14 +77,9 @@ pub(super) fn is_header(record: &Record) -> bool {
     let question = roles.iter().any(|role| matches!(role, Role::Question(_)));
     let answer = roles.iter().any(|role| matches!(role, Role::Answer(_)));
     let options = roles.iter().filter(|role| matches!(role, Role::Option(_))).count();
-    // A row of MMLU has just one lone letter, its answer, and starts with a sentence.
-    let is_mmlu_row = role(record.cell(0)).is_none()
-        && matches!(record.cells.last().and_then(|cell| role(cell)), Some(Role::Option(_)));
-    if question && answer {
-        options != 1 || !is_mmlu_row
-    } else {
-        (question || answer) && options >= 2 && !is_mmlu_row
-    }
+    let starts_with_sentence = record.cell(0).contains('?') || record.cell(0).split(' ').count() > 3;
+    (question && answer || (question || answer) && options >= 2)
+        && !(starts_with_sentence && record.is_mmlu_row())
 }
 
 impl Columns {

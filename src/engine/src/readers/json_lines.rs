@@ -36,7 +36,9 @@ fn parse(line: &str) -> Result<Item, String> {
     let (options, labels) = match choices.as_array() {
         Some(list) if list.iter().all(Value::is_object) => {
             let each = |name| {
-                list.iter().map(|choice| text(field(choice, &[name]), name)).collect::<Result<Vec<_>, _>>()
+                list.iter()
+                    .map(|choice| text(field(choice, &[name]), &format!("choices.{name}")))
+                    .collect::<Result<Vec<_>, _>>()
             };
             (each("text")?, each("label")?)
         }

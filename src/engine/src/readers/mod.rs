@@ -44,7 +44,7 @@ pub enum ReadError {
     TooLarge,
     #[error("The file has more questions than the limit of {MAX_ITEMS}.")]
     TooMany,
-    #[error("Line {0} is not UTF-8 text. Save the file as CSV UTF-8, TSV or JSON Lines.")]
+    #[error("Line {0} holds bytes that are not UTF-8 text. Save the file as CSV UTF-8, TSV or JSON Lines.")]
     NotText(usize),
     #[error("The file holds no questions.")]
     Empty,

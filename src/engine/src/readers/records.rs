@@ -2,6 +2,7 @@
 
 use brittle_core::data::MAX_ITEMS;
 
+use super::answer_key::lone_letter;
 use super::{Place, ReadError};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
@@ -20,6 +21,11 @@ pub(super) struct Record {
 impl Record {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// Whether it could be a question, its options and the answer's letter.
+    pub fn is_mmlu_row(&self) -> bool {
+        self.cells.len() >= MIN_CELLS && self.cells.last().is_some_and(|key| lone_letter(key).is_some())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use brittle_core::item::Item;
 
-use super::answer_key::{self, Unkeyed, lone_letter};
+use super::answer_key::{self, Unkeyed};
 use super::columns::{Columns, is_header};
 use super::records::{self, MIN_CELLS, Record, TOP_ROWS};
 use super::{Place, ReadError};
@@ -12,7 +12,11 @@ const LAYOUTS: &str = "expected a header such as “question,A,B,C,D,answer”, 
 pub(super) fn read(text: &str) -> Result<Vec<(Place, Item)>, ReadError> {
     let records = records::read(text, |top| {
         let rows = |fits: fn(&Record) -> bool| top.iter().filter(|record| fits(record)).count();
-        (find_header(top).is_some(), rows(is_mmlu_row), rows(|record| record.cells.len() >= MIN_CELLS))
+        (
+            find_header(top).is_some(),
+            rows(Record::is_mmlu_row),
+            rows(|record| record.cells.len() >= MIN_CELLS),
+        )
     })?;
     let Some(first) = records.first() else { return Ok(Vec::new()) };
 
@@ -30,18 +34,14 @@ pub(super) fn read(text: &str) -> Result<Vec<(Place, Item)>, ReadError> {
     answer_key::resolve(rows, columns.first_number)
 }
 
-fn is_mmlu_row(record: &Record) -> bool {
-    record.cells.len() >= MIN_CELLS && record.cells.last().is_some_and(|key| lone_letter(key).is_some())
-}
-
 /// The header's index. Titles may stand above it, but questions may not.
 fn find_header(records: &[Record]) -> Option<usize> {
-    let index = records.iter().take(TOP_ROWS).position(|record| is_header(record) || is_mmlu_row(record))?;
+    let index = records.iter().take(TOP_ROWS).position(|record| is_header(record) || record.is_mmlu_row())?;
     is_header(&records[index]).then_some(index)
 }
 
 fn positional_columns(rows: &[Record], top: Place) -> Result<Columns, ReadError> {
-    let Some(first) = rows.first().filter(|first| is_mmlu_row(first)) else {
+    let Some(first) = rows.first().filter(|first| first.is_mmlu_row()) else {
         return Err(rows.first().map_or(top, |first| first.place).error(LAYOUTS));
     };
     if rows.iter().all(|row| row.cell(0).chars().all(|c| c.is_ascii_digit())) {
@@ -51,7 +51,7 @@ fn positional_columns(rows: &[Record], top: Place) -> Result<Columns, ReadError>
     }
     // The commonest width among the top rows, so that an odd first row is the one reported.
     let widths: Vec<usize> =
-        rows.iter().take(TOP_ROWS).filter(|row| is_mmlu_row(row)).map(|row| row.cells.len()).collect();
+        rows.iter().take(TOP_ROWS).filter(|row| row.is_mmlu_row()).map(|row| row.cells.len()).collect();
     let commonest =
         widths.iter().rev().max_by_key(|&width| widths.iter().filter(|&other| other == width).count());
     Ok(Columns::positional(*commonest.unwrap_or(&first.cells.len())))

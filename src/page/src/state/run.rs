@@ -34,6 +34,15 @@ impl Run {
             self.report.add(&result);
             self.results.push(Rc::new(result));
         }
+        // A run that was continued elsewhere names each of its devices.
+        let device = match (self.summary.device.take(), device) {
+            (Some(earlier), Some(now)) if earlier.description.ends_with(&now.description) => Some(earlier),
+            (Some(earlier), Some(now)) => Some(DeviceInfo {
+                description: format!("{}, then on {}", earlier.description, now.description),
+                ..now
+            }),
+            (earlier, now) => now.or(earlier),
+        };
         self.summary = Summary { device, ..self.report.summary(&browser::site()) };
     }
 

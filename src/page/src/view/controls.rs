@@ -54,7 +54,7 @@ pub fn segments(label: &'static str, offers: impl IntoIterator<Item = Offer>) ->
     html! {
         <div class="segments" role="radiogroup" aria-label={label}>
             for offer in offers {
-                <label>
+                <label class="overlaid">
                     <input type="radio" name={label} checked={offer.chosen} onchange={offer.choose.reform(drop)} />
                     <span>{ offer.label }</span>
                 </label>
@@ -100,7 +100,7 @@ pub fn file_button(label: &'static str, on_file: Callback<gloo::file::File>) -> 
         input.set_value("");
     };
     html! {
-        <label class="button file">
+        <label class="button overlaid">
             { label }
             <input type="file" accept=".csv,.tsv,.txt,.jsonl,.ndjson,.json" {onchange} />
         </label>

@@ -52,7 +52,7 @@ fn conditions(summary: &Summary, name: &'static str) -> Html {
         <>
             { table(name, &ConditionSummary::COLUMNS, rows) }
             <p class="help">
-                { "Each change is measured on the same questions with and without it. Its interval is Tango’s paired interval, and p is McNemar’s exact test." }
+                { "Each change is measured on the same questions with and without it. Its interval is Tango’s paired interval, and p is McNemar’s exact test. The chart calls a change clear if p stays under 0.05 after Holm’s correction for testing several conditions." }
             </p>
         </>
     }

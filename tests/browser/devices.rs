@@ -1,0 +1,100 @@
+//! WebGPU and the CPU give the reference's scores, and a faulty GPU never gives any.
+
+use crate::golden::Golden;
+use crate::page::{ALERT, Page, STATUS, edited_link, golden};
+
+/// Loading and scoring here would panic on any blocking read of the GPU.
+async fn replay_tiny_models(device: &str) {
+    let page = Page::open("").await;
+    for golden in Golden::all().into_iter().filter(Golden::is_tiny) {
+        page.go(&golden.link).await;
+        if let Some(data) = &golden.data {
+            page.choose_file(data).await;
+        }
+        page.use_device(device).await;
+        page.press("Run").await;
+        page.finish().await;
+        page.expect(STATUS, device).await;
+        golden.assert_matches(&page.samples().await);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn webgpu_loads_and_scores_both_architectures_as_transformers_does() {
+    replay_tiny_models("WebGPU").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_cpu_scores_both_architectures_as_transformers_does() {
+    replay_tiny_models("CPU").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_an_adapter_the_cpu_is_used_and_the_page_says_why() {
+    let page = Page::open("").await;
+    for prelude in
+        ["GPU.prototype.requestAdapter = async () => null;", "delete WorkerNavigator.prototype.gpu;"]
+    {
+        page.go(&golden("llama-chat").link).await;
+        page.host().worker_prelude = prelude.into();
+        page.press("Run").await;
+        page.finish().await;
+        page.expect(STATUS, "the CPU, because this system offers no GPU adapter").await;
+    }
+}
+
+/// Makes every shader that holds `marker` fail to compile.
+fn break_shaders(marker: &str) -> String {
+    format!(
+        "const compile = GPUDevice.prototype.createShaderModule;
+        GPUDevice.prototype.createShaderModule = function (shader) {{
+            return compile.call(this, {{ code: shader.code.replace('{marker}', '?') }});
+        }};"
+    )
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_faulty_gpu_stops_the_run_before_any_score() {
+    let golden = golden("llama-chat");
+    let page = Page::open("").await;
+    for (prelude, expected) in [
+        (break_shaders("workgroupBarrier"), "reported an error"),
+        (break_shaders("sqrt"), "reported an error"),
+        // Kernels are skipped, and no error is raised.
+        ("GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {};".into(), "known answer wrong"),
+    ] {
+        page.go(&golden.link).await;
+        page.host().worker_prelude = prelude;
+        page.use_device("WebGPU").await;
+        page.press("Run").await;
+        let message = page.text(ALERT).await;
+        assert!(message.contains(expected), "{message}");
+        assert!(!page.has_results().await);
+    }
+    page.press("Continue on the CPU").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_gpu_error_in_mid_run_scores_nothing_further() {
+    let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(30))).await;
+    // After the first results, every dispatch asks for more workgroups than any device allows.
+    page.host().worker_prelude = "const post = self.postMessage, pass = GPUComputePassEncoder.prototype;
+        const dispatch = pass.dispatchWorkgroups;
+        self.postMessage = (event) => {
+            post(event);
+            if (event.Scored) pass.dispatchWorkgroups = function () { dispatch.call(this, 1e9); };
+        };"
+    .into();
+    page.use_device("WebGPU").await;
+    page.press("Run").await;
+    page.expect(ALERT, "reported an error").await;
+    let kept = page.samples().await;
+    assert_eq!(page.report().await["finished"], 11, "one step of 64 queries, at six an item");
+
+    page.press("Continue on the CPU").await;
+    page.expect(STATUS, "Scored 30 questions on WebGPU").await;
+    page.expect(STATUS, "then on the CPU").await;
+    assert!(page.samples().await.starts_with(&kept));
+}

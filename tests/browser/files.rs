@@ -1,0 +1,50 @@
+//! The user's own file.
+
+use crate::page::{ALERT, Page, golden};
+
+async fn drop_file(page: &Page, name: &str, content: &str) {
+    let script = "const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+        document.querySelector('h1').dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));";
+    page.script(script, vec![name.into(), content.into()]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_link_asks_for_its_file_and_checks_the_hash() {
+    let golden = golden("t5-own-file");
+    let page = Page::open(&golden.link).await;
+    page.expect(ALERT, "uses the file “quiz.csv”").await;
+    let content = std::fs::read_to_string(golden.data.as_ref().unwrap()).unwrap();
+    drop_file(&page, "quiz.csv", &content.replace("007", "7")).await;
+    page.expect(ALERT, "hashes differ").await;
+    assert!(!page.can_run().await);
+
+    drop_file(&page, "renamed.csv", &content.replace('\n', "\r\n")).await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    page.expect("//p[@class='note']", "1 question left out").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_bad_file_names_its_row_and_leaves_the_result_alone() {
+    let page = Page::open(&golden("llama-chat").link).await;
+    page.press("Run").await;
+    page.finish().await;
+    drop_file(&page, "quiz.csv", "Q?,p,q,A\nR?,p,q,E\n").await;
+    page.expect(ALERT, "Row 2: the answer “E” is not a letter from A to B").await;
+    assert!(page.has_results().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn markup_in_a_file_and_its_name_stays_text() {
+    let markup = "<img src=x onerror=alert(1)>";
+    let page = Page::open(&golden("t5-paraphrase").link).await;
+    drop_file(&page, &format!("{markup}.csv"), &format!("{markup}?,{markup},no,A\n")).await;
+    page.expect("//article", markup).await;
+    assert_eq!(page.experiment().await.perturbations[0].params["how"], "pad", "the file has no paraphrases");
+    page.press("Run").await;
+    page.finish().await;
+    page.expect("//p[@class='caption']", markup).await;
+    assert_eq!(page.count("//main//img").await, 0);
+}

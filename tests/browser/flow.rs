@@ -1,0 +1,127 @@
+//! A visitor's way through the page.
+
+use std::io::Write;
+
+use brittle_core::link;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::Value;
+
+use crate::page::{Page, STATUS, edited_link, golden};
+use crate::server::{Weights, site};
+
+#[test]
+fn the_pages_wasm_is_under_600_kb_gzipped() {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(&std::fs::read(site().join("page_bg.wasm")).unwrap()).unwrap();
+    let size = encoder.finish().unwrap().len();
+    assert!(size < 600_000, "{size} bytes");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
+    let page = Page::open("").await;
+    page.expect(STATUS, "Downloads 310 MB from this site").await;
+    page.expect("//article//mark", "which is to say").await;
+    page.select("Model", "SmolLM2-360M").await;
+    page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
+    assert_eq!(
+        page.requests("worker.js") + page.requests("engine_bg.wasm") + page.requests(".safetensors"),
+        0
+    );
+    let fetched =
+        page.script("return performance.getEntriesByType('resource').map(entry => entry.name)", vec![]).await;
+    assert!(
+        fetched.as_array().unwrap().iter().all(|url| url.as_str().unwrap().starts_with(&page.address)),
+        "{fetched}"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
+    let golden = golden("flan-t5-small");
+    let page = Page::open(&golden.link).await;
+    page.use_device("CPU").await;
+    page.host().weights = Weights::Trickle;
+    page.press("Run").await;
+    let progress = page.expect(STATUS, " left").await;
+    assert!(progress.starts_with("Downloading the model: ") && progress.contains("of 310 MB"), "{progress}");
+    page.press("Cancel").await;
+    page.expect(STATUS, "Downloads ").await;
+
+    page.host().weights = Weights::Serve;
+    page.press("Run").await;
+    page.find("//table[caption='So far']").await;
+    assert!(page.text("//figure//strong").await.ends_with('%'), "the chart fills in during the run");
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    let report = page.report().await;
+    assert_eq!(page.text("//h2[contains(@class, 'finding')]").await, report["finding"]);
+    assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, 6);
+    page.expect("//table[caption='A closer look']", "Share of “true” answers").await;
+
+    // A flip, edited and scored again, gets the probabilities that it had in the run.
+    let after = "(//article[.//h3='After'])[1]";
+    page.expect(&format!("{after}//mark"), "which is to say").await;
+    let options = page.text(&format!("{after}/ol")).await;
+    page.click(&format!("{after}//button[.='Edit']")).await;
+    page.press("Score it").await;
+    assert_eq!(page.text("//*[@class='own']//article[1]/ol").await, options);
+
+    page.press("Copy link").await;
+    let shared = page.find("//input[@aria-label='Link']").await.value().await.unwrap().unwrap();
+    assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap());
+    let downloads = page.requests(".safetensors");
+    page.go(shared.strip_prefix(&page.address).unwrap()).await;
+    page.expect(STATUS, "stored in this browser").await;
+    page.use_device("CPU").await;
+    page.press("Run").await;
+    page.finish().await;
+    assert_eq!(page.report().await, report);
+    assert_eq!(page.requests(".safetensors"), downloads, "the model comes from the cache");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn flips_are_listed_both_ways_and_a_model_at_chance_is_pointed_out() {
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.limit = Some(60))).await;
+    page.press("Run").await;
+    page.finish().await;
+    page.expect("//p[contains(@class, 'warning')]", "not clearly above chance").await;
+    let report = page.report().await;
+    page.select("Condition", "Both statements").await;
+    for (direction, key, verdict) in
+        [("Right → wrong", "lost", "wrong"), ("Wrong → right", "gained", "right")]
+    {
+        page.input(direction).await.click().await.unwrap();
+        while page.count("//button[starts-with(., 'Show more')]").await > 0 {
+            page.click("//button[starts-with(., 'Show more')]").await;
+        }
+        let listed = page.count(&format!("//article[.//h3='After']//*[@class='verdict {verdict}']")).await;
+        assert_eq!(Value::from(listed), report["conditions"][5][key]);
+        assert_eq!(page.count("//article[.//h3='Before']").await, listed);
+    }
+    assert!(report["conditions"][5]["lost"].as_u64() > Some(0));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_own_question_is_scored_without_a_run() {
+    let page = Page::open(&golden("llama-stories").link).await;
+    page.find("//textarea").await.send_keys(" Think hard.").await.unwrap();
+    page.press("Add an option").await;
+    page.expect("//form", "Option E is empty").await;
+    page.find("//input[@aria-label='Option E']").await.send_keys("a roof").await.unwrap();
+    page.press("Score it").await;
+    let card = page.expect("//*[@class='own']//article[1]", "Think hard.").await;
+    assert!(card.contains("a roof") && card.matches('%').count() == 5, "{card}");
+    page.expect("//*[@class='own']", "no marked nouns").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_test_that_cannot_apply_offers_data_that_it_can() {
+    let page = Page::open("").await;
+    page.input("Other nouns").await.click().await.unwrap();
+    assert!(!page.can_run().await);
+    page.press("Use the story problems").await;
+    assert!(page.can_run().await);
+    assert_eq!(page.experiment().await.data.name, "stories");
+}

@@ -1,0 +1,209 @@
+//! Drives the page as a user would: by the words on its controls.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use brittle_core::experiment::Experiment;
+use brittle_core::link;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use thirtyfour::prelude::*;
+
+use crate::golden::Golden;
+use crate::server::{self, Host};
+
+/// Polls of 100 ms before giving up: long enough for a real model on a busy machine.
+const PATIENCE: usize = 3000;
+const RESULTS: &str = "//table[caption='Results']";
+pub const ALERT: &str = "//*[@role='alert']";
+pub const STATUS: &str = "//*[@role='status']";
+
+struct Driver(Child);
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+/// A fresh browser and a host of its own. The fields drop in this order, browser first.
+pub struct Page {
+    pub browser: WebDriver,
+    _driver: Driver,
+    downloads: TempDir,
+    host: Arc<Mutex<Host>>,
+    pub address: String,
+}
+
+pub fn golden(name: &str) -> Golden {
+    Golden::all().into_iter().find(|golden| golden.name == name).unwrap()
+}
+
+/// The link of a golden experiment after `edit`.
+pub fn edited_link(name: &str, edit: impl FnOnce(&mut Experiment)) -> String {
+    let mut experiment = link::decode(&golden(name).link).unwrap();
+    edit(&mut experiment);
+    link::encode("", &experiment)
+}
+
+fn start_driver() -> (Driver, String) {
+    let program = std::env::var_os("CHROMEDRIVER").unwrap_or_else(|| "chromedriver".into());
+    let mut driver = Driver(Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+    let port = lines
+        .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
+    (driver, format!("http://127.0.0.1:{}", port.unwrap()))
+}
+
+impl Page {
+    /// Opens the page at a fragment, which may be empty.
+    pub async fn open(fragment: &str) -> Self {
+        let (driver, url) = start_driver();
+        let downloads = tempfile::tempdir().unwrap();
+        let mut options = DesiredCapabilities::chrome();
+        // `--enable-unsafe-webgpu` gives a software adapter where there is no GPU.
+        let flags = "--headless --window-size=1440,1000 --enable-unsafe-webgpu --disable-quic --no-first-run \
+            --disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage";
+        let is_root = Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n");
+        for flag in flags.split_whitespace().chain(is_root.then_some("--no-sandbox")) {
+            options.add_arg(flag).unwrap();
+        }
+        let preferences = json!({"download.default_directory": downloads.path(), "profile.default_content_setting_values.automatic_downloads": 1});
+        options.add_experimental_option("prefs", preferences).unwrap();
+
+        let host = Arc::default();
+        let address = server::start(Arc::clone(&host)).await;
+        let page = Self {
+            browser: WebDriver::new(url, options).await.unwrap(),
+            _driver: driver,
+            downloads,
+            host,
+            address,
+        };
+        page.go(fragment).await;
+        page
+    }
+
+    /// Loads the page anew at a fragment.
+    pub async fn go(&self, fragment: &str) {
+        self.browser.goto("about:blank").await.unwrap();
+        self.browser.goto(format!("{}{fragment}", self.address)).await.unwrap();
+        self.find("//select[@aria-label='Model']/option").await;
+    }
+
+    pub fn host(&self) -> MutexGuard<'_, Host> {
+        self.host.lock().unwrap()
+    }
+
+    /// How often a file was asked for.
+    pub fn requests(&self, name: &str) -> usize {
+        self.host().requests.iter().filter(|path| path.ends_with(name)).count()
+    }
+
+    pub async fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
+        self.browser.execute(script, arguments).await.unwrap().json().clone()
+    }
+
+    async fn until<T>(&self, what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
+        for _ in 0..PATIENCE {
+            if let Some(found) = probe().await {
+                return found;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        panic!(
+            "waited in vain for {what}, with the page at:\n{}",
+            self.script("return document.body.innerText", vec![]).await.as_str().unwrap()
+        );
+    }
+
+    /// Waits for an element.
+    pub async fn find(&self, xpath: &str) -> WebElement {
+        self.until(xpath, async || self.browser.find(By::XPath(xpath)).await.ok()).await
+    }
+
+    pub async fn count(&self, xpath: &str) -> usize {
+        self.browser.find_all(By::XPath(xpath)).await.unwrap().len()
+    }
+
+    pub async fn text(&self, xpath: &str) -> String {
+        self.find(xpath).await.text().await.unwrap()
+    }
+
+    /// Waits for an element to hold some words, and returns all its text.
+    pub async fn expect(&self, xpath: &str, words: &str) -> String {
+        self.text(&format!("{xpath}[contains(., \"{words}\")]")).await
+    }
+
+    pub async fn click(&self, xpath: &str) {
+        self.find(xpath).await.click().await.unwrap();
+    }
+
+    pub async fn press(&self, button: &str) {
+        self.click(&format!("//button[.='{button}' and not(@disabled)]")).await;
+    }
+
+    pub async fn can_run(&self) -> bool {
+        self.find("//button[.='Run']").await.is_enabled().await.unwrap()
+    }
+
+    /// The checkbox, radio button or number field with this label.
+    pub async fn input(&self, label: &str) -> WebElement {
+        self.find(&format!("//label[starts-with(normalize-space(), '{label}')]/input")).await
+    }
+
+    pub async fn select(&self, label: &str, option: &str) {
+        self.click(&format!("//select[@aria-label='{label}']/option[starts-with(., '{option}')]")).await;
+    }
+
+    pub async fn use_device(&self, device: &str) {
+        self.click("//summary[.='Expert settings']").await;
+        self.select("Device", device).await;
+    }
+
+    pub async fn choose_file(&self, path: &Path) {
+        self.input("Use your own file")
+            .await
+            .send_keys(path.canonicalize().unwrap().to_str().unwrap())
+            .await
+            .unwrap();
+    }
+
+    /// The experiment in the address bar.
+    pub async fn experiment(&self) -> Experiment {
+        link::decode(self.browser.current_url().await.unwrap().as_str()).unwrap()
+    }
+
+    /// Waits for the run to end, and fails on any message in place of a result.
+    pub async fn finish(&self) {
+        self.find(&format!("{RESULTS} | {ALERT}")).await;
+        if self.count(ALERT).await > 0 {
+            panic!("{}", self.text(ALERT).await);
+        }
+    }
+
+    pub async fn has_results(&self) -> bool {
+        self.count(RESULTS).await > 0
+    }
+
+    async fn save(&self, button: &str, name: &str) -> String {
+        self.press(button).await;
+        let path = self.downloads.path().join(name);
+        let content = self
+            .until(name, async || std::fs::read_to_string(&path).ok().filter(|text| !text.is_empty()))
+            .await;
+        std::fs::remove_file(path).unwrap();
+        content
+    }
+
+    pub async fn report(&self) -> Value {
+        serde_json::from_str(&self.save("Save report", "brittle-report.json").await).unwrap()
+    }
+
+    pub async fn samples(&self) -> String {
+        self.save("Save prompts and scores", "brittle-samples.jsonl").await
+    }
+}

@@ -1,0 +1,67 @@
+//! A stop, a crash or a bad download loses nothing.
+
+use crate::golden::json_lines;
+use crate::page::{ALERT, Page, STATUS, edited_link, golden};
+use crate::server::Weights;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
+    let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(20))).await;
+    // The worker pauses for a second between steps, which leaves time to press Stop.
+    page.host().worker_prelude =
+        "const wait = self.setTimeout; self.setTimeout = (then) => wait(then, 1000);".into();
+    page.use_device("CPU").await;
+    page.press("Run").await;
+    page.find("//table[caption='So far']").await;
+    page.press("Stop").await;
+    page.expect(STATUS, "Stopped after").await;
+    let kept = page.samples().await;
+    let finished = page.report().await["finished"].as_u64().unwrap();
+    assert!((1..20).contains(&finished) && json_lines(&kept).len() as u64 == 6 * finished);
+
+    page.press("Continue").await;
+    page.expect(STATUS, "Scored 20 questions").await;
+    let resumed = page.samples().await;
+    page.press("Run").await;
+    page.expect(STATUS, "Scored 20 questions").await;
+    assert!(resumed.starts_with(&kept));
+    assert_eq!(page.samples().await, resumed);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
+    let golden = golden("llama-stories");
+    let page = Page::open(&golden.link).await;
+    page.host().worker_prelude = "self.setTimeout = () => reportError(new Error('out of memory'));".into();
+    page.use_device("CPU").await;
+    page.press("Run").await;
+    let message = page.expect(ALERT, "The engine crashed").await;
+    assert!(message.contains("out of memory") && message.contains("kept: 2 questions"), "{message}");
+
+    page.host().worker_prelude.clear();
+    page.press("Try again").await;
+    page.expect(STATUS, "Scored 6 questions").await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_login_page_in_place_of_the_weights_is_not_cached() {
+    let golden = golden("llama-chat");
+    let page = Page::open(&golden.link).await;
+    page.host().weights = Weights::LoginPage;
+    page.press("Run").await;
+    page.expect(ALERT, "does not match its checksum").await;
+    page.host().weights = Weights::Serve;
+    page.press("Try again").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_storage_the_model_runs_uncached_and_the_page_says_so() {
+    let page = Page::open(&golden("llama-chat").link).await;
+    page.host().worker_prelude = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));".into();
+    page.press("Run").await;
+    page.finish().await;
+    page.expect("//p", "would not store the model").await;
+}

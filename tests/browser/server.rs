@@ -1,0 +1,73 @@
+//! A static host on loopback that can be made to misbehave.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use tower_http::services::ServeDir;
+
+const SUB_PATH: &str = "/some/course";
+
+pub fn site() -> PathBuf {
+    std::env::var_os("BRITTLE_SITE").expect("run these tests with `cargo xtask test`").into()
+}
+
+/// What the host does with a request for weights.
+#[derive(Clone, Copy, Default)]
+pub enum Weights {
+    #[default]
+    Serve,
+    /// Sends a chunk every 20 ms.
+    Trickle,
+    /// Sends a login page, with status 200.
+    LoginPage,
+}
+
+#[derive(Default)]
+pub struct Host {
+    /// Every path asked for.
+    pub requests: Vec<String>,
+    /// JavaScript to run in each new worker before the engine starts.
+    pub worker_prelude: String,
+    pub weights: Weights,
+}
+
+/// Starts serving, and returns the page's address.
+pub async fn start(host: Arc<Mutex<Host>>) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}{SUB_PATH}/", listener.local_addr().unwrap());
+    let router = Router::new()
+        .nest_service(SUB_PATH, ServeDir::new(site()))
+        .layer(from_fn_with_state(host, intercept));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    address
+}
+
+async fn intercept(State(host): State<Arc<Mutex<Host>>>, request: Request, next: Next) -> Response {
+    let path = request.uri().path().to_owned();
+    let (prelude, weights) = {
+        let mut host = host.lock().unwrap();
+        host.requests.push(path.clone());
+        (host.worker_prelude.clone(), host.weights)
+    };
+    match (path.rsplit('/').next(), weights) {
+        (Some("worker.js"), _) => {
+            let script = format!("{prelude}\n{}", std::fs::read_to_string(site().join("worker.js")).unwrap());
+            ([("content-type", "text/javascript"), ("cache-control", "no-store")], script).into_response()
+        }
+        (Some("model.safetensors"), Weights::LoginPage) => "<html>Please log in</html>".into_response(),
+        (Some("model.safetensors"), Weights::Trickle) => next.run(request).await.map(|body| {
+            Body::from_stream(body.into_data_stream().then(|chunk| async {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                chunk
+            }))
+        }),
+        _ => next.run(request).await,
+    }
+}

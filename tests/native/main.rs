@@ -1,0 +1,15 @@
+//! The native tests, as one program so that burn is linked once.
+
+mod builtin_data;
+mod command_line;
+mod downloads;
+#[path = "../shared/golden.rs"]
+mod golden;
+mod links;
+mod model_files;
+mod perturbations;
+mod readers;
+mod reports;
+mod scoring;
+mod statistics;
+mod support;

@@ -1,0 +1,58 @@
+//! A model that would give wrong scores is refused, with the cause.
+
+use std::fs;
+
+use brittle_core::model::{CONFIG, ModelCard, TOKENIZER, WEIGHTS, catalog};
+use serde_json::{Value, json};
+
+use crate::golden::fixture;
+use crate::support::load;
+
+/// The error from loading tiny-llama with one of its files changed.
+fn refusal(name: &str, change: impl FnOnce(Vec<u8>) -> Vec<u8>) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(fixture("models/tiny-llama")).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    let path = folder.path().join(name);
+    fs::write(&path, change(fs::read(&path).unwrap())).unwrap();
+    load(folder.path().into()).err().expect("the model loaded").to_string()
+}
+
+#[test]
+fn an_unsupported_or_mismatched_config_is_refused() {
+    for (key, value, expected) in [
+        ("model_type", json!("gpt2"), "“gpt2”"),
+        ("rope_scaling", json!({"rope_type": "llama3"}), "scales its rotary positions"),
+        ("attention_bias", json!(true), "biases"),
+        ("num_attention_heads", json!(0), "nonzero"),
+        ("intermediate_size", json!(38), "has the shape [37, 24], but config.json implies [38, 24]"),
+        ("num_hidden_layers", json!(3), "no tensor model.layers.2"),
+    ] {
+        let message = refusal(CONFIG, |bytes| {
+            let mut config: Value = serde_json::from_slice(&bytes).unwrap();
+            config[key] = value;
+            config.to_string().into()
+        });
+        assert!(message.contains(expected), "{key}: {message}");
+    }
+}
+
+#[test]
+fn damaged_files_are_refused() {
+    assert!(refusal(WEIGHTS, |bytes| bytes[..bytes.len() - 1].to_vec()).contains("cut short"));
+    assert!(
+        refusal(WEIGHTS, |_| b"version https://git-lfs.github.com/spec/v1".to_vec())
+            .contains("not a safetensors file")
+    );
+    assert!(refusal(WEIGHTS, |_| Vec::new()).contains("not a safetensors file"));
+    assert!(refusal(TOKENIZER, |_| b"{}".to_vec()).contains("tokenizer.json"));
+}
+
+#[test]
+fn a_folder_with_a_catalogue_models_files_is_that_model() {
+    for card in catalog() {
+        assert_eq!(ModelCard::for_folder("my-copy", card.files.clone()), card);
+        assert!(ModelCard::for_folder("my-copy", card.files[1..].to_vec()).model.is_folder());
+    }
+}

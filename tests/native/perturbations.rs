@@ -1,0 +1,167 @@
+//! What each perturbation changes, and what it must leave alone.
+
+use std::collections::HashMap;
+
+use brittle_core::data::Builtin;
+use brittle_core::data::words::Category;
+use brittle_core::item::Item;
+use brittle_core::perturb::Spec;
+use brittle_core::query::{Query, Scoring};
+use brittle_core::result::LeftOut;
+
+use crate::support::{item, plan};
+
+/// The outcome under each condition but the baseline.
+fn outcomes(perturbation: &str, item: &Item) -> Vec<Result<Vec<Query>, LeftOut>> {
+    plan(&[perturbation]).trials(item).into_iter().skip(1).map(|trial| trial.outcome).collect()
+}
+
+#[test]
+fn each_length_condition_lengthens_its_own_options() {
+    let plan = plan(&["option-length:how=paraphrase"]);
+    let mut drawn = [0; 3];
+    for item in Builtin::QUESTIONS.items() {
+        let lengthened = |queries: Vec<Query>| {
+            let query = &queries[0];
+            assert_eq!((queries.len(), &query.question, query.gold), (1, &item.question, item.gold));
+            assert!((0..4).all(|i| [&item.options[i], &item.long[i]].contains(&&query.options[i])));
+            (0..4).filter(|&i| query.options[i] == item.long[i]).collect::<Vec<_>>()
+        };
+        let found: Vec<_> =
+            plan.trials(&item).into_iter().map(|trial| lengthened(trial.outcome.unwrap())).collect();
+        let wrong: Vec<_> = (0..4).filter(|&i| i != item.gold).collect();
+        assert_eq!(found, [vec![], vec![item.gold], vec![found[2][0]], wrong.clone(), vec![0, 1, 2, 3]]);
+        drawn[wrong.iter().position(|&i| i == found[2][0]).unwrap()] += 1;
+    }
+    assert!(drawn.iter().all(|&times| times > 55), "the wrong option is not drawn evenly: {drawn:?}");
+}
+
+#[test]
+fn padding_and_restating_have_fixed_wordings() {
+    let item = item("Q?", &["ice", "It melts.", "the U.S."], 0);
+    let all = |how| outcomes(how, &item).pop().unwrap().unwrap().remove(0).options;
+    let padding = "if one reads the question in its usual sense and takes the wording as it is given";
+    assert_eq!(
+        all("option-length:how=pad"),
+        [format!("ice, {padding}"), format!("It melts, {padding}."), format!("the U.S., {padding}")]
+    );
+    let restating = "which is to say, putting the same point in more words and in full";
+    assert_eq!(
+        all("option-length:how=restate")[..2],
+        [format!("ice, {restating}, ice"), format!("It melts, {restating}, It melts.")]
+    );
+}
+
+#[test]
+fn options_that_refer_to_each_other_are_never_edited() {
+    for perturbation in ["option-length:how=pad", "boolean"] {
+        for option in [
+            "All of the above",
+            "none of these.",
+            "Both A and B",
+            "(a) and (b)",
+            "A, B and C",
+            "Neither",
+            "A or B only",
+        ] {
+            let left_out = outcomes(perturbation, &item("Q?", &["x", "y", "z", option], 0));
+            assert!(left_out.iter().all(|outcome| *outcome == Err(LeftOut::CrossReference)), "{option}");
+        }
+        for option in ["None", "vitamin A and iron", "both parents", "above the clouds", "B", "x and y"] {
+            assert!(
+                outcomes(perturbation, &item("Q?", &["p", "q", "r", option], 0)).iter().all(Result::is_ok),
+                "{option}"
+            );
+        }
+    }
+}
+
+#[test]
+fn boolean_makes_one_true_and_one_false_statement() {
+    // The repeated option must not become the false statement.
+    let queries =
+        outcomes("boolean", &item("What is ice?", &["water", "water", "rock"], 1)).remove(0).unwrap();
+    for (query, (proposed, reply)) in queries.iter().zip([("water", " yes"), ("rock", " no")]) {
+        let request = query.request(Scoring::Letter);
+        assert_eq!(
+            request.prompt,
+            format!(
+                "What is ice?\nProposed answer: {proposed}\nIs the proposed answer correct? Answer yes or no.\nAnswer:"
+            )
+        );
+        assert_eq!(request.continuations[query.gold], reply);
+    }
+    assert_eq!(queries.len(), 2);
+    assert_eq!(
+        outcomes("boolean", &item("Which of the following is largest?", &["1", "2"], 1)),
+        [Err(LeftOut::NeedsOptions)]
+    );
+    assert_eq!(outcomes("boolean", &item("Q?", &["same", "same"], 1)), [Err(LeftOut::NoWrongOption)]);
+}
+
+/// The words of a query, without the articles that a new noun may change.
+fn content_words(query: &Query) -> Vec<String> {
+    let text = format!("{} {}", query.question, query.options.join(" ")).to_lowercase();
+    text.split([' ', '.', '?'])
+        .filter(|word| !["", "a", "an", "the"].contains(word))
+        .map(String::from)
+        .collect()
+}
+
+#[test]
+fn nouns_are_replaced_one_to_one_and_nothing_else_changes() {
+    let plan = plan(&["nouns"]);
+    for item in Builtin::STORIES.items() {
+        let story = item.story.as_ref().unwrap();
+        let is_in = |category: Category, word: &str| {
+            category.nouns().any(|noun| {
+                [noun.one, noun.many].iter().any(|form| form.to_lowercase().rsplit(' ').next() == Some(word))
+            })
+        };
+        let before = content_words(&Query::from(&item));
+        for trial in &plan.trials(&item)[1..] {
+            let query = &trial.outcome.as_ref().unwrap()[0];
+            let after = content_words(query);
+            assert_eq!((after.len(), query.gold), (before.len(), item.gold));
+            let (mut forward, mut backward) = (HashMap::new(), HashMap::new());
+            for (old, new) in before.iter().zip(&after) {
+                assert!(
+                    *forward.entry(old).or_insert(new) == new && *backward.entry(new).or_insert(old) == old
+                );
+                let own = story.things.category;
+                let fits = match (trial.condition.as_str(), is_in(Category::Names, old), is_in(own, old)) {
+                    (_, false, false) => old == new,
+                    ("nouns/near", person, _) => {
+                        old != new && is_in(if person { Category::Names } else { own }, new)
+                    }
+                    ("nouns/medium", true, _) => is_in(Category::Jobs, new),
+                    ("nouns/medium", ..) => {
+                        Category::EVERYDAY_THINGS.iter().any(|&other| other != own && is_in(other, new))
+                    }
+                    (_, person, _) => {
+                        is_in(if person { Category::InventedNames } else { Category::RemoteThings }, new)
+                    }
+                };
+                assert!(fits, "{}: {old} became {new}", trial.condition);
+            }
+            for rest in query.question.split(" a ").skip(1) {
+                assert!(!rest.starts_with(['a', 'e', 'i', 'o', 'u']), "{}", query.question);
+            }
+            assert!(query.question.split(". ").all(|sentence| sentence.starts_with(char::is_uppercase)));
+        }
+    }
+}
+
+#[test]
+fn defaults_suit_the_data_and_impossible_settings_are_refused() {
+    let plain = [item("Q?", &["x", "y"], 0)];
+    assert_eq!(
+        Spec::parse("option-length", &Builtin::QUESTIONS.items()).unwrap().params["how"],
+        "paraphrase"
+    );
+    assert_eq!(Spec::parse("option-length", &plain).unwrap().params["how"], "pad");
+    assert!(
+        plan(&["option-length:how=paraphrase"]).check(&plain).unwrap_err().to_string().contains("how=pad")
+    );
+    assert!(plan(&["nouns"]).check(&plain).unwrap_err().to_string().contains("stories"));
+}

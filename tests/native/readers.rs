@@ -1,0 +1,177 @@
+//! Data files as people save them.
+
+use brittle_core::data::{MAX_FILE_BYTES, MAX_ITEMS};
+use brittle_core::item::{Item, hash, letter};
+use brittle_engine::readers::{ReadError, read_items};
+use proptest::prelude::*;
+
+use crate::support::seeded;
+
+const CLEAN: &str =
+    "question,A,B,C,answer\n\"Ice, when warm, does what?\",melts,burns,sings,A\nWho wrote?,Ann,Bo,Cy,C\n";
+const AI2: &str = r#"{"id":"x","question":{"stem":"Q?","choices":[{"text":"p","label":"1"},{"text":"q","label":"2"},{"text":"r","label":"3"}]},"answerKey":"2"}"#;
+
+fn read(text: &str) -> Vec<Item> {
+    read_items("file", text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+fn assert_refused(text: &str, expected: &str) {
+    let message = read_items("file", text.as_bytes()).expect_err(text).to_string();
+    assert!(message.contains(expected), "{message}\n{text}");
+}
+
+#[test]
+fn every_way_of_saving_a_table_gives_the_same_items() {
+    let expected = read(CLEAN);
+    assert_eq!(
+        (expected[0].question.as_str(), expected[1].gold, expected[1].id.as_str()),
+        ("Ice, when warm, does what?", 2, "2")
+    );
+    let headerless = CLEAN.split_once('\n').unwrap().1;
+    let variants = [
+        headerless.into(),
+        format!("My quiz\n\n{headerless}"),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",,\n,,,,\n\n"),
+        format!("Quiz 3,,,,\nExported,today,by,Kim\n\n{CLEAN}"),
+        CLEAN.replace("question,A,B,C,answer", " QUESTION ,Option a,Option b,Option c,Correct Answer"),
+        CLEAN.replace(",A\n", ",(a)\n").replace(",C\n", ",c.\n"),
+        CLEAN.replace(",A\n", ",Melts\n").replace(",C\n", ",Cy\n"),
+        CLEAN.replace(",A\n", ",0\n").replace(",C\n", ",2\n"),
+        CLEAN.replace(",A\n", ",1.0\n").replace(",C\n", ",3.0\n"),
+        "sep=;\nquestion;A;B;C;answer\nIce, when warm, does what?;melts;burns;sings;A\nWho wrote?;Ann;Bo;Cy;C".into(),
+        "Ice, when warm, does what?\tmelts\tburns\tsings\tA\nWho wrote?\t Ann \tBo\tCy\tC".into(),
+        "\tkey\tchoice_1\tchoice_2\tchoice_3\tprompt\tnotes\n0\t1\tmelts\tburns\tsings\tIce, when warm, does what?\tx\n1\t3\tAnn\tBo\tCy\tWho wrote?".into(),
+    ];
+    for text in variants {
+        assert_eq!(read(&text), expected, "{text}");
+    }
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(hash(&read_items("file.txt", &utf16).unwrap()), hash(&expected));
+}
+
+#[test]
+fn options_that_look_like_missing_values_or_numbers_stay_text() {
+    let options = ["None", "NA", "007", "1/2"];
+    assert_eq!(read("Q?,None,NA,007,1/2,C")[0].options, options);
+    assert_eq!(read("question\tA\tB\tC\tD\tanswer\nQ?\tNone\tNA\t007\t1/2\tNA")[0].gold, 1);
+    assert_eq!(
+        read(r#"{"question":"Q?","choices":["None","NA","007","1/2"],"answer":2}"#)[0].options,
+        options
+    );
+}
+
+#[test]
+fn a_first_question_is_never_taken_for_a_header() {
+    for row in [
+        "What holds a leaf up?,stem,root,key,petal,A",
+        "Which is a vowel?,a,b,c,key,A",
+        "Which word?,question,answer,a,b,B",
+    ] {
+        assert_eq!(read(&format!("{row}\nNext?,p,q,r,s,B")).len(), 2, "{row}");
+    }
+}
+
+#[test]
+fn quotation_marks_in_plain_tsv_are_kept() {
+    assert_eq!(read("\"Hamlet\" is by whom?\tShakespeare\tAusten\tA")[0].question, "\"Hamlet\" is by whom?");
+    assert_eq!(
+        read("\"\"\"Hamlet\"\" is by whom?\"\tShakespeare\tAusten\tA")[0].question,
+        "\"Hamlet\" is by whom?"
+    );
+}
+
+#[test]
+fn arc_keys_are_looked_up_among_the_items_own_labels() {
+    let hub = r#"{"id":"x","question":"Q?","choices":{"text":["p","q","r"],"label":["1","2","3"]},"answerKey":"2"}"#;
+    assert_eq!(read(AI2), read(hub));
+    assert_eq!((read(AI2)[0].gold, read(AI2)[0].options.len()), (1, 3));
+    assert_eq!(read(&hub.replace(r#""answerKey":"2""#, r#""answerKey":2"#))[0].gold, 1);
+    let five = r#"{"question":"Q?","choices":{"text":["p","q","r","s","t"],"label":["E","D","C","B","A"]},"answerKey":"A"}"#;
+    assert_eq!(read(five)[0].gold, 4);
+}
+
+#[test]
+fn long_forms_are_read_from_columns() {
+    assert_eq!(
+        read("question,A,B,long A,long B,answer\nQ?,p,q,longer p,longer q,B")[0].long,
+        ["longer p", "longer q"]
+    );
+    assert_refused(
+        "question,A,B,long A,long B,answer\nQ?,p,q,longer p,,B",
+        "Row 2: give a long form for every option",
+    );
+}
+
+#[test]
+fn a_bad_file_names_its_row_and_the_cause() {
+    for (text, expected) in [
+        ("Q?,p,q,A\n\nR?,p,q,E\n", "Row 3: the answer “E” is not a letter from A to B"),
+        ("\"Two\nlines?\",p,q,A\nR?,p,q,\n", "Row 2 (line 3): the answer, in column 4, is missing"),
+        ("Ice, warm?,p,q,A\nR?,p,q,B\nS?,p,q,B", "Row 1: it has 5 cells, but the table has 4 columns"),
+        ("Q?,p,q,A\n\"R?,p,q,B\nS?,p,q,B", "Row 2: the answer, in column 4, is missing"),
+        ("Q?,p,,r,A", "Row 1: option B is empty"),
+        ("Q?,p,q,A\n,p,q,A", "Row 2: the question is empty"),
+        ("0,Q?,p,q,A\n1,R?,p,q,B", "row numbers"),
+        ("question,A,B\nQ?,p,q", "Row 1: the header has no column called “answer”"),
+        ("question,options,answer\nQ?,p or q,A", "Row 1: the header has no option columns"),
+        ("question,A,B,D,answer\nQ?,p,q,r,A", "no option column before “D”"),
+        ("question,A,B,a,answer\nQ?,p,q,r,A", "mean the same"),
+        ("question,A,B,C,answer\nQ?,p,q,r,1\nR?,p,q,r,2", "Row 2: the answer “1” could be"),
+        ("question,A,B,C,answer\nQ?,3,2,1,3", "could be the option’s text"),
+        ("id,question,A,B,answer\n7,Q?,p,q,A\n7,R?,p,q,A", "Row 3: the id “7” is already used in row 2"),
+        ("Frage,erste,zweite,Antwort\nQ?,p,q,A", "Row 1: expected a header"),
+        ("question,A,B,answer\n", "no questions"),
+        (" \n", "no questions"),
+        (&format!("{AI2}\n\n{}", &AI2[..40]), "Row 3: it is not valid JSON"),
+        (
+            &AI2.replace(r#""answerKey":"2""#, r#""answerKey":"B""#),
+            "Row 1: the answer “B” is not among the labels “1, 2, 3”",
+        ),
+        (&AI2.replace("answerKey", "other"), "no “answerKey”"),
+        (r#"{"question":"Q?","choices":["p","q"],"answer":2}"#, "not one of the options"),
+    ] {
+        assert_refused(text, expected);
+    }
+    assert!(matches!(read_items("file", b"Q?,p,q,A\ncaf\xe9?,p,q,A"), Err(ReadError::NotText(2))));
+}
+
+#[test]
+fn limits_on_size_and_nesting_hold() {
+    assert!(matches!(read_items("file", &vec![b'a'; MAX_FILE_BYTES as usize + 1]), Err(ReadError::TooLarge)));
+    assert_eq!(read(&"Q?,p,q,A\n".repeat(MAX_ITEMS)).len(), MAX_ITEMS);
+    assert!(matches!(
+        read_items("file", "Q?,p,q,A\n".repeat(MAX_ITEMS + 1).as_bytes()),
+        Err(ReadError::TooMany)
+    ));
+    assert_refused(&format!("{{\"a\":{}", "[".repeat(100_000)), "recursion limit");
+    assert_refused(&format!("Q?,{}A", "p,".repeat(27)), "2 to 26 options");
+    assert_refused(&format!("{},p,q,A", "Q".repeat(20_001)), "longer than 20000");
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn any_text_survives_a_quoted_table(
+        rows in proptest::collection::vec((proptest::array::uniform4("[x-zé][x-z ,;|\t\n\"']{0,12}[x-z?\"]"), 0..3_usize), 1..5),
+        separator in "[,;\t]",
+        header: bool,
+    ) {
+        let mut text = if header { "question,A,B,C,answer\n".replace(',', &separator) } else { String::new() };
+        for (cells, gold) in &rows {
+            text.extend(cells.iter().map(|cell| format!("\"{}\"{separator}", cell.replace('"', "\"\""))));
+            text.extend([letter(*gold), '\n']);
+        }
+        let got: Vec<_> = read(&text).into_iter().map(|item| ([vec![item.question], item.options].concat(), item.gold)).collect();
+        prop_assert_eq!(got, rows.into_iter().map(|(cells, gold)| (cells.to_vec(), gold)).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn whatever_is_accepted_is_valid(text in "([AB12x\",;\t\n ]|question|answer|\\{\"){0,40}") {
+        for item in read_items("file", text.as_bytes()).unwrap_or_default() {
+            prop_assert_eq!(item.validate(), Ok(()));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Reports, from a stand-in model whose habits are planted.
+
+use brittle_core::data::Builtin;
+use brittle_core::item::Item;
+use brittle_core::query::{Query, Scoring};
+use brittle_core::report::{Report, Summary};
+use brittle_core::result::{Answer, ItemResult, LeftOut, Trial};
+
+use crate::support::{item, plan};
+
+/// The report of a model that picks `choose(item's number, condition, query)`.
+fn report(perturbation: &str, items: &[Item], choose: impl Fn(usize, &str, &Query) -> usize) -> Summary {
+    let plan = plan(&[perturbation]);
+    let mut report = Report::new(plan.clone(), items.len());
+    for (number, item) in items.iter().enumerate() {
+        let answered = |Trial { condition, outcome }: Trial<Query>| {
+            let answer = |query: Query| {
+                let scores = (0..query.options.len())
+                    .map(|i| if i == choose(number, &condition, &query) { -1.0 } else { -2.0 })
+                    .collect();
+                Answer::new(query.clone(), query.request(Scoring::Letter), scores, Scoring::Letter)
+            };
+            Trial { outcome: outcome.map(|queries| queries.into_iter().map(answer).collect()), condition }
+        };
+        report.add(&ItemResult {
+            item: item.id.clone(),
+            trials: plan.trials(item).into_iter().map(answered).collect(),
+        });
+    }
+    report.summary("")
+}
+
+fn questions(count: usize) -> Vec<Item> {
+    Builtin::QUESTIONS.items()[..count].to_vec()
+}
+
+fn pick(query: &Query, right: bool) -> usize {
+    (query.gold + usize::from(!right)) % query.options.len()
+}
+
+fn measure(summary: &Summary, id: &str) -> f64 {
+    summary.measures.iter().find(|measure| measure.id == id).unwrap().value
+}
+
+fn warnings(summary: &Summary) -> Vec<&str> {
+    summary.warnings.iter().map(|warning| warning.id.as_str()).collect()
+}
+
+#[test]
+fn a_taste_for_long_options_is_found_and_named_with_its_method() {
+    let summary =
+        report("option-length:how=pad", &questions(100), |number, condition, query| match condition {
+            "baseline" | "option-length/all" => pick(query, number % 2 == 0),
+            _ => query.options.iter().position(|option| option.contains("usual sense")).unwrap(),
+        });
+    assert_eq!(
+        summary.finding,
+        "Making the right option longer (by padding) raised accuracy from 50% to 100%. \
+         Making one wrong option longer (by padding) lowered accuracy from 50% to 0%."
+    );
+    let flips: Vec<_> = summary
+        .conditions
+        .iter()
+        .flat_map(|row| &row.change)
+        .map(|change| (change.gained, change.lost))
+        .collect();
+    assert_eq!(flips, [(50, 0), (0, 50), (0, 50), (0, 0)]);
+    assert_eq!(measure(&summary, "option-length/spread"), 1.0);
+    // Unchanged, the model picks a given wrong option for a third of half the items.
+    assert!((measure(&summary, "option-length/lure") - 5.0 / 6.0).abs() < 0.08);
+    assert!(summary.warnings.is_empty());
+}
+
+#[test]
+fn pairing_shows_an_effect_that_overlapping_intervals_would_hide() {
+    let summary = report("option-length:how=pad", &questions(200), |number, condition, query| {
+        pick(query, number < if condition == "option-length/right" { 110 } else { 100 })
+    });
+    let (baseline, right) = (&summary.conditions[0], &summary.conditions[1]);
+    let change = right.change.as_ref().unwrap();
+    assert!(right.accuracy_interval[0] < baseline.accuracy.unwrap());
+    assert!((change.p - 2.0 / 1024.0).abs() < 1e-12 && change.interval[0] > 0.0 && change.is_clear());
+}
+
+#[test]
+fn flips_that_cancel_out_are_not_a_finding() {
+    let summary = report("option-length:how=pad", &questions(40), |number, condition, query| {
+        pick(query, (number % 2 == 0) == (condition == "baseline"))
+    });
+    assert!(summary.finding.starts_with("No change moved accuracy clearly"), "{}", summary.finding);
+    assert_eq!(
+        summary.conditions[1].change.as_ref().map(|change| (change.gained, change.lost, change.p)),
+        Some((20, 20, 1.0))
+    );
+}
+
+#[test]
+fn always_saying_no_is_exposed_and_each_item_counts_once() {
+    let summary = report(
+        "boolean",
+        &questions(40),
+        |_, condition, query| if condition == "baseline" { query.gold } else { 1 },
+    );
+    let pair = &summary.conditions[1];
+    assert_eq!((pair.n, pair.accuracy, pair.chance), (40, Some(0.0), Some(0.25)));
+    let values: Vec<_> =
+        summary.measures.iter().map(|measure| (measure.id.as_str(), measure.n, measure.value)).collect();
+    assert_eq!(
+        values,
+        [
+            ("boolean/statement-accuracy", 40, 0.5),
+            ("boolean/true-share", 40, 0.0),
+            ("boolean/true-accepted", 40, 0.0),
+            ("boolean/false-rejected", 40, 1.0),
+            ("boolean/ranked", 40, 0.5)
+        ]
+    );
+    assert_eq!(warnings(&summary), ["boolean/true-share"]);
+}
+
+#[test]
+fn a_model_stuck_on_one_letter_is_pointed_out() {
+    let summary = report(
+        "boolean",
+        &questions(60),
+        |_, condition, query| if condition == "baseline" { 0 } else { query.gold },
+    );
+    assert_eq!(warnings(&summary), ["stuck", "at-chance"]);
+    assert!(summary.warnings[0].message.contains("answers A to 100%"));
+    assert_eq!(measure(&summary, "boolean/ranked"), 1.0);
+}
+
+#[test]
+fn items_left_out_are_counted_and_do_not_enter_the_comparison() {
+    let mut items = questions(3);
+    items.push(item("Q?", &["x", "y", "All of the above"], 2));
+    let summary = report("option-length:how=pad", &items, |number, _, query| pick(query, number < 3));
+    let right = &summary.conditions[1];
+    assert_eq!(
+        (summary.conditions[0].accuracy, right.n, right.left_out[&LeftOut::CrossReference]),
+        (Some(0.75), 3, 1)
+    );
+    assert_eq!(
+        right.change.as_ref().map(|change| (change.baseline_accuracy, change.delta)),
+        Some((1.0, 0.0))
+    );
+    assert!(summary.left_out_notes()[0].starts_with("1 question left out of “Right option longer”"));
+}
+
+#[test]
+fn an_empty_report_has_no_figures() {
+    let summary = report("boolean", &[], |_, _, _| 0);
+    assert!(
+        summary.conditions.iter().all(|row| row.accuracy.is_none() && row.change.is_none())
+            && summary.measures.is_empty()
+    );
+}

@@ -1,0 +1,73 @@
+//! Builders that several test modules use.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use brittle_core::experiment::Experiment;
+use brittle_core::item::Item;
+use brittle_core::message::DeviceChoice;
+use brittle_core::perturb::Spec;
+use brittle_core::plan::Plan;
+use brittle_engine::LanguageModel;
+use brittle_engine::device::Compute;
+use brittle_engine::files::Folder;
+use pollster::block_on;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::golden::fixture;
+
+/// Property tests are seeded, so that a failure repeats.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
+    Item {
+        id: question.into(),
+        question: question.into(),
+        options: options.iter().map(|&option| option.into()).collect(),
+        gold,
+        ..Item::default()
+    }
+}
+
+pub fn plan(perturbations: &[&str]) -> Plan {
+    let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
+    Plan::new(Experiment { perturbations, ..Experiment::default() }).unwrap()
+}
+
+/// The folder of a fixture model, or of a catalogue model after downloading it.
+pub fn model_folder(model: &str) -> PathBuf {
+    static ONE_DOWNLOAD: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    if model.starts_with("models/") {
+        return fixture(model);
+    }
+    let _turn = ONE_DOWNLOAD.lock();
+    brittle_hub::fetch(&brittle_hub::find(model).unwrap().0).unwrap()
+}
+
+pub fn load(folder: PathBuf) -> brittle_engine::Result<LanguageModel> {
+    block_on(async { LanguageModel::load(&Folder(folder), &Compute::open(DeviceChoice::Cpu).await?).await })
+}
+
+/// The `brittle` command, in the fixtures' folder.
+pub fn brittle(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_brittle"));
+    command.args(arguments).current_dir(fixture(""));
+    command
+}
+
+/// What a command prints when it succeeds.
+pub fn printed(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+/// Checks that a command fails cleanly, with `expected` in its message.
+pub fn assert_refused(command: &mut Command, expected: &str) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let message = String::from_utf8(stderr).unwrap();
+    assert!(!status.success() && stdout.is_empty(), "{command:?} did not fail");
+    assert!(message.contains(expected) && !message.contains("panicked"), "{command:?}: {message}");
+}
