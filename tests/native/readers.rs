@@ -57,7 +57,7 @@ fn options_that_look_like_missing_values_or_numbers_stay_text() {
     assert_eq!(read("Q?,None,NA,007,1/2,C")[0].options, options);
     assert_eq!(read("question\tA\tB\tC\tD\tanswer\nQ?\tNone\tNA\t007\t1/2\tNA")[0].gold, 1);
     assert_eq!(
-        read(r#"{"question":"Q?","choices":["None","NA","007","1/2"],"answer":2}"#)[0].options,
+        read(r#"{"question":"Q?","choices":["None","NA","007","1/2"],"answer":"C"}"#)[0].options,
         options
     );
 }
@@ -74,7 +74,8 @@ fn a_first_question_is_never_taken_for_a_header() {
 }
 
 #[test]
-fn quotation_marks_in_plain_tsv_are_kept() {
+fn quotation_marks_in_an_unquoted_table_are_kept() {
+    assert_eq!(read("\"Hamlet\" is by whom?,Shakespeare,Austen,A")[0].question, "\"Hamlet\" is by whom?");
     assert_eq!(read("\"Hamlet\" is by whom?\tShakespeare\tAusten\tA")[0].question, "\"Hamlet\" is by whom?");
     assert_eq!(
         read("\"\"\"Hamlet\"\" is by whom?\"\tShakespeare\tAusten\tA")[0].question,
@@ -90,6 +91,14 @@ fn arc_keys_are_looked_up_among_the_items_own_labels() {
     assert_eq!(read(&hub.replace(r#""answerKey":"2""#, r#""answerKey":2"#))[0].gold, 1);
     let five = r#"{"question":"Q?","choices":{"text":["p","q","r","s","t"],"label":["E","D","C","B","A"]},"answerKey":"A"}"#;
     assert_eq!(read(five)[0].gold, 4);
+}
+
+#[test]
+fn answers_to_a_plain_list_are_read_by_the_whole_files_convention() {
+    for keys in [["0", "2"], ["1", "3"], ["\"p\"", "\"r\""], ["\"A\"", "\"C\""]] {
+        let lines = keys.map(|key| format!(r#"{{"question":"Q?","choices":["p","q","r"],"answer":{key}}}"#));
+        assert_eq!(read(&lines.join("\n")).iter().map(|item| item.gold).collect::<Vec<_>>(), [0, 2]);
+    }
 }
 
 #[test]
@@ -124,13 +133,17 @@ fn a_bad_file_names_its_row_and_the_cause() {
         ("Frage,erste,zweite,Antwort\nQ?,p,q,A", "Row 1: expected a header"),
         ("question,A,B,answer\n", "no questions"),
         (" \n", "no questions"),
+        ("Q1,Q?,p,q,A\nQ2,R?,p,q,B", "holds ids"),
+        ("passage,question,A,B,answer\nText.,Q?,p,q,A", "would not see the column “passage”"),
+        ("question,option1,option2,answer\nVitamin?,B,A,B", "could be the option’s letter"),
+        (r#"{"question":"1+1?","options":[1,2,3,4],"answer":2}"#, "could be"),
         (&format!("{AI2}\n\n{}", &AI2[..40]), "Row 3: it is not valid JSON"),
         (
             &AI2.replace(r#""answerKey":"2""#, r#""answerKey":"B""#),
             "Row 1: the answer “B” is not among the labels “1, 2, 3”",
         ),
         (&AI2.replace("answerKey", "other"), "no “answerKey”"),
-        (r#"{"question":"Q?","choices":["p","q"],"answer":2}"#, "not one of the options"),
+        (r#"{"question":"Q?","choices":["p","q"],"gold":2}"#, "not one of the options"),
     ] {
         assert_refused(text, expected);
     }

@@ -1,4 +1,4 @@
-//! Works out how a table's answer column names the right option.
+//! Works out how a file's answer column names the right option.
 //!
 //! It is decided for the whole column at once, since `2` may be the second option, the third, or
 //! the option whose text is "2".
@@ -9,10 +9,10 @@ use brittle_core::item::{Item, MAX_OPTIONS, letter};
 use super::{Place, ReadError};
 
 /// An item whose `gold` is not known yet.
-pub(super) struct Unkeyed<'a> {
+pub(super) struct Unkeyed {
     pub place: Place,
     pub item: Item,
-    pub key: &'a str,
+    pub key: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +26,14 @@ impl Scheme {
     fn index(self, row: &Unkeyed) -> Option<usize> {
         let options = &row.item.options;
         let index = match self {
-            Self::Letter => lone_letter(row.key)?,
-            Self::Text => options.iter().position(|option| option == row.key).or_else(|| {
+            Self::Letter => lone_letter(&row.key)?,
+            Self::Text => options.iter().position(|option| *option == row.key).or_else(|| {
                 let key = row.key.to_lowercase();
                 options.iter().position(|option| option.to_lowercase() == key)
             })?,
             // Spreadsheets and pandas may write a whole number as `2.0`.
             Self::CountFrom(first) => {
-                row.key.strip_suffix(".0").unwrap_or(row.key).parse::<usize>().ok()?.checked_sub(first)?
+                row.key.strip_suffix(".0").unwrap_or(&row.key).parse::<usize>().ok()?.checked_sub(first)?
             }
         };
         (index < options.len()).then_some(index)
@@ -74,14 +74,13 @@ pub(super) fn resolve(
     readings.sort_by_key(|(_, indices)| misses(indices));
     let (best, indices) = &readings[0];
 
-    // Letters are never in doubt: MMLU has options that are themselves letters.
-    for (other, others) in
-        readings[1..].iter().filter(|(_, others)| *best != Scheme::Letter && misses(others) == 0)
-    {
+    // MMLU has options that are themselves letters, so letters win unless the options are numbered.
+    let is_settled = *best == Scheme::Letter && first_number.is_none();
+    for (other, others) in readings[1..].iter().filter(|(_, others)| !is_settled && misses(others) == 0) {
         if let Some((row, _)) = rows.iter().zip(indices.iter().zip(others)).find(|(_, (a, b))| a != b) {
-            let (key, best, other) = (quote(row.key), best.describe(), other.describe());
+            let (key, best, other) = (quote(&row.key), best.describe(), other.describe());
             return Err(row.place.error(format!(
-                "the answer {key} could be {best}, or {other}; write the answers as letters"
+                "the answer {key} could be {best}, or {other}; use letters for the options and the answers"
             )));
         }
     }
@@ -89,11 +88,11 @@ pub(super) fn resolve(
         Some(gold) => Ok((row.place, Item { gold, ..row.item })),
         None if *best == Scheme::Letter => {
             let last = letter(row.item.options.len().clamp(1, MAX_OPTIONS) - 1);
-            Err(row.place.error(format!("the answer {} is not a letter from A to {last}", quote(row.key))))
+            Err(row.place.error(format!("the answer {} is not a letter from A to {last}", quote(&row.key))))
         }
         None => Err(row.place.error(format!(
             "the answer {} matches no option; other rows give {}",
-            quote(row.key),
+            quote(&row.key),
             best.describe()
         ))),
     };

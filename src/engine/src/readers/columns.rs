@@ -24,6 +24,8 @@ pub(super) struct Columns {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     Id,
+    /// Text that the question is about.
+    Passage,
     /// With its rank among the accepted names: the lowest wins.
     Question(usize),
     Answer(usize),
@@ -65,6 +67,7 @@ fn role(heading: &str) -> Option<Role> {
         |prefixes: &[&str]| prefixes.iter().find_map(|prefix| Label::parse(name.strip_prefix(prefix)?));
     let rank = |names: &[&str]| names.iter().position(|known| *known == name);
     (rank(&["id", "questionid", "itemid"]).map(|_| Role::Id))
+        .or_else(|| rank(&["passage", "context"]).map(|_| Role::Passage))
         .or_else(|| rank(QUESTION).map(Role::Question))
         .or_else(|| rank(ANSWER).map(Role::Answer))
         .or_else(|| labelled(&["long"]).map(Role::Long))
@@ -107,6 +110,12 @@ impl Columns {
                     .error(format!("the columns {first} and {second} mean the same; remove or rename one")));
             }
         }
+        if let Some(&column) = roles.get(&Role::Passage) {
+            let name = quote(header.cell(column));
+            return Err(header.place.error(format!(
+                "the model would not see the column {name}; put its text in the question, or remove it"
+            )));
+        }
         let missing = |what: &str| header.place.error(format!("the header has no {what}"));
         let first = |wanted: fn(&Role) -> bool| {
             roles.iter().find(|(role, _)| wanted(role)).map(|(_, &column)| column)
@@ -114,8 +123,8 @@ impl Columns {
         let run = |make: fn(Label) -> Role, label: fn(usize) -> Label, start: usize| -> Vec<usize> {
             (start..).map_while(|index| roles.get(&make(label(index))).copied()).collect()
         };
-        let schemes: [(fn(usize) -> Label, _); 3] =
-            [(Label::Letter, None), (Label::Number, Some(0)), (Label::Number, Some(1))];
+        let schemes =
+            [(Label::Letter as fn(_) -> _, None), (Label::Number, Some(0)), (Label::Number, Some(1))];
         let (label, first_number) = schemes
             .into_iter()
             .find(|&(label, start)| run(Role::Option, label, start.unwrap_or(0)).len() >= 2)

@@ -5,6 +5,7 @@ use brittle_core::format::quote;
 use brittle_core::item::Item;
 use serde_json::Value;
 
+use super::answer_key::{self, Unkeyed};
 use super::{Place, ReadError};
 
 pub(super) fn read(text: &str) -> Result<Vec<(Place, Item)>, ReadError> {
@@ -12,15 +13,25 @@ pub(super) fn read(text: &str) -> Result<Vec<(Place, Item)>, ReadError> {
     if lines.clone().nth(MAX_ITEMS).is_some() {
         return Err(ReadError::TooMany);
     }
-    let row = |(line, number)| {
+    let (mut keyed, mut unkeyed) = (Vec::new(), Vec::new());
+    for (line, number) in lines {
         let place = Place { row: number, line: number };
-        parse(line).map(|item| (place, item)).map_err(|cause| place.error(cause))
-    };
-    lines.map(row).collect()
+        match parse(line).map_err(|cause| place.error(cause))? {
+            (item, None) => keyed.push((place, item)),
+            (item, Some(key)) => unkeyed.push(Unkeyed { place, item, key }),
+        }
+    }
+    keyed.extend(answer_key::resolve(unkeyed, None)?);
+    keyed.sort_by_key(|(place, _)| place.row);
+    Ok(keyed)
 }
 
-fn parse(line: &str) -> Result<Item, String> {
+/// The item, with its answer as written if only the whole file can tell what that means.
+fn parse(line: &str) -> Result<(Item, Option<String>), String> {
     const ONE_A_LINE: &str = "the file must hold one JSON object on each line";
+    if line.trim_start().starts_with('[') {
+        return Err(format!("it starts a JSON array, but {ONE_A_LINE}"));
+    }
     let row: Value = serde_json::from_str(line).map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
@@ -40,31 +51,30 @@ fn parse(line: &str) -> Result<Item, String> {
                     .map(|choice| text(field(choice, &[name]), &format!("choices.{name}")))
                     .collect::<Result<Vec<_>, _>>()
             };
-            (each("text")?, each("label")?)
+            (each("text")?, Some(each("label")?))
         }
-        Some(list) => {
-            (texts(Some(choices), "choices")?, ('A'..='Z').take(list.len()).map(String::from).collect())
-        }
+        Some(_) => (texts(Some(choices), "choices")?, None),
         None => (
             texts(field(choices, &["text"]), "choices.text")?,
-            texts(field(choices, &["label"]), "choices.label")?,
+            Some(texts(field(choices, &["label"]), "choices.label")?),
         ),
     };
 
-    let key = field(&row, &["answerKey", "answer", "gold"]);
-    let is_plain_list = choices.get(0).is_some_and(|choice| !choice.is_object());
-    let gold = match key.and_then(Value::as_u64) {
-        Some(index) if is_plain_list => usize::try_from(index).unwrap_or(usize::MAX),
-        _ => look_up(&text(key, "answerKey")?, &labels, options.len())?,
+    let key = || text(field(&row, &["answerKey", "answer", "gold"]), "answerKey");
+    let (gold, key) = match (labels, field(&row, &["gold"]).and_then(Value::as_u64)) {
+        (Some(labels), _) => (look_up(&key()?, &labels, options.len())?, None),
+        (None, Some(index)) => (usize::try_from(index).unwrap_or(usize::MAX), None),
+        (None, None) => (0, Some(key()?)),
     };
-    Ok(Item {
+    let item = Item {
         id: field(&row, &["id"]).map(|id| text(Some(id), "id")).transpose()?.unwrap_or_default(),
         long: field(&row, &["long"]).map(|long| texts(Some(long), "long")).transpose()?.unwrap_or_default(),
         question,
         options,
         gold,
         story: None,
-    })
+    };
+    Ok((item, key))
 }
 
 /// ARC labels some items 1 to 4 and others A to D, so a key only has meaning within its item.

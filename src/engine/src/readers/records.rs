@@ -43,7 +43,7 @@ fn split(text: &str, separator: u8) -> impl Iterator<Item = Record> {
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .quoting(separator != b'\t' || !has_plain_quotes(text))
+        .quoting(!has_plain_quotes(text, separator))
         .from_reader(text.as_bytes());
     let mut breaks_in_cells = 0;
     // A flexible reader of valid UTF-8 in memory has no way to fail.
@@ -60,11 +60,11 @@ fn split(text: &str, separator: u8) -> impl Iterator<Item = Record> {
     })
 }
 
-/// Whether a tab-separated cell starts with a quotation, as in `"Hamlet" is by whom?`. Such a
+/// Whether a cell starts with a quotation, as in `"Hamlet" is by whom?`. Such a
 /// file was written without CSV's quoting, which would swallow the marks.
-fn has_plain_quotes(text: &str) -> bool {
+fn has_plain_quotes(text: &str, separator: u8) -> bool {
     let quoted = text
-        .split(['\t', '\n'])
+        .split([char::from(separator), '\n'])
         .filter_map(|cell| cell.strip_prefix('"').filter(|rest| !rest.starts_with('"')));
     quoted
         .map(|rest| rest.replace("\"\"", ""))

@@ -44,10 +44,14 @@ fn positional_columns(rows: &[Record], top: Place) -> Result<Columns, ReadError>
     let Some(first) = rows.first().filter(|first| first.is_mmlu_row()) else {
         return Err(rows.first().map_or(top, |first| first.place).error(LAYOUTS));
     };
-    if rows.iter().all(|row| row.cell(0).chars().all(|c| c.is_ascii_digit())) {
-        return Err(first.place.error(
-            "the first column is empty or holds row numbers, not questions; remove it or add a header",
-        ));
+    let is_id = |cell: &str| {
+        cell.chars().all(|c| c.is_alphanumeric() || "-_.#".contains(c))
+            && cell.contains(|c: char| c.is_ascii_digit())
+    };
+    if rows.iter().all(|row| is_id(row.cell(0))) {
+        return Err(first
+            .place
+            .error("the first column holds ids or row numbers, not questions; remove it or add a header"));
     }
     // The commonest width among the top rows, so that an odd first row is the one reported.
     let widths: Vec<usize> =
@@ -57,7 +61,7 @@ fn positional_columns(rows: &[Record], top: Place) -> Result<Columns, ReadError>
     Ok(Columns::positional(*commonest.unwrap_or(&first.cells.len())))
 }
 
-fn unkeyed<'a>(record: &'a Record, columns: &Columns) -> Result<Unkeyed<'a>, ReadError> {
+fn unkeyed(record: &Record, columns: &Columns) -> Result<Unkeyed, ReadError> {
     let (place, cells, width) = (record.place, record.cells.len(), columns.width);
     if cells > width {
         return Err(place.error(format!("it has {cells} cells, but the table has {width} columns; put quotation marks around a cell that holds the separator")));
@@ -82,5 +86,5 @@ fn unkeyed<'a>(record: &'a Record, columns: &Columns) -> Result<Unkeyed<'a>, Rea
         long: texts(&columns.long),
         ..Item::default()
     };
-    Ok(Unkeyed { place, item, key })
+    Ok(Unkeyed { place, item, key: key.into() })
 }
