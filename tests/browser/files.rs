@@ -37,6 +37,18 @@ async fn a_bad_file_names_its_row_and_leaves_the_result_alone() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_saved_report_opens_its_experiment() {
+    let page = Page::open(&golden("llama-chat").link).await;
+    page.press("Run").await;
+    page.finish().await;
+    let (report, experiment) = (page.report().await, page.experiment().await);
+    page.go("").await;
+    drop_file(&page, "brittle-report.json", &report.to_string()).await;
+    page.expect("//p[@class='caption']", "tiny-llama").await;
+    assert_eq!(page.experiment().await, experiment);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn markup_in_a_file_and_its_name_stays_text() {
     let markup = "<img src=x onerror=alert(1)>";
     let page = Page::open(&golden("t5-paraphrase").link).await;

@@ -61,6 +61,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
     page.expect("//table[caption='A closer look']", "Share of “true” answers").await;
 
     // A flip, edited and scored again, gets the probabilities that it had in the run.
+    page.select("Condition", "Right option longer").await;
     let after = "(//article[.//h3='After'])[1]";
     page.expect(&format!("{after}//mark"), "which is to say").await;
     let options = page.text(&format!("{after}/ol")).await;
@@ -114,6 +115,18 @@ async fn an_own_question_is_scored_without_a_run() {
     let card = page.expect("//*[@class='own']//article[1]", "Think hard.").await;
     assert!(card.contains("a roof") && card.matches('%').count() == 5, "{card}");
     page.expect("//*[@class='own']", "no marked nouns").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_edited_item_keeps_its_paraphrases_and_noun_slots() {
+    let page = Page::open("").await;
+    for (name, conditions) in [("t5-paraphrase", 6), ("llama-stories", 5)] {
+        page.go(&golden(name).link).await;
+        page.press("Edit").await;
+        page.press("Score it").await;
+        page.expect("//*[@class='own']", "As written").await;
+        assert_eq!(page.count("//*[@class='own']//article").await, conditions);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -45,6 +45,19 @@ async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_second_run_that_fails_leaves_the_first_result() {
+    let golden = golden("llama-chat");
+    let page = Page::open(&golden.link).await;
+    page.press("Run").await;
+    page.finish().await;
+    page.host().worker_prelude = "throw new Error('no engine today');".into();
+    page.use_device("CPU").await;
+    page.press("Run").await;
+    page.expect(ALERT, "no engine today").await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_login_page_in_place_of_the_weights_is_not_cached() {
     let golden = golden("llama-chat");
     let page = Page::open(&golden.link).await;

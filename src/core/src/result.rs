@@ -32,7 +32,7 @@ impl LeftOut {
             Self::NeedsOptions => "the question makes no sense without its options",
             Self::NoWrongOption => "all options are the same",
             Self::NoLongForms => "no paraphrases are stored for the options",
-            Self::NoNounSlots => "the question has no marked nouns to replace",
+            Self::NoNounSlots => "there are no marked nouns to replace",
             Self::Unchanged => "the change would leave the question as it is",
         }
     }

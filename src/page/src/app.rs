@@ -1,11 +1,12 @@
 //! The root component: turns what the user and the engine do into changes of state.
 
 use brittle_core::data::{DataError, DataRef, MAX_FILE_BYTES};
-use brittle_core::experiment::Experiment;
+use brittle_core::experiment::{Experiment, ExperimentError};
 use brittle_core::format::quote;
 use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::{DeviceChoice, Event};
+use brittle_core::query::Query;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
 use gloo::utils::window;
@@ -14,7 +15,7 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use crate::library::{Entry, Library};
-use crate::state::{Blocker, DataSet, Edit, Runner, Setup};
+use crate::state::{Blocker, DataSet, Draft, Edit, Runner, Setup};
 use crate::{browser, view};
 
 pub enum Msg {
@@ -29,9 +30,10 @@ pub enum Msg {
     Resume,
     ResumeOnCpu,
     Stop,
-    /// Puts a question in the editor.
-    Compose(Item),
-    ScoreQuestion(Item),
+    /// Puts the item with this id in the editor, or else a perturbed form of it.
+    Compose(String, Option<Query>),
+    Draft(Draft),
+    ScoreDraft,
     Engine(Event),
 }
 
@@ -48,10 +50,9 @@ pub struct App {
     /// Absent until the site has said which models it hosts.
     pub library: Option<Library>,
     pub notice: Option<Notice>,
-    /// The file being read.
-    pub reading: Option<String>,
-    /// The question last sent to the editor, and how many have been.
-    pub draft: (Option<Item>, u32),
+    pub draft: Draft,
+    /// The editor's question field, which takes the focus when a question is put there.
+    pub draft_field: NodeRef,
     _listeners: [EventListener; 3],
 }
 
@@ -67,8 +68,8 @@ impl Component for App {
             runner: Runner::new(link.callback(Msg::Engine)),
             library: None,
             notice: None,
-            reading: None,
-            draft: (None, 0),
+            draft: Draft::default(),
+            draft_field: NodeRef::default(),
             _listeners: listen(link),
         };
         app.open_address();
@@ -80,17 +81,16 @@ impl Component for App {
         match message {
             Msg::Navigated => self.open_address(),
             Msg::Library(library) => self.library = Some(library),
-            Msg::Edit(edit) => self.edit(edit),
+            Msg::Edit(edit) => self.go_to(self.setup.edited(edit)),
             Msg::Device(device) => {
                 self.runner.stop();
+                self.runner.failure = None;
                 self.runner.device = device;
             }
             Msg::File(file) if file.size() > MAX_FILE_BYTES => {
                 self.file_read(&file.name(), Err(DataError::TooLarge.to_string()))
             }
             Msg::File(file) => {
-                self.runner.stop();
-                self.reading = Some(file.name());
                 link.send_future(async move {
                     let bytes = gloo::file::futures::read_as_bytes(&file).await;
                     Msg::FileBytes(
@@ -99,7 +99,7 @@ impl Component for App {
                     )
                 });
             }
-            Msg::FileBytes(name, Ok(bytes)) => self.runner.read_file(name, bytes),
+            Msg::FileBytes(name, Ok(bytes)) => self.open_file(name, bytes),
             Msg::FileBytes(name, Err(cause)) => self.file_read(&name, Err(cause)),
             Msg::Run => self.run(false),
             Msg::Resume => self.run(true),
@@ -108,24 +108,17 @@ impl Component for App {
                 self.run(true);
             }
             Msg::Stop => self.runner.stop(),
-            Msg::Compose(item) => {
-                self.runner.question_result = None;
-                self.draft = (Some(item), self.draft.1 + 1);
-            }
-            Msg::ScoreQuestion(item) => {
-                if let Some(model) = self.model().cloned() {
-                    self.runner.score_question(&self.setup.experiment, item, &model);
-                }
-            }
-            Msg::Engine(Event::Read { name, items }) => self.file_read(&name, items),
+            Msg::Compose(id, perturbed) => self.compose(&id, perturbed),
+            Msg::Draft(draft) => self.draft = draft,
+            Msg::ScoreDraft => self.score_draft(),
             Msg::Engine(event) => {
+                self.runner.observe(&event);
                 match event {
                     // The cache has changed.
                     Event::Loaded => link.send_future(async { Msg::Library(Library::load().await) }),
-                    Event::Failed(_) => self.reading = None,
+                    Event::Read { name, items } => self.file_read(&name, items),
                     _ => {}
                 }
-                self.runner.observe(event);
             }
         }
         true
@@ -147,7 +140,7 @@ impl App {
         self.setup.ready.is_ok()
             && self.model().is_some()
             && !self.runner.is_running()
-            && self.reading.is_none()
+            && self.runner.reading().is_none()
     }
 
     fn run(&mut self, resume: bool) {
@@ -177,14 +170,48 @@ impl App {
         self.notice = notice;
     }
 
-    fn edit(&mut self, edit: Edit) {
-        let experiment = self.setup.edited(edit);
+    fn compose(&mut self, id: &str, perturbed: Option<Query>) {
+        let Some(source) = self.setup.current().and_then(|set| set.items.iter().find(|item| item.id == id))
+        else {
+            return;
+        };
+        self.draft = match perturbed {
+            None => Draft { item: source.clone(), perturb: true },
+            Some(Query { question, options, gold, .. }) => Draft {
+                item: Item { id: id.into(), question, options, gold, ..Item::default() },
+                perturb: false,
+            },
+        };
+        self.runner.question_result = None;
+        if let Some(field) = self.draft_field.cast::<web_sys::HtmlElement>() {
+            field.focus().expect("a text area takes focus");
+        }
+    }
+
+    fn score_draft(&mut self) {
+        let mut experiment = self.setup.experiment.clone();
+        experiment.perturbations.retain(|_| self.draft.perturb);
+        if let Some(model) = self.model().cloned() {
+            self.runner.score_question(&experiment, self.draft.finished(), &model);
+        }
+    }
+
+    /// Opens an experiment as a new entry of the history.
+    fn go_to(&mut self, experiment: Experiment) {
         browser::set_fragment(&link::fragment(&experiment), experiment != self.setup.experiment);
         self.open(experiment);
     }
 
+    /// A saved report opens its experiment. Any other file goes to the engine, as data.
+    fn open_file(&mut self, name: String, bytes: Vec<u8>) {
+        match (bytes.len() <= link::MAX_JSON_BYTES).then(|| Experiment::from_json(&bytes)) {
+            Some(Ok(experiment)) => self.go_to(experiment),
+            None | Some(Err(ExperimentError::Malformed(_))) => self.runner.read_file(name, bytes),
+            Some(Err(error)) => self.file_read(&name, Err(error.to_string())),
+        }
+    }
+
     fn file_read(&mut self, name: &str, items: Result<Vec<Item>, String>) {
-        self.reading = None;
         let items = match items {
             Ok(items) => items,
             Err(cause) => {
@@ -206,7 +233,7 @@ impl App {
                 .err()
                 .map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
         } else {
-            self.edit(Edit::Data(pin));
+            self.go_to(self.setup.edited(Edit::Data(pin)));
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Engine {
     pub holds: Option<(ModelRef, DeviceChoice)>,
     pub phase: Phase,
     pub device: Option<DeviceInfo>,
+    /// The name of the file that it is reading.
+    pub reading: Option<String>,
 }
 
 impl Engine {
@@ -57,6 +59,7 @@ impl Engine {
             holds: None,
             phase: Phase::Starting,
             device: None,
+            reading: None,
         })
     }
 
@@ -81,6 +84,7 @@ impl Engine {
             }
             Event::Loading => self.phase = Phase::Loading,
             Event::Loaded => self.phase = Phase::Loaded,
+            Event::Read { .. } => self.reading = None,
             _ => {}
         }
     }

@@ -150,7 +150,8 @@ impl Perturbation {
             match (self.apply)(item, self.conditions[0].id, params, &mut Draws::new(0, &item.id, self.id)) {
                 Ok(_) => return Ok(()),
                 Err(why) => {
-                    refusal = Err(SettingsError::Inapplicable { id: self.id, why, advice: self.applies_to })
+                    refusal =
+                        Err(SettingsError::Inapplicable { label: self.label, why, advice: self.applies_to })
                 }
             }
         }

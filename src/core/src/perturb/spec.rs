@@ -40,8 +40,8 @@ pub enum SettingsError {
     Value { id: String, key: &'static str, known: String },
     #[error("{0} is given twice. Run one experiment for each setting.")]
     Twice(String),
-    #[error("{id} can change none of these questions, because {}. {advice}", .why.reason())]
-    Inapplicable { id: &'static str, why: LeftOut, advice: &'static str },
+    #[error("“{label}” can change nothing in this data, because {}. {advice}", .why.reason())]
+    Inapplicable { label: &'static str, why: LeftOut, advice: &'static str },
 }
 
 fn list<'a>(ids: impl Iterator<Item = &'a str>) -> String {

@@ -16,7 +16,7 @@ const STUCK_EXCESS: f64 = 0.3;
 /// States the largest clear rise and the largest clear fall, or that there is neither.
 pub(super) fn finding(plan: &Plan, conditions: &[ConditionSummary]) -> String {
     let Some(accuracy) = conditions[0].accuracy else {
-        return "No question has been scored.".into();
+        return "No question has a score.".into();
     };
     let mut changes: Vec<_> = conditions[1..]
         .iter()
@@ -43,7 +43,7 @@ pub(super) fn finding(plan: &Plan, conditions: &[ConditionSummary]) -> String {
         .collect();
     if sentences.is_empty() {
         return format!(
-            "No change moved accuracy clearly: on {questions}, every difference from {} could be luck.",
+            "No change moved accuracy clearly: every difference could be luck. Unchanged, the model scored {} on {questions}.",
             percent(accuracy)
         );
     }

@@ -98,13 +98,15 @@ impl Change {
 
 impl ConditionSummary {
     /// The headings of a table of conditions.
-    pub const COLUMNS: [&str; 8] = [
+    pub const COLUMNS: [&str; 10] = [
         "Condition",
         "Questions",
+        "Unchanged",
         "Accuracy",
         "Change, points",
         "95% interval",
         "McNemar p",
+        "Holm p",
         "Right → wrong",
         "Wrong → right",
     ];
@@ -119,15 +121,18 @@ impl ConditionSummary {
     }
 
     /// Its row under [`COLUMNS`](Self::COLUMNS).
-    pub fn cells(&self) -> [String; 8] {
+    pub fn cells(&self) -> [String; 10] {
+        let share = |share: f64| format!("{:.1}%", share * 100.0);
         let change = |cell: fn(&Change) -> String| self.change.as_ref().map(cell).unwrap_or_default();
         [
             self.title(),
             self.n.to_string(),
-            self.accuracy.map(|share| format!("{:.1}%", share * 100.0)).unwrap_or_default(),
+            self.change.as_ref().map(|change| share(change.baseline_accuracy)).unwrap_or_default(),
+            self.accuracy.map(share).unwrap_or_default(),
             change(|change| points(change.delta)),
             change(|change| range(change.interval, points)),
             change(|change| p_value(change.p)),
+            change(|change| p_value(change.p_holm)),
             change(|change| change.lost.to_string()),
             change(|change| change.gained.to_string()),
         ]

@@ -1,9 +1,11 @@
 //! What the page knows, apart from how it is drawn.
 
+mod draft;
 mod run;
 mod runner;
 mod setup;
 
+pub use draft::Draft;
 pub use run::Run;
 pub use runner::{Failure, Runner};
 pub use setup::{Blocker, DataSet, Edit, Setup};

@@ -29,10 +29,10 @@ impl Run {
         Self { summary: report.summary(&browser::site()), report, results: Vec::new() }
     }
 
-    pub fn add(&mut self, results: Vec<ItemResult>, device: Option<DeviceInfo>) {
+    pub fn add(&mut self, results: &[ItemResult], device: Option<DeviceInfo>) {
         for result in results {
-            self.report.add(&result);
-            self.results.push(Rc::new(result));
+            self.report.add(result);
+            self.results.push(Rc::new(result.clone()));
         }
         // A run that was continued elsewhere names each of its devices.
         let device = match (self.summary.device.take(), device) {

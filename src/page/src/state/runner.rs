@@ -19,8 +19,8 @@ use crate::library::Entry;
 /// A run in progress.
 struct Active {
     job: u32,
-    /// Its key in `runs`.
-    key: String,
+    /// It replaces an earlier run of its experiment only once it has results of its own.
+    run: Rc<Run>,
     /// When its first results came, and how many items were then done.
     first: Option<(f64, usize)>,
 }
@@ -30,6 +30,8 @@ pub struct Failure {
     pub message: String,
     /// Whether a GPU was in use or asked for, so that the CPU might do better.
     pub on_gpu: bool,
+    /// Whether a run was going, which can be tried again.
+    pub in_run: bool,
 }
 
 pub struct Runner {
@@ -63,8 +65,9 @@ impl Runner {
         }
     }
 
+    /// The run in progress, or else this experiment's last.
     pub fn run_of(&self, experiment: &Experiment) -> Option<&Rc<Run>> {
-        self.runs.get(&link::fragment(experiment))
+        self.active.as_ref().map(|active| &active.run).or_else(|| self.runs.get(&link::fragment(experiment)))
     }
 
     pub fn is_running(&self) -> bool {
@@ -73,6 +76,11 @@ impl Runner {
 
     pub fn is_scoring_question(&self) -> bool {
         self.question_job.is_some()
+    }
+
+    /// The name of the file that the engine is reading.
+    pub fn reading(&self) -> Option<&str> {
+        self.engine.as_ref()?.reading.as_deref()
     }
 
     /// How far the engine is, if anything waits for it.
@@ -86,7 +94,7 @@ impl Runner {
     /// Seconds until the run ends, at its pace so far.
     pub fn seconds_left(&self) -> Option<f64> {
         let active = self.active.as_ref()?;
-        let ((since, done_then), summary) = (active.first?, &self.runs.get(&active.key)?.summary);
+        let ((since, done_then), summary) = (active.first?, &active.run.summary);
         let done = summary.finished - done_then;
         (done > 0).then(|| (now() - since) / done as f64 * (summary.planned - summary.finished) as f64)
     }
@@ -94,16 +102,19 @@ impl Runner {
     /// Runs the experiment from its first item or, with `resume`, from where it stopped.
     pub fn run(&mut self, ready: &Ready, model: &Entry, resume: bool) {
         let experiment = ready.plan.experiment();
-        let key = link::fragment(experiment);
-        if !resume {
-            self.runs.remove(&key);
-        }
-        let run = self
-            .runs
-            .entry(key.clone())
-            .or_insert_with(|| Rc::new(Run::new(ready.plan.clone(), ready.items.len())));
+        let stopped = self.run_of(experiment).filter(|run| resume && !run.is_complete()).cloned();
+        let run = stopped.unwrap_or_else(|| Rc::new(Run::new(ready.plan.clone(), ready.items.len())));
         let remaining = ready.items[run.results.len()..].to_vec();
-        self.active = self.start(experiment, remaining, model).map(|job| Active { job, key, first: None });
+        self.active = self.start(experiment, remaining, model).map(|job| Active { job, run, first: None });
+    }
+
+    /// Stores the active run, and returns its job.
+    fn end_run(&mut self) -> Option<u32> {
+        let Active { job, run, .. } = self.active.take()?;
+        if !run.results.is_empty() {
+            self.runs.insert(link::fragment(&run.summary.experiment), run);
+        }
+        Some(job)
     }
 
     pub fn score_question(&mut self, experiment: &Experiment, item: Item, model: &Entry) {
@@ -113,13 +124,14 @@ impl Runner {
 
     pub fn read_file(&mut self, name: String, bytes: Vec<u8>) {
         if let Some(engine) = self.engine() {
+            engine.reading = Some(name.clone());
             engine.send(Command::Read { name, bytes });
         }
     }
 
     /// Ends all jobs, keeping what they have scored.
     pub fn stop(&mut self) {
-        let jobs = self.active.take().map(|active| active.job).into_iter().chain(self.question_job.take());
+        let jobs = self.end_run().into_iter().chain(self.question_job.take());
         for job in jobs {
             match &mut self.engine {
                 Some(engine) if engine.phase == Phase::Loaded => engine.send(Command::Stop(job)),
@@ -128,29 +140,29 @@ impl Runner {
         }
     }
 
-    pub fn observe(&mut self, event: Event) {
+    pub fn observe(&mut self, event: &Event) {
         let Some(engine) = &mut self.engine else { return };
-        engine.observe(&event);
+        engine.observe(event);
         match event {
             Event::Uncached => self.uncached = true,
             Event::Failed(message) => {
                 let on_gpu = self.device == DeviceChoice::Gpu
                     || engine.device.as_ref().is_some_and(|device| device.gpu);
+                self.failure = Some(Failure { message: message.clone(), on_gpu, in_run: self.is_running() });
                 self.engine = None;
                 self.stop();
-                self.failure = Some(Failure { message, on_gpu });
             }
-            Event::Scored(job, mut results) if self.question_job == Some(job) => {
+            Event::Scored(job, results) if self.question_job == Some(*job) => {
                 self.question_job = None;
-                self.question_result = results.pop().map(Rc::new);
+                self.question_result = results.first().cloned().map(Rc::new);
             }
             Event::Scored(job, results) => {
-                let Some(active) = self.active.as_mut().filter(|active| active.job == job) else { return };
-                let run = Rc::make_mut(self.runs.get_mut(&active.key).expect("an active run is stored"));
+                let Some(active) = self.active.as_mut().filter(|active| active.job == *job) else { return };
+                let run = Rc::make_mut(&mut active.run);
                 run.add(results, engine.device.clone());
                 active.first.get_or_insert((now(), run.results.len()));
                 if run.is_complete() {
-                    self.active = None;
+                    self.end_run();
                 }
             }
             _ => {}
@@ -181,7 +193,7 @@ impl Runner {
         if self.engine.is_none() {
             match Engine::start(self.on_event.clone()) {
                 Ok(engine) => self.engine = Some(engine),
-                Err(message) => self.failure = Some(Failure { message, on_gpu: false }),
+                Err(message) => self.failure = Some(Failure { message, on_gpu: false, in_run: false }),
             }
         }
         self.engine.as_mut()

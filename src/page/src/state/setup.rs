@@ -66,8 +66,12 @@ impl Setup {
         self.experiment = experiment;
     }
 
+    /// Adds a file, in place of any with its name or its content.
     pub fn add_file(&mut self, file: DataSet) {
-        self.data.retain(|set| set.pin.source == Source::Builtin || set.pin.sha256 != file.pin.sha256);
+        self.data.retain(|set| {
+            set.pin.source == Source::Builtin
+                || set.pin.sha256 != file.pin.sha256 && set.pin.name != file.pin.name
+        });
         self.data.push(file);
         self.ready = prepare(&self.experiment, &self.data);
     }

@@ -12,7 +12,7 @@ const TICKS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 pub fn view(conditions: &[ConditionSummary]) -> Html {
     html! {
         <figure class="chart" aria-label="Accuracy under each condition">
-            for condition in conditions { { bar(condition) } }
+            for condition in conditions { { bar(condition, conditions[0].n) } }
             <div class="bar axis" aria-hidden="true">
                 <span />
                 <svg>for tick in TICKS { <text x={at(tick)} y="70%">{ percent(tick) }</text> }</svg>
@@ -36,13 +36,17 @@ fn upright(class: &'static str, share: f64, [top, bottom]: [&'static str; 2]) ->
     html! { <line {class} x1={at(share)} x2={at(share)} y1={top} y2={bottom} /> }
 }
 
-fn bar(condition: &ConditionSummary) -> Html {
+fn bar(condition: &ConditionSummary, questions: usize) -> Html {
     let kind = match &condition.change {
         None => "baseline",
         Some(change) if !change.is_clear() => "unclear",
         Some(change) if change.delta > 0.0 => "rise",
         Some(_) => "fall",
     };
+    // On fewer questions, the change is not the difference from the baseline's bar.
+    let own_baseline = condition.change.as_ref().filter(|_| condition.n < questions).map(|change| {
+        html! { <small>{ format!("{} of {questions} questions; unchanged, {}", condition.n, percent(change.baseline_accuracy)) }</small> }
+    });
     let [low, high] = condition.accuracy_interval;
     let spoken = match condition.accuracy {
         Some(accuracy) => {
@@ -52,7 +56,7 @@ fn bar(condition: &ConditionSummary) -> Html {
     };
     html! {
         <div class={classes!("bar", kind)}>
-            <span class="name">{ &condition.label }<small>{ &condition.method }</small></span>
+            <span class="name">{ &condition.label }<small>{ &condition.method }</small>{ own_baseline.unwrap_or_default() }</span>
             <svg role="img" aria-label={spoken}>
                 <rect class="track" y="18%" width="100%" height="64%" rx="3" />
                 <rect class="fill" y="18%" width={at(condition.accuracy.unwrap_or(0.0))} height="64%" rx="3" />

@@ -63,8 +63,7 @@ pub fn segments(label: &'static str, offers: impl IntoIterator<Item = Offer>) ->
     }
 }
 
-/// A whole number of at least `min`, or nothing. Any other entry is refused with the browser's
-/// own message.
+/// A whole number of at least `min`, or nothing. Any other entry becomes the nearest such number.
 pub fn number(
     label: &'static str,
     value: Option<u32>,
@@ -72,21 +71,25 @@ pub fn number(
     placeholder: &'static str,
     on_change: Callback<Option<u32>>,
 ) -> Html {
-    let shown = value.map(|value| value.to_string()).unwrap_or_default();
+    let written = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        if input.report_validity() {
-            on_change.emit(
-                Some(input.value_as_number()).filter(|number| !number.is_nan()).map(|number| number as u32),
-            );
-        }
+        let number = Some(input.value_as_number())
+            .filter(|number| !number.is_nan())
+            .map(|number| min.max(number.round() as u32));
+        input.set_value(&written(number));
+        on_change.emit(number);
     };
     html! {
         <label class="field">
             <span>{ label }</span>
-            <input type="number" min={min.to_string()} max={u32::MAX.to_string()} value={shown} {placeholder} {onchange} />
+            <input type="number" min={min.to_string()} max={u32::MAX.to_string()} value={written(value)} {placeholder} {onchange} />
         </label>
     }
+}
+
+pub fn button(label: &str, on_press: Callback<()>) -> Html {
+    html! { <button onclick={on_press.reform(drop)}>{ label }</button> }
 }
 
 /// A button that chooses a data file.

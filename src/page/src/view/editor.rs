@@ -1,111 +1,97 @@
 //! Scores one question of the user's own, under the experiment's perturbations.
 
-use std::rc::Rc;
-
 use brittle_core::experiment::Experiment;
 use brittle_core::format::capitalize;
-use brittle_core::item::{Item, MAX_OPTIONS, letter};
+use brittle_core::item::{MAX_OPTIONS, letter};
 use brittle_core::plan::Plan;
 use brittle_core::result::{BASELINE, ItemResult};
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yew::html::Scope;
 use yew::prelude::*;
 
 use super::card::Card;
+use super::status;
+use crate::app::{App, Msg};
+use crate::state::Draft;
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    /// A question to start from. It replaces the draft whenever `generation` changes.
-    pub start: Option<Item>,
-    pub generation: u32,
-    pub experiment: Experiment,
-    pub result: Option<Rc<ItemResult>>,
-    pub enabled: bool,
-    pub status: String,
-    pub on_score: Callback<Item>,
-}
-
-fn example() -> Item {
-    let options = ["a spoon", "an umbrella", "a pillow", "a candle"].map(String::from).into();
-    Item {
-        id: "own".into(),
-        question: "What keeps you dry in the rain?".into(),
-        options,
-        gold: 1,
-        ..Item::default()
-    }
-}
-
-#[component]
-pub fn Editor(props: &Props) -> Html {
-    let draft = use_state(example);
-    let question = use_node_ref();
-    use_effect_with(props.generation, {
-        let (draft, start, question) = (draft.setter(), props.start.clone(), question.clone());
-        move |_| {
-            if let (Some(start), Some(field)) = (start, question.cast::<HtmlTextAreaElement>()) {
-                draft.set(start);
-                field.focus().expect("a text area takes focus");
-            }
+pub fn view(app: &App, link: &Scope<App>) -> Html {
+    let Draft { item, perturb } = &app.draft;
+    let problem = item.validate().err().map(|error| capitalize(&format!("{error}.")));
+    let is_free =
+        app.model().is_some() && app.runner.reading().is_none() && !app.runner.is_scoring_question();
+    let onsubmit = link.callback(|event: SubmitEvent| {
+        event.prevent_default();
+        Msg::ScoreDraft
+    });
+    let oninput = change(app, link, |draft, event: InputEvent| {
+        draft.item.question = event.target_unchecked_into::<HtmlTextAreaElement>().value()
+    });
+    let add = change(app, link, |Draft { item, .. }, _| {
+        item.options.push(String::new());
+        if !item.long.is_empty() {
+            item.long.push(String::new());
         }
     });
-
-    let option = |(index, text): (usize, &String)| {
-        let name = format!("Option {}", letter(index));
-        let oninput = change(&draft, move |item, event: InputEvent| {
-            item.options[index] = event.target_unchecked_into::<HtmlInputElement>().value()
-        });
-        let remove = change(&draft, move |item, _| {
-            item.options.remove(index);
-            item.gold -= usize::from(item.gold >= index && item.gold > 0);
-        });
-        html! {
-            <div class="option">
-                <input type="radio" name="gold" aria-label={format!("{name} is correct")} checked={draft.gold == index} onchange={change(&draft, move |item, _| item.gold = index)} />
-                <span class="letter" aria-hidden="true">{ letter(index) }</span>
-                <input aria-label={name.clone()} value={text.clone()} {oninput} />
-                <button type="button" class="quiet" aria-label={format!("Remove {name}")} disabled={draft.options.len() <= 2} onclick={remove}>{ "×" }</button>
-            </div>
-        }
-    };
-    let problem = draft.validate().err().map(|error| capitalize(&format!("{error}.")));
-    let onsubmit = props.on_score.reform({
-        let mut item = Item::clone(&draft);
-        item.options.iter_mut().chain([&mut item.question]).for_each(|text| *text = text.trim().into());
-        move |event: SubmitEvent| {
-            event.prevent_default();
-            item.clone()
-        }
-    });
-    let oninput = change(&draft, |item, event: InputEvent| {
-        item.question = event.target_unchecked_into::<HtmlTextAreaElement>().value()
-    });
+    let result = app.runner.question_result.as_ref().and_then(|result| scored(&app.setup.experiment, result));
     html! {
         <section class="panel">
             <h2>{ "Try your own question" }</h2>
-            <p class="help">{ "Mark the correct option. The question is scored as you wrote it, and under each change that you picked." }</p>
+            <p class="help">{ "Write a question, mark its correct option, and see what the model makes of it." }</p>
             <form class="editor" {onsubmit}>
-                <textarea ref={question} aria-label="Question" rows="2" value={draft.question.clone()} {oninput} />
-                { for draft.options.iter().enumerate().map(option) }
+                <textarea ref={&app.draft_field} aria-label="Question" rows="2" value={item.question.clone()} {oninput} />
+                for index in 0..item.options.len() { { option(app, link, index) } }
+                <label class="check">
+                    <input type="checkbox" checked={*perturb} onchange={change(app, link, |draft, _| draft.perturb ^= true)} />
+                    { "Also score it under the changes that I picked" }
+                </label>
                 <div class="actions">
-                    <button class="primary" disabled={!props.enabled || problem.is_some()}>{ "Score it" }</button>
-                    <button type="button" disabled={draft.options.len() >= MAX_OPTIONS} onclick={change(&draft, |item, _| item.options.push(String::new()))}>{ "Add an option" }</button>
-                    <span class="help">{ problem.unwrap_or_else(|| props.status.clone()) }</span>
+                    <button class="primary" disabled={!is_free || problem.is_some()}>{ "Score it" }</button>
+                    <button type="button" disabled={item.options.len() >= MAX_OPTIONS} onclick={add}>{ "Add an option" }</button>
+                    <span class="help">{ problem.unwrap_or_else(|| status::of_question(app)) }</span>
                 </div>
             </form>
-            <div class="own" aria-live="polite">
-                { props.result.as_ref().and_then(|result| scored(&props.experiment, result)).unwrap_or_default() }
-            </div>
+            <div class="own" aria-live="polite">{ result.unwrap_or_default() }</div>
         </section>
     }
 }
 
+fn option(app: &App, link: &Scope<App>, index: usize) -> Html {
+    let item = &app.draft.item;
+    let name = format!("Option {}", letter(index));
+    let typed = |event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value();
+    let mark = change(app, link, move |draft, _| draft.item.gold = index);
+    let write = change(app, link, move |draft, event| draft.item.options[index] = typed(event));
+    let write_long = change(app, link, move |draft, event| draft.item.long[index] = typed(event));
+    let remove = change(app, link, move |Draft { item, .. }, _| {
+        item.options.remove(index);
+        if !item.long.is_empty() {
+            item.long.remove(index);
+        }
+        item.gold -= usize::from(item.gold > index);
+    });
+    let must_stay = item.options.len() <= 2 || item.gold == index;
+    html! {
+        <div class="option">
+            <input type="radio" name="gold" aria-label={format!("{name} is correct")} checked={item.gold == index} onchange={mark} />
+            <span class="letter" aria-hidden="true">{ letter(index) }</span>
+            <div class="forms">
+                <input aria-label={name.clone()} value={item.options[index].clone()} oninput={write} />
+                if let Some(long) = item.long.get(index) {
+                    <input aria-label={format!("{name}, paraphrased")} placeholder="its paraphrase" value={long.clone()} oninput={write_long} />
+                }
+            </div>
+            <button type="button" class="quiet" aria-label={format!("Remove {name}")} disabled={must_stay} onclick={remove}>{ "×" }</button>
+        </div>
+    }
+}
+
 /// A handler that changes the draft.
-fn change<E: 'static>(draft: &UseStateHandle<Item>, edit: impl Fn(&mut Item, E) + 'static) -> Callback<E> {
-    let draft = draft.clone();
-    Callback::from(move |event| {
-        let mut item = Item::clone(&draft);
-        edit(&mut item, event);
-        draft.set(item);
+fn change<E: 'static>(app: &App, link: &Scope<App>, edit: impl Fn(&mut Draft, E) + 'static) -> Callback<E> {
+    let draft = app.draft.clone();
+    link.callback(move |event| {
+        let mut draft = draft.clone();
+        edit(&mut draft, event);
+        Msg::Draft(draft)
     })
 }
 
@@ -113,7 +99,7 @@ fn scored(experiment: &Experiment, result: &ItemResult) -> Option<Html> {
     let plan = Plan::new(experiment.clone()).ok()?;
     let original = result.answers(BASELINE).map(|answers| &answers[0].query);
     let (mut cards, mut notes) = (Vec::new(), Vec::new());
-    for (label, trial) in plan.labels().zip(&result.trials) {
+    for (label, trial) in ["As written"].into_iter().chain(plan.labels().skip(1)).zip(&result.trials) {
         match &trial.outcome {
             Ok(answers) => {
                 let original = original.unwrap_or(&answers[0].query);

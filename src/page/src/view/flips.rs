@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use brittle_core::item::Item;
 use brittle_core::report::ConditionSummary;
 use brittle_core::result::{BASELINE, ItemResult, all_right};
 use yew::prelude::*;
 
-use super::card::Card;
+use super::card::{Card, OnEdit};
 use super::controls::{Offer, segments, select};
 use crate::state::Run;
 
@@ -17,7 +16,7 @@ const PAGE: usize = 4;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub run: Rc<Run>,
-    pub on_edit: Callback<Item>,
+    pub on_edit: OnEdit,
 }
 
 /// Which flips are shown.
@@ -37,7 +36,11 @@ fn flips(condition: &ConditionSummary, lost: bool) -> usize {
 pub fn Flips(Props { run, on_edit }: &Props) -> Html {
     let picked = use_state(|| None::<Filter>);
     let conditions = &run.summary.conditions[1..];
-    let Some(first) = conditions.first() else { return Html::default() };
+    // A finished run opens on its largest effect. A live one would keep jumping about.
+    let effect = |condition: &&ConditionSummary| {
+        if run.is_complete() { flips(condition, true).abs_diff(flips(condition, false)) } else { 0 }
+    };
+    let Some(first) = conditions.iter().rev().max_by_key(effect) else { return Html::default() };
     let start = |condition: &ConditionSummary| Filter {
         condition: condition.id.clone(),
         lost: flips(condition, true) >= flips(condition, false),

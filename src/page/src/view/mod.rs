@@ -7,6 +7,7 @@ mod editor;
 mod flips;
 mod highlight;
 mod preview;
+mod problems;
 mod results;
 mod settings;
 mod share;
@@ -19,31 +20,23 @@ use crate::app::{App, Msg};
 
 pub fn page(app: &App, link: &Scope<App>) -> Html {
     let run = app.runner.run_of(&app.setup.experiment).filter(|run| !run.results.is_empty());
-    let on_edit = link.callback(Msg::Compose);
+    let on_edit = link.callback(|(id, perturbed)| Msg::Compose(id, perturbed));
     let details = match (run, &app.setup.ready) {
         (Some(run), _) => html! { <flips::Flips run={run.clone()} {on_edit} /> },
         (None, Ok(ready)) => preview::view(&ready.plan, &ready.items, &on_edit),
         (None, Err(_)) => Html::default(),
     };
-    let editor = editor::Props {
-        start: app.draft.0.clone(),
-        generation: app.draft.1,
-        experiment: app.setup.experiment.clone(),
-        result: app.runner.question_result.clone(),
-        enabled: app.model().is_some() && app.reading.is_none() && !app.runner.is_scoring_question(),
-        status: status::of_question(app),
-        on_score: link.callback(Msg::ScoreQuestion),
-    };
     html! {
         <div class="layout">
             { settings::view(app, link) }
             <div class="story">
-                <section class="panel" aria-label="Finding">
+                <section class="panel main" aria-label="Finding">
                     { status::view(app, link) }
+                    { problems::view(app, link) }
                     { results::view(app, run) }
                 </section>
                 { details }
-                <editor::Editor ..editor />
+                { editor::view(app, link) }
             </div>
         </div>
     }

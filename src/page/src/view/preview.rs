@@ -3,16 +3,17 @@
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
 use brittle_core::query::Query;
+use brittle_core::result::Trial;
 use yew::prelude::*;
 
-use super::card::Card;
+use super::card::{Card, OnEdit};
 
-pub fn view(plan: &Plan, items: &[Item], on_edit: &Callback<Item>) -> Html {
+pub fn view(plan: &Plan, items: &[Item], on_edit: &OnEdit) -> Html {
     let fully_changed =
         items.iter().take(20).find(|item| plan.trials(item).iter().all(|trial| trial.outcome.is_ok()));
     let Some(item) = fully_changed.or(items.first()) else { return Html::default() };
     let original = Query::from(item);
-    let card = |(title, trial): (String, brittle_core::result::Trial<Query>)| {
+    let card = |(title, trial): (String, Trial<Query>)| {
         let card = Card { title, item: &item.id, original: &original, on_edit: Some(on_edit) };
         Some(card.unscored(&trial.outcome.ok()?))
     };

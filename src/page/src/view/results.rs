@@ -45,14 +45,17 @@ fn before_run(app: &App) -> Html {
 
 fn conditions(summary: &Summary, name: &'static str) -> Html {
     let rows = summary.conditions.iter().map(|condition| {
-        let [title, cells @ ..] = condition.cells();
-        (Html::from(title), cells.to_vec())
+        let [_, cells @ ..] = condition.cells();
+        (
+            html! { <>{ &condition.label }{ " " }<span class="help">{ &condition.method }</span></> },
+            cells.to_vec(),
+        )
     });
     html! {
         <>
             { table(name, &ConditionSummary::COLUMNS, rows) }
             <p class="help">
-                { "Each change is measured on the same questions with and without it. Its interval is Tango’s paired interval, and p is McNemar’s exact test. The chart calls a change clear if p stays under 0.05 after Holm’s correction for testing several conditions." }
+                { "Each change is measured on the same questions with and without it, with Tango’s paired interval and McNemar’s exact test. Holm p allows for testing several conditions; a change is called clear when it is under 0.05." }
             </p>
         </>
     }
@@ -79,7 +82,7 @@ fn table(
                 <thead><tr>for column in columns { <th scope="col">{ *column }</th> }</tr></thead>
                 <tbody>
                     for (heading, cells) in rows {
-                        <tr><th scope="row">{ heading }</th>for cell in cells { <td>{ cell }</td> }</tr>
+                        <tr><th scope="row">{ heading }</th>for (cell, column) in cells.into_iter().zip(&columns[1..]) { <td data-column={*column}>if !cell.is_empty() { { cell } }</td> }</tr>
                     }
                 </tbody>
             </table>

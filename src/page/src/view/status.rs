@@ -1,15 +1,15 @@
-//! The Run button, progress, and whatever stands in a run's way.
+//! The Run button and progress.
 
 use brittle_core::format::{count, duration, megabytes, quote};
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::controls::file_button;
+use super::controls::button;
 use super::share::CopyLink;
 use crate::app::{App, Msg};
 use crate::browser::{self, now};
 use crate::engine::Phase;
-use crate::state::{Blocker, Edit, Failure, Run};
+use crate::state::Run;
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
     let run = app.runner.run_of(&app.setup.experiment).map(|run| &**run);
@@ -20,29 +20,34 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         Some(phase) => progress(app, phase, run.filter(|_| app.runner.is_running())),
         None => (idle(app, run), None),
     };
+    let resumable = stopped_early && app.runner.failure.is_none();
     let second = match phase {
-        Some(Phase::Loaded) => Some(button(link, "Stop", || Msg::Stop)),
-        Some(_) => Some(button(link, "Cancel", || Msg::Stop)),
-        None => {
-            (stopped_early && app.runner.failure.is_none()).then(|| button(link, "Continue", || Msg::Resume))
-        }
+        Some(Phase::Loaded) => Some(button("Stop", link.callback(|()| Msg::Stop))),
+        Some(_) => Some(button("Cancel", link.callback(|()| Msg::Stop))),
+        None => resumable.then(|| html! { <button class="primary" onclick={link.callback(|_| Msg::Resume)}>{ "Continue" }</button> }),
     };
+    // While it runs, Run is only marked as disabled, so that it keeps the keyboard's focus.
+    let running = app.runner.is_running();
     html! {
-        <>
-            <div class="toolbar">
-                <button class="primary" disabled={!app.can_run()} onclick={link.callback(|_| Msg::Run)}>{ "Run" }</button>
-                { second.unwrap_or_default() }
-                <div class="status">
-                    // Progress changes too often to be read aloud.
-                    <p role="status" aria-live={if phase.is_some() { "off" } else { "polite" }}>{ text }</p>
-                    if phase.is_some() {
-                        <progress aria-label="Progress" value={share.map(|share| share.to_string())} />
-                    }
-                </div>
-                <CopyLink link={brittle_core::link::encode(&browser::site(), &app.setup.experiment)} />
+        <div class="toolbar">
+            <button
+                class={classes!("run", (!resumable).then_some("primary"))}
+                disabled={!app.can_run() && !running}
+                aria-disabled={running.then_some("true")}
+                onclick={link.callback(|_| Msg::Run)}
+            >
+                { "Run" }
+            </button>
+            { second.unwrap_or_default() }
+            <div class="status">
+                // Progress changes too often to be read aloud.
+                <p role="status" aria-live={if phase.is_some() { "off" } else { "polite" }}>{ text }</p>
+                if phase.is_some() {
+                    <progress aria-label="Progress" value={share.map(|share| share.to_string())} />
+                }
             </div>
-            { problems(app, link) }
-        </>
+            <CopyLink link={brittle_core::link::encode(&browser::site(), &app.setup.experiment)} />
+        </div>
     }
 }
 
@@ -55,10 +60,6 @@ pub fn of_question(app: &App) -> String {
     }
 }
 
-fn button(link: &Scope<App>, label: impl Into<String>, message: impl Fn() -> Msg + 'static) -> Html {
-    html! { <button onclick={link.callback(move |_| message())}>{ label.into() }</button> }
-}
-
 fn download_note(app: &App) -> Option<String> {
     let model = app.model().filter(|model| model.to_download > 0)?;
     Some(format!(
@@ -69,7 +70,7 @@ fn download_note(app: &App) -> Option<String> {
 }
 
 fn idle(app: &App, run: Option<&Run>) -> String {
-    if let Some(name) = &app.reading {
+    if let Some(name) = app.runner.reading() {
         return format!("Reading {}…", quote(name));
     }
     match run
@@ -77,7 +78,7 @@ fn idle(app: &App, run: Option<&Run>) -> String {
         .and_then(|summary| Some((summary, &summary.device.as_ref()?.description)))
     {
         Some((summary, device)) if summary.finished == summary.planned => {
-            format!("Scored {} on {device}.", count(summary.planned, "question"))
+            format!("Scored {} on {device}.", count(summary.conditions[0].n, "question"))
         }
         Some((summary, device)) => format!(
             "Stopped after {} of {} questions, scored on {device}.",
@@ -123,59 +124,5 @@ fn progress(app: &App, phase: Phase, run: Option<&Run>) -> (String, Option<f64>)
             );
             (text, Some(summary.finished as f64 / summary.planned as f64))
         }
-    }
-}
-
-fn problems(app: &App, link: &Scope<App>) -> Html {
-    let use_data = |label: String, pin: brittle_core::data::DataRef| {
-        button(link, label, move || Msg::Edit(Edit::Data(pin.clone())))
-    };
-    let mut problems: Vec<(String, Html)> = Vec::new();
-    if let Some(notice) = &app.notice {
-        let cure = notice.other_file.clone().map(|pin| use_data("Use it as a new experiment".into(), pin));
-        problems.push((notice.message.clone(), cure.unwrap_or_default()));
-    }
-    if let Some(Failure { message, on_gpu }) = &app.runner.failure {
-        let kept = app
-            .runner
-            .run_of(&app.setup.experiment)
-            .filter(|run| !run.is_complete())
-            .map(|run| run.results.len());
-        let cures = html! {
-            if kept.is_some() {
-                { button(link, "Try again", || Msg::Resume) }
-                if *on_gpu { { button(link, "Continue on the CPU", || Msg::ResumeOnCpu) } }
-            }
-        };
-        let note = kept
-            .filter(|&kept| kept > 0)
-            .map(|kept| format!("\nWhat was scored before is kept: {}.", count(kept, "question")));
-        problems.push((format!("{message}{}", note.unwrap_or_default()), cures));
-    }
-    match &app.setup.ready {
-        Ok(_) => {}
-        Err(Blocker::NeedsFile(name)) => problems.push((
-            format!("This experiment uses the file {name}, which a link does not hold. Choose that file or drop it here; its content is checked against the link."),
-            file_button("Choose the file", link.callback(Msg::File)),
-        )),
-        Err(Blocker::Settings(message, cure)) => {
-            let cure = cure.map(|set| use_data(format!("Use the {}", set.label.to_lowercase()), set.pin()));
-            problems.push((message.clone(), cure.unwrap_or_default()));
-        }
-    }
-    if app.library.is_some() && app.model().is_none() {
-        let model = &app.setup.experiment.model;
-        let (id, revision) = (quote(&model.id), quote(&model.revision));
-        problems.push((format!("This site does not offer the model {id} at revision {revision}. Pick another model, which makes it a new experiment."), Html::default()));
-    }
-    html! {
-        <>
-            for (message, cure) in problems {
-                <div class="problem" role="alert"><p>{ message }</p>{ cure }</div>
-            }
-            if app.runner.uncached {
-                <p class="note">{ "This browser would not store the model, so the next visit will download it again." }</p>
-            }
-        </>
     }
 }
