@@ -66,13 +66,36 @@ impl Attention {
             let [batch, tokens, width] = projected.dims();
             projected.reshape([batch, tokens, width / self.head_width, self.head_width]).swap_dims(1, 2)
         };
-        let (mut query, mut key) = (split(&self.query, x), split(&self.key, source.clone()));
-        if let Some(rotary) = rotary {
-            (query, key) = (rotary.apply(query), rotary.apply(key));
-        }
+        let query = split(&self.query, x);
         let heads = query.dims()[1];
-        let mixed = attend(query, key, split(&self.value, source), bias);
+        let has_few_queries = 4 * tokens <= self.head_width.min(source.dims()[1]);
+        let mixed = match rotary {
+            Some(rotary) => {
+                let key = rotary.apply(split(&self.key, source.clone()));
+                attend(rotary.apply(query), key, split(&self.value, source), bias)
+            }
+            None if has_few_queries && self.key.weight.dims() == self.query.weight.dims() => {
+                self.attend_unprojected(query, source, bias)
+            }
+            None => attend(query, split(&self.key, source.clone()), split(&self.value, source), bias),
+        };
         self.output.forward(mixed.swap_dims(1, 2).reshape([batch, tokens, heads * self.head_width]))
+    }
+
+    /// The same result without projecting each source token to a key and a value, which is most
+    /// of a decoder's work when it scores one letter: `q · (s Wₖᵀ)ᵀ = (q Wₖ) · sᵀ`, and likewise
+    /// the value projection can follow the mixing.
+    fn attend_unprojected(&self, query: Tensor<4>, source: Tensor<3>, bias: &Tensor<4>) -> Tensor<4> {
+        let ([batch, heads, tokens, head_width], [_, keys, width]) = (query.dims(), source.dims());
+        let per_head = |projection: &Linear| projection.weight.clone().reshape([heads, head_width, width]);
+        let project = |x: Tensor<4>, weights: Tensor<3>| {
+            let [_, outputs, inputs] = weights.dims();
+            let rows = x.swap_dims(0, 1).reshape([heads, batch * tokens, inputs]);
+            matmul_transposed(rows, weights).reshape([heads, batch, tokens, outputs]).swap_dims(0, 1)
+        };
+        let source = source.reshape([batch, 1, keys, width]);
+        let query = project(query, per_head(&self.key).swap_dims(1, 2));
+        project(attend(query, source.clone(), source, bias), per_head(&self.value))
     }
 }
 
