@@ -77,24 +77,31 @@ async fn a_faulty_gpu_stops_the_run_before_any_score() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_gpu_error_in_mid_run_scores_nothing_further() {
-    let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(30))).await;
-    // After the first results, every dispatch asks for more workgroups than any device allows.
-    page.host().worker_prelude = "const post = self.postMessage, pass = GPUComputePassEncoder.prototype;
-        const dispatch = pass.dispatchWorkgroups;
-        self.postMessage = (event) => {
-            post(event);
-            if (event.Scored) pass.dispatchWorkgroups = function () { dispatch.call(this, 1e9); };
-        };"
-    .into();
-    page.use_device("WebGPU").await;
-    page.press("Run").await;
-    page.expect(ALERT, "reported an error").await;
-    let kept = page.samples().await;
-    assert_eq!(page.report().await["finished"], 11, "one step of 64 queries, at six an item");
+async fn a_gpu_that_fails_in_mid_run_scores_nothing_further() {
+    let page = Page::open("").await;
+    let too_many_workgroups = "pass.dispatchWorkgroups = function () { dispatch.call(this, 1e9); }";
+    for fault in [too_many_workgroups, "(await device).destroy()"] {
+        page.go(&edited_link("llama-stories", |experiment| experiment.limit = Some(30))).await;
+        // The fault comes just after the first results.
+        page.host().worker_prelude = format!(
+            "const post = self.postMessage, open = GPUAdapter.prototype.requestDevice;
+            const pass = GPUComputePassEncoder.prototype, dispatch = pass.dispatchWorkgroups;
+            let device;
+            GPUAdapter.prototype.requestDevice = function (wanted) {{ return device = open.call(this, wanted); }};
+            self.postMessage = async (event) => {{
+                post(event);
+                if (event.Scored) {fault};
+            }};"
+        );
+        page.use_device("WebGPU").await;
+        page.press("Run").await;
+        page.expect(ALERT, "reported an error").await;
+        let kept = page.samples().await;
+        assert_eq!(page.report().await["finished"], 11, "one step of 64 queries, at six an item");
 
-    page.press("Continue on the CPU").await;
-    page.expect(STATUS, "Scored 30 questions on WebGPU").await;
-    page.expect(STATUS, "then on the CPU").await;
-    assert!(page.samples().await.starts_with(&kept));
+        page.press("Continue on the CPU").await;
+        page.expect(STATUS, "Scored 30 questions on WebGPU").await;
+        page.expect(STATUS, "then on the CPU").await;
+        assert!(page.samples().await.starts_with(&kept));
+    }
 }

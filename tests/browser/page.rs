@@ -16,7 +16,7 @@ use crate::golden::Golden;
 use crate::server::{self, Host};
 
 /// Polls of 100 ms before giving up: long enough for a real model on a busy machine.
-const PATIENCE: usize = 3000;
+const PATIENCE: usize = 1800;
 const RESULTS: &str = "//table[caption='Results']";
 pub const ALERT: &str = "//*[@role='alert']";
 pub const STATUS: &str = "//*[@role='status']";

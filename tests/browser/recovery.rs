@@ -1,8 +1,7 @@
-//! A stop, a crash or a bad download loses nothing.
+//! A stop or a crash loses nothing.
 
 use crate::golden::json_lines;
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
-use crate::server::Weights;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
@@ -55,26 +54,4 @@ async fn a_second_run_that_fails_leaves_the_first_result() {
     page.press("Run").await;
     page.expect(ALERT, "no engine today").await;
     golden.assert_matches(&page.samples().await);
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_login_page_in_place_of_the_weights_is_not_cached() {
-    let golden = golden("llama-chat");
-    let page = Page::open(&golden.link).await;
-    page.host().weights = Weights::LoginPage;
-    page.press("Run").await;
-    page.expect(ALERT, "does not match its checksum").await;
-    page.host().weights = Weights::Serve;
-    page.press("Try again").await;
-    page.finish().await;
-    golden.assert_matches(&page.samples().await);
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn without_storage_the_model_runs_uncached_and_the_page_says_so() {
-    let page = Page::open(&golden("llama-chat").link).await;
-    page.host().worker_prelude = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));".into();
-    page.press("Run").await;
-    page.finish().await;
-    page.expect("//p", "would not store the model").await;
 }

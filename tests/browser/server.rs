@@ -7,9 +7,10 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
+use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 use tower_http::services::ServeDir;
 
 const SUB_PATH: &str = "/some/course";
@@ -27,6 +28,12 @@ pub enum Weights {
     Trickle,
     /// Sends a login page, with status 200.
     LoginPage,
+    /// Sends them with the last byte changed.
+    Corrupt,
+    /// Answers 429 to this many requests.
+    Busy(usize),
+    /// Drops the first connection halfway, and then serves ranges or ignores them.
+    CutOnce { ranges: bool },
 }
 
 #[derive(Default)]
@@ -36,6 +43,8 @@ pub struct Host {
     /// JavaScript to run in each new worker before the engine starts.
     pub worker_prelude: String,
     pub weights: Weights,
+    /// The `Range` header of each request for weights.
+    pub ranges: Vec<Option<String>>,
 }
 
 /// Starts serving, and returns the page's address.
@@ -49,12 +58,15 @@ pub async fn start(host: Arc<Mutex<Host>>) -> String {
     address
 }
 
-async fn intercept(State(host): State<Arc<Mutex<Host>>>, request: Request, next: Next) -> Response {
+async fn intercept(State(host): State<Arc<Mutex<Host>>>, mut request: Request, next: Next) -> Response {
     let path = request.uri().path().to_owned();
-    let (prelude, weights) = {
+    let (prelude, weights, tries) = {
         let mut host = host.lock().unwrap();
         host.requests.push(path.clone());
-        (host.worker_prelude.clone(), host.weights)
+        if path.ends_with(".safetensors") {
+            host.ranges.push(request.headers().get("range").map(|range| range.to_str().unwrap().into()));
+        }
+        (host.worker_prelude.clone(), host.weights, host.ranges.len())
     };
     match (path.rsplit('/').next(), weights) {
         (Some("worker.js"), _) => {
@@ -68,6 +80,31 @@ async fn intercept(State(host): State<Arc<Mutex<Host>>>, request: Request, next:
                 chunk
             }))
         }),
+        (Some("model.safetensors"), Weights::Corrupt) => {
+            let mut bytes = whole(next.run(request).await).await;
+            *bytes.last_mut().unwrap() ^= 1;
+            bytes.into_response()
+        }
+        (Some("model.safetensors"), Weights::Busy(times)) if tries <= times => {
+            (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")]).into_response()
+        }
+        (Some("model.safetensors"), Weights::CutOnce { .. }) if tries == 1 => {
+            let mut bytes = whole(next.run(request).await).await;
+            bytes.truncate(bytes.len() / 2);
+            let cut = stream::once(async {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                Err("cut")
+            });
+            Response::new(Body::from_stream(stream::iter([Ok(bytes)]).chain(cut)))
+        }
+        (_, Weights::CutOnce { ranges: false }) => {
+            request.headers_mut().remove("range");
+            next.run(request).await
+        }
         _ => next.run(request).await,
     }
+}
+
+async fn whole(response: Response) -> Vec<u8> {
+    axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap().into()
 }

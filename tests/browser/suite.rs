@@ -3,6 +3,7 @@
 //! `cargo xtask test` builds the site and names it in `BRITTLE_SITE`.
 
 mod devices;
+mod downloads;
 mod files;
 mod flow;
 #[path = "../shared/golden.rs"]

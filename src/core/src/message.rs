@@ -76,6 +76,8 @@ pub enum Event {
         /// Bytes that were not in the cache.
         total: u64,
     },
+    /// A download was refused or cut, and is tried again after this many seconds.
+    Retrying(u32),
     /// The browser would not store the model, so the next visit downloads it again.
     Uncached,
     /// The weights are being put on the device.

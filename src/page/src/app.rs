@@ -6,6 +6,7 @@ use brittle_core::format::quote;
 use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::{DeviceChoice, Event};
+use brittle_core::model::ModelRef;
 use brittle_core::query::Query;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
@@ -22,6 +23,8 @@ pub enum Msg {
     /// The address bar holds another link.
     Navigated,
     Library(Library),
+    /// Removes a model from the browser's cache.
+    Forget(ModelRef),
     Edit(Edit),
     Device(DeviceChoice),
     File(File),
@@ -81,6 +84,11 @@ impl Component for App {
         match message {
             Msg::Navigated => self.open_address(),
             Msg::Library(library) => self.library = Some(library),
+            Msg::Forget(model) => {
+                if let Some(library) = self.library.clone() {
+                    link.send_future(async { Msg::Library(library.remove(model).await) });
+                }
+            }
             Msg::Edit(edit) => self.go_to(self.setup.edited(edit)),
             Msg::Device(device) => {
                 self.runner.stop();

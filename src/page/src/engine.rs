@@ -13,7 +13,14 @@ use crate::browser::now;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     Starting,
-    Downloading { done: u64, total: u64, since: f64 },
+    /// `since` is when this stretch of the download began, and how much was then done.
+    Downloading {
+        done: u64,
+        total: u64,
+        since: (f64, u64),
+    },
+    /// Waiting this many seconds to try a download again.
+    Retrying(u32),
     Loading,
     Loaded,
 }
@@ -79,9 +86,11 @@ impl Engine {
             Event::Ready => self.queue.take().into_iter().flatten().for_each(|command| self.send(command)),
             Event::Device(ref device) => self.device = Some(device.clone()),
             Event::Downloading { done, total } => {
-                let since = if let Phase::Downloading { since, .. } = self.phase { since } else { now() };
+                let since =
+                    if let Phase::Downloading { since, .. } = self.phase { since } else { (now(), done) };
                 self.phase = Phase::Downloading { done, total, since };
             }
+            Event::Retrying(seconds) => self.phase = Phase::Retrying(seconds),
             Event::Loading => self.phase = Phase::Loading,
             Event::Loaded => self.phase = Phase::Loaded,
             Event::Read { .. } => self.reading = None,

@@ -1,10 +1,10 @@
 //! The models that this page can offer, and where each would come from.
 
-use brittle_core::model::{HUB, ModelCard, ModelRef, SITE_INDEX, catalog};
+use brittle_core::model::{BROWSER_CACHE, HUB, ModelCard, ModelFile, ModelRef, SITE_INDEX, WEIGHTS, catalog};
 use gloo::utils::window;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::Response;
+use web_sys::{Cache, Response};
 
 /// A model on offer.
 #[derive(Clone, PartialEq)]
@@ -14,6 +14,7 @@ pub struct Entry {
     pub hosted: bool,
     /// The bytes that are not in the browser's cache.
     pub to_download: u64,
+    has_weights: bool,
 }
 
 impl Entry {
@@ -43,19 +44,40 @@ impl Library {
             .cloned()
             .collect();
         cards.extend(extra);
+        let cache = open_cache().await;
         let mut entries = Vec::new();
         for card in cards {
-            let mut to_download = 0;
+            let (mut to_download, mut has_weights) = (0, true);
             for file in &card.files {
-                to_download += if is_cached(&file.cache_key()).await { 0 } else { file.size };
+                if !is_cached(cache.as_ref(), file).await {
+                    to_download += file.size;
+                    has_weights &= file.name != WEIGHTS;
+                }
             }
-            entries.push(Entry {
-                hosted: hosted.iter().any(|other| other.model == card.model),
-                card,
-                to_download,
-            });
+            let hosted = hosted.iter().any(|other| other.model == card.model);
+            entries.push(Entry { card, hosted, to_download, has_weights });
         }
         Self(entries)
+    }
+
+    /// The models whose weights are in the browser's cache, with the bytes that each has there.
+    pub fn stored(&self) -> impl Iterator<Item = (&Entry, u64)> {
+        let sizes = self.0.iter().map(|entry| (entry, entry.card.size() - entry.to_download));
+        sizes.filter(|(entry, _)| entry.has_weights)
+    }
+
+    /// Removes a model from the cache, but for the files that another stored model shares.
+    pub async fn remove(self, model: ModelRef) -> Self {
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.stored().map(|(entry, _)| &entry.card).partition(|card| card.model == model);
+        let is_shared = |file: &&ModelFile| others.iter().any(|card| card.files.contains(file));
+        if let Some(cache) = open_cache().await {
+            for file in own.iter().flat_map(|card| &card.files).filter(|file| !is_shared(file)) {
+                // If this fails, the model is still listed.
+                let _ = JsFuture::from(cache.delete_with_str(&file.cache_key())).await;
+            }
+        }
+        Self::load().await
     }
 
     pub fn find(&self, model: &ModelRef) -> Option<&Entry> {
@@ -70,7 +92,12 @@ async fn site_index() -> Option<Vec<ModelCard>> {
     serde_json::from_slice(text.as_bytes()).ok()
 }
 
-async fn is_cached(key: &str) -> bool {
-    let Some(caches) = window().caches().ok().filter(|caches| !caches.is_undefined()) else { return false };
-    JsFuture::from(caches.match_with_str(key)).await.is_ok_and(|found| !found.is_undefined())
+async fn open_cache() -> Option<Cache> {
+    let caches = window().caches().ok().filter(|caches| !caches.is_undefined())?;
+    Some(JsFuture::from(caches.open(BROWSER_CACHE)).await.ok()?.unchecked_into())
+}
+
+async fn is_cached(cache: Option<&Cache>, file: &ModelFile) -> bool {
+    let Some(cache) = cache else { return false };
+    JsFuture::from(cache.match_with_str(&file.cache_key())).await.is_ok_and(|found| !found.is_undefined())
 }

@@ -8,10 +8,9 @@ use brittle_engine::device::Compute;
 use brittle_engine::{LanguageModel, Run};
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::{FutureExt, StreamExt};
-use wasm_bindgen::JsValue;
 
 use crate::store::Blobs;
-use crate::{Failure, post, scope, settle};
+use crate::{Failure, post, sleep};
 
 pub async fn serve(mut commands: UnboundedReceiver<Command>) -> Result<(), Failure> {
     let mut model = None;
@@ -32,7 +31,8 @@ pub async fn serve(mut commands: UnboundedReceiver<Command>) -> Result<(), Failu
                 if !run.is_done() {
                     runs.push_back((id, run));
                 }
-                let_messages_in().await;
+                // Lets messages in: scoring on the CPU never returns to the event loop by itself.
+                sleep(0).await;
             }
             _ => return Ok(()),
         }
@@ -47,12 +47,4 @@ async fn load(job: &Job) -> Result<LanguageModel, Failure> {
     let model = LanguageModel::load(&files, &compute).await?;
     post(&Event::Loaded);
     Ok(model)
-}
-
-/// Returns to the event loop, which scoring on the CPU never does by itself.
-async fn let_messages_in() {
-    let timer = js_sys::Promise::new(&mut |resolve, _| {
-        scope().set_timeout_with_callback(&resolve).expect("a worker has timers");
-    });
-    settle::<JsValue>(timer).await.expect("a timer does not reject");
 }

@@ -61,6 +61,15 @@ async fn settle<T: JsCast>(promise: js_sys::Promise) -> Result<T, JsValue> {
     Ok(wasm_bindgen_futures::JsFuture::from(promise).await?.unchecked_into())
 }
 
+async fn sleep(seconds: u32) {
+    let timer = js_sys::Promise::new(&mut |resolve, _| {
+        scope()
+            .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, seconds as i32 * 1000)
+            .expect("a worker has timers");
+    });
+    settle::<JsValue>(timer).await.expect("a timer does not reject");
+}
+
 /// The message of a JavaScript exception.
 fn describe(error: &JsValue) -> String {
     js_sys::Reflect::get(error, &"message".into())

@@ -11,6 +11,7 @@ use yew::prelude::*;
 
 use super::controls::{Offer, file_button, number, segments, select};
 use crate::app::{App, Msg};
+use crate::library::{Entry, Library};
 use crate::state::Edit;
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
@@ -35,6 +36,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 <summary>{ "Expert settings" }</summary>
                 { expert(app, link) }
             </details>
+            { stored_models(app, link) }
         </fieldset>
     }
 }
@@ -148,5 +150,24 @@ fn expert(app: &App, link: &Scope<App>) -> Html {
                 <dt>{ "Data SHA-256" }</dt><dd>{ &experiment.data.sha256 }</dd>
             </dl>
         </>
+    }
+}
+
+fn stored_models(app: &App, link: &Scope<App>) -> Html {
+    let stored: Vec<_> = app.library.iter().flat_map(Library::stored).collect();
+    let row = |(entry, size): &(&Entry, u64)| {
+        let model = entry.card.model.clone();
+        let (text, label) =
+            (format!("{} · {}", model.name(), megabytes(*size)), format!("Remove {}", model.name()));
+        let onclick = link.callback(move |_| Msg::Forget(model.clone()));
+        html! { <p class="stored">{ text }<button class="quiet" aria-label={label} {onclick}>{ "Remove" }</button></p> }
+    };
+    html! {
+        if !stored.is_empty() {
+            <details>
+                <summary>{ "Models stored in this browser" }</summary>
+                { for stored.iter().map(row) }
+            </details>
+        }
     }
 }

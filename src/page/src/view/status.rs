@@ -98,9 +98,9 @@ fn progress(app: &App, phase: Phase, run: Option<&Run>) -> (String, Option<f64>)
     match (phase, run.map(|run| &run.summary)) {
         (Phase::Starting, _) => ("Starting the engine and checking the device…".into(), None),
         (Phase::Downloading { done, total, since }, _) => {
-            let elapsed = now() - since;
-            let seconds = (elapsed > 0.5 && done > 0)
-                .then(|| elapsed / done as f64 * total.saturating_sub(done) as f64);
+            let (elapsed, gained) = (now() - since.0, done - since.1);
+            let seconds = (elapsed > 0.5 && gained > 0)
+                .then(|| elapsed / gained as f64 * total.saturating_sub(done) as f64);
             let text = format!(
                 "Downloading the model: {} of {}{}",
                 megabytes(done),
@@ -108,6 +108,9 @@ fn progress(app: &App, phase: Phase, run: Option<&Run>) -> (String, Option<f64>)
                 left(seconds)
             );
             (text, Some(done as f64 / total.max(1) as f64))
+        }
+        (Phase::Retrying(seconds), _) => {
+            (format!("The server is busy or out of reach. Trying again in {seconds} s…"), None)
         }
         (Phase::Loading, _) => ("Loading the model…".into(), None),
         (Phase::Loaded, None) => ("Scoring…".into(), None),
