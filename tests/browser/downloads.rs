@@ -55,7 +55,7 @@ async fn a_stored_model_is_listed_and_can_be_removed() {
     page.click("//summary[.='Models stored in this browser']").await;
     page.click("//button[@aria-label='Remove tiny-llama']").await;
     page.expect("//form", "Downloads 0.1 MB").await;
-    assert_eq!(page.count("//p[@class='stored']").await, 0);
+    assert_eq!(page.count("//summary[.='Models stored in this browser']").await, 0);
 }
 
 #[tokio::test(flavor = "multi_thread")]

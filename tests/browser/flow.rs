@@ -74,7 +74,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
     assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap());
     let downloads = page.requests(".safetensors");
     page.go(shared.strip_prefix(&page.address).unwrap()).await;
-    page.expect(STATUS, "stored in this browser").await;
+    page.expect("//p[@class='stored']", "flan-t5-small · 310 MB").await;
     page.use_device("CPU").await;
     page.press("Run").await;
     page.finish().await;

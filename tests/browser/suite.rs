@@ -8,6 +8,7 @@ mod files;
 mod flow;
 #[path = "../shared/golden.rs"]
 mod golden;
+mod history;
 mod links;
 mod page;
 mod recovery;

@@ -7,7 +7,7 @@ use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::{DeviceChoice, Event};
 use brittle_core::model::ModelRef;
-use brittle_core::query::Query;
+
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
 use gloo::utils::window;
@@ -16,7 +16,7 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use crate::library::{Entry, Library};
-use crate::state::{Blocker, DataSet, Draft, Edit, Runner, Setup};
+use crate::state::{Archived, Blocker, DataSet, Draft, Edit, History, Runner, Setup};
 use crate::{browser, view};
 
 pub enum Msg {
@@ -24,7 +24,10 @@ pub enum Msg {
     Navigated,
     Library(Library),
     /// Removes a model from the browser's cache.
-    Forget(ModelRef),
+    ForgetModel(ModelRef),
+    /// Removes the saved run of the link with this fragment.
+    ForgetRun(String),
+    Archived(Archived),
     Edit(Edit),
     Device(DeviceChoice),
     File(File),
@@ -33,8 +36,8 @@ pub enum Msg {
     Resume,
     ResumeOnCpu,
     Stop,
-    /// Puts the item with this id in the editor, or else a perturbed form of it.
-    Compose(String, Option<Query>),
+    /// Puts a card's question in the editor.
+    Compose(Draft),
     Draft(Draft),
     ScoreDraft,
     Engine(Event),
@@ -68,7 +71,7 @@ impl Component for App {
         link.send_future(async { Msg::Library(Library::load().await) });
         let mut app = Self {
             setup: Setup::new(Experiment::default()),
-            runner: Runner::new(link.callback(Msg::Engine)),
+            runner: Runner::new(link.callback(Msg::Engine), History::new(link.callback(Msg::Archived))),
             library: None,
             notice: None,
             draft: Draft::default(),
@@ -84,7 +87,9 @@ impl Component for App {
         match message {
             Msg::Navigated => self.open_address(),
             Msg::Library(library) => self.library = Some(library),
-            Msg::Forget(model) => {
+            Msg::Archived(archived) => self.runner.history.observe(archived, &self.setup.experiment),
+            Msg::ForgetRun(fragment) => self.runner.history.remove(fragment),
+            Msg::ForgetModel(model) => {
                 if let Some(library) = self.library.clone() {
                     link.send_future(async { Msg::Library(library.remove(model).await) });
                 }
@@ -116,7 +121,7 @@ impl Component for App {
                 self.run(true);
             }
             Msg::Stop => self.runner.stop(),
-            Msg::Compose(id, perturbed) => self.compose(&id, perturbed),
+            Msg::Compose(draft) => self.compose(draft),
             Msg::Draft(draft) => self.draft = draft,
             Msg::ScoreDraft => self.score_draft(),
             Msg::Engine(event) => {
@@ -164,6 +169,7 @@ impl App {
         self.runner.question_result = None;
         self.runner.failure = None;
         self.notice = None;
+        self.runner.history.recall(&experiment);
         self.setup.open(experiment);
     }
 
@@ -178,18 +184,11 @@ impl App {
         self.notice = notice;
     }
 
-    fn compose(&mut self, id: &str, perturbed: Option<Query>) {
-        let Some(source) = self.setup.current().and_then(|set| set.items.iter().find(|item| item.id == id))
-        else {
-            return;
-        };
-        self.draft = match perturbed {
-            None => Draft { item: source.clone(), perturb: true },
-            Some(Query { question, options, gold, .. }) => Draft {
-                item: Item { id: id.into(), question, options, gold, ..Item::default() },
-                perturb: false,
-            },
-        };
+    fn compose(&mut self, draft: Draft) {
+        // A card holds only text. The item itself has its paraphrases and noun slots too.
+        let items = self.setup.current().filter(|_| draft.perturb).map_or(&[][..], |set| &set.items);
+        let item = items.iter().find(|item| item.id == draft.item.id).cloned().unwrap_or(draft.item);
+        self.draft = Draft { item, ..draft };
         self.runner.question_result = None;
         if let Some(field) = self.draft_field.cast::<web_sys::HtmlElement>() {
             field.focus().expect("a text area takes focus");

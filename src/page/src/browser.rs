@@ -54,7 +54,7 @@ pub fn save(name: &str, content: &str) {
     Timeout::new(60_000, move || drop(url)).forget();
 }
 
-/// Seconds on a clock that has no fixed start.
+/// Seconds since 1970.
 pub fn now() -> f64 {
     js_sys::Date::now() / 1000.0
 }

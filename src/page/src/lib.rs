@@ -2,6 +2,7 @@
 //! starts when it is first needed.
 
 mod app;
+mod archive;
 mod browser;
 mod engine;
 mod library;

@@ -1,11 +1,13 @@
 //! What the page knows, apart from how it is drawn.
 
 mod draft;
+mod history;
 mod run;
 mod runner;
 mod setup;
 
 pub use draft::Draft;
+pub use history::{Archived, History};
 pub use run::Run;
 pub use runner::{Failure, Runner};
 pub use setup::{Blocker, DataSet, Edit, Setup};

@@ -1,17 +1,16 @@
 //! Gives work to the engine and keeps what comes back.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
-use brittle_core::link;
+
 use brittle_core::message::{Command, DeviceChoice, Event, Job};
 use brittle_core::result::ItemResult;
 use yew::Callback;
 
-use super::Run;
 use super::setup::Ready;
+use super::{History, Run};
 use crate::browser::now;
 use crate::engine::{Engine, Phase};
 use crate::library::Entry;
@@ -37,8 +36,7 @@ pub struct Failure {
 pub struct Runner {
     on_event: Callback<Event>,
     engine: Option<Engine>,
-    /// This visit's runs, by link, so that going back shows a result again.
-    runs: BTreeMap<String, Rc<Run>>,
+    pub history: History,
     active: Option<Active>,
     /// The job that is scoring the editor's question.
     question_job: Option<u32>,
@@ -50,11 +48,11 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(on_event: Callback<Event>) -> Self {
+    pub fn new(on_event: Callback<Event>, history: History) -> Self {
         Self {
             on_event,
             engine: None,
-            runs: BTreeMap::new(),
+            history,
             active: None,
             question_job: None,
             last_job: 0,
@@ -67,7 +65,7 @@ impl Runner {
 
     /// The run in progress, or else this experiment's last.
     pub fn run_of(&self, experiment: &Experiment) -> Option<&Rc<Run>> {
-        self.active.as_ref().map(|active| &active.run).or_else(|| self.runs.get(&link::fragment(experiment)))
+        self.active.as_ref().map(|active| &active.run).or_else(|| self.history.run_of(experiment))
     }
 
     pub fn is_running(&self) -> bool {
@@ -112,7 +110,7 @@ impl Runner {
     fn end_run(&mut self) -> Option<u32> {
         let Active { job, run, .. } = self.active.take()?;
         if !run.results.is_empty() {
-            self.runs.insert(link::fragment(&run.summary.experiment), run);
+            self.history.keep(run);
         }
         Some(job)
     }
@@ -160,6 +158,7 @@ impl Runner {
                 let Some(active) = self.active.as_mut().filter(|active| active.job == *job) else { return };
                 let run = Rc::make_mut(&mut active.run);
                 run.add(results, engine.device.clone());
+                self.history.save(run, run.results.len() - results.len());
                 active.first.get_or_insert((now(), run.results.len()));
                 if run.is_complete() {
                     self.end_run();

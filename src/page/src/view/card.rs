@@ -1,15 +1,13 @@
 //! One item under one condition: its text with the edit marked, and the model's preferences.
 
 use brittle_core::format::percent;
-use brittle_core::item::letter;
+use brittle_core::item::{Item, letter};
 use brittle_core::query::{Form, Query};
 use brittle_core::result::{Answer, all_right};
 use yew::prelude::*;
 
 use super::highlight;
-
-/// Takes the id of an item, and its perturbed form if that is what should be edited.
-pub type OnEdit = Callback<(String, Option<Query>)>;
+use crate::state::Draft;
 
 pub struct Card<'a> {
     pub title: String,
@@ -18,7 +16,7 @@ pub struct Card<'a> {
     /// The unchanged query, against which edits are marked.
     pub original: &'a Query,
     /// Offers to put the question in the editor.
-    pub on_edit: Option<&'a OnEdit>,
+    pub on_edit: Option<&'a Callback<Draft>>,
 }
 
 impl Card<'_> {
@@ -40,10 +38,12 @@ impl Card<'_> {
 
     fn frame(&self, first: Option<&Query>, verdict: Html, body: Html) -> Html {
         // Statements are made from a question, so it is the question that gets edited.
-        let perturbed = first.filter(|query| query.form == Form::Choice && *query != self.original);
+        let query = first.filter(|query| query.form == Form::Choice).unwrap_or(self.original);
         let edit = self.on_edit.map(|on_edit| {
-            let wanted = (self.item.to_owned(), perturbed.cloned());
-            html! { <button class="quiet" onclick={on_edit.reform(move |_| wanted.clone())}>{ "Edit" }</button> }
+            let Query { question, options, gold, .. } = query.clone();
+            let item = Item { id: self.item.into(), question, options, gold, ..Item::default() };
+            let draft = Draft { item, perturb: query == self.original };
+            html! { <button class="quiet" onclick={on_edit.reform(move |_| draft.clone())}>{ "Edit" }</button> }
         });
         html! {
             <article class="card">

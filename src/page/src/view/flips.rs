@@ -6,9 +6,9 @@ use brittle_core::report::ConditionSummary;
 use brittle_core::result::{BASELINE, ItemResult, all_right};
 use yew::prelude::*;
 
-use super::card::{Card, OnEdit};
+use super::card::Card;
 use super::controls::{Offer, segments, select};
-use crate::state::Run;
+use crate::state::{Draft, Run};
 
 /// How many more flips each press of the button shows.
 const PAGE: usize = 4;
@@ -16,7 +16,7 @@ const PAGE: usize = 4;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub run: Rc<Run>,
-    pub on_edit: OnEdit,
+    pub on_edit: Callback<Draft>,
 }
 
 /// Which flips are shown.

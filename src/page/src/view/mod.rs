@@ -12,6 +12,7 @@ mod results;
 mod settings;
 mod share;
 mod status;
+mod stored;
 
 use yew::html::Scope;
 use yew::prelude::*;
@@ -20,7 +21,7 @@ use crate::app::{App, Msg};
 
 pub fn page(app: &App, link: &Scope<App>) -> Html {
     let run = app.runner.run_of(&app.setup.experiment).filter(|run| !run.results.is_empty());
-    let on_edit = link.callback(|(id, perturbed)| Msg::Compose(id, perturbed));
+    let on_edit = link.callback(Msg::Compose);
     let details = match (run, &app.setup.ready) {
         (Some(run), _) => html! { <flips::Flips run={run.clone()} {on_edit} /> },
         (None, Ok(ready)) => preview::view(&ready.plan, &ready.items, &on_edit),

@@ -6,9 +6,10 @@ use brittle_core::query::Query;
 use brittle_core::result::Trial;
 use yew::prelude::*;
 
-use super::card::{Card, OnEdit};
+use super::card::Card;
+use crate::state::Draft;
 
-pub fn view(plan: &Plan, items: &[Item], on_edit: &OnEdit) -> Html {
+pub fn view(plan: &Plan, items: &[Item], on_edit: &Callback<Draft>) -> Html {
     let fully_changed =
         items.iter().take(20).find(|item| plan.trials(item).iter().all(|trial| trial.outcome.is_ok()));
     let Some(item) = fully_changed.or(items.first()) else { return Html::default() };

@@ -37,6 +37,9 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     html! {
         <>
             for problem in problems.into_iter().flatten() { <Problem ..problem /> }
+            if app.runner.history.has_unsaved {
+                <p class="note">{ "This browser would not save the run, so save the report before you leave the page." }</p>
+            }
             if app.runner.uncached {
                 <p class="note">{ "This browser would not store the model, so the next visit will download it again." }</p>
             }

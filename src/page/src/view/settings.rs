@@ -1,6 +1,6 @@
 //! The choices on the left.
 
-use brittle_core::data::{Builtin, Source};
+use brittle_core::data::{Builtin, DataRef, Source};
 use brittle_core::experiment::Prompt;
 use brittle_core::format::{count, megabytes};
 use brittle_core::message::DeviceChoice;
@@ -10,8 +10,9 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use super::controls::{Offer, file_button, number, segments, select};
+use super::stored;
 use crate::app::{App, Msg};
-use crate::library::{Entry, Library};
+
 use crate::state::Edit;
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
@@ -36,7 +37,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 <summary>{ "Expert settings" }</summary>
                 { expert(app, link) }
             </details>
-            { stored_models(app, link) }
+            { stored::view(app, link) }
         </fieldset>
     }
 }
@@ -68,13 +69,15 @@ fn model(app: &App, link: &Scope<App>) -> Html {
 
 fn data(app: &App, link: &Scope<App>) -> Html {
     let current = app.setup.current();
-    let builtin = |pin: &brittle_core::data::DataRef| {
-        Builtin::find(&pin.name).filter(|_| pin.source == Source::Builtin)
-    };
+    let builtin = |pin: &DataRef| Builtin::find(&pin.name).filter(|_| pin.source == Source::Builtin);
     let sets = app.setup.data.iter().map(|set| {
         let label = builtin(&set.pin).map_or(set.pin.name.as_str(), |builtin| builtin.label);
         offer(link, label, current.is_some_and(|current| current.pin == set.pin), Edit::Data(set.pin.clone()))
     });
+    let pinned = &app.setup.experiment.data;
+    let missing = current
+        .is_none()
+        .then(|| offer(link, format!("{} (missing)", pinned.name), true, Edit::Data(pinned.clone())));
     let help = current.map(|set| match builtin(&set.pin) {
         Some(builtin) => builtin.help.into(),
         None => format!("{} from your file, which stays on this device.", count(set.items.len(), "question")),
@@ -83,7 +86,7 @@ fn data(app: &App, link: &Scope<App>) -> Html {
     html! {
         <>
             <div class="row">
-                { select("Data", sets) }
+                { select("Data", sets.chain(missing)) }
                 { number("How many", app.setup.experiment.limit, 1, "all", on_limit) }
             </div>
             <p class="help">{ help.unwrap_or_default() }</p>
@@ -150,24 +153,5 @@ fn expert(app: &App, link: &Scope<App>) -> Html {
                 <dt>{ "Data SHA-256" }</dt><dd>{ &experiment.data.sha256 }</dd>
             </dl>
         </>
-    }
-}
-
-fn stored_models(app: &App, link: &Scope<App>) -> Html {
-    let stored: Vec<_> = app.library.iter().flat_map(Library::stored).collect();
-    let row = |(entry, size): &(&Entry, u64)| {
-        let model = entry.card.model.clone();
-        let (text, label) =
-            (format!("{} · {}", model.name(), megabytes(*size)), format!("Remove {}", model.name()));
-        let onclick = link.callback(move |_| Msg::Forget(model.clone()));
-        html! { <p class="stored">{ text }<button class="quiet" aria-label={label} {onclick}>{ "Remove" }</button></p> }
-    };
-    html! {
-        if !stored.is_empty() {
-            <details>
-                <summary>{ "Models stored in this browser" }</summary>
-                { for stored.iter().map(row) }
-            </details>
-        }
     }
 }

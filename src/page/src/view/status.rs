@@ -20,7 +20,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         Some(phase) => progress(app, phase, run.filter(|_| app.runner.is_running())),
         None => (idle(app, run), None),
     };
-    let resumable = stopped_early && app.runner.failure.is_none();
+    let resumable = stopped_early && app.can_run() && app.runner.failure.is_none();
     let second = match phase {
         Some(Phase::Loaded) => Some(button("Stop", link.callback(|()| Msg::Stop))),
         Some(_) => Some(button("Cancel", link.callback(|()| Msg::Stop))),
