@@ -17,6 +17,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::resolve::{Resolved, resolve};
 use crate::text;
 
+const DEVICES: [(&str, DeviceChoice); 3] =
+    [("auto", DeviceChoice::Auto), ("gpu", DeviceChoice::Gpu), ("cpu", DeviceChoice::Cpu)];
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A link from the page, or an experiment or report as JSON
@@ -50,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub chat_template: Option<bool>,
     /// Where to run; auto takes a hardware GPU if there is one
-    #[arg(long, default_value = "auto", value_parser = one_of([("auto", DeviceChoice::Auto), ("gpu", DeviceChoice::Gpu), ("cpu", DeviceChoice::Cpu)]))]
+    #[arg(long, default_value = "auto", value_parser = one_of(DEVICES))]
     device: DeviceChoice,
     /// Print the report as JSON
     #[arg(long)]

@@ -222,23 +222,17 @@ impl App {
         let items = match items {
             Ok(items) => items,
             Err(cause) => {
-                return self.notice = Some(Notice {
-                    message: format!("{} was not loaded. {cause}", quote(name)),
-                    other_file: None,
-                });
+                let message = format!("{} was not loaded. {cause}", quote(name));
+                self.notice = Some(Notice { message, other_file: None });
+                return;
             }
         };
         let pin = DataRef::file(name, &items);
         let was_asked_for = matches!(self.setup.ready, Err(Blocker::NeedsFile(_)));
         self.setup.add_file(DataSet { pin: pin.clone(), items: items.into() });
         if was_asked_for {
-            self.notice = self
-                .setup
-                .experiment
-                .data
-                .verify(&pin)
-                .err()
-                .map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
+            let mismatch = self.setup.experiment.data.verify(&pin).err();
+            self.notice = mismatch.map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
         } else {
             self.go_to(self.setup.edited(Edit::Data(pin)));
         }

@@ -81,7 +81,8 @@ impl Archive {
             results.put(&json(&**result)?, Some(&key(&record.fragment, index))).ok()?;
         }
         runs.put(&json(&record)?, Some(&record.fragment.into())).ok()?;
-        Some(committed(transaction))
+        // Committed at once, so that it outlives a page that is closed straight after.
+        Some(committed(transaction.commit().ok()?))
     }
 
     /// The saved run of a link, as far as its results are there without a gap.

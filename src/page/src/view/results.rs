@@ -82,7 +82,12 @@ fn table(
                 <thead><tr>for column in columns { <th scope="col">{ *column }</th> }</tr></thead>
                 <tbody>
                     for (heading, cells) in rows {
-                        <tr><th scope="row">{ heading }</th>for (cell, column) in cells.into_iter().zip(&columns[1..]) { <td data-column={*column}>if !cell.is_empty() { { cell } }</td> }</tr>
+                        <tr>
+                            <th scope="row">{ heading }</th>
+                            for (cell, column) in cells.into_iter().zip(&columns[1..]) {
+                                <td data-column={*column}>if !cell.is_empty() { { cell } }</td>
+                            }
+                        </tr>
                     }
                 </tbody>
             </table>
@@ -95,10 +100,12 @@ fn exports(run: &Rc<Run>) -> Html {
         let run = run.clone();
         html! { <button onclick={move |_| save(name, &content(&run))}>{ label }</button> }
     };
+    let report = |run: &Run| serde_json::to_string(&run.summary).expect("a report is plain data");
+    let samples = |run: &Run| run.results.iter().map(|result| result.sample_lines()).collect();
     html! {
         <div class="actions">
-            { export("Save report", "brittle-report.json", |run| serde_json::to_string(&run.summary).expect("a report is plain data")) }
-            { export("Save prompts and scores", "brittle-samples.jsonl", |run| run.results.iter().map(|result| result.sample_lines()).collect()) }
+            { export("Save report", "brittle-report.json", report) }
+            { export("Save prompts and scores", "brittle-samples.jsonl", samples) }
         </div>
     }
 }
