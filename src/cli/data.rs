@@ -14,7 +14,7 @@ use brittle_engine::readers::read_items;
 /// A built-in set by its id, or else a file.
 pub fn load(name: &str) -> Result<(DataRef, Vec<Item>)> {
     if let Some(set) = Builtin::find(name) {
-        return Ok((set.pin(), set.items()));
+        return Ok(set.pinned());
     }
     let path = Path::new(name);
     let sets = Builtin::ALL.map(|set| set.id).join(", ");

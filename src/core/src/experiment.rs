@@ -68,7 +68,7 @@ impl Default for Experiment {
         Self {
             version: VERSION,
             model: catalog().swap_remove(0).model,
-            data: Builtin::QUESTIONS.pin(),
+            data: Builtin::QUESTIONS.pinned().0,
             perturbations: vec![length],
             prompt: Prompt::default(),
             limit: Some(100),

@@ -34,13 +34,17 @@ pub(crate) fn batches<'a>(requests: impl Iterator<Item = &'a Tokens>, budget: us
             });
         }
     }
-    let length =
-        |row: &Tokens| row.prompt.len() + row.continuations.iter().map(|ids| ids.len() - 1).sum::<usize>();
+    let length = |row: &Tokens| row_length((&row.prompt, &row.continuations));
     rows.sort_by_key(length);
     // Padding is wasted work, so a batch also ends where rows outgrow its first by a quarter.
     greedy_groups(rows, |batch, next| {
         (batch.len() + 1) * length(next) <= budget && 4 * length(next) <= 5 * length(&batch[0]) + 32
     })
+}
+
+/// The slots that a row needs. A branch's last token is only predicted, so it takes none.
+fn row_length((trunk, branches): (&[u32], &[Vec<u32>])) -> usize {
+    trunk.len() + branches.iter().map(|ids| ids.len() - 1).sum::<usize>()
 }
 
 /// Splits `values` into runs, each as long as `fits(run, next)` allows.
@@ -84,9 +88,6 @@ pub(crate) struct Branches {
 impl Branches {
     /// Takes each row's trunk, which must not be empty, and its continuations.
     pub fn new<'a>(rows: impl Iterator<Item = (&'a [u32], &'a [Vec<u32>])> + Clone) -> Self {
-        let row_length = |(trunk, branches): (&[u32], &[Vec<u32>])| {
-            trunk.len() + branches.iter().map(|ids| ids.len() - 1).sum::<usize>()
-        };
         let length = rows.clone().map(row_length).max().unwrap_or(0);
         let (mut slots, mut targets) = (Vec::new(), Vec::new());
         for (row, (trunk, continuations)) in rows.enumerate() {

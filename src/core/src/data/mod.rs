@@ -121,9 +121,10 @@ impl Builtin {
         (self.make)()
     }
 
-    /// Pins it for an experiment.
-    pub fn pin(self) -> DataRef {
-        DataRef { source: Source::Builtin, name: self.id.into(), sha256: item::hash(&self.items()) }
+    /// Its items, with their pin for an experiment.
+    pub fn pinned(self) -> (DataRef, Vec<Item>) {
+        let items = self.items();
+        (DataRef { source: Source::Builtin, name: self.id.into(), sha256: item::hash(&items) }, items)
     }
 }
 

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
-
 use brittle_core::message::{Command, DeviceChoice, Event, Job};
 use brittle_core::result::ItemResult;
 use yew::Callback;

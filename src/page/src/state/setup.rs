@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::data::{Builtin, DataRef, Source};
+use brittle_core::data::{Builtin, DataError, DataRef, Source};
 use brittle_core::experiment::{Experiment, Prompt};
 use brittle_core::format::quote;
 use brittle_core::item::Item;
@@ -36,7 +36,7 @@ pub enum Blocker {
     /// It was made with a file that has not been given.
     NeedsFile(String),
     /// Anything else, with built-in data that would cure it if there is some.
-    Settings(String, Option<Builtin>),
+    Settings(String, Option<(Builtin, DataRef)>),
 }
 
 /// What running the experiment takes.
@@ -57,7 +57,7 @@ pub struct Setup {
 impl Setup {
     pub fn new(experiment: Experiment) -> Self {
         let data: Vec<_> =
-            Builtin::ALL.map(|set| DataSet { pin: set.pin(), items: set.items().into() }).into();
+            Builtin::ALL.map(Builtin::pinned).map(|(pin, items)| DataSet { pin, items: items.into() }).into();
         Self { ready: prepare(&experiment, &data), experiment, data }
     }
 
@@ -125,13 +125,17 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
     let pin = &experiment.data;
     let plan = Plan::new(experiment.clone()).map_err(|error| Blocker::Settings(error.to_string(), None))?;
     let Some(set) = find(data, pin) else {
-        return Err(match pin.builtin_items() {
-            Err(error) if pin.source == Source::Builtin => Blocker::Settings(error.to_string(), None),
-            _ => Blocker::NeedsFile(quote(&pin.name)),
+        return Err(match pin.source {
+            Source::Builtin => Blocker::Settings(DataError::Builtin(pin.name.clone()).to_string(), None),
+            Source::File => Blocker::NeedsFile(quote(&pin.name)),
         });
     };
     plan.check(&set.items).map_err(|error| {
-        let cure = Builtin::ALL.into_iter().find(|builtin| plan.check(&builtin.items()).is_ok());
+        let cure = Builtin::ALL
+            .into_iter()
+            .zip(data)
+            .find(|(_, set)| plan.check(&set.items).is_ok())
+            .map(|(builtin, set)| (builtin, set.pin.clone()));
         Blocker::Settings(error.to_string(), cure)
     })?;
     Ok(Ready { items: experiment.select(&set.items), plan })

@@ -79,8 +79,9 @@ fn blocker(app: &App, link: &Scope<App>) -> Option<Props> {
             cure: file_button("Choose the file", link.callback(Msg::File)),
         },
         Blocker::Settings(message, cure) => {
-            let cure =
-                cure.map(|set| use_data(link, &format!("Use the {}", set.label.to_lowercase()), set.pin()));
+            let cure = cure
+                .clone()
+                .map(|(set, pin)| use_data(link, &format!("Use the {}", set.label.to_lowercase()), pin));
             Props { message: message.clone(), cure: cure.unwrap_or_default() }
         }
     })
