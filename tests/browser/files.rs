@@ -37,6 +37,17 @@ async fn a_bad_file_names_its_row_and_leaves_the_result_alone() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_number_being_typed_survives_a_message() {
+    let page = Page::open("").await;
+    let field = page.input("How many").await;
+    field.send_keys("7").await.unwrap();
+    drop_file(&page, "empty.csv", "").await;
+    page.expect(ALERT, "no questions").await;
+    field.send_keys("\t").await.unwrap();
+    assert_eq!(page.experiment().await.limit, Some(1007));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_saved_report_opens_its_experiment() {
     let page = Page::open(&golden("llama-chat").link).await;
     page.press("Run").await;

@@ -63,27 +63,39 @@ pub fn segments(label: &'static str, offers: impl IntoIterator<Item = Offer>) ->
     }
 }
 
+#[derive(PartialEq, Properties)]
+pub struct NumberProps {
+    pub label: &'static str,
+    pub value: Option<u32>,
+    pub min: u32,
+    pub placeholder: &'static str,
+    pub on_change: Callback<Option<u32>>,
+}
+
 /// A whole number of at least `min`, or nothing. Any other entry becomes the nearest such number.
-pub fn number(
-    label: &'static str,
-    value: Option<u32>,
-    min: u32,
-    placeholder: &'static str,
-    on_change: Callback<Option<u32>>,
-) -> Html {
+#[component]
+pub fn Number(props: &NumberProps) -> Html {
+    let NumberProps { label, value, min, placeholder, .. } = *props;
     let written = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
-    let onchange = move |event: Event| {
+    let node = use_node_ref();
+    // Written only when it changes: a `value` attribute would undo typing at every render.
+    use_effect_with((value, node.clone()), move |(value, node)| {
+        if let Some(input) = node.cast::<HtmlInputElement>() {
+            input.set_value(&written(*value));
+        }
+    });
+    let onchange = props.on_change.reform(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let number = Some(input.value_as_number())
             .filter(|number| !number.is_nan())
             .map(|number| min.max(number.round() as u32));
         input.set_value(&written(number));
-        on_change.emit(number);
-    };
+        number
+    });
     html! {
         <label class="field">
             <span>{ label }</span>
-            <input type="number" min={min.to_string()} max={u32::MAX.to_string()} value={written(value)} {placeholder} {onchange} />
+            <input ref={node} type="number" min={min.to_string()} max={u32::MAX.to_string()} {placeholder} {onchange} />
         </label>
     }
 }

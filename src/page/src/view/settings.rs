@@ -9,7 +9,7 @@ use brittle_core::query::Scoring;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::controls::{Offer, file_button, number, segments, select};
+use super::controls::{Number, Offer, file_button, segments, select};
 use super::stored;
 use crate::app::{App, Msg};
 
@@ -87,7 +87,7 @@ fn data(app: &App, link: &Scope<App>) -> Html {
         <>
             <div class="row">
                 { select("Data", sets.chain(missing)) }
-                { number("How many", app.setup.experiment.limit, 1, "all", on_limit) }
+                <Number label="How many" value={app.setup.experiment.limit} min=1 placeholder="all" on_change={on_limit} />
             </div>
             <p class="help">{ help.unwrap_or_default() }</p>
             <div class="drop">
@@ -142,7 +142,7 @@ fn expert(app: &App, link: &Scope<App>) -> Html {
         <>
             <div class="row">
                 { select("Device", devices) }
-                { number("Seed", Some(experiment.seed), 0, "0", on_seed) }
+                <Number label="Seed" value={experiment.seed} min=0 placeholder="0" on_change={on_seed} />
             </div>
             <label class="check">
                 <input type="checkbox" checked={prompt.chat_template} onchange={toggle_chat} />
