@@ -109,7 +109,7 @@ fn taps_read_and_replace_activations() {
     let asked = [request("Which is it?", &[" A"])];
     let mut seen = Vec::new();
     let read = block_on(model.score_tapped(&asked, &mut |name, x| {
-        seen.push(format!("{name} {}", x.dims()[2]));
+        seen.push(format!("{name} {}", x.dims()[1]));
         x
     }));
     assert_eq!(read.unwrap(), block_on(model.score(&asked)).unwrap());

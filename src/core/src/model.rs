@@ -55,6 +55,43 @@ impl ModelRef {
     }
 }
 
+/// How finely a model's weights are kept. Arithmetic is always in 32-bit floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// As published.
+    #[default]
+    Exact,
+    /// Most weights in 8 bits, by the recipe in `brittle_cpu::checkpoint`.
+    Int8,
+}
+
+impl Precision {
+    /// Every precision, the smallest first.
+    pub const ALL: [Self; 2] = [Self::Int8, Self::Exact];
+
+    /// The name in links and on the command line.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Int8 => "int8",
+        }
+    }
+
+    /// Its name on a control.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Exact => "Exact",
+            Self::Int8 => "8-bit",
+        }
+    }
+
+    /// Whether the weights are as published.
+    pub fn is_exact(&self) -> bool {
+        *self == Self::Exact
+    }
+}
+
 /// One file of a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelFile {

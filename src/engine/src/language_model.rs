@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::model::TOKENIZER;
+use brittle_core::model::{Precision, TOKENIZER};
 use brittle_core::query::Request;
 
 use crate::device::Compute;
@@ -20,9 +20,14 @@ pub struct LanguageModel {
 }
 
 impl LanguageModel {
-    /// Loads a model from unmodified Hub files.
+    /// Loads a model from unmodified Hub files, with its exact weights.
     pub async fn load(files: &impl Files, compute: &Compute) -> Result<Self> {
-        let network = compute.guard(models::load(files, compute.device())).await?;
+        Self::load_as(files, Precision::Exact, compute).await
+    }
+
+    /// Loads a model at a precision. Weights that are not packed to it yet are packed as they load.
+    pub async fn load_as(files: &impl Files, precision: Precision, compute: &Compute) -> Result<Self> {
+        let network = compute.guard(models::load(files, precision, compute.device())).await?;
         Ok(Self { network, tokenizer: Tokenizer::load(files).await?, compute: compute.clone() })
     }
 
@@ -48,22 +53,43 @@ impl LanguageModel {
         requests: &[Request],
         tap: &mut Tap<'_>,
     ) -> Result<Vec<Option<Vec<f32>>>> {
-        let encoded = requests.iter().map(|request| self.encode(request)).collect::<Result<Vec<_>>>()?;
-        let batches = packing::batches(encoded.iter().flatten(), self.compute.batch_tokens());
+        self.score_tokens(&self.encode_all(requests)?, tap).await
+    }
+
+    pub(crate) async fn score_tokens(
+        &self,
+        encoded: &[Option<Tokens>],
+        tap: &mut Tap<'_>,
+    ) -> Result<Vec<Option<Vec<f32>>>> {
+        let limits = self.network.limits();
+        let budget = self.compute.batch_tokens(limits.widest);
+        let batches = packing::batches(encoded.iter().flatten(), budget, limits.one_sequence);
+        // Every batch is sent to the device before anything is read back.
+        let passes = async {
+            let parts: Vec<_> =
+                batches.iter().flat_map(|batch| self.network.log_probabilities(batch, tap)).collect();
+            let mut per_token = Vec::new();
+            for part in parts {
+                per_token.extend(self.compute.read(part).await?);
+            }
+            Ok(per_token)
+        };
+        let mut per_token = self.compute.guard(passes).await?.into_iter();
 
         let mut scores = BTreeMap::new();
-        for batch in &batches {
-            let pass = async { self.compute.read(self.network.log_probabilities(batch, tap)).await };
-            let mut per_token = self.compute.guard(pass).await?.into_iter();
-            for row in batch {
-                for ids in &row.continuations {
-                    scores.insert((&row.prompt, ids), per_token.by_ref().take(ids.len()).sum::<f32>());
-                }
+        for row in batches.iter().flatten() {
+            for ids in &row.continuations {
+                scores.insert((&row.prompt, ids), per_token.by_ref().take(ids.len()).sum::<f32>());
             }
         }
         let look_up =
             |tokens: &Tokens| tokens.continuations.iter().map(|ids| scores[&(&tokens.prompt, ids)]).collect();
         Ok(encoded.iter().map(|tokens| tokens.as_ref().map(look_up)).collect())
+    }
+
+    /// Each request's tokens, unless they do not fit the context.
+    pub(crate) fn encode_all(&self, requests: &[Request]) -> Result<Vec<Option<Tokens>>> {
+        requests.iter().map(|request| self.encode(request)).collect()
     }
 
     fn encode(&self, request: &Request) -> Result<Option<Tokens>> {

@@ -1,21 +1,25 @@
-//! Lays requests out so that each prompt is read once, however many continuations it has.
+//! Lays requests out so that no token is read twice.
 //!
-//! A decoder's row holds a trunk and then each continuation as a branch. A branch's positions
-//! carry on from the trunk's, and the mask hides the branches from each other, so the result is
-//! that of scoring each continuation alone.
+//! A batch has no padding. In a decoder it is a tree: sequences that start alike share the rows of
+//! that start, and each token attends only to its own path, so the result is that of scoring each
+//! continuation alone.
 
 use std::collections::BTreeMap;
 
+use brittle_cpu::Span;
+
 use crate::tokenizer::Tokens;
 
-/// Added to an attention score to rule it out.
-pub(crate) const MASKED: f32 = -1e9;
-/// A prompt whose continuations have more tokens than this takes several rows.
+/// A prompt whose continuations have more tokens than this may be spread over several batches.
 const MAX_BRANCH_TOKENS: usize = 256;
 
-/// Each distinct prompt with its distinct continuations, in batches of rows of similar length.
-/// A batch has at most `budget` tokens, padding included, unless it is a single row.
-pub(crate) fn batches<'a>(requests: impl Iterator<Item = &'a Tokens>, budget: usize) -> Vec<Vec<Tokens>> {
+/// Each distinct prompt with its distinct continuations, sorted, in batches of at most `budget`
+/// tokens unless one prompt has more. With `share_prompts`, a common start is counted once.
+pub(crate) fn batches<'a>(
+    requests: impl Iterator<Item = &'a Tokens>,
+    budget: usize,
+    share_prompts: bool,
+) -> Vec<Vec<Tokens>> {
     let mut by_prompt: BTreeMap<&[u32], Vec<&Vec<u32>>> = BTreeMap::new();
     for request in requests {
         by_prompt.entry(&request.prompt).or_default().extend(&request.continuations);
@@ -24,113 +28,111 @@ pub(crate) fn batches<'a>(requests: impl Iterator<Item = &'a Tokens>, budget: us
     for (prompt, mut continuations) in by_prompt {
         continuations.sort();
         continuations.dedup();
-        let fits = |group: &[&Vec<u32>], next: &&Vec<u32>| {
-            group.iter().map(|ids| ids.len()).sum::<usize>() + next.len() <= MAX_BRANCH_TOKENS
-        };
-        for group in greedy_groups(continuations, fits) {
+        for group in greedy_groups(continuations, MAX_BRANCH_TOKENS, |_, ids| ids.len()) {
             rows.push(Tokens {
                 prompt: prompt.to_vec(),
                 continuations: group.into_iter().cloned().collect(),
             });
         }
     }
-    let length = |row: &Tokens| row_length((&row.prompt, &row.continuations));
-    rows.sort_by_key(length);
-    // Padding is wasted work, so a batch also ends where rows outgrow its first by a quarter.
-    greedy_groups(rows, |batch, next| {
-        (batch.len() + 1) * length(next) <= budget && 4 * length(next) <= 5 * length(&batch[0]) + 32
+    greedy_groups(rows, budget, |previous, row| {
+        let shared = previous.filter(|_| share_prompts).map_or(0, |other| common(&other.prompt, &row.prompt));
+        // A continuation's last token is only predicted, never read.
+        row.prompt.len() - shared + row.continuations.iter().map(|ids| ids.len() - 1).sum::<usize>()
     })
 }
 
-/// The slots that a row needs. A branch's last token is only predicted, so it takes none.
-fn row_length((trunk, branches): (&[u32], &[Vec<u32>])) -> usize {
-    trunk.len() + branches.iter().map(|ids| ids.len() - 1).sum::<usize>()
-}
-
-/// Splits `values` into runs, each as long as `fits(run, next)` allows.
-fn greedy_groups<T>(values: Vec<T>, fits: impl Fn(&[T], &T) -> bool) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
+/// Splits `values` into runs that cost at most `budget`. A cost may depend on the value before.
+fn greedy_groups<T>(values: Vec<T>, budget: usize, cost: impl Fn(Option<&T>, &T) -> usize) -> Vec<Vec<T>> {
+    let (mut groups, mut spent): (Vec<Vec<T>>, _) = (Vec::new(), 0);
     for value in values {
+        spent += cost(groups.last().and_then(|group| group.last()), &value);
         match groups.last_mut() {
-            Some(group) if fits(group, &value) => group.push(value),
-            _ => groups.push(vec![value]),
+            Some(group) if spent <= budget => group.push(value),
+            _ => {
+                spent = cost(None, &value);
+                groups.push(vec![value]);
+            }
         }
     }
     groups
 }
 
-/// One token in a decoder's row.
-#[derive(Clone, Copy)]
-pub(crate) struct Slot {
-    pub token: u32,
-    pub position: usize,
-    /// `None` in the trunk.
-    branch: Option<usize>,
+fn common(a: &[u32], b: &[u32]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// A token whose log-probability is wanted.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
-    /// The slot that predicts it, counted through the whole batch.
-    pub slot: usize,
+    /// The row that predicts it.
+    pub row: u32,
     pub token: u32,
 }
 
-/// A batch of decoder rows, padded on the right.
-pub(crate) struct Branches {
-    /// `[rows, length]`
-    pub slots: Vec<Slot>,
-    pub length: usize,
+/// The rows of a batch.
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub tokens: Vec<u32>,
+    /// Each row's place in its sequence.
+    pub positions: Vec<usize>,
+    pub spans: Vec<Span>,
     /// Every token of every continuation, in order.
     pub targets: Vec<Target>,
+    /// The rows of the sequence that was added last.
+    path: Vec<u32>,
 }
 
-impl Branches {
-    /// Takes each row's trunk, which must not be empty, and its continuations.
-    pub fn new<'a>(rows: impl Iterator<Item = (&'a [u32], &'a [Vec<u32>])> + Clone) -> Self {
-        let length = rows.clone().map(row_length).max().unwrap_or(0);
-        let (mut slots, mut targets) = (Vec::new(), Vec::new());
-        for (row, (trunk, continuations)) in rows.enumerate() {
-            slots.extend(trunk.iter().enumerate().map(|(position, &token)| Slot {
-                token,
-                position,
-                branch: None,
-            }));
-            let fork = slots.len() - 1;
-            for (branch, ids) in continuations.iter().enumerate() {
-                targets.push(Target { slot: fork, token: ids[0] });
-                for (step, pair) in ids.windows(2).enumerate() {
-                    targets.push(Target { slot: slots.len(), token: pair[1] });
-                    slots.push(Slot { token: pair[0], position: trunk.len() + step, branch: Some(branch) });
-                }
-            }
-            slots.resize((row + 1) * length, Slot { token: 0, position: 0, branch: Some(usize::MAX) });
+impl Tree {
+    /// Adds a sequence, sharing the start that it has in common with the one before.
+    pub fn add(&mut self, sequence: &[u32]) {
+        let is_same = |&(&row, &token): &(&u32, &u32)| self.tokens[row as usize] == token;
+        let shared = self.path.iter().zip(sequence).take_while(is_same).count();
+        if shared == sequence.len() {
+            return;
         }
-        Self { slots, length, targets }
+        let queries = self.tokens.len()..self.tokens.len() + sequence.len() - shared;
+        self.path.truncate(shared);
+        self.path.extend(queries.clone().map(|row| row as u32));
+        self.tokens.extend(&sequence[shared..]);
+        self.positions.extend(shared..sequence.len());
+        self.spans.push(Span { queries, keys: self.path.clone() });
     }
 
-    pub fn rows(&self) -> usize {
-        self.slots.len() / self.length
-    }
-
-    pub fn tokens(&self) -> impl Iterator<Item = u32> {
-        self.slots.iter().map(|slot| slot.token)
-    }
-
-    /// `[rows, heads, length, length]`: `bias(head, query position, key position)` where the
-    /// query may see the key, and [`MASKED`] elsewhere.
-    pub fn attention_bias(&self, heads: usize, bias: impl Fn(usize, usize, usize) -> f32) -> Vec<f32> {
-        let mut values = Vec::with_capacity(self.slots.len() * heads * self.length);
-        for row in self.slots.chunks(self.length) {
-            for head in 0..heads {
-                for (i, query) in row.iter().enumerate() {
-                    values.extend(row.iter().enumerate().map(|(j, key)| {
-                        let visible = j <= i && (key.branch.is_none() || key.branch == query.branch);
-                        if visible { bias(head, query.position, key.position) } else { MASKED }
-                    }));
-                }
-            }
+    /// Adds each continuation of `trunk`, which must not be empty, with its targets.
+    pub fn add_continuations(&mut self, trunk: &[u32], continuations: &[Vec<u32>]) {
+        for ids in continuations {
+            self.add(&[trunk, &ids[..ids.len() - 1]].concat());
+            let rows = self.path[trunk.len() - 1..].iter();
+            self.targets.extend(rows.zip(ids).map(|(&row, &token)| Target { row, token }));
         }
-        values
+    }
+
+    /// The next sequence shares nothing with those so far.
+    pub fn cut(&mut self) {
+        self.path.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tokens(prompt: &[u32], continuations: &[&[u32]]) -> Tokens {
+        Tokens { prompt: prompt.into(), continuations: continuations.iter().map(|&ids| ids.into()).collect() }
+    }
+
+    #[test]
+    fn a_common_start_is_read_and_counted_once() {
+        let requests =
+            [tokens(&[1, 2, 4], &[&[7], &[8, 9]]), tokens(&[1, 2, 3], &[&[7]]), tokens(&[1, 2, 3], &[&[7]])];
+        assert_eq!(batches(requests.iter(), 5, false).len(), 2);
+        let [batch] = &batches(requests.iter(), 5, true)[..] else { panic!("five tokens are one batch") };
+        let mut tree = Tree::default();
+        batch.iter().for_each(|row| tree.add_continuations(&row.prompt, &row.continuations));
+        assert_eq!((tree.tokens, tree.positions), (vec![1, 2, 3, 4, 8], vec![0, 1, 2, 2, 3]));
+        assert_eq!(tree.spans.last().unwrap(), &Span { queries: 4..5, keys: vec![0, 1, 3, 4] });
+        let targets: Vec<_> = tree.targets.iter().map(|target| (target.row, target.token)).collect();
+        assert_eq!(targets, [(2, 7), (3, 7), (3, 8), (4, 9)]);
     }
 }

@@ -5,6 +5,9 @@ use brittle_core::plan::Plan;
 use brittle_core::query::{Query, Request};
 use brittle_core::result::{Answer, ItemResult, LeftOut, Trial};
 
+use futures_lite::future::zip;
+
+use crate::tokenizer::Tokens;
 use crate::{LanguageModel, Result};
 
 /// The items that remain of a run. The host calls [`step`](Self::step) until it is done, and may
@@ -12,40 +15,35 @@ use crate::{LanguageModel, Result};
 pub struct Run {
     plan: Plan,
     items: std::vec::IntoIter<Item>,
+    /// Made while the device worked on the step before.
+    next: Option<Result<Step>>,
+}
+
+/// A few items, ready for the model.
+struct Step {
+    planned: Vec<(String, Vec<Trial<Query>>)>,
+    requests: Vec<Request>,
+    tokens: Vec<Option<Tokens>>,
 }
 
 impl Run {
     /// A run over valid `items`, in their order.
     pub fn new(plan: Plan, items: Vec<Item>) -> Self {
-        Self { plan, items: items.into_iter() }
+        Self { plan, items: items.into_iter(), next: None }
     }
 
     /// Whether every item has been taken.
     pub fn is_done(&self) -> bool {
-        self.items.len() == 0
+        self.items.len() == 0 && self.next.is_none()
     }
 
     /// Scores the next few items under every condition. After an error, they have no result.
     pub async fn step(&mut self, model: &LanguageModel) -> Result<Vec<ItemResult>> {
         let prompt = self.plan.experiment().prompt;
-        let mut planned = Vec::new();
-        let mut requests = Vec::new();
-        while requests.len() < model.compute().queries_per_step()
-            && let Some(item) = self.items.next()
-        {
-            let trials = self.plan.trials(&item);
-            for query in trials.iter().flat_map(|trial| trial.outcome.iter().flatten()) {
-                let request = query.request(prompt.scoring);
-                requests.push(if prompt.chat_template {
-                    model.tokenizer().as_chat(&request)?
-                } else {
-                    request
-                });
-            }
-            planned.push((item.id, trials));
-        }
-
-        let scores = model.score(&requests).await?;
+        let Step { planned, requests, tokens } = self.next.take().unwrap_or_else(|| self.prepare(model))?;
+        let untapped = &mut |_: &str, activations| activations;
+        let prepare_next = async { self.next = (self.items.len() > 0).then(|| self.prepare(model)) };
+        let scores = zip(model.score_tokens(&tokens, untapped), prepare_next).await.0?;
         let mut scored = requests.into_iter().zip(scores);
         let mut answer_all = |queries: Vec<Query>| {
             // Collected first, so that one overflow does not leave its trial's other scores behind.
@@ -63,5 +61,26 @@ impl Run {
             .into_iter()
             .map(|(item, trials)| ItemResult { item, trials: trials.into_iter().map(&mut finish).collect() })
             .collect())
+    }
+
+    fn prepare(&mut self, model: &LanguageModel) -> Result<Step> {
+        let prompt = self.plan.experiment().prompt;
+        let mut planned = Vec::new();
+        let mut requests = Vec::new();
+        while requests.len() < model.compute().queries_per_step()
+            && let Some(item) = self.items.next()
+        {
+            let trials = self.plan.trials(&item);
+            for query in trials.iter().flat_map(|trial| trial.outcome.iter().flatten()) {
+                let request = query.request(prompt.scoring);
+                requests.push(if prompt.chat_template {
+                    model.tokenizer().as_chat(&request)?
+                } else {
+                    request
+                });
+            }
+            planned.push((item.id, trials));
+        }
+        Ok(Step { planned, tokens: model.encode_all(&requests)?, requests })
     }
 }

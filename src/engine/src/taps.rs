@@ -2,9 +2,12 @@
 
 use burn::tensor::Tensor;
 
-/// Called with a tap's name and the residual stream there, `[batch, tokens, width]`, padded on
-/// the right. The pass goes on with what it returns.
+/// Called with a tap's name and the residual stream there, `[tokens, width]`. The pass goes on with
+/// what it returns.
+///
+/// For a single request with one continuation, the rows are its tokens in order. Several sequences
+/// lie one after another, and in a decoder they share the rows of a common start.
 ///
 /// A stack of layers (`encoder` or `decoder`) has the taps `STACK.embedding`, `STACK.0` and so on
 /// after each layer, and `STACK.output` after its last normalisation.
-pub type Tap<'a> = dyn FnMut(&str, Tensor<3>) -> Tensor<3> + 'a;
+pub type Tap<'a> = dyn FnMut(&str, Tensor<2>) -> Tensor<2> + 'a;

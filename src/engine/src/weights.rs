@@ -1,10 +1,9 @@
 //! Reads a safetensors file one tensor at a time.
 
-use std::ops::Range;
-
-use brittle_core::model::WEIGHTS;
-use burn::tensor::{Device, Tensor, TensorData};
-use half::{bf16, f16};
+use brittle_core::model::{Precision, WEIGHTS};
+use brittle_cpu::checkpoint::{HEAD, float_format, packed_format};
+use brittle_cpu::{Format, Matrix};
+use burn::tensor::Device;
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
 
@@ -19,17 +18,12 @@ pub(crate) struct Weights<'a, F> {
     files: &'a F,
     header: Metadata,
     data_start: u64,
+    precision: Precision,
     pub device: &'a Device,
 }
 
-/// A tensor's elements as the file stores them.
-pub(crate) struct Stored {
-    bytes: Vec<u8>,
-    dtype: Dtype,
-}
-
 impl<'a, F: Files> Weights<'a, F> {
-    pub async fn open(files: &'a F, device: &'a Device) -> Result<Self> {
+    pub async fn open(files: &'a F, precision: Precision, device: &'a Device) -> Result<Self> {
         let size = required_size(files, WEIGHTS)?;
         let prefix = files.read(WEIGHTS, 0..size.min(8)).await?;
         let length = prefix.try_into().map(u64::from_le_bytes).ok();
@@ -41,60 +35,43 @@ impl<'a, F: Files> Weights<'a, F> {
         if header.data_len() as u64 > size - data_start {
             return Err(Error::file(WEIGHTS, "it is cut short"));
         }
-        Ok(Self { files, header, data_start, device })
+        Ok(Self { files, header, data_start, precision, device })
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.header.info(name).is_some()
+    /// Whether the checkpoint has an output layer apart from its embedding.
+    pub fn has_head(&self) -> bool {
+        self.header.info(HEAD).is_some()
     }
 
-    pub async fn stored(&self, name: &str, shape: &[usize]) -> Result<Stored> {
-        let info =
-            self.header.info(name).ok_or_else(|| Error::file(WEIGHTS, format!("it has no tensor {name}")))?;
-        if info.shape != shape {
-            let got = &info.shape;
-            return Err(Error::file(
-                WEIGHTS,
-                format!("{name} has the shape {got:?}, but config.json implies {shape:?}"),
-            ));
-        }
-        if ![Dtype::F32, Dtype::F16, Dtype::BF16].contains(&info.dtype) {
-            return Err(Error::Unsupported(format!(
-                "{name} is stored as {}, not as F32, F16 or BF16",
-                info.dtype
-            )));
+    /// The weight of a layer, at the precision asked for. A vector is one row.
+    pub async fn matrix(&self, layer: &str, shape: &[usize]) -> Result<Matrix> {
+        let (name, columns) = (format!("{layer}.weight"), shape[shape.len() - 1]);
+        let info = self
+            .header
+            .info(&name)
+            .ok_or_else(|| Error::file(WEIGHTS, format!("it has no tensor {name}")))?;
+        let (format, expected) = match (float_format(info.dtype), info.dtype, self.precision) {
+            (Some(format), ..) => (format, shape.to_vec()),
+            (None, Dtype::U8, Precision::Int8) if shape.len() == 2 => {
+                (Format::Int8, vec![shape[0], Format::Int8.row_bytes(columns)])
+            }
+            (None, dtype, _) => {
+                return Err(Error::Unsupported(format!(
+                    "{name} is stored as {dtype}, not as F32, F16 or BF16"
+                )));
+            }
+        };
+        if info.shape != expected {
+            let cause =
+                format!("{name} has the shape {:?}, but config.json implies {expected:?}", info.shape);
+            return Err(Error::file(WEIGHTS, cause));
         }
         let (start, end) = info.data_offsets;
-        let bytes =
-            self.files.read(WEIGHTS, self.data_start + start as u64..self.data_start + end as u64).await?;
-        Ok(Stored { bytes, dtype: info.dtype })
+        let range = self.data_start + start as u64..self.data_start + end as u64;
+        let stored = Matrix::new(format, columns, self.files.read(WEIGHTS, range).await?);
+        Ok(match self.precision {
+            Precision::Int8 => stored.convert(packed_format(&name, shape.len(), format, self.has_head())),
+            Precision::Exact => stored,
+        })
     }
-
-    /// A tensor on the device, widened to f32: T5's activations overflow f16.
-    pub async fn tensor<const D: usize>(&self, name: &str, shape: [usize; D]) -> Result<Tensor<D>> {
-        let values = self.stored(name, &shape).await?.widen(0..shape.iter().product());
-        Ok(upload(values, shape, self.device))
-    }
-}
-
-impl Stored {
-    /// These elements as f32.
-    pub fn widen(&self, elements: Range<usize>) -> Vec<f32> {
-        let width = self.dtype.bitsize() / 8;
-        let bytes = &self.bytes[elements.start * width..elements.end * width];
-        match self.dtype {
-            Dtype::F16 => {
-                bytes.as_chunks().0.iter().map(|&value| f16::from_le_bytes(value).to_f32()).collect()
-            }
-            Dtype::BF16 => {
-                bytes.as_chunks().0.iter().map(|&value| bf16::from_le_bytes(value).to_f32()).collect()
-            }
-            _ => bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect(),
-        }
-    }
-}
-
-/// Puts row-major values on a device.
-pub(crate) fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
-    Tensor::from_data(TensorData::new(values, shape), device)
 }

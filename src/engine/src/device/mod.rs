@@ -86,12 +86,13 @@ impl Compute {
 
     /// How many queries to gather before reporting: on a CPU, about a second's work.
     pub(crate) fn queries_per_step(&self) -> usize {
-        if self.info.gpu { 64 } else { 8 }
+        if self.info.gpu { 96 } else { 12 * brittle_cpu::threads() }
     }
 
-    /// The most tokens in one batch.
-    pub(crate) fn batch_tokens(&self) -> usize {
-        if self.info.gpu { 2048 } else { 1024 }
+    /// The most tokens in one batch, if each has up to `widest` values. On a GPU, no activation may
+    /// pass 64 MiB, half of what WebGPU lets a phone bind.
+    pub(crate) fn batch_tokens(&self, widest: usize) -> usize {
+        if self.info.gpu { ((1 << 24) / widest).min(8192) } else { 1536 * brittle_cpu::threads() }
     }
 
     /// Runs `work`, and fails if the GPU reported any error during it.

@@ -1,65 +1,194 @@
-//! The known-answer test that a device takes before it scores anything.
+//! The known-answer test that a device takes before it scores anything: every kernel, on shapes
+//! below, at and across the edges of its tiles, against burn's own operations on the CPU.
 
+use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Format, Matrix, Span};
 use burn::tensor::{Device, Tensor};
 
 use super::Compute;
-use crate::kernels::matmul_transposed;
-use crate::models::attention::{Rotary, attend};
-use crate::models::layers::{Activation, RmsNorm};
-use crate::models::vocabulary::pick_log_probabilities;
-use crate::weights::upload;
+use crate::kernels::{self, Linear, Spans, reference, upload};
 use crate::{Error, Result};
 
-/// `[batch, m, n, k]`: below, at and across the edges of the kernel's tiles.
-const PRODUCT_SHAPES: [[usize; 4]; 4] = [[1, 1, 1, 1], [1, 64, 64, 16], [2, 65, 67, 19], [3, 5, 130, 33]];
+/// A kernel's name, its result and burn's.
+type Case = (&'static str, Tensor<1>, Tensor<1>);
 
 pub(super) async fn run(compute: &Compute) -> Result<()> {
-    for [batch, m, n, k] in PRODUCT_SHAPES {
-        let (a, b) = (pattern(batch * m * k, 7), pattern(batch * n * k, 5));
-        let dot = |index: usize| {
-            let (row, column) = (index / n, index / (m * n) * n + index % n);
-            (0..k).map(|i| a[row * k + i] * b[column * k + i]).sum()
-        };
-        let expected: Vec<f32> = (0..batch * m * n).map(dot).collect();
-        let device = compute.device();
-        let product = matmul_transposed(upload(a, [batch, m, k], device), upload(b, [batch, n, k], device));
-        compare("a matrix product", &compute.read(product).await?, &expected)?;
-    }
-    if compute.info().gpu {
-        let expected = compute.read(layers(&Device::flex())).await?;
-        compare("a transformer layer", &compute.read(layers(compute.device())).await?, &expected)?;
+    check(compute, cases(compute.device())).await
+}
+
+async fn check(compute: &Compute, cases: Vec<Case>) -> Result<()> {
+    for (what, got, expected) in cases {
+        let got = compute.read(got).await.map_err(|error| match error {
+            Error::NotFinite => Error::SelfTest(format!("{what} gave no number")),
+            other => other,
+        })?;
+        let expected = compute.read(expected).await?;
+        let is_wrong =
+            |&(got, expected): &(&f32, &f32)| (got - expected).abs() > 1e-3 * (1.0 + expected.abs());
+        if let Some((got, expected)) = got.iter().zip(&expected).find(is_wrong) {
+            return Err(Error::SelfTest(format!("{what} gave {got} for {expected}")));
+        }
     }
     Ok(())
 }
 
-/// Eighths from −1.375 to 1.375, whose products and sums are exact in f32.
-fn pattern(count: usize, stride: usize) -> Vec<f32> {
-    (0..count).map(|i| ((i * stride + 3) % 23) as f32 / 8.0 - 1.375).collect()
+fn cases(device: &Device) -> Vec<Case> {
+    use Activation::{GeluTanh, Relu, Silu};
+    use Format::{Bf16, F16, F32, Int8};
+
+    let own =
+        Attention { heads: 4, key_heads: 2, width: 6, keys_at: 24, values_at: 36, scale: 0.4, causal: true };
+    let wide =
+        Attention { heads: 1, key_heads: 1, width: 67, keys_at: 0, values_at: 0, scale: 0.2, causal: false };
+    vec![
+        linear([1, 1, 1], 1, F32, Finish::Plain, device),
+        linear([64, 64, 16], 1, F16, Finish::Activate(Relu), device),
+        linear([65, 67, 19], 1, Bf16, Finish::Add(()), device),
+        linear([5, 130, 99], 1, Int8, Finish::Gate(GeluTanh), device),
+        linear([2, 150, 35], 1, F32, Finish::Gate(Silu), device),
+        linear([4, 21, 7], 3, F16, Finish::Plain, device),
+        attention(own, &[(1, 1), (6, 6), (3, 66)], None, device),
+        attention(Attention { causal: false, ..own }, &[(26, 26)], Some(3), device),
+        attention(own, &[(5, 9)], Some(20), device),
+        attention(wide, &[(2, 130), (5, 1)], None, device),
+        norm([3, 131], device),
+        norm([1, 1], device),
+        rotation([3, 70], 10, 5, device),
+        picking([3, 261], device),
+        picking([1, 1], device),
+    ]
 }
 
-/// Every kind of operation that the models use, in one chain.
-fn layers(device: &Device) -> Tensor<1> {
-    let (rows, heads, tokens, width) = (2, 2, 5, 8);
-    let norm = RmsNorm { weight: upload(pattern(width, 3), [1, 1, width], device), epsilon: 1e-6 };
-    let x = norm.forward(upload(
-        pattern(rows * heads * tokens * width, 7),
-        [rows * heads, tokens, width],
-        device,
-    ));
-    let x =
-        Activation::GeluTanh.apply(x.clone()) + Activation::Silu.apply(x.clone()) * Activation::Relu.apply(x);
-    let x = x.reshape([rows, heads, tokens, width]);
-    let rotary =
-        Rotary::new((0..rows * tokens).map(|slot| slot % tokens), [rows, tokens, width], 100.0, device);
-    let bias = upload(pattern(rows * tokens * tokens, 5), [rows, 1, tokens, tokens], device);
-    let mixed = attend(rotary.apply(x.clone()), x.clone().narrow(1, 0, 1), x.narrow(1, 1, 1), &bias);
-    let every_third = (0..rows * heads * tokens * width).step_by(3);
-    pick_log_probabilities(mixed.reshape([rows * heads * tokens, width]), every_third)
+/// Irregular values between −1 and 1.
+fn pattern(count: usize, seed: usize) -> Vec<f32> {
+    (0..count).map(|i| ((i % 251) * (i % 241 + seed) % 199) as f32 / 99.5 - 0.99).collect()
 }
 
-fn compare(what: &str, got: &[f32], expected: &[f32]) -> Result<()> {
-    match got.iter().zip(expected).find(|(got, expected)| (*got - *expected).abs() > 2e-3) {
-        Some((got, expected)) => Err(Error::SelfTest(format!("{what} gave {got} for {expected}"))),
-        None => Ok(()),
+/// The same values on the device under test and on the CPU.
+fn operand<const D: usize>(shape: [usize; D], seed: usize, device: &Device) -> [Tensor<D>; 2] {
+    [device, &Device::flex()].map(|device| upload(pattern(shape.iter().product(), seed), shape, device))
+}
+
+fn case<const D: usize>(what: &'static str, got: Tensor<D>, expected: Tensor<D>) -> Case {
+    assert_eq!(got.dims(), expected.dims(), "{what}");
+    let count = got.dims().iter().product::<usize>();
+    (what, got.reshape([count]), expected.reshape([count]))
+}
+
+fn linear(
+    [rows, outputs, depth]: [usize; 3],
+    groups: usize,
+    format: Format,
+    finish: Finish<()>,
+    device: &Device,
+) -> Case {
+    let [x, cpu_x] = operand([rows, groups * depth], 1, device);
+    let [residual, cpu_residual] = operand([rows, outputs], 2, device);
+    let matrix = Matrix::from_values(&pattern(outputs * depth, 3), depth).convert(format);
+    let weights = upload(matrix.values(), [outputs, depth], &Device::flex());
+    let layer =
+        Linear::in_pieces(matrix.into(), groups, if groups == 1 { 10_000 } else { usize::MAX }, device);
+    let expected = reference::linear(cpu_x, weights, groups, finish.map(|()| cpu_residual));
+    case("a linear layer", layer.finished(&x, finish.map(|()| &residual)), expected)
+}
+
+/// `sizes` has each span's count of queries and of keys, and `reach` that of a bias.
+fn attention(attention: Attention, sizes: &[(usize, usize)], reach: Option<usize>, device: &Device) -> Case {
+    const SOURCE_ROWS: usize = 137;
+    let mut rows = 0;
+    let span = |&(queries, keys): &(usize, usize)| {
+        rows += queries;
+        Span {
+            queries: rows - queries..rows,
+            keys: (0..keys).map(|i| ((rows + 7 * i) % SOURCE_ROWS) as u32).collect(),
+        }
+    };
+    let spans = Spans::new(sizes.iter().map(span).collect());
+    let Attention { heads, key_heads, width, values_at, .. } = attention;
+    let [queries, cpu_queries] = operand([rows, heads * width + 1], 4, device);
+    let [source, cpu_source] = operand([SOURCE_ROWS, values_at + key_heads * width], 5, device);
+    let distances = 2 * reach.unwrap_or(0) + 1;
+    let biases = pattern(heads * distances, 6);
+    let table = upload(biases.clone(), [heads, distances], device);
+    let got = kernels::attend(
+        attention,
+        &queries,
+        &source,
+        &spans,
+        reach.map(|reach| DistanceBias { table: &table, reach }),
+    );
+    let bias = reach.map(|reach| DistanceBias { table: &biases[..], reach });
+    case("attention", got, reference::attend(attention, cpu_queries, cpu_source, &spans.list, bias))
+}
+
+fn norm(shape: [usize; 2], device: &Device) -> Case {
+    let ([x, cpu_x], [weight, cpu_weight]) = (operand(shape, 7, device), operand([shape[1]], 8, device));
+    case("a normalisation", kernels::rms_norm(&x, &weight, 0.1), reference::rms_norm(cpu_x, cpu_weight, 0.1))
+}
+
+fn rotation(shape: [usize; 2], head_width: usize, heads: usize, device: &Device) -> Case {
+    let ([x, cpu_x], [turns, cpu_turns]) =
+        (operand(shape, 9, device), operand([shape[0], head_width], 10, device));
+    case("a rotation", kernels::rotate(&x, &turns, heads), reference::rotate(cpu_x, cpu_turns, heads))
+}
+
+fn picking(shape @ [rows, width]: [usize; 2], device: &Device) -> Case {
+    let [logits, cpu_logits] = operand(shape, 11, device);
+    let reversed: Vec<u32> = (0..rows as u32).rev().collect();
+    let places: Vec<_> = reversed.iter().flat_map(|&row| [[row, 0], [row, width as u32 - 1]]).collect();
+    // The scale takes the logits past where a plain `exp` overflows.
+    let got = kernels::pick_log_softmax(&kernels::select_rows(&logits, &reversed), 100.0, &places);
+    let expected = reference::pick_log_softmax(cpu_logits.flip([0]), 100.0, &places);
+    case("a log-softmax", got, expected)
+}
+
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests {
+    use brittle_core::draw::Draws;
+    use brittle_core::message::DeviceChoice;
+
+    use super::*;
+
+    fn random_cases(seed: u32, device: &Device) -> Vec<Case> {
+        let mut draws = Draws::new(seed, "", "kernels");
+        let mut up_to = |most: usize| 1 + draws.below(most);
+        let activation = [Activation::Relu, Activation::Silu, Activation::GeluTanh][up_to(3) - 1];
+        let finishes =
+            [Finish::Plain, Finish::Add(()), Finish::Activate(activation), Finish::Gate(activation)];
+        let (groups, key_heads, width) = (up_to(3), up_to(3), up_to(70));
+        let heads = Attention {
+            heads: key_heads * up_to(3),
+            key_heads,
+            width,
+            keys_at: 1,
+            values_at: key_heads * width + up_to(3),
+            scale: 0.3,
+            causal: up_to(2) == 1,
+        };
+        let sizes =
+            [40, 3].map(|most| (up_to(most), up_to(100))).map(|(new, earlier)| (new, new + earlier - 1));
+        let (format, finish) = (Format::ALL[up_to(4) - 1], finishes[up_to(4) - 1]);
+        vec![
+            linear([up_to(70), 2 * groups * up_to(70), up_to(700)], groups, format, finish, device),
+            attention(heads, &sizes, [None, Some(up_to(30))][up_to(2) - 1], device),
+            norm([up_to(5), up_to(200)], device),
+            rotation([up_to(5), 6 * width], 2 * width, up_to(3), device),
+            picking([up_to(5), up_to(600)], device),
+        ]
+    }
+
+    /// A machine without an adapter tests the shaders only in the browser, on the fixed cases.
+    #[test]
+    fn every_kernel_agrees_with_burn_on_random_shapes() {
+        for choice in [DeviceChoice::Cpu, DeviceChoice::Gpu] {
+            let compute = match pollster::block_on(Compute::open(choice)) {
+                Err(Error::NoGpu(_)) => continue,
+                opened => opened.unwrap(),
+            };
+            for seed in 0..60 {
+                let checked = compute.guard(check(&compute, random_cases(seed, compute.device())));
+                pollster::block_on(checked)
+                    .unwrap_or_else(|error| panic!("{choice:?}, seed {seed}: {error}"));
+            }
+        }
     }
 }

@@ -1,5 +1,15 @@
-//! Hand-written GPU kernels, each with burn's own operation as its CPU path.
+//! The fused steps of a transformer. Each is one WGSL dispatch on WebGPU and a function of
+//! `brittle-cpu` on the CPU, and [`reference`] says in burn's own operations what it must give.
+//!
+//! Activations are `[tokens, width]`: a batch's sequences lie side by side, without padding.
 
-mod matmul;
+mod attention;
+mod backend;
+mod linear;
+pub(crate) mod reference;
+mod rowwise;
 
-pub(crate) use matmul::matmul_transposed;
+pub(crate) use attention::{Spans, attend};
+pub(crate) use backend::upload;
+pub(crate) use linear::Linear;
+pub(crate) use rowwise::{pick_log_softmax, rms_norm, rotate, select_rows};

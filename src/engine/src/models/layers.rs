@@ -1,43 +1,17 @@
-//! Layers that act on each token alone. Activations are `[batch, tokens, width]`.
+//! Layers that act on each token alone. Activations are `[tokens, width]`.
 
+use brittle_cpu::{Activation, Finish, Matrix};
 use burn::tensor::Tensor;
 
 use crate::Result;
 use crate::files::Files;
-use crate::kernels::matmul_transposed;
+use crate::kernels::{Linear, rms_norm, upload};
 use crate::taps::Tap;
 use crate::weights::Weights;
 
-/// `x · Wᵀ`, without a bias.
-pub(crate) struct Linear {
-    /// `[1, outputs, inputs]`
-    pub weight: Tensor<3>,
-}
-
-impl Linear {
-    pub async fn load(
-        weights: &Weights<'_, impl Files>,
-        name: &str,
-        inputs: usize,
-        outputs: usize,
-    ) -> Result<Self> {
-        let weight = weights.tensor(&format!("{name}.weight"), [outputs, inputs]).await?;
-        Ok(Self { weight: weight.reshape([1, outputs, inputs]) })
-    }
-
-    pub fn forward(&self, x: Tensor<3>) -> Tensor<3> {
-        let [batch, tokens, inputs] = x.dims();
-        let outputs = self.weight.dims()[1];
-        matmul_transposed(x.reshape([1, batch * tokens, inputs]), self.weight.clone())
-            .reshape([batch, tokens, outputs])
-    }
-}
-
-/// `x / √(mean(x²) + ε) · weight`
 pub(crate) struct RmsNorm {
-    /// `[1, 1, width]`
-    pub weight: Tensor<3>,
-    pub epsilon: f32,
+    weight: Tensor<1>,
+    epsilon: f32,
 }
 
 impl RmsNorm {
@@ -47,68 +21,52 @@ impl RmsNorm {
         width: usize,
         epsilon: f32,
     ) -> Result<Self> {
-        let weight = weights.tensor(&format!("{name}.weight"), [width]).await?;
-        Ok(Self { weight: weight.reshape([1, 1, width]), epsilon })
+        let values = weights.matrix(name, &[width]).await?.values();
+        Ok(Self { weight: upload(values, [width], weights.device), epsilon })
     }
 
-    pub fn forward(&self, x: Tensor<3>) -> Tensor<3> {
-        let root_mean_square = ((x.clone() * x.clone()).mean_dim(2) + self.epsilon).sqrt();
-        x / root_mean_square * self.weight.clone()
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Activation {
-    Relu,
-    Silu,
-    /// GELU's tanh approximation, which transformers calls `gelu_new`.
-    GeluTanh,
-}
-
-impl Activation {
-    pub fn apply(self, x: Tensor<3>) -> Tensor<3> {
-        // Both smooth ones are x · σ(z), since (1 + tanh(u)) / 2 = σ(2u).
-        const TWICE_ROOT_2_OVER_PI: f32 = 1.595_769;
-        let minus_z = match self {
-            Self::Relu => return x.clamp_min(0.0),
-            Self::Silu => -x.clone(),
-            Self::GeluTanh => {
-                (x.clone() * x.clone() * (-0.044_715 * TWICE_ROOT_2_OVER_PI) - TWICE_ROOT_2_OVER_PI)
-                    * x.clone()
-            }
-        };
-        // WGSL leaves an overflowing `exp` undefined, and T5's activations are large.
-        x / (minus_z.clamp_max(60.0).exp() + 1.0)
+    pub fn forward(&self, x: &Tensor<2>) -> Tensor<2> {
+        rms_norm(x, &self.weight, self.epsilon)
     }
 }
 
-/// `down(activation(gate(x)) · up(x))`, or without `up` a plain two-layer network.
+/// `x + down(activation(gate(y)) · up(y))` with `y = norm(x)`, or the same without `up`.
 pub(crate) struct FeedForward {
-    pub gate: Linear,
-    pub up: Option<Linear>,
-    pub down: Linear,
-    pub activation: Activation,
+    norm: RmsNorm,
+    /// `gate`, or the rows of `gate` and `up` in turn.
+    widening: Linear,
+    gated: bool,
+    activation: Activation,
+    down: Linear,
 }
 
 impl FeedForward {
-    pub fn forward(&self, x: Tensor<3>) -> Tensor<3> {
-        let gate = self.activation.apply(self.gate.forward(x.clone()));
-        self.down.forward(match &self.up {
-            Some(up) => gate * up.forward(x),
-            None => gate,
+    /// `names` are those of `gate`, `up` if there is one, and `down`.
+    pub async fn load(
+        weights: &Weights<'_, impl Files>,
+        norm: RmsNorm,
+        (gate, up, down): (String, Option<String>, String),
+        [width, inner]: [usize; 2],
+        activation: Activation,
+    ) -> Result<Self> {
+        let mut widening = weights.matrix(&gate, &[inner, width]).await?;
+        if let Some(up) = &up {
+            widening = Matrix::interleave(widening, weights.matrix(up, &[inner, width]).await?);
+        }
+        let down = Linear::new(weights.matrix(&down, &[width, inner]).await?, weights.device);
+        Ok(Self {
+            norm,
+            widening: Linear::new(widening, weights.device),
+            gated: up.is_some(),
+            activation,
+            down,
         })
     }
-}
 
-/// A layer on a residual connection, normalised before it: `x + layer(norm(x))`.
-pub(crate) struct Residual<L> {
-    pub norm: RmsNorm,
-    pub layer: L,
-}
-
-impl<L> Residual<L> {
-    pub fn forward(&self, x: Tensor<3>, run: impl FnOnce(&L, Tensor<3>) -> Tensor<3>) -> Tensor<3> {
-        run(&self.layer, self.norm.forward(x.clone())) + x
+    pub fn forward(&self, x: &Tensor<2>) -> Tensor<2> {
+        let finish =
+            if self.gated { Finish::Gate(self.activation) } else { Finish::Activate(self.activation) };
+        self.down.finished(&self.widening.finished(&self.norm.forward(x), finish), Finish::Add(x))
     }
 }
 
@@ -122,15 +80,15 @@ pub(crate) struct Stack<B> {
 impl<B> Stack<B> {
     pub fn forward(
         &self,
-        embedded: Tensor<3>,
+        embedded: Tensor<2>,
         tap: &mut Tap,
-        run: impl Fn(&B, Tensor<3>) -> Tensor<3>,
-    ) -> Tensor<3> {
+        run: impl Fn(&B, &Tensor<2>) -> Tensor<2>,
+    ) -> Tensor<2> {
         let name = self.name;
         let mut x = tap(&format!("{name}.embedding"), embedded);
         for (index, block) in self.blocks.iter().enumerate() {
-            x = tap(&format!("{name}.{index}"), run(block, x));
+            x = tap(&format!("{name}.{index}"), run(block, &x));
         }
-        tap(&format!("{name}.output"), self.norm.forward(x))
+        tap(&format!("{name}.output"), self.norm.forward(&x))
     }
 }

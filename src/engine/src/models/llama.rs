@@ -2,19 +2,21 @@
 
 use std::num::NonZeroUsize;
 
+use brittle_cpu::Activation;
 use burn::tensor::Tensor;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::attention::{Attention, Heads, Rotary};
-use super::layers::{Activation, FeedForward, Linear, Residual, RmsNorm, Stack};
+use super::attention::{Heads, Positions, SelfAttention};
+use super::layers::{FeedForward, RmsNorm, Stack};
 use super::vocabulary::Vocabulary;
 use super::{Limits, MAX_CONTEXT, Network};
 use crate::files::Files;
-use crate::packing::Branches;
+use crate::kernels::{Spans, upload};
+use crate::packing::Tree;
 use crate::taps::Tap;
 use crate::tokenizer::Tokens;
-use crate::weights::{Weights, upload};
+use crate::weights::Weights;
 use crate::{Error, Result};
 
 /// `config.json`, with its own field names.
@@ -48,17 +50,25 @@ impl Config {
     fn heads(&self) -> Heads {
         let (model_width, queries) = (self.hidden_size.get(), self.num_attention_heads.get());
         let keys = self.num_key_value_heads.map_or(queries, NonZeroUsize::get);
-        Heads {
-            model_width,
-            queries,
-            keys,
-            width: self.head_dim.map_or(model_width / queries, NonZeroUsize::get),
-        }
+        let width = self.head_dim.map_or(model_width / queries, NonZeroUsize::get);
+        Heads { model_width, queries, keys, width, scale: (width as f32).sqrt().recip() }
     }
 
-    fn theta(&self) -> f32 {
+    fn context(&self) -> usize {
+        self.max_position_embeddings.min(MAX_CONTEXT)
+    }
+
+    /// For each position, the cosines and then the sines of its rotary angles.
+    fn turns(&self) -> Vec<Vec<f32>> {
         let nested = self.rope_parameters["rope_theta"].as_f64().map(|theta| theta as f32);
-        nested.or(self.rope_theta).unwrap_or(10_000.0)
+        let (theta, width) = (nested.or(self.rope_theta).unwrap_or(10_000.0), self.heads().width);
+        let frequencies: Vec<f32> =
+            (0..width / 2).map(|i| theta.powf(2.0 * i as f32 / width as f32).recip()).collect();
+        let at = |position: usize| {
+            let angles = frequencies.iter().map(move |frequency| position as f32 * frequency);
+            angles.clone().map(f32::cos).chain(angles.map(f32::sin)).collect()
+        };
+        (0..self.context()).map(at).collect()
     }
 
     /// Refuses the variants that would otherwise load and give wrong scores.
@@ -84,49 +94,36 @@ impl Config {
     }
 }
 
-struct Block {
-    attention: Residual<Attention>,
-    feed_forward: Residual<FeedForward>,
-}
-
 pub(super) struct Llama {
     config: Config,
     vocabulary: Vocabulary,
-    decoder: Stack<Block>,
+    decoder: Stack<(SelfAttention, FeedForward)>,
+    turns: Vec<Vec<f32>>,
 }
 
 impl Llama {
     pub async fn load(config: Config, weights: &Weights<'_, impl Files>) -> Result<Self> {
         config.check()?;
-        let (heads, inner) = (config.heads(), config.intermediate_size.get());
-        let width = heads.model_width;
+        let heads = config.heads();
+        let sizes @ [width, _] = [heads.model_width, config.intermediate_size.get()];
         let norm = async |name: &str| RmsNorm::load(weights, name, width, config.rms_norm_eps).await;
         let mut blocks = Vec::new();
         for index in 0..config.num_hidden_layers {
             let name = |part: &str| format!("model.layers.{index}.{part}");
+            let before_attention = norm(&name("input_layernorm")).await?;
+            let before_dense = norm(&name("post_attention_layernorm")).await?;
             let projections = ["q", "k", "v", "o"].map(|part| name(&format!("self_attn.{part}_proj")));
-            let attention = Attention::load(weights, projections, heads)
-                .await?
-                .scaled((heads.width as f32).sqrt().recip());
-            let feed_forward = FeedForward {
-                gate: Linear::load(weights, &name("mlp.gate_proj"), width, inner).await?,
-                up: Some(Linear::load(weights, &name("mlp.up_proj"), width, inner).await?),
-                down: Linear::load(weights, &name("mlp.down_proj"), inner, width).await?,
-                activation: Activation::Silu,
-            };
-            blocks.push(Block {
-                attention: Residual { norm: norm(&name("input_layernorm")).await?, layer: attention },
-                feed_forward: Residual {
-                    norm: norm(&name("post_attention_layernorm")).await?,
-                    layer: feed_forward,
-                },
-            });
+            let dense = (name("mlp.gate_proj"), Some(name("mlp.up_proj")), name("mlp.down_proj"));
+            blocks.push((
+                SelfAttention::load(weights, before_attention, projections, heads, true).await?,
+                FeedForward::load(weights, before_dense, dense, sizes, Activation::Silu).await?,
+            ));
         }
         let decoder = Stack { name: "decoder", blocks, norm: norm("model.norm").await? };
         let shape = [config.vocab_size.get(), width];
         let vocabulary =
-            Vocabulary::load(weights, "model.embed_tokens.weight", config.tie_word_embeddings, shape).await?;
-        Ok(Self { config, vocabulary, decoder })
+            Vocabulary::load(weights, "model.embed_tokens", config.tie_word_embeddings, shape).await?;
+        Ok(Self { turns: config.turns(), config, vocabulary, decoder })
     }
 }
 
@@ -134,27 +131,22 @@ impl Network for Llama {
     fn limits(&self) -> Limits {
         Limits {
             one_sequence: true,
-            context: self.config.max_position_embeddings.min(MAX_CONTEXT),
+            context: self.config.context(),
             vocabulary: self.vocabulary.size,
+            widest: self.config.intermediate_size.get().max(self.config.heads().projected_width()),
         }
     }
 
-    fn log_probabilities(&self, batch: &[Tokens], tap: &mut Tap) -> Tensor<1> {
-        let branches = Branches::new(batch.iter().map(|row| (&row.prompt[..], &row.continuations[..])));
-        let (rows, length) = (branches.rows(), branches.length);
-        let embedded = self.vocabulary.embed(branches.tokens(), rows, length);
-        let device = embedded.device();
-        let mask = upload(branches.attention_bias(1, |_, _, _| 0.0), [rows, 1, length, length], &device);
-        let positions = branches.slots.iter().map(|slot| slot.position);
-        let rotary =
-            Rotary::new(positions, [rows, length, self.config.heads().width], self.config.theta(), &device);
-
-        let hidden = self.decoder.forward(embedded, tap, |block, x| {
-            let x = block
-                .attention
-                .forward(x, |attention, x| attention.forward(x.clone(), x, &mask, Some(&rotary)));
-            block.feed_forward.forward(x, FeedForward::forward)
+    fn log_probabilities(&self, batch: &[Tokens], tap: &mut Tap) -> Vec<Tensor<1>> {
+        let mut tree = Tree::default();
+        batch.iter().for_each(|row| tree.add_continuations(&row.prompt, &row.continuations));
+        let embedded = self.vocabulary.embed(&tree.tokens);
+        let turns: Vec<&[f32]> = tree.positions.iter().map(|&position| &self.turns[position][..]).collect();
+        let turns = upload(turns.concat(), [turns.len(), self.config.heads().width], &embedded.device());
+        let spans = Spans::new(tree.spans);
+        let hidden = self.decoder.forward(embedded, tap, |(attention, feed_forward), x| {
+            feed_forward.forward(&attention.forward(x, &spans, Positions::Rotary(&turns)))
         });
-        self.vocabulary.log_probabilities(hidden, &branches.targets)
+        self.vocabulary.log_probabilities(&hidden, 1.0, &tree.targets)
     }
 }

@@ -1,13 +1,13 @@
 //! The architectures, one file each, and the layers that they share.
 
-pub(crate) mod attention;
-pub(crate) mod layers;
+mod attention;
+mod layers;
 mod llama;
 mod t5;
-pub(crate) mod vocabulary;
+mod vocabulary;
 
 use brittle_core::format::quote;
-use brittle_core::model::CONFIG;
+use brittle_core::model::{CONFIG, Precision};
 use burn::tensor::{Device, Tensor};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -18,7 +18,7 @@ use crate::tokenizer::Tokens;
 use crate::weights::Weights;
 use crate::{Error, Result};
 
-/// No model reads more tokens than this, whatever it was trained for: attention masks grow with
+/// No model reads more tokens than this, whatever it was trained for: attention's time grows with
 /// the square of the length.
 const MAX_CONTEXT: usize = 2048;
 
@@ -30,19 +30,25 @@ pub(crate) struct Limits {
     pub context: usize,
     /// Token ids are below this.
     pub vocabulary: usize,
+    /// The most values that a token has at any point of a pass.
+    pub widest: usize,
 }
 
 /// A language model's weights and forward pass.
 pub(crate) trait Network {
     fn limits(&self) -> Limits;
 
-    /// The log-probability of every token of every continuation of `batch`, in order.
-    fn log_probabilities(&self, batch: &[Tokens], tap: &mut Tap) -> Tensor<1>;
+    /// The log-probability of every token of every continuation of `batch`, in order and in parts.
+    fn log_probabilities(&self, batch: &[Tokens], tap: &mut Tap) -> Vec<Tensor<1>>;
 }
 
-pub(crate) async fn load(files: &impl Files, device: &Device) -> Result<Box<dyn Network>> {
+pub(crate) async fn load(
+    files: &impl Files,
+    precision: Precision,
+    device: &Device,
+) -> Result<Box<dyn Network>> {
     let config: Value = read_json(files, CONFIG).await?;
-    let weights = Weights::open(files, device);
+    let weights = Weights::open(files, precision, device);
     Ok(match config["model_type"].as_str().unwrap_or_default() {
         "t5" => Box::new(t5::T5::load(parse(&config)?, &weights.await?).await?),
         "llama" => Box::new(llama::Llama::load(parse(&config)?, &weights.await?).await?),

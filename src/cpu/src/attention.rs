@@ -1,0 +1,129 @@
+//! Attention over tokens that lie side by side without padding.
+
+use std::ops::Range;
+
+use crate::product::{Strided, add_product};
+use crate::rowwise::exponentiate;
+use crate::threads;
+
+/// How many queries are scored at a time. Under a causal mask, each lot skips the keys after it.
+const QUERIES: usize = 24;
+
+/// Consecutive rows that attend to the same sequence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// The rows that ask. The spans of a batch cover every row, in order.
+    pub queries: Range<usize>,
+    /// The row at each position of the sequence. Where positions matter (a causal mask or a
+    /// bias), the queries are its last rows.
+    pub keys: Vec<u32>,
+}
+
+/// An addition to scores, `[heads, 2 · reach + 1]`, by how far the key is after the query. Keys
+/// out of reach take the value at that end.
+#[derive(Clone, Copy)]
+pub struct DistanceBias<T> {
+    /// A tensor or a slice.
+    pub table: T,
+    /// The longest distance in the table.
+    pub reach: usize,
+}
+
+/// `softmax(query · keyᵀ · scale + bias) · value`, for each head.
+#[derive(Clone, Copy, Debug)]
+pub struct Attention {
+    /// Query heads. They start at column 0 of the queries' rows.
+    pub heads: usize,
+    /// Key and value heads, each shared by equally many query heads.
+    pub key_heads: usize,
+    /// The width of a head.
+    pub width: usize,
+    /// The column of the source's rows where the keys start.
+    pub keys_at: usize,
+    /// The column where the values start.
+    pub values_at: usize,
+    /// Multiplies each score.
+    pub scale: f32,
+    /// Whether a query sees only the keys up to its own position.
+    pub causal: bool,
+}
+
+impl Attention {
+    /// `[rows, heads · width]`, from the queries' rows and the source's, each with its length.
+    pub fn apply(
+        &self,
+        queries: (&[f32], usize),
+        source: (&[f32], usize),
+        spans: &[Span],
+        bias: Option<DistanceBias<&[f32]>>,
+    ) -> Vec<f32> {
+        let out_width = self.heads * self.width;
+        let mut out = vec![0.0; queries.0.len() / queries.1 * out_width];
+        let mut rest = &mut out[..];
+        let parts = spans.iter().map(|span| {
+            (span, rest.split_off_mut(..span.queries.len() * out_width).expect("spans cover the rows"))
+        });
+        threads::for_each(parts.collect(), |(span, out)| self.span(queries, source, span, bias, out));
+        out
+    }
+
+    fn span(
+        &self,
+        (queries, stride): (&[f32], usize),
+        (source, source_stride): (&[f32], usize),
+        span: &Span,
+        bias: Option<DistanceBias<&[f32]>>,
+        out: &mut [f32],
+    ) {
+        let (width, count, sharing) = (self.width, span.keys.len(), self.heads / self.key_heads);
+        // Zeros pad the sums over keys to whole vectors.
+        let padded = count.next_multiple_of(8);
+        let (mut keys, mut values) = (vec![0.0; count * width], vec![0.0; width * padded]);
+        let mut scores = vec![0.0; QUERIES * padded];
+        for head in 0..self.heads {
+            if head % sharing == 0 {
+                for (position, &row) in span.keys.iter().enumerate() {
+                    let row = &source[row as usize * source_stride + head / sharing * width..];
+                    keys[position * width..][..width].copy_from_slice(&row[self.keys_at..][..width]);
+                    for (column, &value) in values.chunks_exact_mut(padded).zip(&row[self.values_at..]) {
+                        column[position] = value;
+                    }
+                }
+            }
+            for first in (0..span.queries.len()).step_by(QUERIES) {
+                let rows = QUERIES.min(span.queries.len() - first);
+                let start = count.saturating_sub(span.queries.len()) + first;
+                let seen = if self.causal { start + rows } else { count };
+                let asking = &queries[(span.queries.start + first) * stride + head * width..];
+                scores[..rows * padded].fill(0.0);
+                let keys = Strided { values: &keys, rows: seen, stride: width };
+                add_product(Strided { values: asking, rows, stride }, keys, width, &mut scores, padded);
+                for (position, row) in (start..).zip(scores.chunks_mut(padded).take(rows)) {
+                    let (visible, hidden) = row.split_at_mut(if self.causal { position + 1 } else { count });
+                    self.softmax(visible, head, position, bias);
+                    hidden.fill(0.0);
+                }
+                add_product(
+                    Strided { values: &scores, rows, stride: padded },
+                    Strided { values: &values, rows: width, stride: padded },
+                    seen.next_multiple_of(8),
+                    &mut out[(first * self.heads + head) * width..],
+                    self.heads * width,
+                );
+            }
+        }
+    }
+
+    fn softmax(&self, scores: &mut [f32], head: usize, position: usize, bias: Option<DistanceBias<&[f32]>>) {
+        scores.iter_mut().for_each(|score| *score *= self.scale);
+        if let Some(DistanceBias { table, reach }) = bias {
+            let table = &table[head * (2 * reach + 1)..][..=2 * reach];
+            for (key, score) in scores.iter_mut().enumerate() {
+                *score += table[(key + reach).saturating_sub(position).min(2 * reach)];
+            }
+        }
+        let share = exponentiate(scores).1.recip();
+        // A share too small to matter would make subnormal products, which are very slow.
+        scores.iter_mut().for_each(|score| *score = if *score < 1e-20 { 0.0 } else { *score * share });
+    }
+}

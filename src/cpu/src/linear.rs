@@ -1,0 +1,123 @@
+//! A linear layer, with what follows it.
+
+use crate::product::{Strided, add_product};
+use crate::rowwise::exp;
+use crate::{Matrix, threads};
+
+/// How many weights are widened at a time: they stay in the second-level cache while every row of
+/// the input passes over them.
+const BLOCK_VALUES: usize = 32_768;
+/// A thread widens all the weights for itself, which is not worth it for fewer rows.
+const MIN_ROWS_PER_THREAD: usize = 6;
+
+/// A feed-forward network's nonlinearity. The order is that of `linear.wgsl`.
+#[derive(Clone, Copy, Debug)]
+pub enum Activation {
+    /// `max(x, 0)`
+    Relu,
+    /// `x · σ(x)`
+    Silu,
+    /// GELU's tanh approximation, which transformers calls `gelu_new`.
+    GeluTanh,
+}
+
+/// What is done to a layer's outputs. `R` is a tensor or a slice.
+#[derive(Clone, Copy, Debug)]
+pub enum Finish<R> {
+    /// Nothing.
+    Plain,
+    /// They are added to this residual stream.
+    Add(R),
+    /// Each is activated.
+    Activate(Activation),
+    /// Each pair `(gate, up)` becomes `activation(gate) · up`, which halves the width.
+    Gate(Activation),
+}
+
+impl<R> Finish<R> {
+    /// The same, with the residual stream in another form.
+    pub fn map<T>(self, change: impl FnOnce(R) -> T) -> Finish<T> {
+        match self {
+            Self::Plain => Finish::Plain,
+            Self::Add(residual) => Finish::Add(change(residual)),
+            Self::Activate(activation) => Finish::Activate(activation),
+            Self::Gate(activation) => Finish::Gate(activation),
+        }
+    }
+}
+
+impl Activation {
+    #[inline(always)]
+    fn apply(self, x: f32) -> f32 {
+        // Both smooth ones are x · σ(z), since (1 + tanh(u)) / 2 = σ(2u).
+        const TWICE_ROOT_2_OVER_PI: f32 = 1.595_769;
+        match self {
+            Self::Relu if x < 0.0 => 0.0,
+            Self::Relu => x,
+            Self::Silu => x / (1.0 + exp(-x)),
+            Self::GeluTanh => x / (1.0 + exp(-TWICE_ROOT_2_OVER_PI * x * (1.0 + 0.044_715 * x * x))),
+        }
+    }
+}
+
+/// `x · weightsᵀ`, then `finish`.
+///
+/// With several `groups`, the columns of `x` and the rows of `weights` are cut into that many
+/// blocks, and each block of outputs comes from its own block of inputs.
+pub fn linear(x: &[f32], weights: &Matrix, groups: usize, finish: Finish<&[f32]>) -> Vec<f32> {
+    let [outputs, depth] = weights.shape();
+    let rows = x.len() / (groups * depth);
+    let width = if let Finish::Gate(_) = finish { outputs / 2 } else { outputs };
+    let mut out =
+        if let Finish::Add(residual) = finish { residual.to_vec() } else { vec![0.0; rows * width] };
+    let share = rows.div_ceil(threads::count()).max(MIN_ROWS_PER_THREAD);
+    let parts = x.chunks(share * groups * depth).zip(out.chunks_mut(share * width)).collect();
+    threads::for_each(parts, |(x, out)| match finish {
+        Finish::Plain | Finish::Add(_) => add_layer(x, weights, groups, out),
+        Finish::Activate(activation) => {
+            add_layer(x, weights, groups, out);
+            out.iter_mut().for_each(|value| *value = activation.apply(*value));
+        }
+        Finish::Gate(activation) => {
+            let mut pairs = vec![0.0; 2 * out.len()];
+            add_layer(x, weights, groups, &mut pairs);
+            pairs
+                .chunks(outputs)
+                .zip(out.chunks_mut(width))
+                .for_each(|(pairs, out)| gate(activation, pairs, out));
+        }
+    });
+    out
+}
+
+#[inline(never)]
+fn gate(activation: Activation, pairs: &[f32], out: &mut [f32]) {
+    for (value, &[gate, up]) in out.iter_mut().zip(pairs.as_chunks().0) {
+        *value = activation.apply(gate) * up;
+    }
+}
+
+fn add_layer(x: &[f32], weights: &Matrix, groups: usize, out: &mut [f32]) {
+    let [outputs, depth] = weights.shape();
+    let (per_group, step) = (outputs / groups, (BLOCK_VALUES / depth).next_multiple_of(6).max(6));
+    // Aligned to a cache line, so that no load straddles two.
+    let mut room = vec![0.0; step * depth + 16];
+    let skipped = room.as_ptr().align_offset(64);
+    let block = &mut room[skipped..];
+    for group in 0..groups {
+        let inputs =
+            Strided { values: &x[group * depth..], rows: out.len() / outputs, stride: groups * depth };
+        let end = (group + 1) * per_group;
+        for first in (group * per_group..end).step_by(step) {
+            let rows = step.min(end - first);
+            weights.widen(first..first + rows, block);
+            add_product(
+                inputs,
+                Strided { values: block, rows, stride: depth },
+                depth,
+                &mut out[first..],
+                outputs,
+            );
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Weights as they are stored. Kernels widen them piece by piece, so they stay small in memory.
+
+use std::ops::Range;
+
+use crate::Format;
+
+/// Rows of one length and one format.
+#[derive(Clone, Debug)]
+pub struct Matrix {
+    format: Format,
+    columns: usize,
+    bytes: Vec<u8>,
+}
+
+impl Matrix {
+    /// # Panics
+    /// Unless `bytes` is whole rows, of at least one column.
+    pub fn new(format: Format, columns: usize, bytes: Vec<u8>) -> Self {
+        assert!(columns > 0 && bytes.len().is_multiple_of(format.row_bytes(columns)), "a row is cut short");
+        Self { format, columns, bytes }
+    }
+
+    /// Row-major values, stored exactly.
+    pub fn from_values(values: &[f32], columns: usize) -> Self {
+        Self::new(Format::F32, columns, values.iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    /// How its rows are stored.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// `[rows, columns]`
+    pub fn shape(&self) -> [usize; 2] {
+        [self.bytes.len() / self.row_bytes(), self.columns]
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.format.row_bytes(self.columns)
+    }
+
+    /// Each row's bytes.
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.bytes.chunks_exact(self.row_bytes())
+    }
+
+    /// All its bytes.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Decodes these rows into the start of `values`.
+    pub fn widen(&self, rows: Range<usize>, values: &mut [f32]) {
+        let stored = self.rows().skip(rows.start).take(rows.len());
+        stored.zip(values.chunks_mut(self.columns)).for_each(|(row, values)| self.format.widen(row, values));
+    }
+
+    /// All its values.
+    pub fn values(&self) -> Vec<f32> {
+        let [rows, columns] = self.shape();
+        let mut values = vec![0.0; rows * columns];
+        self.widen(0..rows, &mut values);
+        values
+    }
+
+    /// The nearest matrix in another format.
+    pub fn convert(self, format: Format) -> Self {
+        if format == self.format {
+            return self;
+        }
+        let ([rows, columns], size) = (self.shape(), format.row_bytes(self.columns));
+        let (mut bytes, mut values) = (vec![0; rows * size], vec![0.0; columns]);
+        for (old, new) in self.rows().zip(bytes.chunks_mut(size)) {
+            self.format.widen(old, &mut values);
+            format.narrow(&values, new);
+        }
+        Self::new(format, columns, bytes)
+    }
+
+    /// The rows of each matrix in turn.
+    pub fn stack(matrices: Vec<Self>) -> Self {
+        let matrices = Self::alike(matrices);
+        let parts: Vec<&[u8]> = matrices.iter().map(|matrix| &matrix.bytes[..]).collect();
+        Self { bytes: parts.concat(), ..matrices[0] }
+    }
+
+    /// A row of `even`, then one of `odd`, and so on.
+    pub fn interleave(even: Self, odd: Self) -> Self {
+        let pair = Self::alike(vec![even, odd]);
+        let rows: Vec<&[u8]> = pair[0].rows().zip(pair[1].rows()).flat_map(<[_; 2]>::from).collect();
+        Self { bytes: rows.concat(), ..pair[0] }
+    }
+
+    /// Cuts the rows into `groups` equal blocks, and transposes each.
+    pub fn transpose_blocks(&self, groups: usize) -> Self {
+        let ([rows, columns], values) = (self.shape(), self.values());
+        let height = rows / groups;
+        let mut transposed = Vec::with_capacity(values.len());
+        for block in values.chunks(height * columns) {
+            (0..columns).for_each(|column| transposed.extend(block[column..].iter().step_by(columns)));
+        }
+        Self::from_values(&transposed, height)
+    }
+
+    /// The same values in one format.
+    fn alike(matrices: Vec<Self>) -> Vec<Self> {
+        let Self { format, columns, .. } = matrices[0];
+        assert!(matrices.iter().all(|matrix| matrix.columns == columns), "rows differ in length");
+        let format = if matrices.iter().all(|matrix| matrix.format == format) { format } else { Format::F32 };
+        matrices.into_iter().map(|matrix| matrix.convert(format)).collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! `a · bᵀ`, where nearly all of a run's time goes.
+//!
+//! Each output is a dot product of two contiguous rows, so neither side is transposed or packed,
+//! and it is summed in the same order wherever it lies: a score does not depend on its batch.
+
+use crate::lanes::Lanes;
+
+/// The rows of `a` and of `b` in a tile, whose sums and operands must fit the 14 vector registers
+/// that V8 has free on x86.
+const TILE: [usize; 2] = [3, 3];
+
+/// Rows that lie `stride` apart in a slice.
+#[derive(Clone, Copy)]
+pub(crate) struct Strided<'a> {
+    pub values: &'a [f32],
+    pub rows: usize,
+    pub stride: usize,
+}
+
+/// Adds the dot product of the first `depth` values of `a`'s row `i` and `b`'s row `j` to
+/// `out[i * stride + j]`.
+pub(crate) fn add_product(a: Strided, b: Strided, depth: usize, out: &mut [f32], stride: usize) {
+    for first in (0..a.rows).step_by(TILE[0]) {
+        // A call for each band: V8 optimises a hot function only for its next call.
+        let band = Strided { values: &a.values[first * a.stride..], rows: TILE[0].min(a.rows - first), ..a };
+        add_band(band, b, depth, &mut out[first * stride..], stride);
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[macerator::with_simd]
+#[inline(always)]
+fn add_band<'a, S: macerator::Simd>(
+    a: Strided<'a>,
+    b: Strided<'a>,
+    depth: usize,
+    out: &'a mut [f32],
+    stride: usize,
+) {
+    add_tiles::<macerator::Vector<S, f32>>(a, b, depth, out, stride);
+}
+
+#[cfg(target_family = "wasm")]
+#[cfg_attr(feature = "relaxed-simd", target_feature(enable = "relaxed-simd"))]
+#[inline(never)]
+fn add_band<'a>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], stride: usize) {
+    add_tiles::<std::arch::wasm32::v128>(a, b, depth, out, stride);
+}
+
+#[inline(always)]
+fn add_tiles<'a, V: Lanes>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], stride: usize) {
+    // Rows past the edge repeat the last, and their sums are dropped.
+    let row = |of: Strided<'a>, index: usize| &of.values[index.min(of.rows - 1) * of.stride..][..depth];
+    let left: [_; TILE[0]] = std::array::from_fn(|i| row(a, i));
+    for first in (0..b.rows).step_by(TILE[1]) {
+        let sums = tile::<V>(left, std::array::from_fn(|j| row(b, first + j)), depth);
+        for i in 0..TILE[0] {
+            for j in 0..TILE[1] {
+                if i < a.rows && first + j < b.rows {
+                    out[i * stride + first + j] += sums[i][j];
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps the sums in registers")]
+fn tile<V: Lanes>(a: [&[f32]; TILE[0]], b: [&[f32]; TILE[1]], depth: usize) -> [[f32; TILE[1]]; TILE[0]] {
+    assert!(a.iter().chain(&b).all(|row| row.len() == depth));
+    let (lanes, zero) = (V::count(), V::zero());
+    let mut sums = [[zero; TILE[1]]; TILE[0]];
+    let mut done = 0;
+    while done + lanes <= depth {
+        // SAFETY: every row has `depth` values, and the loop's condition leaves `lanes` of them.
+        let load = |row: &[f32]| unsafe { V::load(row.as_ptr().add(done)) };
+        let mut right = [zero; TILE[1]];
+        for j in 0..TILE[1] {
+            right[j] = load(b[j]);
+        }
+        for i in 0..TILE[0] {
+            let left = load(a[i]);
+            for j in 0..TILE[1] {
+                sums[i][j] = sums[i][j].add_product(left, right[j]);
+            }
+        }
+        done += lanes;
+    }
+    let mut totals = [[0.0; TILE[1]]; TILE[0]];
+    for i in 0..TILE[0] {
+        for j in 0..TILE[1] {
+            totals[i][j] = sums[i][j].total();
+        }
+    }
+    for rest in done..depth {
+        for i in 0..TILE[0] {
+            for j in 0..TILE[1] {
+                totals[i][j] += a[i][rest] * b[j][rest];
+            }
+        }
+    }
+    totals
+}

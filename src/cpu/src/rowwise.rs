@@ -1,0 +1,95 @@
+//! Steps that take one row at a time. The loops are written so that the compiler makes them SIMD.
+
+const LANES: usize = 8;
+
+/// `eˣ` within 2 parts in 10⁷, for `x` held to ±80 so that nothing overflows or turns subnormal.
+#[inline(always)]
+pub(crate) fn exp(x: f32) -> f32 {
+    // Adding this leaves a number's nearest integer in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    let x = x.clamp(-80.0, 80.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let twos = shifted - ROUND;
+    // ln 2 in two parts, the first so short that its product is exact.
+    let rest = x - twos * (355.0 / 512.0) + twos * 2.121_944_4e-4;
+    let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
+        .iter()
+        .fold(1.0 / 5040.0, |sum: f32, factorial: &f32| sum * rest + 1.0 / factorial);
+    series * f32::from_bits((shifted.to_bits() << 23).wrapping_add(127 << 23))
+}
+
+/// Folds `values` in independent lanes, which `merge` then joins.
+#[inline(always)]
+fn reduce(
+    values: &[f32],
+    start: f32,
+    step: impl Fn(f32, f32) -> f32,
+    merge: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [start; LANES];
+    for chunk in chunks {
+        lanes = std::array::from_fn(|lane| step(lanes[lane], chunk[lane]));
+    }
+    rest.iter().fold(lanes.into_iter().fold(start, merge), |total, &value| step(total, value))
+}
+
+/// Replaces each value by `exp(value − largest)`, and returns the largest and the new sum.
+pub(crate) fn exponentiate(values: &mut [f32]) -> (f32, f32) {
+    let larger = |a: f32, b: f32| if a < b { b } else { a };
+    let largest = reduce(values, f32::NEG_INFINITY, larger, larger);
+    values.iter_mut().for_each(|value| *value = exp(*value - largest));
+    (largest, reduce(values, 0.0, |a, b| a + b, |a, b| a + b))
+}
+
+/// `x / √(mean(x²) + epsilon) · weight`, for each row as long as `weight`.
+pub fn rms_norm(x: &[f32], weight: &[f32], epsilon: f32) -> Vec<f32> {
+    let mut out = Vec::with_capacity(x.len());
+    for row in x.chunks(weight.len()) {
+        let squares = reduce(row, 0.0, |sum, value| sum + value * value, |a, b| a + b);
+        let scale = (squares / row.len() as f32 + epsilon).sqrt().recip();
+        out.extend(row.iter().zip(weight).map(|(value, weight)| value * scale * weight));
+    }
+    out
+}
+
+/// Turns the first `heads` heads of each row, pairing a head's first half with its second. A row
+/// of `turns` has the cosine of each pair's angle and then the sines, and is as long as a head.
+pub fn rotate(x: &[f32], width: usize, turns: &[f32], heads: usize) -> Vec<f32> {
+    let head_width = turns.len() / (x.len() / width);
+    let mut out = x.to_vec();
+    for (row, turn) in out.chunks_mut(width).zip(turns.chunks(head_width)) {
+        let (cos, sin) = turn.split_at(head_width / 2);
+        for head in row.chunks_mut(head_width).take(heads) {
+            let (first, second) = head.split_at_mut(head_width / 2);
+            for ((a, b), (cos, sin)) in first.iter_mut().zip(second).zip(cos.iter().zip(sin)) {
+                (*a, *b) = (*a * cos - *b * sin, *b * cos + *a * sin);
+            }
+        }
+    }
+    out
+}
+
+/// The log-softmax of the rows of `logits · scale`, read at each `[row, column]` of `places`.
+pub fn pick_log_softmax(logits: &[f32], width: usize, scale: f32, places: &[[u32; 2]]) -> Vec<f32> {
+    let log_sum = |row: &[f32]| {
+        let (largest, sum) = exponentiate(&mut row.iter().map(|logit| logit * scale).collect::<Vec<_>>());
+        largest + sum.ln()
+    };
+    let log_sums: Vec<f32> = logits.chunks(width).map(log_sum).collect();
+    let pick = |&[row, column]: &[u32; 2]| {
+        logits[row as usize * width + column as usize] * scale - log_sums[row as usize]
+    };
+    places.iter().map(pick).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exp_is_as_accurate_as_it_says_and_keeps_nan() {
+        for x in (-80_000..=80_000).map(|i| i as f32 / 1000.0) {
+            assert!((f64::from(super::exp(x)) / f64::from(x).exp() - 1.0).abs() < 2e-7, "{x}");
+        }
+        assert!(super::exp(f32::NAN).is_nan());
+    }
+}

@@ -1,0 +1,94 @@
+//! Attention in one step, which never writes its scores out.
+
+use std::cell::OnceCell;
+
+use brittle_cpu::{Attention, DistanceBias, Span};
+use burn::tensor::Tensor;
+use cubecl::server::Handle;
+
+use super::backend::{Gpu, Shader, buffer, upload, values};
+
+const SHADER: Shader = Shader { name: "attention", source: include_str!("attention.wgsl"), threads: 64 };
+/// The queries of a workgroup, and the words that describe them, as in the shader.
+const TILE: usize = 4;
+const TILE_WORDS: usize = 5;
+
+/// Which rows of a batch attend to which. Every layer uses the same copy on the GPU.
+pub(crate) struct Spans {
+    pub list: Vec<Span>,
+    table: OnceCell<Handle>,
+}
+
+impl Spans {
+    pub fn new(list: Vec<Span>) -> Self {
+        Self { list, table: OnceCell::new() }
+    }
+
+    fn tiles(&self) -> usize {
+        self.list.iter().map(|span| span.queries.len().div_ceil(TILE)).sum()
+    }
+
+    /// The shader's `table`.
+    fn words(&self) -> Vec<u32> {
+        let mut words = Vec::new();
+        let mut keys_at = self.tiles() * TILE_WORDS;
+        for Span { queries, keys } in &self.list {
+            for first in queries.clone().step_by(TILE) {
+                let remaining = queries.end - first;
+                let tile =
+                    [first, remaining.min(TILE), keys.len().saturating_sub(remaining), keys_at, keys.len()];
+                words.extend(tile.map(|word| word as u32));
+            }
+            keys_at += keys.len();
+        }
+        words.extend(self.list.iter().flat_map(|span| &span.keys));
+        words
+    }
+}
+
+/// Each row of `queries` attends to the keys and values in its span's rows of `source`.
+pub(crate) fn attend(
+    attention: Attention,
+    queries: &Tensor<2>,
+    source: &Tensor<2>,
+    spans: &Spans,
+    bias: Option<DistanceBias<&Tensor<2>>>,
+) -> Tensor<2> {
+    let ([rows, query_width], [_, source_width]) = (queries.dims(), source.dims());
+    let Attention { heads, key_heads, width, keys_at, values_at, scale, causal } = attention;
+    let shape = [rows, heads * width];
+    let Some(gpu) = Gpu::of(queries) else {
+        let table = bias.map(|bias| (values(bias.table), bias.reach));
+        let bias = table.as_ref().map(|(table, reach)| DistanceBias { table: &**table, reach: *reach });
+        let out = attention.apply(
+            (&values(queries), query_width),
+            (&values(source), source_width),
+            &spans.list,
+            bias,
+        );
+        return upload(out, shape, &queries.device());
+    };
+    let table = spans.table.get_or_init(|| gpu.upload(bytemuck::cast_slice(&spans.words())));
+    let out = gpu.output(shape);
+    // Without a bias, the shader still needs something bound in its place.
+    let (biases, distances) = bias.map_or((queries, 0), |bias| (bias.table, 2 * bias.reach + 1));
+    let (sharing, scale) = (heads / key_heads, scale.to_bits() as usize);
+    gpu.launch(
+        SHADER,
+        [spans.tiles(), heads, 1],
+        &[buffer(queries), buffer(source), table.clone(), buffer(biases), buffer(&out)],
+        &[
+            heads,
+            sharing,
+            width,
+            query_width,
+            source_width,
+            keys_at,
+            values_at,
+            scale,
+            causal.into(),
+            distances,
+        ],
+    );
+    out
+}

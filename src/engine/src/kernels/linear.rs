@@ -1,0 +1,99 @@
+//! A linear layer whose weights stay as they are stored, and are widened inside the kernel.
+//!
+//! Without autotuning, which fails in a browser, burn's own product on WebGPU is far too slow.
+
+use std::rc::Rc;
+
+use brittle_cpu::{Finish, Matrix};
+use burn::tensor::{Device, Tensor};
+use cubecl::server::Handle;
+
+use super::backend::{Gpu, Shader, buffer, upload, values};
+
+const SHADER: Shader = Shader { name: "linear", source: include_str!("linear.wgsl"), threads: 256 };
+/// The side of the output tile that a workgroup computes, as in the shader.
+const TILE: usize = 64;
+/// The most bytes in one buffer of weights: a quarter of what WebGPU lets a phone bind.
+const MAX_PIECE_BYTES: usize = 32 << 20;
+
+/// `x · weightsᵀ`, without a bias.
+pub(crate) struct Linear {
+    outputs: usize,
+    /// The length of a row of weights.
+    depth: usize,
+    groups: usize,
+    weights: Weights,
+}
+
+enum Weights {
+    Cpu(Rc<Matrix>),
+    Gpu { format: usize, row_words: usize, pieces: Vec<(usize, Handle)> },
+}
+
+impl Linear {
+    pub fn new(matrix: impl Into<Rc<Matrix>>, device: &Device) -> Self {
+        Self::in_pieces(matrix.into(), 1, MAX_PIECE_BYTES, device)
+    }
+
+    /// A layer for each of `groups` blocks of the input's columns and the matrix's rows.
+    pub fn grouped(matrix: Matrix, groups: usize, device: &Device) -> Self {
+        Self::in_pieces(matrix.into(), groups, usize::MAX, device)
+    }
+
+    /// On a GPU, the rows are spread over buffers of at most `piece_bytes`, or else two rows each.
+    pub fn in_pieces(matrix: Rc<Matrix>, groups: usize, piece_bytes: usize, device: &Device) -> Self {
+        let ([outputs, depth], format) = (matrix.shape(), matrix.format());
+        let Some(gpu) = Gpu::of(&Tensor::<1>::empty([1], device)) else {
+            return Self { outputs, depth, groups, weights: Weights::Cpu(matrix) };
+        };
+        // The shader reads four values at a time.
+        let row_bytes = format.row_bytes(depth.next_multiple_of(4));
+        let piece = |rows: &[&[u8]]| {
+            let mut bytes = vec![0; rows.len() * row_bytes];
+            bytes.chunks_mut(row_bytes).zip(rows).for_each(|(to, row)| to[..row.len()].copy_from_slice(row));
+            (rows.len(), gpu.upload(&bytes))
+        };
+        // An even count keeps each gate beside its partner.
+        let rows_per_piece = 2 * (piece_bytes / row_bytes / 2).max(1);
+        let pieces = matrix.rows().collect::<Vec<_>>().chunks(rows_per_piece).map(piece).collect();
+        let weights = Weights::Gpu { format: format as usize, row_words: row_bytes / 4, pieces };
+        Self { outputs, depth, groups, weights }
+    }
+
+    pub fn forward(&self, x: &Tensor<2>) -> Tensor<2> {
+        self.finished(x, Finish::Plain)
+    }
+
+    pub fn finished(&self, x: &Tensor<2>, finish: Finish<&Tensor<2>>) -> Tensor<2> {
+        let (&Self { outputs, depth, groups, .. }, [rows, inputs]) = (self, x.dims());
+        assert_eq!(inputs, groups * depth, "a layer's input has the wrong width");
+        let (mode, activation, residual, width) = match finish {
+            Finish::Plain => (0, 0, x, outputs),
+            Finish::Add(residual) => (1, 0, residual, outputs),
+            Finish::Activate(activation) => (2, activation as usize, x, outputs),
+            Finish::Gate(activation) => (3, activation as usize, x, outputs / 2),
+        };
+        match &self.weights {
+            Weights::Cpu(matrix) => {
+                let residual = values(residual);
+                let out = brittle_cpu::linear(&values(x), matrix, groups, finish.map(|_| &*residual));
+                upload(out, [rows, width], &x.device())
+            }
+            &Weights::Gpu { format, row_words, ref pieces } => {
+                let gpu = Gpu::of(x).expect("a kernel's operands share a device");
+                let (out, mut first) = (gpu.output([rows, width]), 0);
+                for (count, piece) in pieces {
+                    let columns = count / groups;
+                    gpu.launch(
+                        SHADER,
+                        [columns.div_ceil(TILE), rows.div_ceil(TILE), groups],
+                        &[buffer(x), piece.clone(), buffer(residual), buffer(&out)],
+                        &[rows, columns, depth, inputs, format, row_words, mode, activation, first, width],
+                    );
+                    first += count;
+                }
+                out
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What each kernel must give, in burn's own operations. Only the known-answer test runs these,
+//! and on the CPU.
+
+use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Span};
+use burn::tensor::Tensor;
+use burn::tensor::activation::{log_softmax, relu, silu, softmax};
+
+use super::{select_rows, upload};
+
+pub fn linear(x: Tensor<2>, weights: Tensor<2>, groups: usize, finish: Finish<Tensor<2>>) -> Tensor<2> {
+    let blocks = x.chunk(groups, 1).into_iter().zip(weights.chunk(groups, 0));
+    let out = Tensor::cat(blocks.map(|(x, weights)| x.matmul(weights.transpose())).collect(), 1);
+    let [rows, outputs] = out.dims();
+    match finish {
+        Finish::Plain => out,
+        Finish::Add(residual) => out + residual,
+        Finish::Activate(activation) => activate(activation, out),
+        Finish::Gate(activation) => {
+            let pairs = out.reshape([rows * outputs / 2, 2]);
+            let gated = activate(activation, pairs.clone().narrow(1, 0, 1)) * pairs.narrow(1, 1, 1);
+            gated.reshape([rows, outputs / 2])
+        }
+    }
+}
+
+fn activate(activation: Activation, x: Tensor<2>) -> Tensor<2> {
+    match activation {
+        Activation::Relu => relu(x),
+        Activation::Silu => silu(x),
+        Activation::GeluTanh => {
+            let inner =
+                (x.clone() + x.clone().powi_scalar(3) * 0.044_715) * std::f32::consts::FRAC_2_PI.sqrt();
+            x * (inner.tanh() + 1.0) * 0.5
+        }
+    }
+}
+
+pub fn attend(
+    attention: Attention,
+    queries: Tensor<2>,
+    source: Tensor<2>,
+    spans: &[Span],
+    bias: Option<DistanceBias<&[f32]>>,
+) -> Tensor<2> {
+    let Attention { heads, key_heads, width, keys_at, values_at, scale, causal } = attention;
+    let answer = |span: &Span, head: usize| {
+        let (count, keys) = (span.queries.len(), span.keys.len());
+        let asking = queries.clone().narrow(0, span.queries.start, count).narrow(1, head * width, width);
+        let seen = |at: usize| {
+            select_rows(&source, &span.keys).narrow(1, at + head * key_heads / heads * width, width)
+        };
+        let addition = |index: usize| {
+            let after = (index % keys + count) as isize - (index / keys + keys) as isize;
+            let by_distance = |DistanceBias { table, reach }: DistanceBias<&[f32]>| {
+                let reach = reach as isize;
+                table[(head as isize * (2 * reach + 1) + reach + after.clamp(-reach, reach)) as usize]
+            };
+            if causal && after > 0 { f32::NEG_INFINITY } else { bias.map_or(0.0, by_distance) }
+        };
+        let additions = upload((0..count * keys).map(addition).collect(), [count, keys], &source.device());
+        softmax(asking.matmul(seen(keys_at).transpose()) * scale + additions, 1).matmul(seen(values_at))
+    };
+    let all_heads = |span| Tensor::cat((0..heads).map(|head| answer(span, head)).collect(), 1);
+    Tensor::cat(spans.iter().map(all_heads).collect(), 0)
+}
+
+pub fn rms_norm(x: Tensor<2>, weight: Tensor<1>, epsilon: f32) -> Tensor<2> {
+    x.clone() / ((x.clone() * x).mean_dim(1) + epsilon).sqrt() * weight.unsqueeze()
+}
+
+pub fn rotate(x: Tensor<2>, turns: Tensor<2>, heads: usize) -> Tensor<2> {
+    let half = turns.dims()[1] / 2;
+    let (cos, sin) = (turns.clone().narrow(1, 0, half), turns.narrow(1, half, half));
+    let mut halves = x.split(half, 1);
+    for [a, b] in halves.as_chunks_mut().0.iter_mut().take(heads) {
+        (*a, *b) = (
+            a.clone() * cos.clone() - b.clone() * sin.clone(),
+            b.clone() * cos.clone() + a.clone() * sin.clone(),
+        );
+    }
+    Tensor::cat(halves, 1)
+}
+
+pub fn pick_log_softmax(logits: Tensor<2>, scale: f32, places: &[[u32; 2]]) -> Tensor<1> {
+    let [rows, width] = logits.dims();
+    let flat: Vec<u32> = places.iter().map(|[row, column]| row * width as u32 + column).collect();
+    select_rows(&log_softmax(logits * scale, 1).reshape([rows * width, 1]), &flat).reshape([places.len()])
+}

@@ -1,0 +1,60 @@
+//! The kernels that take one row at a time.
+
+use brittle_cpu::rowwise;
+use burn::tensor::{Int, Tensor, TensorData};
+
+use super::backend::{Gpu, Shader, buffer, upload, values};
+
+const NORM: Shader = Shader { name: "norm", source: include_str!("norm.wgsl"), threads: 64 };
+const ROTATE: Shader = Shader { name: "rotate", source: include_str!("rotate.wgsl"), threads: 64 };
+const PICK: Shader = Shader { name: "pick", source: include_str!("pick.wgsl"), threads: 128 };
+
+/// `x / √(mean(x²) + epsilon) · weight`
+pub(crate) fn rms_norm(x: &Tensor<2>, weight: &Tensor<1>, epsilon: f32) -> Tensor<2> {
+    let shape @ [rows, width] = x.dims();
+    let Some(gpu) = Gpu::of(x) else {
+        return upload(rowwise::rms_norm(&values(x), &values(weight), epsilon), shape, &x.device());
+    };
+    let out = gpu.output(shape);
+    let buffers = [buffer(x), buffer(weight), buffer(&out)];
+    gpu.launch(NORM, [rows, 1, 1], &buffers, &[width, epsilon.to_bits() as usize]);
+    out
+}
+
+/// Rotary position embedding: see [`rowwise::rotate`].
+pub(crate) fn rotate(x: &Tensor<2>, turns: &Tensor<2>, heads: usize) -> Tensor<2> {
+    let shape @ [rows, width] = x.dims();
+    let Some(gpu) = Gpu::of(x) else {
+        return upload(rowwise::rotate(&values(x), width, &values(turns), heads), shape, &x.device());
+    };
+    let out = gpu.output(shape);
+    gpu.launch(
+        ROTATE,
+        [rows, 1, 1],
+        &[buffer(x), buffer(turns), buffer(&out)],
+        &[width, turns.dims()[1], heads],
+    );
+    out
+}
+
+/// The log-softmax of the rows of `logits · scale`, read at each `[row, column]` of `places`.
+pub(crate) fn pick_log_softmax(logits: &Tensor<2>, scale: f32, places: &[[u32; 2]]) -> Tensor<1> {
+    let (width, count) = (logits.dims()[1], places.len());
+    let Some(gpu) = Gpu::of(logits) else {
+        return upload(
+            rowwise::pick_log_softmax(&values(logits), width, scale, places),
+            [count],
+            &logits.device(),
+        );
+    };
+    let out = gpu.output([count]);
+    let buffers = [buffer(logits), gpu.upload(bytemuck::cast_slice(places)), buffer(&out)];
+    gpu.launch(PICK, [count, 1, 1], &buffers, &[width, scale.to_bits() as usize]);
+    out
+}
+
+/// These rows of `x`, by burn's own kernel.
+pub(crate) fn select_rows(x: &Tensor<2>, rows: &[u32]) -> Tensor<2> {
+    let indices = TensorData::new(rows.iter().map(|&row| row as i32).collect(), [rows.len()]);
+    x.clone().select(0, Tensor::<1, Int>::from_data(indices, &x.device()))
+}
