@@ -64,7 +64,8 @@ pub fn resolve(args: &Args) -> Result<Resolved> {
     experiment.prompt.scoring = args.scoring.unwrap_or(experiment.prompt.scoring);
     experiment.prompt.chat_template = args.chat_template.unwrap_or(experiment.prompt.chat_template);
 
-    let plan = Plan::new(experiment)?;
+    let precision = args.precision.unwrap_or(experiment.precision);
+    let plan = Plan::new(experiment.with_precision(precision))?;
     plan.check(&items)?;
     Ok(Resolved { items: plan.experiment().select(&items), plan, card, folder })
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use brittle_core::message::DeviceChoice;
+use brittle_core::model::Precision;
 use brittle_core::query::Scoring;
 use brittle_core::report::Report;
 use brittle_engine::device::Compute;
@@ -28,6 +29,9 @@ pub struct Args {
     /// A model from `brittle list`, or a folder with a T5 or Llama model
     #[arg(long, value_name = "ID|DIR")]
     pub model: Option<String>,
+    /// How finely the weights are kept; the page opens on int8 [default: exact]
+    #[arg(long, value_parser = one_of(Precision::ALL.map(|precision| (precision.id(), precision))))]
+    pub precision: Option<Precision>,
     /// A built-in set, or a CSV, TSV or JSON Lines file
     #[arg(long, value_name = "NAME|PATH")]
     pub data: Option<String>,
@@ -66,8 +70,8 @@ pub struct Args {
     site: String,
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: [(&'static str, T); 3],
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     let value =
         move |name: String| choices.iter().find(|(id, _)| *id == name).expect("clap checked the name").1;
@@ -79,7 +83,7 @@ pub async fn run(args: &Args) -> Result<String> {
     let Resolved { plan, items, card, folder } = resolve(args)?;
     let folder = Folder(folder.map_or_else(|| brittle_hub::fetch(&card), Ok)?);
     let compute = Compute::open(args.device).await?;
-    let model = LanguageModel::load(&folder, &compute).await?;
+    let model = LanguageModel::load_as(&folder, plan.experiment().precision, &compute).await?;
     let mut samples = args.samples.as_deref().map(|path| create_samples(path, args)).transpose()?;
     eprintln!("Running on {}.", compute.info().description);
 

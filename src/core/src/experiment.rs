@@ -6,21 +6,24 @@ use crate::data::{Builtin, DataRef};
 use crate::draw::Draws;
 use crate::format::quote;
 use crate::item::Item;
-use crate::model::{ModelRef, catalog};
+use crate::model::{ModelRef, Precision, catalog};
 use crate::perturb::{self, SettingsError, Spec};
 use crate::query::Scoring;
 
-/// The version of the experiment format that this release writes.
-pub const VERSION: u32 = 1;
+/// The newest version of the experiment format. Version 2 adds `precision`.
+pub const VERSION: u32 = 2;
 
 /// Everything that decides a run's result. The device does not, so it is not here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Experiment {
-    /// The format's version.
+    /// The oldest version of the format that can hold it, so that an experiment keeps its link.
     pub version: u32,
     /// The model and its revision.
     pub model: ModelRef,
+    /// That of the model's weights. Set it with [`with_precision`](Self::with_precision).
+    #[serde(default, skip_serializing_if = "Precision::is_exact")]
+    pub precision: Precision,
     /// The data and its hash.
     pub data: DataRef,
     /// Each is compared with the baseline on its own.
@@ -62,12 +65,13 @@ pub enum ExperimentError {
 }
 
 impl Default for Experiment {
-    /// The experiment that the page opens on.
+    /// The experiment that the page opens on, but with exact weights.
     fn default() -> Self {
         let length = Spec::parse("option-length:how=restate", &[]).expect("the default is tested");
         Self {
-            version: VERSION,
+            version: 1,
             model: catalog().swap_remove(0).model,
+            precision: Precision::Exact,
             data: Builtin::QUESTIONS.pinned().0,
             perturbations: vec![length],
             prompt: Prompt::default(),
@@ -78,6 +82,11 @@ impl Default for Experiment {
 }
 
 impl Experiment {
+    /// The same experiment at another precision.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { version: if precision.is_exact() { 1 } else { 2 }, precision, ..self }
+    }
+
     /// Reads and validates an experiment, or the one inside an exported report.
     pub fn from_json(json: &[u8]) -> Result<Self, ExperimentError> {
         let malformed = |error: serde_json::Error| {
@@ -90,12 +99,13 @@ impl Experiment {
         }
         let experiment = Self::deserialize(value).map_err(malformed)?;
         experiment.validate()?;
-        Ok(experiment)
+        let precision = experiment.precision;
+        Ok(experiment.with_precision(precision))
     }
 
     /// Checks everything that can be checked without the data and the model.
     pub fn validate(&self) -> Result<(), ExperimentError> {
-        if self.version != VERSION {
+        if !(1..=VERSION).contains(&self.version) {
             return Err(ExperimentError::Malformed(format!("there is no format {}", self.version)));
         }
         if self.limit == Some(0) {
@@ -122,6 +132,7 @@ impl Experiment {
     pub fn caption(&self) -> String {
         let chat = if self.prompt.chat_template { ", with its chat template" } else { "" };
         let (model, data, scoring) = (self.model.name(), self.data.label(), self.prompt.scoring.label());
-        format!("{model} on {data}, scored by {scoring}{chat}, seed {}", self.seed)
+        let weights = self.precision.suffix();
+        format!("{model}{weights} on {data}, scored by {scoring}{chat}, seed {}", self.seed)
     }
 }

@@ -1,4 +1,5 @@
-//! An experiment as a URL fragment: `v1.` and its JSON, zlib-compressed, in URL-safe base64.
+//! An experiment as a URL fragment: `v`, its format's version, a dot, and its JSON, zlib-compressed,
+//! in URL-safe base64.
 //!
 //! A fragment is never sent to the host, and zlib's checksum exposes a cut or altered link.
 
@@ -18,7 +19,7 @@ pub const MAX_JSON_BYTES: usize = 65_536;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum LinkError {
-    #[error("This is not a Brittle link: the part after # should start with “v{VERSION}.”.")]
+    #[error("This is not a Brittle link: the part after # should start with “v”, a number and a dot.")]
     NotALink,
     #[error("This link is cut short or damaged. Ask for it again, and copy all of it.")]
     Damaged,
@@ -31,7 +32,7 @@ pub enum LinkError {
 /// The fragment for an experiment, without its `#`.
 pub fn fragment(experiment: &Experiment) -> String {
     let json = serde_json::to_vec(experiment).expect("an experiment is plain data");
-    format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9)))
+    format!("v{}.{}", experiment.version, URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(&json, 9)))
 }
 
 /// The link that opens an experiment on the page at `site`.

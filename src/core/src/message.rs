@@ -1,11 +1,14 @@
-//! What the page and its worker say to each other.
+//! What the page and its workers say to each other.
 
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Experiment;
 use crate::item::Item;
-use crate::model::ModelCard;
+use crate::model::{ModelCard, Precision};
 use crate::result::ItemResult;
+
+/// How many queries a CPU thread gathers before it reports: about a second's work.
+pub const CPU_STEP_QUERIES: usize = 12;
 
 /// Where the user wants the model to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,17 +40,35 @@ pub struct Job {
     pub experiment: Experiment,
     /// The items, in order.
     pub items: Vec<Item>,
-    /// The experiment's model.
+}
+
+/// A model to load.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// Its files.
     pub card: ModelCard,
-    /// The URL of the folder that holds the model's files.
-    pub model_url: String,
+    /// Where they are.
+    pub origin: Origin,
+    /// The precision to run it at.
+    pub precision: Precision,
     /// Where to run.
     pub device: DeviceChoice,
+}
+
+/// Where a worker gets a model's files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    /// From the browser's cache, or else from the folder at this URL.
+    Folder(String),
+    /// From another worker, which has verified them: each file's name and blob URL.
+    Lent(Vec<(String, String)>),
 }
 
 /// From the page to the worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Command {
+    /// Loads the worker's one model. It comes before any job.
+    Load(Box<Load>),
     /// Starts a job. Jobs take turns, a batch each.
     Start(Box<Job>),
     /// Drops the job with this id.
@@ -80,8 +101,8 @@ pub enum Event {
     Retrying(u32),
     /// The browser would not store the model, so the next visit downloads it again.
     Uncached,
-    /// The weights are being put on the device.
-    Loading,
+    /// The weights are being put on the device. Other workers may borrow these files.
+    Loading(Vec<(String, String)>),
     /// The model is ready, and scoring begins.
     Loaded,
     /// The next items of the job with this id.

@@ -86,6 +86,24 @@ impl Precision {
         }
     }
 
+    /// What follows a model's name.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Exact => "",
+            Self::Int8 => " (8-bit)",
+        }
+    }
+
+    /// One or two sentences on what it means.
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::Exact => "The weights as published. Scores match lm-evaluation-harness’s.",
+            Self::Int8 => {
+                "Rounded weights are smaller, and change a few answers. For a paper, use exact ones."
+            }
+        }
+    }
+
     /// Whether the weights are as published.
     pub fn is_exact(&self) -> bool {
         *self == Self::Exact
@@ -101,9 +119,17 @@ pub struct ModelFile {
     pub size: u64,
     /// Its SHA-256, in hexadecimal.
     pub sha256: String,
+    /// The file that it is a part of, if a site has cut that up. Parts are listed in order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part_of: Option<String>,
 }
 
 impl ModelFile {
+    /// The name that the engine reads it under.
+    pub fn whole(&self) -> &str {
+        self.part_of.as_ref().unwrap_or(&self.name)
+    }
+
     /// Its key in [`BROWSER_CACHE`]. Equal files share one, wherever they came from.
     pub fn cache_key(&self) -> String {
         format!("/sha256/{}", self.sha256)
@@ -117,6 +143,9 @@ pub struct ModelCard {
     pub model: ModelRef,
     /// One line on what to expect of it.
     pub note: String,
+    /// That of its weights. Exact ones serve for any precision, since they can be packed as they load.
+    #[serde(default, skip_serializing_if = "Precision::is_exact")]
+    pub precision: Precision,
     /// Everything that the engine reads.
     pub files: Vec<ModelFile>,
 }
@@ -134,7 +163,7 @@ impl ModelCard {
             files.iter().for_each(|file| absorb(&mut hasher, &file.sha256));
             let model =
                 ModelRef { id: format!("{FOLDER_PREFIX}{name}"), revision: hex::encode(hasher.finalize()) };
-            Self { model, note: String::new(), files }
+            Self { model, note: String::new(), precision: Precision::Exact, files }
         })
     }
 }
@@ -173,13 +202,18 @@ impl FileHasher {
 
     /// Describes the file.
     pub fn finish(self, name: &str) -> ModelFile {
-        ModelFile { name: name.into(), size: self.size, sha256: hex::encode(self.hasher.finalize()) }
+        ModelFile {
+            name: name.into(),
+            size: self.size,
+            sha256: hex::encode(self.hasher.finalize()),
+            part_of: None,
+        }
     }
 
     /// Checks that the bytes were those of `expected`.
     pub fn verify(self, expected: &ModelFile) -> Result<(), BadDownload> {
         let got = self.finish(&expected.name);
-        let problem = if got == *expected {
+        let problem = if (got.size, &got.sha256) == (expected.size, &expected.sha256) {
             return Ok(());
         } else if got.size < expected.size && expected.size >= 1_000_000 {
             format!("ended after {} of {}", megabytes(got.size), megabytes(expected.size))

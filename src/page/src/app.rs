@@ -6,7 +6,7 @@ use brittle_core::format::quote;
 use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::{DeviceChoice, Event};
-use brittle_core::model::ModelRef;
+use brittle_core::model::ModelCard;
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
@@ -15,7 +15,8 @@ use wasm_bindgen::JsCast;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::library::{Entry, Library};
+use crate::engine::Signal;
+use crate::library::{Entry, Library, usual_precision};
 use crate::state::{Archived, Blocker, DataSet, Draft, Edit, History, Runner, Setup};
 use crate::{browser, view};
 
@@ -24,7 +25,7 @@ pub enum Msg {
     Navigated,
     Library(Library),
     /// Removes a model from the browser's cache.
-    ForgetModel(ModelRef),
+    ForgetModel(ModelCard),
     /// Removes the saved run of the link with this fragment.
     ForgetRun(String),
     Archived(Archived),
@@ -40,7 +41,7 @@ pub enum Msg {
     Compose(Draft),
     Draft(Draft),
     ScoreDraft,
-    Engine(Event),
+    Engine(Signal),
 }
 
 /// Something wrong with a link or a file.
@@ -70,7 +71,7 @@ impl Component for App {
         let link = context.link();
         link.send_future(async { Msg::Library(Library::load().await) });
         let mut app = Self {
-            setup: Setup::new(Experiment::default()),
+            setup: Setup::new(opening()),
             runner: Runner::new(link.callback(Msg::Engine), History::new(link.callback(Msg::Archived))),
             library: None,
             notice: None,
@@ -124,15 +125,12 @@ impl Component for App {
             Msg::Compose(draft) => self.compose(draft),
             Msg::Draft(draft) => self.draft = draft,
             Msg::ScoreDraft => self.score_draft(),
-            Msg::Engine(event) => {
-                self.runner.observe(&event);
-                match event {
-                    // The cache has changed.
-                    Event::Loaded => link.send_future(async { Msg::Library(Library::load().await) }),
-                    Event::Read { name, items } => self.file_read(&name, items),
-                    _ => {}
-                }
-            }
+            Msg::Engine(signal) => match self.runner.observe(signal) {
+                // The cache has changed.
+                Some(Event::Loaded) => link.send_future(async { Msg::Library(Library::load().await) }),
+                Some(Event::Read { name, items }) => self.file_read(&name, items),
+                _ => {}
+            },
         }
         true
     }
@@ -145,13 +143,19 @@ impl Component for App {
 impl App {
     /// The experiment's model, if it is on offer.
     pub fn model(&self) -> Option<&Entry> {
-        self.library.as_ref()?.find(&self.setup.experiment.model)
+        let Experiment { model, precision, .. } = &self.setup.experiment;
+        self.library.as_ref()?.find(model, *precision)
+    }
+
+    /// The same, if it also fits this device.
+    pub fn usable_model(&self) -> Option<&Entry> {
+        self.model().filter(|model| model.refusal().is_none())
     }
 
     /// Whether a run can start. A file must be read first, since a run may replace its engine.
     pub fn can_run(&self) -> bool {
         self.setup.ready.is_ok()
-            && self.model().is_some()
+            && self.usable_model().is_some()
             && !self.runner.is_running()
             && self.runner.reading().is_none()
     }
@@ -175,12 +179,12 @@ impl App {
 
     fn open_address(&mut self) {
         let fragment = browser::fragment();
-        let opened = if fragment.is_empty() { Ok(Experiment::default()) } else { link::decode(&fragment) };
+        let opened = if fragment.is_empty() { Ok(opening()) } else { link::decode(&fragment) };
         let notice = opened.as_ref().err().map(|error| Notice {
             message: format!("{error} The default experiment is shown instead."),
             other_file: None,
         });
-        self.open(opened.unwrap_or_default());
+        self.open(opened.unwrap_or_else(|_| opening()));
         self.notice = notice;
     }
 
@@ -198,8 +202,8 @@ impl App {
     fn score_draft(&mut self) {
         let mut experiment = self.setup.experiment.clone();
         experiment.perturbations.retain(|_| self.draft.perturb);
-        if let Some(model) = self.model().cloned() {
-            self.runner.score_question(&experiment, self.draft.finished(), &model);
+        if let Some(model) = self.usable_model().cloned() {
+            self.runner.score_question(experiment, self.draft.finished(), &model);
         }
     }
 
@@ -237,6 +241,13 @@ impl App {
             self.go_to(self.setup.edited(Edit::Data(pin)));
         }
     }
+}
+
+/// The experiment that the page opens on.
+fn opening() -> Experiment {
+    let experiment = Experiment::default();
+    let precision = usual_precision(&experiment.model);
+    experiment.with_precision(precision)
 }
 
 /// Follows the address bar, and takes a file dropped anywhere on the page.

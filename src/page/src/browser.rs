@@ -1,5 +1,6 @@
-//! The address bar, the clipboard and saved files.
+//! The address bar, the clipboard, saved files and the machine.
 
+use brittle_core::machine::Machine;
 use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, history, window};
@@ -52,6 +53,14 @@ pub fn save(name: &str, content: &str) {
     anchor.set_download(name);
     anchor.click();
     Timeout::new(60_000, move || drop(url)).forget();
+}
+
+pub fn machine() -> Machine {
+    let navigator = window().navigator();
+    let gibibytes =
+        js_sys::Reflect::get(&navigator, &"deviceMemory".into()).ok().and_then(|value| value.as_f64());
+    let memory = gibibytes.map(|size| (size * f64::from(1 << 30)) as u64);
+    Machine { cores: navigator.hardware_concurrency() as usize, memory }
 }
 
 /// Seconds since 1970.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use brittle_core::message::{Command, Event, Job};
+use brittle_core::message::{Command, Event, Load, Origin};
 use brittle_core::plan::Plan;
 use brittle_engine::device::Compute;
 use brittle_engine::{LanguageModel, Run};
@@ -10,7 +10,7 @@ use futures::channel::mpsc::UnboundedReceiver;
 use futures::{FutureExt, StreamExt};
 
 use crate::store::Blobs;
-use crate::{Failure, post, sleep};
+use crate::{Failure, describe, post, sleep};
 
 pub async fn serve(mut commands: UnboundedReceiver<Command>) -> Result<(), Failure> {
     let mut model = None;
@@ -19,10 +19,8 @@ pub async fn serve(mut commands: UnboundedReceiver<Command>) -> Result<(), Failu
         let command =
             if runs.is_empty() { commands.next().await } else { commands.next().now_or_never().flatten() };
         match (command, &model) {
+            (Some(Command::Load(wanted)), _) => model = Some(load(&wanted).await?),
             (Some(Command::Start(job)), _) => {
-                if model.is_none() {
-                    model = Some(load(&job).await?);
-                }
                 runs.push_front((job.id, Run::new(Plan::new(job.experiment)?, job.items)));
             }
             (Some(Command::Stop(id)), _) => runs.retain(|(job, _)| *job != id),
@@ -39,12 +37,15 @@ pub async fn serve(mut commands: UnboundedReceiver<Command>) -> Result<(), Failu
     }
 }
 
-async fn load(job: &Job) -> Result<LanguageModel, Failure> {
-    let compute = Compute::open(job.device).await?;
+async fn load(Load { card, origin, precision, device }: &Load) -> Result<LanguageModel, Failure> {
+    let compute = Compute::open(*device).await?;
     post(&Event::Device(compute.info().clone()));
-    let files = Blobs::get(&job.card, &job.model_url).await?;
-    post(&Event::Loading);
-    let model = LanguageModel::load(&files, &compute).await?;
+    let files = match origin {
+        Origin::Folder(url) => Blobs::get(card, url).await?,
+        Origin::Lent(urls) => Blobs::borrow(urls).await.map_err(|error| describe(&error))?,
+    };
+    post(&Event::Loading(files.lend().map_err(|error| describe(&error))?));
+    let model = LanguageModel::load_as(&files, *precision, &compute).await?;
     post(&Event::Loaded);
     Ok(model)
 }

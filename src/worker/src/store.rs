@@ -7,9 +7,9 @@ use brittle_core::message::Event;
 use brittle_core::model::{BROWSER_CACHE, ModelCard, ModelFile};
 use brittle_engine::files::Files;
 use brittle_engine::{Error, Result};
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, Cache, Response};
+use web_sys::{Blob, Cache, Response, Url};
 
 use crate::download::{Progress, download};
 use crate::{Failure, describe, post, scope, settle};
@@ -21,20 +21,46 @@ impl Blobs {
     /// Gets every file of `card`, those not cached from the folder at `url`.
     pub async fn get(card: &ModelCard, url: &str) -> Result<Self, Failure> {
         let cache = open_cache().await;
-        let (mut blobs, mut missing) = (HashMap::new(), Vec::new());
+        let mut found = Vec::new();
         for file in &card.files {
-            match cached(cache.as_ref(), file).await {
-                Some(blob) => drop(blobs.insert(file.name.clone(), blob)),
-                None => missing.push(file),
-            }
+            found.push((file, cached(cache.as_ref(), file).await));
         }
-        let mut progress = Progress::new(missing.iter().map(|file| file.size).sum());
-        for file in missing {
-            let blob = download(&format!("{url}/{}", file.name), file, &mut progress).await?;
-            if keep(cache.as_ref(), file, &blob).await.is_none() {
-                post(&Event::Uncached);
-            }
-            blobs.insert(file.name.clone(), blob);
+        let missing = found.iter().filter(|(_, blob)| blob.is_none());
+        let mut progress = Progress::new(missing.map(|(file, _)| file.size).sum());
+        let mut parts: HashMap<&str, Array> = HashMap::new();
+        for (file, blob) in found {
+            let blob = match blob {
+                Some(blob) => blob,
+                None => {
+                    let blob = download(&format!("{url}/{}", file.name), file, &mut progress).await?;
+                    if keep(cache.as_ref(), file, &blob).await.is_none() {
+                        post(&Event::Uncached);
+                    }
+                    // The stored copy is on disk, which frees the memory of this one.
+                    cached(cache.as_ref(), file).await.unwrap_or(blob)
+                }
+            };
+            parts.entry(file.whole()).or_default().push(&blob);
+        }
+        let join = |(name, parts): (&str, Array)| Ok((name.into(), Blob::new_with_blob_sequence(&parts)?));
+        Ok(Self(
+            parts.into_iter().map(join).collect::<Result<_, JsValue>>().map_err(|error| describe(&error))?,
+        ))
+    }
+
+    /// Each file's name, with a URL that serves it to other workers for as long as this one lives.
+    pub fn lend(&self) -> Result<Vec<(String, String)>, JsValue> {
+        self.0
+            .iter()
+            .map(|(name, blob)| Ok((name.clone(), Url::create_object_url_with_blob(blob)?)))
+            .collect()
+    }
+
+    pub async fn borrow(urls: &[(String, String)]) -> Result<Self, JsValue> {
+        let mut blobs = HashMap::new();
+        for (name, url) in urls {
+            let response: Response = settle(scope().fetch_with_str(url)).await?;
+            blobs.insert(name.clone(), settle(response.blob()?).await?);
         }
         Ok(Self(blobs))
     }

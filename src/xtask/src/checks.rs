@@ -16,6 +16,7 @@ pub fn lint() -> Result<()> {
     let selections = [
         "--release --all-targets".into(),
         format!("--release --target {WASM} --package brittle-worker --all-targets"),
+        format!("--release --target {WASM} --package brittle-worker --features relaxed-simd"),
         format!("--profile page --target {WASM} --package brittle-page --all-targets"),
         "--package xtask --all-targets".into(),
         "--package brittle-browser-tests --all-targets".into(),

@@ -2,6 +2,7 @@
 
 mod cargo;
 pub mod checks;
+mod models;
 pub mod site;
 
 use std::path::Path;

@@ -14,15 +14,21 @@ use crate::root;
 struct Module {
     package: &'static str,
     profile: &'static str,
+    features: &'static str,
     /// The stem of its files in the site.
     name: &'static str,
-    /// The script that starts it.
-    loader: &'static str,
 }
 
-const MODULES: [Module; 2] = [
-    Module { package: "brittle-page", profile: "page", name: "page", loader: "start.js" },
-    Module { package: "brittle-worker", profile: "release", name: "engine", loader: "worker.js" },
+/// `www/worker.js` chooses between the two engines.
+const MODULES: [Module; 3] = [
+    Module { package: "brittle-page", profile: "page", features: "", name: "page" },
+    Module { package: "brittle-worker", profile: "release", features: "", name: "engine" },
+    Module {
+        package: "brittle-worker",
+        profile: "release",
+        features: "relaxed-simd",
+        name: "engine-relaxed",
+    },
 ];
 
 /// Replaces `out` with the site, hosting `models` (catalogue ids or folders).
@@ -37,9 +43,6 @@ pub fn build(out: &Path, models: &[String]) -> Result<()> {
             hosted.push((card, folder));
         }
     }
-    for Module { package, profile, .. } in MODULES {
-        run(&mut cargo(&format!("build --locked --package {package} --profile {profile} --target {WASM}")))?;
-    }
 
     if out.exists() {
         fs::remove_dir_all(out).with_context(|| format!("Cannot replace {}", out.display()))?;
@@ -51,7 +54,10 @@ pub fn build(out: &Path, models: &[String]) -> Result<()> {
         fs::copy(entry.path(), out.join(entry.file_name()))?;
     }
     let built = target_folder()?.join(WASM);
-    for Module { package, profile, name, loader } in MODULES {
+    for Module { package, profile, features, name } in MODULES {
+        let selection =
+            format!("--package {package} --profile {profile} --features={features} --target {WASM}");
+        run(&mut cargo(&format!("build --locked {selection}")))?;
         let wasm = built.join(profile).join(format!("{}.wasm", package.replace('-', "_")));
         Bindgen::new()
             .input_path(wasm)
@@ -61,20 +67,12 @@ pub fn build(out: &Path, models: &[String]) -> Result<()> {
             .omit_default_module_path(false)
             .remove_name_section(true)
             .generate(out)?;
-        // A rejected promise does not reach a worker's `error` event unless it is reported.
-        fs::write(
-            out.join(loader),
-            format!("import init from \"./{name}.js\";\ninit().catch(reportError);\n"),
-        )?;
     }
+    fs::write(out.join("start.js"), "import init from \"./page.js\";\ninit().catch(reportError);\n")?;
 
+    let mut cards = Vec::new();
     for (card, source) in &hosted {
-        let folder = out.join(card.model.folder());
-        fs::create_dir_all(&folder)?;
-        for file in &card.files {
-            fs::copy(source.join(&file.name), folder.join(&file.name))?;
-        }
+        cards.extend(crate::models::host(card, source, out)?);
     }
-    let cards: Vec<_> = hosted.iter().map(|(card, _)| card).collect();
     Ok(fs::write(out.join(SITE_INDEX), serde_json::to_vec_pretty(&cards)?)?)
 }

@@ -7,7 +7,7 @@ mod self_test;
 
 use std::sync::{Arc, OnceLock};
 
-use brittle_core::message::{DeviceChoice, DeviceInfo};
+use brittle_core::message::{CPU_STEP_QUERIES, DeviceChoice, DeviceInfo};
 use burn::tensor::{Device, Tensor};
 use burn_wgpu::wgpu;
 
@@ -84,9 +84,9 @@ impl Compute {
         &self.device
     }
 
-    /// How many queries to gather before reporting: on a CPU, about a second's work.
+    /// How many queries to gather before reporting.
     pub(crate) fn queries_per_step(&self) -> usize {
-        if self.info.gpu { 96 } else { 12 * brittle_cpu::threads() }
+        if self.info.gpu { 96 } else { CPU_STEP_QUERIES * brittle_cpu::threads() }
     }
 
     /// The most tokens in one batch, if each has up to `widest` values. On a GPU, no activation may

@@ -4,19 +4,18 @@ use std::rc::Rc;
 
 use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
-use brittle_core::message::{Command, DeviceChoice, Event, Job};
+use brittle_core::message::{DeviceChoice, Event, Load, Origin};
 use brittle_core::result::ItemResult;
 use yew::Callback;
 
 use super::setup::Ready;
 use super::{History, Run};
 use crate::browser::now;
-use crate::engine::{Engine, Phase};
+use crate::engine::{Engine, News, Phase, Signal};
 use crate::library::Entry;
 
 /// A run in progress.
 struct Active {
-    job: u32,
     /// It replaces an earlier run of its experiment only once it has results of its own.
     run: Rc<Run>,
     /// When its first results came, and how many items were then done.
@@ -33,13 +32,10 @@ pub struct Failure {
 }
 
 pub struct Runner {
-    on_event: Callback<Event>,
+    on_signal: Callback<Signal>,
     engine: Option<Engine>,
     pub history: History,
     active: Option<Active>,
-    /// The job that is scoring the editor's question.
-    question_job: Option<u32>,
-    last_job: u32,
     pub device: DeviceChoice,
     pub question_result: Option<Rc<ItemResult>>,
     pub failure: Option<Failure>,
@@ -47,14 +43,13 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(on_event: Callback<Event>, history: History) -> Self {
+    pub fn new(on_signal: Callback<Signal>, history: History) -> Self {
         Self {
-            on_event,
+            on_signal,
             engine: None,
             history,
             active: None,
-            question_job: None,
-            last_job: 0,
+
             device: DeviceChoice::Auto,
             question_result: None,
             failure: None,
@@ -72,7 +67,12 @@ impl Runner {
     }
 
     pub fn is_scoring_question(&self) -> bool {
-        self.question_job.is_some()
+        self.engine.as_ref().is_some_and(Engine::is_asking)
+    }
+
+    /// How many workers are scoring.
+    pub fn workers(&self) -> usize {
+        self.engine.as_ref().map_or(0, Engine::workers)
     }
 
     /// The name of the file that the engine is reading.
@@ -101,95 +101,92 @@ impl Runner {
         let experiment = ready.plan.experiment();
         let stopped = self.run_of(experiment).filter(|run| resume && !run.is_complete()).cloned();
         let run = stopped.unwrap_or_else(|| Rc::new(Run::new(ready.plan.clone(), ready.items.len())));
-        let remaining = ready.items[run.results.len()..].to_vec();
-        self.active = self.start(experiment, remaining, model).map(|job| Active { job, run, first: None });
+        if let Some(engine) = self.engine_for(experiment, model) {
+            engine.run(&ready.plan, ready.items.clone(), run.results.len());
+            self.active = Some(Active { run, first: None });
+        }
     }
 
-    /// Stores the active run, and returns its job.
-    fn end_run(&mut self) -> Option<u32> {
-        let Active { job, run, .. } = self.active.take()?;
-        if !run.results.is_empty() {
+    /// Stores the active run.
+    fn end_run(&mut self) {
+        if let Some(Active { run, .. }) = self.active.take().filter(|active| !active.run.results.is_empty()) {
             self.history.keep(run);
         }
-        Some(job)
     }
 
-    pub fn score_question(&mut self, experiment: &Experiment, item: Item, model: &Entry) {
+    pub fn score_question(&mut self, experiment: Experiment, item: Item, model: &Entry) {
         self.question_result = None;
-        self.question_job = self.start(experiment, vec![item], model);
+        if let Some(engine) = self.engine_for(&experiment, model) {
+            engine.ask(experiment, item);
+        }
     }
 
     pub fn read_file(&mut self, name: String, bytes: Vec<u8>) {
         if let Some(engine) = self.engine() {
-            engine.reading = Some(name.clone());
-            engine.send(Command::Read { name, bytes });
+            engine.read(name, bytes);
         }
     }
 
     /// Ends all jobs, keeping what they have scored.
     pub fn stop(&mut self) {
-        let jobs = self.end_run().into_iter().chain(self.question_job.take());
-        for job in jobs {
-            match &mut self.engine {
-                Some(engine) if engine.phase == Phase::Loaded => engine.send(Command::Stop(job)),
-                _ => self.engine = None,
-            }
+        match self.phase() {
+            Some(Phase::Loaded) => self.engine.iter_mut().for_each(Engine::stop),
+            Some(_) => self.engine = None,
+            None => {}
         }
+        self.end_run();
     }
 
-    pub fn observe(&mut self, event: &Event) {
-        let Some(engine) = &mut self.engine else { return };
-        engine.observe(event);
-        match event {
-            Event::Uncached => self.uncached = true,
-            Event::Failed(message) => {
-                let on_gpu = self.device == DeviceChoice::Gpu
-                    || engine.device.as_ref().is_some_and(|device| device.gpu);
-                self.failure = Some(Failure { message: message.clone(), on_gpu, in_run: self.is_running() });
-                self.engine = None;
-                self.stop();
-            }
-            Event::Scored(job, results) if self.question_job == Some(*job) => {
-                self.question_job = None;
-                self.question_result = results.first().cloned().map(Rc::new);
-            }
-            Event::Scored(job, results) => {
-                let Some(active) = self.active.as_mut().filter(|active| active.job == *job) else { return };
+    /// Takes what a worker says. Returns an event that is left for the caller to act on.
+    pub fn observe(&mut self, signal: Signal) -> Option<Event> {
+        let engine = self.engine.as_mut()?;
+        match engine.observe(signal)? {
+            News::Answered(result) => self.question_result = result.map(Rc::new),
+            News::Scored(results) => {
+                let active = self.active.as_mut()?;
                 let run = Rc::make_mut(&mut active.run);
-                run.add(results, engine.device.clone());
+                run.add(&results, engine.device.clone());
                 self.history.save(run, run.results.len() - results.len());
                 active.first.get_or_insert((now(), run.results.len()));
                 if run.is_complete() {
                     self.end_run();
                 }
             }
-            _ => {}
+            News::Lead(Event::Uncached) => self.uncached = true,
+            News::Lead(Event::Failed(message)) => {
+                let on_gpu = self.device == DeviceChoice::Gpu || engine.is_on_gpu();
+                self.failure = Some(Failure { message, on_gpu, in_run: self.is_running() });
+                self.engine = None;
+                self.end_run();
+            }
+            News::Lead(event) => return Some(event),
         }
+        None
     }
 
-    fn start(&mut self, experiment: &Experiment, items: Vec<Item>, model: &Entry) -> Option<u32> {
-        let (wanted, device) = ((experiment.model.clone(), self.device), self.device);
-        self.engine.take_if(|engine| engine.holds.as_ref().is_some_and(|held| *held != wanted));
-        self.last_job += 1;
-        let id = self.last_job;
-        let engine = self.engine()?;
-        engine.holds = Some(wanted);
-        let job = Job {
-            id,
-            experiment: experiment.clone(),
-            items,
-            card: model.card.clone(),
-            model_url: model.url(),
-            device,
+    /// An engine with the experiment's model, in place of any that holds another.
+    fn engine_for(&mut self, experiment: &Experiment, model: &Entry) -> Option<&mut Engine> {
+        let (precision, device) = (experiment.precision, self.device);
+        let is_other = |held: &Load| {
+            (&held.card.model, held.precision, held.device) != (&experiment.model, precision, device)
         };
-        engine.send(Command::Start(Box::new(job)));
-        Some(id)
+        self.engine.take_if(|engine| engine.holds.as_ref().is_some_and(is_other));
+        let engine = self.engine()?;
+        if engine.holds.is_none() {
+            engine.load(Load {
+                card: model.card.clone(),
+                origin: Origin::Folder(model.url()),
+                precision,
+                device,
+            });
+        }
+        Some(engine)
     }
 
     fn engine(&mut self) -> Option<&mut Engine> {
         self.failure = None;
         if self.engine.is_none() {
-            match Engine::start(self.on_event.clone()) {
+            match Engine::start(self.on_signal.clone()) {
                 Ok(engine) => self.engine = Some(engine),
                 Err(message) => self.failure = Some(Failure { message, on_gpu: false, in_run: false }),
             }

@@ -6,7 +6,7 @@ use brittle_core::data::{Builtin, DataError, DataRef, Source};
 use brittle_core::experiment::{Experiment, Prompt};
 use brittle_core::format::quote;
 use brittle_core::item::Item;
-use brittle_core::model::ModelRef;
+use brittle_core::model::{ModelRef, Precision};
 use brittle_core::perturb::{Params, REGISTRY, Spec};
 use brittle_core::plan::Plan;
 
@@ -20,7 +20,7 @@ pub struct DataSet {
 /// A change to the experiment.
 #[derive(Clone)]
 pub enum Edit {
-    Model(ModelRef),
+    Model(ModelRef, Precision),
     Data(DataRef),
     /// Turns the perturbation with this id on or off.
     Toggle(&'static str),
@@ -43,7 +43,7 @@ pub enum Blocker {
 pub struct Ready {
     pub plan: Plan,
     /// The items to run, in order.
-    pub items: Vec<Item>,
+    pub items: Rc<[Item]>,
 }
 
 pub struct Setup {
@@ -86,7 +86,9 @@ impl Setup {
         let mut experiment = self.experiment.clone();
         let specs = &mut experiment.perturbations;
         match edit {
-            Edit::Model(model) => experiment.model = model,
+            Edit::Model(model, precision) => {
+                experiment = Experiment { model, ..experiment }.with_precision(precision)
+            }
             Edit::Data(pin) => {
                 // Settings that the new data cannot serve, such as paraphrases, give way.
                 let items = find(&self.data, &pin).map_or(&[][..], |set| &set.items);
@@ -138,5 +140,5 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
             .map(|(builtin, set)| (builtin, set.pin.clone()));
         Blocker::Settings(error.to_string(), cure)
     })?;
-    Ok(Ready { items: experiment.select(&set.items), plan })
+    Ok(Ready { items: experiment.select(&set.items).into(), plan })
 }

@@ -18,7 +18,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let Draft { item, perturb } = &app.draft;
     let problem = item.validate().err().map(|error| capitalize(&format!("{error}.")));
     let is_free =
-        app.model().is_some() && app.runner.reading().is_none() && !app.runner.is_scoring_question();
+        app.usable_model().is_some() && app.runner.reading().is_none() && !app.runner.is_scoring_question();
     let onsubmit = link.callback(|event: SubmitEvent| {
         event.prevent_default();
         Msg::ScoreDraft

@@ -33,7 +33,8 @@ fn Problem(Props { message, cure }: &Props) -> Html {
 }
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let problems = [notice(app, link), failure(app, link), blocker(app, link), missing_model(app)];
+    let problems =
+        [notice(app, link), failure(app, link), blocker(app, link), missing_model(app), large_model(app)];
     html! {
         <>
             for problem in problems.into_iter().flatten() { <Problem ..problem /> }
@@ -94,4 +95,9 @@ fn missing_model(app: &App) -> Option<Props> {
         "This site does not offer the model {id} at revision {revision}. Pick another model, which makes it a new experiment."
     );
     (app.library.is_some() && app.model().is_none()).then(|| Props { message, cure: Html::default() })
+}
+
+fn large_model(app: &App) -> Option<Props> {
+    let message = format!("{} Pick a smaller model, or use the command line.", app.model()?.refusal()?);
+    Some(Props { message, cure: Html::default() })
 }

@@ -4,6 +4,7 @@ use brittle_core::data::{Builtin, DataRef, Source};
 use brittle_core::experiment::Prompt;
 use brittle_core::format::{count, megabytes};
 use brittle_core::message::DeviceChoice;
+use brittle_core::model::Precision;
 use brittle_core::perturb::{Perturbation, REGISTRY, Spec};
 use brittle_core::query::Scoring;
 use yew::html::Scope;
@@ -12,7 +13,7 @@ use yew::prelude::*;
 use super::controls::{Number, Offer, file_button, segments, select};
 use super::stored;
 use crate::app::{App, Msg};
-
+use crate::library::{Library, usual_precision};
 use crate::state::Edit;
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
@@ -48,10 +49,18 @@ fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Edit) 
 
 fn model(app: &App, link: &Scope<App>) -> Html {
     let experiment = &app.setup.experiment;
-    let models = app.library.iter().flat_map(|library| &library.0).map(|entry| {
-        let model = &entry.card.model;
-        let label = format!("{} · {}", model.name(), megabytes(entry.card.size()));
-        offer(link, label, *model == experiment.model, Edit::Model(model.clone()))
+    let library = app.library.as_ref();
+    let models = library.map(Library::models).unwrap_or_default().into_iter().map(|model| {
+        let chosen = *model == experiment.model;
+        let precision = if chosen { experiment.precision } else { usual_precision(model) };
+        let size =
+            library.and_then(|library| library.find(model, precision)).map_or(0, |entry| entry.card.size());
+        let label = format!("{} · {}", model.name(), megabytes(size));
+        offer(link, label, chosen, Edit::Model(model.clone(), precision))
+    });
+    let precisions = Precision::ALL.map(|precision| {
+        let edit = Edit::Model(experiment.model.clone(), precision);
+        offer(link, precision.label(), precision == experiment.precision, edit)
     });
     let prompt = experiment.prompt;
     let scorings = Scoring::ALL.map(|scoring| {
@@ -61,6 +70,8 @@ fn model(app: &App, link: &Scope<App>) -> Html {
         <>
             { select("Model", models) }
             <p class="help">{ app.model().map_or("", |entry| &entry.card.note) }</p>
+            { segments("Weights", precisions) }
+            <p class="help">{ experiment.precision.help() }</p>
             { select("Scored by", scorings) }
             <p class="help">{ prompt.scoring.help() }</p>
         </>

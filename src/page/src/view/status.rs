@@ -61,7 +61,7 @@ pub fn of_question(app: &App) -> String {
 }
 
 fn download_note(app: &App) -> Option<String> {
-    let model = app.model().filter(|model| model.to_download > 0)?;
+    let model = app.usable_model().filter(|model| model.to_download > 0)?;
     Some(format!(
         "Downloads {} from {}, then runs on this device.",
         megabytes(model.to_download),
@@ -84,7 +84,7 @@ fn idle(app: &App, run: Option<&Run>) -> String {
             "Stopped after {} of {} questions, scored on {device}.",
             summary.finished, summary.planned
         ),
-        None if app.model().is_none() => String::new(),
+        None if app.usable_model().is_none() => String::new(),
         None => download_note(app)
             .unwrap_or_else(|| "The model is stored in this browser, and runs on this device.".into()),
     }
@@ -115,10 +115,12 @@ fn progress(app: &App, phase: Phase, run: Option<&Run>) -> (String, Option<f64>)
         (Phase::Loading, _) => ("Loading the model…".into(), None),
         (Phase::Loaded, None) => ("Scoring…".into(), None),
         (Phase::Loaded, Some(summary)) => {
-            let device = summary
-                .device
-                .as_ref()
-                .map_or("", |device| if device.gpu { " on WebGPU" } else { " on the CPU" });
+            let device = match (summary.device.as_ref().map(|device| device.gpu), app.runner.workers()) {
+                (None, _) => String::new(),
+                (Some(true), _) => " on WebGPU".into(),
+                (Some(false), ..=1) => " on the CPU".into(),
+                (Some(false), workers) => format!(" on {workers} CPU cores"),
+            };
             let text = format!(
                 "Scored {} of {}{device}{}",
                 summary.finished,

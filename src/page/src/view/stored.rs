@@ -20,9 +20,10 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         row(text, caption, link.callback(move |_| Msg::ForgetRun(fragment.clone())))
     };
     let models = app.library.iter().flat_map(Library::stored).map(|(entry, size)| {
-        let model = entry.card.model.clone();
-        let text = format!("{} · {}", model.name(), megabytes(size));
-        row(text.into(), entry.card.model.name(), link.callback(move |_| Msg::ForgetModel(model.clone())))
+        let card = entry.card.clone();
+        let name = format!("{}{}", card.model.name(), card.precision.suffix());
+        let text = format!("{name} · {}", megabytes(size));
+        row(text.into(), &name, link.callback(move |_| Msg::ForgetModel(card.clone())))
     });
     html! {
         <>

@@ -1,0 +1,43 @@
+//! What a visitor's device has room for.
+
+use crate::format::megabytes;
+
+/// What a worker needs beside its weights: the engine, a tokenizer and a batch.
+const OVERHEAD_BYTES: u64 = 150_000_000;
+/// A worker can address 4 GiB, and needs room to load into.
+const MAX_WORKER_BYTES: u64 = 3_000_000_000;
+/// Only Chromium reports memory.
+const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
+const MAX_WORKERS: usize = 8;
+
+/// What the browser says about its device.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Machine {
+    /// Logical processors.
+    pub cores: usize,
+    /// Memory in bytes, which browsers round to a power of two.
+    pub memory: Option<u64>,
+}
+
+impl Machine {
+    /// Why a model of `size` bytes cannot run here, if it cannot. It may take half of the memory.
+    pub fn refusal(self, size: u64) -> Option<String> {
+        let room = self.memory.map_or(MAX_WORKER_BYTES, |memory| MAX_WORKER_BYTES.min(memory / 2));
+        let needed = size.saturating_add(OVERHEAD_BYTES);
+        (needed > room).then(|| {
+            let (needed, room) = (megabytes(needed), megabytes(room));
+            format!(
+                "This model needs about {needed} of memory, and a page on this device can count on {room}."
+            )
+        })
+    }
+
+    /// How many workers to score with on the CPU. Without shared memory, each holds its own copy of
+    /// the model, and together they keep to a quarter of the memory.
+    pub fn workers(self, size: u64) -> usize {
+        let copies = self.memory.unwrap_or(ASSUMED_MEMORY_BYTES) / 4 / size.saturating_add(OVERHEAD_BYTES);
+        // A larger machine keeps a core for the page.
+        let cores = if self.cores > 4 { self.cores - 1 } else { self.cores };
+        cores.min(copies as usize).clamp(1, MAX_WORKERS)
+    }
+}

@@ -1,0 +1,37 @@
+//! Puts models in a site: exact and packed, in parts that free static hosts accept.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use brittle_core::model::{FileHasher, ModelCard, ModelFile, Precision, WEIGHTS};
+
+/// Under the smallest common limit on a file, 25 MiB. A browser keeps each part as it arrives.
+const PART_BYTES: usize = 24_000_000;
+
+/// Copies a model from the folder `source` into the site at `site`. Returns a card for each precision.
+pub fn host(card: &ModelCard, source: &Path, site: &Path) -> Result<Vec<ModelCard>> {
+    let folder = site.join(card.model.folder());
+    fs::create_dir_all(&folder)?;
+    let others: Vec<_> = card.files.iter().filter(|file| file.name != WEIGHTS).cloned().collect();
+    for file in &others {
+        fs::copy(source.join(&file.name), folder.join(&file.name))?;
+    }
+
+    let exact = fs::read(source.join(WEIGHTS))?;
+    let packed = brittle_cpu::checkpoint::pack(&exact)
+        .with_context(|| format!("Cannot pack the weights of {}", card.model.id))?;
+    let mut cards = Vec::new();
+    for (precision, weights) in [(Precision::Int8, packed), (Precision::Exact, exact)] {
+        let mut files = others.clone();
+        for (number, part) in (1..).zip(weights.chunks(PART_BYTES)) {
+            let name = format!("weights-{}-{number:02}.bin", precision.id());
+            fs::write(folder.join(&name), part)?;
+            let mut hasher = FileHasher::default();
+            hasher.update(part);
+            files.push(ModelFile { part_of: Some(WEIGHTS.into()), ..hasher.finish(&name) });
+        }
+        cards.push(ModelCard { precision, files, ..card.clone() });
+    }
+    Ok(cards)
+}
