@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use brittle_core::model::catalog;
 use clap::{Args, Parser};
-use xtask::{checks, root, site};
+use xtask::{bench, checks, root, site};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Builds, serves and tests Brittle")]
@@ -25,6 +25,8 @@ enum Task {
     Lint,
     /// Run every test, the browser tests included
     Test,
+    /// Time Brittle against transformers.js in Chromium; needs npm and Python
+    Bench(bench::Options),
 }
 
 #[derive(Args)]
@@ -57,5 +59,6 @@ async fn main() -> Result<()> {
         Task::Dist(models) => dist(models).map(drop),
         Task::Lint => checks::lint(),
         Task::Test => checks::test(),
+        Task::Bench(options) => bench::run(&options).await.map(|figures| println!("{figures}")),
     }
 }

@@ -1,5 +1,6 @@
 //! The steps behind `cargo xtask`.
 
+pub mod bench;
 mod cargo;
 pub mod checks;
 mod models;

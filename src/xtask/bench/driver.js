@@ -1,0 +1,42 @@
+// Does the host's one task, and posts the outcome back.
+
+import { runBrittle } from "./brittle.js";
+
+/** @type {GpuCalls} */
+let calls = { dispatches: 0, submissions: 0, read_backs: 0 };
+let callsToLoad = calls;
+new BroadcastChannel("gpu-calls").onmessage = (event) => {
+  calls = event.data;
+};
+
+function onLoaded() {
+  callsToLoad = calls;
+}
+
+/**
+ * @param {PeerTask} task
+ * @returns {Promise<Outcome>}
+ */
+function runPeer(task) {
+  return new Promise((resolve, reject) => {
+    const worker = new Worker("peer.js", { type: "module" });
+    worker.onerror = (event) => reject(new Error(event.message));
+    worker.onmessage = ({ data }) => (data === "loaded" ? onLoaded() : resolve(data));
+    worker.postMessage(task);
+  });
+}
+
+async function measure() {
+  /** @type {BrittleTask | PeerTask} */
+  const task = await (await fetch("/task")).json();
+  const outcome = await (task.tool === "peer" ? runPeer(task) : runBrittle(task, onLoaded));
+  const kinds = /** @type {(keyof GpuCalls)[]} */ (Object.keys(calls));
+  const scoring = Object.fromEntries(kinds.map((kind) => [kind, calls[kind] - callsToLoad[kind]]));
+  return { ...outcome, gpu_calls: task.gpu ? scoring : null };
+}
+
+const result = await measure().then(
+  (outcome) => ({ Ok: outcome }),
+  (error) => ({ Err: String(error) }),
+);
+await fetch("/outcome", { method: "POST", body: JSON.stringify(result) });

@@ -1,0 +1,97 @@
+"""Exports a model's folder to float32 ONNX, in the layout that transformers.js reads.
+
+    python export.py SOURCE OUT
+
+The graphs are cut to what scoring one token needs, which is the fastest form for the peer: they
+keep no key-value cache, and return the logits of the last position only.
+"""
+
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+import transformers
+from torch import Tensor
+
+SEQUENCE = {0: "batch", 1: "length"}
+
+
+class Graph(torch.nn.Module):  # type: ignore[misc]
+    """One function of a model's weights."""
+
+    def __init__(self, model: torch.nn.Module, run: Callable[..., Tensor]) -> None:
+        super().__init__()
+        self.model = model
+        self.run = run
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return self.run(*inputs)
+
+
+def write(graph: Graph, inputs: dict[str, Tensor], output: str, path: Path) -> None:
+    axes = {name: SEQUENCE if value.shape[1] > 1 else {0: "batch"} for name, value in inputs.items()}
+    torch.onnx.export(
+        graph.eval(),
+        tuple(inputs.values()),
+        path,
+        input_names=list(inputs),
+        output_names=[output],
+        dynamic_axes=axes,
+        opset_version=18,
+        dynamo=False,
+    )
+
+
+def export_t5(source: Path, out: Path, ids: Tensor, mask: Tensor) -> None:
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(source, dtype=torch.float32)
+
+    def encode(ids: Tensor, mask: Tensor) -> Tensor:
+        return model.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+
+    def decode(start: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
+        return model(
+            decoder_input_ids=start, encoder_outputs=(encoded,), attention_mask=mask, use_cache=False
+        ).logits
+
+    inputs = {"input_ids": ids, "attention_mask": mask}
+    write(Graph(model, encode), inputs, "last_hidden_state", out / "encoder_model.onnx")
+    inputs = {
+        "input_ids": ids[:, :1],
+        "encoder_hidden_states": encode(ids, mask),
+        "encoder_attention_mask": mask,
+    }
+    write(Graph(model, decode), inputs, "logits", out / "decoder_model_merged.onnx")
+
+
+def export_decoder(source: Path, out: Path, ids: Tensor, mask: Tensor) -> None:
+    model = transformers.AutoModelForCausalLM.from_pretrained(
+        source, dtype=torch.float32, attn_implementation="eager"
+    )
+
+    def last_logits(ids: Tensor, mask: Tensor, positions: Tensor) -> Tensor:
+        # Made here, because transformers' own way of making it cannot be traced.
+        order = torch.arange(ids.shape[1])
+        visible = (order[None, :] <= order[:, None]) & mask[:, None, None, :].bool()
+        bias = torch.where(visible, 0.0, -1e9)
+        return model(ids, bias, positions, use_cache=False, logits_to_keep=1).logits
+
+    inputs = {"input_ids": ids, "attention_mask": mask, "position_ids": mask.cumsum(1) - 1}
+    write(Graph(model, last_logits), inputs, "logits", out / "model.onnx")
+
+
+def main() -> None:
+    source, out = Path(sys.argv[1]), Path(sys.argv[2])
+    (out / "onnx").mkdir(parents=True, exist_ok=True)
+    is_t5 = transformers.AutoConfig.from_pretrained(source).is_encoder_decoder
+    ids = torch.arange(2, 16).reshape(2, 7)
+    with torch.no_grad():
+        (export_t5 if is_t5 else export_decoder)(source, out / "onnx", ids, torch.ones_like(ids))
+    # config.json comes last: the benchmark takes it to mean that the export is whole.
+    for name in ["tokenizer.json", "tokenizer_config.json", "config.json"]:
+        shutil.copy(source / name, out / name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+//! `cargo xtask bench`: the same stress test in Brittle and in transformers.js, in the same Chromium.
+
+mod lab;
+mod peer;
+mod report;
+mod scaling;
+mod task;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use brittle_core::experiment::Experiment;
+use brittle_core::link;
+use brittle_core::model::{ModelCard, Precision};
+use brittle_core::perturb::Spec;
+use clap::value_parser;
+
+use self::lab::{Host, Lab};
+use self::report::{Comparison, Figures, Report};
+use self::task::{Outcome, Task};
+use crate::cargo::target_folder;
+use crate::{root, site};
+
+/// How far the peer's log-likelihoods may be from Brittle's. Only a near tie can then change an answer.
+const TOLERANCE: f64 = 0.005;
+const CPU_BATCHES: [usize; 5] = [1, 4, 8, 16, 32];
+const GPU_BATCHES: [usize; 6] = [8, 16, 32, 64, 128, 256];
+
+/// What to measure.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where both tools run
+    #[arg(long, default_value = "cpu", value_parser = ["cpu", "gpu"])]
+    device: String,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// A catalogue model; may be repeated
+    #[arg(long = "model", value_name = "ID", default_values = ["flan-t5-small", "SmolLM2-135M-Instruct"])]
+    models: Vec<String>,
+    /// How many of the built-in questions to use
+    #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=240))]
+    questions: u32,
+    /// How often each tool runs, in turn
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Instead, time Brittle alone on 1,400 and 14,000 items, with the first model
+    #[arg(long)]
+    scaling: bool,
+}
+
+/// The folder of the benchmark's page and scripts.
+fn sources() -> PathBuf {
+    root().join("src/xtask/bench")
+}
+
+/// Runs the benchmark, and returns what to print.
+pub async fn run(options: &Options) -> Result<String> {
+    let (browser, gpu) = (lab::browser_version()?, options.device == "gpu");
+    let folder = target_folder()?.join("bench");
+    let names = &options.models[..if options.scaling { 1 } else { options.models.len() }];
+    let cards: Vec<_> = names.iter().map(|name| Ok(brittle_hub::find(name)?.0)).collect::<Result<_>>()?;
+    ensure!(cards.iter().all(|card| !card.model.is_folder()), "The benchmark runs catalogue models only.");
+    site::build(&folder.join("site"), names)?;
+    let lab = Lab::open(&folder).await?;
+    if options.scaling {
+        return Ok(serde_json::to_string_pretty(&scaling::measure(&lab, &cards[0], gpu).await?)?);
+    }
+
+    let peer = format!("transformers.js {}", peer::install(&folder)?);
+    cards.iter().try_for_each(|card| peer::export(&folder, card))?;
+    let mut models = Vec::new();
+    for card in &cards {
+        models.push(compare(&lab, card, options, gpu).await.with_context(|| card.model.id.clone())?);
+    }
+    let report = Report {
+        ratio: models[0].ratio,
+        device: if gpu { "gpu" } else { "cpu" },
+        software_adapter: models[0].contenders[0].device.contains("software"),
+        browser,
+        peer,
+        cores: std::thread::available_parallelism()?.get(),
+        questions: options.questions,
+        models,
+    };
+    Ok(if options.json { serde_json::to_string_pretty(&report)? } else { report.to_string() })
+}
+
+async fn compare(lab: &Lab, card: &ModelCard, options: &Options, gpu: bool) -> Result<Comparison> {
+    let items = Experiment::default().data.builtin_items()?;
+    let perturbations = vec![Spec::parse("option-length", &items)?, Spec::parse("boolean", &items)?];
+    let experiment = Experiment { model: card.model.clone(), perturbations, ..Experiment::default() };
+    let ours = |questions, precision, cores| {
+        let experiment =
+            Experiment { limit: Some(questions), ..experiment.clone() }.with_precision(precision);
+        Task::Brittle { fragment: link::fragment(&experiment), gpu, cores, file: None }
+    };
+    let mut contenders = vec![("brittle", ours(options.questions, Precision::Exact, None), Host::Plain)];
+
+    eprintln!("{}: filling the browser’s cache", card.model.name());
+    // The packed weights first: the page would pack cached exact ones rather than fetch them.
+    lab.run(&ours(1, Precision::Int8, None), Host::Plain).await?;
+    lab.run(&ours(1, Precision::Exact, None), Host::Plain).await?;
+    let first = measure(lab, &contenders[0]).await?;
+    let exact = first.samples.clone();
+    let theirs = |batches| Task::Peer { model: card.model.id.clone(), gpu, samples: exact.clone(), batches };
+    for (id, host) in [("peer", Host::Plain), ("peer-threads", Host::Isolated)] {
+        if host == Host::Plain || !gpu {
+            eprintln!("{id}: finding its best batch size");
+            let sizes = if gpu { GPU_BATCHES.into() } else { CPU_BATCHES.into() };
+            contenders.push((
+                id,
+                theirs(lab.run(&theirs(sizes), host).await?.batch.into_iter().collect()),
+                host,
+            ));
+        }
+    }
+    contenders.push(("brittle-int8", ours(options.questions, Precision::Int8, None), Host::Plain));
+    if !gpu {
+        contenders.insert(
+            2,
+            ("brittle-one-worker", ours(options.questions, Precision::Exact, Some(1)), Host::Plain),
+        );
+    }
+
+    let mut outcomes: Vec<Vec<Outcome>> = contenders.iter().map(|_| Vec::new()).collect();
+    outcomes[0].push(first);
+    for turn in 1..options.rounds as usize * contenders.len() {
+        let index = turn % contenders.len();
+        outcomes[index].push(measure(lab, &contenders[index]).await?);
+    }
+    let contenders: Vec<_> =
+        contenders.iter().zip(&outcomes).map(|((id, ..), rounds)| Figures::new(id, rounds, &exact)).collect();
+    for Figures { id, largest_score_difference: difference, .. } in &contenders {
+        ensure!(
+            *id == "brittle-int8" || *difference <= TOLERANCE,
+            "{id}’s scores differ by up to {difference}"
+        );
+    }
+    let ratio_to = |id: &str| {
+        let other = contenders.iter().find(|figures| figures.id == id)?;
+        Some(contenders[0].prompts_per_second / other.prompts_per_second)
+    };
+    Ok(Comparison {
+        model: card.model.id.clone(),
+        prompts: exact.len(),
+        ratio: ratio_to("peer").expect("the peer always runs"),
+        ratio_to_threads: ratio_to("peer-threads"),
+        contenders,
+    })
+}
+
+async fn measure(lab: &Lab, (id, task, host): &(&str, Task, Host)) -> Result<Outcome> {
+    let outcome = lab.run(task, *host).await?;
+    if let Task::Peer { samples, .. } = task {
+        let scores = |samples: &[task::Sample]| {
+            samples.iter().map(|sample| sample.loglikelihoods.len()).sum::<usize>()
+        };
+        ensure!(scores(&outcome.samples) == scores(samples), "{id} left prompts unscored");
+    }
+    eprintln!(
+        "{id}: {:.2} prompts a second, first result after {:.1} s",
+        outcome.prompts_per_second(),
+        outcome.first
+    );
+    Ok(outcome)
+}

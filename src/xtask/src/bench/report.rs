@@ -1,0 +1,107 @@
+//! The benchmark's figures.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::task::{Outcome, Sample};
+
+#[derive(Serialize)]
+pub struct Report {
+    /// Brittle's prompts a second over the peer's: the first model, exact weights, a plain host.
+    pub ratio: f64,
+    pub device: &'static str,
+    /// Whether WebGPU was emulated, in which case the times say nothing about a GPU.
+    pub software_adapter: bool,
+    pub browser: String,
+    pub peer: String,
+    pub cores: usize,
+    pub questions: u32,
+    pub models: Vec<Comparison>,
+}
+
+#[derive(Serialize)]
+pub struct Comparison {
+    pub model: String,
+    pub prompts: usize,
+    pub ratio: f64,
+    /// Over the peer on a cross-origin isolated host, where it has threads.
+    pub ratio_to_threads: Option<f64>,
+    pub contenders: Vec<Figures>,
+}
+
+/// Medians over the rounds. Answers and scores are compared with Brittle's exact ones.
+#[derive(Serialize)]
+pub struct Figures {
+    pub id: &'static str,
+    pub device: String,
+    pub batch: Option<usize>,
+    pub prompts_per_second: f64,
+    pub each_round: Vec<f64>,
+    pub first_result_seconds: f64,
+    pub total_seconds: f64,
+    pub peak_memory_mb: Option<f64>,
+    pub gpu_calls: Option<serde_json::Value>,
+    pub answers_changed: usize,
+    pub largest_score_difference: f64,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+}
+
+impl Figures {
+    /// `rounds` is not empty.
+    pub fn new(id: &'static str, rounds: &[Outcome], exact: &[Sample]) -> Self {
+        let middle =
+            |figure: fn(&Outcome) -> f64| median(rounds.iter().map(figure)).expect("there is a round");
+        let changed = |round: &Outcome| {
+            round.samples.iter().zip(exact).filter(|(a, b)| a.answer() != b.answer()).count()
+        };
+        let pairs = rounds.iter().flat_map(|round| round.samples.iter().zip(exact));
+        let scores = pairs.flat_map(|(a, b)| a.loglikelihoods.iter().zip(&b.loglikelihoods));
+        Self {
+            id,
+            device: rounds[0].device.clone(),
+            batch: rounds[0].batch,
+            prompts_per_second: middle(Outcome::prompts_per_second),
+            each_round: rounds.iter().map(Outcome::prompts_per_second).collect(),
+            first_result_seconds: middle(|round| round.first),
+            total_seconds: middle(|round| round.finished),
+            peak_memory_mb: median(rounds.iter().filter_map(|round| Some(round.peak_bytes? as f64 / 1e6))),
+            gpu_calls: rounds[0].gpu_calls.clone(),
+            answers_changed: rounds.iter().map(changed).max().unwrap_or(0),
+            largest_score_difference: scores.map(|(a, b)| (a - b).abs()).fold(0.0, f64::max),
+        }
+    }
+}
+
+impl Display for Figures {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            id, prompts_per_second: speed, first_result_seconds: first, answers_changed: changed, ..
+        } = self;
+        write!(
+            out,
+            "{id:<20}{speed:7.2} prompts/s, first result after {first:.1} s, {changed} answers changed"
+        )?;
+        self.peak_memory_mb.iter().try_for_each(|memory| write!(out, ", {memory:.0} MB"))?;
+        self.batch.iter().try_for_each(|batch| write!(out, ", batch {batch}"))
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{} on {} cores, against {}", self.browser, self.cores, self.peer)?;
+        if self.software_adapter {
+            writeln!(out, "WebGPU was emulated in software, so the times say nothing about a GPU.")?;
+        }
+        for Comparison { model, prompts, ratio, contenders, .. } in &self.models {
+            writeln!(out, "\n{model}, {prompts} prompts: {ratio:.2} times the peer on a plain host")?;
+            contenders.iter().try_for_each(|figures| writeln!(out, "  {figures}"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! How time and memory grow with the number of items.
+
+use anyhow::Result;
+use brittle_core::data::Builtin;
+use brittle_core::experiment::Experiment;
+use brittle_core::link;
+use brittle_core::model::{ModelCard, Precision};
+use serde_json::{Value, json};
+
+use super::lab::{Host, Lab};
+use super::task::Task;
+
+const SIZES: [usize; 2] = [1400, 14_000];
+
+/// The built-in questions over and over, numbered so that no prompt repeats.
+fn questions(count: usize) -> String {
+    let items = Builtin::QUESTIONS.pinned().1;
+    let line = |(number, item): (usize, &brittle_core::item::Item)| {
+        let question = format!("{}. {}", 10_000 + number, item.question);
+        format!("{}\n", json!({"question": question, "options": item.options, "gold": item.gold}))
+    };
+    items.iter().cycle().take(count).enumerate().map(line).collect()
+}
+
+/// Scores one prompt for each item, with 8-bit weights.
+pub async fn measure(lab: &Lab, card: &ModelCard, gpu: bool) -> Result<Vec<Value>> {
+    let experiment = Experiment {
+        model: card.model.clone(),
+        perturbations: Vec::new(),
+        limit: None,
+        ..Experiment::default()
+    };
+    let fragment = link::fragment(&experiment.with_precision(Precision::Int8));
+    let task =
+        |count| Task::Brittle { fragment: fragment.clone(), gpu, cores: None, file: Some(questions(count)) };
+    lab.run(&task(1), Host::Plain).await?;
+    let mut rows = Vec::new();
+    for count in SIZES {
+        eprintln!("Scoring {count} items");
+        let outcome = lab.run(&task(count), Host::Plain).await?;
+        rows.push(json!({
+            "items": outcome.samples.len(),
+            "seconds": outcome.finished - outcome.loaded,
+            "items_per_second": outcome.prompts_per_second(),
+            "peak_memory_mb": outcome.peak_bytes.map(|bytes| bytes as f64 / 1e6),
+        }));
+    }
+    Ok(rows)
+}

@@ -1,0 +1,59 @@
+//! What the benchmark's page is told to do, and what it reports.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize)]
+#[serde(tag = "tool", rename_all = "lowercase")]
+pub enum Task {
+    Brittle {
+        /// The link to run.
+        fragment: String,
+        gpu: bool,
+        /// Replaces the count that the browser reports.
+        cores: Option<usize>,
+        /// JSON Lines to drop on the page first.
+        file: Option<String>,
+    },
+    Peer {
+        model: String,
+        gpu: bool,
+        samples: Vec<Sample>,
+        /// With several sizes, the peer only tries them on some of the prompts, and names the fastest.
+        batches: Vec<usize>,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sample {
+    prompt: String,
+    continuations: Vec<String>,
+    pub loglikelihoods: Vec<f64>,
+}
+
+impl Sample {
+    pub fn answer(&self) -> Option<usize> {
+        (0..self.loglikelihoods.len())
+            .max_by(|&a, &b| self.loglikelihoods[a].total_cmp(&self.loglikelihoods[b]))
+    }
+}
+
+/// Times are in seconds from the start of a run, with the model's files in the browser's cache.
+#[derive(Deserialize)]
+pub struct Outcome {
+    pub loaded: f64,
+    pub first: f64,
+    pub finished: f64,
+    pub samples: Vec<Sample>,
+    pub device: String,
+    pub batch: Option<usize>,
+    /// Dispatches, submissions and read-backs while scoring.
+    pub gpu_calls: Option<serde_json::Value>,
+    #[serde(skip)]
+    pub peak_bytes: Option<u64>,
+}
+
+impl Outcome {
+    pub fn prompts_per_second(&self) -> f64 {
+        self.samples.len() as f64 / (self.finished - self.loaded)
+    }
+}
