@@ -43,6 +43,59 @@ async fn without_an_adapter_the_cpu_is_used_and_the_page_says_why() {
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_browser_without_relaxed_simd_gets_the_plain_engine() {
+    let page = Page::open("").await;
+    for (prelude, engine, name) in [
+        ("WebAssembly.validate = () => false;", "/engine_bg.wasm", "llama-chat"),
+        ("", "/engine-relaxed_bg.wasm", "t5-paraphrase"),
+    ] {
+        page.go(&golden(name).link).await;
+        page.host().worker_prelude = prelude.into();
+        assert_eq!(page.requests(engine), 0);
+        page.press("Run").await;
+        page.finish().await;
+        golden(name).assert_matches(&page.samples().await);
+        assert!(page.requests(engine) > 0);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn flan_t5_small_runs_within_the_default_limits_of_webgpu() {
+    let golden = golden("flan-t5-small-one");
+    let page = Page::open(&golden.link).await;
+    // The adapter reports the limits of a device that asks for nothing, as a phone's does.
+    page.host().worker_prelude =
+        "const { limits } = await (await navigator.gpu.requestAdapter()).requestDevice();
+        if (limits.maxStorageBufferBindingSize !== 128 << 20) throw new Error('these are not the defaults');
+        Object.defineProperty(GPUAdapter.prototype, 'limits', { value: limits });"
+            .into();
+    page.use_device("WebGPU").await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pass_on_webgpu_is_eight_dispatches_a_layer_and_one_read_back() {
+    let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(1))).await;
+    page.host().worker_prelude = "const post = self.postMessage, calls = { dispatchWorkgroups: 0, mapAsync: 0 };
+        let loaded = false;
+        for (const [{ prototype }, name] of [[GPUComputePassEncoder, 'dispatchWorkgroups'], [GPUBuffer, 'mapAsync']]) {
+            const original = prototype[name];
+            prototype[name] = function (...values) { calls[name] += loaded; return original.apply(this, values); };
+        }
+        self.postMessage = (event) => {
+            loaded ||= event === 'Loaded';
+            post(event.Scored ? { Failed: `Calls: ${Object.values(calls)}.` } : event);
+        };"
+    .into();
+    page.use_device("WebGPU").await;
+    page.press("Run").await;
+    // Two layers, then a normalisation, the choice of rows, the logits and their log-softmax.
+    assert!(page.expect(ALERT, "Calls: ").await.contains("Calls: 20,1."));
+}
+
 /// Makes every shader that holds `marker` fail to compile.
 fn break_shaders(marker: &str) -> String {
     format!(
@@ -97,7 +150,7 @@ async fn a_gpu_that_fails_in_mid_run_scores_nothing_further() {
         page.press("Run").await;
         page.expect(ALERT, "reported an error").await;
         let kept = page.samples().await;
-        assert_eq!(page.report().await["finished"], 11, "one step of 64 queries, at six an item");
+        assert_eq!(page.report().await["finished"], 1, "the first share is one item");
 
         page.press("Continue on the CPU").await;
         page.expect(STATUS, "Scored 30 questions on WebGPU").await;

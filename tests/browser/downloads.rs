@@ -41,10 +41,10 @@ async fn a_busy_host_is_waited_for_but_not_for_ever() {
     page.press("Run").await;
     page.expect(STATUS, "Trying again in 1 s").await;
     page.expect(ALERT, "answered 429").await;
-    assert_eq!(page.requests(".safetensors"), 4);
+    assert_eq!(page.requests(".bin"), 4);
     page.press("Try again").await;
     page.finish().await;
-    assert_eq!(page.requests(".safetensors"), 7);
+    assert_eq!(page.requests(".bin"), 7);
 }
 
 #[tokio::test(flavor = "multi_thread")]

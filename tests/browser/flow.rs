@@ -21,12 +21,12 @@ fn the_pages_wasm_is_under_600_kb_gzipped() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
     let page = Page::open("").await;
-    page.expect(STATUS, "Downloads 310 MB from this site").await;
+    page.expect(STATUS, "Downloads 100 MB from this site").await;
     page.expect("//article//mark", "which is to say").await;
     page.select("Model", "SmolLM2-360M").await;
     page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
     assert_eq!(
-        page.requests("worker.js") + page.requests("engine_bg.wasm") + page.requests(".safetensors"),
+        page.requests("worker.js") + page.requests("engine-relaxed_bg.wasm") + page.requests(".bin"),
         0
     );
     let fetched =
@@ -72,14 +72,14 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
     page.press("Copy link").await;
     let shared = page.find("//input[@aria-label='Link']").await.value().await.unwrap().unwrap();
     assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap());
-    let downloads = page.requests(".safetensors");
+    let downloads = page.requests(".bin");
     page.go(shared.strip_prefix(&page.address).unwrap()).await;
     page.expect("//p[@class='stored']", "flan-t5-small · 310 MB").await;
     page.use_device("CPU").await;
     page.press("Run").await;
     page.finish().await;
     assert_eq!(page.report().await, report);
-    assert_eq!(page.requests(".safetensors"), downloads, "the model comes from the cache");
+    assert_eq!(page.requests(".bin"), downloads, "the model comes from the cache");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -13,12 +13,12 @@ async fn a_reload_in_mid_run_keeps_what_was_scored_and_the_run_resumes() {
     page.host().worker_prelude = "self.setTimeout = () => 0;".into();
     page.use_device("CPU").await;
     page.press("Run").await;
-    page.expect(STATUS, "Scored 2 of 6").await;
+    page.expect(STATUS, "Scored 1 of 6").await;
 
     page.host().worker_prelude.clear();
     page.browser.refresh().await.unwrap();
-    page.expect(STATUS, "Stopped after 2 of 6").await;
-    assert_eq!(json_lines(&page.samples().await).len(), 12);
+    page.expect(STATUS, "Stopped after 1 of 6").await;
+    assert_eq!(json_lines(&page.samples().await).len(), 6);
     page.press("Continue").await;
     page.expect(STATUS, "Scored 6 questions").await;
     let report = page.report().await;

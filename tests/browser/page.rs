@@ -107,7 +107,13 @@ impl Page {
         self.browser.execute(script, arguments).await.unwrap().json().clone()
     }
 
-    async fn until<T>(&self, what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
+    /// Replaces a property of the page's `navigator`.
+    pub async fn pretend(&self, property: &str, value: f64) {
+        self.script(&format!("Object.defineProperty(navigator, '{property}', {{ value: {value} }})"), vec![])
+            .await;
+    }
+
+    pub async fn until<T>(&self, what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
         for _ in 0..PATIENCE {
             if let Some(found) = probe().await {
                 return found;

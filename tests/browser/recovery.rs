@@ -35,7 +35,7 @@ async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
     page.use_device("CPU").await;
     page.press("Run").await;
     let message = page.expect(ALERT, "The engine crashed").await;
-    assert!(message.contains("out of memory") && message.contains("kept: 2 questions"), "{message}");
+    assert!(message.contains("out of memory") && message.contains("kept: 1 question"), "{message}");
 
     page.host().worker_prelude.clear();
     page.press("Try again").await;

@@ -60,35 +60,36 @@ pub async fn start(host: Arc<Mutex<Host>>) -> String {
 
 async fn intercept(State(host): State<Arc<Mutex<Host>>>, mut request: Request, next: Next) -> Response {
     let path = request.uri().path().to_owned();
+    let is_weights = path.ends_with(".bin");
     let (prelude, weights, tries) = {
         let mut host = host.lock().unwrap();
         host.requests.push(path.clone());
-        if path.ends_with(".safetensors") {
+        if is_weights {
             host.ranges.push(request.headers().get("range").map(|range| range.to_str().unwrap().into()));
         }
         (host.worker_prelude.clone(), host.weights, host.ranges.len())
     };
-    match (path.rsplit('/').next(), weights) {
-        (Some("worker.js"), _) => {
+    match (is_weights, weights) {
+        _ if path.ends_with("/worker.js") => {
             let script = format!("{prelude}\n{}", std::fs::read_to_string(site().join("worker.js")).unwrap());
             ([("content-type", "text/javascript"), ("cache-control", "no-store")], script).into_response()
         }
-        (Some("model.safetensors"), Weights::LoginPage) => "<html>Please log in</html>".into_response(),
-        (Some("model.safetensors"), Weights::Trickle) => next.run(request).await.map(|body| {
+        (true, Weights::LoginPage) => "<html>Please log in</html>".into_response(),
+        (true, Weights::Trickle) => next.run(request).await.map(|body| {
             Body::from_stream(body.into_data_stream().then(|chunk| async {
                 tokio::time::sleep(Duration::from_millis(20)).await;
                 chunk
             }))
         }),
-        (Some("model.safetensors"), Weights::Corrupt) => {
+        (true, Weights::Corrupt) => {
             let mut bytes = whole(next.run(request).await).await;
             *bytes.last_mut().unwrap() ^= 1;
             bytes.into_response()
         }
-        (Some("model.safetensors"), Weights::Busy(times)) if tries <= times => {
+        (true, Weights::Busy(times)) if tries <= times => {
             (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")]).into_response()
         }
-        (Some("model.safetensors"), Weights::CutOnce { .. }) if tries == 1 => {
+        (true, Weights::CutOnce { .. }) if tries == 1 => {
             let mut bytes = whole(next.run(request).await).await;
             bytes.truncate(bytes.len() / 2);
             let cut = stream::once(async {

@@ -13,3 +13,5 @@ mod links;
 mod page;
 mod recovery;
 mod server;
+mod weights;
+mod workers;

@@ -1,21 +1,13 @@
 //! A model that would give wrong scores is refused, with the cause.
 
-use std::fs;
-
 use brittle_core::model::{CONFIG, ModelCard, TOKENIZER, WEIGHTS, catalog};
 use serde_json::{Value, json};
 
-use crate::golden::fixture;
-use crate::support::load;
+use crate::support::{copy_of_model, load};
 
 /// The error from loading tiny-llama with one of its files changed.
 fn refusal(name: &str, change: impl FnOnce(Vec<u8>) -> Vec<u8>) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    for entry in fs::read_dir(fixture("models/tiny-llama")).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
-    }
-    let path = folder.path().join(name);
-    fs::write(&path, change(fs::read(&path).unwrap())).unwrap();
+    let folder = copy_of_model("tiny-llama", name, change);
     load(folder.path().into()).err().expect("the model loaded").to_string()
 }
 

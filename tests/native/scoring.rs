@@ -104,6 +104,16 @@ fn a_pair_that_overflows_the_context_is_left_out_and_counted() {
 }
 
 #[test]
+fn a_step_takes_fewer_items_when_they_are_long() {
+    let model = tiny("tiny-llama");
+    let first_step = |words: usize| {
+        let items = vec![item(&format!("Is{}?", " the".repeat(words)), &["yes", "no"], 0); 5000];
+        block_on(Run::new(plan(&[]), items).step(&model)).unwrap().len()
+    };
+    assert_eq!(first_step(1), 2 * first_step(200));
+}
+
+#[test]
 fn taps_read_and_replace_activations() {
     let model = tiny("tiny-t5-tied");
     let asked = [request("Which is it?", &[" A"])];

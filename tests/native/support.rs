@@ -1,5 +1,6 @@
 //! Builders that several test modules use.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -44,6 +45,17 @@ pub fn model_folder(model: &str) -> PathBuf {
     }
     let _turn = ONE_DOWNLOAD.lock();
     brittle_hub::fetch(&brittle_hub::find(model).unwrap().0).unwrap()
+}
+
+/// A copy of a fixture model with one of its files changed.
+pub fn copy_of_model(model: &str, name: &str, change: impl FnOnce(Vec<u8>) -> Vec<u8>) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(fixture(&format!("models/{model}"))).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    let path = folder.path().join(name);
+    fs::write(&path, change(fs::read(&path).unwrap())).unwrap();
+    folder
 }
 
 pub fn load(folder: PathBuf) -> brittle_engine::Result<LanguageModel> {

@@ -6,8 +6,6 @@ use crate::format::megabytes;
 const OVERHEAD_BYTES: u64 = 150_000_000;
 /// A worker can address 4 GiB, and needs room to load into.
 const MAX_WORKER_BYTES: u64 = 3_000_000_000;
-/// Only Chromium reports memory.
-const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
 const MAX_WORKERS: usize = 8;
 
 /// What the browser says about its device.
@@ -15,8 +13,10 @@ const MAX_WORKERS: usize = 8;
 pub struct Machine {
     /// Logical processors.
     pub cores: usize,
-    /// Memory in bytes, which browsers round to a power of two.
+    /// Memory in bytes, which browsers round to a power of two. Only Chromium reports it.
     pub memory: Option<u64>,
+    /// Whether it has a touch screen, and so may be a phone.
+    pub touch: bool,
 }
 
 impl Machine {
@@ -35,7 +35,8 @@ impl Machine {
     /// How many workers to score with on the CPU. Without shared memory, each holds its own copy of
     /// the model, and together they keep to a quarter of the memory.
     pub fn workers(self, size: u64) -> usize {
-        let copies = self.memory.unwrap_or(ASSUMED_MEMORY_BYTES) / 4 / size.saturating_add(OVERHEAD_BYTES);
+        let assumed = if self.touch { 2 << 30 } else { 4 << 30 };
+        let copies = self.memory.unwrap_or(assumed) / 4 / size.saturating_add(OVERHEAD_BYTES);
         // A larger machine keeps a core for the page.
         let cores = if self.cores > 4 { self.cores - 1 } else { self.cores };
         cores.min(copies as usize).clamp(1, MAX_WORKERS)

@@ -156,6 +156,12 @@ impl ModelCard {
         self.files.iter().map(|file| file.size).sum()
     }
 
+    /// About the most that its files take in memory when loaded at `precision`. Packing leaves under
+    /// two thirds of 16-bit weights, and less of 32-bit ones.
+    pub fn size_loaded(&self, precision: Precision) -> u64 {
+        if precision == self.precision { self.size() } else { self.size() / 3 * 2 }
+    }
+
     /// The card of a folder called `name`. A copy of a catalogue model is that model.
     pub fn for_folder(name: &str, files: Vec<ModelFile>) -> Self {
         catalog().into_iter().find(|card| card.files == files).unwrap_or_else(|| {

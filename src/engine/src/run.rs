@@ -10,6 +10,9 @@ use futures_lite::future::zip;
 use crate::tokenizer::Tokens;
 use crate::{LanguageModel, Result};
 
+/// A query with more text than this counts as several, so that a step stays short.
+const QUERY_BYTES: usize = 600;
+
 /// The items that remain of a run. The host calls [`step`](Self::step) until it is done, and may
 /// stop between any two steps.
 pub struct Run {
@@ -66,13 +69,16 @@ impl Run {
     fn prepare(&mut self, model: &LanguageModel) -> Result<Step> {
         let prompt = self.plan.experiment().prompt;
         let mut planned = Vec::new();
-        let mut requests = Vec::new();
-        while requests.len() < model.compute().queries_per_step()
+        let (mut requests, mut room) = (Vec::new(), model.compute().queries_per_step());
+        while room > 0
             && let Some(item) = self.items.next()
         {
             let trials = self.plan.trials(&item);
             for query in trials.iter().flat_map(|trial| trial.outcome.iter().flatten()) {
                 let request = query.request(prompt.scoring);
+                let bytes =
+                    request.prompt.len() + request.continuations.iter().map(String::len).sum::<usize>();
+                room = room.saturating_sub(bytes.div_ceil(QUERY_BYTES));
                 requests.push(if prompt.chat_template {
                     model.tokenizer().as_chat(&request)?
                 } else {

@@ -149,7 +149,7 @@ impl App {
 
     /// The same, if it also fits this device.
     pub fn usable_model(&self) -> Option<&Entry> {
-        self.model().filter(|model| model.refusal().is_none())
+        self.model().filter(|model| model.refusal(self.setup.experiment.precision).is_none())
     }
 
     /// Whether a run can start. A file must be read first, since a run may replace its engine.

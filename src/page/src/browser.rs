@@ -60,7 +60,11 @@ pub fn machine() -> Machine {
     let gibibytes =
         js_sys::Reflect::get(&navigator, &"deviceMemory".into()).ok().and_then(|value| value.as_f64());
     let memory = gibibytes.map(|size| (size * f64::from(1 << 30)) as u64);
-    Machine { cores: navigator.hardware_concurrency() as usize, memory }
+    Machine {
+        cores: navigator.hardware_concurrency() as usize,
+        memory,
+        touch: navigator.max_touch_points() > 0,
+    }
 }
 
 /// Seconds since 1970.

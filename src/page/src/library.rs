@@ -31,8 +31,8 @@ impl Entry {
     }
 
     /// Why it cannot run on this device, if it cannot.
-    pub fn refusal(&self) -> Option<String> {
-        crate::browser::machine().refusal(self.card.size())
+    pub fn refusal(&self, precision: Precision) -> Option<String> {
+        crate::browser::machine().refusal(self.card.size_loaded(precision))
     }
 
     /// Where it comes from, in a sentence.
@@ -103,7 +103,7 @@ impl Library {
         };
         let cost = |entry: &&Entry| {
             (
-                entry.refusal().is_some(),
+                entry.refusal(precision).is_some(),
                 !entry.hosted && entry.to_download > 0,
                 entry.to_download,
                 entry.card.size(),

@@ -2,10 +2,10 @@
 
 /**
  * @param {BrittleTask} task
- * @param {() => void} onLoaded
+ * @param {() => void} onScoring
  * @returns {Promise<Outcome>}
  */
-export async function runBrittle(task, onLoaded) {
+export async function runBrittle(task, onScoring) {
   // A saved run would be shown in place of a new one.
   await new Promise((resolve) => {
     indexedDB.deleteDatabase("brittle").onsuccess = resolve;
@@ -55,7 +55,7 @@ export async function runBrittle(task, onLoaded) {
   const start = await until(() => button("Run"));
   button("Run")?.click();
   const loaded = (await until(() => status().startsWith("Scored"))) - start;
-  onLoaded();
+  onScoring();
   const first = (await until(() => /^Scored [1-9]/.test(status()))) - start;
   const finished = (await until(() => /^Scored \d+ questions? on/.test(status()))) - start;
 
@@ -72,5 +72,5 @@ export async function runBrittle(task, onLoaded) {
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));
-  return { loaded, first, finished, samples, device: status().replace(/^.*? on |\.$/g, "") };
+  return { scoring: finished - loaded, first, finished, samples, device: status().replace(/^.*? on |\.$/g, "") };
 }

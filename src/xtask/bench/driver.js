@@ -4,13 +4,13 @@ import { runBrittle } from "./brittle.js";
 
 /** @type {GpuCalls} */
 let calls = { dispatches: 0, submissions: 0, read_backs: 0 };
-let callsToLoad = calls;
+let callsBefore = calls;
 new BroadcastChannel("gpu-calls").onmessage = (event) => {
   calls = event.data;
 };
 
-function onLoaded() {
-  callsToLoad = calls;
+function onScoring() {
+  callsBefore = calls;
 }
 
 /**
@@ -21,7 +21,7 @@ function runPeer(task) {
   return new Promise((resolve, reject) => {
     const worker = new Worker("peer.js", { type: "module" });
     worker.onerror = (event) => reject(new Error(event.message));
-    worker.onmessage = ({ data }) => (data === "loaded" ? onLoaded() : resolve(data));
+    worker.onmessage = ({ data }) => (data === "scoring" ? onScoring() : resolve(data));
     worker.postMessage(task);
   });
 }
@@ -29,9 +29,9 @@ function runPeer(task) {
 async function measure() {
   /** @type {BrittleTask | PeerTask} */
   const task = await (await fetch("/task")).json();
-  const outcome = await (task.tool === "peer" ? runPeer(task) : runBrittle(task, onLoaded));
+  const outcome = await (task.tool === "peer" ? runPeer(task) : runBrittle(task, onScoring));
   const kinds = /** @type {(keyof GpuCalls)[]} */ (Object.keys(calls));
-  const scoring = Object.fromEntries(kinds.map((kind) => [kind, calls[kind] - callsToLoad[kind]]));
+  const scoring = Object.fromEntries(kinds.map((kind) => [kind, calls[kind] - callsBefore[kind]]));
   return { ...outcome, gpu_calls: task.gpu ? scoring : null };
 }
 

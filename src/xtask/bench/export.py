@@ -2,8 +2,8 @@
 
     python export.py SOURCE OUT
 
-The graphs are cut to what scoring one token needs, which is the fastest form for the peer: they
-keep no key-value cache, and return the logits of the last position only.
+To spare the peer work, the graphs are cut to what scoring one token needs: they keep no key-value
+cache, and return as `logits` the log-probabilities at the last position only.
 """
 
 import shutil
@@ -31,7 +31,9 @@ class Graph(torch.nn.Module):  # type: ignore[misc]
 
 
 def write(graph: Graph, inputs: dict[str, Tensor], output: str, path: Path) -> None:
-    axes = {name: SEQUENCE if value.shape[1] > 1 else {0: "batch"} for name, value in inputs.items()}
+    axes = {
+        name: SEQUENCE if value.shape[1] > 1 else {0: "batch"} for name, value in inputs.items()
+    }
     torch.onnx.export(
         graph.eval(),
         tuple(inputs.values()),
@@ -52,8 +54,11 @@ def export_t5(source: Path, out: Path, ids: Tensor, mask: Tensor) -> None:
 
     def decode(start: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
         return model(
-            decoder_input_ids=start, encoder_outputs=(encoded,), attention_mask=mask, use_cache=False
-        ).logits
+            decoder_input_ids=start,
+            encoder_outputs=(encoded,),
+            attention_mask=mask,
+            use_cache=False,
+        ).logits.log_softmax(-1)
 
     inputs = {"input_ids": ids, "attention_mask": mask}
     write(Graph(model, encode), inputs, "last_hidden_state", out / "encoder_model.onnx")
@@ -75,7 +80,7 @@ def export_decoder(source: Path, out: Path, ids: Tensor, mask: Tensor) -> None:
         order = torch.arange(ids.shape[1])
         visible = (order[None, :] <= order[:, None]) & mask[:, None, None, :].bool()
         bias = torch.where(visible, 0.0, -1e9)
-        return model(ids, bias, positions, use_cache=False, logits_to_keep=1).logits
+        return model(ids, bias, positions, use_cache=False, logits_to_keep=1).logits.log_softmax(-1)
 
     inputs = {"input_ids": ids, "attention_mask": mask, "position_ids": mask.cumsum(1) - 1}
     write(Graph(model, last_logits), inputs, "logits", out / "model.onnx")

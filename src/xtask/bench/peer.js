@@ -24,7 +24,15 @@ async function load({ model: name, gpu }) {
     kind.from_pretrained(name, { dtype: "fp32", device: gpu ? "webgpu" : "wasm" }),
   ]);
   const device = gpu ? "WebGPU" : `wasm, threads: ${numThreads}`;
-  return { Tensor: library.Tensor, config, tokenizer, model, device };
+  /** @type {Record<string, number[]>} */
+  const known = {};
+  /** @param {string} text */
+  const tokenOf = (text) => {
+    known[text] ??= tokenizer.encode(text, { add_special_tokens: false });
+    if (known[text].length !== 1) throw new Error(`“${text}” is not one token`);
+    return known[text][0];
+  };
+  return { Tensor: library.Tensor, config, tokenizer, tokenOf, model, device };
 }
 
 /** @typedef {Awaited<ReturnType<typeof load>>} Peer */
@@ -35,7 +43,7 @@ async function load({ model: name, gpu }) {
  * @param {Peer} peer
  * @param {Row[]} rows
  */
-async function score({ Tensor, config, tokenizer, model }, rows) {
+async function score({ Tensor, config, tokenOf, model }, rows) {
   const length = Math.max(...rows.map(({ ids }) => ids.length));
   /** @param {number[][]} values */
   const tensor = (values) =>
@@ -52,20 +60,57 @@ async function score({ Tensor, config, tokenizer, model }, rows) {
   });
   const size = logits.dims.at(-1);
   rows.forEach(({ samples }, row) => {
-    /** @type {Float32Array} */
-    const values = logits.data.subarray(row * size, (row + 1) * size);
-    let largest = -Infinity;
-    let sum = 0;
-    for (let i = 0; i < size; i++) largest = Math.max(largest, values[i]);
-    for (let i = 0; i < size; i++) sum += Math.exp(values[i] - largest);
     for (const sample of samples) {
-      sample.loglikelihoods = sample.continuations.map((text) => {
-        const ids = tokenizer.encode(text, { add_special_tokens: false });
-        if (ids.length !== 1) throw new Error(`“${text}” is not one token`);
-        return values[ids[0]] - largest - Math.log(sum);
-      });
+      sample.loglikelihoods = sample.continuations.map((text) => logits.data[row * size + tokenOf(text)]);
     }
   });
+}
+
+const now = () => performance.now() / 1000;
+/** When the first batch was done. */
+let first = 0;
+
+/**
+ * The distinct prompts, shortest first.
+ * @param {Peer} peer
+ * @param {Sample[]} samples
+ * @returns {Row[]}
+ */
+function tokenize({ tokenizer }, samples) {
+  return [...Map.groupBy(samples, ({ prompt }) => prompt)]
+    .map(([prompt, samples]) => ({ ids: tokenizer.encode(prompt), samples }))
+    .sort((a, b) => a.ids.length - b.ids.length);
+}
+
+/**
+ * @param {Peer} peer
+ * @param {Row[]} rows
+ * @param {number} batch
+ */
+async function scoreAll(peer, rows, batch) {
+  for (let i = 0; i < rows.length; i += batch) {
+    await score(peer, rows.slice(i, i + batch));
+    first ||= now();
+  }
+}
+
+/**
+ * The fastest of the task's batch sizes, on the same prompts of middling length.
+ * @param {Peer} peer
+ * @param {PeerTask} task
+ */
+async function bestBatch(peer, { samples, batches, gpu }) {
+  const [rows, largest] = [tokenize(peer, samples), Math.max(...batches)];
+  const some = rows.slice(Math.max(0, rows.length - largest) / 2).slice(0, largest);
+  await score(peer, some.slice(0, 4));
+  const times = [];
+  for (const size of batches) {
+    if (gpu) await scoreAll(peer, some, size);
+    const start = now();
+    await scoreAll(peer, some, size);
+    times.push(now() - start);
+  }
+  return batches[times.indexOf(Math.min(...times))];
 }
 
 /**
@@ -73,47 +118,22 @@ async function score({ Tensor, config, tokenizer, model }, rows) {
  * @returns {Promise<Outcome>}
  */
 async function run(task) {
-  const now = () => performance.now() / 1000;
   const peer = await load(task);
-  const loaded = now();
-  postMessage("loaded");
-
-  const samples = task.samples.map((sample) => ({ ...sample, loglikelihoods: [] }));
-  const rows = [...Map.groupBy(samples, ({ prompt }) => prompt)]
-    .map(([prompt, samples]) => ({ ids: peer.tokenizer.encode(prompt), samples }))
-    .sort((a, b) => a.ids.length - b.ids.length);
-  let first = 0;
-  /**
-   * @param {Row[]} some
-   * @param {number} batch
-   */
-  const seconds = async (some, batch) => {
-    const before = now();
-    for (let i = 0; i < some.length; i += batch) {
-      await score(peer, some.slice(i, i + batch));
-      first ||= now();
-    }
-    return now() - before;
-  };
-
-  let [batch] = task.batches;
-  if (task.batches.length === 1) {
-    await seconds(rows, batch);
-  } else {
-    // Each size scores the same prompts of middling length, after a warm-up.
-    const largest = Math.max(...task.batches);
-    const some = rows.slice(Math.max(0, rows.length - largest) / 2).slice(0, largest);
-    /** @type {number[]} */
-    const times = [];
-    for (const size of task.batches) {
-      // On WebGPU, each new shape compiles shaders.
-      if (task.gpu || times.length === 0) await seconds(task.gpu ? some : some.slice(0, 4), size);
-      times.push(await seconds(some, size));
-    }
-    console.log(JSON.stringify(times));
-    batch = task.batches[times.indexOf(Math.min(...times))];
+  const { device } = peer;
+  if (task.batches.length > 1) {
+    return { scoring: 0, first: 0, finished: 0, samples: [], device, batch: await bestBatch(peer, task) };
   }
-  return { loaded, first, finished: now(), samples, device: peer.device, batch };
+  const [batch] = task.batches;
+  const samples = task.samples.map((sample) => ({ ...sample, loglikelihoods: [] }));
+  const timed = async () => {
+    postMessage("scoring");
+    const start = now();
+    await scoreAll(peer, tokenize(peer, samples), batch);
+    return now() - start;
+  };
+  const [cold, finished] = [await timed(), now()];
+  // Brittle compiles its shaders as it loads, and the peer as it meets each shape.
+  return { scoring: task.gpu ? await timed() : cold, first, finished, samples, device, batch };
 }
 
-onmessage = ({ data }) => run(data).then((outcome) => postMessage(outcome), reportError);
+self.onmessage = ({ data }) => run(data).then((outcome) => postMessage(outcome), reportError);

@@ -22,9 +22,9 @@ interface PeerTask {
   batches: number[];
 }
 
-/** When the model was ready, the first result came and the last did, in seconds from the start. */
+/** As `Outcome` in the same file. */
 interface Outcome {
-  loaded: number;
+  scoring: number;
   first: number;
   finished: number;
   samples: Sample[];

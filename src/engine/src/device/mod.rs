@@ -90,9 +90,9 @@ impl Compute {
     }
 
     /// The most tokens in one batch, if each has up to `widest` values. On a GPU, no activation may
-    /// pass 64 MiB, half of what WebGPU lets a phone bind.
+    /// pass 32 MiB: a quarter of what WebGPU lets a phone bind, and little enough work for a weak one.
     pub(crate) fn batch_tokens(&self, widest: usize) -> usize {
-        if self.info.gpu { ((1 << 24) / widest).min(8192) } else { 1536 * brittle_cpu::threads() }
+        if self.info.gpu { ((1 << 23) / widest).min(8192) } else { 1536 * brittle_cpu::threads() }
     }
 
     /// Runs `work`, and fails if the GPU reported any error during it.

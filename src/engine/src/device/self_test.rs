@@ -50,6 +50,7 @@ fn cases(device: &Device) -> Vec<Case> {
         attention(Attention { causal: false, ..own }, &[(26, 26)], Some(3), device),
         attention(own, &[(5, 9)], Some(20), device),
         attention(wide, &[(2, 130), (5, 1)], None, device),
+        self_attention(own, device),
         norm([3, 131], device),
         norm([1, 1], device),
         rotation([3, 70], 10, 5, device),
@@ -112,12 +113,19 @@ fn attention(attention: Attention, sizes: &[(usize, usize)], reach: Option<usize
     let got = kernels::attend(
         attention,
         &queries,
-        &source,
+        Some(&source),
         &spans,
         reach.map(|reach| DistanceBias { table: &table, reach }),
     );
     let bias = reach.map(|reach| DistanceBias { table: &biases[..], reach });
     case("attention", got, reference::attend(attention, cpu_queries, cpu_source, &spans.list, bias))
+}
+
+fn self_attention(attention: Attention, device: &Device) -> Case {
+    let [x, cpu_x] = operand([7, attention.values_at + attention.key_heads * attention.width], 12, device);
+    let spans = Spans::new(vec![Span { queries: 0..7, keys: (0..7).collect() }]);
+    let expected = reference::attend(attention, cpu_x.clone(), cpu_x, &spans.list, None);
+    case("self-attention", kernels::attend(attention, &x, None, &spans, None), expected)
 }
 
 fn norm(shape: [usize; 2], device: &Device) -> Case {

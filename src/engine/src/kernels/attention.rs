@@ -46,14 +46,16 @@ impl Spans {
     }
 }
 
-/// Each row of `queries` attends to the keys and values in its span's rows of `source`.
+/// Each row of `queries` attends to the keys and values in its span's rows of `source`, or without
+/// one, of `queries` itself.
 pub(crate) fn attend(
     attention: Attention,
     queries: &Tensor<2>,
-    source: &Tensor<2>,
+    source: Option<&Tensor<2>>,
     spans: &Spans,
     bias: Option<DistanceBias<&Tensor<2>>>,
 ) -> Tensor<2> {
+    let (apart, source) = (source.map(|_| queries), source.unwrap_or(queries));
     let ([rows, query_width], [_, source_width]) = (queries.dims(), source.dims());
     let Attention { heads, key_heads, width, keys_at, values_at, scale, causal } = attention;
     let shape = [rows, heads * width];
@@ -70,13 +72,12 @@ pub(crate) fn attend(
     };
     let table = spans.table.get_or_init(|| gpu.upload(bytemuck::cast_slice(&spans.words())));
     let out = gpu.output(shape);
-    // Without a bias, the shader still needs something bound in its place.
-    let (biases, distances) = bias.map_or((queries, 0), |bias| (bias.table, 2 * bias.reach + 1));
+    let (biases, distances) = (bias.map(|bias| bias.table), bias.map_or(0, |bias| 2 * bias.reach + 1));
     let (sharing, scale) = (heads / key_heads, scale.to_bits() as usize);
     gpu.launch(
         SHADER,
         [spans.tiles(), heads, 1],
-        &[buffer(queries), buffer(source), table.clone(), buffer(biases), buffer(&out)],
+        &[gpu.or_spare(apart), buffer(source), table.clone(), gpu.or_spare(biases), buffer(&out)],
         &[
             heads,
             sharing,
@@ -88,6 +89,7 @@ pub(crate) fn attend(
             scale,
             causal.into(),
             distances,
+            apart.is_some().into(),
         ],
     );
     out

@@ -15,6 +15,8 @@ struct Settings {
     causal: u32,
     // The length of a head's row of `bias`; 0 without one.
     distances: u32,
+    // Whether the queries are in `queries`. If not, they are in `source`.
+    apart: u32,
 }
 
 struct Tile {
@@ -77,7 +79,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let depth = min(start + thread % 16u, width - 1u);
             if thread < 16u {
                 let i = asking + depth;
-                query_slice[thread] = vec4(queries[i.x], queries[i.y], queries[i.z], queries[i.w]);
+                if settings.apart != 0u {
+                    query_slice[thread] = vec4(queries[i.x], queries[i.y], queries[i.z], queries[i.w]);
+                } else {
+                    query_slice[thread] = vec4(source[i.x], source[i.y], source[i.z], source[i.w]);
+                }
             }
             for (var row = thread / 16u; row < count; row += 4u) {
                 key_slice[row * 17u + thread % 16u] = source[starts[row] + settings.keys_at + depth];

@@ -69,6 +69,12 @@ impl Gpu {
         self.0.client.create_from_slice(bytes)
     }
 
+    /// The buffer of an optional operand. A dispatch may not bind the same memory twice, so an absent
+    /// one gets a little of its own.
+    pub fn or_spare(&self, tensor: Option<&Tensor<2>>) -> Handle {
+        tensor.map_or_else(|| self.0.client.empty(size_of::<f32>()), buffer)
+    }
+
     /// A tensor for a kernel to fill.
     pub fn output<const D: usize>(&self, shape: [usize; D]) -> Tensor<D> {
         let Self(CubeTensor { client, device, .. }) = self;

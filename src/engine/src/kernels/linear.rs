@@ -68,15 +68,16 @@ impl Linear {
         let (&Self { outputs, depth, groups, .. }, [rows, inputs]) = (self, x.dims());
         assert_eq!(inputs, groups * depth, "a layer's input has the wrong width");
         let (mode, activation, residual, width) = match finish {
-            Finish::Plain => (0, 0, x, outputs),
-            Finish::Add(residual) => (1, 0, residual, outputs),
-            Finish::Activate(activation) => (2, activation as usize, x, outputs),
-            Finish::Gate(activation) => (3, activation as usize, x, outputs / 2),
+            Finish::Plain => (0, 0, None, outputs),
+            Finish::Add(residual) => (1, 0, Some(residual), outputs),
+            Finish::Activate(activation) => (2, activation as usize, None, outputs),
+            Finish::Gate(activation) => (3, activation as usize, None, outputs / 2),
         };
         match &self.weights {
             Weights::Cpu(matrix) => {
-                let residual = values(residual);
-                let out = brittle_cpu::linear(&values(x), matrix, groups, finish.map(|_| &*residual));
+                let residual = residual.map(values);
+                let finish = finish.map(|_| residual.as_deref().unwrap_or_default());
+                let out = brittle_cpu::linear(&values(x), matrix, groups, finish);
                 upload(out, [rows, width], &x.device())
             }
             &Weights::Gpu { format, row_words, ref pieces } => {
@@ -87,7 +88,7 @@ impl Linear {
                     gpu.launch(
                         SHADER,
                         [columns.div_ceil(TILE), rows.div_ceil(TILE), groups],
-                        &[buffer(x), piece.clone(), buffer(residual), buffer(&out)],
+                        &[buffer(x), piece.clone(), gpu.or_spare(residual), buffer(&out)],
                         &[rows, columns, depth, inputs, format, row_words, mode, activation, first, width],
                     );
                     first += count;

@@ -1,11 +1,10 @@
-//! What each kernel must give, in burn's own operations. Only the known-answer test runs these,
-//! and on the CPU.
+//! What each kernel must give, in burn's own operations. The known-answer test runs these on the CPU.
 
 use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Span};
-use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, relu, silu, softmax};
+use burn::tensor::{Int, Tensor, TensorData};
 
-use super::{select_rows, upload};
+use super::upload;
 
 pub fn linear(x: Tensor<2>, weights: Tensor<2>, groups: usize, finish: Finish<Tensor<2>>) -> Tensor<2> {
     let blocks = x.chunk(groups, 1).into_iter().zip(weights.chunk(groups, 0));
@@ -79,6 +78,11 @@ pub fn rotate(x: Tensor<2>, turns: Tensor<2>, heads: usize) -> Tensor<2> {
         );
     }
     Tensor::cat(halves, 1)
+}
+
+pub fn select_rows(x: &Tensor<2>, rows: &[u32]) -> Tensor<2> {
+    let indices = TensorData::new(rows.iter().map(|&row| row as i32).collect(), [rows.len()]);
+    x.clone().select(0, Tensor::<1, Int>::from_data(indices, &x.device()))
 }
 
 pub fn pick_log_softmax(logits: Tensor<2>, scale: f32, places: &[[u32; 2]]) -> Tensor<1> {

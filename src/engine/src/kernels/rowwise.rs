@@ -1,12 +1,14 @@
 //! The kernels that take one row at a time.
 
 use brittle_cpu::rowwise;
-use burn::tensor::{Int, Tensor, TensorData};
+use burn::tensor::Tensor;
 
 use super::backend::{Gpu, Shader, buffer, upload, values};
+use super::reference;
 
 const NORM: Shader = Shader { name: "norm", source: include_str!("norm.wgsl"), threads: 64 };
 const ROTATE: Shader = Shader { name: "rotate", source: include_str!("rotate.wgsl"), threads: 64 };
+const SELECT: Shader = Shader { name: "select", source: include_str!("select.wgsl"), threads: 64 };
 const PICK: Shader = Shader { name: "pick", source: include_str!("pick.wgsl"), threads: 128 };
 
 /// `x / √(mean(x²) + epsilon) · weight`
@@ -53,8 +55,12 @@ pub(crate) fn pick_log_softmax(logits: &Tensor<2>, scale: f32, places: &[[u32; 2
     out
 }
 
-/// These rows of `x`, by burn's own kernel.
+/// These rows of `x`. On a GPU, burn's own kernel would first have to be generated, which is slow.
 pub(crate) fn select_rows(x: &Tensor<2>, rows: &[u32]) -> Tensor<2> {
-    let indices = TensorData::new(rows.iter().map(|&row| row as i32).collect(), [rows.len()]);
-    x.clone().select(0, Tensor::<1, Int>::from_data(indices, &x.device()))
+    let Some(gpu) = Gpu::of(x) else { return reference::select_rows(x, rows) };
+    let width = x.dims()[1];
+    let out = gpu.output([rows.len(), width]);
+    let buffers = [buffer(x), gpu.upload(bytemuck::cast_slice(rows)), buffer(&out)];
+    gpu.launch(SELECT, [rows.len(), 1, 1], &buffers, &[width]);
+    out
 }

@@ -87,7 +87,7 @@ impl SelfAttention {
             }
             Positions::Bias(bias) => (projected, Some(bias)),
         };
-        self.output.finished(&attend(self.attention, &projected, &projected, spans, bias), Finish::Add(x))
+        self.output.finished(&attend(self.attention, &projected, None, spans, bias), Finish::Add(x))
     }
 }
 
@@ -146,7 +146,7 @@ impl CrossAttention {
             self.attend_unprojected(&queries, source)
         } else {
             let projected = self.keys_and_values.forward(&source.encoded);
-            attend(self.heads.attention(0, false), &queries, &projected, &source.spans, None)
+            attend(self.heads.attention(0, false), &queries, Some(&projected), &source.spans, None)
         };
         self.output.finished(&mixed, Finish::Add(x))
     }
@@ -162,7 +162,8 @@ impl CrossAttention {
             Attention { heads: 1, key_heads: 1, width, keys_at: 0, values_at: 0, scale, causal: false };
         let queries = key.forward(queries).reshape([rows * heads, width]);
         value.forward(
-            &attend(whole, &queries, &source.encoded, &source.spans, None).reshape([rows, heads * width]),
+            &attend(whole, &queries, Some(&source.encoded), &source.spans, None)
+                .reshape([rows, heads * width]),
         )
     }
 }

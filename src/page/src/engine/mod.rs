@@ -213,7 +213,10 @@ impl Engine {
     /// Starts as many helpers as the machine has room for and the run has two shares for.
     fn hire(&mut self) {
         let (Some(run), Some(loan)) = (&self.run, &self.loan) else { return };
-        for _ in 1..machine().workers(loan.card.size()).min(run.shares.undealt() / (2 * run.share_items)) {
+        for _ in 1..machine()
+            .workers(loan.card.size_loaded(loan.precision))
+            .min(run.shares.undealt() / (2 * run.share_items))
+        {
             self.last_id += 1;
             let id = self.last_id;
             if let Ok(mut helper) = Worker::start(self.on_signal.reform(move |event| Signal(id, event))) {

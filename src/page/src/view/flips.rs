@@ -84,7 +84,7 @@ pub fn Flips(Props { run, on_edit }: &Props) -> Html {
             <h2>{ "Answers that flipped" }</h2>
             <p class="help">{ "The edit is marked. Percentages are the model’s preference among the options shown." }</p>
             <div class="filters">{ select("Condition", by_condition) }{ segments("Direction", by_direction) }</div>
-            { for run.results.iter().filter_map(pair).take(filter.shown) }
+            { for run.results.iter().filter_map(pair).take(filter.shown.min(total)) }
             if total == 0 {
                 <p class="note">{ "No answer flipped this way." }</p>
             }

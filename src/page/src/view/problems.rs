@@ -98,6 +98,9 @@ fn missing_model(app: &App) -> Option<Props> {
 }
 
 fn large_model(app: &App) -> Option<Props> {
-    let message = format!("{} Pick a smaller model, or use the command line.", app.model()?.refusal()?);
+    let message = format!(
+        "{} Pick a smaller model or 8-bit weights, or use the command line.",
+        app.model()?.refusal(app.setup.experiment.precision)?
+    );
     Some(Props { message, cure: Html::default() })
 }

@@ -35,7 +35,7 @@ pub struct Options {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
-    /// A catalogue model; may be repeated
+    /// A catalogue model, or with --scaling a folder; may be repeated
     #[arg(long = "model", value_name = "ID", default_values = ["flan-t5-small", "SmolLM2-135M-Instruct"])]
     models: Vec<String>,
     /// How many of the built-in questions to use
@@ -47,6 +47,9 @@ pub struct Options {
     /// Instead, time Brittle alone on 1,400 and 14,000 items, with the first model
     #[arg(long)]
     scaling: bool,
+    /// A perturbation for --scaling, which otherwise has one prompt an item; may be repeated
+    #[arg(long, value_name = "ID[:key=value,…]", requires = "scaling")]
+    perturb: Vec<String>,
 }
 
 /// The folder of the benchmark's page and scripts.
@@ -60,11 +63,16 @@ pub async fn run(options: &Options) -> Result<String> {
     let folder = target_folder()?.join("bench");
     let names = &options.models[..if options.scaling { 1 } else { options.models.len() }];
     let cards: Vec<_> = names.iter().map(|name| Ok(brittle_hub::find(name)?.0)).collect::<Result<_>>()?;
-    ensure!(cards.iter().all(|card| !card.model.is_folder()), "The benchmark runs catalogue models only.");
+    ensure!(
+        options.scaling || cards.iter().all(|card| !card.model.is_folder()),
+        "Only --scaling takes a folder."
+    );
     site::build(&folder.join("site"), names)?;
     let lab = Lab::open(&folder).await?;
     if options.scaling {
-        return Ok(serde_json::to_string_pretty(&scaling::measure(&lab, &cards[0], gpu).await?)?);
+        return Ok(serde_json::to_string_pretty(
+            &scaling::measure(&lab, &cards[0], &options.perturb, gpu).await?,
+        )?);
     }
 
     let peer = format!("transformers.js {}", peer::install(&folder)?);

@@ -5,6 +5,7 @@ use brittle_core::data::Builtin;
 use brittle_core::experiment::Experiment;
 use brittle_core::link;
 use brittle_core::model::{ModelCard, Precision};
+use brittle_core::perturb::Spec;
 use serde_json::{Value, json};
 
 use super::lab::{Host, Lab};
@@ -22,14 +23,11 @@ fn questions(count: usize) -> String {
     items.iter().cycle().take(count).enumerate().map(line).collect()
 }
 
-/// Scores one prompt for each item, with 8-bit weights.
-pub async fn measure(lab: &Lab, card: &ModelCard, gpu: bool) -> Result<Vec<Value>> {
-    let experiment = Experiment {
-        model: card.model.clone(),
-        perturbations: Vec::new(),
-        limit: None,
-        ..Experiment::default()
-    };
+/// With 8-bit weights, and `perturb` as on the command line.
+pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
+    let perturbations = perturb.iter().map(|text| Spec::parse(text, &[])).collect::<Result<_, _>>()?;
+    let experiment =
+        Experiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() };
     let fragment = link::fragment(&experiment.with_precision(Precision::Int8));
     let task =
         |count| Task::Brittle { fragment: fragment.clone(), gpu, cores: None, file: Some(questions(count)) };
@@ -39,9 +37,10 @@ pub async fn measure(lab: &Lab, card: &ModelCard, gpu: bool) -> Result<Vec<Value
         eprintln!("Scoring {count} items");
         let outcome = lab.run(&task(count), Host::Plain).await?;
         rows.push(json!({
-            "items": outcome.samples.len(),
-            "seconds": outcome.finished - outcome.loaded,
-            "items_per_second": outcome.prompts_per_second(),
+            "items": count,
+        "prompts": outcome.samples.len(),
+            "seconds": outcome.scoring,
+            "prompts_per_second": outcome.prompts_per_second(),
             "peak_memory_mb": outcome.peak_bytes.map(|bytes| bytes as f64 / 1e6),
         }));
     }

@@ -37,10 +37,12 @@ impl Sample {
     }
 }
 
-/// Times are in seconds from the start of a run, with the model's files in the browser's cache.
+/// Times are in seconds, with the model's files in the browser's cache.
 #[derive(Deserialize)]
 pub struct Outcome {
-    pub loaded: f64,
+    /// How long all prompts took, once the model was loaded and its shaders compiled.
+    pub scoring: f64,
+    /// From the start of the run to its first result, and to its last.
     pub first: f64,
     pub finished: f64,
     pub samples: Vec<Sample>,
@@ -54,6 +56,6 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn prompts_per_second(&self) -> f64 {
-        self.samples.len() as f64 / (self.finished - self.loaded)
+        self.samples.len() as f64 / self.scoring
     }
 }

@@ -1,0 +1,17 @@
+// Copies the listed rows, a workgroup for each.
+
+struct Settings {
+    width: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> x: array<f32>;
+@group(0) @binding(1) var<storage, read_write> rows: array<u32>;
+@group(0) @binding(2) var<storage, read_write> out: array<f32>;
+@group(0) @binding(3) var<uniform> settings: Settings;
+
+@compute @workgroup_size(64)
+fn main(@builtin(workgroup_id) row: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    for (var i = thread; i < settings.width; i += 64u) {
+        out[row.x * settings.width + i] = x[rows[row.x] * settings.width + i];
+    }
+}

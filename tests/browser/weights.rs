@@ -1,0 +1,75 @@
+//! The site's two sets of weights.
+
+use brittle_core::model::{ModelCard, Precision, SITE_INDEX};
+
+use crate::page::{ALERT, Page, STATUS, golden};
+use crate::server::{Weights, site};
+
+#[test]
+fn the_default_model_is_at_most_100_mb_and_no_file_is_over_25_mib() {
+    let cards: Vec<ModelCard> =
+        serde_json::from_slice(&std::fs::read(site().join(SITE_INDEX)).unwrap()).unwrap();
+    let on_disk = |card: &ModelCard| {
+        let folder = site().join(card.model.folder());
+        card.files.iter().map(|file| folder.join(&file.name).metadata().unwrap().len()).collect::<Vec<_>>()
+    };
+    assert_eq!((cards[0].model.name(), cards[0].precision), ("flan-t5-small", Precision::Int8));
+    assert!(on_disk(&cards[0]).iter().sum::<u64>() <= 100_000_000);
+    let own = std::fs::read_dir(site()).unwrap().map(|entry| entry.unwrap().metadata().unwrap().len());
+    assert!(cards.iter().flat_map(on_disk).chain(own).all(|size| size <= 25 << 20));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn exact_weights_are_one_click_away_and_the_link_follows() {
+    let page = Page::open("").await;
+    for (label, size, precision) in [("Exact", 310, Precision::Exact), ("8-bit", 100, Precision::Int8)] {
+        page.input(label).await.click().await.unwrap();
+        page.expect(STATUS, &format!("Downloads {size} MB from this site")).await;
+        assert_eq!(page.experiment().await.precision, precision);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn parts_that_arrived_outlast_a_reload_and_score_as_pytorch_rounds_them() {
+    let golden = golden("flan-t5-small-int8");
+    let page = Page::open(&golden.link).await;
+    page.host().weights = Weights::Trickle;
+    page.press("Run").await;
+    page.until("the second part", async || (page.requests("int8-02.bin") > 0).then_some(())).await;
+    page.go(&golden.link).await;
+    page.expect(STATUS, "Downloads 73 MB").await;
+
+    page.host().weights = Weights::Serve;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    assert_eq!((page.requests("int8-01.bin"), page.requests("exact-01.bin")), (1, 0));
+    page.click("//summary[.='Models stored in this browser']").await;
+    page.expect("//p[@class='stored']", "flan-t5-small (8-bit) · 100 MB").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn stored_exact_weights_are_packed_rather_than_fetched_again() {
+    let page = Page::open(&golden("llama-chat").link).await;
+    page.press("Run").await;
+    page.finish().await;
+    let golden = golden("llama-int8");
+    page.go(&golden.link).await;
+    page.expect(STATUS, "The model is stored in this browser").await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    assert_eq!(page.requests(".bin"), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_model_that_cannot_fit_is_refused_before_its_download() {
+    let page = Page::open("").await;
+    page.pretend("deviceMemory", 2.0).await;
+    page.select("Model", "flan-t5-base").await;
+    page.expect(ALERT, "of memory").await;
+    assert!(!page.can_run().await && !page.find("//button[.='Score it']").await.is_enabled().await.unwrap());
+    page.input("8-bit").await.click().await.unwrap();
+    page.expect(STATUS, "from huggingface.co").await;
+    assert!(page.can_run().await);
+}

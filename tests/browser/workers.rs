@@ -1,0 +1,45 @@
+//! A run on the CPU is shared between workers, with the result of one.
+
+use crate::page::{Page, STATUS, edited_link};
+
+/// Starts a run of a tiny model as if the machine had `cores`. Each step takes at least 0.2 s.
+async fn start(page: &Page, cores: usize, prelude: &str) {
+    page.go(&edited_link("llama-stories", |experiment| experiment.limit = Some(120))).await;
+    page.host().worker_prelude =
+        format!("const wait = self.setTimeout; self.setTimeout = (then) => wait(then, 200); {prelude}");
+    page.pretend("hardwareConcurrency", cores as f64).await;
+    page.use_device("CPU").await;
+    page.press("Run").await;
+    page.find("//button[.='Stop']").await;
+}
+
+async fn samples(page: &Page) -> String {
+    page.expect(STATUS, "Scored 120 questions").await;
+    page.samples().await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn helpers_change_no_score_download_nothing_and_may_be_lost() {
+    let page = Page::open("").await;
+    // Without a cache, a helper can only have its files from the lead.
+    let uncached = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));";
+    start(&page, 1, uncached).await;
+    let alone = samples(&page).await;
+    assert_eq!((page.requests("worker.js"), page.requests(".bin")), (1, 1));
+
+    start(&page, 3, uncached).await;
+    page.expect(STATUS, "on 3 CPU cores").await;
+    assert_eq!(samples(&page).await, alone);
+    assert_eq!((page.requests("worker.js"), page.requests(".bin")), (4, 2));
+
+    // Each helper crashes in its second share.
+    let crash = "const post = self.postMessage;
+        let isHelper = false, shares = 0;
+        self.addEventListener('message', ({ data }) => isHelper ||= Boolean(data.Load?.origin.Lent));
+        self.postMessage = (event) =>
+            isHelper && event.Scored && ++shares > 1 ? reportError(new Error('out of memory')) : post(event);";
+    start(&page, 3, crash).await;
+    page.expect(STATUS, "CPU cores").await;
+    page.expect(STATUS, "of 120 on the CPU").await;
+    assert_eq!(samples(&page).await, alone);
+}
