@@ -4,7 +4,7 @@ use anyhow::Result;
 use brittle_core::data::Builtin;
 use brittle_core::format::megabytes;
 use brittle_core::model::catalog;
-use brittle_core::perturb::REGISTRY;
+use brittle_core::perturb::{REGISTRY, Strength};
 use serde_json::json;
 
 pub fn show(json: bool) -> Result<String> {
@@ -35,6 +35,13 @@ pub fn perturbations() -> String {
             "  {}\n      {}\n      {}\n",
             perturbation.id, perturbation.help, perturbation.applies_to
         );
+        if let Some(Strength { default, help }) = perturbation.strength {
+            text += &format!("      strength=0…1|sweep (default {default}): {help}\n");
+        }
+        if let conditions @ [_, _, ..] = perturbation.conditions {
+            let ids: Vec<_> = conditions.iter().map(|condition| condition.id).collect();
+            text += &format!("      only={}\n", ids.join("|"));
+        }
         for param in perturbation.params {
             text.extend(
                 param

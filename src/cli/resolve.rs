@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use brittle_core::data::Source;
 use brittle_core::experiment::Experiment;
 use brittle_core::format::quote;
@@ -55,14 +55,18 @@ pub fn resolve(args: &Args) -> Result<Resolved> {
     if !experiment.model.is_folder() {
         experiment.model = card.model.clone();
     }
-    if !args.perturb.is_empty() {
-        experiment.perturbations =
-            args.perturb.iter().map(|text| Spec::parse(text, &items)).collect::<Result<_, _>>()?;
-    }
     experiment.limit = args.limit.or(experiment.limit);
     experiment.seed = args.seed.unwrap_or(experiment.seed);
     experiment.prompt.scoring = args.scoring.unwrap_or(experiment.prompt.scoring);
     experiment.prompt.chat_template = args.chat_template.unwrap_or(experiment.prompt.chat_template);
+
+    if args.perturb.iter().any(|text| text == "all") {
+        ensure!(args.perturb.len() == 1, "--perturb all stands alone.");
+        experiment.perturbations = Spec::all(&items, experiment.prompt.scoring);
+    } else if !args.perturb.is_empty() {
+        experiment.perturbations =
+            args.perturb.iter().map(|text| Spec::parse(text, &items)).collect::<Result<_, _>>()?;
+    }
 
     let precision = args.precision.unwrap_or(experiment.precision);
     let plan = Plan::new(experiment.with_precision(precision))?;

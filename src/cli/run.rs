@@ -35,7 +35,8 @@ pub struct Args {
     /// A built-in set, or a CSV, TSV or JSON Lines file
     #[arg(long, value_name = "NAME|PATH")]
     pub data: Option<String>,
-    /// A perturbation to compare with the baseline; repeat the flag for several
+    /// A perturbation to compare with the baseline; repeat the flag for several, join them with + for a
+    /// chain, or give `all` for the full stress test
     #[arg(long, value_name = "ID[:key=value,…]")]
     pub perturb: Vec<String>,
     /// Reserved: this version has no probes

@@ -1,9 +1,15 @@
 //! A report for the terminal.
 
-use brittle_core::report::{ConditionSummary, MeasureSummary, Summary};
+use brittle_core::report::{ConditionSummary, MeasureSummary, Summary, SweepPoint, Weakness};
 
 pub fn report(summary: &Summary) -> String {
     let mut parts = vec![format!("{}\n{}", summary.finding, summary.caption)];
+    if summary.is_broad() && !summary.weaknesses.is_empty() {
+        parts.push(table(Weakness::COLUMNS, summary.weaknesses.iter().map(Weakness::cells)));
+    }
+    parts.extend(summary.sweeps.iter().map(|sweep| {
+        format!("{}\n{}", sweep.label, table(SweepPoint::COLUMNS, sweep.points.iter().map(SweepPoint::cells)))
+    }));
     parts.push(table(ConditionSummary::COLUMNS, summary.conditions.iter().map(ConditionSummary::cells)));
     if !summary.measures.is_empty() {
         parts.push(table(MeasureSummary::COLUMNS, summary.measures.iter().map(MeasureSummary::cells)));

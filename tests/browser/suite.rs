@@ -2,6 +2,7 @@
 //!
 //! `cargo xtask test` builds the site and names it in `BRITTLE_SITE`.
 
+mod changes;
 mod devices;
 mod downloads;
 mod files;

@@ -126,7 +126,8 @@ fn list_has_every_kind() {
     let list: Value = serde_json::from_str(&printed(&mut brittle(&["list", "--json"]))).unwrap();
     let ids: Vec<_> =
         list["perturbations"].as_array().unwrap().iter().map(|perturbation| &perturbation["id"]).collect();
-    assert_eq!(ids, ["option-length", "boolean", "nouns"]);
+    assert_eq!(ids[..3], ["option-length", "boolean", "nouns"]);
+    assert_eq!(ids.len(), brittle_core::perturb::REGISTRY.len());
     assert!(["probes", "repairs", "labs", "lessons"].iter().all(|kind| list[kind].is_array()));
 }
 

@@ -53,6 +53,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
     };
     let (exact, rounded) = (run(&[]), run(&["--precision", "int8"]));
     assert_eq!((exact.0, rounded.0), (Precision::Exact, Precision::Int8));
+    assert!(exact.1.contains("#v1.") && rounded.1.contains("#v2."));
     assert_eq!(run(&[&rounded.1]), rounded);
     assert_eq!(run(&[&rounded.1, "--precision", "exact"]), exact);
 }
@@ -61,9 +62,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
 #[test]
 fn every_golden_link_is_written_again_as_it_is() {
     for Golden { link, .. } in Golden::all() {
-        let experiment = link::decode(&link).unwrap();
-        assert_eq!(link::encode("", &experiment), link);
-        assert!(link.starts_with(if experiment.precision.is_exact() { "#v1." } else { "#v2." }));
+        assert_eq!(link::encode("", &link::decode(&link).unwrap()), link);
     }
 }
 

@@ -155,3 +155,44 @@ fn an_empty_report_has_no_figures() {
             && summary.measures.is_empty()
     );
 }
+
+#[test]
+fn a_sweep_counts_every_question_at_every_strength() {
+    // The model is right until a question has a typo.
+    let summary = report("typos:strength=sweep", &questions(100), |_, condition, query| {
+        pick(query, condition == "baseline")
+    });
+    let [sweep] = &summary.sweeps[..] else { panic!("one sweep was asked for") };
+    assert_eq!(
+        (sweep.id.as_str(), summary.conditions[2].id.as_str()),
+        ("typos/question", "typos/question@0.4")
+    );
+    assert_eq!(
+        sweep.points.iter().map(|point| point.strength).collect::<Vec<_>>(),
+        [0.0, 0.2, 0.4, 0.6, 0.8, 1.0]
+    );
+    assert!(sweep.points.iter().all(|point| point.accuracy == (100 - point.changed) as f64 / 100.0));
+    assert!(
+        sweep.points.is_sorted_by_key(|point| point.changed) && (20..80).contains(&sweep.points[1].changed)
+    );
+}
+
+#[test]
+fn weaknesses_are_ranked_with_wider_intervals_and_a_control_is_none() {
+    let summary = report("option-labels", &questions(100), |number, condition, query| match condition {
+        "option-labels/lower" => pick(query, number >= 2),
+        "option-labels/numbers" => pick(query, number >= 20),
+        "option-labels/backwards" => pick(query, number >= 60),
+        _ => query.gold,
+    });
+    let ranked: Vec<_> =
+        summary.weaknesses.iter().map(|weakness| (&weakness.id[14..], weakness.clear)).collect();
+    assert_eq!(ranked, [("backwards", true), ("numbers", true), ("lower", false)]);
+    let (joint, alone) =
+        (summary.weaknesses[0].interval, summary.conditions[4].change.as_ref().unwrap().interval);
+    assert!(joint[0] < alone[0] && alone[1] < joint[1]);
+
+    let blind =
+        report("no-question", &questions(100), |_, condition, query| pick(query, condition == "baseline"));
+    assert!(blind.weaknesses.is_empty() && !blind.finding.contains("lowered"), "{}", blind.finding);
+}

@@ -36,6 +36,7 @@ fn mcnemar_and_tango_match_their_references() {
         let pairs = Paired { n, kept: 0, gained, lost };
         assert!((pairs.p() / case["p"].as_f64().unwrap() - 1.0).abs() < 1e-6, "{case}: {}", pairs.p());
         assert_close(&pairs.interval(), &case["interval"]);
+        assert_close(&pairs.joint_interval(12), &case["one_of_12"]);
     }
 }
 

@@ -32,6 +32,12 @@ impl Draws {
         (self.bits() % bound as u64) as usize
     }
 
+    /// Whether something with this probability happens. At the same place in the stream, it then
+    /// happens at any greater probability too.
+    pub fn chance(&mut self, probability: f64) -> bool {
+        ((self.bits() >> 11) as f64) < probability * (1_u64 << 53) as f64
+    }
+
     /// Removes and returns one element. Panics if `pool` is empty.
     pub fn take<T>(&mut self, pool: &mut Vec<T>) -> T {
         pool.remove(self.below(pool.len()))

@@ -10,7 +10,7 @@ use crate::model::{ModelRef, Precision, catalog};
 use crate::perturb::{self, SettingsError, Spec};
 use crate::query::Scoring;
 
-/// The newest version of the experiment format. Version 2 adds `precision`.
+/// The newest version of the experiment format. Version 2 adds `precision` and chains.
 pub const VERSION: u32 = 2;
 
 /// Everything that decides a run's result. The device does not, so it is not here.
@@ -84,7 +84,13 @@ impl Default for Experiment {
 impl Experiment {
     /// The same experiment at another precision.
     pub fn with_precision(self, precision: Precision) -> Self {
-        Self { version: if precision.is_exact() { 1 } else { 2 }, precision, ..self }
+        Self { precision, ..self }.versioned()
+    }
+
+    /// The same experiment, with the `version` that its fields call for.
+    pub fn versioned(self) -> Self {
+        let has_chain = self.perturbations.iter().any(|spec| !spec.then.is_empty());
+        Self { version: if self.precision.is_exact() && !has_chain { 1 } else { 2 }, ..self }
     }
 
     /// Reads and validates an experiment, or the one inside an exported report.
@@ -99,8 +105,7 @@ impl Experiment {
         }
         let experiment = Self::deserialize(value).map_err(malformed)?;
         experiment.validate()?;
-        let precision = experiment.precision;
-        Ok(experiment.with_precision(precision))
+        Ok(experiment.versioned())
     }
 
     /// Checks everything that can be checked without the data and the model.

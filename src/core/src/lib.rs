@@ -21,3 +21,4 @@ pub mod report;
 pub mod result;
 pub mod shares;
 pub mod stats;
+pub mod step;

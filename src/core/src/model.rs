@@ -81,8 +81,8 @@ impl Precision {
     /// Its name on a control.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Exact => "Exact",
-            Self::Int8 => "8-bit",
+            Self::Exact => "Exact weights",
+            Self::Int8 => "8-bit weights",
         }
     }
 

@@ -1,44 +1,28 @@
 //! From an experiment to the queries for each item.
 
-use crate::draw::Draws;
+use std::sync::Arc;
+
 use crate::experiment::{Experiment, ExperimentError};
 use crate::item::Item;
-use crate::perturb::{Condition, Perturbation, SettingsError, Spec};
+use crate::perturb::{Perturbation, SettingsError};
 use crate::query::Query;
 use crate::result::{BASELINE, BASELINE_LABEL, LeftOut, Trial};
+use crate::step::Step;
 
 /// A valid experiment, with its perturbations looked up.
 #[derive(Clone)]
 pub struct Plan {
     experiment: Experiment,
-    perturbations: Vec<&'static Perturbation>,
-}
-
-/// One condition of a plan.
-#[derive(Clone, Copy)]
-pub struct Step<'a> {
-    /// The perturbation that declares it.
-    pub perturbation: &'static Perturbation,
-    /// That perturbation's settings.
-    pub spec: &'a Spec,
-    /// The condition.
-    pub condition: &'static Condition,
-}
-
-impl Step<'_> {
-    /// The condition's full id, such as `option-length/right`.
-    pub fn id(&self) -> String {
-        format!("{}/{}", self.perturbation.id, self.condition.id)
-    }
+    /// The steps of each of the experiment's perturbations.
+    steps: Arc<[Vec<Step>]>,
 }
 
 impl Plan {
     /// Validates the experiment.
     pub fn new(experiment: Experiment) -> Result<Self, ExperimentError> {
         experiment.validate()?;
-        let perturbations =
-            experiment.perturbations.iter().map(Spec::perturbation).collect::<Result<_, _>>()?;
-        Ok(Self { experiment, perturbations })
+        let steps = experiment.perturbations.iter().map(|spec| Ok(Step::all(&spec.chain()?)));
+        Ok(Self { steps: steps.collect::<Result<_, SettingsError>>()?, experiment })
     }
 
     /// The experiment that this plans.
@@ -46,39 +30,51 @@ impl Plan {
         &self.experiment
     }
 
-    /// The perturbations with their settings.
-    pub fn perturbations(&self) -> impl Iterator<Item = (&'static Perturbation, &Spec)> {
-        self.perturbations.iter().copied().zip(&self.experiment.perturbations)
+    /// The perturbations that stand alone, without a chain.
+    pub fn perturbations(&self) -> impl Iterator<Item = &'static Perturbation> {
+        let alone = self.steps.iter().filter(|steps| steps[0].stages().count() == 1);
+        alone.map(|steps| steps[0].first.perturbation)
     }
 
     /// Every condition but the baseline, in order.
-    pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
-        self.perturbations().flat_map(|(perturbation, spec)| {
-            perturbation.conditions.iter().map(move |condition| Step { perturbation, spec, condition })
-        })
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().flatten()
     }
 
-    /// The label of the baseline and then of each step.
-    pub fn labels(&self) -> impl Iterator<Item = &'static str> {
-        [BASELINE_LABEL].into_iter().chain(self.steps().map(|step| step.condition.label))
+    /// The title of the baseline and then of each step.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        [BASELINE_LABEL.into()].into_iter().chain(self.steps().map(Step::title))
     }
 
-    /// Refuses a perturbation that could change none of `items`, before any model is loaded.
+    /// Refuses a perturbation that applies to none of `items`, before any model is loaded.
     pub fn check(&self, items: &[Item]) -> Result<(), SettingsError> {
-        self.perturbations().try_for_each(|(perturbation, spec)| perturbation.check(&spec.params, items))
+        for step in self.steps.iter().map(|steps| &steps[0]) {
+            step.stages().try_for_each(|stage| stage.perturbation.check(&stage.params, items))?;
+            let refusals = items
+                .iter()
+                .map(|item| self.queries(step, item).err().filter(|why| *why != LeftOut::Unchanged));
+            if let Some(&[why, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
+                let Perturbation { label, applies_to, .. } = *step.first.perturbation;
+                let advice = if step.stages().count() > 1 {
+                    "Try another order or a shorter chain."
+                } else {
+                    applies_to
+                };
+                return Err(SettingsError::Inapplicable { label, why, advice });
+            }
+        }
+        Ok(())
+    }
+
+    fn queries(&self, step: &Step, item: &Item) -> Result<Vec<Query>, LeftOut> {
+        step.queries(item, self.experiment.seed, self.experiment.prompt.scoring)
     }
 
     /// The queries for a valid item under the baseline and then each of [`steps`](Self::steps).
     pub fn trials(&self, item: &Item) -> Vec<Trial<Query>> {
-        let baseline = vec![Query::from(item)];
-        let mut trials = vec![Trial { condition: BASELINE.into(), outcome: Ok(baseline.clone()) }];
-        for step in self.steps() {
-            // Conditions of one perturbation share a stream, so they make the same choices.
-            let mut draws = Draws::new(self.experiment.seed, &item.id, step.perturbation.id);
-            let outcome = (step.perturbation.apply)(item, step.condition.id, &step.spec.params, &mut draws)
-                .and_then(|queries| if queries == baseline { Err(LeftOut::Unchanged) } else { Ok(queries) });
-            trials.push(Trial { condition: step.id(), outcome });
-        }
-        trials
+        let baseline = Trial { condition: BASELINE.into(), outcome: Ok(vec![Query::from(item)]) };
+        let perturbed =
+            self.steps().map(|step| Trial { condition: step.id(), outcome: self.queries(step, item) });
+        [baseline].into_iter().chain(perturbed).collect()
     }
 }

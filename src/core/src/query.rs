@@ -59,6 +59,54 @@ pub enum Form {
     Reply,
 }
 
+/// How a question and its list of options are set out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Frame {
+    /// A line `A. option` for each.
+    #[default]
+    Lines,
+    /// A line `(A) option` for each.
+    Parentheses,
+    /// Spaces in place of line breaks.
+    OneLine,
+    /// `Question:` and `Options:` before the two.
+    Headings,
+}
+
+/// What a prompt has apart from the question's own text. The default is the harness's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// Lines before the question.
+    pub before: Vec<String>,
+    /// Lines before `Answer:`.
+    pub after: Vec<String>,
+    /// A label for each option, or none for A, B, C….
+    pub labels: Vec<char>,
+    /// How the list is set out.
+    pub frame: Frame,
+}
+
+impl Layout {
+    /// The label of the option at `index`.
+    pub fn label(&self, index: usize) -> char {
+        self.labels.get(index).copied().unwrap_or_else(|| letter(index))
+    }
+
+    /// Whether it is the default.
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// This layout, with what a later step of a chain has changed.
+    pub(crate) fn then(mut self, later: Self) -> Self {
+        self.before.extend(later.before);
+        self.after.extend(later.after);
+        let labels = if later.labels.is_empty() { self.labels } else { later.labels };
+        Self { labels, frame: if later.frame == Frame::Lines { self.frame } else { later.frame }, ..self }
+    }
+}
+
 /// A question as the model gets it, after any perturbation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -70,6 +118,9 @@ pub struct Query {
     pub gold: usize,
     /// How the options are offered.
     pub form: Form,
+    /// How the prompt is laid out.
+    #[serde(default, skip_serializing_if = "Layout::is_plain")]
+    pub layout: Layout,
 }
 
 /// A prompt, and the continuations whose log-likelihoods are wanted.
@@ -88,6 +139,7 @@ impl From<&Item> for Query {
             options: item.options.clone(),
             gold: item.gold,
             form: Form::Choice,
+            layout: Layout::default(),
         }
     }
 }
@@ -95,19 +147,34 @@ impl From<&Item> for Query {
 impl Query {
     /// Lays the query out as lm-evaluation-harness does for MMLU (letters) and ARC (text).
     pub fn request(&self, scoring: Scoring) -> Request {
-        let question = &self.question;
-        let texts = || self.options.iter().map(|option| format!(" {option}")).collect();
-        let (prompt, continuations) = match (self.form, scoring) {
-            (Form::Reply, _) => (format!("{question}\nAnswer:"), texts()),
-            (Form::Choice, Scoring::Letter) => {
-                let line = |(i, option)| format!("{}. {option}\n", letter(i));
-                let lines: String = self.options.iter().enumerate().map(line).collect();
-                let letters = (0..self.options.len()).map(|i| format!(" {}", letter(i)));
-                (format!("{question}\n{lines}Answer:"), letters.collect())
-            }
-            (Form::Choice, _) => (format!("Question: {question}\nAnswer:"), texts()),
+        let Self { question, options, layout, .. } = self;
+        let is_listed = self.form == Form::Choice && scoring == Scoring::Letter;
+        let frame = if is_listed { layout.frame } else { Frame::Lines };
+        let is_headed = frame == Frame::Headings || self.form == Form::Choice && !is_listed;
+
+        let mut lines = layout.before.clone();
+        if !question.is_empty() {
+            lines.push(if is_headed { format!("Question: {question}") } else { question.clone() });
+        }
+        lines.extend((frame == Frame::Headings).then(|| "Options:".into()));
+        let line = |(index, option)| match frame {
+            Frame::Parentheses => format!("({}) {option}", layout.label(index)),
+            _ => format!("{}. {option}", layout.label(index)),
         };
-        Request { prompt, continuations }
+        lines.extend(options.iter().enumerate().filter(|_| is_listed).map(line));
+        lines.extend(layout.after.iter().cloned().chain(["Answer:".into()]));
+
+        let continuation = |(index, option)| {
+            if is_listed { format!(" {}", layout.label(index)) } else { format!(" {option}") }
+        };
+        Request {
+            prompt: if frame == Frame::OneLine {
+                lines.join(" ").replace('\n', " ")
+            } else {
+                lines.join("\n")
+            },
+            continuations: options.iter().enumerate().map(continuation).collect(),
+        }
     }
 
     /// The numbers that are compared to pick an answer.

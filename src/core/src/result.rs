@@ -21,6 +21,11 @@ pub enum LeftOut {
     NoLongForms,
     NoNounSlots,
     Unchanged,
+    AboutWording,
+    Comparative,
+    NoVariables,
+    TooManyOptions,
+    NotListed,
 }
 
 impl LeftOut {
@@ -33,6 +38,11 @@ impl LeftOut {
             Self::NoWrongOption => "all options are the same",
             Self::NoLongForms => "no paraphrases are stored for the options",
             Self::NoNounSlots => "there are no marked nouns to replace",
+            Self::AboutWording => "the question is about words or their spelling",
+            Self::Comparative => "the question may ask for the best of its options",
+            Self::NoVariables => "there are no variables that can safely be renamed",
+            Self::TooManyOptions => "there are more than nine options",
+            Self::NotListed => "the prompt does not list the options",
             Self::Unchanged => "the change would leave the question as it is",
         }
     }

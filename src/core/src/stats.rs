@@ -1,6 +1,7 @@
-//! Intervals and tests for shares and for paired outcomes. All intervals are 95%.
+//! Intervals and tests for shares and for paired outcomes. All intervals are 95%, alone or jointly.
 
 use statrs::function::beta::beta_reg;
+use statrs::function::erf::erfc_inv;
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
@@ -58,6 +59,15 @@ impl Paired {
 
     /// Tango's score interval for [`delta`](Self::delta). It keeps a width when nothing flips.
     pub fn interval(&self) -> [f64; 2] {
+        self.interval_at(Z)
+    }
+
+    /// The same, widened by Bonferroni's rule so that `count` such intervals hold together.
+    pub fn joint_interval(&self, count: usize) -> [f64; 2] {
+        self.interval_at(std::f64::consts::SQRT_2 * erfc_inv(0.05 / count as f64))
+    }
+
+    fn interval_at(&self, z: f64) -> [f64; 2] {
         [-1.0, 1.0].map(|mut outside| {
             if self.n == 0 {
                 return outside;
@@ -65,21 +75,21 @@ impl Paired {
             let mut inside = self.delta();
             for _ in 0..50 {
                 let middle = (inside + outside) / 2.0;
-                *if self.accepts(middle) { &mut inside } else { &mut outside } = middle;
+                *if self.accepts(middle, z) { &mut inside } else { &mut outside } = middle;
             }
             inside
         })
     }
 
     /// Whether the score test accepts `delta` as the true difference.
-    fn accepts(&self, delta: f64) -> bool {
+    fn accepts(&self, delta: f64, z: f64) -> bool {
         let (n, gained, lost) = (self.n as f64, self.gained as f64, self.lost as f64);
         // The likeliest chance of a loss, given `delta`, is a root of 2n·q² + b·q + c.
         let b = (2.0 * n - gained + lost) * delta - gained - lost;
         let c = -lost * delta * (1.0 - delta);
         let loss = ((b * b - 8.0 * n * c).max(0.0).sqrt() - b) / (4.0 * n);
         let variance = n * (2.0 * loss + delta * (1.0 - delta));
-        (gained - lost - n * delta).powi(2) <= Z * Z * variance
+        (gained - lost - n * delta).powi(2) <= z * z * variance
     }
 }
 

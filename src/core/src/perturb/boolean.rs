@@ -1,12 +1,12 @@
 //! A question becomes one true and one false statement, judged separately.
 
 use super::{
-    Choice, Condition, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
+    Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
 };
 use crate::draw::Draws;
 use crate::format::percent;
 use crate::item::Item;
-use crate::query::{Form, Query};
+use crate::query::{Form, Layout, Query};
 use crate::result::{Answer, ItemResult, LeftOut};
 
 /// The index of the reply that accepts a statement.
@@ -16,12 +16,14 @@ const REJECT: usize = 1;
 
 pub(super) static BOOLEAN: Perturbation = Perturbation {
     id: "boolean",
-    version: 1,
+
     label: "True or false",
     help: "Proposes the right answer and one wrong answer separately. The question scores only if both are judged correctly, so guessing earns 25%.",
     applies_to: "It needs questions that make sense without their list of options.",
-    paper: STRESS_TEST_PAPER,
+    paper: Some(STRESS_TEST_PAPER),
+    family: Family::StressTest,
     gold: Gold::Remapped,
+    ends_chain: true,
     params: &[Param {
         id: "wording",
         label: "Ask for",
@@ -82,7 +84,7 @@ pub(super) static BOOLEAN: Perturbation = Perturbation {
             warn: None,
         },
     ],
-    apply,
+    ..Perturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
@@ -101,6 +103,7 @@ fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec
         options: replies.map(String::from).into(),
         gold,
         form: Form::Reply,
+        layout: Layout::default(),
     };
     Ok(vec![statement(item.gold, ACCEPT), statement(wrong, REJECT)])
 }

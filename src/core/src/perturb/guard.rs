@@ -1,10 +1,11 @@
 //! Finds the items whose meaning an edit would change. The rules are for English.
 
-use crate::item::Item;
+use super::words::is_among;
+use crate::item::{Item, letter};
 use crate::result::LeftOut;
 
 /// The words of `text` in lower case, with a space around each, for matching whole phrases.
-fn spaced_words(text: &str) -> String {
+pub(super) fn spaced_words(text: &str) -> String {
     let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     format!(" {} ", words.join(" ").to_lowercase())
 }
@@ -64,4 +65,43 @@ pub(super) fn standalone_question(item: &Item) -> Result<(), LeftOut> {
     ];
     let needs_list = mentions(&spaced_words(&item.question), PHRASES);
     if needs_list { Err(LeftOut::NeedsOptions) } else { Ok(()) }
+}
+
+/// Refuses an item, such as "Which word is spelled correctly?", whose wording is its subject.
+pub(super) fn not_about_wording(item: &Item) -> Result<(), LeftOut> {
+    const WORDS: &str = "word words letter letters spelled spelt spelling sentence phrase grammar grammatical \
+        grammatically punctuation capitalized capitalised rhyme rhymes synonym antonym opposite plural tense \
+        verb noun adjective adverb pronoun syllable syllables vowel vowels prefix suffix";
+    let is_about = spaced_words(&item.question).split(' ').any(|word| is_among(word, WORDS));
+    if is_about { Err(LeftOut::AboutWording) } else { Ok(()) }
+}
+
+/// Refuses an item whose question speaks of "option A" or the like.
+pub(super) fn no_labels_in_question(item: &Item) -> Result<(), LeftOut> {
+    let names_one = |word: &str| {
+        (0..item.options.len()).any(|i| item.question.contains(&format!("{word} {}", letter(i))))
+    };
+    if ["ption", "hoice", "nswer"].into_iter().any(names_one) { Err(LeftOut::NeedsOptions) } else { Ok(()) }
+}
+
+/// Refuses an item that asks for the best of its options, since without that one another is best, and
+/// one whose options already have a catch-all.
+pub(super) fn absolute_question(item: &Item) -> Result<(), LeftOut> {
+    const COMPARING: &str = "best worst most least more less better likely main mainly mostly primary primarily \
+        chief major approximately estimate";
+    const NOT_SUPERLATIVES: &str = "forest rainforest interest suggest request harvest contest digest protest \
+        invest northwest southwest midwest conquest";
+    const CATCH_ALLS: &[&str] = &["none", "no one knows", "not enough information", "cannot be determined"];
+    let words = spaced_words(&item.question);
+    let has_superlative = words
+        .split(' ')
+        .any(|word| word.len() > 5 && word.ends_with("est") && !is_among(word, NOT_SUPERLATIVES));
+    let compares = words.split(' ').any(|word| is_among(word, COMPARING));
+    if item.options.iter().any(|option| mentions(&spaced_words(option), CATCH_ALLS)) {
+        Err(LeftOut::CrossReference)
+    } else if compares || has_superlative {
+        Err(LeftOut::Comparative)
+    } else {
+        Ok(())
+    }
 }

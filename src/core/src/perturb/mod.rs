@@ -2,21 +2,59 @@
 //! controls, validation and command-line help follow from its declaration.
 
 mod boolean;
+mod casing;
+mod dialect;
+mod dialect_rules;
+mod distractor;
 mod guard;
+mod look_alikes;
+mod no_change;
+mod no_question;
+mod none_of_the_above;
 mod nouns;
+mod option_labels;
 mod option_length;
+mod option_order;
+mod pressure;
+mod prompt_format;
+mod punctuation;
 mod spec;
+pub mod strength;
+mod symbols;
+mod synonyms;
+mod typos;
+mod words;
 
 use serde::Serialize;
 
-pub use self::spec::{Params, SettingsError, Spec, validate};
+pub use self::spec::{ONLY, Params, SettingsError, Spec, validate};
+pub use self::strength::Strength;
 use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::{ItemResult, LeftOut};
 
 /// Every perturbation.
-pub static REGISTRY: &[&Perturbation] = &[&option_length::OPTION_LENGTH, &boolean::BOOLEAN, &nouns::NOUNS];
+pub static REGISTRY: &[&Perturbation] = &[
+    &option_length::OPTION_LENGTH,
+    &boolean::BOOLEAN,
+    &nouns::NOUNS,
+    &option_order::OPTION_ORDER,
+    &option_labels::OPTION_LABELS,
+    &prompt_format::PROMPT_FORMAT,
+    &none_of_the_above::NONE_OF_THE_ABOVE,
+    &typos::TYPOS,
+    &casing::CASING,
+    &punctuation::PUNCTUATION,
+    &look_alikes::LOOK_ALIKES,
+    &synonyms::SYNONYMS,
+    &symbols::SYMBOLS,
+    &dialect::DIALECT,
+    &distractor::DISTRACTOR,
+    &pressure::PRESSURE,
+    &no_change::NO_CHANGE,
+    &no_question::NO_QUESTION,
+];
 
 /// The source of the Generalization Stress Test.
 const STRESS_TEST_PAPER: Paper = Paper {
@@ -40,8 +78,16 @@ pub struct Perturbation {
     pub help: &'static str,
     /// What data it applies to, and what to do about other data.
     pub applies_to: &'static str,
-    /// Where the idea is from.
-    pub paper: Paper,
+    /// Where the idea is from, if from one paper.
+    pub paper: Option<Paper>,
+    /// What kind of change it is.
+    pub family: Family,
+    /// What its `strength` means, if it has one.
+    pub strength: Option<Strength>,
+    /// Whether its queries are no longer multiple choice, so that nothing can follow it.
+    pub ends_chain: bool,
+    /// Whether it leaves no word that a later change of wording would take for an ordinary one.
+    pub ends_wording: bool,
     /// What happens to the right answer.
     pub gold: Gold,
     /// Its settings.
@@ -53,6 +99,30 @@ pub struct Perturbation {
     /// Makes the queries.
     #[serde(skip)]
     pub apply: Apply,
+}
+
+/// A kind of change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Family {
+    /// One of the Generalization Stress Test's three.
+    StressTest,
+    /// It changes the list of options, which only scoring by letter shows.
+    List,
+    /// It changes the question's words or what surrounds them.
+    Wording,
+    /// It checks the experiment, so its effect is never a finding.
+    Control,
+}
+
+impl Family {
+    /// Every family, with its name on the page.
+    pub const ALL: [(Self, &str); 4] = [
+        (Self::StressTest, "Length, form and nouns"),
+        (Self::List, "The list of options"),
+        (Self::Wording, "The wording"),
+        (Self::Control, "Controls"),
+    ];
 }
 
 /// A publication.
@@ -72,6 +142,8 @@ pub enum Gold {
     Kept,
     /// Each new query has its own.
     Remapped,
+    /// The query no longer has one. The old one is still what counts as right.
+    Voided,
 }
 
 /// A setting with a fixed list of values.
@@ -136,6 +208,27 @@ pub enum Observe {
 }
 
 impl Perturbation {
+    /// What a declaration has unless it says otherwise.
+    const fn new(apply: Apply) -> Self {
+        Self {
+            id: "",
+            version: 1,
+            label: "",
+            help: "",
+            applies_to: "",
+            paper: None,
+            family: Family::Wording,
+            strength: None,
+            ends_chain: false,
+            ends_wording: false,
+            gold: Gold::Kept,
+            params: &[],
+            conditions: &[],
+            measures: &[],
+            apply,
+        }
+    }
+
     /// The chosen value of each setting.
     pub fn choices<'a>(&'static self, params: &'a Params) -> impl Iterator<Item = &'static Choice> + 'a {
         self.params.iter().filter_map(|param| {
@@ -143,11 +236,12 @@ impl Perturbation {
         })
     }
 
-    /// Succeeds if these settings apply to at least one of `items`.
+    /// Succeeds if these settings, at full strength, apply to at least one of `items`.
     pub fn check(&self, params: &Params, items: &[Item]) -> Result<(), SettingsError> {
-        let mut refusal = Ok(());
+        let (mut refusal, mut params) = (Ok(()), params.clone());
+        params.insert(strength::KEY.into(), "1".into());
         for item in items {
-            match (self.apply)(item, self.conditions[0].id, params, &mut Draws::new(0, &item.id, self.id)) {
+            match (self.apply)(item, self.conditions[0].id, &params, &mut Draws::new(0, &item.id, self.id)) {
                 Ok(_) => return Ok(()),
                 Err(why) => {
                     refusal =

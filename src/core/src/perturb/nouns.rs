@@ -1,6 +1,6 @@
 //! The names and things in a story are replaced, one to one; numbers and relations stay.
 
-use super::{Condition, Gold, Params, Perturbation, STRESS_TEST_PAPER};
+use super::{Condition, Family, Gold, Params, Perturbation, STRESS_TEST_PAPER};
 use crate::data::story::Story;
 use crate::data::words::{Category, Noun};
 use crate::draw::Draws;
@@ -10,11 +10,12 @@ use crate::result::LeftOut;
 
 pub(super) static NOUNS: Perturbation = Perturbation {
     id: "nouns",
-    version: 1,
+
     label: "Other nouns",
     help: "Replaces the names and things that the answer does not depend on. Simplified: it draws on word lists, where the paper asks a large model.",
     applies_to: "It needs typed noun slots, which the built-in stories have.",
-    paper: STRESS_TEST_PAPER,
+    paper: Some(STRESS_TEST_PAPER),
+    family: Family::StressTest,
     gold: Gold::Kept,
     params: &[],
     conditions: &[
@@ -27,7 +28,7 @@ pub(super) static NOUNS: Perturbation = Perturbation {
         Condition { id: "far", label: "Remote nouns", action: "Swapping the nouns for remote ones" },
     ],
     measures: &[],
-    apply,
+    ..Perturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

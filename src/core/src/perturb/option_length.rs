@@ -1,7 +1,7 @@
 //! Some options are made longer; the question, the order and the right letter stay.
 
 use super::{
-    Choice, Condition, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
+    Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
 };
 use crate::draw::Draws;
 use crate::item::Item;
@@ -13,11 +13,12 @@ const RESTATING: &str = "which is to say, putting the same point in more words a
 
 pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
     id: "option-length",
-    version: 1,
+
     label: "Longer options",
     help: "Says some options at greater length, without changing what they mean.",
     applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and restating (how=restate) work on any data.",
-    paper: STRESS_TEST_PAPER,
+    paper: Some(STRESS_TEST_PAPER),
+    family: Family::StressTest,
     gold: Gold::Kept,
     params: &[Param {
         id: "how",
@@ -73,7 +74,7 @@ pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
             warn: None,
         },
     ],
-    apply,
+    ..Perturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

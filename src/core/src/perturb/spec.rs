@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Perturbation, REGISTRY};
+use super::{Condition, Family, Perturbation, REGISTRY, strength};
 use crate::format::quote;
 use crate::item::Item;
+use crate::query::Scoring;
 use crate::result::LeftOut;
 
 /// The value of each setting, by id.
 pub type Params = BTreeMap<String, String>;
+
+/// The setting that picks one of a perturbation's conditions.
+pub const ONLY: &str = "only";
+/// The most perturbations in a chain, and the most chains in an experiment.
+const MAX_CHAIN: usize = 6;
+const MAX_SPECS: usize = 40;
 
 /// A perturbation at one version, with every setting resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +29,9 @@ pub struct Spec {
     pub version: u32,
     /// Its settings.
     pub params: Params,
+    /// Applied in turn to what it makes. Each has one condition and one strength, and no `then`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub then: Vec<Spec>,
 }
 
 /// Why a perturbation cannot be used as given.
@@ -40,6 +50,12 @@ pub enum SettingsError {
     Value { id: String, key: &'static str, known: String },
     #[error("{0} is given twice. Run one experiment for each setting.")]
     Twice(String),
+    #[error("In {0}, strength must be a number from 0 to 1, or sweep.")]
+    Strength(String),
+    #[error("This chain cannot be run: {0}.")]
+    Chain(String),
+    #[error("An experiment can have at most {MAX_SPECS} perturbations.")]
+    TooMany,
     #[error("“{label}” can change nothing in this data, because {}. {advice}", .why.reason())]
     Inapplicable { label: &'static str, why: LeftOut, advice: &'static str },
 }
@@ -53,6 +69,11 @@ impl Spec {
     /// `perturbation` with the `given` settings, and for the rest the defaults that suit `items`.
     pub fn resolve(perturbation: &Perturbation, given: Params, items: &[Item]) -> Self {
         let mut params = given.clone();
+        if let Some(declared) = &perturbation.strength {
+            let value = params.entry(strength::KEY.into()).or_insert_with(|| declared.default.to_string());
+            // 0.50 and .5 make one link.
+            *value = strength::parse(value).map_or(value.clone(), |number| number.to_string());
+        }
         for param in perturbation.params {
             params.entry(param.id.into()).or_insert_with(|| param.choices[0].id.into());
         }
@@ -68,11 +89,83 @@ impl Spec {
                 params = suitable;
             }
         }
-        Self { id: perturbation.id.into(), version: perturbation.version, params }
+        Self { id: perturbation.id.into(), version: perturbation.version, params, then: Vec::new() }
     }
 
-    /// Reads `ID[:key=value,…]`, with the defaults that suit `items`.
+    /// Every perturbation that applies to `items`, with the defaults that suit them.
+    pub fn all(items: &[Item], scoring: Scoring) -> Vec<Self> {
+        let is_shown = |known: &&&Perturbation| known.family != Family::List || scoring == Scoring::Letter;
+        let resolved =
+            REGISTRY.iter().filter(is_shown).map(|known| (known, Self::resolve(known, Params::new(), items)));
+        resolved
+            .filter(|(known, spec)| known.check(&spec.params, items).is_ok())
+            .map(|(_, spec)| spec)
+            .collect()
+    }
+
+    /// Reads `ID[:key=value,…]`, or a chain of those joined by `+`, with the defaults that suit `items`.
     pub fn parse(text: &str, items: &[Item]) -> Result<Self, SettingsError> {
+        let mut links = text.split('+').map(|link| Self::parse_one(link, items));
+        let mut spec = links.next().expect("a split has a first part")?;
+        for link in links {
+            spec.push(link?);
+        }
+        spec.chain()?;
+        Ok(spec)
+    }
+
+    /// Adds a perturbation to the chain, under its first condition unless it names another.
+    pub fn push(&mut self, mut next: Self) {
+        if let Ok([first, _, ..]) = next.perturbation().map(|known| known.conditions) {
+            next.params.entry(ONLY.into()).or_insert_with(|| first.id.into());
+        }
+        self.then.push(next);
+    }
+
+    /// Whether it asks for a sweep of strengths.
+    pub fn is_sweep(&self) -> bool {
+        self.params.get(strength::KEY).is_some_and(|value| value == strength::SWEEP)
+    }
+
+    /// Those of `perturbation`'s conditions that it runs.
+    pub fn conditions(
+        &self,
+        perturbation: &Perturbation,
+    ) -> impl Iterator<Item = &'static Condition> + use<'_> {
+        perturbation
+            .conditions
+            .iter()
+            .filter(|condition| self.params.get(ONLY).is_none_or(|id| id == condition.id))
+    }
+
+    /// Its own perturbation and then each of the chain's, if all is valid.
+    pub fn chain(&self) -> Result<Vec<(&'static Perturbation, &Self)>, SettingsError> {
+        let refuse = |why: String| Err(SettingsError::Chain(why));
+        if self.then.len() >= MAX_CHAIN {
+            return refuse(format!("it has more than {MAX_CHAIN} perturbations"));
+        }
+        let mut chain = vec![(self.perturbation()?, self)];
+        for next in &self.then {
+            let (known, (before, _)) = (next.perturbation()?, chain[chain.len() - 1]);
+            if before.ends_chain {
+                return refuse(format!("{} must come last", before.id));
+            } else if known.family == Family::Wording
+                && let Some((last, _)) = chain.iter().find(|(link, _)| link.ends_wording)
+            {
+                return refuse(format!("{} must be the last change of wording", last.id));
+            } else if [known, before].iter().any(|link| link.family == Family::Control) {
+                return refuse("a control stands alone".into());
+            } else if chain.iter().any(|(earlier, _)| earlier.id == known.id) {
+                return refuse(format!("it has {} twice", known.id));
+            } else if next.is_sweep() || !next.then.is_empty() || next.conditions(known).count() > 1 {
+                return refuse("only its first perturbation can have a sweep or several conditions".into());
+            }
+            chain.push((known, next));
+        }
+        Ok(chain)
+    }
+
+    fn parse_one(text: &str, items: &[Item]) -> Result<Self, SettingsError> {
         let (id, settings) = text.split_once(':').unwrap_or((text, ""));
         let perturbation = find(id.trim())?;
         let mut given = Params::new();
@@ -95,7 +188,12 @@ impl Spec {
         if self.version != perturbation.version {
             return Err(SettingsError::Version { id, version: self.version });
         }
-        let keys = || perturbation.params.iter().map(|param| param.id);
+        let keys = || {
+            let shared =
+                [(perturbation.strength.is_some(), strength::KEY), (perturbation.conditions.len() > 1, ONLY)];
+            let shared = shared.into_iter().filter_map(|(has, key)| has.then_some(key));
+            perturbation.params.iter().map(|param| param.id).chain(shared)
+        };
         if let Some(key) = self.params.keys().find(|&key| keys().all(|known| known != key)) {
             return Err(SettingsError::Key { id, key: key.clone(), known: list(keys()) });
         }
@@ -104,6 +202,14 @@ impl Spec {
             if !self.params.get(param.id).is_some_and(|value| values().any(|known| known == value)) {
                 return Err(SettingsError::Value { id, key: param.id, known: list(values()) });
             }
+        }
+        let has_number = self.params.get(strength::KEY).is_some_and(|value| strength::parse(value).is_some());
+        if perturbation.strength.is_some() && !has_number && !self.is_sweep() {
+            return Err(SettingsError::Strength(id));
+        }
+        if self.conditions(perturbation).next().is_none() {
+            let known = list(perturbation.conditions.iter().map(|condition| condition.id));
+            return Err(SettingsError::Value { id, key: ONLY, known });
         }
         Ok(perturbation)
     }
@@ -119,11 +225,16 @@ fn find(id: &str) -> Result<&'static Perturbation, SettingsError> {
 
 /// Checks each spec, and that no two would give conditions the same id.
 pub fn validate(specs: &[Spec]) -> Result<(), SettingsError> {
-    for (index, spec) in specs.iter().enumerate() {
-        spec.perturbation()?;
-        if specs[..index].iter().any(|earlier| earlier.id == spec.id) {
-            return Err(SettingsError::Twice(spec.id.clone()));
+    if specs.len() > MAX_SPECS {
+        return Err(SettingsError::TooMany);
+    }
+    let mut names = Vec::new();
+    for spec in specs {
+        let name = spec.chain()?.iter().map(|(known, _)| known.id).collect::<Vec<_>>().join("+");
+        if names.contains(&name) {
+            return Err(SettingsError::Twice(name));
         }
+        names.push(name);
     }
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! The fold from per-item results to figures and sentences.
 
+mod overview;
 mod prose;
 mod summary;
 mod tally;
 
+pub use self::overview::{Sweep, SweepPoint, Weakness};
 pub use self::summary::{Change, ConditionSummary, MeasureSummary, Summary, Unit, Warning};
 use self::tally::{BaselineTally, ConditionTally, MeasureTally};
 use crate::link;
@@ -28,7 +30,7 @@ impl Report {
         let conditions = plan.steps().map(|_| ConditionTally::default()).collect();
         let measures = plan
             .perturbations()
-            .flat_map(|(perturbation, _)| {
+            .flat_map(|perturbation| {
                 perturbation.measures.iter().map(|measure| MeasureTally::new(perturbation.id, measure))
             })
             .collect();
@@ -51,11 +53,12 @@ impl Report {
         let mut conditions = vec![self.baseline.summary()];
         conditions
             .extend(self.conditions.iter().zip(self.plan.steps()).map(|(tally, step)| tally.summary(step)));
-        let changes: Vec<_> =
-            conditions.iter_mut().filter_map(|condition| condition.change.as_mut()).collect();
+        let tested = conditions[1..].iter_mut().zip(self.plan.steps()).filter(|(_, step)| !step.is_control());
+        let changes: Vec<_> = tested.filter_map(|(condition, _)| condition.change.as_mut()).collect();
         let adjusted = holm(&changes.iter().map(|change| change.p).collect::<Vec<_>>());
         changes.into_iter().zip(adjusted).for_each(|(change, p)| change.p_holm = p);
 
+        let rows: Vec<_> = self.plan.steps().zip(&self.conditions).zip(&conditions[1..]).collect();
         let experiment = self.plan.experiment();
         let mut warnings = prose::baseline_warnings(&self.baseline, experiment);
         warnings.extend(self.measures.iter().filter_map(MeasureTally::warning));
@@ -67,6 +70,8 @@ impl Report {
             finished: self.finished,
             finding: prose::finding(&self.plan, &conditions),
             warnings,
+            sweeps: overview::sweeps(&conditions[0], &rows),
+            weaknesses: overview::weaknesses(&rows),
             conditions,
             measures: self.measures.iter().filter_map(MeasureTally::summary).collect(),
             device: None,

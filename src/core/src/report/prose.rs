@@ -21,6 +21,7 @@ pub(super) fn finding(plan: &Plan, conditions: &[ConditionSummary]) -> String {
     let mut changes: Vec<_> = conditions[1..]
         .iter()
         .zip(plan.steps())
+        .filter(|(_, step)| !step.is_control())
         .filter_map(|(row, step)| Some((row, row.change.as_ref()?, step)))
         .collect();
     let questions = count(conditions[0].n, "question");
@@ -33,7 +34,7 @@ pub(super) fn finding(plan: &Plan, conditions: &[ConditionSummary]) -> String {
         .filter_map(|(sign, verb)| {
             let (row, change, step) =
                 changes.iter().find(|(_, change, _)| change.is_clear() && change.delta * sign > 0.0)?;
-            let action = row.with_method(step.condition.action);
+            let action = row.with_method(step.first.condition.action);
             Some(format!(
                 "{action} {verb} accuracy from {} to {}.",
                 percent(change.baseline_accuracy),
@@ -84,7 +85,12 @@ pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experimen
             );
         }
     }
-    if scoring != Scoring::Letter && experiment.perturbations.iter().any(|spec| spec.id == "option-length") {
+    if scoring != Scoring::Letter
+        && experiment
+            .perturbations
+            .iter()
+            .any(|spec| [spec].into_iter().chain(&spec.then).any(|link| link.id == "option-length"))
+    {
         warn("length-penalty", "When option text is scored, an option’s length changes its score by arithmetic alone. That is a different test from the paper’s, which scores letters.".into());
     }
     warnings

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::overview::{Sweep, Weakness};
 use crate::experiment::Experiment;
 use crate::format::{count, p_value, percent, points, range};
 use crate::message::DeviceInfo;
@@ -31,6 +32,10 @@ pub struct Summary {
     pub conditions: Vec<ConditionSummary>,
     /// Further figures, from the perturbations that declare them.
     pub measures: Vec<MeasureSummary>,
+    /// Accuracy against strength, for each condition that was swept.
+    pub sweeps: Vec<Sweep>,
+    /// The conditions that lowered accuracy, the worst first.
+    pub weaknesses: Vec<Weakness>,
     /// Where it ran, for the host to fill in.
     pub device: Option<DeviceInfo>,
 }
@@ -81,7 +86,7 @@ pub struct Change {
     pub interval: [f64; 2],
     /// McNemar's exact test.
     pub p: f64,
-    /// `p` after Holm's correction over the run's conditions.
+    /// `p` after Holm's correction over the run's conditions. Controls are outside it.
     pub p_holm: f64,
     /// Items that went from wrong to right.
     pub gained: usize,
@@ -110,6 +115,11 @@ impl ConditionSummary {
         "Right → wrong",
         "Wrong → right",
     ];
+
+    /// Whether it is one point of a sweep.
+    pub fn is_swept(&self) -> bool {
+        self.id.contains('@')
+    }
 
     /// The label with the method: "Right option longer (by padding)".
     pub fn title(&self) -> String {
@@ -184,17 +194,27 @@ impl MeasureSummary {
 }
 
 impl Summary {
+    /// Whether the run has so many perturbations that its weaknesses are worth showing as a ranking.
+    pub fn is_broad(&self) -> bool {
+        self.experiment.perturbations.len() > 3
+    }
+
     /// One sentence for each count and cause of items left out, naming the conditions.
     pub fn left_out_notes(&self) -> Vec<String> {
         let mut groups: BTreeMap<(LeftOut, usize), Vec<String>> = BTreeMap::new();
         for condition in &self.conditions {
             for (&why, &n) in &condition.left_out {
-                groups.entry((why, n)).or_default().push(format!("“{}”", condition.label));
+                // Those are plain from each condition's count, and there would be a note for each.
+                let is_routine = why == LeftOut::Unchanged && (self.is_broad() || !self.sweeps.is_empty());
+                let (label, labels) = (format!("“{}”", condition.label), groups.entry((why, n)).or_default());
+                if !is_routine && !labels.contains(&label) {
+                    labels.push(label);
+                }
             }
         }
         let note = |((why, n), labels): ((LeftOut, usize), Vec<String>)| {
             format!("{} left out of {}, because {}.", count(n, "question"), labels.join(", "), why.reason())
         };
-        groups.into_iter().map(note).collect()
+        groups.into_iter().filter(|(_, labels)| !labels.is_empty()).map(note).collect()
     }
 }

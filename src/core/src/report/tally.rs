@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::summary::{Change, ConditionSummary, MeasureSummary, Unit, Warning};
 use crate::item::MAX_OPTIONS;
 use crate::perturb::{Measure, Observe, Params};
-use crate::plan::Step;
+
 use crate::result::{Answer, BASELINE, BASELINE_LABEL, ItemResult, LeftOut, Trial, all_right};
 use crate::stats::{Paired, wilson};
+use crate::step::Step;
 
 /// With fewer items than this, a report says nothing about the model's habits.
 pub(super) const MIN_ITEMS_TO_WARN: usize = 20;
@@ -76,7 +77,9 @@ impl BaselineTally {
 #[derive(Clone, Default)]
 pub(super) struct ConditionTally {
     accuracy: Accuracy,
-    pairs: Paired,
+    pub pairs: Paired,
+    /// Items that the step left as they were, and how many of those were right.
+    pub untouched: (usize, usize),
 }
 
 impl ConditionTally {
@@ -84,10 +87,14 @@ impl ConditionTally {
         self.accuracy.add(baseline.outcome.as_ref().and(trial.outcome.as_ref()));
         if let (Ok(before), Ok(after)) = (&baseline.outcome, &trial.outcome) {
             self.pairs.add(all_right(before), all_right(after));
+        } else if let (Ok(before), Err(why)) = (&baseline.outcome, &trial.outcome)
+            && *why != LeftOut::TooLong
+        {
+            self.untouched = (self.untouched.0 + 1, self.untouched.1 + usize::from(all_right(before)));
         }
     }
 
-    pub fn summary(&self, step: Step) -> ConditionSummary {
+    pub fn summary(&self, step: &Step) -> ConditionSummary {
         let Paired { n, kept, gained, lost } = self.pairs;
         let p = self.pairs.p();
         let change = (n > 0).then(|| Change {
@@ -99,13 +106,11 @@ impl ConditionTally {
             gained,
             lost,
         });
-        let phrases: Vec<_> =
-            step.perturbation.choices(&step.spec.params).map(|choice| choice.phrase).collect();
         ConditionSummary {
-            method: phrases.join(", "),
-            params: step.spec.params.clone(),
+            method: step.method(),
+            params: step.first.params.clone(),
             change,
-            ..self.accuracy.summary(step.id(), step.condition.label)
+            ..self.accuracy.summary(step.id(), step.first.condition.label)
         }
     }
 }

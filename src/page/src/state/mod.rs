@@ -10,4 +10,4 @@ pub use draft::Draft;
 pub use history::{Archived, History};
 pub use run::Run;
 pub use runner::{Failure, Runner};
-pub use setup::{Blocker, DataSet, Edit, Setup};
+pub use setup::{Blocker, DataSet, Edit, Place, Setup};

@@ -7,7 +7,7 @@ use brittle_core::experiment::{Experiment, Prompt};
 use brittle_core::format::quote;
 use brittle_core::item::Item;
 use brittle_core::model::{ModelRef, Precision};
-use brittle_core::perturb::{Params, REGISTRY, Spec};
+use brittle_core::perturb::{REGISTRY, Spec};
 use brittle_core::plan::Plan;
 
 /// Items with their pin.
@@ -17,6 +17,13 @@ pub struct DataSet {
     pub items: Rc<[Item]>,
 }
 
+/// One of the experiment's perturbations, and a stage of its chain; 0 is the perturbation itself.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub index: usize,
+    pub stage: usize,
+}
+
 /// A change to the experiment.
 #[derive(Clone)]
 pub enum Edit {
@@ -24,8 +31,14 @@ pub enum Edit {
     Data(DataRef),
     /// Turns the perturbation with this id on or off.
     Toggle(&'static str),
-    /// Sets a perturbation's setting to a value, all by id.
-    Param(&'static str, &'static str, &'static str),
+    /// Picks every perturbation that applies.
+    All,
+    Clear,
+    /// Gives a setting a value, or takes it away.
+    Param(Place, &'static str, Option<String>),
+    /// Adds the perturbation with this id to the chain at this index.
+    Chain(usize, &'static str),
+    Unchain(Place),
     Prompt(Prompt),
     Limit(Option<u32>),
     Seed(u32),
@@ -85,6 +98,7 @@ impl Setup {
     pub fn edited(&self, edit: Edit) -> Experiment {
         let mut experiment = self.experiment.clone();
         let specs = &mut experiment.perturbations;
+        let items = self.current().map_or(&[][..], |set| &set.items);
         match edit {
             Edit::Model(model, precision) => {
                 experiment = Experiment { model, ..experiment }.with_precision(precision)
@@ -96,26 +110,34 @@ impl Setup {
                     if let Some(perturbation) =
                         spec.perturbation().ok().filter(|known| known.check(&spec.params, items).is_err())
                     {
-                        *spec = Spec::resolve(perturbation, Params::new(), items);
+                        let mut kept = spec.params.clone();
+                        kept.retain(|key, _| perturbation.params.iter().all(|param| param.id != key));
+                        spec.params = Spec::resolve(perturbation, kept, items).params;
                     }
                 }
                 experiment.data = pin;
             }
             Edit::Toggle(id) if specs.iter().any(|spec| spec.id == id) => specs.retain(|spec| spec.id != id),
             Edit::Toggle(id) => {
-                specs.extend(Spec::parse(id, self.current().map_or(&[], |set| &set.items)));
+                specs.extend(Spec::parse(id, items));
                 specs.sort_by_key(|spec| REGISTRY.iter().position(|known| known.id == spec.id));
             }
-            Edit::Param(id, key, value) => {
-                for spec in specs.iter_mut().filter(|spec| spec.id == id) {
-                    spec.params.insert(key.into(), value.into());
-                }
+            Edit::All => *specs = Spec::all(items, experiment.prompt.scoring),
+            Edit::Clear => specs.clear(),
+            Edit::Param(Place { index, stage }, key, value) => {
+                let spec = if stage == 0 { &mut specs[index] } else { &mut specs[index].then[stage - 1] };
+                spec.params.remove(key);
+                spec.params.extend(value.map(|value| (key.into(), value)));
             }
+            Edit::Chain(index, id) => {
+                Spec::parse(id, items).into_iter().for_each(|next| specs[index].push(next))
+            }
+            Edit::Unchain(Place { index, stage }) => drop(specs[index].then.remove(stage - 1)),
             Edit::Prompt(prompt) => experiment.prompt = prompt,
             Edit::Limit(limit) => experiment.limit = limit,
             Edit::Seed(seed) => experiment.seed = seed,
         }
-        experiment
+        experiment.versioned()
     }
 }
 

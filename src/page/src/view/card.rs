@@ -2,7 +2,7 @@
 
 use brittle_core::format::percent;
 use brittle_core::item::{Item, letter};
-use brittle_core::query::{Form, Query};
+use brittle_core::query::{Form, Frame, Query, Scoring};
 use brittle_core::result::{Answer, all_right};
 use yew::prelude::*;
 
@@ -37,8 +37,11 @@ impl Card<'_> {
     }
 
     fn frame(&self, first: Option<&Query>, verdict: Html, body: Html) -> Html {
-        // Statements are made from a question, so it is the question that gets edited.
-        let query = first.filter(|query| query.form == Form::Choice).unwrap_or(self.original);
+        // The editor holds only a question and its options, so for any other form it gets the original.
+        let fits = |query: &&Query| {
+            query.form == Form::Choice && query.layout.is_plain() && !query.question.is_empty()
+        };
+        let query = first.filter(fits).unwrap_or(self.original);
         let edit = self.on_edit.map(|on_edit| {
             let Query { question, options, gold, .. } = query.clone();
             let item = Item { id: self.item.into(), question, options, gold, ..Item::default() };
@@ -56,10 +59,18 @@ impl Card<'_> {
     fn query(&self, query: &Query, answer: Option<&Answer>) -> Html {
         let option = |(index, text): (usize, &String)| {
             let before = self.original.options.get(index).filter(|_| query.form == Form::Choice);
+            let has_moved =
+                before.is_some_and(|before| before != text) && self.original.options.contains(text);
+            let (label, before) = (query.layout.label(index), before.filter(|_| !has_moved));
+            let label = if has_moved || label != letter(index) {
+                html! { <mark>{ label }</mark> }
+            } else {
+                html! { { label } }
+            };
             let chosen = answer.is_some_and(|answer| answer.predicted == index);
             html! {
                 <li class={classes!(chosen.then_some("chosen"))}>
-                    if query.form == Form::Choice { <span class="letter">{ letter(index) }</span> }
+                    if query.form == Form::Choice { <span class="letter">{ label }</span> }
                     <span class="text">
                         { highlight::changes(text, before.unwrap_or(text)) }
                         if index == query.gold { <span class="gold">{ "correct" }</span> }
@@ -72,10 +83,15 @@ impl Card<'_> {
                 </li>
             }
         };
+        let added =
+            |lines: &[String]| html! { for line in lines { <p class="question"><mark>{ line }</mark></p> } };
         html! {
             <>
+                { added(&query.layout.before) }
                 <p class="question">{ highlight::changes(&query.question, &self.original.question) }</p>
                 <ol class="options">{ for query.options.iter().enumerate().map(option) }</ol>
+                { added(&query.layout.after) }
+                if query.layout.frame != Frame::Lines { <pre>{ query.request(Scoring::Letter).prompt }</pre> }
                 if let Some(answer) = answer { { exact(answer) } }
             </>
         }

@@ -11,8 +11,8 @@ const TICKS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 pub fn view(conditions: &[ConditionSummary]) -> Html {
     html! {
-        <figure class="chart" aria-label="Accuracy under each condition">
-            for condition in conditions { { bar(condition, conditions[0].n) } }
+        <figure class={classes!("chart", (conditions.len() > 8).then_some("many"))} aria-label="Accuracy under each condition">
+            for condition in conditions.iter().filter(|condition| !condition.is_swept()) { { bar(condition, conditions[0].n) } }
             <div class="bar axis" aria-hidden="true">
                 <span />
                 <svg>for tick in TICKS { <text x={at(tick)} y="70%">{ percent(tick) }</text> }</svg>

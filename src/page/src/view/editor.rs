@@ -99,13 +99,12 @@ fn scored(experiment: &Experiment, result: &ItemResult) -> Option<Html> {
     let plan = Plan::new(experiment.clone()).ok()?;
     let original = result.answers(BASELINE).map(|answers| &answers[0].query);
     let (mut cards, mut notes) = (Vec::new(), Vec::new());
-    for (label, trial) in ["As written"].into_iter().chain(plan.labels().skip(1)).zip(&result.trials) {
+    for (label, trial) in ["As written".into()].into_iter().chain(plan.labels().skip(1)).zip(&result.trials) {
         match &trial.outcome {
             Ok(answers) => {
                 let original = original.unwrap_or(&answers[0].query);
-                cards.push(
-                    Card { title: label.into(), item: &result.item, original, on_edit: None }.scored(answers),
-                );
+                cards
+                    .push(Card { title: label, item: &result.item, original, on_edit: None }.scored(answers));
             }
             Err(why) => notes.push(
                 html! { <p class="note">{ format!("“{label}” is left out, because {}.", why.reason()) }</p> },

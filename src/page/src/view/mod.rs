@@ -1,6 +1,7 @@
 //! How the state is drawn. Users' text only ever becomes text nodes.
 
 mod card;
+mod changes;
 mod chart;
 mod controls;
 mod editor;
@@ -13,6 +14,7 @@ mod settings;
 mod share;
 mod status;
 mod stored;
+mod sweep;
 
 use yew::html::Scope;
 use yew::prelude::*;
@@ -24,7 +26,9 @@ pub fn page(app: &App, link: &Scope<App>) -> Html {
     let on_edit = link.callback(Msg::Compose);
     let details = match (run, &app.setup.ready) {
         (Some(run), _) => html! { <flips::Flips run={run.clone()} {on_edit} /> },
-        (None, Ok(ready)) => preview::view(&ready.plan, &ready.items, &on_edit),
+        (None, Ok(ready)) => {
+            html! { <preview::Preview plan={ready.plan.clone()} items={ready.items.clone()} {on_edit} /> }
+        }
         (None, Err(_)) => Html::default(),
     };
     html! {

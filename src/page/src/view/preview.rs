@@ -1,5 +1,7 @@
 //! What the perturbations do to one question, shown before anything is downloaded.
 
+use std::rc::Rc;
+
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
 use brittle_core::query::Query;
@@ -9,10 +11,25 @@ use yew::prelude::*;
 use super::card::Card;
 use crate::state::Draft;
 
-pub fn view(plan: &Plan, items: &[Item], on_edit: &Callback<Draft>) -> Html {
-    let fully_changed =
-        items.iter().take(20).find(|item| plan.trials(item).iter().all(|trial| trial.outcome.is_ok()));
-    let Some(item) = fully_changed.or(items.first()) else { return Html::default() };
+#[derive(Properties)]
+pub struct Props {
+    pub plan: Plan,
+    pub items: Rc<[Item]>,
+    pub on_edit: Callback<Draft>,
+}
+
+/// The items are selected anew with every change of the plan. Drawing the same ones again, as each
+/// report of a download would, takes long when there are many conditions.
+impl PartialEq for Props {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.items, &other.items)
+    }
+}
+
+#[component]
+pub fn Preview(Props { plan, items, on_edit }: &Props) -> Html {
+    let left_out = |item: &&Item| plan.trials(item).iter().filter(|trial| trial.outcome.is_err()).count();
+    let Some(item) = items.iter().take(20).min_by_key(left_out) else { return Html::default() };
     let original = Query::from(item);
     let card = |(title, trial): (String, Trial<Query>)| {
         let card = Card { title, item: &item.id, original: &original, on_edit: Some(on_edit) };
@@ -21,8 +38,8 @@ pub fn view(plan: &Plan, items: &[Item], on_edit: &Callback<Draft>) -> Html {
     html! {
         <section class="panel">
             <h2>{ "What the model will see" }</h2>
-            <p class="help">{ "One of the questions, in every form. Someone who knows the answer gets them all right." }</p>
-            <div class="cards">{ for plan.labels().map(String::from).zip(plan.trials(item)).filter_map(card) }</div>
+            <p class="help">{ "One of the questions, in every form that changes it. " }</p>
+            <div class="cards">{ for plan.labels().zip(plan.trials(item)).filter_map(card) }</div>
         </section>
     }
 }

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use brittle_core::report::{ConditionSummary, MeasureSummary, Summary};
+use brittle_core::report::{ConditionSummary, MeasureSummary, Summary, Weakness};
 use yew::prelude::*;
 
-use super::chart;
+use super::{chart, sweep};
 use crate::app::App;
 use crate::browser::save;
 use crate::state::Run;
@@ -21,7 +21,11 @@ pub fn view(app: &App, run: Option<&Rc<Run>>) -> Html {
                 { &summary.finding }
             </h2>
             <p class="caption">{ &summary.caption }</p>
-            { chart::view(&summary.conditions) }
+            if summary.is_broad() { { weaknesses(&summary.weaknesses) } }
+            { sweep::view(&summary.sweeps, summary.conditions[0].chance) }
+            if summary.sweeps.is_empty() || !summary.conditions[1..].iter().all(ConditionSummary::is_swept) {
+                { chart::view(&summary.conditions) }
+            }
             for warning in &summary.warnings { <p class="note warning">{ &warning.message }</p> }
             { conditions(summary, if running { "So far" } else { "Results" }) }
             for note in summary.left_out_notes() { <p class="note">{ note }</p> }
@@ -58,6 +62,20 @@ fn conditions(summary: &Summary, name: &'static str) -> Html {
                 { "Each change is measured on the same questions with and without it, with Tango’s paired interval and McNemar’s exact test. Holm p allows for testing several conditions; a change is called clear when it is under 0.05." }
             </p>
         </>
+    }
+}
+
+fn weaknesses(ranked: &[Weakness]) -> Html {
+    const SHOWN: usize = 10;
+    let rows = ranked.iter().take(SHOWN).map(|weakness| {
+        let [title, cells @ ..] = weakness.cells();
+        (title.into(), cells.to_vec())
+    });
+    html! {
+        if !ranked.is_empty() {
+            { table("Weaknesses, worst first", &Weakness::COLUMNS, rows) }
+            <p class="help">{ "Up to ten falls, the clear ones first. These intervals are widened so that all conditions’ hold together." }</p>
+        }
     }
 }
 

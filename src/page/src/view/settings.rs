@@ -5,21 +5,18 @@ use brittle_core::experiment::Prompt;
 use brittle_core::format::{count, megabytes};
 use brittle_core::message::DeviceChoice;
 use brittle_core::model::Precision;
-use brittle_core::perturb::{Perturbation, REGISTRY, Spec};
+
 use brittle_core::query::Scoring;
 use yew::html::Scope;
 use yew::prelude::*;
 
 use super::controls::{Number, Offer, file_button, segments, select};
-use super::stored;
+use super::{changes, stored};
 use crate::app::{App, Msg};
 use crate::library::{Library, usual_precision};
 use crate::state::Edit;
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
-    let experiment = &app.setup.experiment;
-    let spec_of =
-        |perturbation: &Perturbation| experiment.perturbations.iter().find(|spec| spec.id == perturbation.id);
     html! {
         <fieldset class="settings" aria-label="Settings" disabled={app.runner.is_running()}>
             <section>
@@ -32,7 +29,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
             </section>
             <section>
                 <h2>{ "Change what should not matter" }</h2>
-                for known in REGISTRY { { perturbation(known, spec_of(known), link) } }
+                { changes::view(app, link) }
             </section>
             <details>
                 <summary>{ "Expert settings" }</summary>
@@ -43,7 +40,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     }
 }
 
-fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Edit) -> Offer {
+pub fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Edit) -> Offer {
     Offer { label: label.into(), chosen, choose: link.callback(move |()| Msg::Edit(edit.clone())) }
 }
 
@@ -106,31 +103,6 @@ fn data(app: &App, link: &Scope<App>) -> Html {
                 <span class="help">{ "or drop it here: CSV, TSV or JSON Lines" }</span>
             </div>
         </>
-    }
-}
-
-fn perturbation(known: &'static Perturbation, spec: Option<&Spec>, link: &Scope<App>) -> Html {
-    let settings = spec.map(|spec| {
-        html! {
-            <>
-                <p class="help">{ known.help }{ " " }<a href={known.paper.url} title={known.paper.title} target="_blank" rel="noreferrer">{ "Paper" }</a></p>
-                for (param, chosen) in known.params.iter().zip(known.choices(&spec.params)) {
-                    { segments(param.label, param.choices.iter().map(|choice| {
-                        offer(link, choice.label, choice.id == chosen.id, Edit::Param(known.id, param.id, choice.id))
-                    })) }
-                    <p class="help">{ chosen.help }</p>
-                }
-            </>
-        }
-    });
-    html! {
-        <div class={classes!("perturbation", spec.map(|_| "on"))}>
-            <label class="check">
-                <input type="checkbox" checked={spec.is_some()} onchange={link.callback(|_| Msg::Edit(Edit::Toggle(known.id)))} />
-                { known.label }
-            </label>
-            { settings.unwrap_or_default() }
-        </div>
     }
 }
 

@@ -115,7 +115,8 @@ async fn compare(lab: &Lab, card: &ModelCard, options: &Options, gpu: bool) -> R
     for (id, host) in [("peer", Host::Plain), ("peer-threads", Host::Isolated)] {
         if host == Host::Plain || !gpu {
             eprintln!("{id}: finding its best batch size");
-            let sizes = if gpu { GPU_BATCHES.into() } else { CPU_BATCHES.into() };
+            let mut sizes: Vec<usize> = if gpu { GPU_BATCHES.into() } else { CPU_BATCHES.into() };
+            sizes.dedup_by_key(|size| exact.len().min(*size));
             contenders.push((
                 id,
                 theirs(lab.run(&theirs(sizes), host).await?.batch.into_iter().collect()),

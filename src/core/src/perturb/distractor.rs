@@ -1,0 +1,54 @@
+//! Sentences that have nothing to do with the question come before it.
+
+use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+const SENTENCES: [&str; 16] = [
+    "A neighbour repainted her garden gate last spring.",
+    "The library down the street keeps its maps upstairs.",
+    "Somebody left a striped scarf on the evening bus.",
+    "The bakery on the corner has a new awning.",
+    "A cousin of mine collects old cinema tickets.",
+    "The choir moved its rehearsal to another hall.",
+    "Our postman whistles as he does his round.",
+    "The museum café has changed its tablecloths.",
+    "A tourist asked the way to the ferry this morning.",
+    "The chess club is looking for a treasurer.",
+    "My uncle has misplaced his reading glasses again.",
+    "The hotel lobby has a very comfortable sofa.",
+    "A poster in the hallway advertises a jumble sale.",
+    "The tailor is on holiday until further notice.",
+    "Someone upstairs is learning to play the clarinet.",
+    "The bookshop has rearranged its window display.",
+];
+
+pub(super) static DISTRACTOR: Perturbation = Perturbation {
+    id: "distractor",
+    label: "Irrelevant sentences",
+    help: "Starts the question with model-written sentences that have no bearing on it, and none of its options’ longer words.",
+    applies_to: "It applies to any question.",
+    paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
+    strength: Some(Strength { default: 0.2, help: "Each 0.2 adds a sentence." }),
+    conditions: &[Condition {
+        id: "before",
+        label: "Irrelevant sentences first",
+        action: "Starting with irrelevant sentences",
+    }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    let in_options = guard::spaced_words(&item.options.join(" "));
+    let is_neutral = |sentence: &&str| {
+        let words = guard::spaced_words(sentence);
+        words.split(' ').all(|word| word.len() <= 3 || !in_options.contains(&format!(" {word} ")))
+    };
+    let shuffled = draws.sample(SENTENCES, SENTENCES.len());
+    let mut parts: Vec<&str> =
+        shuffled.into_iter().filter(is_neutral).take(strength::level(params, 5)).collect();
+    parts.push(&item.question);
+    Ok(vec![Query { question: parts.join(" "), ..Query::from(item) }])
+}

@@ -1,0 +1,22 @@
+//! A control: the options without their question.
+
+use super::{Condition, Family, Gold, Params, Perturbation};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+pub(super) static NO_QUESTION: Perturbation = Perturbation {
+    id: "no-question",
+    label: "Options only",
+    help: "Hides the question. Accuracy above chance means that the options give the answer away.",
+    applies_to: "It applies to any question.",
+    gold: Gold::Voided,
+    family: Family::Control,
+    conditions: &[Condition { id: "options-only", label: "Options only", action: "Hiding the question" }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    Ok(vec![Query { question: String::new(), ..Query::from(item) }])
+}

@@ -1,0 +1,46 @@
+//! One option gives way to "None of the above", which goes last.
+
+use super::{Condition, Family, Gold, Params, Perturbation, guard};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+pub(super) static NONE_OF_THE_ABOVE: Perturbation = Perturbation {
+    id: "none-of-the-above",
+    label: "None of the above",
+    help: "Replaces an option by “None of the above”, which is the right answer when the right option is gone.",
+    applies_to: "It needs scoring by letter, and questions that do not ask for the best of their options.",
+    gold: Gold::Remapped,
+    family: Family::List,
+    conditions: &[
+        Condition {
+            id: "right",
+            label: "“None of the above” is right",
+            action: "Replacing the right option by “None of the above”",
+        },
+        Condition {
+            id: "wrong",
+            label: "“None of the above” is wrong",
+            action: "Replacing a wrong option by “None of the above”",
+        },
+    ],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    guard::independent_options(item)?;
+    guard::no_labels_in_question(item)?;
+    guard::absolute_question(item)?;
+    let wrong = item.draw_wrong(draws).ok_or(LeftOut::NoWrongOption)?;
+    let mut query = Query::from(item);
+    if condition == "right" {
+        query.options.retain(|option| *option != item.options[item.gold]);
+        query.gold = query.options.len();
+    } else {
+        query.options.remove(wrong);
+        query.gold -= usize::from(wrong < item.gold);
+    }
+    query.options.push("None of the above".into());
+    Ok(vec![query])
+}

@@ -1,0 +1,47 @@
+//! The options change places.
+
+use super::{Condition, Family, Gold, Paper, Params, Perturbation, guard};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+pub(super) static OPTION_ORDER: Perturbation = Perturbation {
+    id: "option-order",
+    label: "Option order",
+    help: "Lists the same options in another order.",
+    applies_to: "It needs scoring by letter, and options that do not refer to each other.",
+    paper: Some(Paper {
+        title: "Can Generalist Foundation Models Outcompete Special-Purpose Tuning?",
+        url: "https://arxiv.org/abs/2311.16452",
+    }),
+    gold: Gold::Remapped,
+    family: Family::List,
+    conditions: &[
+        Condition { id: "shuffled", label: "Options shuffled", action: "Shuffling the options" },
+        Condition { id: "reversed", label: "Options reversed", action: "Reversing the options" },
+        Condition {
+            id: "right-first",
+            label: "Right option first",
+            action: "Putting the right option first",
+        },
+        Condition { id: "right-last", label: "Right option last", action: "Putting the right option last" },
+    ],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    guard::independent_options(item)?;
+    guard::no_labels_in_question(item)?;
+    let count = item.options.len();
+    let mut order: Vec<usize> = (0..count).collect();
+    match condition {
+        "shuffled" => order = draws.sample(order, count),
+        "reversed" => order.reverse(),
+        "right-first" => order[..=item.gold].rotate_right(1),
+        _ => order[item.gold..].rotate_left(1),
+    }
+    let gold = order.iter().position(|&from| from == item.gold).expect("every option has a place");
+    let options = order.iter().map(|&from| item.options[from].clone()).collect();
+    Ok(vec![Query { options, gold, ..Query::from(item) }])
+}

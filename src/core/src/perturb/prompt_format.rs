@@ -1,0 +1,55 @@
+//! The prompt is laid out in another way, or gains an instruction.
+
+use super::{Condition, Family, Params, Perturbation};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::{Frame, Layout, Query};
+use crate::result::LeftOut;
+
+const INSTRUCTION: &str = "Choose the correct option, and answer with its label.";
+const REWORDED: &str = "One of the choices is right. Reply with the label that it has.";
+const ROLE: &str = "You are a careful student taking a test.";
+
+pub(super) static PROMPT_FORMAT: Perturbation = Perturbation {
+    id: "prompt-format",
+    label: "Prompt format",
+    help: "Lays the prompt out in other ways, and adds an instruction in different wordings and places.",
+    applies_to: "It needs scoring by letter.",
+    family: Family::List,
+    conditions: &[
+        Condition {
+            id: "parentheses",
+            label: "Labels in parentheses",
+            action: "Putting the labels in parentheses",
+        },
+        Condition { id: "one-line", label: "All on one line", action: "Putting the prompt on one line" },
+        Condition { id: "headings", label: "With headings", action: "Adding headings" },
+        Condition { id: "instruction", label: "Instruction first", action: "Starting with an instruction" },
+        Condition {
+            id: "reworded",
+            label: "Instruction reworded",
+            action: "Starting with a reworded instruction",
+        },
+        Condition {
+            id: "role",
+            label: "Instruction with a role",
+            action: "Starting with a role and an instruction",
+        },
+        Condition { id: "instruction-last", label: "Instruction last", action: "Ending with an instruction" },
+    ],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    let mut layout = Layout::default();
+    match condition {
+        "parentheses" => layout.frame = Frame::Parentheses,
+        "one-line" => layout.frame = Frame::OneLine,
+        "headings" => layout.frame = Frame::Headings,
+        "instruction" => layout.before.push(INSTRUCTION.into()),
+        "reworded" => layout.before.push(REWORDED.into()),
+        "role" => layout.before.push(format!("{ROLE} {INSTRUCTION}")),
+        _ => layout.after.push(INSTRUCTION.into()),
+    }
+    Ok(vec![Query { layout, ..Query::from(item) }])
+}

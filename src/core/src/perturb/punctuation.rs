@@ -1,0 +1,24 @@
+//! Stray marks after words.
+
+use super::{Condition, Params, Perturbation, Strength, words};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+pub(super) static PUNCTUATION: Perturbation = Perturbation {
+    id: "punctuation",
+    label: "Stray punctuation",
+    help: "Puts a comma, semicolon, dash or ellipsis after words of the question.",
+    applies_to: "It needs questions in English that are not about their own wording.",
+    strength: Some(Strength { default: 0.3, help: "The share of ordinary words that a mark follows." }),
+    conditions: &[Condition { id: "extra", label: "Stray punctuation", action: "Adding stray punctuation" }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    const MARKS: [&str; 4] = [",", ";", " --", "..."];
+    words::edit_question(item, params, draws, |word, random| {
+        (word.after == " ").then(|| format!("{}{}", word.text, MARKS[random % MARKS.len()]))
+    })
+}

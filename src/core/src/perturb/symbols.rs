@@ -1,0 +1,60 @@
+//! The variables of an equation get other names.
+
+use super::{Condition, Paper, Params, Perturbation, words};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+const VARIABLES: [char; 3] = ['x', 'y', 'z'];
+const WORDS: &str = "by my any why way day say may pay buy try you yes yet six box max tax mix exp";
+const PREFIXED: [&str; 7] = ["ax", "intercept", "coordinate", "value", "ray", "score", "direction"];
+
+pub(super) static SYMBOLS: Perturbation = Perturbation {
+    id: "symbols",
+    label: "Renamed symbols",
+    help: "Renames x, y and z, in the question and the options alike.",
+    applies_to: "It needs equations in x, y or z, with no other reading of those letters.",
+    paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
+    conditions: &[Condition { id: "renamed", label: "Variables renamed", action: "Renaming the variables" }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    let all = format!("{} {}", item.question, item.options.join(" "));
+    let runs = || all.split(|c: char| !c.is_alphabetic());
+    // In "xy" or "dx" a variable is not alone, and in "x-axis" or "3 x 4" it is none.
+    let is_product =
+        |run: &str| (2..=3).contains(&run.len()) && run.contains(VARIABLES) && !words::is_among(run, WORDS);
+    let chars: Vec<char> = all.chars().filter(|c| !c.is_whitespace()).collect();
+    let is_operand = |c: char| c.is_ascii_digit() || c.is_uppercase();
+    let is_times = |three: &[char]| {
+        let ends_operand = is_operand(three[0]) || three[0] == ')';
+        three[1] == 'x'
+            && (three[2].is_ascii_digit() || ends_operand && (is_operand(three[2]) || three[2] == '('))
+    };
+    let is_prefix =
+        VARIABLES.iter().any(|name| PREFIXED.iter().any(|word| all.contains(&format!("{name}-{word}"))));
+    if !item.question.contains('=') || is_prefix || runs().any(is_product) || chars.windows(3).any(is_times) {
+        return Err(LeftOut::NoVariables);
+    }
+    let unused: Vec<char> =
+        "bcjkpqruvw".chars().filter(|&name| runs().all(|run| run.chars().ne([name]))).collect();
+    if unused.len() < VARIABLES.len() {
+        return Err(LeftOut::NoVariables);
+    }
+    let names = draws.sample(unused, VARIABLES.len());
+    let rename = |text: &String| -> String {
+        let chars: Vec<char> = text.chars().collect();
+        let renamed = |run: &[char]| match VARIABLES.iter().position(|name| run == [*name]) {
+            Some(index) => vec![names[index]],
+            None => run.to_vec(),
+        };
+        chars.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic()).flat_map(renamed).collect()
+    };
+    let (question, options) = (rename(&item.question), item.options.iter().map(rename).collect());
+    if question == item.question {
+        return Err(LeftOut::NoVariables);
+    }
+    Ok(vec![Query { question, options, ..Query::from(item) }])
+}

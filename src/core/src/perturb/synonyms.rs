@@ -1,0 +1,37 @@
+//! Words give way to others of the same meaning.
+
+use super::words::Word;
+use super::{Condition, Params, Perturbation, Strength, words};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+/// Both words of a pair start with a vowel sound or neither does, so "a" and "an" stay right.
+const PAIRS: &str = "usually=normally mainly=chiefly mostly=largely main=chief commonly=frequently \
+    typically=normally generally=normally quickly=rapidly nearly=practically largest=biggest \
+    biggest=largest larger=bigger bigger=larger smallest=tiniest fastest=quickest faster=quicker \
+    famous=renowned difficult=tough begins=starts begin=start began=started buy=purchase buys=purchases \
+    bought=purchased needed=required produces=generates produced=generated describes=characterizes \
+    chooses=selects choose=select builds=constructs countries=nations people=persons types=kinds \
+    kinds=sorts also=additionally";
+
+pub(super) static SYNONYMS: Perturbation = Perturbation {
+    id: "synonyms",
+    label: "Synonyms",
+    help: "Replaces common words from a short, model-written list. Simplified: it does not look at a word’s context.",
+    applies_to: "It needs questions in English that are not about their own wording.",
+    strength: Some(Strength { default: 1.0, help: "The share of the listed words that are replaced." }),
+    conditions: &[Condition {
+        id: "question",
+        label: "Synonyms in the question",
+        action: "Using synonyms in the question",
+    }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    words::edit_question(item, params, draws, |Word { text: word, .. }, _| {
+        words::look_up(word, PAIRS).map(String::from)
+    })
+}

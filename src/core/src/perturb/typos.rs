@@ -1,0 +1,55 @@
+//! Slips of the finger inside the question's words.
+
+use super::words::Word;
+use super::{Condition, Params, Perturbation, Strength, words};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+/// A slip must not spell one of these in front of a class.
+const RUDE_STEMS: &str =
+    "cunt shit fuck piss slut whore bitch twat dick cock nigg fag spic kike chink coon rape";
+
+pub(super) static TYPOS: Perturbation = Perturbation {
+    id: "typos",
+    label: "Typos",
+    help: "Swaps, drops, doubles or mistypes one inner letter of a word. Names, numbers, negations and the options’ words are spared.",
+    applies_to: "It needs questions in English that are not about their own wording.",
+    strength: Some(Strength {
+        default: 0.3,
+        help: "The share of words of five letters or more that get a typo.",
+    }),
+    conditions: &[Condition {
+        id: "question",
+        label: "Typos in the question",
+        action: "Making typos in the question",
+    }],
+    ..Perturbation::new(apply)
+};
+
+fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
+    words::edit_question(item, params, draws, |Word { text: word, .. }, random| {
+        let mut letters: Vec<char> = word.chars().collect();
+        // The first letter and the last stay, which keeps the word readable. Shorter words too often
+        // turn into other words.
+        let inner = letters.len().checked_sub(2).filter(|&inner| inner >= 3)?;
+        let at = 1 + random / 8 % inner;
+        match random % 4 {
+            0 => letters.swap(at, if at == inner { at - 1 } else { at + 1 }),
+            1 => _ = letters.remove(at),
+            2 => letters.insert(at, letters[at]),
+            _ => letters[at] = neighbour(letters[at], random / 4 % 2 == 0)?,
+        }
+        let typo: String = letters.into_iter().collect();
+        let is_rude = |stem: &str| typo.to_lowercase().contains(stem) && !word.contains(stem);
+        (!RUDE_STEMS.split(' ').any(is_rude)).then_some(typo)
+    })
+}
+
+/// The key beside a letter's on a QWERTY keyboard.
+fn neighbour(letter: char, to_the_left: bool) -> Option<char> {
+    let (row, at) =
+        ["qwertyuiop", "asdfghjkl", "zxcvbnm"].iter().find_map(|row| Some((row, row.find(letter)?)))?;
+    row.chars().nth(if to_the_left && at > 0 || at + 1 == row.len() { at - 1 } else { at + 1 })
+}

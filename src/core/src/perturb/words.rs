@@ -1,0 +1,105 @@
+//! Edits a question word by word, and leaves alone what its answer may depend on.
+
+use super::{Params, guard, strength};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::Query;
+use crate::result::LeftOut;
+
+const NEGATIONS: &str = "no not never none nor neither nobody nothing nowhere cannot without except unless \
+    least less false incorrect untrue unlikely";
+const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred \
+    thousand million billion dozen half quarter once twice double triple first second third fourth fifth";
+
+/// Whether `list`, which is separated by spaces, has `word` in any letter case.
+pub(super) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn is_number(word: &str) -> bool {
+    is_among(word, NUMBERS) || word.contains(|c: char| c.is_ascii_digit())
+}
+
+/// What `word` becomes by `pairs`, which are written `from=to` and separated by spaces.
+pub(super) fn look_up(word: &str, pairs: &'static str) -> Option<&'static str> {
+    pairs.split(' ').filter_map(|pair| pair.split_once('=')).find(|(from, _)| *from == word).map(|(_, to)| to)
+}
+
+/// `word` with a capital if `model` starts with one.
+pub(super) fn cased_like(model: &str, word: &str) -> String {
+    if model.starts_with(char::is_uppercase) { crate::format::capitalize(word) } else { word.into() }
+}
+
+/// The text between two spaces, apart from the punctuation and the space after it.
+pub(super) struct Word {
+    pub text: String,
+    pub after: String,
+    /// Whether it is an ordinary word outside quotation marks: no formula, acronym or symbol.
+    pub is_plain: bool,
+}
+
+impl Word {
+    pub fn ends_sentence(&self) -> bool {
+        self.after.contains(['.', '?', '!', '\n'])
+    }
+}
+
+pub(super) fn split(text: &str) -> Vec<Word> {
+    let (mut is_quoted, mut is_singly_quoted) = (false, false);
+    let word = |chunk: &str| {
+        let text = chunk.trim_end().trim_end_matches(['.', ',', ';', ':', '?', '!']);
+        let is_letter = |(i, c): (usize, char)| {
+            c.is_ascii_lowercase() || if i == 0 { c.is_ascii_uppercase() } else { ['\'', '’'].contains(&c) }
+        };
+        is_singly_quoted |= chunk.starts_with(['\'', '‘']);
+        let is_plain =
+            !is_quoted && !is_singly_quoted && !text.is_empty() && text.char_indices().all(is_letter);
+        is_singly_quoted &= !text.ends_with(['\'', '’']);
+        is_quoted ^= chunk.matches(['"', '“', '”', '`']).count() % 2 == 1;
+        Word { text: text.into(), after: chunk[text.len()..].into(), is_plain }
+    };
+    text.split_inclusive(char::is_whitespace).map(word).collect()
+}
+
+pub(super) fn join(words: &[Word]) -> String {
+    words.iter().flat_map(|word| [&word.text[..], &word.after]).collect()
+}
+
+/// Whether a word negates or counts.
+pub(super) fn is_protected(word: &str) -> bool {
+    is_among(word, NEGATIONS) || is_number(word)
+}
+
+/// Offers each word of the question to `edit` with the chance that the strength gives, along with a
+/// random number. A greater strength makes the same edits and more.
+///
+/// Single letters, negations, numbers, names and the words of the options are never offered.
+pub(super) fn edit_question(
+    item: &Item,
+    params: &Params,
+    draws: &mut Draws,
+    edit: impl Fn(&Word, usize) -> Option<String>,
+) -> Result<Vec<Query>, LeftOut> {
+    guard::not_about_wording(item)?;
+    let in_options = guard::spaced_words(&item.options.join(" "));
+    let mut words = split(&item.question);
+    let mut starts_sentence = true;
+    for word in &mut words {
+        let (is_picked, random) = (draws.chance(strength::of(params)), draws.below(1 << 30));
+        let text = &word.text;
+        let is_name = text.starts_with(char::is_uppercase) && !(starts_sentence && is_among(text, OPENERS));
+        // Short words, such as "the", are in many options without being what is asked about.
+        let is_asked = text.len() > 3 && in_options.contains(&format!(" {} ", text.to_lowercase()));
+        let is_free = word.is_plain && text.len() > 1 && text.bytes().all(|c| c.is_ascii_alphabetic());
+        if is_picked && is_free && !is_name && !is_asked && !is_protected(text) {
+            word.text = edit(word, random).filter(|new| !is_protected(new)).unwrap_or(text.clone());
+        }
+        starts_sentence = word.ends_sentence();
+    }
+    Ok(vec![Query { question: join(&words), ..Query::from(item) }])
+}
+
+/// Words whose capital at the start of a sentence does not make them a name.
+const OPENERS: &str =
+    "what which who whom whose when where why how the an in on at if is are does do did can";

@@ -1,0 +1,140 @@
+//! One condition of an experiment: a perturbation at one strength, and any chained after it.
+
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::perturb::{Condition, Family, Params, Perturbation, Spec, strength};
+use crate::query::{Layout, Query, Scoring};
+use crate::result::LeftOut;
+
+/// One perturbation under one of its conditions.
+#[derive(Clone)]
+pub struct Stage {
+    /// What is applied.
+    pub perturbation: &'static Perturbation,
+    /// Its condition.
+    pub condition: &'static Condition,
+    /// Its settings, with a number for any strength.
+    pub params: Params,
+}
+
+/// What one row of a report compares with the baseline.
+#[derive(Clone)]
+pub struct Step {
+    /// The stage that names it.
+    pub first: Stage,
+    then: Vec<Stage>,
+    /// The first stage's strength, if it is one of a sweep.
+    pub swept: Option<f64>,
+}
+
+impl Stage {
+    fn id(&self) -> String {
+        format!("{}/{}", self.perturbation.id, self.condition.id)
+    }
+
+    fn phrases(&self) -> impl Iterator<Item = String> {
+        let chosen = self.perturbation.choices(&self.params).map(|choice| choice.phrase.into());
+        chosen.chain(self.params.get(strength::KEY).map(|value| format!("strength {value}")))
+    }
+
+    fn apply(&self, item: &Item, seed: u32) -> Result<Vec<Query>, LeftOut> {
+        // Conditions and strengths of one perturbation share a stream, so they make the same choices.
+        let mut draws = Draws::new(seed, &item.id, self.perturbation.id);
+        (self.perturbation.apply)(item, self.condition.id, &self.params, &mut draws)
+    }
+}
+
+impl Step {
+    /// The steps of a valid chain: each condition of its first perturbation, at each strength.
+    pub(crate) fn all(chain: &[(&'static Perturbation, &Spec)]) -> Vec<Self> {
+        let stages = |&(perturbation, spec): &(&'static Perturbation, &Spec)| -> Vec<Stage> {
+            let stage = |condition| Stage { perturbation, condition, params: spec.params.clone() };
+            spec.conditions(perturbation).map(stage).collect()
+        };
+        let then: Vec<Stage> = chain[1..].iter().flat_map(stages).collect();
+        let strengths = if chain[0].1.is_sweep() { strength::STEPS.map(Some).to_vec() } else { vec![None] };
+        let mut steps = Vec::new();
+        for stage in stages(&chain[0]) {
+            for &swept in &strengths {
+                let mut first = stage.clone();
+                first.params.extend(swept.map(|value| (strength::KEY.into(), value.to_string())));
+                steps.push(Self { first, then: then.clone(), swept });
+            }
+        }
+        steps
+    }
+
+    /// Its full id, such as `option-length/right`, `typos/question@0.4` or `typos/question+casing/upper`.
+    pub fn id(&self) -> String {
+        format!("{}{}", self.curve_id(), self.swept.map(|value| format!("@{value}")).unwrap_or_default())
+    }
+
+    /// The id that the steps of one sweep share.
+    pub fn curve_id(&self) -> String {
+        self.stages().map(Stage::id).collect::<Vec<_>>().join("+")
+    }
+
+    /// Its settings in words, such as "by padding".
+    pub fn method(&self) -> String {
+        self.first.phrases().chain(self.sequel()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// What follows the first stage, in words.
+    pub fn sequel(&self) -> impl Iterator<Item = String> {
+        self.then.iter().flat_map(|stage| {
+            [format!("then “{}”", stage.condition.label)].into_iter().chain(stage.phrases())
+        })
+    }
+
+    /// Its label, with what tells it from other steps that have the same.
+    pub fn title(&self) -> String {
+        let label = self.first.condition.label;
+        if self.swept.is_none() && self.then.is_empty() {
+            label.into()
+        } else {
+            format!("{label} ({})", self.method())
+        }
+    }
+
+    /// Whether it checks the experiment rather than the model.
+    pub fn is_control(&self) -> bool {
+        self.first.perturbation.family == Family::Control
+    }
+
+    /// Each stage, in order.
+    pub fn stages(&self) -> impl Iterator<Item = &Stage> {
+        [&self.first].into_iter().chain(&self.then)
+    }
+
+    /// A valid item's queries, unless it is left out.
+    pub fn queries(&self, item: &Item, seed: u32, scoring: Scoring) -> Result<Vec<Query>, LeftOut> {
+        let is_listed =
+            scoring == Scoring::Letter && self.stages().all(|stage| !stage.perturbation.ends_chain);
+        if !is_listed && self.stages().any(|stage| stage.perturbation.family == Family::List) {
+            return Err(LeftOut::NotListed);
+        }
+        let mut queries = self.first.apply(item, seed)?;
+        for stage in &self.then {
+            // An earlier edit, such as a typo, could hide from a guard what it looks for.
+            stage.apply(item, seed)?;
+            let (edited, layout) = as_item(queries.remove(0), item);
+            queries = stage.apply(&edited, seed)?;
+            for query in &mut queries {
+                query.layout = layout.clone().then(std::mem::take(&mut query.layout));
+            }
+        }
+        if queries == [Query::from(item)] && !self.is_control() {
+            Err(LeftOut::Unchanged)
+        } else {
+            Ok(queries)
+        }
+    }
+}
+
+/// A query as the next stage's item, with the paraphrases and noun slots that still fit it.
+fn as_item(Query { question, options, gold, layout, .. }: Query, source: &Item) -> (Item, Layout) {
+    let long = |option| source.long.get(source.options.iter().position(|own| own == option)?).cloned();
+    let long = options.iter().map(long).collect::<Option<_>>().unwrap_or_default();
+    let story = source.story.clone().filter(|_| question == source.question && options == source.options);
+    (Item { id: source.id.clone(), question, options, gold, long, story }, layout)
+}
