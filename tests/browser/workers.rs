@@ -1,6 +1,6 @@
 //! A run on the CPU is shared between workers, with the result of one.
 
-use crate::page::{Page, STATUS, edited_link};
+use crate::page::{Page, STATUS, edited_link, golden};
 
 /// Starts a run of a tiny model as if the machine had `cores`. Each step takes at least 0.2 s.
 async fn start(page: &Page, cores: usize, prelude: &str) {
@@ -42,4 +42,17 @@ async fn helpers_change_no_score_download_nothing_and_may_be_lost() {
     page.expect(STATUS, "CPU cores").await;
     page.expect(STATUS, "of 120 on the CPU").await;
     assert_eq!(samples(&page).await, alone);
+}
+
+/// A hidden tab's timers and animation frames stall, and the page deals out the work.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_needs_no_timer_of_the_page() {
+    let golden = golden("llama-stories");
+    let page = Page::open(&golden.link).await;
+    page.use_device("CPU").await;
+    page.script("window.setTimeout = window.setInterval = window.requestAnimationFrame = () => 0", vec![])
+        .await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
 }

@@ -112,6 +112,18 @@ fn bad_strengths_and_chains_are_refused_with_the_cause() {
 }
 
 #[test]
+fn a_link_cannot_ask_for_endless_conditions() {
+    let sweep = |last| Spec::parse(&format!("dialect:strength=sweep+{last}"), &[]).unwrap();
+    let specs = ["typos", "casing", "synonyms", "pressure", "distractor", "punctuation"].map(sweep);
+    let opened = |count: usize| {
+        let experiment = Experiment { perturbations: specs[..count].into(), ..Experiment::default() };
+        link::decode(&link::fragment(&experiment.versioned()))
+    };
+    assert!(opened(5).is_ok());
+    assert!(opened(6).unwrap_err().to_string().contains("at most 200 conditions"));
+}
+
+#[test]
 fn a_chain_keeps_what_each_step_did() {
     let asked = item("What melts in the sun?", &["rock", "ice"], 1);
     let plan = plan(&[

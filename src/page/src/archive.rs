@@ -1,8 +1,8 @@
 //! Runs saved in the browser's IndexedDB as they go.
 //!
 //! The store `runs` holds a [`Record`] under each link's fragment, and `results` holds an
-//! `ItemResult` under `[fragment, index]`, all as JSON text. Users keep these, so a change to
-//! either type needs a new [`FORMAT`] and a migration.
+//! `ItemResult` under `[fragment, index]`, all as JSON text. Users keep these, so a new field of
+//! either type needs a default, and any other change a new [`FORMAT`] and a migration.
 
 use std::rc::Rc;
 

@@ -15,9 +15,9 @@ pub type Params = BTreeMap<String, String>;
 
 /// The setting that picks one of a perturbation's conditions.
 pub const ONLY: &str = "only";
-/// The most perturbations in a chain, and the most chains in an experiment.
+/// The most perturbations in a chain, and the most conditions in an experiment.
 const MAX_CHAIN: usize = 6;
-const MAX_SPECS: usize = 40;
+const MAX_CONDITIONS: usize = 200;
 
 /// A perturbation at one version, with every setting resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub enum SettingsError {
     Strength(String),
     #[error("This chain cannot be run: {0}.")]
     Chain(String),
-    #[error("An experiment can have at most {MAX_SPECS} perturbations.")]
+    #[error("An experiment can have at most {MAX_CONDITIONS} conditions, where a sweep counts five times.")]
     TooMany,
     #[error("“{label}” can change nothing in this data, because {}. {advice}", .why.reason())]
     Inapplicable { label: &'static str, why: LeftOut, advice: &'static str },
@@ -225,16 +225,18 @@ fn find(id: &str) -> Result<&'static Perturbation, SettingsError> {
 
 /// Checks each spec, and that no two would give conditions the same id.
 pub fn validate(specs: &[Spec]) -> Result<(), SettingsError> {
-    if specs.len() > MAX_SPECS {
-        return Err(SettingsError::TooMany);
-    }
-    let mut names = Vec::new();
+    let (mut names, mut conditions) = (Vec::new(), 0);
     for spec in specs {
         let name = spec.chain()?.iter().map(|(known, _)| known.id).collect::<Vec<_>>().join("+");
         if names.contains(&name) {
             return Err(SettingsError::Twice(name));
         }
         names.push(name);
+        let strengths = if spec.is_sweep() { strength::STEPS.len() } else { 1 };
+        conditions += strengths * spec.conditions(spec.perturbation()?).count();
+        if conditions > MAX_CONDITIONS {
+            return Err(SettingsError::TooMany);
+        }
     }
     Ok(())
 }
