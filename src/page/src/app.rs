@@ -15,7 +15,7 @@ use wasm_bindgen::JsCast;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::engine::Signal;
+use crate::engine::News;
 use crate::library::{Entry, Library, usual_precision};
 use crate::state::{Archived, Blocker, DataSet, Draft, Edit, History, Runner, Setup};
 use crate::{browser, view};
@@ -41,7 +41,7 @@ pub enum Msg {
     Compose(Draft),
     Draft(Draft),
     ScoreDraft,
-    Engine(Signal),
+    Engine(News),
 }
 
 /// Something wrong with a link or a file.
@@ -125,7 +125,7 @@ impl Component for App {
             Msg::Compose(draft) => self.compose(draft),
             Msg::Draft(draft) => self.draft = draft,
             Msg::ScoreDraft => self.score_draft(),
-            Msg::Engine(signal) => match self.runner.observe(signal) {
+            Msg::Engine(news) => match self.runner.observe(news) {
                 // The cache has changed.
                 Some(Event::Loaded) => link.send_future(async { Msg::Library(Library::load().await) }),
                 Some(Event::Read { name, items }) => self.file_read(&name, items),

@@ -5,8 +5,9 @@
 
 mod worker;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
@@ -25,7 +26,7 @@ const LEAD: u32 = 0;
 const GPU_SHARE_ITEMS: usize = 1000;
 
 /// An event, with the id of the worker that sent it.
-pub struct Signal(u32, Event);
+struct Signal(u32, Event);
 
 /// What the page has to act on.
 pub enum News {
@@ -80,20 +81,31 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn start(on_signal: Callback<Signal>) -> Result<Self, String> {
-        let lead = Worker::start(on_signal.reform(|event| Signal(LEAD, event)))?;
-        Ok(Self {
-            on_signal,
-            workers: [(LEAD, lead)].into(),
-            last_id: LEAD,
-            holds: None,
-            loan: None,
-            run: None,
-            question: None,
-            phase: Phase::Starting,
-            device: None,
-            reading: None,
-        })
+    /// The engine answers its workers by itself, and only then tells the page. yew's scheduler waits
+    /// on timers, which a hidden tab stalls, and the workers must not wait with it.
+    pub fn start(on_news: Callback<News>) -> Result<Rc<RefCell<Self>>, String> {
+        let shared = Rc::new_cyclic(|this: &Weak<RefCell<Self>>| {
+            let this = this.clone();
+            let on_signal = Callback::from(move |signal| {
+                let news = this.upgrade().and_then(|engine| engine.borrow_mut().observe(signal));
+                news.into_iter().for_each(|news| on_news.emit(news));
+            });
+            RefCell::new(Self {
+                on_signal,
+                workers: BTreeMap::new(),
+                last_id: LEAD,
+                holds: None,
+                loan: None,
+                run: None,
+                question: None,
+                phase: Phase::Starting,
+                device: None,
+                reading: None,
+            })
+        });
+        let lead = Worker::start(shared.borrow().on_signal.reform(|event| Signal(LEAD, event)))?;
+        shared.borrow_mut().workers.insert(LEAD, lead);
+        Ok(shared)
     }
 
     fn send(&mut self, command: Command) {
@@ -151,7 +163,7 @@ impl Engine {
         self.workers.retain(|&id, _| id == LEAD);
     }
 
-    pub fn observe(&mut self, Signal(from, event): Signal) -> Option<News> {
+    fn observe(&mut self, Signal(from, event): Signal) -> Option<News> {
         self.workers.get_mut(&from)?.observe(&event);
         let news = match event {
             Event::Scored(job, mut results) if self.question == Some(job) => {
@@ -206,7 +218,7 @@ impl Engine {
         }
     }
 
-    pub fn is_on_gpu(&self) -> bool {
+    fn is_on_gpu(&self) -> bool {
         self.device.as_ref().is_some_and(|device| device.gpu)
     }
 

@@ -1,5 +1,6 @@
 //! Gives work to the engine and keeps what comes back.
 
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use brittle_core::experiment::Experiment;
@@ -11,7 +12,7 @@ use yew::Callback;
 use super::setup::Ready;
 use super::{History, Run};
 use crate::browser::now;
-use crate::engine::{Engine, News, Phase, Signal};
+use crate::engine::{Engine, News, Phase};
 use crate::library::Entry;
 
 /// A run in progress.
@@ -32,8 +33,8 @@ pub struct Failure {
 }
 
 pub struct Runner {
-    on_signal: Callback<Signal>,
-    engine: Option<Engine>,
+    on_news: Callback<News>,
+    engine: Option<Rc<RefCell<Engine>>>,
     pub history: History,
     active: Option<Active>,
     pub device: DeviceChoice,
@@ -43,9 +44,9 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(on_signal: Callback<Signal>, history: History) -> Self {
+    pub fn new(on_news: Callback<News>, history: History) -> Self {
         Self {
-            on_signal,
+            on_news,
             engine: None,
             history,
             active: None,
@@ -67,17 +68,17 @@ impl Runner {
     }
 
     pub fn is_scoring_question(&self) -> bool {
-        self.engine.as_ref().is_some_and(Engine::is_asking)
+        self.engine.as_ref().is_some_and(|engine| engine.borrow().is_asking())
     }
 
     /// How many workers are scoring.
     pub fn workers(&self) -> usize {
-        self.engine.as_ref().map_or(0, Engine::workers)
+        self.engine.as_ref().map_or(0, |engine| engine.borrow().workers())
     }
 
     /// The name of the file that the engine is reading.
-    pub fn reading(&self) -> Option<&str> {
-        self.engine.as_ref()?.reading.as_deref()
+    pub fn reading(&self) -> Option<String> {
+        self.engine.as_ref()?.borrow().reading.clone()
     }
 
     /// How far the engine is, if anything waits for it.
@@ -85,7 +86,7 @@ impl Runner {
         self.engine
             .as_ref()
             .filter(|_| self.is_running() || self.is_scoring_question())
-            .map(|engine| engine.phase)
+            .map(|engine| engine.borrow().phase)
     }
 
     /// Seconds until the run ends, at its pace so far.
@@ -101,10 +102,10 @@ impl Runner {
         let experiment = ready.plan.experiment();
         let stopped = self.run_of(experiment).filter(|run| resume && !run.is_complete()).cloned();
         let run = stopped.unwrap_or_else(|| Rc::new(Run::new(ready.plan.clone(), ready.items.len())));
-        if let Some(engine) = self.engine_for(experiment, model) {
-            engine.run(&ready.plan, ready.items.clone(), run.results.len());
-            self.active = Some(Active { run, first: None });
-        }
+        let started = self
+            .engine_for(experiment, model)
+            .map(|mut engine| engine.run(&ready.plan, ready.items.clone(), run.results.len()));
+        self.active = started.map(|()| Active { run, first: None });
     }
 
     /// Stores the active run.
@@ -116,13 +117,13 @@ impl Runner {
 
     pub fn score_question(&mut self, experiment: Experiment, item: Item, model: &Entry) {
         self.question_result = None;
-        if let Some(engine) = self.engine_for(&experiment, model) {
+        if let Some(mut engine) = self.engine_for(&experiment, model) {
             engine.ask(experiment, item);
         }
     }
 
     pub fn read_file(&mut self, name: String, bytes: Vec<u8>) {
-        if let Some(engine) = self.engine() {
+        if let Some(mut engine) = self.engine() {
             engine.read(name, bytes);
         }
     }
@@ -130,22 +131,22 @@ impl Runner {
     /// Ends all jobs, keeping what they have scored.
     pub fn stop(&mut self) {
         match self.phase() {
-            Some(Phase::Loaded) => self.engine.iter_mut().for_each(Engine::stop),
+            Some(Phase::Loaded) => self.engine.iter().for_each(|engine| engine.borrow_mut().stop()),
             Some(_) => self.engine = None,
             None => {}
         }
         self.end_run();
     }
 
-    /// Takes what a worker says. Returns an event that is left for the caller to act on.
-    pub fn observe(&mut self, signal: Signal) -> Option<Event> {
-        let engine = self.engine.as_mut()?;
-        match engine.observe(signal)? {
+    /// Takes what the engine says. Returns an event that is left for the caller to act on.
+    pub fn observe(&mut self, news: News) -> Option<Event> {
+        let device = self.engine.as_ref()?.borrow().device.clone();
+        match news {
             News::Answered(result) => self.question_result = result.map(Rc::new),
             News::Scored(results) => {
                 let active = self.active.as_mut()?;
                 let run = Rc::make_mut(&mut active.run);
-                run.add(&results, engine.device.clone());
+                run.add(&results, device);
                 self.history.save(run, run.results.len() - results.len());
                 active.first.get_or_insert((now(), run.results.len()));
                 if run.is_complete() {
@@ -154,7 +155,7 @@ impl Runner {
             }
             News::Lead(Event::Uncached) => self.uncached = true,
             News::Lead(Event::Failed(message)) => {
-                let on_gpu = self.device == DeviceChoice::Gpu || engine.is_on_gpu();
+                let on_gpu = self.device == DeviceChoice::Gpu || device.is_some_and(|device| device.gpu);
                 self.failure = Some(Failure { message, on_gpu, in_run: self.is_running() });
                 self.engine = None;
                 self.end_run();
@@ -165,13 +166,13 @@ impl Runner {
     }
 
     /// An engine with the experiment's model, in place of any that holds another.
-    fn engine_for(&mut self, experiment: &Experiment, model: &Entry) -> Option<&mut Engine> {
+    fn engine_for(&mut self, experiment: &Experiment, model: &Entry) -> Option<RefMut<'_, Engine>> {
         let (precision, device) = (experiment.precision, self.device);
         let is_other = |held: &Load| {
             (&held.card.model, held.precision, held.device) != (&experiment.model, precision, device)
         };
-        self.engine.take_if(|engine| engine.holds.as_ref().is_some_and(is_other));
-        let engine = self.engine()?;
+        self.engine.take_if(|engine| engine.borrow().holds.as_ref().is_some_and(is_other));
+        let mut engine = self.engine()?;
         if engine.holds.is_none() {
             engine.load(Load {
                 card: model.card.clone(),
@@ -183,14 +184,14 @@ impl Runner {
         Some(engine)
     }
 
-    fn engine(&mut self) -> Option<&mut Engine> {
+    fn engine(&mut self) -> Option<RefMut<'_, Engine>> {
         self.failure = None;
         if self.engine.is_none() {
-            match Engine::start(self.on_signal.clone()) {
+            match Engine::start(self.on_news.clone()) {
                 Ok(engine) => self.engine = Some(engine),
                 Err(message) => self.failure = Some(Failure { message, on_gpu: false, in_run: false }),
             }
         }
-        self.engine.as_mut()
+        self.engine.as_ref().map(|engine| engine.borrow_mut())
     }
 }

@@ -71,7 +71,7 @@ fn download_note(app: &App) -> Option<String> {
 
 fn idle(app: &App, run: Option<&Run>) -> String {
     if let Some(name) = app.runner.reading() {
-        return format!("Reading {}…", quote(name));
+        return format!("Reading {}…", quote(&name));
     }
     match run
         .map(|run| &run.summary)
