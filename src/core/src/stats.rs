@@ -5,6 +5,37 @@ use statrs::function::erf::erfc_inv;
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
+/// Its 80th: a run is sized to show a real change four times in five.
+const Z_POWER: f64 = 0.841_621_233_572_914_3;
+/// How often a verdict may claim an effect where there is none.
+pub const ALPHA: f64 = 0.05;
+
+/// The rule behind every verdict: whether luck is an unlikely cause.
+///
+/// `p_holm` is two-sided, and adjusted by [`holm`] for all the tests that are looked at together.
+pub fn is_clear(p_holm: f64) -> bool {
+    p_holm < ALPHA
+}
+
+/// The exact binomial test of `right` of `n` being above the share `null`, such as chance.
+///
+/// It is twice the upper tail, so that it is as strict as the two-sided tests.
+pub fn p_above(right: usize, n: usize, null: f64) -> f64 {
+    if right == 0 {
+        return 1.0;
+    }
+    (2.0 * beta_reg(right as f64, (n - right + 1) as f64, null.clamp(0.0, 1.0))).min(1.0)
+}
+
+/// Whether `right` of `n` is clearly above `null`: chance, or what the commonest class earns.
+pub fn is_above(right: usize, n: usize, null: f64) -> bool {
+    is_clear(p_above(right, n, null))
+}
+
+/// The two-sided critical value for each of `count` tests, by Bonferroni's rule.
+fn joint_z(count: usize) -> f64 {
+    std::f64::consts::SQRT_2 * erfc_inv(ALPHA / count.max(1) as f64)
+}
 
 /// Wilson's score interval for `successes` of `n`.
 ///
@@ -64,7 +95,23 @@ impl Paired {
 
     /// The same, widened by Bonferroni's rule so that `count` such intervals hold together.
     pub fn joint_interval(&self, count: usize) -> [f64; 2] {
-        self.interval_at(std::f64::consts::SQRT_2 * erfc_inv(0.05 / count as f64))
+        self.interval_at(joint_z(count))
+    }
+
+    /// How many items would show a real change of this size four times in five, as one of
+    /// `conditions` that are tested together. `None` if nothing changed on balance.
+    ///
+    /// This is Connor's sample size for McNemar's test, with a correction for continuity, rounded
+    /// up to a multiple of ten and to two digits.
+    pub fn items_to_settle(&self, conditions: usize) -> Option<usize> {
+        if self.gained == self.lost {
+            return None;
+        }
+        let (change, flips) = (self.delta().abs(), (self.gained + self.lost) as f64 / self.n as f64);
+        let spread = joint_z(conditions) * flips.sqrt() + Z_POWER * (flips - change * change).sqrt();
+        let root = (spread + (spread * spread + 4.0 * change).sqrt()) / (2.0 * change);
+        let items = ((root * root).ceil() as usize).max(self.n + 1);
+        Some(items.next_multiple_of(10_usize.pow(items.ilog10().max(2) - 1)))
     }
 
     fn interval_at(&self, z: f64) -> [f64; 2] {

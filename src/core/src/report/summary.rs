@@ -11,7 +11,7 @@ use crate::format::{count, p_value, percent, points, range};
 use crate::message::DeviceInfo;
 use crate::perturb::Params;
 use crate::result::LeftOut;
-use crate::stats::{Paired, holm};
+use crate::stats::{Paired, holm, is_clear};
 use crate::tasks::TaskSummary;
 
 /// Everything that a run found. Shares run from 0 to 1, and intervals are 95%.
@@ -125,7 +125,21 @@ impl Change {
 
     /// Whether luck is an unlikely cause, allowing for the number of conditions.
     pub fn is_clear(&self) -> bool {
-        self.p_holm < 0.05
+        is_clear(self.p_holm)
+    }
+
+    /// Names it as the largest of `conditions` changes that could all be luck, and says how many
+    /// items would settle it. It was measured on `n` of `noun`. `None` if it is zero.
+    pub fn unsettled(&self, title: &str, n: usize, conditions: usize, noun: &str) -> Option<String> {
+        let pairs = Paired { n, kept: 0, gained: self.gained, lost: self.lost };
+        let needed = count(pairs.items_to_settle(conditions)?, noun);
+        let (before, after) = (self.baseline_accuracy, (self.baseline_accuracy + self.delta).max(0.0));
+        Some(format!(
+            "The largest change is under “{title}”, from {} to {} on {}; about {needed} would settle it.",
+            percent(before),
+            percent(after),
+            count(n, noun)
+        ))
     }
 }
 
