@@ -24,6 +24,9 @@ pub struct Item {
     pub id: String,
     /// The question, without its options.
     pub question: String,
+    /// The second text of a sentence pair, such as the hypothesis after a premise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     /// The options, without letters. Where the answer is written, it is the only one.
     pub options: Vec<String>,
     /// The index of the right option.
@@ -57,6 +60,8 @@ pub struct Item {
 pub enum ItemError {
     #[error("the question is empty")]
     EmptyQuestion,
+    #[error("the second text of the pair is empty")]
+    EmptyPair,
     #[error("a question needs 2 to {MAX_OPTIONS} options, but this one has {0}")]
     OptionCount(usize),
     #[error("a written answer needs one right answer, which for a number must be a number")]
@@ -75,9 +80,12 @@ impl Item {
     /// Checks what the rest of the library assumes of an item.
     pub fn validate(&self) -> Result<(), ItemError> {
         let blank = |text: &String| text.trim().is_empty();
-        let mut texts = self.options.iter().chain(&self.long).chain(&self.worked).chain([&self.question]);
+        let asked = [&self.question].into_iter().chain(&self.pair);
+        let mut texts = asked.chain(&self.options).chain(&self.long).chain(&self.worked);
         if blank(&self.question) {
             Err(ItemError::EmptyQuestion)
+        } else if self.pair.iter().any(blank) {
+            Err(ItemError::EmptyPair)
         } else if self.form.is_written() && !crate::written::is_key(self.form, &self.options) {
             Err(ItemError::Written)
         } else if !self.form.is_written() && !(2..=MAX_OPTIONS).contains(&self.options.len()) {
@@ -122,6 +130,10 @@ pub fn hash(items: &[Item]) -> String {
         let rest = (item.form, &item.worked, &item.shots, item.max_tokens);
         if rest != (Form::Choice, &None, &Vec::new(), None) {
             absorb(&mut hasher, &serde_json::to_string(&rest).expect("an item is plain data"));
+        }
+        if let Some(pair) = &item.pair {
+            absorb(&mut hasher, "pair");
+            absorb(&mut hasher, pair);
         }
     }
     hex::encode(hasher.finalize())

@@ -168,6 +168,9 @@ impl Layout {
 pub struct Query {
     /// The text before the options.
     pub question: String,
+    /// The second text of a sentence pair.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     /// The possible answers.
     pub options: Vec<String>,
     /// The index of the right answer.
@@ -225,6 +228,7 @@ impl From<&Item> for Query {
     fn from(item: &Item) -> Self {
         Self {
             question: item.question.clone(),
+            pair: item.pair.clone(),
             options: item.options.clone(),
             gold: item.gold,
             form: item.form,
@@ -248,6 +252,7 @@ impl Query {
         if !question.is_empty() {
             lines.push(if is_headed { format!("Question: {question}") } else { question.clone() });
         }
+        lines.extend(self.pair.clone());
         lines.extend((frame == Frame::Headings).then(|| "Options:".into()));
         let line = |(index, option)| match frame {
             Frame::Parentheses => format!("({}) {option}", layout.label(index)),
@@ -284,7 +289,8 @@ impl Query {
 
     /// The query for a classifier, which reads the bare text.
     pub fn classification(&self) -> Request {
-        let lines = self.layout.before.iter().chain([&self.question]).chain(&self.layout.after);
+        let lines = self.layout.before.iter().chain([&self.question]).chain(&self.pair);
+        let lines = lines.chain(&self.layout.after);
         let prompt = lines.map(String::as_str).collect::<Vec<_>>().join(" ");
         Request { prompt, continuations: self.options.clone(), mode: Mode::Classify }
     }

@@ -36,6 +36,7 @@ pub enum LeftOut {
     NoRemedy,
     ExactWording,
     Labelled,
+    UnknownToken,
 }
 
 impl LeftOut {
@@ -60,7 +61,8 @@ impl LeftOut {
             Self::NoRemedy => "the remedy does not apply to this form of question",
             Self::ExactWording => "the task depends on its exact words",
             Self::Labelled => "other words could change the text’s label",
-            Self::Unchanged => "the change would leave the question as it is",
+            Self::Unchanged => "the model would read the question just as before",
+            Self::UnknownToken => "the model’s tokenizer does not know one of the characters",
         }
     }
 }

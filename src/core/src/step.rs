@@ -142,10 +142,10 @@ fn wording(question: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A query as the next stage's item, with the paraphrases, noun slots and solution that still fit it.
-fn as_item(Query { question, options, gold, layout, .. }: Query, source: &Item) -> (Item, Layout) {
+fn as_item(Query { question, pair, options, gold, layout, .. }: Query, source: &Item) -> (Item, Layout) {
     let long = |option| source.long.get(source.options.iter().position(|own| own == option)?).cloned();
     let long = options.iter().map(long).collect::<Option<_>>().unwrap_or_default();
     let story = source.story.clone().filter(|_| question == source.question && options == source.options);
     let worked = source.worked.clone().filter(|_| options == source.options);
-    (Item { question, options, gold, long, story, worked, ..source.clone() }, layout)
+    (Item { question, pair, options, gold, long, story, worked, ..source.clone() }, layout)
 }
