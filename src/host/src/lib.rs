@@ -1,14 +1,19 @@
 //! Serves a folder of static files, for `brittle serve` and `cargo xtask serve`.
 
+mod files;
+
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::Router;
-use axum::http::HeaderValue;
-use axum::http::header::{CACHE_CONTROL, VARY, X_CONTENT_TYPE_OPTIONS};
-use tower_http::services::ServeDir;
-use tower_http::set_header::SetResponseHeaderLayer;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio_io_timeout::TimeoutStream;
+
+/// How long a client may take to send a request's headers, or to take any more of an answer.
+const STALL_LIMIT: Duration = Duration::from_secs(30);
 
 /// Takes an address. Port 0 is any free one.
 pub fn listen(address: SocketAddr) -> Result<TcpListener> {
@@ -18,14 +23,22 @@ pub fn listen(address: SocketAddr) -> Result<TcpListener> {
 
 /// Answers until the process ends. A file's `.gz` twin is sent in its place to whoever accepts that.
 pub fn serve(listener: TcpListener, folder: &Path) -> Result<()> {
-    // The files keep their names from one version to the next, so a browser must ask whether its copy is current.
-    let headers =
-        [(CACHE_CONTROL, "no-cache"), (VARY, "accept-encoding"), (X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    let files = Router::new().fallback_service(ServeDir::new(folder).precompressed_gzip());
-    let site = headers.into_iter().fold(files, |site, (name, value)| {
-        site.layer(SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value)))
-    });
+    serve_with_stall_limit(listener, folder, STALL_LIMIT)
+}
+
+/// As [`serve`], dropping a client that has stalled for `limit`.
+pub fn serve_with_stall_limit(listener: TcpListener, folder: &Path, limit: Duration) -> Result<()> {
+    let site = TowerToHyperService::new(files::router(folder)?);
     listener.set_nonblocking(true)?;
-    tokio::runtime::Runtime::new()?
-        .block_on(async { Ok(axum::serve(tokio::net::TcpListener::from_std(listener)?, site).await?) })
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let mut listener = tokio::net::TcpListener::from_std(listener)?;
+        loop {
+            // axum's `accept` waits out errors such as too many open files.
+            let mut stream = TimeoutStream::new(axum::serve::Listener::accept(&mut listener).await.0);
+            stream.set_write_timeout(Some(limit));
+            let mut http = http1::Builder::new();
+            http.timer(TokioTimer::new()).header_read_timeout(limit);
+            tokio::spawn(http.serve_connection(TokioIo::new(Box::pin(stream)), site.clone()));
+        }
+    })
 }
