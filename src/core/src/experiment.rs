@@ -12,11 +12,15 @@ use crate::probe::{Chosen, Medium, Method, MethodError};
 use crate::query::{Form, Scoring};
 use crate::repair::{self, Repair};
 use crate::step::Step;
+use crate::{corrections, link};
 
 /// The newest version of the experiment format. Version 2 adds `precision` and chains; version 3
 /// adds `others`, `repairs`, `prompt.shots`, and data from the Hub or with a mapping; version 4 adds `probes`,
-/// test-time repairs, and unlabelled texts.
-pub const VERSION: u32 = 4;
+/// test-time repairs, and unlabelled texts; version 5 marks an experiment that was made with the corrected
+/// methods, where it uses any.
+pub const VERSION: u32 = 5;
+/// The first version that was written with the corrected methods.
+const CORRECTED: u32 = 5;
 /// The most models in an experiment.
 pub const MAX_MODELS: usize = 6;
 /// The most examples before a question.
@@ -28,7 +32,8 @@ pub const MAX_CONDITIONS: usize = 200;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Experiment {
-    /// The oldest version of the format that can hold it, so that an experiment keeps its link.
+    /// The oldest version of the format that can hold it, so that an experiment keeps its link. One that
+    /// was stored before a [`correction`](Self::correction) keeps its old version until it is run again.
     pub version: u32,
     /// The model and its revision.
     pub model: ModelRef,
@@ -106,7 +111,7 @@ pub enum ExperimentError {
 impl Default for Experiment {
     /// The experiment that the page opens on, but with exact weights.
     fn default() -> Self {
-        let length = Spec::parse("option-length:how=restate", &[]).expect("the default is tested");
+        let length = Spec::parse("option-length:how=paraphrase", &[]).expect("the default is tested");
         Self {
             version: 1,
             model: catalog().swap_remove(0).model,
@@ -117,7 +122,7 @@ impl Default for Experiment {
             data: Builtin::QUESTIONS.pinned().0,
             perturbations: vec![length],
             prompt: Prompt::default(),
-            limit: Some(100),
+            limit: None,
             seed: 0,
         }
     }
@@ -129,15 +134,39 @@ impl Experiment {
         Self { precision, ..self }.versioned()
     }
 
-    /// The same experiment, with the `version` that its fields call for.
+    /// The same experiment as it is run today, with the `version` that its fields and methods call for.
     pub fn versioned(self) -> Self {
+        let is_corrected = !corrections::touching(&self).is_empty();
+        Self { version: if is_corrected { CORRECTED } else { self.version_of_fields() }, ..self }
+    }
+
+    /// The same, except that an experiment from before the corrections stays one, and so keeps its link.
+    pub(crate) fn versioned_as_stored(self) -> Self {
+        if self.is_before_corrections() {
+            Self { version: self.version_of_fields(), ..self }
+        } else {
+            self.versioned()
+        }
+    }
+
+    /// Whether its version is one that was written before the corrections.
+    pub fn is_before_corrections(&self) -> bool {
+        self.version < CORRECTED
+    }
+
+    /// The sentence for an experiment that was stored before one of its methods was corrected.
+    pub fn correction(&self) -> Option<String> {
+        self.is_before_corrections().then(|| link::correction_notice(&corrections::touching(self)))?
+    }
+
+    fn version_of_fields(&self) -> u32 {
         let has_chain = self.perturbations.iter().any(|spec| !spec.then.is_empty());
         let has_new_data = self.data.source == Source::Hub || !self.data.mapping.is_empty();
         let is_third =
             has_new_data || !self.others.is_empty() || !self.repairs.is_empty() || self.prompt.shots > 0;
         let version = if is_third { 3 } else { 1 + u32::from(!self.precision.is_exact() || has_chain) };
         let is_fourth = !self.methods().0.is_empty() || self.data.mapping.form == Some(Form::Unlabelled);
-        Self { version: if is_fourth { 4 } else { version }, ..self }
+        if is_fourth { 4 } else { version }
     }
 
     /// Its probes and test-time repairs.
@@ -146,7 +175,8 @@ impl Experiment {
     }
 
     /// The same experiment on other data. A generated task is run whole and unperturbed. On data that
-    /// is not multiple choice, typos take the place of perturbations that need it.
+    /// is not multiple choice, typos take the place of perturbations that need it, and on data without
+    /// paraphrases, options are lengthened by padding.
     pub fn with_data(mut self, data: DataRef, items: &[Item]) -> Self {
         let (had_any, is_task) =
             (!self.perturbations.is_empty(), |data: &DataRef| data.builtin().is_some_and(Builtin::is_task));
@@ -156,6 +186,13 @@ impl Experiment {
             let typos = Spec::parse("typos", items).ok().filter(|spec| spec.applies_to(items));
             self.perturbations.retain(|spec| spec.applies_to(items));
             self.perturbations.extend(typos.filter(|_| had_any && self.perturbations.is_empty()));
+        } else if !items.is_empty() && items.iter().all(|item| item.long.is_empty()) {
+            let lengthening = self.perturbations.iter_mut().filter(|spec| spec.id == "option-length");
+            for how in
+                lengthening.filter_map(|spec| spec.params.get_mut("how")).filter(|how| *how == "paraphrase")
+            {
+                *how = "pad".into();
+            }
         }
         Self { data, ..self }.versioned()
     }
@@ -170,7 +207,7 @@ impl Experiment {
     /// The experiment of each model alone. A plan, a run and a report are of one of these.
     pub fn each(&self) -> impl Iterator<Item = Self> {
         self.models().map(|(model, precision)| {
-            Self { model: model.clone(), others: Vec::new(), ..self.clone() }.with_precision(precision)
+            Self { model: model.clone(), precision, others: Vec::new(), ..self.clone() }.versioned_as_stored()
         })
     }
 
@@ -199,7 +236,7 @@ impl Experiment {
             )
         })?;
         experiment.validate()?;
-        Ok(experiment.versioned())
+        Ok(experiment.versioned_as_stored())
     }
 
     /// Checks everything that can be checked without the data and the model.

@@ -7,6 +7,7 @@
 
 pub mod clerk;
 pub mod compare;
+mod corrections;
 pub mod data;
 pub mod draw;
 mod examples;

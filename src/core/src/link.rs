@@ -70,6 +70,15 @@ pub fn on_page(site: &str, page: &str, fragment: &str) -> String {
     format!("{page}{query}#{fragment}")
 }
 
+/// What an old link says of the methods that were corrected since, each worded as "how answers are marked".
+pub fn correction_notice(corrected: &[&str]) -> Option<String> {
+    let (last, others) = corrected.split_last()?;
+    let list = if others.is_empty() { (*last).into() } else { format!("{} and {last}", others.join(", ")) };
+    Some(format!(
+        "This link was made before Brittle corrected {list}, so a new run uses the corrected method and its figures may differ from those that the link first gave."
+    ))
+}
+
 /// Reads a whole link, or its fragment alone.
 pub fn decode(link: &str) -> Result<Experiment, LinkError> {
     Experiment::from_bare_json(&unpack(link, 'v', VERSION)?).map_err(LinkError::Experiment)

@@ -175,7 +175,7 @@ pub fn open(bytes: &[u8]) -> Result<Opened, OpenError> {
     let others = std::mem::take(&mut first.others);
     let mut unread: Vec<_> = experiment.each().collect();
     let saved = |Run { manifest: Pins { experiment, mut device }, planned, results, .. }| {
-        let experiment = experiment.versioned();
+        let experiment = experiment.versioned_as_stored();
         let stranger = || OpenError::Malformed("a run does not belong to its experiment".into());
         unread.remove(unread.iter().position(|own| *own == experiment).ok_or_else(stranger)?);
         if let Some(DeviceInfo { description, .. }) = &mut device {
