@@ -1,7 +1,9 @@
 //! The `brittle` command: the engine's host in a terminal.
 
 mod data;
+mod files_out;
 mod images;
+mod interrupt;
 mod lab;
 mod lesson;
 mod list;
@@ -82,8 +84,8 @@ fn answer(command: Command) -> Result<String> {
     })
 }
 
-fn execute(command: Command) -> Result<()> {
-    match std::io::stdout().write_all(answer(command)?.as_bytes()) {
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
         // The reader, such as `head`, has what it wanted.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => Ok(result?),
@@ -91,7 +93,7 @@ fn execute(command: Command) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    match execute(Cli::parse().command) {
+    match answer(Cli::parse().command).and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", text::harmless(&format!("{error:#}")));

@@ -1,7 +1,6 @@
 //! What `run`, `report` and `import` print and write.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,11 +11,13 @@ use brittle_core::figure::{of_summary, slug};
 use brittle_core::format::quote;
 use brittle_core::item::Tags;
 use brittle_core::link;
-use brittle_core::report::Summary;
+use brittle_core::report::{Summary, Warning};
 use brittle_core::slices::slice;
 use brittle_probes::{Findings, Study};
 use serde::Serialize;
 
+pub use crate::files_out::write;
+use crate::files_out::{self, Failures};
 use crate::{png, probes, text};
 
 /// Where `cargo xtask serve` puts the page.
@@ -52,6 +53,9 @@ pub struct Outputs {
     /// The address of the page that the report's link opens
     #[arg(long, value_name = "URL", default_value = SITE)]
     pub site: String,
+    /// What to say if the experiment was stored before one of its methods was corrected.
+    #[arg(skip)]
+    pub correction: Option<String>,
 }
 
 /// One run's figures.
@@ -84,26 +88,8 @@ pub fn json(shown: &[impl Serialize], comparison: Option<impl Serialize>) -> Res
 impl Outputs {
     /// Refuses, before any long work, files that cannot be written or would replace an input.
     pub fn check(&self, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
-        let mut taken: Vec<_> = inputs.flat_map(fs::canonicalize).collect();
-        for path in [&self.report, &self.samples, &self.csv, &self.items_csv].into_iter().flatten() {
-            let absolute = std::path::absolute(path)?;
-            let folder =
-                absolute.parent().and_then(|folder| folder.canonicalize().ok()).filter(|_| !path.is_dir());
-            let folder = folder.with_context(|| {
-                format!("Cannot write {}: name a file in a folder that exists.", path.display())
-            })?;
-            let target =
-                path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-            ensure!(
-                !taken.contains(&target),
-                "That would overwrite {}, which this command also reads or writes.",
-                path.display()
-            );
-            taken.push(target);
-        }
-        self.charts.iter().try_for_each(|folder| {
-            fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))
-        })
+        let files = [&self.report, &self.samples, &self.csv, &self.items_csv].into_iter().flatten();
+        files_out::check(files, self.charts.as_deref(), inputs)
     }
 
     /// Refuses a column that no item has.
@@ -121,10 +107,23 @@ impl Outputs {
     }
 
     /// Writes the files, and returns what to print. `whole` is the experiment that all runs belong to.
-    pub fn deliver(&self, whole: Option<&Experiment>, runs: &[Saved]) -> Result<String> {
+    pub fn deliver(
+        &self,
+        whole: Option<&Experiment>,
+        runs: &[Saved],
+        mut failures: Failures,
+    ) -> Result<String> {
         if let Some(path) = &self.report {
-            write_report(path, export::write(whole.context(MIXED)?, runs, &self.site)?)?;
+            failures.note(write_report(path, export::write(whole.context(MIXED)?, runs, &self.site)?));
         }
+        failures.note(self.samples.iter().try_for_each(|path| write(path, export::samples(runs))));
+        failures.note(self.items_csv.iter().try_for_each(|path| write(path, export::items_csv(runs))));
+        let results = self.analyse(whole, runs, &mut failures);
+        failures.finish(results)
+    }
+
+    /// Works out the figures, writes the files that hold them, and returns what to print.
+    fn analyse(&self, whole: Option<&Experiment>, runs: &[Saved], failures: &mut Failures) -> Result<String> {
         let has_methods: Vec<_> = runs.iter().map(|run| !run.experiment.methods().0.is_empty()).collect();
         let findings = probes::findings(&has_methods, self.under.as_deref(), || Ok(Study::of_text(runs)?))?;
         let mut shown = runs
@@ -134,11 +133,9 @@ impl Outputs {
             .collect::<Result<Vec<_>>>()?;
         let comparison = (runs.len() > 1).then(|| compare(runs)).transpose()?;
         let summaries: Vec<_> = shown.iter().map(|one| one.summary.clone()).collect();
-        self.samples.iter().try_for_each(|path| write(path, export::samples(runs)))?;
-        self.csv.iter().try_for_each(|path| write(path, export::conditions_csv(&summaries)))?;
-        self.items_csv.iter().try_for_each(|path| write(path, export::items_csv(runs)))?;
+        failures.note(self.csv.iter().try_for_each(|path| write(path, export::conditions_csv(&summaries))));
         if let Some(folder) = &self.charts {
-            draw_all(folder, &shown, comparison.as_ref())?;
+            failures.note(draw_all(folder, &shown, comparison.as_ref()));
         }
 
         if let Some(whole) = whole.filter(|whole| whole.model == runs[0].experiment.model) {
@@ -153,7 +150,10 @@ impl Outputs {
     }
 
     fn show(&self, run: &Saved, findings: Findings) -> Result<Shown> {
-        let (summary, mut slices) = (run.summary(&self.site)?, Vec::new());
+        let (mut summary, mut slices) = (run.summary(&self.site)?, Vec::new());
+        summary
+            .warnings
+            .extend(self.correction.clone().map(|message| Warning { id: "corrected".into(), message }));
         if let Some(column) = &self.slice {
             // A perturbed condition's slices show the baseline too.
             for condition in &summary.conditions[usize::from(summary.conditions.len() > 1)..] {
@@ -162,10 +162,6 @@ impl Outputs {
         }
         Ok(Shown { summary, slices, findings })
     }
-}
-
-pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, content).with_context(|| format!("Cannot write {}", path.display()))
 }
 
 pub const MIXED: &str = "Runs of different experiments cannot share a report file.";

@@ -42,7 +42,7 @@ pub struct Setup {
     /// A remedy or a test-time repair to try under every condition; may be repeated, or be `none`
     #[arg(long, value_name = "ID")]
     pub repair: Vec<String>,
-    /// Use a seeded random sample of this many items [default: 100 questions or 30 scenes, or with --data all]
+    /// Use a seeded random sample of this many items [default: all]
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
     /// Seeds the sample and every random choice [default: 0]
@@ -70,6 +70,23 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 /// A model's card, and its folder if the user gave one.
 pub type Found = (ModelCard, Option<PathBuf>);
 
+/// The files of the models that the user gave as folders.
+pub fn model_files(found: &[Found]) -> impl Iterator<Item = PathBuf> {
+    let files = |(card, folder): &Found| -> Vec<_> {
+        folder.iter().flat_map(|folder| card.files.iter().map(|file| folder.join(&file.name))).collect()
+    };
+    found.iter().flat_map(files)
+}
+
+/// What a set-up comes to.
+pub struct Resolved {
+    pub experiment: Experiment,
+    /// All of the data's, before any limit.
+    pub items: Vec<Item>,
+    /// What to say if the link or file was stored before one of its methods was corrected.
+    pub correction: Option<String>,
+}
+
 impl Setup {
     /// Refuses flags that suit no kind of experiment.
     pub fn check(&self) -> Result<()> {
@@ -83,14 +100,13 @@ impl Setup {
 
     /// The experiment and all of its data's items. Flags change the starting experiment, except that a
     /// file which it pins is checked.
-    pub fn resolve(&self) -> Result<(Experiment, Vec<Item>)> {
+    pub fn resolve(&self) -> Result<Resolved> {
         self.check()?;
         let start = match &self.experiment {
             Some(source) => open(source)?,
-            // The default's limit suits a quick look at the built-in questions, not someone's data.
-            None if self.data.is_some() => Experiment { limit: None, ..Experiment::default() },
             None => Experiment::default(),
         };
+        let correction = start.correction();
         let (mut experiment, items) = self.data(start)?;
         experiment.limit = self.limit.or(experiment.limit);
         experiment.seed = self.seed.unwrap_or(experiment.seed);
@@ -113,7 +129,7 @@ impl Setup {
         }
         let experiment = experiment.versioned();
         Plan::new(experiment.clone())?.check(&items)?;
-        Ok((experiment, items))
+        Ok(Resolved { experiment, items, correction })
     }
 
     /// Replaces an experiment's probes and repairs by any that the flags give.

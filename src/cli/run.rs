@@ -1,8 +1,5 @@
 //! `brittle run`.
 
-use std::fs::File;
-use std::io::Write;
-
 use anyhow::{Context, Result, ensure};
 use brittle_core::compare::names;
 use brittle_core::experiment::Experiment;
@@ -16,8 +13,10 @@ use brittle_engine::{Model, Run};
 use brittle_vision::experiment::Among;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::files_out::{Failures, Stream};
+use crate::interrupt;
 use crate::output::Outputs;
-use crate::resolve::{self, Found, Setup, one_of};
+use crate::resolve::{self, Found, Resolved, Setup, one_of};
 
 pub const DEVICES: [(&str, DeviceChoice); 3] =
     [("auto", DeviceChoice::Auto), ("gpu", DeviceChoice::Gpu), ("cpu", DeviceChoice::Cpu)];
@@ -47,63 +46,56 @@ pub struct Args {
 /// Runs the experiment, and returns the report to print.
 pub async fn run(Args { model, precision, setup, among, device, mut outputs }: Args) -> Result<String> {
     ensure!(among.is_none(), "--among is for images.");
-    let (mut experiment, all_items) = setup.resolve()?;
+    let Resolved { mut experiment, items: all_items, correction } = setup.resolve()?;
+    outputs.correction = correction;
     let found = resolve::models(&mut experiment, &model, precision)?;
     let (each, items): (Vec<_>, _) = (experiment.each().collect(), experiment.select(&all_items));
-    outputs.check(setup.inputs())?;
+    outputs.check(setup.inputs().chain(resolve::model_files(&found)))?;
     outputs.check_slice(items.iter().map(|item| &item.tags))?;
-    for ((card, _), own) in found.iter().zip(&each) {
-        card.check(own, &items).with_context(|| card.model.id.clone())?;
-        brittle_hub::check_memory(card, own.precision)?;
-        card.class_note(&items).into_iter().for_each(|note| eprintln!("Note: {note}"));
+    for ((card, _), alone) in found.iter().zip(&each) {
+        card.check(alone, &items).with_context(|| card.model.id.clone())?;
+        brittle_hub::check_memory(card, alone.precision)?;
     }
-
     let compute = Compute::open(device).await?;
-    let (mut runs, mut samples) = (Vec::new(), None);
-    let mut samples_path = outputs.samples.take();
-    let mut run_one = async |(card, folder): Found, own: &Experiment, name: String| -> Result<Saved> {
-        let folder = Folder(folder.map_or_else(|| brittle_hub::fetch(&card), Ok)?);
-        let model = Model::load_as(&folder, own.precision, &compute).await?;
-        // Samples are written as they come, so that a run that is cut off leaves them.
-        if let Some(path) = samples_path.take() {
-            samples = Some(File::create(&path).with_context(|| format!("Cannot write {}", path.display()))?);
-        }
-        eprintln!("Running {} on {}.", card.model.name(), compute.info().description);
-        let bar = progress(items.len(), "questions")?;
-        let mut run = Run::new(Plan::new(own.clone())?.with_examples(&all_items), items.clone());
+    // All downloads come first, while a failure or a stop loses nothing.
+    let fetch = |(card, folder): Found| Ok(Folder(folder.map_or_else(|| brittle_hub::fetch(&card), Ok)?));
+    let folders = found.into_iter().map(fetch).collect::<Result<Vec<_>>>()?;
+
+    let mut samples = Stream::new(outputs.samples.take());
+    let mut score = async |folder: &Folder, saved: &mut Saved, name: &str| -> Result<()> {
+        let model = Model::load_as(folder, saved.experiment.precision, &compute).await?;
+        let mut run = Run::new(Plan::new(saved.experiment.clone())?.with_examples(&all_items), items.clone());
         if run.tunes() {
-            model.load_tunable(&folder).await?;
+            model.load_tunable(folder).await?;
         }
-        let mut results = Vec::new();
+        interrupt::catch()?;
+        eprintln!("Running {} on {}.", saved.experiment.model.name(), compute.info().description);
+        let bar = progress(items.len(), "questions")?;
         while !run.is_done() {
+            interrupt::check()?;
             for result in run.step(&model).await? {
-                if let Some(file) = &mut samples {
-                    let lines = result.sample_lines((each.len() > 1).then_some(&name));
-                    file.write_all(lines.as_bytes()).context("Cannot write the samples")?;
-                }
-                results.push(result);
+                samples.append(|| result.sample_lines((each.len() > 1).then_some(name)));
+                saved.results.push(result);
                 bar.inc(1);
             }
         }
-        bar.finish_and_clear();
-        Ok(Saved {
-            experiment: own.clone(),
-            planned: items.len(),
-            device: Some(compute.info().clone()),
-            results,
-        })
+        Ok(())
     };
-    for ((found, own), name) in found.into_iter().zip(&each).zip(names(&Vec::from_iter(&each))) {
-        match run_one(found, own, name.clone()).await {
-            Ok(run) => runs.push(run),
-            Err(error) if runs.is_empty() => return Err(error),
-            Err(error) => {
-                print!("{}", outputs.deliver(Some(&experiment), &runs)?);
-                return Err(error.context(format!("Only the models before {name} were run")));
-            }
+    let (mut runs, mut failures) = (Vec::new(), Failures::default());
+    for ((folder, alone), name) in folders.iter().zip(&each).zip(names(&Vec::from_iter(&each))) {
+        let device = Some(compute.info().clone());
+        let mut run = Saved { experiment: alone.clone(), planned: items.len(), device, results: Vec::new() };
+        let outcome = score(folder, &mut run, &name).await;
+        let unfinished = format!("{name} finished only {} of {} questions", run.results.len(), run.planned);
+        runs.extend(Some(run).filter(|run| !run.results.is_empty()));
+        if runs.is_empty() {
+            return outcome.map(|()| String::new());
+        } else if failures.note(outcome.context(unfinished)).is_none() {
+            break;
         }
     }
-    outputs.deliver(Some(&experiment), &runs)
+    failures.note(samples.finish());
+    outputs.deliver(Some(&experiment), &runs, failures)
 }
 
 pub fn progress(total: usize, unit: &str) -> Result<ProgressBar> {

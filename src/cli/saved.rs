@@ -9,9 +9,10 @@ use brittle_core::format::count;
 use brittle_core::plan::Plan;
 
 use crate::data::read_capped;
+use crate::files_out::{self, Failures, write};
 use crate::images;
-use crate::output::{Outputs, write};
-use crate::resolve::Setup;
+use crate::output::Outputs;
+use crate::resolve::{Resolved, Setup};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -62,7 +63,7 @@ pub fn report(ReportArgs { files, outputs }: &ReportArgs) -> Result<String> {
         }
     }
     outputs.check_slice(runs.iter().flat_map(|run| &run.results).map(|result| &result.tags))?;
-    outputs.deliver(whole.as_deref(), &runs)
+    outputs.deliver(whole.as_deref(), &runs, Failures::default())
 }
 
 pub fn export(ExportArgs { folder, setup }: &ExportArgs) -> Result<String> {
@@ -70,21 +71,20 @@ pub fn export(ExportArgs { folder, setup }: &ExportArgs) -> Result<String> {
         !images::is_asked_for(setup),
         "lm-evaluation-harness takes text, and this experiment is on images."
     );
-    let (experiment, all_items) = setup.resolve()?;
+    let Resolved { experiment, items: all_items, correction } = setup.resolve()?;
+    correction.iter().for_each(|notice| eprintln!("Note: {notice}"));
     let (own, items) =
         (experiment.each().next().expect("an experiment has a model"), experiment.select(&all_items));
     let files = harness::export(&Plan::new(own)?.with_examples(&all_items), &items)?;
-    let inputs: Vec<_> = setup.inputs().flat_map(fs::canonicalize).collect();
-    let is_input = |name: &&String| folder.join(name).canonicalize().is_ok_and(|path| inputs.contains(&path));
-    let is_other_readme = |name: &&String| {
-        *name == "README.md" && folder.join(name).exists() && !folder.join("brittle_task.py").exists()
-    };
-    if let Some(name) =
-        files.iter().map(|(name, _)| name).find(|name| is_input(name) || is_other_readme(name))
-    {
-        bail!("That would overwrite {}. Name another folder.", folder.join(name).display());
-    }
+    let readme = folder.join("README.md");
+    ensure!(
+        !readme.exists() || folder.join("brittle_task.py").exists(),
+        "That would overwrite {}. Name another folder.",
+        readme.display()
+    );
     fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))?;
+    let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();
+    files_out::check(&paths, None, setup.inputs())?;
     files.iter().try_for_each(|(name, content)| write(&folder.join(name), content))?;
     Ok(format!(
         "Wrote a task of {} to {}. Its README.md has the command that runs it.\n",
@@ -98,5 +98,5 @@ pub fn import(ImportArgs { logs, model, outputs }: &ImportArgs) -> Result<String
     let logs = logs.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let run = harness::import(&logs.iter().map(Vec::as_slice).collect::<Vec<_>>(), model)?;
     outputs.check_slice(run.results.iter().map(|result| &result.tags))?;
-    outputs.deliver(Some(&run.experiment.clone()), &[run])
+    outputs.deliver(Some(&run.experiment.clone()), &[run], Failures::default())
 }
