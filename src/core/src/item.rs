@@ -49,6 +49,10 @@ pub struct Item {
     /// The most tokens in a written answer, if not the usual number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_tokens: Option<u32>,
+    /// Whether its file says which class has which number, as the Hub's data sets do. The options are
+    /// then in that order, and otherwise only sorted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_numbered_classes: bool,
     /// What results can be sliced by. The model never sees them.
     #[serde(default, skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
