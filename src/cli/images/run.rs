@@ -27,7 +27,7 @@ use crate::run::{Args, progress};
 use crate::saved::read;
 
 /// Runs the experiment, and returns the report to print.
-pub async fn run(Args { model, precision, setup, among, device, mut outputs }: Args) -> Result<String> {
+pub async fn run(Args { model, precision, setup, among, device, mut outputs, .. }: Args) -> Result<String> {
     ensure!(precision != Some(Precision::Int8), "Models of images run with exact weights.");
     let (mut experiment, set) = resolve(&setup)?;
     let found = find_models(experiment.models(), &model)?;
