@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use brittle_core::data::hub::{HubFile, HubSet};
 use brittle_core::data::mapping::{Mapping, Preview};
+use brittle_core::data::notes::ReadNotes;
 use brittle_core::data::{Builtin, DataRef, MAX_FILE_BYTES, Source};
 use brittle_core::figure::Table;
 use brittle_core::format::count;
@@ -20,7 +21,7 @@ use crate::text;
 #[derive(clap::Args)]
 pub struct MapArgs {
     /// Correct how the file's columns are read, such as answer=label; may be repeated. The keys are
-    /// question, passage, options, answer, id, form, header, classes and sheet
+    /// question, passage, pair, options, answer, answers, id, form, header, classes and sheet
     #[arg(long, value_name = "KEY=VALUE")]
     map: Vec<String>,
 }
@@ -54,31 +55,54 @@ pub struct Args {
     pub json: bool,
 }
 
-/// A built-in set by its id, or else a file, or else a set on the Hub.
-pub fn load(name: &str, mapping: Mapping) -> Result<(DataRef, Vec<Item>)> {
-    if let Some(set) = Builtin::find(name) {
-        anyhow::ensure!(mapping.is_empty(), "A built-in set takes no --map.");
-        return Ok(set.pinned());
-    }
-    if let Some(file) = hub_file(name) {
-        return download(&file, mapping, |_| Ok(()));
-    }
-    let (file_name, reading) = read_together(&open(name)?, &mapping);
-    let items = reading.items.with_context(|| name.to_owned())?;
-    Ok((DataRef::new(Source::File, &file_name, mapping, &items), items))
+/// A data set as it was read.
+pub struct Loaded {
+    pub pin: DataRef,
+    pub items: Vec<Item>,
+    pub notes: ReadNotes,
 }
 
-/// A file on the Hub, as long as `check` accepts its pin.
+impl Loaded {
+    /// A built-in set by its id, or else a file or a folder, or else a set on the Hub.
+    pub fn open(name: &str, mapping: Mapping) -> Result<Self> {
+        if let Some(set) = Builtin::find(name) {
+            anyhow::ensure!(mapping.is_empty(), "A built-in set takes no --map.");
+            let (pin, items) = set.pinned();
+            return Ok(Self { pin, items, notes: ReadNotes::default() });
+        }
+        if let Some(file) = hub_file(name) {
+            return Self::download(&file, mapping, |_| Ok(()));
+        }
+        let (file_name, reading) = read_together(&open(name)?, &mapping);
+        Self::new(Source::File, &file_name, mapping, reading).with_context(|| name.to_owned())
+    }
+
+    /// A file on the Hub, as long as `check` accepts it.
+    pub fn download(file: &HubFile, mapping: Mapping, check: impl Fn(&Self) -> Result<()>) -> Result<Self> {
+        brittle_hub::fetch_data(file, |bytes| {
+            let reading = read(file.path(), bytes, &mapping);
+            let loaded = Self::new(Source::Hub, file.path(), mapping.clone(), reading)
+                .with_context(|| file.path().to_owned())?;
+            check(&loaded).map(|()| loaded)
+        })
+    }
+
+    fn new(source: Source, name: &str, mapping: Mapping, reading: Reading) -> Result<Self> {
+        let (items, notes) = (reading.items?, reading.preview.unwrap_or_default().notes);
+        Ok(Self { pin: DataRef::new(source, name, mapping, &items), items, notes })
+    }
+}
+
+pub fn load(name: &str, mapping: Mapping) -> Result<(DataRef, Vec<Item>)> {
+    Loaded::open(name, mapping).map(|loaded| (loaded.pin, loaded.items))
+}
+
 pub fn download(
     file: &HubFile,
     mapping: Mapping,
     check: impl Fn(&DataRef) -> Result<()>,
 ) -> Result<(DataRef, Vec<Item>)> {
-    brittle_hub::fetch_data(file, |bytes| {
-        let items = read(file.path(), bytes, &mapping).items.with_context(|| file.path().to_owned())?;
-        let pin = DataRef::new(Source::Hub, file.path(), mapping.clone(), &items);
-        check(&pin).map(|()| (pin, items))
-    })
+    Loaded::download(file, mapping, |loaded| check(&loaded.pin)).map(|loaded| (loaded.pin, loaded.items))
 }
 
 pub fn hub_file(name: &str) -> Option<HubFile> {
@@ -140,7 +164,10 @@ pub fn show(args: &Args) -> Result<String> {
     if args.preview {
         return preview(&args.data, &mapping);
     }
-    let (data, items) = load(&args.data, mapping)?;
+    let Loaded { pin, items, notes } = Loaded::open(&args.data, mapping)?;
+    for (_, warning) in notes.warnings() {
+        eprintln!("{}", text::harmless(&warning));
+    }
     let mut out = String::new();
     if args.json {
         for item in &items {
@@ -154,7 +181,7 @@ pub fn show(args: &Args) -> Result<String> {
             writeln!(out, "  {} {}. {option}", if index == item.gold { '*' } else { ' ' }, letter(index))?;
         }
     }
-    writeln!(out, "{}; * marks the right option. SHA-256 {}", count(items.len(), "question"), data.sha256)?;
+    writeln!(out, "{}; * marks the right option. SHA-256 {}", count(items.len(), "question"), pin.sha256)?;
     Ok(text::harmless(&out))
 }
 

@@ -139,6 +139,7 @@ impl Table {
             rows: (0..self.places.len().min(PREVIEW_ROWS)).map(row).collect(),
             sheets: self.sheets.clone(),
             mapping,
+            ..Preview::default()
         }
     }
 }

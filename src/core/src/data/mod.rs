@@ -2,6 +2,7 @@
 
 pub mod hub;
 pub mod mapping;
+pub mod notes;
 mod stories;
 pub mod story;
 pub mod words;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::hub::{HubFile, HubSet};
 use self::mapping::Mapping;
+use self::notes::ReadNotes;
 use crate::format::quote;
 use crate::item::{self, Item};
 use crate::tasks::TASKS;
@@ -97,6 +99,16 @@ impl DataRef {
             return Ok(());
         }
         Err(DataError::Mismatch { given: given.name.clone(), wanted: self.name.clone() })
+    }
+
+    /// As [`verify`](Self::verify), except that a link from before a correction of the reader takes the
+    /// file of the same name in its corrected reading. Returns whether it did.
+    pub fn admit(&self, given: &Self, notes: &ReadNotes, is_old_link: bool) -> Result<bool, DataError> {
+        match self.verify(given) {
+            Ok(()) => Ok(false),
+            Err(_) if is_old_link && notes.is_corrected && given.name == self.name => Ok(true),
+            Err(mismatch) => Err(mismatch),
+        }
     }
 }
 
