@@ -26,6 +26,12 @@ impl Pool {
         Self { items: order.into_iter().take(MAX_POOL).cloned().collect(), index: OnceLock::new() }
     }
 
+    /// The pool without the examples that `keep` rejects.
+    pub fn keeping(&self, scoring: Scoring, keep: &dyn Fn(&Shot) -> bool) -> Self {
+        let items = self.items.iter().filter(|item| keep(&solved(item, scoring))).cloned().collect();
+        Self { items, index: OnceLock::new() }
+    }
+
     /// The first `count` examples that suit `item`, which for most items are the same.
     pub fn first(&self, item: &Item, count: usize, scoring: Scoring) -> Vec<Shot> {
         shots(self.items.iter(), item, count, scoring)

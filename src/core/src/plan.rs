@@ -7,10 +7,15 @@ use crate::experiment::{Experiment, ExperimentError};
 use crate::inquiry::Inquiry;
 use crate::item::Item;
 use crate::perturb::{Perturbation, SettingsError};
-use crate::query::Query;
+use crate::query::{Query, Shot};
 use crate::repair::{Case, Next, Repair};
 use crate::result::{Answer, BASELINE, BASELINE_LABEL, LeftOut, Trial};
 use crate::step::Step;
+
+/// How many fixed examples stand before each question of an experiment.
+pub fn shots(experiment: &Experiment) -> usize {
+    experiment.prompt.shots as usize
+}
 
 /// A valid experiment, with its perturbations and remedies looked up.
 #[derive(Clone)]
@@ -36,6 +41,11 @@ impl Plan {
             self.experiment.prompt.shots > 0 || self.repairs().any(|repair| repair.needs_examples);
         let pool = if is_needed { Pool::draw(all_items, self.experiment.seed) } else { Pool::default() };
         Self { pool: pool.into(), ..self }
+    }
+
+    /// The plan without the examples that `keep` rejects, as they would stand before a question.
+    pub fn keeping_examples(&self, keep: impl Fn(&Shot) -> bool) -> Self {
+        Self { pool: self.pool.keeping(self.experiment.prompt.scoring, &keep).into(), ..self.clone() }
     }
 
     /// The pool of examples.

@@ -23,6 +23,7 @@ pub(super) static LOOK_ALIKES: Perturbation = Perturbation {
     help: "Replaces one letter of a word by a Cyrillic letter of the same shape. A reader sees no change; a tokenizer does.",
     applies_to: "It needs questions in English that are not about their own wording.",
     strength: Some(Strength { default: 0.3, help: "The share of ordinary words that get one." }),
+    tests_tokenizer: true,
     conditions: &[Condition {
         id: "cyrillic",
         label: "Look-alike letters",

@@ -96,6 +96,10 @@ pub struct Perturbation {
     /// Why it leaves out a question whose words an earlier step has changed, if it must know them all.
     #[serde(skip)]
     pub once_reworded: Option<LeftOut>,
+    /// Whether characters that a tokenizer does not know are the change that it tests, so that they
+    /// leave no item out.
+    #[serde(skip)]
+    pub tests_tokenizer: bool,
     /// What happens to the right answer.
     pub gold: Gold,
     /// Its settings.
@@ -239,6 +243,7 @@ impl Perturbation {
             ends_chain: false,
             ends_wording: false,
             once_reworded: None,
+            tests_tokenizer: false,
             gold: Gold::Kept,
             params: &[],
             conditions: &[],
