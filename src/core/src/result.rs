@@ -37,6 +37,7 @@ pub enum LeftOut {
     ExactWording,
     Labelled,
     UnknownToken,
+    OtherLanguage,
 }
 
 impl LeftOut {
@@ -50,7 +51,8 @@ impl LeftOut {
             Self::NoLongForms => "no paraphrases are stored for the options",
             Self::NoNounSlots => "there are no known nouns to replace",
             Self::AboutWording => "the question is about words or their spelling",
-            Self::Comparative => "the question may ask for the best of its options",
+            Self::Comparative => "the question may ask how its options compare",
+            Self::OtherLanguage => "the question is in a language for which this change cannot be checked",
             Self::NoVariables => "there are no variables that can safely be renamed",
             Self::TooManyOptions => "there are more than nine options",
             Self::NotListed => "the prompt does not list the options",
