@@ -38,6 +38,7 @@ pub enum LeftOut {
     Labelled,
     UnknownToken,
     OtherLanguage,
+    NamedByLabel,
 }
 
 impl LeftOut {
@@ -64,6 +65,7 @@ impl LeftOut {
             Self::ExactWording => "the task depends on its exact words",
             Self::Labelled => "other words could change the text’s label",
             Self::Unchanged => "the model would read the question just as before",
+            Self::NamedByLabel => "the change would alter what the label names",
             Self::UnknownToken => "the model’s tokenizer does not know one of the characters",
         }
     }
