@@ -1,13 +1,13 @@
 //! Runs saved in the browser's IndexedDB as they go.
 //!
 //! The store `runs` holds a [`Record`] under each link's fragment, and `results` holds each
-//! item's result under `[fragment, index]`, all as JSON text. Users keep these, so a new field of
-//! either type needs a default, and any other change a new [`FORMAT`] and a migration.
+//! item's result under `[fragment, index]`, all as JSON text. `runs` also holds a [`Comparison`] under
+//! the fragment of each link with several models. Users keep these, so a new field of
+//! any of those types needs a default, and any other change a new [`FORMAT`] and a migration.
 
 use std::rc::Rc;
 
 use brittle_core::message::DeviceInfo;
-use brittle_core::order::sort;
 use idb::{Database, KeyRange, ObjectStore, Query, Transaction, TransactionMode};
 use js_sys::Array;
 use serde::de::DeserializeOwned;
@@ -36,6 +36,24 @@ pub struct Record {
     pub rest: String,
 }
 
+/// An experiment with several models, each of which has a record of its own once it has results.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Comparison {
+    pub fragment: String,
+    /// The fragments of its models' runs.
+    pub members: Vec<String>,
+}
+
+/// All that is saved, but for the results.
+#[derive(Default)]
+pub struct Listing {
+    pub records: Vec<Record>,
+    pub comparisons: Vec<Comparison>,
+}
+
+/// A run that was taken out of the archive, with its results as they were stored.
+pub struct Removed(Record, Vec<JsValue>);
+
 /// Every operation gives `None` if the browser refuses it.
 #[derive(Clone)]
 pub struct Archive(Rc<Database>);
@@ -55,48 +73,86 @@ impl Archive {
         Some((transaction, runs, results))
     }
 
-    /// The saved runs, the latest first.
-    pub async fn list(&self) -> Option<Vec<Record>> {
+    pub async fn list(&self) -> Option<Listing> {
         let (_, runs, _) = self.begin(TransactionMode::ReadOnly)?;
-        let mut records: Vec<Record> =
-            runs.get_all(None, None).ok()?.await.ok()?.iter().filter_map(parse).collect();
-        sort(&mut records, |a, b| b.saved_at.total_cmp(&a.saved_at));
-        Some(records)
+        let all = runs.get_all(None, None).ok()?.await.ok()?;
+        Some(Listing {
+            records: all.iter().filter_map(parse).collect(),
+            comparisons: all.iter().filter_map(parse).collect(),
+        })
     }
 
-    /// Saves a run whose results before index `from` are saved already.
-    pub fn save<R: Run>(&self, run: &R, from: usize) -> Option<impl Future<Output = Option<()>> + use<R>> {
+    /// Saves a run that had `before` results when it was last given here.
+    pub async fn save<R: Run>(&self, run: &R, before: usize) -> Option<()> {
+        self.put(&run.record(), before, &|index| json(run.result(index))).await
+    }
+
+    /// Leaves a saved run that got further as it is. Another tab may have saved that, so it is looked up
+    /// within the transaction that writes.
+    async fn put(
+        &self,
+        record: &Record,
+        before: usize,
+        result: &dyn Fn(usize) -> Option<JsValue>,
+    ) -> Option<()> {
         let (transaction, runs, results) = self.begin(TransactionMode::ReadWrite)?;
-        let record = run.record();
-        for index in from..record.finished {
-            results.put(&json(run.result(index))?, Some(&key(&record.fragment, index))).ok()?;
+        let stored = runs.get(JsValue::from(&record.fragment)).ok()?.await.ok()?;
+        let stored = stored.as_ref().and_then(parse::<Record>).map_or(0, |stored| stored.finished);
+        if stored > record.finished {
+            return Some(());
         }
-        runs.put(&json(&record)?, Some(&record.fragment.into())).ok()?;
+        // A run that overtakes the saved one replaces all its results.
+        let from = if stored == before { before } else { 0 };
+        for index in from..record.finished {
+            results.put(&result(index)?, Some(&key(&record.fragment, index))).ok()?;
+        }
+        runs.put(&json(record)?, Some(&JsValue::from(&record.fragment))).ok()?;
         // Committed at once, so that it outlives a page that is closed straight after.
-        Some(committed(transaction.commit().ok()?))
+        committed(transaction.commit().ok()?).await
     }
 
-    /// The saved run of a link, as far as its results are there without a gap.
+    pub async fn save_comparison(&self, comparison: &Comparison) -> Option<()> {
+        let (transaction, runs, _) = self.begin(TransactionMode::ReadWrite)?;
+        runs.put(&json(comparison)?, Some(&JsValue::from(&comparison.fragment))).ok()?;
+        committed(transaction).await
+    }
+
+    /// The saved run of a link.
     pub async fn load<R: Run>(&self, fragment: &str) -> Option<R> {
-        let (_, runs, _) = self.begin(TransactionMode::ReadOnly)?;
-        let record: Record = parse(&runs.get(JsValue::from(fragment)).ok()?.await.ok()??)?;
-        let (_, _, results) = self.begin(TransactionMode::ReadOnly)?;
-        let keys = results.get_all_keys(Some(first(fragment, record.finished)?), None).ok()?;
-        let values = results.get_all(Some(first(fragment, record.finished)?), None).ok()?;
-        // A write can fail for lack of space, and a later one succeed.
-        let is_next = |(index, key): &(usize, JsValue)| Array::from(key).get(1) == *index as f64;
-        let (keys, values) = (keys.into_future(), values.into_future());
-        let unbroken = keys.await.ok()?.into_iter().enumerate().take_while(is_next).count();
-        let results: Vec<_> = values.await.ok()?.iter().take(unbroken).map_while(parse).collect();
+        let (_, runs, results) = self.begin(TransactionMode::ReadOnly)?;
+        let (record, results) = read(&runs, &results, fragment).await?;
+        let results: Vec<_> = results.iter().map_while(parse).collect();
         R::restore(record, Some(results).filter(|results| !results.is_empty())?)
     }
 
-    pub async fn remove(&self, fragment: &str) -> Option<()> {
+    /// Deletes whatever is saved under these fragments, and gives the runs among it.
+    pub async fn remove(&self, fragments: &[String]) -> Option<Vec<Removed>> {
         let (transaction, runs, results) = self.begin(TransactionMode::ReadWrite)?;
-        runs.delete(JsValue::from(fragment)).ok()?;
-        results.delete(first(fragment, usize::MAX)?).ok()?;
-        committed(transaction).await
+        let mut removed = Vec::new();
+        for fragment in fragments {
+            let run = read(&runs, &results, fragment).await;
+            removed.extend(run.map(|(record, results)| Removed(record, results)));
+            runs.delete(JsValue::from(fragment)).ok()?;
+            results.delete(first(fragment, usize::MAX)?).ok()?;
+        }
+        committed(transaction).await.map(|()| removed)
     }
+
+    pub async fn put_back(&self, Removed(record, results): &Removed) -> Option<()> {
+        self.put(record, 0, &|index| results.get(index).cloned()).await
+    }
+}
+
+/// A run's record, and its results as far as they are there without a gap.
+async fn read(runs: &ObjectStore, results: &ObjectStore, fragment: &str) -> Option<(Record, Vec<JsValue>)> {
+    let record: Record = parse(&runs.get(JsValue::from(fragment)).ok()?.await.ok()??)?;
+    let keys = results.get_all_keys(Some(first(fragment, record.finished)?), None).ok()?.into_future();
+    let values = results.get_all(Some(first(fragment, record.finished)?), None).ok()?.into_future();
+    let is_next = |(index, key): &(usize, JsValue)| Array::from(key).get(1) == *index as f64;
+    let finished = keys.await.ok()?.into_iter().enumerate().take_while(is_next).count();
+    let mut values = values.await.ok()?;
+    values.truncate(finished);
+    Some((Record { finished, ..record }, values))
 }
 
 async fn committed(transaction: Transaction) -> Option<()> {

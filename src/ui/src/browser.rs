@@ -3,12 +3,14 @@
 use brittle_core::link::page_of;
 use brittle_core::machine::Machine;
 use gloo::events::{EventListener, EventListenerOptions};
-use gloo::file::{File, FileList};
+use gloo::file::File;
 use gloo::utils::{history, window};
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DragEvent, Worker, WorkerOptions, WorkerType};
 use yew::Callback;
+
+use crate::dropped;
 
 /// The page's address without its query and its fragment.
 pub fn site() -> String {
@@ -67,7 +69,9 @@ pub fn machine() -> Machine {
     Machine {
         cores: navigator.hardware_concurrency() as usize,
         memory,
-        touch: navigator.max_touch_points() > 0,
+        // A laptop with a touch screen has a laptop's memory.
+        touch: navigator.max_touch_points() > 0
+            && !navigator.platform().unwrap_or_default().starts_with("Win"),
     }
 }
 
@@ -83,17 +87,18 @@ pub fn hand_over(own: u8) -> bool {
     window().location().replace(&format!("{page}{}#{fragment}", query())).is_ok()
 }
 
-/// Follows the address bar, and takes files dropped anywhere on the page.
+/// Follows the address bar, and takes files and folders dropped anywhere on the page.
 pub fn listen(on_navigate: Callback<()>, on_files: Callback<Vec<File>>) -> [EventListener; 3] {
     let active = EventListenerOptions::enable_prevent_default();
-    let files = |event: &web_sys::Event| event.dyn_ref::<DragEvent>()?.data_transfer()?.files();
+    let transfer = |event: &web_sys::Event| event.dyn_ref::<DragEvent>()?.data_transfer();
     [
         EventListener::new(&window(), "hashchange", move |_| on_navigate.emit(())),
         EventListener::new_with_options(&window(), "dragover", active, |event| event.prevent_default()),
         EventListener::new_with_options(&window(), "drop", active, move |event| {
-            if let Some(files) = files(event).filter(|files| files.length() > 0) {
+            if let Some(files) = transfer(event).as_ref().and_then(dropped::files) {
                 event.prevent_default();
-                on_files.emit(FileList::from(files).to_vec());
+                let on_files = on_files.clone();
+                spawn_local(async move { on_files.emit(files.await) });
             }
         }),
     ]
@@ -101,8 +106,6 @@ pub fn listen(on_navigate: Callback<()>, on_files: Callback<Vec<File>>) -> [Even
 
 /// The name of the folder that a file was chosen with, and its path within that.
 pub fn place(file: &File) -> Option<(String, String)> {
-    let path = js_sys::Reflect::get(AsRef::<web_sys::File>::as_ref(file), &"webkitRelativePath".into())
-        .ok()?
-        .as_string()?;
+    let path = dropped::path(file).as_string()?;
     path.split_once('/').map(|(folder, path)| (folder.into(), path.into()))
 }

@@ -8,7 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{ErrorEvent, MessageEvent};
 
-use crate::{browser, save};
+use crate::{browser, dropped, save};
 
 /// What the clerk makes of `files`, with any bytes that it unpacked.
 pub fn read<T: DeserializeOwned>(
@@ -40,8 +40,9 @@ async fn ask(json: String, files: &[File]) -> Result<JsValue, String> {
         worker.set_onmessage(Some(&resolve));
         worker.set_onerror(Some(&reject));
     });
+    let paths: Array = files.iter().map(dropped::path).collect();
     let files: Array = files.iter().map(AsRef::<web_sys::File>::as_ref).collect();
-    worker.post_message(&Array::of2(&json.into(), &files)).expect("text and files can be posted");
+    worker.post_message(&Array::of3(&json.into(), &files, &paths)).expect("text and files can be posted");
     let outcome = JsFuture::from(answered).await;
     worker.terminate();
     outcome.map(|event| event.unchecked_into::<MessageEvent>().data()).map_err(|event| {

@@ -34,6 +34,9 @@ pub struct Notice {
 /// A download or a reading, apart from a run's. Its result is dropped once another has begun.
 pub struct Errand {
     pub status: String,
+    /// Whether it reads the same files again, as the user has corrected. A press of Run waits for that, since
+    /// leaving a field for the button is what begins it.
+    pub is_correction: bool,
     id: u32,
 }
 
@@ -42,6 +45,8 @@ pub struct Desk {
     pub library: Option<Library>,
     pub notice: Option<Notice>,
     pub errand: Option<Errand>,
+    /// Whether to resume, if a run has been asked for and not yet started.
+    pub run_due: Option<bool>,
     /// Leads back to [`update`](Self::update).
     pub on_model: Callback<ModelMsg>,
     errands: u32,
@@ -50,7 +55,8 @@ pub struct Desk {
 
 impl Desk {
     pub fn new(catalog: Vec<ModelCard>, on_model: Callback<ModelMsg>) -> Self {
-        let desk = Self { library: None, notice: None, errand: None, on_model, errands: 0, catalog };
+        let desk =
+            Self { library: None, notice: None, errand: None, run_due: None, on_model, errands: 0, catalog };
         desk.list();
         desk
     }
@@ -72,13 +78,13 @@ impl Desk {
     }
 
     pub fn complain(&mut self, message: String) {
-        self.notice = Some(Notice { message, other_file: None });
+        (self.notice, self.run_due) = (Some(Notice { message, other_file: None }), None);
     }
 
     /// Starts an errand in place of any other, and returns its id.
     pub fn begin(&mut self, status: String) -> u32 {
         self.errands += 1;
-        (self.notice, self.errand) = (None, Some(Errand { status, id: self.errands }));
+        (self.notice, self.errand) = (None, Some(Errand { status, is_correction: false, id: self.errands }));
         self.errands
     }
 
@@ -96,6 +102,15 @@ impl Desk {
     /// Ends the errand with this id, and says whether its result is still wanted.
     pub fn finish(&mut self, id: u32) -> bool {
         self.errand.take_if(|errand| errand.id == id).is_some()
+    }
+
+    /// Takes [`run_due`](Self::run_due), unless it must wait for a correction.
+    pub fn take_due_run(&mut self) -> Option<bool> {
+        if self.is_correcting() { None } else { self.run_due.take() }
+    }
+
+    pub fn is_correcting(&self) -> bool {
+        self.errand.as_ref().is_some_and(|errand| errand.is_correction)
     }
 
     /// `pins` are the experiment's models. Returns a model that the experiment should take at a place.

@@ -6,6 +6,8 @@ pub mod archive;
 pub mod browser;
 pub mod clerk;
 pub mod desk;
+mod double_tap;
+mod dropped;
 pub mod engine;
 mod folder;
 pub mod history;
@@ -19,5 +21,6 @@ pub mod view;
 /// Draws a page in place of its HTML file's placeholder.
 pub fn start<App: yew::BaseComponent<Properties = ()>>() {
     let root = gloo::utils::document().get_element_by_id("app").expect("the page has #app");
+    double_tap::guard();
     yew::Renderer::<App>::with_root(root).render();
 }

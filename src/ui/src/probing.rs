@@ -26,6 +26,8 @@ pub struct Probing {
     /// What was last found, and for which runs and condition.
     found: ([String; 2], Result<Vec<Panel>, String>),
     pub is_busy: bool,
+    /// Whether the runs were stopped before their end.
+    pub is_provisional: bool,
     pub under: String,
     pub pointed: Option<[String; 3]>,
 }
@@ -33,7 +35,15 @@ pub struct Probing {
 impl Probing {
     pub fn new(on_message: Callback<ProbeMsg>) -> Self {
         let found = (Default::default(), Ok(Vec::new()));
-        Self { on_message, wanted: String::new(), found, is_busy: false, under: String::new(), pointed: None }
+        Self {
+            on_message,
+            wanted: String::new(),
+            found,
+            is_busy: false,
+            is_provisional: false,
+            under: String::new(),
+            pointed: None,
+        }
     }
 
     pub fn update(&mut self, message: ProbeMsg) {

@@ -12,7 +12,7 @@ use yew::Callback;
 use crate::archive::Record;
 use crate::browser::now;
 use crate::engine::{Engine, News, Phase, Work};
-use crate::history::History;
+use crate::history::{Action, History};
 
 pub type Job<R> = <<R as Run>::Work as Work>::Job;
 pub type Reply<R> = <<R as Run>::Work as Work>::Reply;
@@ -35,6 +35,17 @@ pub trait Run: Clone + 'static {
     fn result(&self, index: usize) -> &Self::Result;
     fn restore(record: Record, results: Vec<Self::Result>) -> Option<Self>;
 
+    /// What the link with this fragment tries, in words, to tell it from others on the same model and data.
+    fn settings(_fragment: &str) -> String {
+        String::new()
+    }
+
+    /// Whether further results may be added to it. They may not if it was made by a method that has
+    /// been corrected since.
+    fn can_continue(&self) -> bool {
+        !self.is_from_file()
+    }
+
     fn is_complete(&self) -> bool {
         self.progress().0 == self.progress().1
     }
@@ -48,8 +59,8 @@ pub enum Control {
     ResumeOnCpu,
     Stop,
     Device(DeviceChoice),
-    /// Removes the saved run of the link with this fragment.
-    Forget(String),
+    /// Acts on the entry of the history whose link has this fragment.
+    History(Action, String),
 }
 
 /// A model as an engine holds it.
@@ -69,7 +80,7 @@ pub struct Turn<R: Run> {
 
 /// A run in progress.
 struct Active<R> {
-    /// It replaces an earlier run of its experiment only once it has results of its own.
+    /// It replaces an earlier run of its experiment only once it has got as far.
     run: Rc<R>,
     fragment: String,
     /// When its first results came, and how many items were then done.
@@ -93,6 +104,8 @@ pub struct Runner<R: Run> {
     pub history: History<R>,
     active: Option<Active<R>>,
     waiting: VecDeque<Turn<R>>,
+    /// Whether the last runs were started from where they had stopped.
+    pub is_resumed: bool,
     pub device: DeviceChoice,
     pub failure: Option<Failure>,
     pub uncached: bool,
@@ -119,6 +132,7 @@ impl<R: Run> Runner<R> {
             history,
             active: None,
             waiting: VecDeque::new(),
+            is_resumed: false,
             device: DeviceChoice::Auto,
             failure: None,
             uncached: false,
@@ -132,7 +146,7 @@ impl<R: Run> Runner<R> {
     /// The run in progress of one model's experiment, or else its last.
     pub fn run_of(&self, fragment: &str) -> Option<&Rc<R>> {
         let active = self.active.as_ref().filter(|active| active.fragment == fragment);
-        active.map(|active| &active.run).or_else(|| self.history.runs.get(fragment))
+        active.map(|active| &active.run).or_else(|| self.history.shown(fragment))
     }
 
     pub fn is_running(&self) -> bool {
@@ -179,7 +193,7 @@ impl<R: Run> Runner<R> {
                 self.stop();
                 (self.failure, self.device) = (None, device);
             }
-            Control::Forget(fragment) => self.history.remove(fragment),
+            Control::History(action, fragment) => self.history.act(action, &fragment),
         }
         None
     }
@@ -188,11 +202,12 @@ impl<R: Run> Runner<R> {
     pub fn run(&mut self, turns: Vec<Turn<R>>, resume: bool) {
         let earlier = |turn: &Turn<R>| self.run_of(&turn.run.fragment()).cloned();
         let resume = resume && !turns.iter().all(|turn| earlier(turn).is_some_and(|run| run.is_complete()));
-        let resumed = |turn: Turn<R>| match earlier(&turn).filter(|run| resume && !run.is_from_file()) {
+        let resumed = |turn: Turn<R>| match earlier(&turn).filter(|run| resume && run.can_continue()) {
             Some(run) => (!run.is_complete()).then_some(Turn { run, ..turn }),
             None => Some(turn),
         };
         self.waiting = turns.into_iter().filter_map(resumed).collect();
+        self.is_resumed = resume;
         self.take_turn();
     }
 
@@ -233,9 +248,9 @@ impl<R: Run> Runner<R> {
         match news {
             News::Scored(replies) => {
                 let active = self.active.as_mut()?;
-                let (before, run) = (active.run.progress().0, Rc::make_mut(&mut active.run));
-                run.receive(replies, device);
-                self.history.save(run, before);
+                let (before, run) = (active.run.progress().0, &mut active.run);
+                Rc::make_mut(run).receive(replies, device);
+                self.history.save(run.clone(), before);
                 active.first.get_or_insert((now(), run.progress().0));
                 if run.is_complete() {
                     self.end_run();

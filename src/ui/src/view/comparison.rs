@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::controls::{Offer, button, segments};
 use super::probes::figure;
+use super::status::so_far;
 use super::table::titled;
 use crate::probing::Probing;
 
@@ -14,7 +15,7 @@ pub fn view(comparing: &Probing, tabs: Vec<Offer>, on_end: Option<Callback<()>>)
         let (tested, others) = tables.split_last()?;
         Some(html! {
             <>
-                <h2 class="finding">{ statement }</h2>
+                <h2 class="finding">{ so_far(comparing.is_provisional) }{ statement }</h2>
                 { figure(&comparing.on_message, id, drawing.as_ref()?) }
                 for note in caveat.lines() { <p class="note">{ note }</p> }
                 { for others.iter().map(titled) }

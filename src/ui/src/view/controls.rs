@@ -168,7 +168,7 @@ pub fn file_button(label: &'static str, pick: Pick, on_files: Callback<Vec<File>
         input.set_value("");
     };
     let accept = match pick {
-        Pick::Data => Some(".csv,.tsv,.txt,.jsonl,.ndjson,.json,.xlsx,.parquet"),
+        Pick::Data => Some(".csv,.tsv,.txt,.jsonl,.ndjson,.json,.xlsx,.parquet,.gz,.zst"),
         Pick::Json => Some(".json,.jsonl"),
         Pick::Table | Pick::Images | Pick::Folder => None,
     };

@@ -81,7 +81,7 @@ pub fn article(label: AttrValue, panel: &Panel, on_message: &Callback<ProbeMsg>,
     html! {
         <article class="probe" aria-label={label.clone()}>
             <h3>{ label }</h3>
-            <p class={if drawing.is_some() { "statement" } else { "note" }}>{ statement }</p>
+            <p class={if drawing.is_some() { "statement" } else { "note" }} data-finding={id.clone()}>{ statement }</p>
             if let Some(drawing) = drawing {
                 <div class="shown">
                     { figure(on_message, id, drawing) }

@@ -35,7 +35,7 @@ pub fn view<R: Run>(bar: Toolbar<R>, runner: &Runner<R>, desk: &Desk) -> Html {
     // A single question to a loaded model is over too soon to show.
     let phase = runner.phase().filter(|&phase| running || phase != Phase::Loaded);
     let is_done = bar.runs.iter().filter(|run| run.is_complete()).count() == bar.models.len();
-    let stopped_early = phase.is_none() && !is_done && bar.runs.iter().any(|run| !run.is_from_file());
+    let stopped_early = phase.is_none() && !is_done && bar.runs.iter().any(|run| run.can_continue());
     let (text, share) = match (phase, &desk.errand) {
         (Some(phase), _) => progress(runner, phase),
         (None, Some(errand)) => (errand.status.clone(), None),
@@ -46,23 +46,27 @@ pub fn view<R: Run>(bar: Toolbar<R>, runner: &Runner<R>, desk: &Desk) -> Html {
         None => text,
     };
     let resumable = stopped_early && bar.can_run && runner.failure.is_none();
-    let second = match phase {
-        Some(Phase::Loaded) => Some(button("Stop", press(Control::Stop))),
-        _ if phase.is_some() || desk.errand.is_some() => Some(button("Cancel", press(Control::Stop))),
-        _ => resumable.then(|| html! { <button class="primary" onclick={press(Control::Resume).reform(drop)}>{ "Continue" }</button> }),
+    let stop = match phase {
+        Some(Phase::Loaded) => Some("Stop"),
+        _ => (phase.is_some() || desk.errand.is_some()).then_some("Cancel"),
     };
-    // While it runs, Run is only marked as disabled, so that it keeps the keyboard's focus.
+    // While it runs, Run and Continue are only marked as disabled. They keep the keyboard's focus, and Stop
+    // does not come to lie under the pointer.
+    let is_busy = running.then_some("true");
     html! {
         <div class="toolbar">
             <button
                 class={classes!("run", (!resumable).then_some("primary"))}
-                disabled={!bar.can_run && !running}
-                aria-disabled={running.then_some("true")}
+                disabled={!bar.can_run && !running && !desk.is_correcting()}
+                aria-disabled={is_busy}
                 onclick={press(Control::Run).reform(drop)}
             >
                 { "Run" }
             </button>
-            { second.unwrap_or_default() }
+            if resumable || running && runner.is_resumed {
+                <button class="primary" aria-disabled={is_busy} onclick={press(Control::Resume).reform(drop)}>{ "Continue" }</button>
+            }
+            { stop.map(|label| button(label, press(Control::Stop))).unwrap_or_default() }
             <div class="status">
                 // Progress changes too often to be read aloud.
                 <p role="status" aria-live={if phase.is_some() { "off" } else { "polite" }}>{ text }</p>
@@ -73,6 +77,11 @@ pub fn view<R: Run>(bar: Toolbar<R>, runner: &Runner<R>, desk: &Desk) -> Html {
             <CopyLink link={bar.link.clone()} />
         </div>
     }
+}
+
+/// Marks a finding that rests on a part of the items. Whoever stops on seeing it makes its p too small.
+pub fn so_far(is_provisional: bool) -> Html {
+    html! { if is_provisional { <span class="so-far">{ "So far" }</span> } }
 }
 
 /// What using these models would download, if all can be used and that is anything.
@@ -89,7 +98,20 @@ pub fn download_note(models: &[Option<&Entry>]) -> Option<String> {
     (!parts.is_empty()).then(|| format!("Downloads {}, then runs on this device.", parts.join(" and ")))
 }
 
-fn idle<R: Run>(Toolbar { models, shown, items, .. }: &Toolbar<R>) -> String {
+fn idle<R: Run>(Toolbar { models, runs, shown, items, .. }: &Toolbar<R>) -> String {
+    let is_from_file = shown.as_ref().is_some_and(|(run, ..)| run.is_from_file());
+    let origin = if is_from_file { "From a file. " } else { "" };
+    // Continuing with another model may take a download.
+    let further = download_note(models).filter(|_| models.len() > 1 && !is_from_file);
+    let further = further.map(|note| format!(" {note}")).unwrap_or_default();
+    let (complete, all) = (runs.iter().filter(|run| run.is_complete()).count(), models.len());
+    if all > 1 && complete < all && !runs.is_empty() {
+        let finished: usize = runs.iter().map(|run| run.progress().0).sum();
+        let planned = all * runs[0].progress().1;
+        return format!(
+            "{origin}Unfinished: {complete} of {all} models done, and {finished} of {planned} {items} in all.{further}"
+        );
+    }
     let scored =
         shown.as_ref().and_then(|(run, _, scored)| Some((run, scored, run.record().device?.description)));
     let Some((run, scored, device)) = scored else {
@@ -100,16 +122,12 @@ fn idle<R: Run>(Toolbar { models, shown, items, .. }: &Toolbar<R>) -> String {
         };
         return download_note(models).unwrap_or(ready.into());
     };
-    let (origin, (finished, planned)) =
-        (if run.is_from_file() { "From a file. " } else { "" }, run.progress());
-    let done = if run.is_complete() {
-        format!("Scored {scored} on {device}.")
+    let (finished, planned) = run.progress();
+    if run.is_complete() {
+        format!("{origin}Scored {scored} on {device}.{further}")
     } else {
-        format!("Stopped after {finished} of {planned} {items}, scored on {device}.")
-    };
-    // Continuing with another model may take a download.
-    let further = download_note(models).filter(|_| models.len() > 1 && !run.is_from_file());
-    format!("{origin}{done}{}", further.map(|note| format!(" {note}")).unwrap_or_default())
+        format!("{origin}Stopped after {finished} of {planned} {items}, scored on {device}.")
+    }
 }
 
 /// What is going on, and the share of it that is done.

@@ -3,6 +3,9 @@
 use brittle_core::figure::Table;
 use yew::prelude::*;
 
+/// A cell of up to this many characters stays on one line.
+const UNBROKEN: usize = 9;
+
 pub fn titled(Table { title, note, columns, rows }: &Table) -> Html {
     let rows = rows.iter().map(|row| (row[0].clone().into(), row[1..].to_vec()));
     html! { <>{ table(title, columns, rows) }if !note.is_empty() { <p class="help">{ note }</p> }</> }
@@ -24,7 +27,7 @@ pub fn table(
                         <tr>
                             <th scope="row">{ heading }</th>
                             for (cell, column) in cells.into_iter().zip(&columns[1..]) {
-                                <td data-column={column.as_ref().to_owned()}>if !cell.is_empty() { { cell } }</td>
+                                <td data-column={column.as_ref().to_owned()} class={classes!((cell.chars().count() > UNBROKEN).then_some("wraps"))}>if !cell.is_empty() { { cell } }</td>
                             }
                         </tr>
                     }
