@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use brittle_core::clerk::{Document, Reply, Request};
 use brittle_core::data::mapping::{Mapping, Preview};
+use brittle_core::data::notes::ReadNotes;
 use brittle_core::data::{Builtin, DataRef, Source};
+use brittle_core::experiment::Experiment;
 use brittle_core::export::Saved;
 use brittle_core::format::quote;
 use brittle_core::item::Item;
-use brittle_ui::desk::Notice;
+use brittle_core::link::correction_notice;
+use brittle_ui::desk::{ModelMsg, Notice};
 use brittle_ui::{browser, clerk};
 use gloo::file::File;
 use yew::html::Scope;
@@ -21,6 +24,8 @@ use crate::state::{Blocker, DataSet, Edit, Intake, Run};
 pub enum Purpose {
     /// Data or reports, whichever they turn out to be.
     Open,
+    /// The data that the experiment pins.
+    Pinned,
     /// Reports, to stand beside the experiment's runs.
     Compare,
     /// What the harness logged for the model of this name.
@@ -63,11 +68,15 @@ impl App {
                 link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file))),
             ),
             FileMsg::Downloaded(errand, _) | FileMsg::Read(errand, ..) if !self.desk.finish(errand) => {}
-            FileMsg::Downloaded(_, Ok(file)) => self.take(vec![file], Source::Hub, link),
+            FileMsg::Downloaded(_, Ok(file)) => self.take(vec![file], Source::Hub, false, link),
             FileMsg::Downloaded(_, Err(why)) | FileMsg::Read(_, Err(why), _) | FileMsg::NotSaved(why) => {
                 self.desk.complain(why)
             }
-            FileMsg::Given(files, Purpose::Open) => self.take(files, Source::File, link),
+            FileMsg::Given(files, Purpose::Open) if is_model_folder(&files) => {
+                self.update_models(ModelMsg::Folder(0, files))
+            }
+            FileMsg::Given(files, Purpose::Open) => self.take(files, Source::File, false, link),
+            FileMsg::Given(files, Purpose::Pinned) => self.take(files, Source::File, true, link),
             FileMsg::Given(files, Purpose::Compare) => {
                 self.read(Request::Reports, files, Then::Compare, link)
             }
@@ -75,11 +84,14 @@ impl App {
                 self.read(Request::Import(model), files, Then::Show, link)
             }
             FileMsg::Map(mapping) => {
-                if let Some(intake) = self.intake.clone() {
-                    self.read_data(Intake { mapping, is_awaited: false, ..intake }, link);
-                }
+                let Some(intake) = &mut self.intake else { return };
+                // At once, so that the next correction builds on this one even if it is still being read.
+                intake.mapping = mapping;
+                let intake = Intake { is_awaited: false, ..intake.clone() };
+                self.read_data(intake, link);
+                self.desk.errand.iter_mut().for_each(|errand| errand.is_correction = true);
             }
-            FileMsg::Read(_, Ok(reply), then) => self.receive(*reply, then),
+            FileMsg::Read(_, Ok(reply), then) => self.receive(*reply, then, link),
             FileMsg::EndComparison => self.compared.clear(),
             FileMsg::Save(document) => {
                 let name = document.file_name();
@@ -90,7 +102,7 @@ impl App {
             FileMsg::SaveTask => {
                 if let Ok(ready) = &self.setup.ready {
                     let (experiment, examples) =
-                        (ready.plan.experiment().clone(), ready.plan.examples().to_vec());
+                        (ready.plan.experiment().clone().versioned(), ready.plan.examples().to_vec());
                     save(
                         Request::Task(experiment.into(), ready.items.to_vec(), examples),
                         "brittle-task.zip",
@@ -101,14 +113,23 @@ impl App {
         }
     }
 
-    fn take(&mut self, files: Vec<File>, source: Source, link: &Scope<Self>) {
+    fn take(&mut self, files: Vec<File>, source: Source, was_asked_for: bool, link: &Scope<Self>) {
         let pin = &self.setup.experiment.data;
         let is_awaited = matches!(self.setup.ready, Err(Blocker::NeedsData))
             && pin.source == source
             && (source == Source::File || pin.name == files[0].name());
         let mapping = if is_awaited { pin.mapping.clone() } else { Mapping::default() };
         self.read_data(
-            Intake { source, files, mapping, is_awaited, preview: None, pin: None, error: None },
+            Intake {
+                source,
+                files,
+                mapping,
+                is_awaited,
+                was_asked_for,
+                preview: None,
+                pin: None,
+                error: None,
+            },
             link,
         );
     }
@@ -133,10 +154,10 @@ impl App {
         });
     }
 
-    fn receive(&mut self, reply: Reply, then: Then) {
+    fn receive(&mut self, reply: Reply, then: Then, link: &Scope<Self>) {
         match (reply, then) {
             (Reply::Data(name, preview, items), Then::Use(intake)) => {
-                self.data_read(*intake, name, preview.map(|top| *top), items)
+                self.data_read(*intake, name, preview.map(|top| *top), items, link)
             }
             (Reply::Data(..), _) => unreachable!("only `Request::Open` gives data"),
             (Reply::Reports(_, runs, _), Then::Compare) if runs.is_empty() => {
@@ -166,27 +187,51 @@ impl App {
         name: String,
         preview: Option<Preview>,
         items: Result<Vec<Item>, String>,
+        link: &Scope<Self>,
     ) {
-        // A mapping that spoils the table must leave its controls in place.
-        intake.preview = preview.map(|top| (name.clone(), top)).or(intake.preview);
         let set = items.map(|items| DataSet {
             pin: DataRef::new(intake.source, &name, intake.mapping.clone(), &items),
             items: items.into(),
         });
+        let experiment = self.setup.experiment.clone();
+        let notes = preview.as_ref().map(|top| top.notes.clone()).unwrap_or_default();
+        let admit =
+            |set: &DataSet| experiment.data.admit(&set.pin, &notes, experiment.is_before_corrections());
+        if intake.is_awaited && !set.as_ref().is_ok_and(|set| admit(set).is_ok()) {
+            // Unless they pass for the link's files, they are new data. Its mapping may not fit them.
+            intake.is_awaited = intake.was_asked_for || name == experiment.data.name;
+            if !intake.mapping.is_empty() && (set.is_err() || !intake.is_awaited) {
+                return self.read_data(Intake { mapping: Mapping::default(), ..intake }, link);
+            }
+        }
+        // A mapping that spoils the table must leave its controls in place.
+        intake.preview = preview.map(|top| (name.clone(), top)).or(intake.preview);
         intake.pin = set.as_ref().ok().map(|set| set.pin.clone()).or(intake.pin);
         intake.error = set.as_ref().err().cloned();
+        self.earlier_intakes.extend(set.is_ok().then(|| intake.clone()));
         match (set, self.intake.insert(intake).is_awaited) {
             (Err(cause), _) => self.desk.complain(refusal(&name, &cause)),
             (Ok(set), false) => self.use_data(set),
             (Ok(set), true) => {
-                let (pin, experiment) = (set.pin.clone(), self.setup.experiment.clone());
-                let mismatch = experiment.data.verify(&pin).err();
+                let (pin, admitted) = (set.pin.clone(), admit(&set));
                 self.setup.add(set);
+                if matches!(admitted, Ok(true)) {
+                    self.go_to(Experiment { data: pin, ..experiment }.versioned());
+                    self.correction = correction_notice(&[ReadNotes::CORRECTION]);
+                    return;
+                }
                 self.open(experiment);
                 self.desk.notice =
-                    mismatch.map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
+                    admitted.err().map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
             }
         }
+    }
+
+    /// Brings back how `data` was read, for the controls that correct that.
+    pub(super) fn recall_intake(&mut self, data: &DataRef) {
+        let earlier = || self.earlier_intakes.iter().rev();
+        let found = earlier().find(|intake| intake.pin.as_ref() == Some(data));
+        self.intake = found.or_else(|| earlier().find(|intake| intake.gave(data))).cloned();
     }
 
     fn use_data(&mut self, set: DataSet) {
@@ -194,6 +239,10 @@ impl App {
         self.setup.add(set);
         self.edit(Edit::Data(pin));
     }
+}
+
+fn is_model_folder(files: &[File]) -> bool {
+    files.iter().filter_map(browser::place).any(|(_, path)| path == "config.json")
 }
 
 fn refusal(name: &str, cause: &str) -> String {

@@ -53,15 +53,20 @@ pub struct App {
     pub setup: Setup,
     pub runner: Runner<Run>,
     pub desk: Desk,
+    /// What has been corrected since the link that was opened was made. It outlasts the move to a new link.
+    pub correction: Option<String>,
     pub probing: Probing,
     pub comparing: Probing,
     pub intake: Option<Intake>,
+    /// Every reading that gave items.
+    earlier_intakes: Vec<Intake>,
     /// Runs from report files, which stand beside the experiment's own.
     pub compared: Vec<Rc<Run>>,
     shown: usize,
     pub draft: Draft,
     pub draft_result: Option<Rc<ItemResult>>,
-    /// What the draft was last scored by.
+    /// The draft as it was last put to the model, and what it was scored by.
+    asked: Draft,
     draft_experiment: Experiment,
     pub weighs_words: bool,
     pub words: Probing,
@@ -85,9 +90,12 @@ impl Component for App {
             desk: Desk::new(catalog(), link.callback(Msg::Model)),
             probing: Probing::new(link.callback(Msg::Probe)),
             comparing: Probing::new(link.callback(Msg::Comparison)),
+            correction: None,
             intake: None,
+            earlier_intakes: Vec::new(),
             compared: Vec::new(),
             draft_result: None,
+            asked: Draft::default(),
             draft_experiment: opening(),
             weighs_words: false,
             words: Probing::new(link.callback(Msg::Words)),
@@ -114,7 +122,7 @@ impl Component for App {
             Msg::Edit(edit) => self.edit(edit),
             Msg::Control(control) => {
                 self.desk.errand.take_if(|_| matches!(control, Control::Stop));
-                self.runner.control(control).into_iter().for_each(|resume| self.run(resume));
+                self.desk.run_due = self.runner.control(control);
             }
             Msg::Probe(message) => self.probing.update(message),
             Msg::Comparison(message) => self.comparing.update(message),
@@ -134,6 +142,11 @@ impl Component for App {
                 _ => {}
             },
         }
+        if let Some(resume) = self.desk.take_due_run() {
+            self.run(resume);
+        }
+        // A verdict on the question as it was would pass for one on the question as it is.
+        self.draft_result.take_if(|_| self.asked != self.draft);
         self.pursue_probes();
         true
     }
@@ -202,6 +215,11 @@ impl App {
     }
 
     fn run(&mut self, resume: bool) {
+        if self.can_run() && self.setup.experiment.correction().is_some() {
+            let correction = self.correction.take();
+            self.go_to(self.setup.experiment.clone().versioned());
+            self.correction = correction;
+        }
         if let (true, Ok(ready)) = (self.can_run(), &self.setup.ready) {
             let turn = |own: Experiment| {
                 let (model, plan, items) =
@@ -214,20 +232,26 @@ impl App {
             };
             let turns = self.setup.experiment.each().filter_map(turn).collect();
             self.desk.notice = None;
-            self.intake.take_if(|intake| intake.error.is_some());
-            browser::set_fragment(&link::fragment(&self.setup.experiment), false);
+            let fragment = link::fragment(&self.setup.experiment);
+            browser::set_fragment(&fragment, false);
+            self.runner.history.join(fragment, fragments(&self.setup.experiment));
             self.runner.run(turns, resume);
+            // In place of any file that was refused since.
+            self.recall_intake(&self.setup.experiment.data.clone());
         }
     }
 
     fn open(&mut self, experiment: Experiment) {
         self.runner.stop();
         self.draft_result = None;
+        self.correction = experiment.correction();
         self.probing.under.clear();
         self.runner.failure = None;
         (self.desk.notice, self.shown) = (None, 0);
-        self.runner.history.recall(experiment.each().map(|own| link::fragment(&own)).collect());
-        self.intake.take_if(|intake| intake.error.is_some() && experiment.data != self.setup.experiment.data);
+        self.runner.history.recall(fragments(&experiment));
+        if experiment.data != self.setup.experiment.data {
+            self.recall_intake(&experiment.data);
+        }
         self.setup.open(experiment);
         self.retag();
         if self.draft == self.suggested {
@@ -251,7 +275,7 @@ impl App {
     }
 
     fn open_address(&mut self) {
-        self.desk.errand = None;
+        (self.desk.errand, self.desk.run_due) = (None, None);
         let fragment = browser::fragment();
         if browser::hand_over(b'v') {
             return;
@@ -275,11 +299,14 @@ impl App {
     }
 
     fn score_draft(&mut self) {
+        if self.runner.is_asking() {
+            return;
+        }
         let (mut experiment, item) = (self.shown(), self.draft.finished());
         experiment.perturbations.retain(|_| self.draft.perturb);
         experiment.repairs.retain(|id| self.draft.perturb && Repair::find(id).is_some());
         experiment.probes = self.weighs_words.then(|| "words".into()).into_iter().collect();
-        self.draft_experiment = experiment.clone();
+        (self.asked, self.draft_experiment) = (self.draft.clone(), experiment.clone());
         let model = self.loaded(&experiment, std::slice::from_ref(&item));
         if let (Some(model), Ok(plan)) = (model, Plan::new(experiment)) {
             let examples = self.setup.ready.as_ref().map_or(&[][..], |ready| ready.plan.examples());
@@ -290,7 +317,8 @@ impl App {
     }
 
     fn edit(&mut self, edit: Edit) {
-        self.go_to(self.setup.edited(edit));
+        let experiment = self.setup.edited(edit);
+        self.go_to(experiment);
     }
 
     /// Opens an experiment as a new entry of the history.
@@ -298,6 +326,11 @@ impl App {
         browser::set_fragment(&link::fragment(&experiment), experiment != self.setup.experiment);
         self.open(experiment);
     }
+}
+
+/// That of each model's run.
+fn fragments(experiment: &Experiment) -> Vec<String> {
+    experiment.each().map(|single| link::fragment(&single)).collect()
 }
 
 /// The precision that picking a model gives: 8 bits only where their effect has been measured.

@@ -3,6 +3,7 @@
 use brittle_core::clerk::Request;
 use brittle_core::export::Saved;
 use brittle_ui::probing::subject;
+use brittle_ui::runner::Run as _;
 
 use super::App;
 
@@ -16,6 +17,8 @@ impl App {
             Request::Examine(saved(), place.unwrap_or(0), under)
         });
         let is_compared = runs.len() > self.compared.len().max(1) && !self.runner.is_running();
+        self.comparing.is_provisional = !runs.iter().all(|run| run.is_complete())
+            || runs.len() < self.setup.experiment.models().count() + self.compared.len();
         self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| Request::Compare(saved()));
 
         let (result, experiment) = (self.draft_result.as_deref(), &self.draft_experiment);

@@ -27,7 +27,9 @@ impl Draft {
     /// The item to score: trimmed, and with its noun slots only while the text is still theirs.
     pub fn finished(&self) -> Item {
         let mut item = self.item.clone();
-        for text in item.options.iter_mut().chain(&mut item.long).chain([&mut item.question]) {
+        for text in
+            item.options.iter_mut().chain(&mut item.long).chain(&mut item.pair).chain([&mut item.question])
+        {
             *text = text.trim().into();
         }
         item.story.take_if(|story| story.render() != (item.question.clone(), item.options.clone()));

@@ -11,8 +11,10 @@ pub struct Intake {
     pub files: Vec<File>,
     /// What the user or the link has set. The rest is detected.
     pub mapping: Mapping,
-    /// Whether the experiment pins these files, so that they are checked against it.
+    /// Whether the experiment lacks its files, so that these are checked against it.
     pub is_awaited: bool,
+    /// Whether they were chosen when the page asked for those, so that it is a fault if they are others.
+    pub was_asked_for: bool,
     /// The name of the file with the questions, and its top, once it has been read.
     pub preview: Option<(String, Preview)>,
     /// The pin of the items that it last gave.

@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use brittle_core::experiment::Experiment;
 use brittle_core::export::Saved;
 use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::{CPU_STEP_QUERIES, DeviceInfo, Job};
+use brittle_core::perturb::{ONLY, Perturbation, Spec, strength};
 use brittle_core::plan::Plan;
+use brittle_core::repair::Repair;
 use brittle_core::report::{Report, Summary};
 use brittle_core::result::ItemResult;
 use brittle_ui::archive::Record;
@@ -67,6 +70,16 @@ impl Run {
         run
     }
 
+    /// What a saved chart says under its title.
+    pub fn chart_caption(&self) -> String {
+        let Summary { caption, finished, planned, .. } = &self.summary;
+        if finished < planned {
+            format!("So far, after {finished} of {planned} questions: {caption}")
+        } else {
+            caption.clone()
+        }
+    }
+
     pub fn saved(&self) -> Saved {
         let Summary { experiment, planned, device, .. } = &self.summary;
         let results = self.results.iter().map(|result| ItemResult::clone(result)).collect();
@@ -101,6 +114,14 @@ impl runner::Run for Run {
         self.is_from_file
     }
 
+    fn can_continue(&self) -> bool {
+        !self.is_from_file && self.summary.experiment.correction().is_none()
+    }
+
+    fn settings(fragment: &str) -> String {
+        link::decode(fragment).map(|experiment| settings(&experiment)).unwrap_or_default()
+    }
+
     fn receive(&mut self, results: Vec<ItemResult>, device: Option<DeviceInfo>) {
         for result in results {
             self.report.add(&result);
@@ -125,4 +146,32 @@ impl runner::Run for Run {
         run.receive(results, record.device);
         Some(run)
     }
+}
+
+/// An experiment's perturbations, remedies and probes in words.
+fn settings(experiment: &Experiment) -> String {
+    /// With more perturbations than this, their settings are left unsaid.
+    const DETAILED: usize = 3;
+    let mut parts = Vec::new();
+    for spec in &experiment.perturbations {
+        let stage = |(known, stage): (&'static Perturbation, &Spec)| {
+            let param = |key: &str| stage.params.get(key);
+            let mut details: Vec<String> =
+                known.choices(&stage.params).map(|choice| choice.label.into()).collect();
+            let only = known.conditions.iter().find(|one| param(ONLY).is_some_and(|id| id == one.id));
+            details.extend(only.map(|one| one.label.into()));
+            details.extend(param(strength::KEY).map(|value| format!("strength {value}")));
+            if details.is_empty() || experiment.perturbations.len() > DETAILED {
+                return known.label.into();
+            }
+            format!("{} ({})", known.label, details.join(", "))
+        };
+        let stages: Vec<String> = spec.chain().unwrap_or_default().into_iter().map(stage).collect();
+        parts.push(stages.join(", then "));
+    }
+    parts.extend(parts.is_empty().then(|| "No perturbation".into()));
+    parts.extend(experiment.repairs.iter().filter_map(|id| Some(Repair::find(id)?.label.into())));
+    parts.extend(experiment.methods().0.iter().map(|method| method.label.into()));
+    parts.extend(experiment.correction().map(|_| "from before a correction".into()));
+    parts.join("; ")
 }

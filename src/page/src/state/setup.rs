@@ -84,24 +84,40 @@ impl Ready {
     }
 }
 
+/// Settings that gave way to data which could not serve them.
+struct SetAside {
+    /// The hash of that data.
+    sha256: String,
+    perturbations: Vec<Spec>,
+    limit: Option<u32>,
+    /// The perturbations that took their place.
+    stand_ins: Vec<Spec>,
+}
+
 pub struct Setup {
     pub experiment: Experiment,
-    /// The sets that this visit has used.
+    /// The sets that this visit has used, each as it was last read.
     pub data: Vec<DataSet>,
     /// Follows from the two above.
     pub ready: Result<Ready, Blocker>,
+    /// Other readings of those sets, which Back may ask for.
+    superseded: Vec<DataSet>,
+    set_aside: Vec<SetAside>,
 }
 
 impl Setup {
     /// One that has yet to [`open`](Self::open) an experiment.
     pub fn new(experiment: Experiment) -> Self {
-        Self { ready: Err(Blocker::NeedsData), experiment, data: Vec::new() }
+        let (data, superseded, set_aside) = Default::default();
+        Self { ready: Err(Blocker::NeedsData), experiment, data, superseded, set_aside }
     }
 
     pub fn open(&mut self, experiment: Experiment) {
-        if let Some(set) = experiment.data.builtin().filter(|_| find(&self.data, &experiment.data).is_none())
-        {
-            self.add(set.into());
+        if find(&self.data, &experiment.data).is_none() {
+            let earlier = find(&self.superseded, &experiment.data).cloned();
+            if let Some(set) = earlier.or_else(|| experiment.data.builtin().map(DataSet::from)) {
+                self.add(set);
+            }
         }
         self.ready = prepare(&experiment, &self.data);
         self.experiment = experiment;
@@ -109,9 +125,11 @@ impl Setup {
 
     /// Adds a set, in place of any from the same source with its name or its content.
     pub fn add(&mut self, new: DataSet) {
-        self.data.retain(|DataSet { pin, .. }| {
-            pin.source != new.pin.source || pin.sha256 != new.pin.sha256 && pin.name != new.pin.name
-        });
+        let is_alike = |DataSet { pin, .. }: &mut DataSet| {
+            pin.source == new.pin.source && (pin.sha256 == new.pin.sha256 || pin.name == new.pin.name)
+        };
+        self.superseded.extend(self.data.extract_if(.., is_alike));
+        self.superseded.retain(|set| set.pin.source != new.pin.source || set.pin.sha256 != new.pin.sha256);
         self.data.push(new);
     }
 
@@ -121,7 +139,7 @@ impl Setup {
     }
 
     /// The experiment after `edit`.
-    pub fn edited(&self, edit: Edit) -> Experiment {
+    pub fn edited(&mut self, edit: Edit) -> Experiment {
         let mut experiment = self.experiment.clone();
         let specs = &mut experiment.perturbations;
         let items = self.current().map_or(&[][..], |set| &set.items);
@@ -143,20 +161,7 @@ impl Setup {
                     is_new
                 });
             }
-            Edit::Data(pin) => {
-                // Settings that the new data cannot serve, such as paraphrases, give way.
-                let items = find(&self.data, &pin).map_or(&[][..], |set| &set.items);
-                for spec in specs {
-                    if let Some(perturbation) =
-                        spec.perturbation().ok().filter(|known| known.check(&spec.params, items).is_err())
-                    {
-                        let mut kept = spec.params.clone();
-                        kept.retain(|key, _| perturbation.params.iter().all(|param| param.id != key));
-                        spec.params = Spec::resolve(perturbation, kept, items).params;
-                    }
-                }
-                experiment = experiment.with_data(pin, items);
-            }
+            Edit::Data(pin) => return self.on_data(pin),
             Edit::Toggle(id) if specs.iter().any(|spec| spec.id == id) => specs.retain(|spec| spec.id != id),
             Edit::Toggle(id) => {
                 specs.extend(Spec::parse(id, items));
@@ -187,6 +192,40 @@ impl Setup {
         }
         experiment.versioned()
     }
+
+    /// The experiment on other data. Settings that this cannot serve, such as paraphrases, give way, and
+    /// return when it is left again.
+    fn on_data(&mut self, pin: DataRef) -> Experiment {
+        let mut experiment = self.experiment.clone();
+        if let Some(aside) = self.set_aside.iter().rfind(|aside| aside.sha256 == experiment.data.sha256) {
+            let is_task = experiment.data.builtin().is_some_and(Builtin::is_task);
+            if is_task {
+                experiment.limit = aside.limit;
+            }
+            if is_task || experiment.perturbations == aside.stand_ins {
+                experiment.perturbations.clone_from(&aside.perturbations);
+            }
+        }
+        let (perturbations, limit) = (experiment.perturbations.clone(), experiment.limit);
+        let items = find(&self.data, &pin).map_or(&[][..], |set| &set.items);
+        for spec in &mut experiment.perturbations {
+            if let Some(perturbation) =
+                spec.perturbation().ok().filter(|known| known.check(&spec.params, items).is_err())
+            {
+                let mut kept = spec.params.clone();
+                kept.retain(|key, _| perturbation.params.iter().all(|param| param.id != key));
+                spec.params = Spec::resolve(perturbation, kept, items).params;
+            }
+        }
+        let (sha256, experiment) = (pin.sha256.clone(), experiment.with_data(pin, items));
+        self.set_aside.push(SetAside {
+            sha256,
+            perturbations,
+            limit,
+            stand_ins: experiment.perturbations.clone(),
+        });
+        experiment
+    }
 }
 
 fn find<'a>(data: &'a [DataSet], pin: &DataRef) -> Option<&'a DataSet> {
@@ -205,7 +244,11 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
     };
     let plan = plan.with_examples(&set.items);
     plan.check(&set.items).map_err(|error| {
-        let cures = |set: &Builtin| !set.is_task() && plan.check(&set.items()).is_ok();
+        let serves = |(pin, items): (DataRef, Vec<Item>)| {
+            Plan::new(plan.experiment().clone().with_data(pin, &items))
+                .is_ok_and(|plan| plan.check(&items).is_ok())
+        };
+        let cures = |set: &Builtin| !set.is_task() && serves(set.pinned());
         Blocker::Settings(error.to_string(), Builtin::ALL.into_iter().find(cures))
     })?;
     Ok(Ready { items: experiment.select(&set.items).into(), plan })

@@ -45,8 +45,8 @@ impl Card<'_> {
         };
         let query = first.filter(fits).unwrap_or(self.original);
         let edit = self.on_edit.filter(|_| query.form.has_answer()).map(|on_edit| {
-            let Query { question, options, gold, form, shots, max_tokens, .. } = query.clone();
-            let item = Item { id: self.item.into(), question, options, gold, form, shots, max_tokens, ..Item::default() };
+            let Query { question, pair, options, gold, form, shots, max_tokens, .. } = query.clone();
+            let item = Item { id: self.item.into(), question, pair, options, gold, form, shots, max_tokens, ..Item::default() };
             let draft = Draft { item, perturb: query == self.original };
             html! { <button class="quiet" data-control="Your own question" onclick={on_edit.reform(move |_| draft.clone())}>{ "Edit" }</button> }
         });
@@ -97,6 +97,9 @@ impl Card<'_> {
                 }
                 { added(&query.layout.before) }
                 <p class="question">{ highlight::changes(&query.question, &self.original.question) }</p>
+                if let Some(pair) = &query.pair {
+                    <p class="question pair">{ highlight::changes(pair, self.original.pair.as_deref().unwrap_or_default()) }</p>
+                }
                 <ol class="options">{ for query.options.iter().enumerate().map(option) }</ol>
                 { added(&query.layout.after) }
                 if query.layout.frame != Frame::Lines { <pre>{ query.request(Scoring::Letter).prompt }</pre> }

@@ -20,7 +20,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let mismatch = || app.model(&experiment)?.card.check(&experiment, std::slice::from_ref(item)).err();
     let problem = item.validate().err().map(|error| capitalize(&format!("{error}.")));
     let problem = problem.or_else(|| mismatch().map(|why| why.to_string()));
-    let is_free = app.usable_model(&experiment, &[]).is_some() && !app.runner.is_asking();
+    let has_model = app.usable_model(&experiment, &[]).is_some();
     let onsubmit = link.callback(|event: SubmitEvent| {
         event.prevent_default();
         Msg::ScoreDraft
@@ -28,6 +28,9 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let oninput = change(app, link, |draft, event: InputEvent| {
         draft.item.question = event.target_unchecked_into::<HtmlTextAreaElement>().value();
         draft.item.worked = None;
+    });
+    let write_pair = change(app, link, |draft, event: InputEvent| {
+        draft.item.pair = Some(event.target_unchecked_into::<HtmlTextAreaElement>().value());
     });
     let add = change(app, link, |Draft { item, .. }, _| {
         item.options.push(String::new());
@@ -43,6 +46,9 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
             <p class="help">{ "Write a question, give its correct answer, and see what the model makes of it." }</p>
             <form class="editor" {onsubmit}>
                 <textarea ref={&app.draft_field} aria-label="Question" rows="2" value={item.question.clone()} {oninput} />
+                if let Some(pair) = item.pair.clone() {
+                    <textarea aria-label="Second text" rows="2" value={pair} oninput={write_pair} />
+                }
                 for index in 0..item.options.len() { { option(app, link, index) } }
                 <label class="check">
                     <input type="checkbox" checked={*perturb} onchange={change(app, link, |draft, _| draft.perturb ^= true)} />
@@ -55,7 +61,8 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                     </label>
                 }
                 <div class="actions">
-                    <button class="primary" disabled={!is_free || problem.is_some()}>{ "Score it" }</button>
+                    // Only marked as disabled while it scores, so that it keeps the keyboard's focus.
+                    <button class="primary" disabled={!has_model || problem.is_some()} aria-disabled={app.runner.is_asking().then_some("true")}>{ "Score it" }</button>
                     if !item.form.is_written() {
                         <button type="button" disabled={item.options.len() >= MAX_OPTIONS} onclick={add}>{ "Add an option" }</button>
                     }

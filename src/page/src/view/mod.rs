@@ -49,11 +49,11 @@ pub fn page(app: &App, link: &Scope<App>) -> Html {
                     { status::view(app, link) }
                     { problems::view(app, link) }
                     { comparison::view(app, link) }
-                    { results::view(app, run) }
+                    { results::view(app, link, run) }
                     { exports::view(app, link) }
                 </section>
                 { mapping }
-                { run.map(|run| remedies::results(&run.summary)).unwrap_or_default() }
+                { run.map(|run| remedies::results(run)).unwrap_or_default() }
                 { run.map(|run| findings(app, run)).unwrap_or_default() }
                 if let Some(run) = run.filter(|_| !app.runner.is_running()) { <slices::Slices run={run.clone()} /> }
                 { details }

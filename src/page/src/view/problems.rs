@@ -25,9 +25,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     html! {
         <>
             { problems::view(own, &app.runner, &app.desk) }
-            for note in app.setup.experiment.each().filter_map(|own| app.model(&own)?.card.class_note(&app.setup.ready.as_ref().ok()?.items)) {
-                <p class="note">{ note }</p>
-            }
+            if let Some(correction) = &app.correction { <p class="note correction">{ correction }</p> }
         </>
     }
 }
@@ -55,7 +53,7 @@ fn blocker(app: &App, link: &Scope<App>) -> Option<Obstacle> {
             cure: file_button(
                 "Choose the file",
                 Pick::Data,
-                link.callback(|files| Msg::File(FileMsg::Given(files, Purpose::Open))),
+                link.callback(|files| Msg::File(FileMsg::Given(files, Purpose::Pinned))),
             ),
         },
         (Blocker::Settings(message, cure), _) => {

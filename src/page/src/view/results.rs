@@ -6,45 +6,49 @@ use brittle_core::figure::of_summary;
 use brittle_core::query::Form;
 use brittle_core::report::{ConditionSummary, MeasureSummary, Summary, Weakness};
 use brittle_ui::runner::Run as _;
+use brittle_ui::view::status::so_far;
+use yew::html::Scope;
 use yew::prelude::*;
 
 use super::chart;
 use super::figure;
 use super::table::{table, titled};
-use crate::app::App;
-use crate::state::Run;
+use crate::app::{App, Msg};
+use crate::state::{Edit, Run};
 
-pub fn view(app: &App, run: Option<&Rc<Run>>) -> Html {
-    let Some(run) = run else { return before_run(app) };
+pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
+    let Some(run) = run else { return before_run(app, link) };
     let summary = &run.summary;
-    let running = app.runner.is_running();
+    let (running, caption) = (app.runner.is_running(), run.chart_caption());
+    let is_provisional = running || !run.is_complete();
     let (bars, others): (Vec<_>, Vec<_>) =
         of_summary(summary).into_iter().partition(|own| own.id == "conditions");
     let is_all_swept =
         !summary.sweeps.is_empty() && summary.conditions[1..].iter().all(ConditionSummary::is_swept);
     html! {
         <>
-            <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={(!running && run.is_complete()).then_some("")}>
-                if running { <span class="so-far">{ "So far" }</span> }
+            <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={(!is_provisional).then_some("")}>
+                { so_far(is_provisional) }
                 { &summary.finding }
             </h2>
             <p class="caption">{ &summary.caption }</p>
+            { sample(app, link) }
             if summary.is_broad() { { weaknesses(&summary.weaknesses) } }
-            { figure::all(others.iter().filter(|own| own.id != "remedies"), &summary.caption) }
+            { figure::all(others.iter().filter(|own| own.id != "remedies"), &caption) }
             for figure in bars.into_iter().filter(|_| !is_all_swept) {
                 { chart::view(&summary.conditions) }
-                { figure::saves(figure, summary.caption.clone()) }
+                { figure::saves(figure, caption.clone()) }
             }
             for warning in &summary.warnings { <p class="note warning">{ &warning.message }</p> }
             { for summary.task.iter().flat_map(|task| &task.tables).map(titled) }
-            if summary.has_conditions() { { conditions(summary, if running { "So far" } else { "Results" }) } }
+            if summary.has_conditions() { { conditions(summary, if is_provisional { "So far" } else { "Results" }) } }
             for note in summary.left_out_notes() { <p class="note">{ note }</p> }
             { measures(&summary.measures) }
         </>
     }
 }
 
-fn before_run(app: &App) -> Html {
+fn before_run(app: &App, link: &Scope<App>) -> Html {
     let (experiment, ready) = (app.shown(), app.setup.ready.as_ref().ok());
     let (name, task) = (experiment.model.name(), experiment.data.builtin().filter(|set| set.is_task()));
     let question = match task {
@@ -58,11 +62,27 @@ fn before_run(app: &App) -> Html {
         <>
             <h2 class="finding">{ question }</h2>
             <p class="caption">{ caption }</p>
+            { sample(app, link) }
             if task.is_some_and(|task| task.id != "pick") {
                 <p class="help">{ "The first rungs suit SmolLM2-360M-Instruct. Smaller models fail many of them, and then have nothing to lose." }</p>
             }
             { empty.map(|summary| chart::view(&summary.conditions)).unwrap_or_default() }
         </>
+    }
+}
+
+/// Says so if the limit leaves some of the data out.
+fn sample(app: &App, link: &Scope<App>) -> Html {
+    let (Ok(ready), Some(set)) = (&app.setup.ready, app.setup.current()) else { return Html::default() };
+    let (taken, all) = (ready.items.len(), set.items.len());
+    let onclick = link.callback(|_| Msg::Edit(Edit::Limit(None)));
+    html! {
+        if taken < all {
+            <p class="sample">
+                { format!("{taken} of {all} questions, picked at random. ") }
+                <button class="quiet" data-control="How many" disabled={app.runner.is_running()} {onclick}>{ format!("Use all {all}") }</button>
+            </p>
+        }
     }
 }
 
