@@ -1,8 +1,10 @@
 //! A visitor's way through the page.
 
 use brittle_core::link;
-use serde_json::Value;
+use brittle_pixels::Picture;
+use serde_json::{Value, json};
 
+use crate::golden::fixture;
 use crate::page::{Page, STATUS, edited_link, golden};
 use crate::server::{Weights, site};
 
@@ -16,7 +18,7 @@ fn the_pages_wasm_is_under_600_kb_gzipped() {
 async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
     let page = Page::open("").await;
     page.expect(STATUS, "Downloads 100 MB from this site").await;
-    page.expect("//article//mark", "which is to say").await;
+    page.find("//article[contains(.//h3, 'paraphras')]//mark").await;
     page.select("Model", "SmolLM2-360M").await;
     page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
     assert_eq!(
@@ -65,7 +67,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
 
     page.press("Copy link").await;
     let shared = page.find("//input[@aria-label='Link']").await.value().await.unwrap().unwrap();
-    assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap());
+    assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap().versioned());
     let downloads = page.requests(".bin");
     page.go(shared.strip_prefix(&page.address).unwrap()).await;
     page.expect("//p[@class='stored']", "flan-t5-small · 310 MB").await;
@@ -109,6 +111,10 @@ async fn an_own_question_is_scored_without_a_run() {
     let card = page.expect("//*[@class='own']//article[1]", "Think hard.").await;
     assert!(card.contains("a roof") && card.matches('%').count() == 5, "{card}");
     page.expect("//*[@class='own']", "no known nouns").await;
+    assert_eq!(page.script("return document.activeElement.textContent", vec![]).await, "Score it");
+
+    page.click("//input[@aria-label='Option E is correct']").await;
+    page.find("//*[@class='own'][not(.//article)]").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -131,4 +137,45 @@ async fn a_test_that_cannot_apply_offers_data_that_it_can() {
     page.press("Use the story problems").await;
     assert!(page.can_run().await);
     assert_eq!(page.experiment().await.data.name, "stories");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dropped_folder_is_read_with_its_paths() {
+    let page = Page::open("").await;
+    page.drop_paths(&[&fixture("models/tiny-bert").canonicalize().unwrap()]).await;
+    page.expect("//p[@class='caption']", "tiny-bert").await;
+
+    // More files than a browser lists at once.
+    let folder = tempfile::tempdir().unwrap();
+    let classes = ["dark", "light"].map(|class| folder.path().join(class));
+    for (shade, class) in [0, 128].into_iter().zip(&classes) {
+        std::fs::create_dir(class).unwrap();
+        for index in 0..101 {
+            let picture = Picture::from_fn(8, 8, |_, _| [shade + index; 3]);
+            std::fs::write(class.join(format!("{index}.png")), picture.png()).unwrap();
+        }
+    }
+    for paths in [vec![folder.path()], classes.iter().map(|class| &**class).collect()] {
+        page.go("images.html").await;
+        page.drop_paths(&paths).await;
+        page.expect("//p", "202 images").await;
+        page.expect("//fieldset", "2 labels").await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_table_is_cut_off_on_a_laptop_or_a_phone() {
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| {
+        experiment.repairs = vec!["choice-shuffle".into(), "calibrate".into()];
+    }))
+    .await;
+    page.press("Run").await;
+    page.find("//table[caption='Results']").await;
+    for width in [390, 1024, 1180, 1280, 1366, 1440] {
+        let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        page.command("Emulation.setDeviceMetricsOverride", screen).await;
+        let cut = "return [...document.querySelectorAll('.table')].filter((table) => table.scrollWidth > table.clientWidth)
+            .map((table) => table.querySelector('caption').textContent)";
+        assert_eq!(page.script(cut, vec![]).await, json!([]), "at {width} px");
+    }
 }

@@ -62,3 +62,48 @@ async fn a_link_cannot_name_a_model_or_data_that_is_not_on_offer() {
     assert!(!page.can_run().await);
     assert_eq!(page.requests("worker.js") + page.requests("config.json"), 0);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dropped_file_stays_through_back_and_does_not_bind_the_next_after_a_reload() {
+    let page = Page::open(&golden("t5-paraphrase").link).await;
+    let quiz = "question,reworded,A,B,answer\nWhat barks?,Which one woofs?,a dog,a cat,A\n";
+    page.drop_files(&[("quiz.csv", quiz)]).await;
+    page.expect("//article", "What barks?").await;
+    page.select("Question column", "reworded").await;
+    page.expect("//article", "Which one woofs?").await;
+    let column =
+        async || page.find("//select[@aria-label='Question column']").await.value().await.unwrap().unwrap();
+
+    page.browser.back().await.unwrap();
+    page.expect("//article", "What barks?").await;
+    assert!(page.can_run().await && page.count("//option[contains(., '(missing)')]").await == 0);
+    assert_eq!(column().await, "question");
+    page.browser.forward().await.unwrap();
+    page.expect("//article", "Which one woofs?").await;
+    assert_eq!(column().await, "reworded");
+
+    page.reload().await;
+    page.expect(ALERT, "uses the file “quiz.csv”").await;
+    page.drop_files(&[("new.csv", "question,A,B,answer\nWhat is wet?,sand,rain,B\n")]).await;
+    page.expect("//article", "What is wet?").await;
+    assert!(page.can_run().await && page.count(ALERT).await == 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn settings_that_gave_way_to_other_data_return() {
+    let page = Page::open("").await;
+    page.enter("How many", "20").await;
+    page.expect("//p[@class='sample']", "20 of 240 questions").await;
+    page.input("Other nouns").await.click().await.unwrap();
+    let before = page.experiment().await;
+    for data in ["Task: Pick", "Task: ", "Story problems"] {
+        page.select("Data", data).await;
+        assert_ne!(page.experiment().await.perturbations, before.perturbations);
+    }
+    page.select("Data", "School questions").await;
+    assert_eq!(page.experiment().await, before);
+
+    page.input("Other nouns").await.click().await.unwrap();
+    page.press("Use all 240").await;
+    assert_eq!(page.experiment().await.limit, None);
+}

@@ -43,11 +43,11 @@ pub fn golden(name: &str) -> Golden {
     Golden::all().into_iter().find(|golden| golden.name == name).unwrap()
 }
 
-/// The link of a golden experiment after `edit`.
+/// The link of a golden experiment after `edit`, as it is written today.
 pub fn edited_link(name: &str, edit: impl FnOnce(&mut Experiment)) -> String {
     let mut experiment = link::decode(&golden(name).link).unwrap();
     edit(&mut experiment);
-    link::encode("", &experiment)
+    link::encode("", &experiment.versioned())
 }
 
 fn start_driver() -> (Driver, String) {
@@ -226,6 +226,27 @@ impl Page {
             for (const [name, content] of arguments[0]) dataTransfer.items.add(new File([content], name));
             document.querySelector('h1').dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));";
         self.script(script, vec![json!(files)]).await;
+    }
+
+    /// Drops files or folders of the disk on the page.
+    pub async fn drop_paths(&self, paths: &[&Path]) {
+        let data = json!({"items": [], "files": paths, "dragOperationsMask": 1});
+        for step in ["dragEnter", "dragOver", "drop"] {
+            self.command("Input.dispatchDragEvent", json!({"type": step, "x": 20, "y": 20, "data": data}))
+                .await;
+        }
+    }
+
+    /// Has the next engine stall on the CPU once it has scored one more item.
+    pub async fn stall(&self) {
+        self.host().worker_prelude = "self.setTimeout = () => 0;".into();
+        self.use_device("CPU").await;
+    }
+
+    /// Loads the page again, with an engine that works.
+    pub async fn reload(&self) {
+        self.host().worker_prelude.clear();
+        self.browser.refresh().await.unwrap();
     }
 
     /// Types into a field in place of what it holds, and presses Enter.

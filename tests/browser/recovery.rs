@@ -14,6 +14,8 @@ async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
     page.find("//table[caption='So far']").await;
     page.press("Stop").await;
     page.expect(STATUS, "Stopped after").await;
+    page.find("//h2[span='So far'][not(@data-finding)]").await;
+    assert_eq!(page.count("//table[caption='Results']").await, 0);
     let kept = page.samples().await;
     let finished = page.report().await["finished"].as_u64().unwrap();
     assert!((1..20).contains(&finished) && json_lines(&kept).len() as u64 == 6 * finished);
@@ -54,4 +56,21 @@ async fn a_second_run_that_fails_leaves_the_first_result() {
     page.press("Run").await;
     page.expect(ALERT, "no engine today").await;
     golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_double_tap_on_run_stop_or_continue_is_one_press() {
+    let page = Page::open(&golden("llama-stories").link).await;
+    let double_tap = async |label: &str| {
+        let button = page.find(&format!("//button[.='{label}' and not(@disabled)]")).await;
+        page.browser.action_chain().double_click_element(&button).perform().await.unwrap();
+    };
+    page.stall().await;
+    double_tap("Run").await;
+    page.expect(STATUS, "Scored 1 of 6").await;
+    double_tap("Stop").await;
+    page.expect(STATUS, "Stopped after 1 of 6").await;
+    page.reload().await;
+    double_tap("Continue").await;
+    page.expect(STATUS, "Scored 6 questions").await;
 }

@@ -97,7 +97,7 @@ async fn a_task_goes_to_the_harness_and_its_log_comes_back() {
     page.unfold("Models too large").await;
     page.press("Save a task for the harness").await;
     let mut archive = zip::ZipArchive::new(Cursor::new(page.saved("brittle-task.zip").await)).unwrap();
-    let experiment = page.experiment().await;
+    let experiment = page.experiment().await.versioned();
     let items = experiment.select(&experiment.data.builtin_items().unwrap());
     for (name, content) in harness::export(&Plan::new(experiment).unwrap(), &items).unwrap() {
         let mut packed = String::new();
