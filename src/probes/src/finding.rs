@@ -3,12 +3,12 @@
 use brittle_core::figure::{Chart, Table};
 use brittle_core::format::count;
 use brittle_core::perturb::Paper;
-use brittle_core::probe::{Method, Need, Panel};
+use brittle_core::probe::{MIN_ITEMS, Method, Need, Panel, RepairRow};
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use serde_json::Value;
 
-use crate::study::{MIN_ITEMS, Study, Trial, Trials};
+use crate::study::{Study, Trial, Trials};
 use crate::{probes, repairs};
 
 /// The declaration of a probe or a repair. Its id, name and needs are in [`Method`].
@@ -38,6 +38,7 @@ pub(crate) struct Found {
     pub chart: Chart,
     pub tables: Vec<Table>,
     pub values: Value,
+    pub repair_rows: Vec<RepairRow>,
 }
 
 /// What one method found.
@@ -62,11 +63,21 @@ pub struct Finding {
     pub figure: Option<Chart>,
     /// The numbers, for readers.
     pub tables: Vec<Table>,
+    /// The rows of a repair's table.
+    #[serde(skip)]
+    repair_rows: Vec<RepairRow>,
 }
 
 /// In JSON, the fields `probes` and `test_time_repairs`, each keyed by id and absent if empty.
 #[derive(Default)]
 pub struct Findings(pub Vec<Finding>);
+
+impl Findings {
+    /// The rows of every repair's table.
+    pub fn repair_rows(&self) -> Vec<RepairRow> {
+        self.0.iter().flat_map(|finding| finding.repair_rows.clone()).collect()
+    }
+}
 
 impl Serialize for Findings {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -122,27 +133,25 @@ fn omissions(study: &Study, method: &Method) -> String {
 /// The findings of the study at `place`. They look closest at the condition with the id `under`, or
 /// else at the one that changed most answers.
 pub fn examine(all: &[Study], place: usize, under: &str) -> Findings {
-    let finding = |&method: &&'static Method| {
-        let &Probe { id, how_to_read, caveat, sources, examine } = declaration(method);
-        let (finding, figure, tables, values) = match examine(&Case { id, own: &all[place], all, under }) {
-            Ok(Found { statement, chart, tables, values }) => {
-                (statement + &omissions(&all[place], method), Some(chart), tables, values)
-            }
-            Err(why) => (why, None, Vec::new(), Value::Null),
-        };
-        Finding {
-            method,
-            available: figure.is_some(),
-            finding,
-            how_to_read,
-            caveat,
-            sources,
-            values,
-            figure,
-            tables,
+    Findings(all[place].methods.0.iter().map(|method| finding(method, &all[place], all, under)).collect())
+}
+
+/// As [`Findings::repair_rows`], without working out any probe.
+pub fn repair_rows(study: &Study) -> Vec<RepairRow> {
+    let repairs = study.methods.0.iter().filter(|method| method.is_repair());
+    repairs.flat_map(|method| finding(method, study, &[], "").repair_rows).collect()
+}
+
+fn finding(method: &'static Method, study: &Study, all: &[Study], under: &str) -> Finding {
+    let &Probe { id, how_to_read, caveat, sources, examine } = declaration(method);
+    let (finding, figure, tables, values, repair_rows) = match examine(&Case { id, own: study, all, under }) {
+        Ok(Found { statement, chart, tables, values, repair_rows }) => {
+            (statement + &omissions(study, method), Some(chart), tables, values, repair_rows)
         }
+        Err(why) => (why, None, Vec::new(), Value::Null, Vec::new()),
     };
-    Findings(all[place].methods.0.iter().map(finding).collect())
+    let available = figure.is_some();
+    Finding { method, available, finding, how_to_read, caveat, sources, values, figure, tables, repair_rows }
 }
 
 impl Finding {

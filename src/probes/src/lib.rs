@@ -10,5 +10,6 @@ mod repairs;
 pub mod show;
 mod study;
 
-pub use finding::{Finding, Findings, examine, sources};
-pub use study::{Classes, Condition, Item, Study, Trial};
+pub use brittle_core::probe::Classes;
+pub use finding::{Finding, Findings, examine, repair_rows, sources};
+pub use study::{Condition, Item, Study, Trial};

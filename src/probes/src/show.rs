@@ -1,6 +1,8 @@
 //! What the sentences, tables and charts of findings share.
 
 use brittle_core::figure::{Axis, Plot, Point, Scale, Share, Table, Trace};
+use brittle_core::format::p_value;
+use brittle_core::stats::is_clear;
 
 /// A dash if it is undefined.
 pub fn number(value: impl Into<Option<f64>>, decimals: usize) -> String {
@@ -62,4 +64,15 @@ pub fn with_diagonal(plot: Plot, name: &str) -> Plot {
 /// What follows a figure that may not be told from chance.
 pub fn doubt(is_clear: bool) -> &'static str {
     if is_clear { "" } else { ", which could be chance" }
+}
+
+/// Such as `p = 0.083` or `p < 0.001`.
+pub fn p_clause(p: f64) -> String {
+    let value = p_value(p);
+    if value.starts_with('<') { format!("p {value}") } else { format!("p = {value}") }
+}
+
+/// What follows a figure that has been tested: any [`doubt`], and the p-value that decides it.
+pub fn tested(p: f64) -> String {
+    format!("{} ({})", doubt(is_clear(p)), p_clause(p))
 }

@@ -1,13 +1,20 @@
 //! The probes and test-time repairs that an experiment can ask for, and what a run records for them.
 //! Their mathematics is in `brittle-probes`, which the pages do not carry.
 
+mod outline;
 mod panel;
 mod reading;
+mod repair_row;
 
+pub use self::outline::{
+    Classes, FITTED_PER_CLASS, HELD_OUT_PER_CLASS, MIN_CONDITIONS, MIN_ITEMS, Normalisation, Outline,
+    Shortfall,
+};
 pub use self::panel::{Drawing, Panel};
 pub use self::reading::{
     FEATURES, MAX_ITEMS, NULL_ANGLE, OTHERS_ANGLES, ROW_ANGLES, Reading, SCORES, TENT, WORDS,
 };
+pub use self::repair_row::{Effect, RepairRow};
 use crate::format::quote;
 
 /// Repairs see the items of a run in groups of this many, in their order. Links depend on it.
@@ -228,6 +235,11 @@ impl Method {
         self.group == Group::Fixed
     }
 
+    /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the light of the others.
+    pub fn pools_items(&self) -> bool {
+        matches!(self.id, "batch-statistics" | TENT | "style-shift")
+    }
+
     /// Whether it can be asked for.
     pub fn suits(&self, medium: Medium) -> bool {
         self.id == TENT || self.need != if medium == Medium::Text { Need::Answers } else { Need::Words }
@@ -276,6 +288,12 @@ impl Chosen {
     pub fn new(probes: &[String], repairs: &[String]) -> Self {
         let is_on = |known: &&Method| probes.iter().chain(repairs).any(|id| id == known.id);
         Self(METHODS.iter().filter(is_on).collect())
+    }
+
+    /// What has been corrected in them since their first links, for [`correction_notice`](crate::link::correction_notice).
+    pub fn corrections(&self) -> Vec<&'static str> {
+        let has_vote = self.0.iter().any(|method| method.id == "adanpc");
+        Vec::from_iter(has_vote.then_some("which neighbours vote in AdaNPC"))
     }
 
     /// Whether any has this need.

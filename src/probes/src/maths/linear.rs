@@ -46,6 +46,12 @@ pub fn cka(a: &DMatrix<f64>, b: &DMatrix<f64>) -> Option<f64> {
     (size > 0.0).then(|| (a.dot(b) / size).clamp(0.0, 1.0))
 }
 
+/// The mean [`cka`] over every way of pairing the items of the one with those of the other.
+pub fn cka_by_chance(a: &DMatrix<f64>, b: &DMatrix<f64>) -> Option<f64> {
+    let size = a.norm() * b.norm() * (a.nrows() as f64 - 1.0);
+    (size > 0.0).then(|| a.trace() * b.trace() / size)
+}
+
 /// (Σλ)² / Σλ² over the eigenvalues of the covariance, from a [`centred_gram`].
 pub fn participation_ratio(gram: &DMatrix<f64>) -> Option<f64> {
     (gram.norm() > 0.0).then(|| gram.trace().powi(2) / gram.norm_squared())

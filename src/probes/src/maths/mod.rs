@@ -6,6 +6,7 @@ pub mod geometry;
 pub mod linear;
 pub mod neighbours;
 pub mod null_space;
+pub mod significance;
 pub mod statistics;
 pub mod styles;
 

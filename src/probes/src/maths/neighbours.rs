@@ -1,27 +1,32 @@
 //! What an item's nearest neighbours among remembered ones say of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::linear::{Principal, Vectors, directions, inner};
 use super::statistics::{order, probabilities};
 
-/// AdaNPC's neighbours, temperature and least confidence for joining the memory.
-const VOTERS: usize = 100;
+/// The temperature of AdaNPC's vote.
 const TEMPERATURE: f64 = 0.1;
-const ADMISSION: f64 = 0.1;
 /// SAGE's latent width and neighbours.
 const LATENT: usize = 32;
 const NEAREST: usize = 25;
 
-/// AdaNPC's class for each test item in turn. An item that it is sure enough of joins the memory.
+/// AdaNPC's class for each test item in turn.
+///
+/// The voters are the square root of the labelled memory, and at most as many as a class has on average, so
+/// that one class can fill their seats. Among k classes the winner always has 1/k of the vote; an item
+/// joins the memory if its winner has come at least half of the way from there to all of it.
 pub fn adanpc(memory: &Vectors, labels: &[usize], tests: &Vectors) -> Vec<usize> {
     let tests = directions(tests.clone());
     let (to_memory, to_tests) = (inner(&directions(memory.clone()), &tests), inner(&tests, &tests));
+    let classes = BTreeSet::from_iter(labels).len();
+    let seats = labels.len().isqrt().min(labels.len() / classes);
+    let admission = (1.0 + 1.0 / classes as f64) / 2.0;
     let (mut labels, mut admitted) = (labels.to_vec(), Vec::<usize>::new());
     let answer = |test: usize| {
         let later = admitted.iter().map(|&own| to_tests[(own, test)]);
         let likeness: Vec<f64> = to_memory.column(test).iter().copied().chain(later).collect();
-        let voters: Vec<_> = order(&likeness).into_iter().rev().take(VOTERS).collect();
+        let voters: Vec<_> = order(&likeness).into_iter().rev().take(seats).collect();
         let weights = probabilities(&Vec::from_iter(voters.iter().map(|&own| likeness[own] / TEMPERATURE)));
         let mut votes = BTreeMap::<usize, f64>::new();
         voters
@@ -30,7 +35,7 @@ pub fn adanpc(memory: &Vectors, labels: &[usize], tests: &Vectors) -> Vec<usize>
             .for_each(|(&own, weight)| *votes.entry(labels[own]).or_default() += weight);
         let (class, share) =
             votes.into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).expect("the memory has an item");
-        if share >= ADMISSION {
+        if share >= admission {
             labels.push(class);
             admitted.push(test);
         }

@@ -2,6 +2,8 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use super::significance::distribution;
+
 /// The mean.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
@@ -86,13 +88,6 @@ pub fn spearman(x: &[f64], y: &[f64]) -> Option<f64> {
     Line::fit(&ranks(x), &ranks(y))?.correlation
 }
 
-/// The two-sided p-value of a correlation over `n` points, at least three, by Student's t.
-pub fn correlation_p(r: f64, n: usize) -> f64 {
-    let freedom = (n - 2) as f64;
-    let t = r.abs() * (freedom / (1.0 - r * r).max(1e-12)).sqrt();
-    2.0 * StudentsT::new(0.0, 1.0, freedom).expect("there are three points").sf(t)
-}
-
 /// Student's 95% interval for the mean of values between −1 and 1. If all are the same, it reaches 3/n each
 /// way, which is how often something unseen could still happen.
 pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
@@ -132,11 +127,15 @@ pub struct Bin {
     pub confidence: f64,
 }
 
+fn tenth(confidence: f64) -> usize {
+    ((confidence * 10.0).ceil() as usize).clamp(1, 10) - 1
+}
+
 /// The ten bins of a reliability diagram. Each includes its upper end.
 pub fn reliability(confidences: &[f64], is_right: &[bool]) -> [Bin; 10] {
     let mut bins = [Bin::default(); 10];
     for (&confidence, &is_right) in confidences.iter().zip(is_right) {
-        let bin = &mut bins[((confidence * 10.0).ceil() as usize).clamp(1, 10) - 1];
+        let bin = &mut bins[tenth(confidence)];
         *bin = Bin {
             n: bin.n + 1,
             right: bin.right + usize::from(is_right),
@@ -150,4 +149,18 @@ pub fn reliability(confidences: &[f64], is_right: &[bool]) -> [Bin; 10] {
 pub fn calibration_error(bins: &[Bin]) -> f64 {
     let gaps: f64 = bins.iter().map(|bin| (bin.right as f64 - bin.confidence).abs()).sum();
     gaps / bins.iter().map(|bin| bin.n).sum::<usize>() as f64
+}
+
+/// The mean [`calibration_error`] of a calibrated model that gives answers with these confidences.
+pub fn calibration_error_by_chance(confidences: &[f64]) -> f64 {
+    let gap = |bin: usize| {
+        let members = || confidences.iter().copied().filter(move |&confidence| tenth(confidence) == bin);
+        let (expected, chances) = (members().sum::<f64>(), distribution(members().map(|sure| (1, sure))));
+        chances
+            .iter()
+            .enumerate()
+            .map(|(right, chance)| chance * (right as f64 - expected).abs())
+            .sum::<f64>()
+    };
+    (0..10).map(gap).sum::<f64>() / confidences.len() as f64
 }

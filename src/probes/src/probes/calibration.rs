@@ -1,20 +1,22 @@
 //! Whether confidence matches accuracy, and tells right from wrong.
 
 use brittle_core::figure::{Chart, Share};
-use brittle_core::format::{capitalize, count, percent};
+use brittle_core::format::{capitalize, count, p_value, percent};
 use brittle_core::paper;
+use brittle_core::stats::{holm, is_clear};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};
-use crate::maths::statistics::{Bin, auroc, calibration_error, reliability};
-use crate::show::{line, number, plot, share, share_at, shares, table, with_diagonal};
+use crate::maths::significance::{mann_whitney_p, poisson_binomial_p};
+use crate::maths::statistics::{Bin, auroc, calibration_error, calibration_error_by_chance, reliability};
+use crate::show::{doubt, line, number, plot, share, share_at, shares, table, with_diagonal};
 use crate::study::{Trial, Trials};
 
 pub static CALIBRATION: Probe = Probe {
     id: "calibration",
     how_to_read: "Points below the dashed line are answers that the model was surer of than it should have been; the AUROC says how well confidence tells right from wrong, from a coin’s 0.5 to 1.",
-    caveat: "Ten bins of equal width; one with fewer than five answers is counted but not drawn. With few items, even a calibrated model shows some ECE. A language model’s confidence is its share among the options.",
+    caveat: "Ten bins of equal width; one with fewer than five answers is counted but not drawn. A language model’s confidence is its share among the options.",
     sources: &[paper!("1706.04599", "On Calibration of Modern Neural Networks")],
     examine,
 };
@@ -28,12 +30,26 @@ struct Row<'a> {
     n: usize,
     accuracy: f64,
     confidence: f64,
+    /// Of confidence being accuracy.
+    p_holm: f64,
     ece: f64,
+    ece_by_chance: f64,
     auroc: Option<f64>,
+    auroc_p_holm: f64,
     #[serde(skip)]
     title: String,
     #[serde(skip)]
     bins: [Bin; 10],
+}
+
+impl Row<'_> {
+    fn verdict(&self) -> &'static str {
+        match (is_clear(self.p_holm), self.confidence > self.accuracy) {
+            (false, _) => "no clear gap",
+            (true, true) => "overconfident",
+            (true, false) => "underconfident",
+        }
+    }
 }
 
 fn examine(case: &Case) -> Result<Found, String> {
@@ -50,22 +66,35 @@ fn examine(case: &Case) -> Result<Found, String> {
             n,
             accuracy: study.share(trials),
             confidence: sure.iter().sum::<f64>() / n as f64,
+            p_holm: poisson_binomial_p(right, &sure),
             ece: calibration_error(&bins),
+            ece_by_chance: calibration_error_by_chance(&sure),
             auroc: auroc(&sure, &is_right).filter(|_| right.min(n - right) >= FEWEST),
+            auroc_p_holm: mann_whitney_p(&sure, &is_right),
             title: case.title(*place),
             bins,
         }
     };
-    let rows: Vec<_> = sets.iter().map(row).collect();
+    let mut rows: Vec<_> = sets.iter().map(row).collect();
+    let gaps = holm(&Vec::from_iter(rows.iter().map(|row| row.p_holm)));
+    let aurocs = holm(&Vec::from_iter(rows.iter().map(|row| row.auroc_p_holm)));
+    for (row, adjusted) in rows.iter_mut().zip(gaps.into_iter().zip(aurocs)) {
+        (row.p_holm, row.auroc_p_holm) = adjusted;
+    }
     let shown: Vec<_> = case.shown(&sets).into_iter().map(|index| &rows[index]).collect();
     let sentence = |(index, row): (usize, &&Row)| {
         let when =
             if index == 0 { capitalize(study.terms()[0]) } else { format!("Under “{}”", row.title) };
-        let telling = row.auroc.map(|own| format!(" (AUROC {})", number(own, 2)));
+        let telling = row.auroc.map(|auroc| {
+            format!(", and its AUROC {}{}", number(auroc, 2), doubt(is_clear(row.auroc_p_holm)))
+        });
         format!(
-            "{when}, the model is {} sure and {} right{}.",
+            "{when}, the model is {} sure and {} right: {}. Its ECE is {} against {} by chance{}.",
             percent(row.confidence),
             percent(row.accuracy),
+            row.verdict(),
+            percent(row.ece),
+            percent(row.ece_by_chance),
             telling.unwrap_or_default()
         )
     };
@@ -90,16 +119,30 @@ fn examine(case: &Case) -> Result<Found, String> {
             row.n.to_string(),
             share(row.accuracy),
             share(row.confidence),
+            capitalize(row.verdict()),
             share(row.ece),
+            share(row.ece_by_chance),
             number(row.auroc, 2),
+            row.auroc.map_or("–".into(), |_| p_value(row.auroc_p_holm)),
         ]
     };
-    let note = "ECE is the mean gap between confidence and accuracy. An AUROC of 0.5 is a coin’s; it needs five right and five wrong answers.";
-    let columns = ["Condition", "Items", "Accuracy", "Confidence", "ECE", "AUROC"];
+    let note = "ECE is the mean gap between confidence and accuracy; by chance, even a calibrated model shows some. An AUROC of 0.5 is a coin’s; it needs five right and five wrong answers.";
+    let columns = [
+        "Condition",
+        "Items",
+        "Accuracy",
+        "Confidence",
+        "Verdict",
+        "ECE",
+        "ECE by chance",
+        "AUROC",
+        "Its Holm p",
+    ];
     Ok(Found {
         statement: Vec::from_iter(shown.iter().enumerate().map(sentence)).join(" "),
         chart: Chart::Plot(with_diagonal(diagram, "Calibrated")),
         tables: vec![table("Calibration under each condition", note, &columns, rows.iter().map(cells))],
         values: json!({"conditions": rows}),
+        repair_rows: Vec::new(),
     })
 }

@@ -4,14 +4,16 @@ use brittle_core::draw::Draws;
 use brittle_core::figure::{Axis, Chart, Scale, Share, Table};
 use brittle_core::format::{capitalize, percent};
 use brittle_core::paper;
+use brittle_core::probe::FITTED_PER_CLASS;
 use serde_json::json;
 
 use super::peers::Peers;
 use crate::finding::{Case, Found, Probe};
 use crate::maths::difficulty::{Attempt, glicko, rasch};
 use crate::maths::linear::Ridge;
+use crate::maths::significance::mann_whitney_p;
 use crate::maths::statistics::{mean, order, spearman};
-use crate::show::{line, number, plot, share, share_at, shares, table};
+use crate::show::{line, number, plot, share, share_at, shares, table, tested};
 use crate::study::{FOLDS, MAX_PAIRED, Study, Trial, Trials, features, labels, split};
 
 pub static DIFFICULTY: Probe = Probe {
@@ -27,8 +29,6 @@ pub static DIFFICULTY: Probe = Probe {
 
 const BINS: [&str; 3] = ["Easy", "Middling", "Hard"];
 const LISTED: usize = 10;
-/// The fewest items of a class in a bin, on average, for a head.
-const PER_CLASS: usize = 4;
 
 /// Every try of every model but any `without`, and how many solvers and items there are.
 fn attempts(peers: &Peers, without: Option<usize>) -> (Vec<Attempt>, [usize; 2]) {
@@ -63,7 +63,7 @@ fn transfer(study: &Study, items: &[usize], bins: &[Vec<usize>; 3]) -> Result<Ve
     if bins.iter().any(Vec::is_empty) {
         return Err("This run has no features.".into());
     }
-    let classes = study.classes(&bins.concat(), 3 * PER_CLASS)?;
+    let classes = study.classes(&bins.concat(), BINS.len() * FITTED_PER_CLASS)?;
     let row = |source: &Trials| {
         let mut verdicts = vec![Vec::new(); 3];
         for (fold, training) in
@@ -118,11 +118,16 @@ fn examine(case: &Case) -> Result<Found, String> {
     };
     let accuracies: Vec<_> = binned.iter().zip(&peers.verdicts).map(accuracy).collect();
     let [easy, _, hard] = accuracies[peers.own].map(|own| percent(own.value));
+    let [easiest, _, hardest] = &binned[peers.own];
+    let ends = easiest.iter().map(|&item| (item, true)).chain(hardest.iter().map(|&item| (item, false)));
+    let (right, is_easy): (Vec<_>, Vec<_>) = ends
+        .map(|(item, is_easy)| (f64::from(peers.verdicts[peers.own][0][item] == Some(true)), is_easy))
+        .unzip();
+    let p = mann_whitney_p(&right, &is_easy);
     let mut statement = format!(
-        "{} gets {easy} of the third that the other models find easiest, and {hard} of the hardest. Rasch and Glicko rank the {}s with a correlation of {}.",
+        "{} gets {easy} of the third that the other models find easiest, and {hard} of the hardest{}.",
         study.name,
-        study.noun,
-        number(agreement, 2),
+        tested(p),
     );
 
     let named = || peers.studies.iter().map(|own| own.name.clone()).zip(&accuracies);
@@ -137,7 +142,10 @@ fn examine(case: &Case) -> Result<Found, String> {
     match &head {
         Ok(rows) => tables.push(by_bin(
             "A head fitted on one third, tested on each",
-            "On this model’s unchanged features, in five folds.",
+            &format!(
+                "On this model’s unchanged features, in five folds. The commonest class earns {}.",
+                share(Study::majority(&study.trials(0, Trial::has_features)))
+            ),
             "Fitted on",
             BINS.map(String::from).into_iter().zip(rows.clone()),
         )),
@@ -149,7 +157,10 @@ fn examine(case: &Case) -> Result<Found, String> {
         .map(|own| vec![item(own).text.clone(), number(fitted.items[own], 2), number(rated.items[own], 0)]);
     tables.push(table(
         "The hardest items",
-        "",
+        &format!(
+            "Both rate the same answers, and rank the items with a correlation of {}.",
+            number(agreement, 2)
+        ),
         &[&capitalize(study.noun), "Rasch difficulty", "Glicko rating"],
         hardest,
     ));
@@ -184,6 +195,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             named().enumerate().map(trace).collect(),
         )),
         tables,
-        values: json!({"items": Vec::from_iter(items), "models": Vec::from_iter(models), "head": head.ok()}),
+        values: json!({"items": Vec::from_iter(items), "models": Vec::from_iter(models), "head": head.ok(), "p": p}),
+        repair_rows: Vec::new(),
     })
 }

@@ -75,5 +75,6 @@ fn examine(case: &Case) -> Result<Found, String> {
             farthest,
         )],
         values: json!({"condition": case.condition(*place), "n": n, "mean_move": moved, "variance_shares": principal.shares}),
+        repair_rows: Vec::new(),
     })
 }

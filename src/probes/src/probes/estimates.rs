@@ -2,11 +2,12 @@
 
 use brittle_core::draw::Draws;
 use brittle_core::figure::Chart;
-use brittle_core::format::percent;
+use brittle_core::format::{p_value, percent};
 use brittle_core::paper;
+use brittle_core::probe::MIN_CONDITIONS;
 use serde_json::{Map, json};
 
-use super::marker::{MIN_CONDITIONS, Marker, truth};
+use super::marker::{Marker, truth};
 use crate::finding::{Case, Found, Probe};
 use crate::maths::estimators::{atc, atc_threshold, gdscore};
 use crate::maths::statistics::{Line, entropy, mean, probabilities};
@@ -56,7 +57,7 @@ impl Estimator {
 
     /// Its score for each set. GdScore depends on how many items it is over, so it takes `count` of each.
     fn marker(self, study: &Study, sets: &Sets, threshold: f64, count: usize) -> Marker {
-        let score = |trials: &Trials| {
+        let score = |trials: &Trials, count: usize| {
             let shares = trials.iter().map(|(_, trial)| probabilities(&trial.scores));
             match self {
                 Self::Atc => atc(&confidences(trials), threshold),
@@ -71,10 +72,7 @@ impl Estimator {
                 }
             }
         };
-        Marker {
-            name: self.name(),
-            rows: sets.iter().map(|(place, own)| (*place, score(own), study.share(own))).collect(),
-        }
+        Marker::new(self.name(), study, sets, count, &|trials, count| Some(score(trials, count)))
     }
 
     fn is_accuracy(self) -> bool {
@@ -89,12 +87,25 @@ impl Marker {
         let (values, shares): (Vec<_>, Vec<_>) = rows.map(|row| (row.1, row.2)).unzip();
         Line::fit(&values, &shares).filter(|_| self.rows.len() > MIN_CONDITIONS)
     }
+
+    /// The mean error over the perturbed conditions of an estimate that looks at no item: the baseline's
+    /// share, or beside an estimate that `is_fitted` on the other conditions, the mean of theirs.
+    fn blind_error(&self, is_fitted: bool) -> Option<f64> {
+        let perturbed = || self.rows.iter().filter(|row| row.0 > 0);
+        let guess = |place: usize| match is_fitted {
+            true => mean(perturbed().filter(|row| row.0 != place).map(|row| row.2)),
+            false => Some(self.rows[0].2),
+        };
+        mean(perturbed().filter_map(|row| Some((guess(row.0)? - row.2).abs())))
+    }
 }
 
 /// One estimator's scores, and the accuracy that it predicts from each.
 struct Estimate {
     marker: Marker,
     predicted: Vec<Option<f64>>,
+    /// Whether those come from a line through other conditions' accuracies.
+    is_fitted: bool,
 }
 
 impl Estimate {
@@ -108,6 +119,11 @@ impl Estimate {
                 .skip(1)
                 .filter_map(|(row, own)| Some(((*own)? - row.2).abs())),
         )
+    }
+
+    /// The mean error and the blind guess's, if there are labels to judge by.
+    fn errors(&self, study: &Study) -> Option<[f64; 2]> {
+        Some([self.mean_error()?, self.marker.blind_error(self.is_fitted)?]).filter(|_| study.is_labelled())
     }
 }
 
@@ -143,7 +159,11 @@ fn examine(case: &Case, lead: Estimator) -> Result<Found, String> {
             (_, true) => Some(own.line(Some(place))?.at(value).clamp(0.0, 1.0)),
             (_, false) => Some(borrowed?.at(value).clamp(0.0, 1.0)),
         };
-        Estimate { predicted: own.rows.iter().map(predict).collect(), marker: own }
+        Estimate {
+            predicted: own.rows.iter().map(predict).collect(),
+            marker: own,
+            is_fitted: !estimator.is_accuracy(),
+        }
     };
     let estimates = [lead, Estimator::Confidence, Estimator::Entropy].map(estimate);
     let borrowed = source.filter(|_| !is_labelled).map(|(own, _)| &own.name);
@@ -152,23 +172,23 @@ fn examine(case: &Case, lead: Estimator) -> Result<Found, String> {
         chart: chart(case, &estimates),
         tables: tables(case, &estimates),
         values: values(case, &estimates, &sets),
+        repair_rows: Vec::new(),
     })
 }
 
 fn statement(case: &Case, lead: &Estimate, borrowed: Option<&String>) -> String {
     let (name, noun) = (lead.marker.name, case.own.noun);
     let [usual, other] = case.own.terms();
-    let opening = match (
-        borrowed.zip(lead.predicted[0]),
-        lead.mean_error().filter(|_| case.own.is_labelled()),
-    ) {
+    let opening = match (borrowed.zip(lead.predicted[0]), lead.errors(case.own)) {
         (Some((source, own)), _) => format!(
             "Going by the labelled run ({source}), {name} puts accuracy on these unlabelled {noun}s at {}.",
             percent(own)
         ),
-        (_, Some(error)) => format!(
-            "Without their labels, {name} misses the {other} conditions’ accuracy by {} points on average.",
-            number(100.0 * error, 1)
+        (_, Some([error, blind])) => format!(
+            "Without their labels, {name} misses the {other} conditions’ accuracy by {} points on average, where guessing {} would miss by {}.",
+            number(100.0 * error, 1),
+            if lead.is_fitted { "the mean of the others".into() } else { format!("the {usual} accuracy") },
+            number(100.0 * blind, 1)
         ),
         _ => format!("{name} is {} on the {usual} {noun}s.", score(lead.marker.rows[0].1)),
     };
@@ -184,7 +204,7 @@ fn chart(case: &Case, estimates: &[Estimate]) -> Chart {
     if estimates[0].predicted[0].is_none() {
         return estimates[0].marker.chart(case);
     }
-    let trace = |Estimate { marker, predicted }: &Estimate| {
+    let trace = |Estimate { marker, predicted, .. }: &Estimate| {
         let rows = marker.rows.iter().zip(predicted);
         dots(marker.name, rows.filter_map(|(row, own)| Some(point([row.2, (*own)?], case.title(row.0)))))
     };
@@ -199,12 +219,16 @@ fn chart(case: &Case, estimates: &[Estimate]) -> Chart {
 }
 
 fn tables(case: &Case, estimates: &[Estimate]) -> Vec<brittle_core::figure::Table> {
-    let fit = |own: &Estimate| {
-        let (r_squared, error) = (
-            own.marker.line(None).and_then(Line::r_squared),
-            own.mean_error().filter(|_| case.own.is_labelled()),
-        );
-        vec![own.marker.name.into(), number(r_squared, 3), number(own.marker.correlation(), 3), share(error)]
+    let fit = |estimate: &Estimate| {
+        let (marker, errors) = (&estimate.marker, estimate.errors(case.own));
+        vec![
+            marker.name.into(),
+            number(marker.line(None).and_then(Line::r_squared), 3),
+            number(marker.spearman(), 3),
+            marker.spearman_p().map_or("–".into(), p_value),
+            share(errors.map(|[error, _]| error)),
+            share(errors.map(|[_, blind]| blind)),
+        ]
     };
     let row = |(index, &(place, _, share_held)): (usize, &(usize, f64, f64))| {
         let cell = |own: &Estimate| {
@@ -217,7 +241,7 @@ fn tables(case: &Case, estimates: &[Estimate]) -> Vec<brittle_core::figure::Tabl
         [case.title(place), share(share_held)].into_iter().chain(estimates.iter().map(cell)).collect()
     };
     let note = format!(
-        "Against {}, over the {} conditions, of which a correlation needs {MIN_CONDITIONS}.",
+        "Against {}, over the {} conditions, of which a correlation needs {MIN_CONDITIONS}. One with a p of 0.05 or more could be chance.",
         truth(case),
         case.own.terms()[1]
     );
@@ -229,7 +253,7 @@ fn tables(case: &Case, estimates: &[Estimate]) -> Vec<brittle_core::figure::Tabl
         table(
             "How well each estimate follows",
             &note,
-            &["Estimate", "R²", "Rank correlation", "Mean error"],
+            &["Estimate", "R²", "Rank correlation", "p", "Mean error", "Blind guess’s error"],
             estimates.iter().map(fit),
         ),
         table(
@@ -245,9 +269,8 @@ fn values(case: &Case, estimates: &[Estimate], sets: &Sets) -> serde_json::Value
     let is_labelled = case.own.is_labelled();
     let estimate = |own: &Estimate| {
         let (marker, scores) = (&own.marker, Vec::from_iter(own.marker.rows.iter().map(|row| row.1)));
-        let (r_squared, error) =
-            (marker.line(None).and_then(Line::r_squared), own.mean_error().filter(|_| is_labelled));
-        let value = json!({"scores": scores, "predicted": own.predicted, "r_squared": r_squared, "spearman": marker.correlation(), "mean_error": error});
+        let (r_squared, errors) = (marker.line(None).and_then(Line::r_squared), own.errors(case.own));
+        let value = json!({"scores": scores, "predicted": own.predicted, "r_squared": r_squared, "spearman": marker.spearman(), "spearman_p": marker.spearman_p(), "mean_error": errors.map(|[error, _]| error), "blind_error": errors.map(|[_, blind]| blind)});
         (marker.name.to_lowercase(), value)
     };
     let condition = |(place, trials): &(usize, Trials)| {

@@ -64,10 +64,9 @@ fn examine(case: &Case) -> Result<Found, String> {
     let (study, sets) = (case.own, case.own.paired_sets()?);
     // The ratio grows with the number of items, so every condition gives the same number.
     let count = sets.iter().map(|set| set.1.len()).min().expect("there is a baseline");
-    let row = |(place, trials): &(usize, Trials)| {
-        Some((*place, participation_ratio(&centred_gram(&features(&trials[..count])))?, study.share(trials)))
-    };
-    let marker = Marker { name: "Participation ratio", rows: sets.iter().filter_map(row).collect() };
+    let ratio =
+        |trials: &Trials, count: usize| participation_ratio(&centred_gram(&features(&trials[..count])));
+    let marker = Marker::new("Participation ratio", study, &sets, count, &ratio);
     let baseline = marker.rows.first().filter(|row| row.0 == 0).ok_or("Every item has the same features.")?;
     let mut statement = format!(
         "{}, the features spread over about {} directions. {}",
@@ -114,6 +113,6 @@ fn examine(case: &Case) -> Result<Found, String> {
     }
     let ratios =
         marker.rows.iter().map(|row| json!({"id": case.condition(row.0), "participation_ratio": row.1}));
-    let values = json!({"spearman": marker.correlation(), "conditions": Vec::from_iter(ratios), "manifolds": by_condition});
-    Ok(Found { statement, chart: marker.chart(case), tables, values })
+    let values = json!({"spearman": marker.spearman(), "spearman_p": marker.spearman_p(), "conditions": Vec::from_iter(ratios), "manifolds": by_condition});
+    Ok(Found { statement, chart: marker.chart(case), tables, values, repair_rows: Vec::new() })
 }

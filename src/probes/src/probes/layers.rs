@@ -4,26 +4,24 @@ use brittle_core::draw::Draws;
 use brittle_core::figure::{Axis, Chart, Scale, Share};
 use brittle_core::format::percent;
 use brittle_core::paper;
+use brittle_core::probe::FITTED_PER_CLASS;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};
-use crate::maths::linear::{Ridge, centred_gram, cka};
+use crate::maths::linear::{Ridge, centred_gram, cka, cka_by_chance};
 use crate::show::{line, number, plot, point, share, share_at, shares, table};
 use crate::study::{FOLDS, Study, Trials, labels, layer, split};
 
 pub static LAYER_PROBE: Probe = Probe {
     id: "layer-probe",
     how_to_read: "Where the perturbed line falls away from the unchanged one, the label is no longer where that layer kept it; a CKA of 100% means that the layer arranges the items as before.",
-    caveat: "The probe is a ridge classifier with five folds, fitted on unchanged items. A layer is its mean over pixels or tokens, or in a decoder the token before the answer. CKA reads high with few items.",
+    caveat: "The probe is a ridge classifier with five folds, fitted on unchanged items. A layer is its mean over pixels or tokens, or in a decoder the token before the answer.",
     sources: &[
         paper!("1610.01644", "Understanding intermediate layers using linear classifier probes"),
         paper!("1905.00414", "Similarity of Neural Network Representations Revisited"),
     ],
     examine,
 };
-
-/// The fewest items of a class, on average.
-const PER_CLASS: usize = 4;
 
 /// One layer's probe under each set, and then its control.
 fn probe(study: &Study, sets: &[(usize, Trials)], classes: &[usize], at: usize) -> Vec<Option<Share>> {
@@ -63,7 +61,8 @@ fn similarities(study: &Study, sets: &[(usize, Trials)], at: usize) -> Vec<Optio
 fn examine(case: &Case) -> Result<Found, String> {
     let (study, names) = (case.own, &case.own.layers);
     let sets = study.paired_sets()?;
-    let (classes, focus, control) = (study.classes(&sets[0].1, PER_CLASS), case.focus(&sets), sets.len());
+    let (classes, focus, control) =
+        (study.classes(&sets[0].1, FITTED_PER_CLASS), case.focus(&sets), sets.len());
     if let (Err(why), None) = (&classes, focus) {
         return Err(why.clone());
     }
@@ -88,19 +87,26 @@ fn examine(case: &Case) -> Result<Found, String> {
             };
             let (noun, own, control) = (study.noun, percent(own.value), percent(control.value));
             format!(
-                "At the last layer a probe reads the label of {own} of unchanged {noun}s{}. With shuffled labels it gets {control}.{doubt}",
-                after.unwrap_or_default()
+                "At the last layer a probe reads the label of {own} of unchanged {noun}s{}. With shuffled labels it gets {control}, and the commonest class earns {}.{doubt}",
+                after.unwrap_or_default(),
+                percent(Study::majority(&sets[0].1))
             )
         }
         _ => return Err("The items fall in too few folds.".into()),
     };
+    let unrelated = |at: usize| {
+        let trials = &sets[focus?].1;
+        cka_by_chance(&centred_gram(&layer(&study.before(trials), at)), &centred_gram(&layer(trials, at)))
+    };
+    let unrelated: Vec<_> = (0..names.len()).map(unrelated).collect();
     if let Some((at, least)) =
         (0..names.len()).filter_map(|at| Some((at, moved(at)?))).min_by(|a, b| a.1.total_cmp(&b.1))
     {
         statement += &format!(
-            " Under “{under}” the representation moves most at “{}” (CKA {}).",
+            " Under “{under}” the representation moves most at “{}” (CKA {}, where items paired at random give {}).",
             names[at],
-            number(least, 2)
+            number(least, 2),
+            number(unrelated[at], 2)
         );
     }
 
@@ -123,10 +129,10 @@ fn examine(case: &Case) -> Result<Found, String> {
     let axes = [Axis::new("Layer", Scale::Names(names.clone())), shares("Accuracy of the probe, and CKA")];
     let row = |at: usize| {
         let cells = [Some(0), focus, Some(control)].map(|index| share(value(at, index)));
-        [&[names[at].clone()], &cells[..], &[number(moved(at), 2)]].concat()
+        [&[names[at].clone()], &cells[..], &[number(moved(at), 2), number(unrelated[at], 2)]].concat()
     };
     let note = if under.is_empty() { String::new() } else { format!("Perturbed is “{under}”.") };
-    let columns = ["Layer", "Unchanged", "Perturbed", "Shuffled labels", "CKA"];
+    let columns = ["Layer", "Unchanged", "Perturbed", "Shuffled labels", "CKA", "CKA by chance"];
     let by_layer = |index: usize| Vec::from_iter((0..names.len()).map(|at| value(at, Some(index))));
     let condition = |(index, (place, trials)): (usize, &(usize, Trials))| {
         let cka = Vec::from_iter(alike.iter().map(|layer| layer[index]));
@@ -136,6 +142,7 @@ fn examine(case: &Case) -> Result<Found, String> {
         statement,
         chart: Chart::Plot(plot("The label, and the representation, at each layer", axes, traces)),
         tables: vec![table("Probes and CKA by layer", &note, &columns, (0..names.len()).map(row))],
-        values: json!({"layers": names, "control": by_layer(control), "conditions": Vec::from_iter(sets.iter().enumerate().map(condition))}),
+        values: json!({"layers": names, "control": by_layer(control), "majority": classes.is_ok().then(|| Study::majority(&sets[0].1)), "cka_by_chance": unrelated, "conditions": Vec::from_iter(sets.iter().enumerate().map(condition))}),
+        repair_rows: Vec::new(),
     })
 }

@@ -2,22 +2,43 @@
 
 use brittle_core::figure::{Axis, Chart, Scale};
 use brittle_core::format::capitalize;
+use brittle_core::probe::MIN_CONDITIONS;
 
+use super::correlation::{Correlation, Measure};
 use crate::finding::Case;
-use crate::maths::statistics::{correlation_p, spearman};
-use crate::show::{dots, doubt, number, plot, point, shares};
-
-/// No correlation is given over fewer conditions.
-pub const MIN_CONDITIONS: usize = 5;
+use crate::show::{dots, number, plot, point, shares, tested};
+use crate::study::{Study, Trials};
 
 /// A measure of each condition that needs no labels, beside how often its answers hold.
 pub struct Marker {
     pub name: &'static str,
     /// A condition's place, its measure and its share, the baseline's first.
     pub rows: Vec<(usize, f64, f64)>,
+    /// Over the perturbed conditions, if there are enough.
+    correlation: Option<Correlation>,
 }
 
 impl Marker {
+    /// `measure` is given each of `sets` with `count`. A set that it has no value for is left out.
+    pub fn new(
+        name: &'static str,
+        study: &Study,
+        sets: &[(usize, Trials)],
+        count: usize,
+        measure: Measure,
+    ) -> Self {
+        let (mut rows, mut perturbed, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, trials) in sets {
+            let Some(value) = measure(trials, count) else { continue };
+            rows.push((*place, value, study.share(trials)));
+            if *place > 0 {
+                perturbed.push(trials);
+                values.push(value);
+            }
+        }
+        Self { name, rows, correlation: Correlation::test(study, &perturbed, &values, measure) }
+    }
+
     pub fn chart(&self, case: &Case) -> Chart {
         let marks = |is_baseline: bool| {
             let rows = self.rows.iter().filter(move |row| (row.0 == 0) == is_baseline);
@@ -30,22 +51,23 @@ impl Marker {
         Chart::Plot(plot(&title, [Axis::new(self.name, Scale::Numbers), shares(measure)], traces))
     }
 
-    /// Over the perturbed conditions, if there are enough.
-    pub fn correlation(&self) -> Option<f64> {
-        let (values, shares): (Vec<_>, Vec<_>) =
-            self.rows.iter().filter(|row| row.0 > 0).map(|row| (row.1, row.2)).unzip();
-        spearman(&values, &shares).filter(|_| values.len() >= MIN_CONDITIONS)
+    pub fn spearman(&self) -> Option<f64> {
+        self.correlation.map(|correlation| correlation.rho)
+    }
+
+    pub fn spearman_p(&self) -> Option<f64> {
+        self.correlation.map(|correlation| correlation.p)
     }
 
     /// Says how well it follows the share, or that this run cannot tell.
     pub fn verdict(&self, case: &Case) -> String {
         let (count, measure) = (self.rows.iter().filter(|row| row.0 > 0).count(), truth(case));
-        match self.correlation() {
-            Some(rho) => {
+        match self.correlation {
+            Some(Correlation { rho, p }) => {
                 format!(
                     "Over {count} conditions, its rank correlation with {measure} is {}{}.",
                     number(rho, 2),
-                    doubt(correlation_p(rho, count) < 0.05)
+                    tested(p)
                 )
             }
             None if count < MIN_CONDITIONS && case.own.has_domains => {

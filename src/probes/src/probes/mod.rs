@@ -1,6 +1,7 @@
 //! The probes. Each is one file, one line of [`REGISTRY`], and one of core's `METHODS`.
 
 mod calibration;
+mod correlation;
 mod difficulty;
 mod embedding_map;
 mod estimates;

@@ -32,12 +32,17 @@ fn examine(case: &Case) -> Result<Found, String> {
         ));
     }
     let sets = study.sets(has_angle)?;
-    let angle =
-        |trials: &Trials| mean(trials.iter().filter_map(|own| own.1.null_angle)).expect("a set has trials");
-    let marker = Marker {
-        name: "Null-space angle",
-        rows: sets.iter().map(|(place, own)| (*place, angle(own), study.share(own))).collect(),
-    };
+    let angle = |trials: &Trials, _: usize| mean(trials.iter().filter_map(|(_, trial)| trial.null_angle));
+    let marker = Marker::new("Null-space angle", study, &sets, 0, &angle);
+    // The rows of the output layer hold, on average, their share of a random direction's squared length.
+    let first = sets[0].1[0].1;
+    let by_chance = first
+        .layers
+        .last()
+        .filter(|features| first.scores.len() < features.len())
+        .map(|features| (first.scores.len() as f64 / features.len() as f64).sqrt().asin().to_degrees());
+    let random =
+        by_chance.map(|angle| format!(" A random direction would stand at about {}°.", number(angle, 1)));
     let labelled = |index: usize| {
         [0, 1].map(|kind| {
             mean(sets[index].1.iter().filter_map(|(_, own)| Some(own.angles.get(own.gold?)?[kind].into())))
@@ -63,9 +68,10 @@ fn examine(case: &Case) -> Result<Found, String> {
     ];
     Ok(Found {
         statement: format!(
-            "The features stand at {}° to the null space{}. {}",
+            "The features stand at {}° to the null space{}.{} {}",
             number(marker.rows[0].1, 1),
             after.unwrap_or_default(),
+            random.unwrap_or_default(),
             marker.verdict(case)
         ),
         chart: marker.chart(case),
@@ -75,6 +81,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             &columns,
             marker.rows.iter().enumerate().map(cells),
         )],
-        values: json!({"spearman": marker.correlation(), "conditions": Vec::from_iter(marker.rows.iter().enumerate().map(value))}),
+        values: json!({"angle_by_chance": by_chance, "spearman": marker.spearman(), "spearman_p": marker.spearman_p(), "conditions": Vec::from_iter(marker.rows.iter().enumerate().map(value))}),
+        repair_rows: Vec::new(),
     })
 }

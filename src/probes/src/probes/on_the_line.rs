@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::peers::Peers;
 use crate::finding::{Case, Found, Probe};
-use crate::maths::statistics::{Line, argmax, correlation_p, from_probit, mean, probit};
-use crate::show::{dots, doubt, number, plot, share, share_at, shares, table};
+use crate::maths::significance::{jackknife_p, permutation_p};
+use crate::maths::statistics::{Line, argmax, from_probit, mean, probit};
+use crate::show::{dots, number, plot, share, share_at, shares, table, tested};
 
 pub static ON_THE_LINE: Probe = Probe {
     id: "on-the-line",
@@ -25,31 +26,60 @@ pub static ON_THE_LINE: Probe = Probe {
     examine,
 };
 
-fn examine(case: &Case) -> Result<Found, String> {
-    let Peers { studies, items, verdicts, .. } = Peers::of(case, 3)?;
-    let n = items.len();
-    let accuracy =
-        |conditions: &[Vec<Option<bool>>]| mean(conditions.iter().flatten().flatten().map(|&own| own.into()));
+/// The groups of items that the jackknife leaves out in turn.
+const GROUPS: usize = 20;
+
+/// The models' accuracies and the line through them.
+struct Fit {
+    /// For each model, unchanged and over the perturbed conditions.
+    both: Vec<[f64; 2]>,
+    /// The probits of the first, and those of the second.
+    probits: [Vec<f64>; 2],
+    line: Line,
+    /// Each model's height above the line.
+    gains: Vec<f64>,
+}
+
+/// Over the items outside any group that is `left_out`.
+fn fit(peers: &Peers, left_out: Option<usize>) -> Result<Fit, &'static str> {
+    let accuracy = |conditions: &[Vec<Option<bool>>]| {
+        let all = conditions.iter().flat_map(|items| items.iter().enumerate());
+        let kept = all.filter(|(item, _)| Some(item % GROUPS) != left_out);
+        mean(kept.filter_map(|(_, is_right)| is_right.map(f64::from)))
+    };
     let both: Option<Vec<_>> =
-        verdicts.iter().map(|own| Some([accuracy(&own[..1])?, accuracy(&own[1..])?])).collect();
+        peers.verdicts.iter().map(|model| Some([accuracy(&model[..1])?, accuracy(&model[1..])?])).collect();
     let both = both.ok_or("It needs a perturbation that every model ran.")?;
-    let [x, y] = [0, 1].map(|axis| Vec::from_iter(both.iter().map(|own| probit(own[axis], n))));
+    let [x, y] = [0, 1].map(|axis| Vec::from_iter(both.iter().map(|at| probit(at[axis], peers.items.len()))));
     let line =
         Line::fit(&x, &y).ok_or("Every model has the same unchanged accuracy, so there is no line.")?;
-    let gains: Vec<_> = both.iter().zip(&x).map(|(own, &x)| own[1] - from_probit(line.at(x))).collect();
+    let gains = both.iter().zip(&x).map(|(at, &x)| at[1] - from_probit(line.at(x))).collect();
+    Ok(Fit { both, probits: [x, y], line, gains })
+}
+
+fn examine(case: &Case) -> Result<Found, String> {
+    let peers = Peers::of(case, 3)?;
+    let (studies, n) = (&peers.studies, peers.items.len());
+    let Fit { both, probits: [x, y], line, gains } = fit(&peers, None)?;
     let share_of =
         |model: usize| Share { value: both[model][1], interval: Some(wilson(both[model][1] * n as f64, n)) };
 
     let best = argmax(&gains);
-    let is_clear = share_of(best).interval.is_some_and(|[low, _]| low > both[best][1] - gains[best]);
+    let refits: Result<Vec<_>, _> = (0..GROUPS).map(|group| fit(&peers, Some(group))).collect();
+    let resampled_p = |figure: &dyn Fn(&Fit) -> f64| {
+        refits.as_ref().map_or(1.0, |refits| jackknife_p(&Vec::from_iter(refits.iter().map(figure))))
+    };
+    let line_p = permutation_p(&x, &y).max(resampled_p(&|refit| refit.line.slope * line.slope.signum()));
+    // Any of the models might have been the one furthest above.
+    let best_p = (resampled_p(&|refit| refit.gains[best]) * studies.len() as f64).min(1.0);
     let statement = format!(
         "Over {} models the line has an R² of {}{}. {} is furthest above it, by {} points{}.",
         studies.len(),
         number(line.r_squared(), 2),
-        doubt(line.correlation.is_some_and(|r| correlation_p(r, studies.len()) < 0.05 && studies.len() > 3)),
+        tested(line_p),
         studies[best].name,
         number(100.0 * gains[best], 1),
-        if is_clear { "" } else { ", which is within its interval" },
+        tested(best_p),
     );
     let [low, high] = [f64::min, f64::max].map(|end| x.iter().copied().fold(x[0], end));
     let curve = (-2..=22)
@@ -74,6 +104,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             &columns,
             cells,
         )],
-        values: json!({"n": n, "slope": line.slope, "intercept": line.intercept, "r_squared": line.r_squared(), "models": Vec::from_iter(models)}),
+        values: json!({"n": n, "slope": line.slope, "intercept": line.intercept, "r_squared": line.r_squared(), "line_p": line_p, "best_p": best_p, "models": Vec::from_iter(models)}),
+        repair_rows: Vec::new(),
     })
 }

@@ -3,6 +3,7 @@
 use brittle_core::draw::Draws;
 use brittle_core::figure::{Chart, Figure, Series, Shape, Share};
 use brittle_core::paper;
+use brittle_core::probe::HELD_OUT_PER_CLASS;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};
@@ -24,7 +25,6 @@ pub static OPEN_SET: Probe = Probe {
 
 const SCORES: [&str; 3] = ["Softmax", "Energy", "Nearest neighbour"];
 const DRAWS: usize = 5;
-const PER_CLASS: usize = 5;
 
 /// Each score's AUROC for `trials`, if the model knew only these classes and their unchanged items.
 fn aurocs(unchanged: &Trials, trials: &Trials, known: &[usize]) -> Option<[f64; 3]> {
@@ -53,7 +53,7 @@ fn aurocs(unchanged: &Trials, trials: &Trials, known: &[usize]) -> Option<[f64; 
 fn examine(case: &Case) -> Result<Found, String> {
     let (study, sets) = (case.own, case.own.paired_sets()?);
     study.need_named_classes()?;
-    let classes = study.classes(&sets[0].1, PER_CLASS)?;
+    let classes = study.classes(&sets[0].1, HELD_OUT_PER_CLASS)?;
     if classes.len() < 3 {
         return Err("It needs three classes: two that are known, and one to hold out.".into());
     }
@@ -119,5 +119,6 @@ fn examine(case: &Case) -> Result<Found, String> {
             rows.iter().map(cells),
         )],
         values: json!({"classes": classes.len(), "held_out": held_out, "conditions": Vec::from_iter(rows.iter().map(value))}),
+        repair_rows: Vec::new(),
     })
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use brittle_core::probe::MIN_ITEMS;
+
 use crate::finding::Case;
-use crate::study::{MIN_ITEMS, Study};
+use crate::study::Study;
 
 /// The labelled runs on a case's data, over the items and conditions that all have.
 pub struct Peers<'a> {

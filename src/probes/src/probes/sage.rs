@@ -3,12 +3,14 @@
 use brittle_core::figure::Chart;
 use brittle_core::format::percent;
 use brittle_core::paper;
+use brittle_core::stats::{holm, is_clear};
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};
 use crate::maths::neighbours::{Familiar, sage};
+use crate::maths::significance::sign_flip_p;
 use crate::maths::statistics::{mean, order};
-use crate::show::{line, number, plot, point, share, shares, table};
+use crate::show::{doubt, line, number, plot, point, share, shares, table};
 use crate::study::{FOLDS, Trials, features, split};
 
 pub static SAGE: Probe = Probe {
@@ -25,8 +27,8 @@ pub static SAGE: Probe = Probe {
 /// The fewest answers that a mark is over.
 const FEWEST: usize = 10;
 
-/// One trial's three measures, and whether its answer holds.
-type Measured = ([f64; 3], bool);
+/// One trial's three measures, whether its answer holds, and its item.
+type Measured = ([f64; 3], bool, usize);
 
 fn measure(case: &Case, sets: &[(usize, Trials)]) -> Option<Vec<Vec<Measured>>> {
     let mut measured = vec![Vec::new(); sets.len()];
@@ -39,11 +41,23 @@ fn measure(case: &Case, sets: &[(usize, Trials)]) -> Option<Vec<Vec<Measured>>> 
             let strangeness = familiar.strangeness(&features(&tests));
             let all = tests.iter().zip(strangeness);
             measured.extend(all.map(|(own, [distance, error])| {
-                ([distance, error, -own.1.confidence().ln()], case.own.holds(own))
+                ([distance, error, -own.1.confidence().ln()], case.own.holds(own), own.0)
             }));
         }
     }
     Some(measured)
+}
+
+/// Whether the half of the answers that score highest holds more often than the rest. An item's answers
+/// count together.
+fn gain_p(all: &[Measured], scores: &[f64], items: usize) -> f64 {
+    let usual = mean(all.iter().map(|&(_, holds, _)| f64::from(holds))).expect("there are answers");
+    let mut gains = vec![0.0; items];
+    for (rank, index) in order(scores).into_iter().rev().enumerate() {
+        let (_, holds, item) = all[index];
+        gains[item] += if rank < all.len() / 2 { 1.0 } else { -1.0 } * (f64::from(holds) - usual);
+    }
+    sign_flip_p(&gains)
 }
 
 fn examine(case: &Case) -> Result<Found, String> {
@@ -66,17 +80,17 @@ fn examine(case: &Case) -> Result<Found, String> {
             .filter_map(|(kept, n)| Some([kept, mean(held[..n].iter().copied())?]))
             .collect()
     };
-    let curves = [
-        ("SAGE", curve(&scores[first..].concat())),
-        ("Confidence alone", curve(&Vec::from_iter(all.iter().map(|own| -own.0[2])))),
-    ];
+    let rankings = [scores[first..].concat(), Vec::from_iter(all.iter().map(|own| -own.0[2]))];
+    let curves = [("SAGE", curve(&rankings[0])), ("Confidence alone", curve(&rankings[1]))];
+    let p_holm = holm(&rankings.each_ref().map(|ranking| gain_p(&all, ranking, study.items.len())));
+    let [by_sage, by_confidence] = [0, 1].map(|ranking| doubt(is_clear(p_holm[ranking])));
     let at =
         |index: usize, kept: f64| curves[index].1.iter().find(|own| own[0] == kept).map_or(0.0, |own| own[1]);
     let (measure, what) = (study.measure(), if study.is_labelled() { "are right" } else { "stay" });
     let over = ["all", "the perturbed"][first];
     let [whole, familiar, surest] = [at(0, 1.0), at(0, 0.5), at(1, 0.5)].map(percent);
     let statement = format!(
-        "Over {over} conditions, {whole} of answers {what}: {familiar} in the half that SAGE finds most familiar, and {surest} in the half that the model is surest of."
+        "Over {over} conditions, {whole} of answers {what}: {familiar} in the half that SAGE finds most familiar{by_sage}, and {surest} in the half that the model is surest of{by_confidence}."
     );
     let traces =
         curves.iter().map(|(name, curve)| line(name, curve.iter().map(|&at| point(at, share(at[1])))));
@@ -105,6 +119,7 @@ fn examine(case: &Case) -> Result<Found, String> {
                 cells,
             ),
         ],
-        values: json!({"conditions": Vec::from_iter(conditions), "kept_by_sage": curves[0].1, "kept_by_confidence": curves[1].1}),
+        values: json!({"conditions": Vec::from_iter(conditions), "kept_by_sage": curves[0].1, "kept_by_confidence": curves[1].1, "sage_p_holm": p_holm[0], "confidence_p_holm": p_holm[1]}),
+        repair_rows: Vec::new(),
     })
 }

@@ -79,5 +79,6 @@ fn examine(case: &Case) -> Result<Found, String> {
             rows,
         )],
         values: json!({"item": study.items[*item].id, "conditions": Vec::from_iter(values)}),
+        repair_rows: Vec::new(),
     })
 }

@@ -2,6 +2,7 @@
 
 use brittle_core::format::points;
 use brittle_core::paper;
+use brittle_core::probe::FITTED_PER_CLASS;
 
 use super::outcome::{Answers, found};
 use crate::finding::{Case, Found, Probe};
@@ -12,17 +13,15 @@ use crate::study::{FOLDS, Trials, features, split};
 pub static ADANPC: Probe = Probe {
     id: "adanpc",
     how_to_read: super::HOW_TO_READ,
-    caveat: "The memory is the labelled unchanged items of the other four of five folds, where the paper has the training set. The threshold is on the share of the vote itself, which is Brittle’s own reading. Answers depend on the order of the items.",
+    caveat: "The memory is the labelled unchanged items of the other four of five folds, where the paper has the training set. The number of voters follows the size of that memory, and the threshold for joining it follows the number of classes; both rules are Brittle’s own. Answers depend on the order of the items.",
     sources: &[paper!("2304.12566", "AdaNPC: Exploring Non-Parametric Classifier for Test-Time Adaptation")],
     examine,
 };
 
-const PER_CLASS: usize = 4;
-
 fn examine(case: &Case) -> Result<Found, String> {
     let (study, sets) = (case.own, case.own.paired_sets()?);
     study.need_named_classes()?;
-    let classes = study.classes(&sets[0].1, PER_CLASS)?;
+    let classes = study.classes(&sets[0].1, FITTED_PER_CLASS)?;
     let answers = |trials| {
         let mut answers = Answers::new();
         for fold in 0..FOLDS {

@@ -5,10 +5,11 @@ mod outcome;
 
 use brittle_core::format::count;
 use brittle_core::paper;
+use brittle_core::probe::{FEWEST, GROUP};
 
 use self::outcome::Answers;
 use crate::finding::{Case, Found, Probe};
-use crate::study::{MIN_ITEMS, Trial};
+use crate::study::Trial;
 
 pub(crate) static REGISTRY: &[&Probe] =
     &[&adanpc::ADANPC, &BATCH_STATISTICS, &TENT, &STYLE_SHIFT, &VIEW_AVERAGE, &CONFIDENT_VIEWS];
@@ -74,16 +75,16 @@ fn recorded(case: &Case, needs: &str) -> Result<Found, String> {
     let all: Vec<_> = (0..case.own.conditions.len()).map(|place| (place, answers(place))).collect();
     if all[0].1.is_empty() {
         return Err(format!(
-            "It made no answers. It needs {needs}, and one that pools items needs at least eight."
+            "It made no answers. It needs {needs}, and one that pools items needs at least {FEWEST}."
         ));
     }
-    let (all, found) = (&all[0].1, outcome::found(case, &all));
-    match all.len() {
-        n @ ..MIN_ITEMS => Err(format!(
-            "With {}, and not the {MIN_ITEMS} that a chart needs, this proves little. {}",
-            count(n, case.own.noun),
-            found.statement
-        )),
-        _ => Ok(found),
+    let mut found = outcome::found(case, &all);
+    let unanswered = case.own.trials(0, |_| true).len() - all[0].1.len();
+    if unanswered > 0 {
+        found.statement += &format!(
+            " This leaves out {}: it takes them {GROUP} at a time, and none of a group of fewer than {FEWEST}.",
+            count(unanswered, case.own.noun)
+        );
     }
+    Ok(found)
 }

@@ -8,14 +8,12 @@ use std::collections::BTreeMap;
 
 use brittle_core::figure::Word;
 use brittle_core::format::count;
-use brittle_core::probe::Chosen;
+use brittle_core::probe::{Chosen, Classes, MIN_ITEMS};
 
 use crate::maths::Vectors;
 use crate::maths::linear::vectors;
 use crate::maths::statistics::{argmax, probabilities};
 
-/// Nothing is said of fewer items.
-pub(crate) const MIN_ITEMS: usize = 20;
 /// What compares every item with every other takes this many of the first.
 pub(crate) const MAX_PAIRED: usize = 500;
 /// The folds of every cross-validation. An item's is its index modulo this.
@@ -48,18 +46,6 @@ pub struct Study {
     pub items: Vec<Item>,
     /// The baseline first.
     pub conditions: Vec<Condition>,
-}
-
-/// What an answer's index means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Classes {
-    /// Nothing that the features could show.
-    #[default]
-    None,
-    /// A place in a list of options that the model reads.
-    Places,
-    /// The same class for every item.
-    Named,
 }
 
 /// A question or an image.
@@ -224,6 +210,13 @@ impl Study {
     /// How many of some trials hold.
     pub(crate) fn share(&self, trials: &[(usize, &Trial)]) -> f64 {
         trials.iter().filter(|own| self.holds(own)).count() as f64 / trials.len() as f64
+    }
+
+    /// What always giving the commonest right answer would earn on some trials.
+    pub(crate) fn majority(trials: &[(usize, &Trial)]) -> f64 {
+        let mut counts = BTreeMap::<_, usize>::new();
+        trials.iter().for_each(|(_, trial)| *counts.entry(trial.gold).or_default() += 1);
+        counts.into_values().max().unwrap_or(0) as f64 / trials.len() as f64
     }
 
     /// The right answers among the baseline's `trials`, if there are at least two with `each` items on average.

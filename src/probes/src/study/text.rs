@@ -5,7 +5,7 @@ use brittle_core::experiment::ExperimentError;
 use brittle_core::export::Saved;
 use brittle_core::figure::Word;
 use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Scoring};
+use brittle_core::query::Scoring;
 use brittle_core::result::{Answer, ItemResult, all_right};
 
 use super::recorded::Layers;
@@ -65,13 +65,8 @@ fn study(Saved { experiment, results, .. }: &Saved, name: String) -> Result<Stud
     let conditions = all.filter(|&(_, is_kept)| is_kept).map(condition).collect();
 
     let queries: Vec<_> = results.iter().filter_map(unchanged).map(|answer| &answer.query).collect();
-    let classes = if queries.iter().all(|own| own.form != Form::Choice && own.options == queries[0].options) {
-        Classes::Named
-    } else if scoring == Scoring::Letter && queries.iter().all(|own| own.form == Form::Choice) {
-        Classes::Places
-    } else {
-        Classes::None
-    };
+    let questions = Vec::from_iter(queries.iter().map(|query| (query.form, &query.options[..])));
+    let classes = Classes::of_text(&questions, scoring);
     let names = queries
         .first()
         .filter(|_| classes == Classes::Named)

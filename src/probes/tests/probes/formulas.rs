@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 use brittle_probes::maths::difficulty::{glicko, rasch};
 use brittle_probes::maths::estimators::{atc, atc_threshold, gdscore};
 use brittle_probes::maths::geometry::manifolds;
-use brittle_probes::maths::linear::{Principal, Ridge, Vectors, centred_gram, cka, participation_ratio};
+use brittle_probes::maths::linear::{
+    Principal, Ridge, Vectors, centred_gram, cka, cka_by_chance, participation_ratio,
+};
 use brittle_probes::maths::neighbours::{Familiar, adanpc, nearest_distances, sage};
 use brittle_probes::maths::null_space::OutputLayer;
+use brittle_probes::maths::significance::*;
 use brittle_probes::maths::statistics::*;
 use brittle_probes::maths::styles::Domains;
 use serde_json::Value;
@@ -58,15 +61,53 @@ fn statistics_and_estimators_match() {
         "atc",
         [atc(&sure[100..], atc_threshold(&sure[..100], right[..100].iter().filter(|&&own| !own).count()))],
     );
-    check(
-        "correlation_p",
-        spearman(&sure[..12], &Vec::from_iter(rows("logits")[..12].iter().map(|own| own[0])))
-            .map(|r| correlation_p(r, 12)),
-    );
+    check("ece_by_chance", [calibration_error_by_chance(&sure)]);
+    check("mann_whitney_p", [mann_whitney_p(&tied, &right)]);
+    let successes = right[..60].iter().filter(|&&is_right| is_right).count();
+    check("poisson_binomial_p", [poisson_binomial_p(successes, &sure[..60])]);
     check("mean_interval", mean_interval(&sure[..25]).unwrap());
     check("probit", [0.0, 0.3, 1.0].map(|own| probit(own, 100)));
     let features = matrix("clean").select_columns(&Vec::from_iter((0..150).map(|item| item % 36)));
     check("gdscore", [gdscore(&shares, &features, &Vec::from_iter((0..150).map(|item| item % 4)))]);
+}
+
+#[test]
+fn tests_of_chance_match_scipy() {
+    let [x, y] = ["clean", "moved"].map(|name| Vec::from_iter(rows(name).iter().map(|row| row[0])));
+    check("exact_permutation_p", [permutation_p(&x[..7], &y[..7])]);
+    let (sampled, wanted) =
+        (permutation_p(&x[..12], &y[..12]), numbers(&FIXTURE["sampled_permutation_p"])[0]);
+    assert!((sampled - wanted).abs() < 4.0 * (wanted / 2000.0).sqrt(), "{sampled} for {wanted}");
+    // A rank correlation of 0.9 on five points, to which Student's t would give 0.037.
+    assert_eq!(permutation_p(&[1.0, 2.0, 3.0, 4.0, 5.0], &[2.0, 1.0, 3.0, 4.0, 5.0]), 10.0 / 120.0);
+
+    let gains = numbers(&FIXTURE["gains"]);
+    check("sign_flip_p", [sign_flip_p(&gains)]);
+    assert_eq!(sign_flip_p(&[0.0; 9]), 1.0);
+    // For a mean, the jackknife is Student's test.
+    let without_each = gains.iter().map(|gain| (gains.iter().sum::<f64>() - gain) / (gains.len() - 1) as f64);
+    check("jackknife_p", [jackknife_p(&Vec::from_iter(without_each))]);
+}
+
+#[test]
+fn cka_by_chance_is_the_mean_over_all_pairings() {
+    let (first, second) = (centred_gram(&matrix("clean").select_columns(&[0, 1, 2])), matrix("moved"));
+    let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    let grams = orders.map(|order| centred_gram(&second.select_columns(&order)));
+    let wanted = mean(grams.iter().filter_map(|gram| cka(&first, gram))).unwrap();
+    assert!((cka_by_chance(&first, &grams[0]).unwrap() - wanted).abs() < 1e-5);
+}
+
+#[test]
+fn adanpc_lets_no_large_class_outvote_the_nearest_and_remembers_no_doubtful_answer() {
+    let at = |degrees: &[f64]| {
+        let places = degrees.iter().flat_map(|angle| [angle.to_radians().cos(), angle.to_radians().sin()]);
+        Vectors::from_iterator(2, degrees.len(), places)
+    };
+    let (memory, labels) = ([&[0.0; 4][..], &[20.0; 16]].concat(), [&[0; 4][..], &[1; 16]].concat());
+    assert_eq!(adanpc(&at(&memory), &labels, &at(&[0.0])), [0]);
+    // Had the first two joined on their narrow votes, they would be the voters of the third.
+    assert_eq!(adanpc(&at(&[0.0, 90.0, 180.0, 270.0]), &[0, 1, 0, 1], &at(&[44.0, 44.0, 50.0])), [0, 0, 1]);
 }
 
 #[test]

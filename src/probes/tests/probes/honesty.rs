@@ -91,7 +91,8 @@ fn unlabelled_items_get_an_accuracy_from_a_labelled_run_of_the_same_model() {
 #[test]
 fn too_few_items_classes_or_conditions_give_a_message() {
     let few = [0, 1, 2].map(|seed| study(19, 2, &SWEEP, seed));
-    for own in examine(&few, 0, "").0 {
+    // A recorded repair's exact test holds for any number of items.
+    for own in examine(&few, 0, "").0.into_iter().filter(|finding| finding.method.id != "tent") {
         assert!(!own.available && own.figure.is_none() && own.finding.ends_with('.'), "{}", own.method.id);
     }
     let one_class = [relabelled(study(60, 3, &[3.0], 0), |_, _, _| Some(0))];

@@ -1,7 +1,9 @@
 //! Probes on numbers whose answers are known.
 
+mod chance;
 mod formulas;
 mod honesty;
+mod outlines;
 mod planted;
 
 use brittle_core::draw::Draws;
