@@ -47,6 +47,9 @@ pub struct Outputs {
     /// Write a row for each item under each condition, as CSV
     #[arg(long, value_name = "FILE")]
     pub items_csv: Option<PathBuf>,
+    /// For images, write a row for each class under each condition, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub classes_csv: Option<PathBuf>,
     /// Write each chart into this folder, as SVG and PNG
     #[arg(long, value_name = "DIR")]
     pub charts: Option<PathBuf>,
@@ -56,6 +59,9 @@ pub struct Outputs {
     /// What to say if the experiment was stored before one of its methods was corrected.
     #[arg(skip)]
     pub correction: Option<String>,
+    /// What is known of the set-up and not of the results.
+    #[arg(skip)]
+    pub warnings: Vec<Warning>,
 }
 
 /// One run's figures.
@@ -88,8 +94,16 @@ pub fn json(shown: &[impl Serialize], comparison: Option<impl Serialize>) -> Res
 impl Outputs {
     /// Refuses, before any long work, files that cannot be written or would replace an input.
     pub fn check(&self, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
-        let files = [&self.report, &self.samples, &self.csv, &self.items_csv].into_iter().flatten();
+        let files = [&self.report, &self.samples, &self.csv, &self.items_csv, &self.classes_csv]
+            .into_iter()
+            .flatten();
         files_out::check(files, self.charts.as_deref(), inputs)
+    }
+
+    /// The same for results on text.
+    pub fn check_for_text(&self, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
+        ensure!(self.classes_csv.is_none(), "--classes-csv is for images.");
+        self.check(inputs)
     }
 
     /// Refuses a column that no item has.
@@ -151,9 +165,7 @@ impl Outputs {
 
     fn show(&self, run: &Saved, findings: Findings) -> Result<Shown> {
         let (mut summary, mut slices) = (run.summary(&self.site)?, Vec::new());
-        summary
-            .warnings
-            .extend(self.correction.clone().map(|message| Warning { id: "corrected".into(), message }));
+        summary.warnings.extend(self.warnings.iter().cloned());
         if let Some(column) = &self.slice {
             // A perturbed condition's slices show the baseline too.
             for condition in &summary.conditions[usize::from(summary.conditions.len() > 1)..] {

@@ -15,10 +15,11 @@ use brittle_core::perturb::Spec;
 use brittle_core::plan::Plan;
 use brittle_core::probe::{Medium, Method, USUAL};
 use brittle_core::query::Scoring;
+use brittle_core::report::Warning;
 use brittle_vision::plan::{SMALL_CNN, small_cnn};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::data::{self, MapArgs};
+use crate::data::{self, Loaded, MapArgs};
 
 /// What is asked, apart from whom.
 #[derive(clap::Args)]
@@ -42,7 +43,7 @@ pub struct Setup {
     /// A remedy or a test-time repair to try under every condition; may be repeated, or be `none`
     #[arg(long, value_name = "ID")]
     pub repair: Vec<String>,
-    /// Use a seeded random sample of this many items [default: all]
+    /// Use a seeded random sample of this many items [default: all, or 60 scenes in the default run on images]
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
     /// Seeds the sample and every random choice [default: 0]
@@ -83,8 +84,8 @@ pub struct Resolved {
     pub experiment: Experiment,
     /// All of the data's, before any limit.
     pub items: Vec<Item>,
-    /// What to say if the link or file was stored before one of its methods was corrected.
-    pub correction: Option<String>,
+    /// What the results will not show: that a method was corrected since the link, or that rows were left out.
+    pub warnings: Vec<Warning>,
 }
 
 impl Setup {
@@ -107,7 +108,7 @@ impl Setup {
             None => Experiment::default(),
         };
         let correction = start.correction();
-        let (mut experiment, items) = self.data(start)?;
+        let (mut experiment, Loaded { items, notes, .. }) = self.data(start)?;
         experiment.limit = self.limit.or(experiment.limit);
         experiment.seed = self.seed.unwrap_or(experiment.seed);
         let prompt = &mut experiment.prompt;
@@ -129,7 +130,9 @@ impl Setup {
         }
         let experiment = experiment.versioned();
         Plan::new(experiment.clone())?.check(&items)?;
-        Ok(Resolved { experiment, items, correction })
+        let notices = correction.map(|notice| ("corrected", notice)).into_iter().chain(notes.warnings());
+        let warnings = notices.map(|(id, message)| Warning { id: id.into(), message }).collect();
+        Ok(Resolved { experiment, items, warnings })
     }
 
     /// Replaces an experiment's probes and repairs by any that the flags give.
@@ -161,35 +164,41 @@ impl Setup {
             .chain(self.experiment.iter().map(PathBuf::from))
     }
 
-    fn data(&self, experiment: Experiment) -> Result<(Experiment, Vec<Item>)> {
-        let pin = &experiment.data;
-        let items = match (&self.data, pin.source, pin.hub_file()) {
-            (None, _, Some(file)) => {
-                data::download(&file, pin.mapping.clone(), |given| Ok(pin.verify(given)?))?.1
+    /// Reads the data, and gives the experiment its pin.
+    fn data(&self, mut experiment: Experiment) -> Result<(Experiment, Loaded)> {
+        let (pin, is_old) = (experiment.data.clone(), experiment.is_before_corrections());
+        let admit = |given: &Loaded| Ok(pin.admit(&given.pin, &given.notes, is_old).map(drop)?);
+        let given = match (&self.data, pin.source, pin.hub_file()) {
+            (None, _, Some(file)) => Loaded::download(&file, pin.mapping.clone(), admit)?,
+            (None, Source::Builtin, _) => {
+                Loaded { items: pin.builtin_items()?, pin: pin.clone(), notes: Default::default() }
             }
-            (None, Source::Builtin, _) => pin.builtin_items()?,
             (None, ..) => bail!(
                 "This experiment was made with the file {}. Give that file with --data.",
                 quote(&pin.name)
             ),
             (Some(name), Source::File, _) => {
-                let (given, items) = data::load(name, self.map.applied_to(pin.mapping.clone())?)?;
-                pin.verify(&given).map(|()| items)?
+                let given = Loaded::open(name, self.map.applied_to(pin.mapping.clone())?)?;
+                // --map may change the items of the very file that is pinned, as by naming its classes.
+                let is_remapped =
+                    || Loaded::open(name, pin.mapping.clone()).is_ok_and(|plain| admit(&plain).is_ok());
+                admit(&given).or_else(|error| {
+                    if !self.map.is_empty() && is_remapped() { Ok(()) } else { Err(error) }
+                })?;
+                given
             }
             (Some(name), ..) => {
-                let (given, items) = data::load(name, self.map.applied_to(Mapping::default())?)?;
-                let is_same = given.sha256 == pin.sha256;
-                return Ok((
-                    if is_same && self.experiment.is_some() {
-                        experiment
-                    } else {
-                        experiment.with_data(given, &items)
-                    },
-                    items,
-                ));
+                let given = Loaded::open(name, self.map.applied_to(Mapping::default())?)?;
+                if given.pin.sha256 != pin.sha256 || self.experiment.is_none() {
+                    experiment = experiment.with_data(given.pin.clone(), &given.items);
+                }
+                given
             }
         };
-        Ok((experiment, items))
+        if given.pin.sha256 != experiment.data.sha256 {
+            experiment.data = given.pin.clone();
+        }
+        Ok((experiment, given))
     }
 }
 

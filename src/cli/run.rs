@@ -36,6 +36,13 @@ pub struct Args {
     /// to the labels [default: model]
     #[arg(long, value_parser = one_of(Among::ALL.map(|(among, id, _)| (id, among))))]
     pub among: Option<Among>,
+    /// For images, the model's class that a label stands for, such as mouse=n03793489; with LABEL=- its
+    /// images are left out. May be repeated
+    #[arg(long, value_name = "LABEL=CLASS")]
+    pub meaning: Vec<String>,
+    /// For images, the split to test on, or `all` [default: test, or else val]
+    #[arg(long, value_name = "NAME")]
+    pub split: Option<String>,
     /// Where to run; auto takes a hardware GPU if there is one
     #[arg(long, default_value = "auto", value_parser = one_of(DEVICES))]
     pub device: DeviceChoice,
@@ -44,13 +51,17 @@ pub struct Args {
 }
 
 /// Runs the experiment, and returns the report to print.
-pub async fn run(Args { model, precision, setup, among, device, mut outputs }: Args) -> Result<String> {
-    ensure!(among.is_none(), "--among is for images.");
-    let Resolved { mut experiment, items: all_items, correction } = setup.resolve()?;
-    outputs.correction = correction;
+pub async fn run(args: Args) -> Result<String> {
+    let Args { model, precision, setup, among, meaning, split, device, mut outputs } = args;
+    ensure!(
+        among.is_none() && meaning.is_empty() && split.is_none(),
+        "--among, --meaning and --split are for images."
+    );
+    let Resolved { mut experiment, items: all_items, warnings } = setup.resolve()?;
+    outputs.warnings = warnings;
     let found = resolve::models(&mut experiment, &model, precision)?;
     let (each, items): (Vec<_>, _) = (experiment.each().collect(), experiment.select(&all_items));
-    outputs.check(setup.inputs().chain(resolve::model_files(&found)))?;
+    outputs.check_for_text(setup.inputs().chain(resolve::model_files(&found)))?;
     outputs.check_slice(items.iter().map(|item| &item.tags))?;
     for ((card, _), alone) in found.iter().zip(&each) {
         card.check(alone, &items).with_context(|| card.model.id.clone())?;

@@ -13,6 +13,7 @@ use crate::files_out::{self, Failures, write};
 use crate::images;
 use crate::output::Outputs;
 use crate::resolve::{Resolved, Setup};
+use crate::text::harmless;
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -49,7 +50,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn report(ReportArgs { files, outputs }: &ReportArgs) -> Result<String> {
-    outputs.check(files.iter())?;
+    outputs.check_for_text(files.iter())?;
     let (mut whole, mut runs) = (None, Vec::new());
     for path in files {
         match export::open(&read(path)?).with_context(|| format!("Cannot open {}", path.display()))? {
@@ -71,8 +72,8 @@ pub fn export(ExportArgs { folder, setup }: &ExportArgs) -> Result<String> {
         !images::is_asked_for(setup),
         "lm-evaluation-harness takes text, and this experiment is on images."
     );
-    let Resolved { experiment, items: all_items, correction } = setup.resolve()?;
-    correction.iter().for_each(|notice| eprintln!("Note: {notice}"));
+    let Resolved { experiment, items: all_items, warnings } = setup.resolve()?;
+    warnings.iter().for_each(|warning| eprintln!("Note: {}", harmless(&warning.message)));
     let (own, items) =
         (experiment.each().next().expect("an experiment has a model"), experiment.select(&all_items));
     let files = harness::export(&Plan::new(own)?.with_examples(&all_items), &items)?;
@@ -94,7 +95,7 @@ pub fn export(ExportArgs { folder, setup }: &ExportArgs) -> Result<String> {
 }
 
 pub fn import(ImportArgs { logs, model, outputs }: &ImportArgs) -> Result<String> {
-    outputs.check(logs.iter())?;
+    outputs.check_for_text(logs.iter())?;
     let logs = logs.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let run = harness::import(&logs.iter().map(Vec::as_slice).collect::<Vec<_>>(), model)?;
     outputs.check_slice(run.results.iter().map(|result| &result.tags))?;

@@ -19,7 +19,8 @@ fn replay(golden: &Golden) {
     }
     command.args(golden.data.iter().flat_map(|data| ["--data".as_ref(), data.as_os_str()]));
     let report: Value = serde_json::from_str(&printed(&mut command)).unwrap();
-    assert_eq!(link::decode(report["link"].as_str().unwrap()).unwrap(), link::decode(&golden.link).unwrap());
+    let ran = link::decode(report["link"].as_str().unwrap()).unwrap();
+    assert_eq!(ran, link::decode(&golden.link).unwrap().versioned());
     golden.assert_matches(&fs::read_to_string(samples.path()).unwrap());
 }
 

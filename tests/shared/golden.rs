@@ -46,15 +46,26 @@ impl Golden {
         self.model.starts_with("models/")
     }
 
-    /// Checks a samples file: the same bytes in every prompt, and the harness's scores.
+    /// The harness's scores of every query that the link asked when it was made.
+    pub fn queries(&self) -> Vec<Value> {
+        json_lines(&std::fs::read_to_string(fixture(&format!("golden/{}.jsonl", self.name))).unwrap())
+    }
+
+    /// Checks the samples of a new run of the link.
     pub fn assert_matches(&self, samples: &str) {
-        let name = &self.name;
-        let expected =
-            json_lines(&std::fs::read_to_string(fixture(&format!("golden/{name}.jsonl"))).unwrap());
-        let got = json_lines(samples);
+        // That model's tokenizer has no “é” and no “/”, so the questions that hold them are left out.
+        let unknown_signs: &[&str] = if self.name == "t5-own-file" { &["1", "2"] } else { &[] };
+        let mut expected = self.queries();
+        expected.retain(|query| unknown_signs.iter().all(|item| query["item"] != *item));
+        self.assert_has(samples, &expected);
+    }
+
+    /// Checks a samples file: the same bytes in every prompt, and the harness's scores.
+    pub fn assert_has(&self, samples: &str, expected: &[Value]) {
+        let (name, got) = (&self.name, json_lines(samples));
         assert!(!expected.is_empty());
         assert_eq!(got.len(), expected.len(), "{name}: queries");
-        for (got, expected) in got.iter().zip(&expected) {
+        for (got, expected) in got.iter().zip(expected) {
             for key in ["item", "condition", "gold", "prompt", "continuations"] {
                 assert_eq!(got[key], expected[key], "{name}: {key}");
             }

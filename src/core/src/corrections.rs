@@ -3,7 +3,7 @@
 //! Only the corrected methods exist. A rule here decides whether an old link must say so, and whether a
 //! new one needs version 5. Links are the keys of saved runs, so a released rule never changes.
 
-use crate::data::Source;
+use crate::data::{Builtin, Source};
 use crate::experiment::Experiment;
 use crate::model::catalog;
 
@@ -15,9 +15,15 @@ struct Correction {
 }
 
 const CORRECTIONS: [Correction; 6] = [
-    Correction { what: "how data files are read and their answers marked", applies: has_outside_data },
+    Correction { what: "how data files are read", applies: has_outside_data },
     Correction {
-        what: "how a model’s tokenizer and settings are followed",
+        what: "how unknown signs and written answers are scored",
+        applies: |experiment| {
+            has_outside_data(experiment) || experiment.data.builtin().is_some_and(Builtin::is_task)
+        },
+    },
+    Correction {
+        what: "how a model’s settings are followed",
         applies: |experiment| {
             let known = catalog();
             experiment.models().any(|(model, _)| known.iter().all(|card| card.model != *model))
@@ -26,27 +32,36 @@ const CORRECTIONS: [Correction; 6] = [
     Correction {
         what: "which questions a perturbation leaves out",
         applies: |experiment| {
-            let mut stages =
-                experiment.perturbations.iter().flat_map(|spec| [spec].into_iter().chain(&spec.then));
-            stages.any(|stage| has_outside_data(experiment) || !UNTOUCHED.contains(&&*stage.id))
+            stages(experiment).any(|id| has_outside_data(experiment) || !UNTOUCHED.contains(&id))
         },
     },
     Correction {
-        what: "the form of the examples before a changed question",
-        applies: |experiment| experiment.prompt.shots > 0 && !experiment.perturbations.is_empty(),
+        what: "the form of examples",
+        applies: |experiment| {
+            let has_examples = experiment.prompt.shots > 0 || has_nearest_shots(experiment);
+            has_examples && stages(experiment).any(|id| OTHER_FORMS.contains(&id))
+        },
     },
     Correction {
         what: "what nearest examples are compared with",
-        applies: |experiment| experiment.repairs.iter().any(|id| id == "nearest-shots"),
-    },
-    Correction {
-        what: "how probes and test-time repairs are worked out",
-        applies: |experiment| !experiment.methods().0.is_empty(),
+        applies: |experiment| has_nearest_shots(experiment) && experiment.prompt.shots == 0,
     },
 ];
 
-/// The perturbations that ask a model the same as they did, on built-in data.
-const UNTOUCHED: [&str; 3] = ["option-length", "nouns", "no-change"];
+/// The perturbations that ask of built-in data what they always did.
+const UNTOUCHED: [&str; 4] = ["option-length", "option-order", "nouns", "no-change"];
+/// Those that ask a question in another form, which its examples must share.
+const OTHER_FORMS: [&str; 4] = ["option-labels", "prompt-format", "boolean", "no-question"];
+
+/// The id of every perturbation, those in chains included.
+fn stages(experiment: &Experiment) -> impl Iterator<Item = &str> {
+    let chains = experiment.perturbations.iter().flat_map(|spec| [spec].into_iter().chain(&spec.then));
+    chains.map(|stage| &*stage.id)
+}
+
+fn has_nearest_shots(experiment: &Experiment) -> bool {
+    experiment.repairs.iter().any(|id| id == "nearest-shots")
+}
 
 fn has_outside_data(experiment: &Experiment) -> bool {
     experiment.data.source != Source::Builtin

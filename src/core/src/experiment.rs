@@ -108,6 +108,15 @@ pub enum ExperimentError {
     Method(#[from] MethodError),
 }
 
+/// `spec` if it applies to `items`. Otherwise padding, which needs no paraphrases, or else a change of
+/// the prompt's format, which works in any language.
+fn lengthening_for(spec: Spec, items: &[Item]) -> Spec {
+    let mut padding = spec.clone();
+    padding.params.insert("how".into(), "pad".into());
+    let mut candidates = [spec.clone(), padding].into_iter().chain(Spec::parse("prompt-format", items));
+    candidates.find(|candidate| candidate.applies_to(items)).unwrap_or(spec)
+}
+
 impl Default for Experiment {
     /// The experiment that the page opens on, but with exact weights.
     fn default() -> Self {
@@ -175,8 +184,8 @@ impl Experiment {
     }
 
     /// The same experiment on other data. A generated task is run whole and unperturbed. On data that
-    /// is not multiple choice, typos take the place of perturbations that need it, and on data without
-    /// paraphrases, options are lengthened by padding.
+    /// is not multiple choice, typos take the place of perturbations that need it, and options are
+    /// lengthened in a way that the data allows.
     pub fn with_data(mut self, data: DataRef, items: &[Item]) -> Self {
         let (had_any, is_task) =
             (!self.perturbations.is_empty(), |data: &DataRef| data.builtin().is_some_and(Builtin::is_task));
@@ -186,13 +195,10 @@ impl Experiment {
             let typos = Spec::parse("typos", items).ok().filter(|spec| spec.applies_to(items));
             self.perturbations.retain(|spec| spec.applies_to(items));
             self.perturbations.extend(typos.filter(|_| had_any && self.perturbations.is_empty()));
-        } else if !items.is_empty() && items.iter().all(|item| item.long.is_empty()) {
+        } else if !items.is_empty() {
             let lengthening = self.perturbations.iter_mut().filter(|spec| spec.id == "option-length");
-            for how in
-                lengthening.filter_map(|spec| spec.params.get_mut("how")).filter(|how| *how == "paraphrase")
-            {
-                *how = "pad".into();
-            }
+            lengthening.for_each(|spec| *spec = lengthening_for(spec.clone(), items));
+            self.perturbations.dedup();
         }
         Self { data, ..self }.versioned()
     }
@@ -322,7 +328,7 @@ impl Experiment {
     /// What is to be run on data of this form, in one line. A report's caption is worded from what
     /// was really asked.
     pub fn caption(&self, form: Form) -> String {
-        let shots = self.prompt.shots as usize;
+        let shots = crate::plan::shots(self);
         self.caption_with(&format!("scored by {}", form.method(self.prompt.scoring)), [shots; 2])
     }
 

@@ -6,7 +6,7 @@ mod saved;
 mod sheet;
 
 pub use self::saved::{FORMAT, MAX_BYTES, OpenError, Opened, Saved, open, samples, write};
-pub use self::sheet::{Sheet, conditions_csv, items_csv};
+pub use self::sheet::*;
 use crate::result::{Answer, all_right};
 
 /// Whether an item's answers are right, unless it has no right answer.
