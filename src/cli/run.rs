@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use brittle_core::compare::names;
-use brittle_core::experiment::Experiment;
 use brittle_core::export::Saved;
 use brittle_core::message::DeviceChoice;
 use brittle_core::model::Precision;
 use brittle_core::plan::Plan;
+use brittle_core::probe::Outline;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
 use brittle_engine::{Model, Run};
@@ -67,6 +67,9 @@ pub async fn run(args: Args) -> Result<String> {
         card.check(alone, &items).with_context(|| card.model.id.clone())?;
         brittle_hub::check_memory(card, alone.precision)?;
     }
+    let has_classifier = found.iter().any(|(card, _)| !card.classes.is_empty());
+    let outline = Outline::of_text(&Plan::new(experiment.clone())?, &items, has_classifier);
+    experiment.methods().shortfalls(&outline).iter().for_each(|shortfall| eprintln!("Note: {shortfall}"));
     let compute = Compute::open(device).await?;
     // All downloads come first, while a failure or a stop loses nothing.
     let fetch = |(card, folder): Found| Ok(Folder(folder.map_or_else(|| brittle_hub::fetch(&card), Ok)?));

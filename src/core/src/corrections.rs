@@ -70,5 +70,5 @@ fn has_outside_data(experiment: &Experiment) -> bool {
 /// What was corrected in the methods that an experiment uses.
 pub(crate) fn touching(experiment: &Experiment) -> Vec<&'static str> {
     let touching = CORRECTIONS.iter().filter(|correction| (correction.applies)(experiment));
-    touching.map(|correction| correction.what).collect()
+    touching.map(|correction| correction.what).chain(experiment.methods().corrections()).collect()
 }
