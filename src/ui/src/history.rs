@@ -1,7 +1,7 @@
 //! Earlier runs: those of this visit, and those that the browser has saved. Each is known by its link's
 //! fragment.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use brittle_core::order::sort;
@@ -56,9 +56,9 @@ pub struct History<R> {
     /// The runs that the page shows if there are any.
     wanted: Vec<String>,
     /// This browser's, so that going back shows a result at once.
-    pub runs: BTreeMap<String, Rc<R>>,
+    pub runs: HashMap<String, Rc<R>>,
     /// Runs from files, which are shown in place of those until their experiment is run or opened from the list.
-    reports: BTreeMap<String, Rc<R>>,
+    reports: HashMap<String, Rc<R>>,
     /// The latest first.
     pub saved: Vec<Entry>,
     /// Gone from the archive, and held until the page is left.
@@ -75,8 +75,8 @@ impl<R: Run> History<R> {
             on_archived,
             archive: None,
             wanted: Vec::new(),
-            runs: BTreeMap::new(),
-            reports: BTreeMap::new(),
+            runs: HashMap::new(),
+            reports: HashMap::new(),
             saved: Vec::new(),
             removed: Vec::new(),
             has_unsaved: false,

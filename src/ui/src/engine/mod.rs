@@ -6,7 +6,7 @@
 pub mod worker;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
@@ -80,7 +80,7 @@ struct Run<W: Work> {
 
 pub struct Engine<W: Work> {
     on_signal: Callback<Signal<W::Reply>>,
-    workers: BTreeMap<u32, Worker>,
+    workers: HashMap<u32, Worker>,
     last_id: u32,
     /// What the lead was told to load, which it keeps.
     holds: Load,
@@ -104,7 +104,7 @@ impl<W: Work> Engine<W> {
             });
             RefCell::new(Self {
                 on_signal,
-                workers: BTreeMap::new(),
+                workers: HashMap::new(),
                 last_id: LEAD,
                 holds: load.clone(),
                 loan: None,

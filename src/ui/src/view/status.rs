@@ -1,6 +1,5 @@
 //! The Run button and progress.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use brittle_core::format::{duration, megabytes};
@@ -86,15 +85,16 @@ pub fn so_far(is_provisional: bool) -> Html {
 
 /// What using these models would download, if all can be used and that is anything.
 pub fn download_note(models: &[Option<&Entry>]) -> Option<String> {
-    let mut sizes = BTreeMap::<_, u64>::new();
+    let mut sizes: Vec<(String, u64)> = Vec::new();
     for &model in models {
-        *sizes.entry(model?.host()).or_default() += model?.to_download;
+        let (host, size) = (model?.host(), model?.to_download);
+        match sizes.iter_mut().find(|(known, _)| *known == host) {
+            Some((_, sum)) => *sum += size,
+            None => sizes.extend((size > 0).then_some((host, size))),
+        }
     }
-    let parts: Vec<_> = sizes
-        .iter()
-        .filter(|(_, size)| **size > 0)
-        .map(|(host, size)| format!("{} from {host}", megabytes(*size)))
-        .collect();
+    let parts: Vec<_> =
+        sizes.iter().map(|(host, size)| format!("{} from {host}", megabytes(*size))).collect();
     (!parts.is_empty()).then(|| format!("Downloads {}, then runs on this device.", parts.join(" and ")))
 }
 
