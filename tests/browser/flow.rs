@@ -179,3 +179,15 @@ async fn no_table_is_cut_off_on_a_laptop_or_a_phone() {
         assert_eq!(page.script(cut, vec![]).await, json!([]), "at {width} px");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_probe_that_cannot_work_says_so_before_the_run() {
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| {
+        (experiment.limit, experiment.probes) = (Some(12), vec!["calibration".into()]);
+    }))
+    .await;
+    let warning = "//section[@aria-label='Finding']/p[@class='note warning']";
+    page.expect(warning, "“Calibration” cannot work here. It needs at least 20 questions").await;
+    page.press("Use all 240").await;
+    assert_eq!(page.count(warning).await, 0);
+}

@@ -1,13 +1,29 @@
-//! Which runs the clerk is to examine and to compare.
+//! What the probes would lack, and which runs the clerk is to examine and to compare.
 
 use brittle_core::clerk::Request;
 use brittle_core::export::Saved;
+use brittle_core::probe::{Outline, Shortfall};
 use brittle_ui::probing::subject;
 use brittle_ui::runner::Run as _;
 
 use super::App;
 
 impl App {
+    /// What the chosen probes and test-time repairs would lack in a run.
+    pub fn shortfalls(&self) -> Vec<Shortfall> {
+        let (experiment, methods) = (&self.setup.experiment, self.setup.experiment.methods());
+        let ready = self.setup.ready.as_ref().ok().filter(|_| !methods.0.is_empty());
+        let Some(ready) = ready else { return Vec::new() };
+        let has_classifier = experiment
+            .each()
+            .any(|single| self.model(&single).is_none_or(|model| !model.card.classes.is_empty()));
+        methods.shortfalls(&Outline::of_text(
+            &ready.plan_of(experiment.clone()),
+            &ready.items,
+            has_classifier,
+        ))
+    }
+
     pub(super) fn pursue_probes(&mut self) {
         let (shown, runs) = (self.shown(), [self.runs(), self.compared.clone()].concat());
         let has_probes = !shown.methods().0.is_empty() && !self.runner.is_running();

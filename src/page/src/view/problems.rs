@@ -10,6 +10,7 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 use super::controls::{Pick, button, file_button};
+use super::probes;
 use crate::app::{App, FileMsg, Msg, Purpose};
 use crate::state::{Blocker, Edit};
 
@@ -25,6 +26,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     html! {
         <>
             { problems::view(own, &app.runner, &app.desk) }
+            if app.runs().is_empty() { { probes::unworkable(&app.shortfalls()) } }
             if let Some(correction) = &app.correction { <p class="note correction">{ correction }</p> }
         </>
     }

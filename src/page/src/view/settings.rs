@@ -27,7 +27,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 { changes::view(app, link) }
             </section>
             { remedies::settings(app, link) }
-            { probes::settings(Medium::Text, &app.setup.experiment.methods(), link.callback(|own| Msg::Edit(Edit::Method(own)))) }
+            { probes::choices(Medium::Text, &app.setup.experiment.methods(), &app.shortfalls(), link.callback(|own| Msg::Edit(Edit::Method(own)))) }
             <details>
                 <summary>{ "Expert settings" }</summary>
                 { expert(app, link) }

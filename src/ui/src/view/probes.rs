@@ -1,6 +1,6 @@
 //! The choice of probes and test-time repairs, and what they found.
 
-use brittle_core::probe::{Chosen, Drawing, Group, METHODS, Medium, Method, Panel};
+use brittle_core::probe::{Chosen, Drawing, Group, METHODS, Medium, Method, Panel, Shortfall};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -10,14 +10,29 @@ use super::figure::Saves;
 use super::table::titled;
 use crate::probing::{ProbeMsg, Probing};
 
-/// `on_toggle` gets a method to turn on or off, or none for the usual probes.
 pub fn settings(medium: Medium, chosen: &Chosen, on_toggle: Callback<Option<&'static Method>>) -> Html {
+    choices(medium, chosen, &[], on_toggle)
+}
+
+/// `on_toggle` gets a method to turn on or off, or none for the usual probes.
+pub fn choices(
+    medium: Medium,
+    chosen: &Chosen,
+    shortfalls: &[Shortfall],
+    on_toggle: Callback<Option<&'static Method>>,
+) -> Html {
     let is_on = |method: &Method| chosen.0.iter().any(|own| own.id == method.id);
     let group = |(group, question): (Group, &'static str)| {
         let methods = || METHODS.iter().filter(|own| own.group == group && own.suits(medium));
         let count = methods().filter(|own| is_on(own)).count();
         let choice = |method: &'static Method| {
-            let help = html! { <p class="help">{ method.help }</p> };
+            let shortfall = shortfalls.iter().find(|shortfall| shortfall.method.id == method.id);
+            let help = html! {
+                <>
+                    <p class="help">{ method.help }</p>
+                    if let Some(shortfall) = shortfall { { shortfall_note(shortfall, shortfall.why.clone()) } }
+                </>
+            };
             switch(method.label, is_on(method), on_toggle.reform(move |_| Some(method)), help)
         };
         family(question, count, methods().map(choice).collect())
@@ -29,6 +44,18 @@ pub fn settings(medium: Medium, chosen: &Chosen, on_toggle: Callback<Option<&'st
             if chosen.0.is_empty() { <div class="actions">{ button("Add the usual probes", on_toggle.reform(|()| None)) }</div> }
         </section>
     }
+}
+
+/// Names, before a run, the chosen methods that would give nothing.
+pub fn unworkable(shortfalls: &[Shortfall]) -> Html {
+    let note = |shortfall: &Shortfall| {
+        shortfall_note(shortfall, format!("“{}” cannot work here. {}", shortfall.method.label, shortfall.why))
+    };
+    shortfalls.iter().filter(|shortfall| shortfall.is_fatal).map(note).collect()
+}
+
+fn shortfall_note(shortfall: &Shortfall, text: String) -> Html {
+    html! { <p class={classes!("note", shortfall.is_fatal.then_some("warning"))}>{ text }</p> }
 }
 
 /// A section for each group that has findings. `conditions` has the id and the title of each perturbed
