@@ -1,4 +1,5 @@
-// Has the site stored for use without a network (sw.js), and offers a newer version when one is waiting.
+// Has the site stored for use without a network (sw.js), offers a newer version when one is waiting, and asks the
+// browser to keep what is stored.
 
 import { engineName } from "./engine-name.js";
 
@@ -41,3 +42,10 @@ if (navigator.serviceWorker?.controller) {
   if (!location.hash && !connection?.saveData) setTimeout(tryToRegister, 3000);
   for (const press of ["pointerdown", "keydown"]) addEventListener(press, tryToRegister, { once: true });
 }
+
+// A browser may otherwise drop stored models and runs. Firefox asks the user, so this waits until there is a run.
+addEventListener("click", function askToKeep({ target }) {
+  if (!(target instanceof Element && target.closest("button.run"))) return;
+  removeEventListener("click", askToKeep, true);
+  navigator.storage?.persist?.().catch(() => {});
+}, true);

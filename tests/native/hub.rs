@@ -1,7 +1,7 @@
 //! Any model and any data file from a stand-in for the Hub on loopback.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, channel};
 
@@ -13,45 +13,79 @@ use tempfile::TempDir;
 use crate::hub_files::{COMMIT, answer};
 use crate::support::{assert_refused, brittle, printed, report, words};
 
-struct Hub {
-    address: String,
-    paths: Receiver<String>,
-    cache: TempDir,
+/// What a stand-in was asked.
+#[derive(Clone)]
+pub struct Request {
+    pub path: String,
+    headers: Vec<String>,
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+}
+
+/// An answer's status with any headers, and its body. Then the connection is closed.
+pub fn send(mut stream: &TcpStream, head: &str, body: &[u8]) {
+    write!(stream, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n").unwrap();
+    stream.write_all(body).unwrap();
+}
+
+/// Answers as the Hub does.
+pub fn serve(request: &Request, stream: &TcpStream) {
+    let Some(body) = answer(&request.path) else { return send(stream, "404 -\r\nContent-Length: 0", &[]) };
+    let from = request.header("range").map(|range| range["bytes=".len()..range.len() - 1].parse().unwrap());
+    let (status, rest) = (if from.is_some() { 206 } else { 200 }, &body[from.unwrap_or(0)..]);
+    send(stream, &format!("{status} -\r\nContent-Length: {}", rest.len()), rest);
+}
+
+pub struct Hub {
+    pub address: String,
+    pub requests: Receiver<Request>,
+    pub cache: TempDir,
 }
 
 impl Hub {
-    fn start() -> Self {
-        let (listener, (sender, paths)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
-        let address = format!("http://{}", listener.local_addr().unwrap());
-        std::thread::spawn(move || {
-            for mut stream in listener.incoming().map(Result::unwrap) {
-                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let path = head[0].split(' ').nth(1).unwrap();
-                sender.send(path.to_owned()).unwrap();
-                let (status, body) = answer(path).map_or((404, Vec::new()), |body| (200, body));
-                write!(
-                    stream,
-                    "HTTP/1.1 {status} -\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-                    body.len()
-                )
-                .unwrap();
-                stream.write_all(&body).unwrap();
-            }
-        });
-        Self { address, paths, cache: tempfile::tempdir().unwrap() }
+    pub fn start() -> Self {
+        Self::answering(|request, stream| serve(request, &stream))
     }
 
-    fn run(&self, flags: &str) -> Command {
-        let mut command = brittle(&words(&format!("run --device cpu --json --limit 3 {flags}")));
+    pub fn answering(mut respond: impl FnMut(&Request, TcpStream) + Send + 'static) -> Self {
+        let (listener, (sender, requests)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            for stream in listener.incoming().map(Result::unwrap) {
+                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+                let headers: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                let request = Request { path: headers[0].split(' ').nth(1).unwrap().into(), headers };
+                sender.send(request.clone()).unwrap();
+                respond(&request, stream);
+            }
+        });
+        Self { address, requests, cache: tempfile::tempdir().unwrap() }
+    }
+
+    /// Those asked for since the last look.
+    pub fn paths(&self) -> impl Iterator<Item = String> {
+        self.requests.try_iter().map(|request| request.path)
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = brittle(&words(line));
         command
             .env("HF_ENDPOINT", &self.address)
+            .env_remove("HF_TOKEN")
             .env("NO_PROXY", "*")
             .env("BRITTLE_CACHE", self.cache.path());
         command
     }
 
-    fn report(&self, flags: &str) -> Value {
+    pub fn run(&self, flags: &str) -> Command {
+        self.command(&format!("run --device cpu --json --limit 3 {flags}"))
+    }
+
+    pub fn report(&self, flags: &str) -> Value {
         serde_json::from_str(&printed(&mut self.run(flags))).unwrap()
     }
 }
@@ -62,12 +96,12 @@ fn a_sharded_model_and_data_from_the_hub_are_pinned_and_then_run_from_the_cache(
     let first = hub.report("--model team/tiny-qwen3 --data hf://datasets/team/data/arc.parquet");
     let link = first["link"].as_str().unwrap();
     assert_eq!(link::decode(link).unwrap().model.revision, COMMIT);
-    assert_eq!(hub.paths.try_iter().filter(|path| path.ends_with(".safetensors")).count(), 3);
+    assert_eq!(hub.paths().filter(|path| path.ends_with(".safetensors")).count(), 3);
     let local = report("run --model models/tiny-qwen3 --data data/arc.parquet --limit 3");
     assert_eq!(first["conditions"], local["conditions"]);
 
     assert_eq!(hub.report(link), first);
-    assert_eq!(hub.paths.try_iter().count(), 0);
+    assert_eq!(hub.paths().count(), 0);
     assert_eq!(Hub::start().report(link), first);
 }
 
@@ -83,7 +117,16 @@ fn a_model_that_cannot_run_is_refused_before_its_weights_are_asked_for() {
     ] {
         assert_refused(&mut hub.run(&format!("--model team/{model}")), expected);
     }
-    assert!(hub.paths.try_iter().all(|path| path.starts_with("/api/") || path.ends_with("/config.json")));
+    assert!(hub.paths().all(|path| path.starts_with("/api/") || path.ends_with("/config.json")));
+}
+
+#[test]
+fn only_a_model_that_is_not_there_cannot_be_had() {
+    let hub = Hub::start();
+    for (model, is_missing) in [("mamba", false), ("nothing", true)] {
+        let message = hub.run(&format!("--model team/{model}")).output().unwrap().stderr;
+        assert_eq!(String::from_utf8(message).unwrap().contains("cannot be had"), is_missing, "{model}");
+    }
 }
 
 #[test]

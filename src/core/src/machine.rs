@@ -8,6 +8,8 @@ use crate::format::megabytes;
 const OVERHEAD_BYTES: u64 = 150_000_000;
 /// A worker can address 4 GiB, and needs room to load into.
 const MAX_WORKER_BYTES: u64 = 3_000_000_000;
+/// iOS does not report its memory, and is reported to end a tab at about 1.5 GB (WebKit's bug 268816).
+const MAX_MOBILE_BYTES: u64 = 1_000_000_000;
 const MAX_WORKERS: usize = 8;
 
 /// What the browser says about its device.
@@ -17,14 +19,15 @@ pub struct Machine {
     pub cores: usize,
     /// Memory in bytes, which browsers round to a power of two. Only Chromium reports it.
     pub memory: Option<u64>,
-    /// Whether it has a touch screen, and so may be a phone.
+    /// Whether it seems to be a phone or a tablet, by its touch screen.
     pub touch: bool,
 }
 
 impl Machine {
     /// Why a model of `size` bytes cannot run here, if it cannot. It may take half of the memory.
     pub fn refusal(self, size: u64) -> Option<String> {
-        let room = self.memory.map_or(MAX_WORKER_BYTES, |memory| MAX_WORKER_BYTES.min(memory / 2));
+        let assumed = if self.touch { MAX_MOBILE_BYTES } else { MAX_WORKER_BYTES };
+        let room = self.memory.map_or(assumed, |memory| MAX_WORKER_BYTES.min(memory / 2));
         let needed = size.saturating_add(OVERHEAD_BYTES);
         (needed > room).then(|| {
             let (needed, room) = (megabytes(needed), megabytes(room));

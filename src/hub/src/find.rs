@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use brittle_core::format::megabytes;
 use brittle_core::model::{
-    Architecture, CONFIG, FileHasher, ModelCard, ModelRef, Precision, catalog, image_catalog, is_plain_path,
-    look_up, needed_files,
+    Architecture, CONFIG, FileHasher, LookupError, ModelCard, ModelRef, Precision, catalog, image_catalog,
+    is_plain_path, needed_files,
 };
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-use crate::download::{cache, endpoint, get, hash_copy};
+use crate::cache::{hash, root};
+use crate::http::Http;
 
-/// Beside a cached model's files, so that a link to it opens without the Hub.
-const CARD: &str = "card.json";
+/// Beside a cached model's files, so that a link to it opens without the Hub. Its number rises whenever
+/// [`needed_files`] asks for more, so that an older card is looked up again.
+const CARD: &str = "card-2.json";
 
 fn catalogs() -> impl Iterator<Item = ModelCard> {
     catalog().into_iter().chain(image_catalog())
@@ -34,12 +36,18 @@ pub fn find(name: &str) -> Result<(ModelCard, Option<PathBuf>)> {
         (None, Some((id, revision))) => find_pinned(&ModelRef { id: id.into(), revision: revision.into() }),
         (None, None) => ask_hub(name),
     };
-    Ok((card.with_context(|| format!("{name} is no folder, and cannot be had from the Hub"))?, None))
+    let explained = |error: anyhow::Error| match error.downcast_ref() {
+        Some(LookupError::NotAnId(_) | LookupError::NotFound(_) | LookupError::Failed { .. }) => {
+            error.context(format!("{name} is no folder, and cannot be had from the Hub"))
+        }
+        _ => error.context(name.to_owned()),
+    };
+    Ok((card.map_err(explained)?, None))
 }
 
 /// The card of a model at a revision. The Hub is asked only the first time.
 pub fn find_pinned(model: &ModelRef) -> Result<ModelCard> {
-    let path = cache()?.join(model.folder()).join(CARD);
+    let path = root()?.join(model.folder()).join(CARD);
     let cached =
         || serde_json::from_slice(&is_plain_path(&model.folder()).then(|| fs::read(path))?.ok()?).ok();
     let known = catalogs().find(|card| card.model == *model).or_else(cached);
@@ -47,15 +55,9 @@ pub fn find_pinned(model: &ModelRef) -> Result<ModelCard> {
 }
 
 fn ask_hub(name: &str) -> Result<ModelCard> {
-    let ask = async |path: &str| {
-        let response = get(&format!("{}/{path}", endpoint())).map_err(|error| error.to_string())?;
-        Ok((
-            response.status().as_u16(),
-            response.into_body().read_to_vec().map_err(|error| error.to_string())?,
-        ))
-    };
-    let card = pollster::block_on(look_up(name, ask))?;
-    let folder = cache()?.join(card.model.folder());
+    let http = Http::new();
+    let card = pollster::block_on(ModelCard::look_up(name, &http, http.endpoint()))?;
+    let folder = root()?.join(card.model.folder());
     let json = serde_json::to_vec(&card)?;
     fs::create_dir_all(&folder)
         .and_then(|()| fs::write(folder.join(CARD), json))
@@ -73,13 +75,12 @@ pub fn describe(folder: &Path) -> Result<ModelCard> {
         let needed =
             needed_files(&names.iter().map(String::as_str).collect::<Vec<_>>(), architecture.as_ref())?;
         let architecture = architecture.with_context(|| format!("Cannot read {CONFIG}"))?;
-        let hash = |name: &str| {
-            let hashed = File::open(folder.join(name))
-                .and_then(|file| hash_copy(FileHasher::default(), file, &mut std::io::sink()));
+        let describe_file = |name: &str| {
+            let hashed = File::open(folder.join(name)).and_then(|file| hash(FileHasher::default(), file));
             Ok(hashed.with_context(|| format!("Cannot read {name}"))?.finish(name))
         };
         let (files, absolute) =
-            (needed.into_iter().map(hash).collect::<Result<_>>()?, folder.canonicalize()?);
+            (needed.into_iter().map(describe_file).collect::<Result<_>>()?, folder.canonicalize()?);
         Ok(ModelCard::for_folder(
             &absolute.file_name().unwrap_or_default().to_string_lossy(),
             architecture,

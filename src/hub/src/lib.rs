@@ -1,10 +1,13 @@
 //! Gets models and data onto the disk for native programs: the command line, xtask and tests.
 //!
 //! Downloads go to `BRITTLE_CACHE`, or else to `brittle` in the user's cache folder, and come
-//! from `HF_ENDPOINT`, or else from the Hugging Face Hub.
+//! from `HF_ENDPOINT`, or else from the Hugging Face Hub. That host alone is sent `HF_TOKEN`.
 
-mod download;
+mod cache;
+mod data;
 mod find;
+mod http;
 
-pub use download::{fetch, fetch_data};
+pub use cache::fetch;
+pub use data::{fetch_data, fetch_table};
 pub use find::{check_memory, describe, find, find_pinned};

@@ -1,21 +1,26 @@
-//! Requests to the Hugging Face Hub. Each follows a press of the user's, never a link alone.
-
-use brittle_core::clerk::ModelRequest;
-use brittle_core::data::MAX_FILE_BYTES;
-use brittle_core::data::hub::HubFile;
-use brittle_core::format::{megabytes, quote};
-use brittle_core::model::{HUB, ModelCard};
-use gloo::file::File;
-use gloo::utils::{document, window};
-use js_sys::Uint8Array;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{ReadableStreamDefaultReader, ReadableStreamReadResult, Response};
+//! Requests to the Hugging Face Hub, which a clerk makes. Each follows a press of the user's, never a link alone.
 
 use crate::clerk;
+use brittle_core::data::hub::{HubFile, HubRequest};
+use brittle_core::format::quote;
+use brittle_core::model::{HUB, ModelCard};
+use brittle_core::{clerk::ModelRequest, data::MAX_FILE_BYTES, format::megabytes};
+use gloo::events::EventListener;
+use gloo::file::File;
+use gloo::utils::{document, window};
+use js_sys::{Array, Promise, Uint8Array};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::MessageEvent;
+use web_sys::{ReadableStreamDefaultReader, ReadableStreamReadResult, Response};
+use yew::Callback;
 
-/// The key in `localStorage` of the cards that were looked up, as a JSON list.
-const REMEMBERED: &str = "brittle-hub-models";
+use crate::browser;
+
+/// The key in `localStorage` of the cards that were looked up, as a JSON list. Its number rises whenever a model
+/// needs more of its files, so that an older card is looked up again.
+const REMEMBERED: &str = "brittle-hub-models-2";
 
 /// The Hub's address, or that of the mirror which the site names in `<meta name="hub">`.
 pub fn address() -> String {
@@ -28,9 +33,9 @@ pub fn host() -> String {
     address().split('/').nth(2).unwrap_or("this site").into()
 }
 
-/// The card of a model, which later visits offer too.
-pub async fn look_up(name: &str) -> Result<ModelCard, String> {
-    let (card, _): (ModelCard, _) = clerk::read(&ModelRequest::LookUp(address(), name.into()), &[]).await?;
+/// The card of a model, which later visits offer too. `on_wait` hears a sentence whenever the Hub is waited for.
+pub async fn find_model(name: &str, on_wait: Callback<String>) -> Result<ModelCard, String> {
+    let (card, _): (ModelCard, _) = ask(HubRequest::Model(name.into()), on_wait).await?;
     let mut cards = remembered();
     cards.retain(|known| known.model != card.model);
     cards.push(card.clone());
@@ -46,16 +51,80 @@ pub fn remembered() -> Vec<ModelCard> {
     json().and_then(|json| serde_json::from_slice(json.as_bytes()).ok()).unwrap_or_default()
 }
 
-/// The data file that a user means by `name`.
+/// The data file that a user means by `name`, or whose path in a link that is.
 pub fn file(name: &str) -> Result<HubFile, String> {
     let advice = "Give a file’s address, or hf://datasets/OWNER/NAME/PATH.";
     HubFile::parse(name)
+        .or_else(|| HubFile::new(name))
         .ok_or_else(|| format!("{} is no file of a data set on the Hub. {advice}", quote(name)))
 }
 
-/// What the page says during a [`download`].
+/// What the page says during a [`fetch`].
 pub fn status(file: &HubFile) -> String {
-    format!("Downloading {} from {}…", quote(file.path()), host())
+    format!("Downloading {} from {}…", quote(&file.label()), host())
+}
+
+/// A table from the Hub.
+pub struct Download {
+    /// What a link calls it.
+    pub name: String,
+    /// Its file, or each of its shards.
+    pub files: Vec<File>,
+}
+
+pub async fn fetch(file: &HubFile, on_wait: Callback<String>) -> Result<Download, String> {
+    let (name, files) = ask(HubRequest::Table(file.clone()), on_wait).await?;
+    let file = |pair: JsValue| {
+        let pair: Array = pair.unchecked_into();
+        File::new(
+            &pair.get(0).as_string().unwrap_or_default(),
+            pair.get(1).unchecked_into::<Uint8Array>().buffer(),
+        )
+    };
+    Ok(Download { name, files: files.iter().map(file).collect() })
+}
+
+/// A new clerk's reply, and the name and the bytes of each file that it brought.
+async fn ask<T: DeserializeOwned>(
+    request: HubRequest,
+    on_wait: Callback<String>,
+) -> Result<(T, Array), String> {
+    let (worker, mut listener) = (browser::worker("hub-start.js")?, None);
+    let answered = Promise::new(&mut |resolve, reject| {
+        let on_wait = on_wait.clone();
+        worker.set_onerror(Some(&reject));
+        listener = Some(EventListener::new(&worker, "message", move |event| {
+            let data = event.unchecked_ref::<MessageEvent>().data();
+            match data.as_string() {
+                Some(status) => on_wait.emit(status),
+                None => drop(resolve.call1(&JsValue::NULL, &data)),
+            }
+        }));
+    });
+    let json = serde_json::to_string(&(address(), request)).expect("a request is plain data");
+    worker.post_message(&json.into()).expect("text can be posted");
+    let outcome = JsFuture::from(answered).await;
+    worker.terminate();
+    let answer: Array = outcome
+        .map_err(|_| "The part of the page that asks the Hub could not be loaded. Check the connection.")?
+        .unchecked_into();
+    let reply =
+        serde_json::from_slice::<Result<T, String>>(answer.get(0).as_string().unwrap_or_default().as_bytes());
+    let reply = reply.map_err(|_| "The site has changed since this page was opened. Reload the page.")??;
+    Ok((reply, answer.get(1).unchecked_into()))
+}
+
+/// The card of a model, which later visits offer too.
+pub async fn look_up(name: &str) -> Result<ModelCard, String> {
+    let (card, _): (ModelCard, _) = clerk::read(&ModelRequest::LookUp(address(), name.into()), &[]).await?;
+    let mut cards = remembered();
+    cards.retain(|known| known.model != card.model);
+    cards.push(card.clone());
+    if let (Ok(Some(storage)), Ok(json)) = (window().local_storage(), serde_json::to_string(&cards)) {
+        // Without storage, the model is on offer for this visit only.
+        let _ = storage.set_item(REMEMBERED, &json);
+    }
+    Ok(card)
 }
 
 pub async fn download(file: &HubFile) -> Result<File, String> {

@@ -1,7 +1,12 @@
 //! Data sets on the Hugging Face Hub, which are read at run time and never shipped.
 
-use serde::Serialize;
+mod listing;
+pub mod transport;
+pub(crate) mod tree;
 
+use serde::{Deserialize, Serialize};
+
+pub use self::listing::{Fetched, Listing};
 use crate::model::{HUB, is_plain_path};
 
 /// A public set with a short name.
@@ -13,7 +18,7 @@ pub struct HubSet {
     pub label: &'static str,
     /// What it holds, and whose work it is.
     pub help: &'static str,
-    /// `OWNER/NAME/PATH`, which is what a link holds.
+    /// As a [`HubFile`] is written. Without a commit, it gets the Hub's newest when it is first used.
     pub path: &'static str,
 }
 
@@ -24,90 +29,152 @@ impl HubSet {
             id: "mmlu",
             label: "MMLU",
             help: "Exam questions in 57 subjects, collected by Hendrycks et al. (2021). The test split.",
-            path: "cais/mmlu/all/test-00000-of-00001.parquet",
+            path: "cais/mmlu@c30699e8356da336a370243923dbaf21066bb9fe/all/test-00000-of-00001.parquet",
         },
         Self {
             id: "arc-easy",
             label: "ARC-Easy",
             help: "School science questions, collected by Clark et al. (2018). The test split.",
-            path: "allenai/ai2_arc/ARC-Easy/test-00000-of-00001.parquet",
+            path: "allenai/ai2_arc@210d026faf9955653af8916fad021475a3f00453/ARC-Easy/test-00000-of-00001.parquet",
         },
         Self {
             id: "arc-challenge",
             label: "ARC-Challenge",
             help: "Harder school science questions, collected by Clark et al. (2018). The test split.",
-            path: "allenai/ai2_arc/ARC-Challenge/test-00000-of-00001.parquet",
+            path: "allenai/ai2_arc@210d026faf9955653af8916fad021475a3f00453/ARC-Challenge/test-00000-of-00001.parquet",
         },
         Self {
             id: "openbookqa",
             label: "OpenBookQA",
             help: "Science questions by crowd workers, from Mihaylov et al. (2018). The test split.",
-            path: "allenai/openbookqa/main/test-00000-of-00001.parquet",
+            path: "allenai/openbookqa@388097ea7776314e93a529163e0fea805b8a6454/main/test-00000-of-00001.parquet",
         },
         Self {
             id: "sciq",
             label: "SciQ",
             help: "Science questions by crowd workers, from Welbl et al. (2017). The test split.",
-            path: "allenai/sciq/data/test-00000-of-00001.parquet",
+            path: "allenai/sciq@2c94ad3e1aafab77146f384e23536f97a4849815/data/test-00000-of-00001.parquet",
         },
         Self {
             id: "gsm8k",
             label: "GSM8K",
             help: "Word problems by hired writers, from Cobbe et al. (2021). The model writes its answer. The test split.",
-            path: "openai/gsm8k/main/test-00000-of-00001.parquet",
+            path: "openai/gsm8k@740312add88f781978c0658806c59bc2815b9866/main/test-00000-of-00001.parquet",
         },
         Self {
             id: "sst2",
             label: "SST-2",
             help: "Sentences from film reviews, labelled by crowd workers, from Socher et al. (2013). The validation split.",
-            path: "stanfordnlp/sst2/data/validation-00000-of-00001.parquet",
+            path: "stanfordnlp/sst2@8d51e7e4887a4caaa95b3fbebbf53c0490b58bbb/data/validation-00000-of-00001.parquet",
         },
     ];
 
     /// The catalogue's set at this path.
     pub fn at(path: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|set| set.path == path)
+        Self::ALL.into_iter().find(|set| set.is_at(path))
+    }
+
+    /// Whether `path` names this set, at any revision.
+    pub fn is_at(&self, path: &str) -> bool {
+        HubFile::new(path).is_some_and(|file| file.label() == self.file().label())
+    }
+
+    /// Its file, as if the user had typed the address.
+    pub fn file(&self) -> HubFile {
+        HubFile::typed(self.path).expect("the catalogue is tested")
     }
 }
 
-/// A file of a data set on the Hub, written `OWNER/NAME/PATH` or `OWNER/NAME@REVISION/PATH`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct HubFile(String);
+/// A table of a data set on the Hub, written `OWNER/NAME/PATH` or `OWNER/NAME@REVISION/PATH`. A `*` in the file's
+/// name stands for shards.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HubFile {
+    path: String,
+    /// What a user types is pinned to a commit, and a shard then stands for all of its table. What a link holds is
+    /// read as it is.
+    is_typed: bool,
+}
 
 impl HubFile {
-    /// The file at `path`, unless that could lead anywhere but to a data set.
+    /// The file at a link's `path`, unless that could lead anywhere but to a data set.
     pub fn new(path: &str) -> Option<Self> {
         let [repository, revision, file] = parts(path)?;
-        let is_plain =
-            [&repository, &revision.replace("%2F", "/"), &file].into_iter().all(|part| is_plain_path(part));
-        is_plain.then(|| Self(path.replacen("@main/", "/", 1)))
+        let (folder, name) = file.split_at(file.rfind('/').unwrap_or(0));
+        let plain = [repository, revision.replace("%2F", "/"), format!("{folder}{}", name.replace('*', "x"))];
+        let is_plain = plain.iter().all(|part| is_plain_path(part));
+        is_plain.then(|| Self { path: path.replacen("@main/", "/", 1), is_typed: false })
+    }
+
+    fn typed(path: &str) -> Option<Self> {
+        let mut path = path.trim_end_matches('/').replace("%2f", "%2F");
+        for (short, long) in [
+            ("@~parquet/", "@refs%2Fconvert%2Fparquet/"),
+            ("@refs/convert/", "@refs%2Fconvert%2F"),
+            ("@refs/pr/", "@refs%2Fpr%2F"),
+        ] {
+            path = path.replacen(short, long, 1);
+        }
+        Some(Self { is_typed: true, ..Self::new(&path)? })
     }
 
     /// The file that a user means by a catalogue id, `hf://datasets/…`, or its address on the Hub.
     pub fn parse(name: &str) -> Option<Self> {
         let name = name.trim();
         if let Some(set) = HubSet::ALL.iter().find(|set| set.id.eq_ignore_ascii_case(name)) {
-            return Self::new(set.path);
+            return Some(set.file());
         }
-        let name = name.split('?').next()?.replace("refs/convert/parquet", "refs%2Fconvert%2Fparquet");
+        let name = name.split('?').next()?;
         if let Some(path) = name.strip_prefix("hf://datasets/") {
-            return Self::new(path);
+            return Self::typed(path);
         }
         let address = name.strip_prefix(HUB)?.strip_prefix("/datasets/")?;
-        let (repository, rest) = address.split_once("/resolve/").or_else(|| address.split_once("/blob/"))?;
-        Self::new(&format!("{repository}@{rest}"))
+        match Vec::from_iter(address.splitn(4, '/'))[..] {
+            [owner, name, "resolve" | "blob" | "tree", rest] => {
+                Self::typed(&format!("{owner}/{name}@{rest}"))
+            }
+            _ => None,
+        }
     }
 
-    /// As a link holds it.
+    /// As it is written.
     pub fn path(&self) -> &str {
-        &self.0
+        &self.path
+    }
+
+    /// Its path without the revision, which is short enough for a sentence.
+    pub fn label(&self) -> String {
+        let [repository, _, file] = self.parts();
+        format!("{repository}/{file}")
     }
 
     /// Its path below the Hub's address.
     pub fn address(&self) -> String {
-        let [repository, revision, file] = parts(&self.0).expect("the path was checked");
+        let [repository, revision, file] = self.parts();
         format!("datasets/{repository}/resolve/{revision}/{file}")
     }
+
+    /// Whether the user typed it, and did not take it from a link.
+    pub fn is_typed(&self) -> bool {
+        self.is_typed
+    }
+
+    /// Whether its revision is a commit, whose files never change.
+    pub fn is_pinned(&self) -> bool {
+        tree::is_hash(&self.parts()[1], 40)
+    }
+
+    fn parts(&self) -> [String; 3] {
+        parts(&self.path).expect("the path was checked")
+    }
+}
+
+/// What a page has its clerk ask the Hub.
+#[derive(Serialize, Deserialize)]
+pub enum HubRequest {
+    /// Gives the card of the model of this name.
+    Model(String),
+    /// Downloads a table, and gives what a link calls it.
+    Table(HubFile),
 }
 
 fn parts(path: &str) -> Option<[String; 3]> {

@@ -1,12 +1,14 @@
-//! Makes the card of any model on the Hub, with three small requests.
+//! Makes the card of any model on the Hub, with a few small requests.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use super::{
-    Architecture, CONFIG, HUB, ModelCard, ModelFile, ModelRef, Precision, Unsupported, catalog, needed_files,
-};
+use super::{Architecture, CONFIG, HUB, ModelCard, ModelRef, Precision, Unsupported, catalog, needed_files};
+use crate::data::hub::transport::{Transport, ask};
+use crate::data::hub::tree::entries;
 use crate::format::quote;
+
+const NOT_THE_HUB: &str =
+    "its answer is not what the Hub sends (a proxy or a login page may have replaced it)";
 
 /// Why a Hub id gives no model.
 #[derive(Debug, thiserror::Error)]
@@ -14,9 +16,9 @@ use crate::format::quote;
 pub enum LookupError {
     #[error("{} is not a Hub id. One looks like openai-community/gpt2.", quote(.0))]
     NotAnId(String),
-    #[error("The Hub has no public model {}. Check the spelling; for a private model, download it and give its folder.", quote(.0))]
+    #[error("The Hub has no public model {}. Check the spelling. For a private model, give its folder, or on the command line set HF_TOKEN to a token that may read it.", quote(.0))]
     NotFound(String),
-    #[error("{} is gated: the Hub hands it only to those who have accepted its terms. Download it with your account, and give its folder.", quote(.0))]
+    #[error("{} is gated: the Hub hands it only to those who have accepted its terms. Accept them, and then give its folder, or on the command line set HF_TOKEN to your token.", quote(.0))]
     Gated(String),
     #[error("The Hub could not be asked about {}: {cause}.", quote(.id))]
     Failed { id: String, cause: String },
@@ -33,20 +35,6 @@ struct Info {
     gated: serde_json::Value,
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    path: String,
-    #[serde(default)]
-    size: u64,
-    oid: String,
-    lfs: Option<Large>,
-}
-
-#[derive(Deserialize)]
-struct Large {
-    oid: String,
-}
-
 /// Whether `path` can follow a host in a URL, or a folder on a disk, and stay below it.
 pub fn is_plain_path(path: &str) -> bool {
     let is_plain = |part: &str| {
@@ -57,62 +45,82 @@ pub fn is_plain_path(path: &str) -> bool {
     path.len() <= 300 && path.split('/').all(is_plain)
 }
 
-/// The card of `ID`, `ID@REVISION` or a model's address on the Hub. `get` gives the status and the
-/// body for a path on the Hub.
+impl ModelCard {
+    /// The card of `ID`, `ID@REVISION` or a model's address on the Hub, from the Hub at `hub`.
+    pub async fn look_up(name: &str, transport: &impl Transport, hub: &str) -> Result<Self, LookupError> {
+        let name = name.trim().trim_start_matches(HUB).trim_matches('/');
+        let (id, revision) =
+            name.split_once('@').or_else(|| name.split_once("/tree/")).unwrap_or((name, "main"));
+        let revision = revision.replace("%2F", "/").replace("%2f", "/");
+        let is_valid = |model: &ModelRef| {
+            is_plain_path(&model.id)
+                && model.id.matches('/').count() <= 1
+                && !model.is_folder()
+                && is_plain_path(&model.revision)
+        };
+        if !is_valid(&ModelRef { id: id.into(), revision: revision.clone() }) {
+            return Err(LookupError::NotAnId(name.into()));
+        }
+        let failed = |cause: String| LookupError::Failed { id: name.into(), cause };
+        let fetch = async |path: String, withheld: LookupError| {
+            let (head, body) = ask(transport, &format!("{hub}/{path}")).await.map_err(failed)?;
+            match (head.status, &withheld) {
+                (200, _) => Ok(body),
+                (401 | 404, _) | (403, LookupError::Gated(_)) => Err(withheld),
+                (status, _) => Err(failed(format!("it answered {status}"))),
+            }
+        };
+
+        // A revision such as refs/pr/1 is one part of the path.
+        let about = format!("api/models/{id}/revision/{}", revision.replace('/', "%2F"));
+        let info = fetch(about, LookupError::NotFound(name.into())).await?;
+        let info: Info = serde_json::from_slice(&info).map_err(|_| failed(NOT_THE_HUB.into()))?;
+        let (model, is_gated) =
+            (ModelRef { id: info.id, revision: info.sha }, info.gated == true || info.gated.is_string());
+        if let Some(card) = catalog().into_iter().find(|card| card.model == model) {
+            return Ok(card);
+        } else if is_gated && !transport.has_token() {
+            return Err(LookupError::Gated(model.id));
+        } else if !is_valid(&model) {
+            return Err(failed("its answer names no model".into()));
+        }
+        let ModelRef { id, revision } = &model;
+        let withheld = || if is_gated { LookupError::Gated(id.clone()) } else { failed(NOT_THE_HUB.into()) };
+        let listed = entries(transport, &format!("{hub}/api/models/{id}/tree/{revision}")).await;
+        let listed = listed.map_err(failed)?.ok_or_else(withheld)?;
+        let names: Vec<&str> = listed.iter().map(|entry| &entry.path[..]).collect();
+        // The architecture is the more telling refusal.
+        let architecture = match names.contains(&CONFIG) {
+            true => Some(Architecture::parse(
+                &fetch(format!("{id}/resolve/{revision}/{CONFIG}"), withheld()).await?,
+            )?),
+            false => None,
+        };
+        let file = |name: &str| listed.iter().find(|entry| entry.path == name)?.file();
+        let files = needed_files(&names, architecture.as_ref())?.into_iter().map(file).collect::<Option<_>>();
+        let files = files.ok_or_else(withheld)?;
+        let classes = architecture.iter().flat_map(Architecture::classes).collect();
+        let images = architecture.is_some_and(|architecture| architecture.takes_images());
+        Ok(Self { model, note: String::new(), precision: Precision::Exact, images, classes, files })
+    }
+}
+
+/// As [`ModelCard::look_up`], where `get` gives the status and the body for a path on the Hub.
 pub async fn look_up(
     name: &str,
     get: impl AsyncFn(&str) -> Result<(u16, Vec<u8>), String>,
 ) -> Result<ModelCard, LookupError> {
-    let name = name.trim().trim_start_matches(HUB).trim_matches('/');
-    let (id, revision) = name.split_once('@').or_else(|| name.split_once("/tree/")).unwrap_or((name, "main"));
-    let is_valid = |model: &ModelRef| {
-        is_plain_path(&model.id)
-            && model.id.matches('/').count() <= 1
-            && !model.is_folder()
-            && is_plain_path(&model.revision)
-    };
-    if !is_valid(&ModelRef { id: id.into(), revision: revision.into() }) {
-        return Err(LookupError::NotAnId(name.into()));
+    use crate::data::hub::transport::Head;
+    struct Plain<F>(F);
+    impl<F: AsyncFn(&str) -> Result<(u16, Vec<u8>), String>> Transport for Plain<F> {
+        type Body = Option<Vec<u8>>;
+        async fn get(&self, url: &str, _: u64) -> Result<(Head, Self::Body), String> {
+            self.0(&url[1..]).await.map(|(status, body)| (Head::new(status, |_| None, 0), Some(body)))
+        }
+        async fn read(&self, body: &mut Self::Body) -> Result<Option<Vec<u8>>, String> {
+            Ok(body.take())
+        }
+        async fn wait(&self, _: u32, _: &str) {}
     }
-    let failed = |cause: String| LookupError::Failed { id: name.into(), cause };
-    let fetch = async |path: String| match get(&path).await.map_err(failed)? {
-        (200, body) => Ok(body),
-        (401 | 404, _) => Err(LookupError::NotFound(name.into())),
-        (status, _) => Err(failed(format!("it answered {status}"))),
-    };
-
-    let info: Info = parse(&fetch(format!("api/models/{id}/revision/{revision}")).await?).map_err(failed)?;
-    let model = ModelRef { id: info.id, revision: info.sha };
-    if let Some(card) = catalog().into_iter().find(|card| card.model == model) {
-        return Ok(card);
-    } else if info.gated == true || info.gated.is_string() {
-        return Err(LookupError::Gated(model.id));
-    } else if !is_valid(&model) {
-        return Err(failed("its answer names no model".into()));
-    }
-    let ModelRef { id, revision } = &model;
-    let listed: Vec<Listed> =
-        parse(&fetch(format!("api/models/{id}/tree/{revision}")).await?).map_err(failed)?;
-    let names: Vec<&str> = listed.iter().map(|file| &file.path[..]).collect();
-    // The architecture is the more telling refusal.
-    let architecture = match names.contains(&CONFIG) {
-        true => Some(Architecture::parse(&fetch(format!("{id}/resolve/{revision}/{CONFIG}")).await?)?),
-        false => None,
-    };
-    let file = |name: &str| {
-        let Listed { size, oid, lfs, .. } = listed.iter().find(|file| file.path == name)?;
-        let (sha256, git_blob) =
-            lfs.as_ref().map_or((String::new(), Some(oid.clone())), |large| (large.oid.clone(), None));
-        Some(ModelFile { name: name.into(), size: *size, sha256, git_blob, part_of: None })
-    };
-    let files = needed_files(&names, architecture.as_ref())?.into_iter().filter_map(file).collect();
-    let classes = architecture.iter().flat_map(Architecture::classes).collect();
-    let images = architecture.is_some_and(|own| own.takes_images());
-    Ok(ModelCard { model, note: String::new(), precision: Precision::Exact, images, classes, files })
-}
-
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
-    serde_json::from_slice(body).map_err(|_| {
-        "its answer is not what the Hub sends (a proxy or a login page may have replaced it)".into()
-    })
+    ModelCard::look_up(name, &Plain(get), "").await
 }
