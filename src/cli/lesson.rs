@@ -23,6 +23,12 @@ pub struct Args {
     /// Run its experiment, and fail unless its claim holds
     #[arg(long)]
     check: bool,
+    /// The file or folder of data, if its experiment was made with one
+    #[arg(long, value_name = "PATH", requires = "check")]
+    data: Vec<String>,
+    /// The folder of a model, if its experiment was made with one; may be repeated
+    #[arg(long, value_name = "DIR", requires = "check")]
+    model: Vec<String>,
     /// Where to run it
     #[arg(long, default_value = "auto", value_parser = crate::run::DEVICES.map(|own| own.0))]
     device: String,
@@ -48,7 +54,7 @@ fn open(name: &str) -> Result<(Shared, Lesson)> {
 
 /// Returns what to print. `brittle` runs a command line, and gives what that would print.
 pub fn run(
-    Args { lesson, check, device, json, site }: Args,
+    Args { lesson, check, data, model, device, json, site }: Args,
     brittle: fn(&[&str]) -> Result<String>,
 ) -> Result<String> {
     let (shared, Lesson { title, setup, .. }) = open(&lesson)?;
@@ -68,13 +74,11 @@ pub fn run(
             "t" => "transfer",
             _ => "run",
         };
-        let report: Value = serde_json::from_str(&brittle(&[
-            command,
-            &format!("#{fragment}"),
-            "--json",
-            "--device",
-            &device,
-        ])?)?;
+        let link = format!("#{fragment}");
+        let mut line = vec![command, &link, "--json", "--device", &device];
+        line.extend(data.iter().flat_map(|path| ["--data", path]));
+        line.extend(model.iter().flat_map(|folder| ["--model", folder]));
+        let report: Value = serde_json::from_str(&brittle(&line)?)?;
         let outcomes = checks
             .iter()
             .map(|own| Ok(Check::parse(own).map_err(Error::msg)?.on(&report)))

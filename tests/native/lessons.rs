@@ -1,9 +1,10 @@
 //! `brittle lesson`, `brittle serve`'s refusals, and the front door's recorded run.
 
 use brittle_lessons::catalog::{REGISTRY, find};
+use brittle_lessons::lesson::Setup;
 use serde_json::Value;
 
-use crate::support::{assert_refused, brittle, printed, report};
+use crate::support::{assert_refused, brittle, printed, report, words};
 
 #[test]
 fn every_lesson_is_listed_and_its_claim_holds() {
@@ -36,6 +37,18 @@ fn a_file_becomes_a_link_and_a_false_claim_fails() {
     }
     assert_refused(&mut brittle(&["lesson", "nothing"]), "has no lesson “nothing”");
     assert_refused(&mut brittle(&["lesson", "nothing.md"]), "Cannot read nothing.md");
+}
+
+#[test]
+fn a_lesson_on_a_users_files_is_checked_with_the_flags_that_its_refusals_advise() {
+    let (folder, files) = (tempfile::tempdir().unwrap(), "--data data/arc.parquet --model models/tiny-t5");
+    let link = report(&format!("run {files} --limit 2 --perturb none"))["link"].as_str().unwrap().into();
+    let setup = Setup { link, checks: vec!["/conditions/0/n = 2".into()], ..Setup::default() };
+    let path = folder.path().join("quiz.md");
+    std::fs::write(&path, setup.between(&["# Why?".into(), String::new()])).unwrap();
+    let check = || brittle(&["lesson", path.to_str().unwrap(), "--check", "--device", "cpu"]);
+    assert_refused(&mut check(), "with --data");
+    assert!(printed(check().args(words(files))).starts_with("The claim holds"));
 }
 
 #[test]

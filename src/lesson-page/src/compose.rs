@@ -4,18 +4,19 @@ use brittle_lessons::lesson::{Lesson, Setup, experiment};
 use brittle_lessons::link::{Shared, Source};
 use brittle_ui::view::controls::button;
 use brittle_ui::{browser, save};
+use serde::{Deserialize, Serialize};
 use yew::prelude::*;
 
-use crate::EDIT;
 use crate::fields::{area, change, line};
 use crate::frame::{Frame, Seen};
 use crate::share::Ways;
+use crate::{EDIT, NEW, kept};
 
 const BEFORE: &str = "# Your question\n\nWhat the class needs to know.\n\n## Predict first\n\n- [ ] Accuracy rises\n- [ ] It stays\n- [x] It falls\n\n## Run it";
 const AFTER: &str = "## What happened, and why\n\n";
 
 /// A lesson that is being written.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     /// Its link is as typed.
     setup: Setup,
@@ -34,6 +35,14 @@ impl Draft {
         Self { setup, texts: source }
     }
 
+    /// What was last written at `address`, or else this. An experiment that comes from its own page gets the text
+    /// that was written while it was still to be chosen.
+    fn or_kept(&self, address: &str) -> Self {
+        let awaiting = || kept::load::<Self>(&key(NEW)).filter(|_| experiment(address).is_ok());
+        let joined = || Some(Self { texts: awaiting()?.texts, ..self.clone() });
+        kept::load(&key(address)).or_else(joined).unwrap_or_else(|| self.clone())
+    }
+
     /// Its Markdown and its fragment, with the experiment as that is set in the frame.
     fn finish(&self, seen: &Seen) -> Result<(String, String), String> {
         let (_, typed) = experiment(&self.setup.link)?;
@@ -48,18 +57,32 @@ impl Draft {
     }
 }
 
+fn key(address: &str) -> String {
+    format!("draft {address}")
+}
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub draft: Draft,
+    /// The fragment that opened it.
+    pub address: String,
 }
 
 #[component]
 pub fn Compose(props: &Props) -> Html {
-    let (draft, seen) = (use_state(|| props.draft.clone()), use_state_eq(Seen::default));
+    let (draft, seen) = (use_state(|| props.draft.or_kept(&props.address)), use_state_eq(Seen::default));
     let (link, finished) = (experiment(&draft.setup.link).map(|own| own.1.to_owned()), draft.finish(&seen));
-    // The address follows, so that a reload loses nothing.
-    use_effect_with(finished.clone(), |finished| {
-        finished.iter().for_each(|(_, fragment)| browser::set_fragment(&format!("{EDIT}{fragment}"), false));
+    // The address holds a draft that is a whole lesson. Any other is kept under the address that the page has.
+    let (address, untouched) = (use_mut_ref(|| props.address.clone()), props.draft.clone());
+    use_effect_with(((*draft).clone(), finished.clone()), move |(draft, finished)| {
+        let mut address = address.borrow_mut();
+        let whole = finished.as_ref().ok().map(|(_, fragment)| format!("{EDIT}{fragment}"));
+        whole.iter().for_each(|whole| browser::set_fragment(whole, false));
+        kept::save(&key(&address), None::<&Draft>);
+        *address = browser::fragment();
+        if whole.as_ref() != Some(&*address) && *draft != untouched {
+            kept::save(&key(&address), Some(draft));
+        }
     });
     let control = |name: &String| {
         let (own, all) = (name.clone(), seen.controls.clone());
@@ -81,7 +104,7 @@ pub fn Compose(props: &Props) -> Html {
             <div class="prose">
                 <p class="caption"><a href="#">{ "All lessons" }</a></p>
                 <h2>{ "Make a lesson" }</h2>
-                <p>{ "A lesson is a link that holds your text and an experiment. Nothing is uploaded, and nobody needs an account." }</p>
+                <p>{ "A lesson is a link that holds your text and an experiment. Nothing is uploaded, and nobody needs an account. This browser keeps what you write while you look for an experiment." }</p>
             </div>
             <section class="panel">
                 <h3>{ "1. The experiment" }</h3>

@@ -1,7 +1,8 @@
 //! An experiment's own page, in a frame. That marks each control with `data-control`, and the words of a finished
-//! result with `data-finding`; `www/view.js` hides the controls that are not wanted.
+//! result with `data-finding`, which holds the id of any but the headline; `www/view.js` hides the controls that are not wanted.
 
 use brittle_core::link::page_of;
+use brittle_lessons::review::{Findings, HEADLINE};
 use gloo::timers::callback::Interval;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlIFrameElement};
@@ -15,8 +16,7 @@ const LOOK: u32 = 200;
 pub struct Seen {
     /// The fragment of its experiment, as that is set now.
     pub link: String,
-    /// Empty until a run has ended.
-    pub finding: String,
+    pub findings: Findings,
     /// The names of all its controls, hidden or not.
     pub controls: Vec<String>,
 }
@@ -42,10 +42,13 @@ fn look(frame: &NodeRef) -> Option<(Seen, f64)> {
     for name in all("[data-control]").filter_map(|own| own.get_attribute("data-control")) {
         controls.extend((!controls.contains(&name)).then_some(name));
     }
-    let finding =
-        Vec::from_iter(all("[data-finding]").map(|own| own.inner_text())).join("\n").replace("\n\n", "\n");
+    let finding = |marked: HtmlElement| {
+        let id = marked.get_attribute("data-finding").filter(|id| !id.is_empty());
+        (id.unwrap_or(HEADLINE.into()), marked.inner_text())
+    };
+    let findings = Findings(all("[data-finding]").map(finding).collect());
     let link = document.location()?.hash().ok()?.strip_prefix('#')?.into();
-    Some((Seen { link, finding, controls }, document.body()?.get_bounding_client_rect().height()))
+    Some((Seen { link, findings, controls }, document.body()?.get_bounding_client_rect().height()))
 }
 
 #[component]

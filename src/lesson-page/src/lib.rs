@@ -4,6 +4,7 @@ mod compose;
 mod device;
 mod fields;
 mod frame;
+mod kept;
 mod lesson;
 mod list;
 mod share;
@@ -24,13 +25,15 @@ use crate::compose::{Compose, Draft};
 
 /// Before a lesson's fragment, this opens a copy of it for editing.
 const EDIT: &str = "edit:";
+/// The fragment of a lesson that is still to be written.
+const NEW: &str = "new";
 
 fn route(fragment: &str) -> Result<Html, String> {
-    let compose = |draft: Draft| html! { <Compose {draft} /> };
+    let compose = |draft: Draft| html! { <Compose {draft} address={fragment.to_owned()} /> };
     Ok(match (fragment, fragment.strip_prefix(EDIT)) {
         ("", _) => list::view(),
         ("device", _) => html! { <device::Check /> },
-        ("new", _) => compose(Draft::of_experiment("")),
+        (NEW, _) => compose(Draft::of_experiment("")),
         (_, Some(lesson)) => compose(Draft::of_lesson(Shared::open(lesson)?.1)),
         _ if experiment(fragment).is_ok() => compose(Draft::of_experiment(fragment)),
         _ => match Shared::open(fragment)? {

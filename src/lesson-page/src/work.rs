@@ -4,38 +4,33 @@ use std::rc::Rc;
 
 use brittle_lessons::lesson::{Lesson, experiment};
 use brittle_lessons::link::{Shared, Source, Work};
+use brittle_lessons::review::{Review, have_same_settings};
 use brittle_ui::browser;
 use brittle_ui::view::share::CopyLink;
 use yew::prelude::*;
 
-use crate::fields::{area, change, line};
+use crate::fields::{area, line};
 use crate::frame::{Frame, Seen};
 
 #[derive(PartialEq, Properties)]
 pub struct Giving {
     pub source: Source,
-    pub seen: Seen,
-    pub prediction: String,
+    pub work: Work,
+    pub on_name: Callback<String>,
+    pub on_note: Callback<String>,
 }
 
 #[component]
-pub fn HandIn(Giving { source, seen, prediction }: &Giving) -> Html {
-    let typed = use_state(Work::default);
-    let work = Work {
-        prediction: prediction.clone(),
-        link: seen.link.clone(),
-        finding: seen.finding.clone(),
-        ..(*typed).clone()
-    };
-    let fragment = match seen.finding.is_empty() {
+pub fn HandIn(Giving { source, work, on_name, on_note }: &Giving) -> Html {
+    let fragment = match work.finding.is_empty() {
         true => Err("Run the experiment to its end, and your link appears here.".into()),
-        false => Shared { lesson: source.clone(), work: Some(work) }.fragment(),
+        false => Shared { lesson: source.clone(), work: Some(work.clone()) }.fragment(),
     };
-    let help = "Send it to your lecturer. It holds what you typed here, your prediction, the settings and the result.";
+    let help = "Send it to your lecturer. It holds what you typed here, your prediction, and the settings and the result of your last run.";
     html! {
         <>
-            { line("Your name", &typed.name, change(&typed, |own, text| own.name = text)) }
-            { area("What you found", 3, &typed.note, change(&typed, |own, text| own.note = text)) }
+            { line("Your name", &work.name, on_name.clone()) }
+            { area("What you found", 3, &work.note, on_note.clone()) }
             <div class="actions">{
                 match fragment {
                     Ok(fragment) => html! { <CopyLink link={format!("{}#{fragment}", browser::site())} {help} /> },
@@ -57,7 +52,7 @@ pub struct Given {
 pub fn HandedIn(Given { source, lesson, work }: &Given) -> Html {
     let (seen, (_, link)) =
         (use_state_eq(Seen::default), experiment(&work.link).expect("the link was checked"));
-    let settings = if link == lesson.setup.link {
+    let settings = if have_same_settings(link, &lesson.setup.link) {
         "The lesson’s own"
     } else {
         "Changed from the lesson’s; see below"
@@ -69,20 +64,23 @@ pub fn HandedIn(Given { source, lesson, work }: &Given) -> Html {
         ("Reported result", &work.finding),
         ("Note", &work.note),
     ];
-    let (class, verdict) = match &seen.finding {
-        own if own.is_empty() => (
-            "note",
-            "Anyone can write a link like this one. Run it below, and this line says whether the result agrees.",
-        ),
-        _ if seen.link != link => {
-            ("note", "You have changed the settings, so this run says nothing about the reported one.")
+    let review = work.review(&lesson.setup, &seen.link, &seen.findings);
+    let verdict = match review {
+        Review::NotRun => {
+            "Anyone can write a link like this one. Run it below, and this line says whether the result agrees."
         }
-        own if *own == work.finding => ("note", "Your run gives the reported result, word for word."),
-        _ => (
-            "note warning",
-            "Your run differs from the reported result. Rounding on another device can move a figure a little, and more where a network is trained.",
-        ),
+        Review::OtherSettings => {
+            "You have changed the settings, so this run says nothing about the reported one."
+        }
+        Review::Agrees => "Your run gives the reported result, word for word.",
+        Review::Corrected => {
+            "Brittle corrected this experiment’s method after the result was handed in, so your run cannot confirm it word for word."
+        }
+        Review::Differs => {
+            "Your run differs from the reported result. Rounding on another device can move a figure a little, and more where a network is trained. Another version of Brittle can put the same figures in other words."
+        }
     };
+    let class = classes!("note", (review == Review::Differs).then_some("warning"));
     html! {
         <>
             <article class="prose">

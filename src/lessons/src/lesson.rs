@@ -46,6 +46,9 @@ pub struct Setup {
     /// The names of the controls that stay. Without this, all do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub show: Option<Vec<String>>,
+    /// The id of the finding that answers the lesson's question, and is handed in. Without this, all are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<String>,
     /// What the run shows, in words.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub claim: String,

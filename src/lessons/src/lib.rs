@@ -6,3 +6,4 @@ pub mod demo;
 pub mod lesson;
 pub mod link;
 mod prose;
+pub mod review;

@@ -60,12 +60,20 @@ impl From<Source> for Shared {
 }
 
 impl Source {
-    /// For a lesson that came with its link, a sentence that says so. It has a short hash of the text, which shows
-    /// whether a result was handed in for the lesson that was set.
+    /// Tells it from other lessons: its id, or a short hash of its text.
+    pub fn mark(&self) -> String {
+        match self {
+            Self::Id(id) => id.clone(),
+            Self::Text(text) => format!("{:010x}", Draws::new(0, text, "lesson").bits() >> 24),
+        }
+    }
+
+    /// For a lesson that came with its link, a sentence that says so. Its mark shows whether a result was handed in
+    /// for the lesson that was set.
     pub fn origin(&self) -> Option<String> {
-        let Self::Text(text) = self else { return None };
-        let mark = Draws::new(0, text, "lesson").bits() >> 24;
-        Some(format!("This lesson came with its link, and is not Brittle’s own. Its mark is {mark:010x}."))
+        matches!(self, Self::Text(_)).then(|| {
+            format!("This lesson came with its link, and is not Brittle’s own. Its mark is {}.", self.mark())
+        })
     }
 
     /// Its Markdown.

@@ -1,11 +1,12 @@
 //! Lessons, their links and checks, and the demo.
 
 use brittle_core::figure::Node;
-use brittle_lessons::catalog::{REGISTRY, Topic};
+use brittle_lessons::catalog::{REGISTRY, Topic, find};
 use brittle_lessons::check::Check;
 use brittle_lessons::demo::{Demo, MAX_SHIFT, TESTS};
 use brittle_lessons::lesson::{Lesson, MAX_BYTES, Setup};
 use brittle_lessons::link::{Shared, Source, Work};
+use brittle_lessons::review::{Findings, Review};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -70,13 +71,13 @@ fn a_file_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_faulty_file_gets_its_cause() {
-    let good = markdown("# Why?", "");
+    let (good, link) = (markdown("# Why?", ""), REGISTRY[0].lesson().setup.link);
     for (text, cause) in [
         (markdown("No title", ""), "needs a title"),
         ("# Why?".into(), "exactly one block"),
         (good.repeat(2), "exactly one block"),
         (good.replace("\"link\": \"", "\"link\": \"x"), "no link to an experiment"),
-        (good.replace("\"\n}", "A\"\n}"), "cut short"),
+        (good.replace(&link, &link[..link.len() - 8]), "cut short"),
         (good.replace("\"link\"", "\"checks\": [\"1 > 0\"], \"link\""), "Write the check “1 > 0”"),
         (good.replace("\"link\"", "\"url\""), "unknown field `url`"),
         (markdown("# Why?", &">".repeat(5000)), "more than 16 deep"),
@@ -110,6 +111,45 @@ fn a_check_holds_only_if_the_report_says_so() {
         assert!(!on(text).holds, "{text}");
     }
     assert_eq!(on("/a/0 < /b").found, "0.250 < (not in the report)");
+}
+
+fn findings(said: &[(&str, &str)]) -> Findings {
+    Findings(said.iter().map(|&(id, words)| (id.into(), words.into())).collect())
+}
+
+#[test]
+fn a_lesson_hands_in_the_finding_that_answers_it() {
+    let page = findings(&[("headline", "Top."), ("atc", "A."), ("calibration", "C."), ("new-samples", "N.")]);
+    for (id, answer) in
+        [("no-labels", "A."), ("overconfidence", "C."), ("a-few-labels", "N."), ("noise", "Top.")]
+    {
+        assert_eq!(page.answer(&find(id).unwrap().lesson().setup).unwrap(), answer);
+    }
+    assert_eq!(page.answer(&Setup::default()).unwrap(), "Top.\nA.\nC.\nN.");
+    assert_eq!(findings(&[("atc", "A.")]).answer(&Setup::default()), None);
+}
+
+#[test]
+fn a_result_from_before_a_correction_is_not_taken_for_a_forgery_or_for_other_settings() {
+    let link = |version: u32, seed: u32| {
+        brittle_core::link::pack(
+            'v',
+            version,
+            json!({"version": version, "seed": seed}).to_string().as_bytes(),
+        )
+    };
+    let work = Work { link: link(2, 0), finding: "Then.".into(), ..Work::default() };
+    let setup = Setup { finding: Some("atc".into()), ..Setup::default() };
+    for (link, said, review) in [
+        (link(2, 0), &[][..], Review::NotRun),
+        (link(2, 0), &[("headline", "Top."), ("atc", "Then.")], Review::Agrees),
+        (link(5, 0), &[("headline", "Then."), ("atc", "A.")], Review::Agrees),
+        (link(2, 0), &[("headline", "Top.")], Review::Differs),
+        (link(5, 0), &[("headline", "Top.")], Review::Corrected),
+        (link(5, 1), &[("headline", "Then.")], Review::OtherSettings),
+    ] {
+        assert_eq!(work.review(&setup, &link, &findings(said)), review);
+    }
 }
 
 #[test]

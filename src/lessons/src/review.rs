@@ -1,0 +1,76 @@
+//! Which of a page's findings a lesson hands in, and whether a later run bears a handed-in result out.
+
+use brittle_core::link;
+use serde_json::{Map, Value};
+
+use crate::lesson::Setup;
+use crate::link::Work;
+
+/// The id of the finding at the top of a page. A probe's or an analysis's finding has that one's id.
+pub const HEADLINE: &str = "headline";
+
+/// What an experiment's page says of a finished run: each finding's id and words, in the page's order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings(pub Vec<(String, String)>);
+
+impl Findings {
+    fn words(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+        let wanted = self.0.iter().filter(|(id, _)| is_wanted(id));
+        Vec::from_iter(wanted.map(|(_, words)| &**words)).join("\n").replace("\n\n", "\n")
+    }
+
+    /// The words that answer a lesson: those of the finding that it names, or else of all. Nothing until the run has ended.
+    pub fn answer(&self, setup: &Setup) -> Option<String> {
+        let has = |wanted: &str| self.0.iter().any(|(id, _)| id == wanted);
+        let named = setup.finding.as_deref().filter(|id| has(id));
+        has(HEADLINE).then(|| self.words(|id| named.is_none_or(|named| id == named)))
+    }
+}
+
+/// How a run of a handed-in experiment compares with the result that was reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Review {
+    /// It has not ended.
+    NotRun,
+    /// It gives the same words.
+    Agrees,
+    /// It gives others, with a method that was corrected after the result was handed in.
+    Corrected,
+    /// It is another experiment.
+    OtherSettings,
+    /// It gives others.
+    Differs,
+}
+
+/// A fragment's version, and its settings without that.
+fn read(fragment: &str) -> Option<(u32, Map<String, Value>)> {
+    let version = fragment.split_once('.')?.0.get(1..)?.parse().ok()?;
+    let json = link::unpack(fragment, fragment.chars().next()?, u32::MAX).ok()?;
+    let mut settings: Map<_, _> = serde_json::from_slice(&json).ok()?;
+    // Links for text and for images repeat it under these names.
+    settings.retain(|name, _| name != "version" && name != "images");
+    Some((version, settings))
+}
+
+/// Whether two fragments hold the same experiment, in whatever version of its link.
+pub fn have_same_settings(one: &str, other: &str) -> bool {
+    read(one).zip(read(other)).is_some_and(|(one, other)| one.1 == other.1)
+}
+
+impl Work {
+    /// Compares it with what a page found for the experiment at `fragment`.
+    pub fn review(&self, setup: &Setup, fragment: &str, findings: &Findings) -> Review {
+        let Some(answer) = findings.answer(setup) else { return Review::NotRun };
+        let reported = self.link.rsplit('#').next().unwrap_or_default().trim();
+        let version = |fragment| read(fragment).map(|(version, _)| version);
+        if !have_same_settings(reported, fragment) {
+            Review::OtherSettings
+        } else if [answer, findings.words(|id| id == HEADLINE)].contains(&self.finding) {
+            Review::Agrees
+        } else if version(reported) < version(fragment) {
+            Review::Corrected
+        } else {
+            Review::Differs
+        }
+    }
+}
