@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use brittle_core::data::hub::HubFile;
 use brittle_core::model::{HUB, ModelCard};
 use brittle_sites::catalog::embedder;
@@ -36,19 +36,26 @@ pub fn mirror(card: &ModelCard, site: &Path) -> Result<()> {
         .try_for_each(|file| Ok(fs::copy(source.join(&file.name), folder.join(&file.name)).map(drop)?))
 }
 
-/// A data set of the Hub, or a file that is given a place there.
-fn data_file(name: &str) -> Result<(HubFile, Vec<u8>)> {
+/// A data set of the Hub, or a file that is given a place there, with every address that it is asked for by.
+fn data_file(name: &str) -> Result<(Vec<HubFile>, Vec<u8>)> {
     if let Some(own) = Path::new(name).file_name().filter(|_| Path::new(name).is_file()) {
         let file = HubFile::new(&format!("this/site/{}", own.display()));
         let file =
             file.with_context(|| format!("Rename {name} with only letters, digits, dots and dashes"))?;
         eprintln!("On the page, {name} has the address hf://datasets/{}", file.path());
-        return Ok((file, fs::read(name)?));
+        return Ok((vec![file], fs::read(name)?));
     }
     let images = HUB_SETS.iter().find(|set| set.id.eq_ignore_ascii_case(name));
-    let file = images.map_or_else(|| HubFile::parse(name), |set| HubFile::new(set.path));
+    let file = images.map_or_else(|| HubFile::parse(name), |set| Some(set.file()));
     let file = file.with_context(|| format!("{name} is no file, and no data set of the Hub"))?;
-    brittle_hub::fetch_data(&file, |bytes| Ok(bytes.to_vec())).map(|bytes| (file, bytes))
+    brittle_hub::fetch_table(&file, |fetched| {
+        let [(_, bytes)] = &fetched.files[..] else {
+            bail!("{name} is in several shards, which a pack cannot list. Give one file")
+        };
+        // A link names the commit, or else the branch.
+        let addresses = [Some(file.clone()), HubFile::new(&fetched.name), HubFile::new(&file.label())];
+        Ok((addresses.into_iter().flatten().collect(), bytes.clone()))
+    })
 }
 
 /// Writes a new folder, or an archive if `target` ends in `.zip`.
@@ -66,7 +73,7 @@ pub fn pack(target: &Path, models: &[String], data: &[String]) -> Result<()> {
 
     site::build(&out, &models, if data.is_empty() && embedders.is_empty() { HUB } else { MIRROR })?;
     embedders.iter().try_for_each(|_| mirror(&embedder, &out))?;
-    for (file, bytes) in data {
+    for (file, bytes) in data.iter().flat_map(|(files, bytes)| files.iter().map(move |file| (file, bytes))) {
         // A host decodes the address before it looks for the file.
         let path = out.join(MIRROR).join(file.address().replace("%2F", "/"));
         fs::create_dir_all(path.parent().expect("it is within the site"))?;
