@@ -8,9 +8,6 @@ use crate::output::Shown;
 
 pub fn report(Shown { summary, slices, findings }: &Shown) -> String {
     let mut parts = vec![format!("{}\n{}", summary.finding, summary.caption)];
-    if summary.finished < summary.planned {
-        parts.push(format!("Only {} of {} questions were finished.", summary.finished, summary.planned));
-    }
     parts.extend(summary.task.iter().flat_map(|task| &task.tables).map(titled));
     if summary.is_broad() && !summary.weaknesses.is_empty() {
         parts.push(table(&Weakness::COLUMNS, summary.weaknesses.iter().map(Weakness::cells)));
@@ -24,6 +21,7 @@ pub fn report(Shown { summary, slices, findings }: &Shown) -> String {
     }));
     if summary.has_conditions() {
         parts.push(table(&ConditionSummary::COLUMNS, summary.conditions.iter().map(ConditionSummary::cells)));
+        parts.extend(summary.nulls());
     }
     if !summary.measures.is_empty() {
         parts.push(table(&MeasureSummary::COLUMNS, summary.measures.iter().map(MeasureSummary::cells)));

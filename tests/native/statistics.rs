@@ -1,7 +1,8 @@
 //! Intervals and tests, against SciPy and statsmodels.
 
 use brittle_core::draw::Draws;
-use brittle_core::stats::{Paired, holm, wilson};
+use brittle_core::format::p_value;
+use brittle_core::stats::{Paired, holm, is_above, is_clear, p_above, wilson};
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -44,6 +45,38 @@ fn mcnemar_and_tango_match_their_references() {
 fn holm_matches_statsmodels() {
     let case = expected("holm");
     assert_close(&holm(&serde_json::from_value::<Vec<f64>>(case["p"].clone()).unwrap()), &case["adjusted"]);
+}
+
+#[test]
+fn the_test_against_a_null_doubles_the_binomial_tail() {
+    // Of 1,024 sequences of ten coins, 11 have nine heads or more and 56 have eight or more.
+    assert!((p_above(9, 10, 0.5) - 22.0 / 1024.0).abs() < 1e-9 && is_above(9, 10, 0.5));
+    assert!((p_above(8, 10, 0.5) - 112.0 / 1024.0).abs() < 1e-9 && !is_above(8, 10, 0.5));
+    assert!((p_above(40, 40, 0.9) - 2.0 * 0.9_f64.powi(40)).abs() < 1e-9);
+    assert_eq!([p_above(0, 0, 0.5), p_above(2, 10, 0.5), p_above(10, 10, 1.0)], [1.0; 3]);
+}
+
+#[test]
+fn a_printed_p_is_on_its_verdicts_side_of_the_line() {
+    assert_eq!([0.0496, 0.0504].map(p_value), ["0.049", "0.050"]);
+}
+
+#[test]
+fn the_size_that_would_settle_a_change_shows_it_about_four_times_in_five() {
+    let mut draws = Draws::new(0, "power", "");
+    for (gained, lost, conditions) in [(0, 25, 15), (20, 8, 4), (15, 5, 1)] {
+        let needed = Paired { n: 100, kept: 0, gained, lost }.items_to_settle(conditions).unwrap();
+        let mut is_shown = || {
+            let mut pairs = Paired::default();
+            for roll in (0..needed).map(|_| draws.below(100)) {
+                pairs.add(roll >= gained, !(gained..gained + lost).contains(&roll));
+            }
+            is_clear(pairs.p() * conditions as f64)
+        };
+        let shown = (0..200).filter(|_| is_shown()).count();
+        // A size is never below the 100 items that were seen, which suffice for the first change.
+        assert!(shown >= 150 && (shown <= 185 || needed == 110), "{shown} of 200 runs of {needed}");
+    }
 }
 
 #[test]

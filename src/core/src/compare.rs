@@ -6,18 +6,18 @@ use serde::Serialize;
 
 use crate::experiment::{Experiment, ExperimentError};
 use crate::export::{Saved, verdict};
-use crate::figure::{Figure, MAX_SERIES, Series, Shape, Share, Table, chance};
+use crate::figure::{Figure, MAX_SERIES, Series, Shape, Share, Table, null};
 use crate::format::{count, p_value, percent, points, range};
-use crate::report::{ConditionSummary, Summary};
+use crate::report::{Change, ConditionSummary, Summary};
 use crate::result::ItemResult;
-use crate::stats::{Paired, holm};
+use crate::stats::Paired;
 
 /// Runs on one chart, with each tested against the first.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
     /// The result in a sentence.
     pub finding: String,
-    /// What differs between the runs apart from the model, and which cannot be paired.
+    /// What differs between the runs apart from the model, which cannot be paired, and which mislead.
     pub notes: Vec<String>,
     /// Accuracy by condition, with a series for each run.
     pub figure: Figure,
@@ -34,14 +34,13 @@ pub struct Difference {
     pub run: usize,
     /// The condition's index among the figure's categories.
     pub category: usize,
+    /// The condition's id.
+    pub condition: String,
     /// Items.
     pub n: usize,
-    /// Its accuracy less the first run's.
-    pub delta: f64,
-    /// Tango's paired interval.
-    pub interval: [f64; 2],
-    /// McNemar's exact test, after Holm's correction over all differences.
-    pub p_holm: f64,
+    /// From the first run's accuracy to its own. Holm's correction is over all differences.
+    #[serde(flatten)]
+    pub change: Change,
 }
 
 /// Why runs cannot be compared.
@@ -65,12 +64,21 @@ const SETUP: [Facet; 6] = [
     ("data", |own| format!("{} #{:.7}", own.data.name, own.data.sha256)),
     ("scoring", |own| format!("by {}", own.prompt.scoring.label())),
     ("chat template", |own| if own.prompt.chat_template { "chat template" } else { "no template" }.into()),
-    ("examples", |own| count(own.prompt.shots as usize, "example")),
+    ("examples", |own| count(shots_run(own), "example")),
     ("seed", |own| format!("seed {}", own.seed)),
     ("number of questions", |own| {
         own.limit.map_or("all questions".into(), |n| count(n as usize, "question"))
     }),
 ];
+
+/// A run that was stored before the corrections had only the examples that it asked for.
+fn shots_run(experiment: &Experiment) -> usize {
+    if experiment.is_before_corrections() {
+        experiment.prompt.shots as usize
+    } else {
+        crate::plan::shots(experiment)
+    }
+}
 
 /// A different name for each run: its model's, with as much else as it takes.
 pub fn names(experiments: &[&Experiment]) -> Vec<String> {
@@ -117,21 +125,24 @@ pub fn compare(runs: &[Saved]) -> Result<Comparison, CompareError> {
                     paired.add(first, own);
                 }
             }
-            let (n, delta, interval) = (paired.n, paired.delta(), paired.interval());
-            differences.extend((n > 0).then(|| Difference {
+            let (condition, n) = (like.id.clone(), paired.n);
+            differences.extend(Change::of(paired).map(|change| Difference {
                 run,
                 category,
+                condition,
                 n,
-                delta,
-                interval,
-                p_holm: paired.p(),
+                change,
             }));
         }
     }
-    let adjusted = holm(&differences.iter().map(|own| own.p_holm).collect::<Vec<_>>());
-    differences.iter_mut().zip(adjusted).for_each(|(own, p)| own.p_holm = p);
-    for (run, name) in runs.iter().zip(&names).filter(|(run, _)| run.results.len() < run.planned) {
-        notes.push(format!("{name} finished {} of {}.", run.results.len(), count(run.planned, "question")));
+    Change::adjust(differences.iter_mut().map(|difference| &mut difference.change));
+    for (summary, name) in summaries.iter().zip(&names) {
+        notes.extend(summary.progress().map(|progress| format!("{name} finished {progress}.")));
+        let misleads = summary
+            .warnings
+            .iter()
+            .filter(|warning| ["stuck", "majority", "corrected"].contains(&&*warning.id));
+        notes.extend(misleads.map(|warning| format!("{name}: {}", warning.message)));
     }
 
     let series = |(summary, name): (&Summary, &String)| Series {
@@ -141,16 +152,50 @@ pub fn compare(runs: &[Saved]) -> Result<Comparison, CompareError> {
     let figure = Figure {
         id: "comparison".into(),
         title: "Accuracy of each run under each condition".into(),
-        note: "Each bar is over the questions that its run scored under that condition.".into(),
+        note: scope(&summaries, &names),
         shape: Shape::Bars,
         category_name: "Condition".into(),
         value_name: "Accuracy".into(),
         categories: conditions.iter().map(|like| like.title()).collect(),
         series: summaries.iter().zip(&names).map(series).collect(),
-        reference: chance(summaries.iter().flat_map(|summary| &summary.conditions)),
+        reference: null(&summaries[0], summaries.iter().flat_map(|summary| &summary.conditions)),
     };
     let table = table(&conditions, &summaries, &names, &differences);
-    Ok(Comparison { finding: finding(&figure, &differences), notes, figure, table, differences })
+    let finding = format!("{}{}", lead(&summaries, &names), finding(&figure, &differences));
+    Ok(Comparison { finding, notes, figure, table, differences })
+}
+
+/// The data of each run, and the fewest and the most questions behind its bars.
+fn scope(summaries: &[Summary], names: &[String]) -> String {
+    let scope = |summary: &Summary| {
+        let sizes = || summary.conditions.iter().map(|row| row.n).filter(|&n| n > 0);
+        let [fewest, most] = [sizes().min(), sizes().max()].map(Option::unwrap_or_default);
+        let from = if fewest < most { format!("{fewest} to ") } else { String::new() };
+        format!("{from}{} of {}", count(most, "question"), summary.experiment.data.label())
+    };
+    let mut scopes: Vec<_> = summaries.iter().map(scope).collect();
+    if scopes.iter().all(|scope| *scope == scopes[0]) {
+        scopes.truncate(1);
+    } else {
+        scopes.iter_mut().zip(names).for_each(|(scope, name)| *scope += &format!(" for {name}"));
+    }
+    format!("Each bar is over the questions that its run scored under that condition: {}.", scopes.join("; "))
+}
+
+/// What must be known before the finding: that a run is unfinished, or that its model is stuck.
+fn lead(summaries: &[Summary], names: &[String]) -> String {
+    let so_far = if summaries.iter().any(|summary| summary.progress().is_some()) { "So far: " } else { "" };
+    let is_stuck =
+        |(summary, _): &(&Summary, &String)| summary.warnings.iter().any(|warning| warning.id == "stuck");
+    let stuck: Vec<_> = summaries.iter().zip(names).filter(is_stuck).map(|(_, name)| name.as_str()).collect();
+    if stuck.is_empty() {
+        return so_far.into();
+    }
+    let verb = if stuck.len() == 1 { "is" } else { "are each" };
+    format!(
+        "{so_far}{} {verb} stuck on one letter, so score by option text to compare what the models know. ",
+        stuck.join(" and ")
+    )
 }
 
 /// One id with other settings is another condition.
@@ -210,9 +255,9 @@ fn table(
             if let Some(own) = differences.iter().find(|own| (own.run, own.category) == (run, category)) {
                 cells.extend([
                     own.n.to_string(),
-                    points(own.delta),
-                    range(own.interval, points),
-                    p_value(own.p_holm),
+                    points(own.change.delta),
+                    range(own.change.interval, points),
+                    p_value(own.change.p_holm),
                 ]);
             }
             cells.resize(columns.len(), String::new());
@@ -231,13 +276,13 @@ fn table(
 
 fn finding(figure: &Figure, differences: &[Difference]) -> String {
     let (name, all) = (|run: usize| &figure.series[run].label, count(differences.len(), "paired difference"));
-    let clear = || differences.iter().filter(|own| own.p_holm < 0.05);
-    match clear().max_by(|a, b| a.delta.abs().total_cmp(&b.delta.abs())) {
+    let clear = || differences.iter().filter(|difference| difference.change.is_clear());
+    match clear().max_by(|a, b| a.change.delta.abs().total_cmp(&b.change.delta.abs())) {
         Some(largest) => format!(
             "{} scored {:.1} points {} than {} under “{}”. That is the largest clear gap; {} of {all} cannot be put down to luck.",
             name(largest.run),
-            largest.delta.abs() * 100.0,
-            if largest.delta > 0.0 { "higher" } else { "lower" },
+            largest.change.delta.abs() * 100.0,
+            if largest.change.delta > 0.0 { "higher" } else { "lower" },
             name(0),
             figure.categories[largest.category],
             clear().count(),
@@ -245,6 +290,24 @@ fn finding(figure: &Figure, differences: &[Difference]) -> String {
         None if differences.is_empty() => {
             "These runs cannot be paired, so they stand side by side without a test.".into()
         }
-        None => format!("No run differs clearly from {}: every paired difference could be luck.", name(0)),
+        None => {
+            let largest = differences.iter().rev().max_by_key(|difference| difference.change.net_flips());
+            let unsettled = largest.and_then(|Difference { run, category, n, change, .. }| {
+                let pairs = Paired { n: *n, kept: 0, gained: change.gained, lost: change.lost };
+                Some(format!(
+                    " The largest is {} points for {} under “{}”, on {}; about {} would settle it.",
+                    points(change.delta),
+                    name(*run),
+                    figure.categories[*category],
+                    count(*n, "question"),
+                    count(pairs.items_to_settle(differences.len())?, "question"),
+                ))
+            });
+            let unsettled = unsettled.unwrap_or_default();
+            format!(
+                "No run differs clearly from {}: every paired difference could be luck.{unsettled}",
+                name(0)
+            )
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use crate::draw::Draws;
 use crate::item::Item;
 use crate::order::sort;
+use crate::perturb::form;
 use crate::query::{Query, Scoring, Shot};
 use crate::repair::tf_idf::Index;
 
@@ -19,32 +20,40 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    /// An item's rank depends on its id alone, so a pool drawn from a pool is that pool.
-    pub fn draw(items: &[Item], seed: u32) -> Self {
+    /// A pool of the items that `fits` accepts. An item's rank depends on its id alone, so a pool drawn
+    /// from a pool is that pool.
+    pub fn draw(items: &[Item], seed: u32, fits: &dyn Fn(&Item) -> bool) -> Self {
         let mut order: Vec<_> = items.iter().filter(|item| takes_examples(item)).collect();
         crate::order::sort_by_key(&mut order, |item| Draws::new(seed, &item.id, "examples").bits());
-        Self { items: order.into_iter().take(MAX_POOL).cloned().collect(), index: OnceLock::new() }
+        let items = order.into_iter().filter(|item| fits(item)).take(MAX_POOL).cloned().collect();
+        Self { items, index: OnceLock::new() }
     }
 
     /// The pool without the examples that `keep` rejects.
     pub fn keeping(&self, scoring: Scoring, keep: &dyn Fn(&Shot) -> bool) -> Self {
-        let items = self.items.iter().filter(|item| keep(&solved(item, scoring))).cloned().collect();
+        let items = self
+            .items
+            .iter()
+            .filter(|item| keep(&solved(item, &Query::from(*item), scoring)))
+            .cloned()
+            .collect();
         Self { items, index: OnceLock::new() }
     }
 
     /// The first `count` examples that suit `item`, which for most items are the same.
-    pub fn first(&self, item: &Item, count: usize, scoring: Scoring) -> Vec<Shot> {
-        shots(self.items.iter(), item, count, scoring)
+    pub fn first(&self, item: &Item, count: usize) -> Vec<&Item> {
+        self.items.iter().filter(|example| suits(example, item)).take(count).collect()
     }
 
     /// The `count` examples that suit `item` and are most like `question`, the most similar last.
-    pub fn nearest(&self, item: &Item, question: &str, count: usize, scoring: Scoring) -> Vec<Shot> {
+    pub fn nearest(&self, item: &Item, question: &str, count: usize) -> Vec<&Item> {
         let index = self.index.get_or_init(|| Index::new(self.items.iter().map(|item| &item.question[..])));
         let mut ranked: Vec<_> = index.cosines(question).into_iter().zip(&self.items).collect();
         sort(&mut ranked, |a, b| b.0.total_cmp(&a.0));
-        let mut shots = shots(ranked.into_iter().map(|(_, example)| example), item, count, scoring);
-        shots.reverse();
-        shots
+        let suitable = ranked.into_iter().map(|(_, example)| example).filter(|example| suits(example, item));
+        let mut nearest: Vec<_> = suitable.take(count).collect();
+        nearest.reverse();
+        nearest
     }
 }
 
@@ -62,18 +71,21 @@ pub(crate) fn is_same_question(a: &str, b: &str) -> bool {
     essence(a).eq(essence(b))
 }
 
-fn shots<'a>(pool: impl Iterator<Item = &'a Item>, item: &Item, count: usize, scoring: Scoring) -> Vec<Shot> {
-    let suits = |example: &&Item| {
-        example.form == item.form
-            && example.id != item.id
-            && !is_same_question(&example.question, &item.question)
-    };
-    pool.filter(suits).take(count).map(|example| solved(example, scoring)).collect()
+fn suits(example: &Item, item: &Item) -> bool {
+    let is_copy = is_same_question(&example.question, &item.question) && example.pair == item.pair;
+    example.form == item.form && example.id != item.id && !is_copy
 }
 
-fn solved(item: &Item, scoring: Scoring) -> Shot {
-    let request = Query::from(item).request(scoring);
-    let answer = match (request.continuations.get(item.gold), &item.worked) {
+/// The examples with their answers, in the form of the query that follows them.
+pub(crate) fn shots_before(asked: &Query, examples: &[&Item], scoring: Scoring) -> Vec<Shot> {
+    let shot =
+        |(place, example): (usize, &&Item)| solved(example, &form::like(asked, example, place), scoring);
+    examples.iter().enumerate().map(shot).collect()
+}
+
+fn solved(item: &Item, query: &Query, scoring: Scoring) -> Shot {
+    let request = query.request(scoring);
+    let answer = match (request.continuations.get(query.gold), &item.worked) {
         (Some(continuation), _) => continuation[1..].into(),
         (None, Some(worked)) => without_annotations(worked.trim()),
         (None, None) => item.options[item.gold].clone(),

@@ -5,6 +5,14 @@ pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
+/// A share as a percentage that is whole only if the share is, so that it never seems to meet a threshold that
+/// it misses: `60%`, `89.6%`, `89.96%`.
+pub fn exact_percent(share: f64) -> String {
+    let is_whole = |number: &str| number.parse::<f64>().is_ok_and(|number| number.fract() == 0.0);
+    let mut written = (1..=3).map(|decimals| format!("{:.decimals$}", share * 100.0));
+    written.find(|number| !is_whole(number)).map_or_else(|| percent(share), |number| number + "%")
+}
+
 /// A difference of shares in percentage points, with its sign: `+10.5`.
 pub fn points(difference: f64) -> String {
     match format!("{:.1}", difference.abs() * 100.0) {
@@ -27,8 +35,9 @@ pub fn significant(value: f64) -> String {
         .replace('-', "−")
 }
 
-/// A p-value to three decimals.
+/// A p-value to three decimals. One that is clear is never rounded up to 0.050.
 pub fn p_value(p: f64) -> String {
+    let p = if crate::stats::is_clear(p) { p.min(crate::stats::ALPHA - 0.001) } else { p };
     if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
 }
 

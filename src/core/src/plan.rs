@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::examples::{Pool, takes_examples};
+use crate::draw::Draws;
+use crate::examples::{Pool, shots_before, takes_examples};
 use crate::experiment::{Experiment, ExperimentError};
 use crate::inquiry::Inquiry;
 use crate::item::Item;
@@ -10,11 +11,17 @@ use crate::perturb::{Perturbation, SettingsError};
 use crate::query::{Query, Shot};
 use crate::repair::{Case, Next, Repair};
 use crate::result::{Answer, BASELINE, BASELINE_LABEL, LeftOut, Trial};
-use crate::step::Step;
+use crate::step::{Stage, Step};
 
-/// How many fixed examples stand before each question of an experiment.
+/// The number of examples for a remedy that chooses them, if the experiment asks for none.
+const DEFAULT_SHOTS: usize = 3;
+
+/// How many fixed examples stand before each question of an experiment. A remedy that chooses examples
+/// must be compared with as many fixed ones, so with it there are always some.
 pub fn shots(experiment: &Experiment) -> usize {
-    experiment.prompt.shots as usize
+    let chooses =
+        experiment.repairs.iter().filter_map(|id| Repair::find(id)).any(|repair| repair.needs_examples);
+    if chooses && experiment.prompt.shots == 0 { DEFAULT_SHOTS } else { experiment.prompt.shots as usize }
 }
 
 /// A valid experiment, with its perturbations and remedies looked up.
@@ -37,9 +44,18 @@ impl Plan {
     /// The plan with a seeded pool of up to 500 examples from all the data's valid items, if its
     /// prompts or remedies need any. Its own [`examples`](Self::examples) give the same plan.
     pub fn with_examples(self, all_items: &[Item]) -> Self {
-        let is_needed =
-            self.experiment.prompt.shots > 0 || self.repairs().any(|repair| repair.needs_examples);
-        let pool = if is_needed { Pool::draw(all_items, self.experiment.seed) } else { Pool::default() };
+        // Every condition gets the same examples, so each must be able to take every form.
+        let takes_form = |example: &Item, Stage { perturbation, condition, params }: &Stage| {
+            let mut draws = Draws::new(0, &example.id, perturbation.id);
+            perturbation.queries(example, condition.id, params, &mut draws).is_ok()
+        };
+        let fits = |example: &Item| {
+            let mut forms = self.steps().flat_map(Step::stages).filter(|stage| stage.perturbation.sets_form);
+            !example.form.is_choice() || forms.all(|stage| takes_form(example, stage))
+        };
+        let is_needed = shots(&self.experiment) > 0;
+        let pool =
+            if is_needed { Pool::draw(all_items, self.experiment.seed, &fits) } else { Pool::default() };
         Self { pool: pool.into(), ..self }
     }
 
@@ -113,7 +129,12 @@ impl Plan {
         let is_short = self.examples().is_empty() && self.repairs().any(|repair| repair.needs_examples);
         let plan = if is_short { &self.clone().with_examples(items) } else { self };
         for repair in self.repairs() {
-            let refusals = items.iter().map(|item| plan.advance(repair, item, &item.into(), &[]).err());
+            let refusal = |item| {
+                let mut query = Query::from(item);
+                plan.add_examples(item, &mut query);
+                plan.advance(repair, item, &query, &[]).err()
+            };
+            let refusals = items.iter().map(refusal);
             if let Some(&[why, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
                 return Err(SettingsError::Inapplicable {
                     label: repair.label,
@@ -156,14 +177,17 @@ impl Plan {
         let perturbed =
             self.steps().map(|step| Trial { condition: step.id(), outcome: self.queries(step, item) });
         let mut trials: Vec<_> = [baseline].into_iter().chain(perturbed).collect();
-        if takes_examples(item) {
-            let prompt = self.experiment.prompt;
-            let shots = self.pool.first(item, prompt.shots as usize, prompt.scoring);
-            for query in trials.iter_mut().flat_map(|trial| trial.outcome.iter_mut().flatten()) {
-                query.shots.clone_from(&shots);
-            }
+        for query in trials.iter_mut().flat_map(|trial| trial.outcome.iter_mut().flatten()) {
+            self.add_examples(item, query);
         }
         trials
+    }
+
+    fn add_examples(&self, item: &Item, query: &mut Query) {
+        if takes_examples(item) {
+            let examples = self.pool.first(item, shots(&self.experiment));
+            query.shots = shots_before(query, &examples, self.experiment.prompt.scoring);
+        }
     }
 
     /// Starts a valid item's exchange with a model, which covers the remedies too.

@@ -1,7 +1,7 @@
 //! Intervals and tests for shares and for paired outcomes. All intervals are 95%, alone or jointly.
 
 use statrs::function::beta::beta_reg;
-use statrs::function::erf::erfc_inv;
+use statrs::function::erf::{erfc, erfc_inv};
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
@@ -30,6 +30,11 @@ pub fn p_above(right: usize, n: usize, null: f64) -> f64 {
 /// Whether `right` of `n` is clearly above `null`: chance, or what the commonest class earns.
 pub fn is_above(right: usize, n: usize, null: f64) -> bool {
     is_clear(p_above(right, n, null))
+}
+
+/// The two-sided test that a normal estimate is not zero. `reach` is from it to its interval's end.
+pub(crate) fn p_normal(estimate: f64, reach: f64) -> f64 {
+    erfc(Z * estimate.abs() / reach / std::f64::consts::SQRT_2)
 }
 
 /// The two-sided critical value for each of `count` tests, by Bonferroni's rule.

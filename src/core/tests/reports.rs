@@ -3,9 +3,10 @@
 mod support;
 
 use brittle_core::data::Builtin;
+use brittle_core::figure::of_summary;
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
-use brittle_core::query::{Query, Scoring};
+use brittle_core::query::{Form, Query, Scoring};
 use brittle_core::report::{Report, Summary};
 use brittle_core::result::{Answer, ItemResult, LeftOut, Trial};
 
@@ -39,6 +40,11 @@ fn questions(count: usize) -> Vec<Item> {
     Builtin::QUESTIONS.items()[..count].to_vec()
 }
 
+/// Questions that every guard lets through.
+fn sums(count: usize) -> Vec<Item> {
+    (0..count).map(|n| item(&format!("What is sum {n}?"), &["w", "x", "y", "z"], n % 4)).collect()
+}
+
 fn pick(query: &Query, right: bool) -> usize {
     (query.gold + usize::from(!right)) % query.options.len()
 }
@@ -60,8 +66,8 @@ fn a_taste_for_long_options_is_found_and_named_with_its_method() {
         });
     assert_eq!(
         summary.finding,
-        "Making the right option longer (by padding) raised accuracy from 50% to 100%. \
-         Making one wrong option longer (by padding) lowered accuracy from 50% to 0%."
+        "Making the right option longer (by padding) raised accuracy from 50% to 100% (+50.0 points). \
+         Making one wrong option longer (by padding) lowered accuracy from 50% to 0% (−50.0 points)."
     );
     let flips: Vec<_> = summary
         .conditions
@@ -103,8 +109,15 @@ fn flips_that_cancel_out_are_not_a_finding() {
 fn always_saying_no_is_exposed_and_each_item_counts_once() {
     let summary = report(
         "boolean",
-        &questions(40),
+        &sums(40),
         |_, condition, query| if condition == "baseline" { query.gold } else { 1 },
+    );
+    assert!(
+        summary.finding.ends_with(
+            "The cause is a habit: the model answers “no” to 100% of the statements, though half are true."
+        ),
+        "{}",
+        summary.finding
     );
     let pair = &summary.conditions[1];
     assert_eq!((pair.n, pair.accuracy, pair.chance), (40, Some(0.0), Some(0.25)));
@@ -132,6 +145,9 @@ fn a_model_stuck_on_one_letter_is_pointed_out() {
     );
     assert_eq!(warnings(&summary), ["stuck", "at-chance"]);
     assert!(summary.warnings[0].message.contains("answers A to 100%"));
+    let lead =
+        "The model is stuck on one letter: it answers A to 100% of the questions. Score by option text";
+    assert!(summary.finding.starts_with(lead), "{}", summary.finding);
     assert_eq!(measure(&summary, "boolean/ranked"), 1.0);
 }
 
@@ -200,4 +216,79 @@ fn weaknesses_are_ranked_with_wider_intervals_and_a_control_is_none() {
     let blind =
         report("no-question", &questions(100), |_, condition, query| pick(query, condition == "baseline"));
     assert!(blind.weaknesses.is_empty() && !blind.finding.contains("lowered"), "{}", blind.finding);
+}
+
+#[test]
+fn a_rise_for_the_right_option_is_stated_with_the_wrong_options_lack_of_one() {
+    let summary = report("option-length:how=paraphrase", &questions(100), |number, condition, query| {
+        let known = match condition {
+            "option-length/right" => 70,
+            "option-length/one-wrong" => 49,
+            _ => 50,
+        };
+        pick(query, number < known)
+    });
+    assert_eq!(
+        summary.finding,
+        "Making the right option longer (by paraphrasing) raised accuracy from 50% to 70% (+20.0 points). \
+         Making one wrong option longer (by paraphrasing) made no clear change (−1.0 points)."
+    );
+}
+
+#[test]
+fn restating_is_called_repetition_and_never_length() {
+    let summary = report("option-length:how=restate", &questions(60), |number, condition, query| {
+        pick(query, condition == "option-length/right" || condition == "baseline" && number % 2 == 0)
+    });
+    assert!(summary.finding.starts_with("Saying the right option twice (a test of repetition) raised"));
+    let titles = summary.conditions.iter().map(|row| row.title());
+    let measures = summary.measures.iter().map(|measure| format!("{} {}", measure.label, measure.help));
+    assert!(titles.chain(measures).chain([summary.finding.clone()]).all(|text| !text.contains("long")));
+}
+
+#[test]
+fn a_run_that_is_too_small_names_its_largest_change_and_a_size_that_settles_it() {
+    let with = |count| {
+        report("option-labels", &sums(count), |number, condition, query| {
+            pick(query, condition != "option-labels/late" || number % 4 > 0)
+        })
+    };
+    let sentence = "The largest change is under “Labels X, Y, Z”, from 100% to 75% on 20 questions; about 50 questions would settle it.";
+    assert!(with(20).finding.contains(sentence), "{}", with(20).finding);
+    assert!(with(50).finding.contains("lowered accuracy"));
+}
+
+#[test]
+fn a_model_that_does_no_better_than_the_commonest_class_is_said_not_to() {
+    let review = |n: usize| Item {
+        form: Form::Label,
+        ..item(&format!("Note {n}."), &["negative", "positive"], usize::from(n >= 4))
+    };
+    let items: Vec<_> = (0..40).map(review).collect();
+    let lazy = report("no-change", &items, |_, _, _| 1);
+    assert_eq!((lazy.majority, lazy.conditions[0].chance), (Some(0.9), Some(0.5)));
+    assert_eq!(
+        lazy.finding,
+        "The model scored 90% on 40 questions. \
+         Its 90% is no better than always answering “positive”, the commonest right answer, which earns 90%."
+    );
+    assert_eq!(warnings(&lazy), ["majority"]);
+    assert_eq!(of_summary(&lazy)[0].reference, Some(("commonest answer".into(), 0.9)));
+
+    let many: Vec<_> = (0..80).map(|n| Item { gold: usize::from(n >= 8), ..review(n) }).collect();
+    let able = report("no-change", &many, |_, _, query| query.gold);
+    assert_eq!((able.finding.as_str(), warnings(&able)), ("The model scored 100% on 80 questions.", vec![]));
+
+    let placed: Vec<_> =
+        (0..10).map(|n| Item { gold: if n < 7 { 2 } else { 0 }, ..sums(10).remove(n) }).collect();
+    assert_eq!(
+        report("no-change", &placed, |_, _, query| query.gold).nulls().unwrap(),
+        "Guessing earns 25%, and always answering “C”, the commonest right answer, earns 70%."
+    );
+}
+
+#[test]
+fn a_change_that_reached_no_question_is_not_reported_as_survived() {
+    let summary = report("typos:strength=0", &sums(30), |_, _, query| query.gold);
+    assert!(summary.finding.contains("No change was tested"), "{}", summary.finding);
 }

@@ -4,7 +4,7 @@ use super::draw::{SMALL, Sheet};
 use super::node::{INK, Node, SERIES, SOFT};
 use super::plot::{Axis, Scale, frame};
 use super::{MAX_SERIES, Table};
-use crate::format::{percent, significant};
+use crate::format::{exact_percent, significant};
 
 /// A whole line, and three kinds of broken one.
 const DASHES: [&str; 4] = ["none", "7 4", "1.5 3", "8 3 1.5 3"];
@@ -68,7 +68,7 @@ impl Curves {
         let mut places: Vec<_> = self.knots().map(|knot| knot.at[0]).collect();
         places.sort_by(f64::total_cmp);
         places.dedup();
-        let write = if self.axes[1].scale == Scale::Shares { percent } else { significant };
+        let write = if self.axes[1].scale == Scale::Shares { exact_percent } else { significant };
         let row = |&place: &f64| {
             let cell = |curve: &Curve| {
                 curve.knots.iter().find(|knot| knot.at[0] == place).map(|own| write(own.at[1]))

@@ -18,7 +18,7 @@ pub use self::chart::Chart;
 pub use self::curves::{Curve, Curves, Knot};
 pub use self::node::Node;
 pub use self::plot::{Axis, Plot, Point, Scale, Trace};
-pub(crate) use self::summary::chance;
+pub(crate) use self::summary::null;
 pub use self::summary::of_summary;
 pub use self::words::{Word, Words};
 use crate::format::{percent, range};

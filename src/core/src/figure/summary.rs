@@ -18,13 +18,13 @@ pub fn of_summary(summary: &Summary) -> Vec<Figure> {
     let conditions = Figure {
         id: "conditions".into(),
         title: "Accuracy under each condition".into(),
-        note: summary.finding.clone(),
+        note: [summary.finding.clone()].into_iter().chain(summary.nulls()).collect::<Vec<_>>().join(" "),
         shape: Shape::Bars,
         category_name: "Condition".into(),
         value_name: "Accuracy".into(),
         categories: rows.iter().map(name).collect(),
         series: series(rows.iter().map(|row| Share::of_condition(row)).collect()),
-        reference: chance(rows.iter().copied()),
+        reference: null(summary, rows.iter().copied()),
     };
     let share = |point: &SweepPoint| Some(Share { value: point.accuracy, interval: Some(point.interval) });
     let sweep = |Sweep { id, label, points }: &Sweep| {
@@ -37,7 +37,7 @@ pub fn of_summary(summary: &Summary) -> Vec<Figure> {
         value_name: "Accuracy".into(),
         categories: points.iter().map(|point| point.strength.to_string()).collect(),
         series: series(points.iter().map(share).collect()),
-        reference: chance([baseline]),
+        reference: null(summary, [baseline]),
     }
     };
     let task = summary.task.iter().flat_map(|task| task.figures.clone());
@@ -46,8 +46,17 @@ pub fn of_summary(summary: &Summary) -> Vec<Figure> {
     task.chain(conditions).chain(summary.sweeps.iter().map(sweep)).chain(repairs).collect()
 }
 
+/// The line to beat in all of `rows`: the commonest answer's where the data is lopsided, or else chance.
+pub(crate) fn null<'a>(
+    summary: &Summary,
+    rows: impl IntoIterator<Item = &'a ConditionSummary>,
+) -> Option<(String, f64)> {
+    let majority = summary.majority.filter(|_| summary.is_lopsided());
+    majority.map(|share| ("commonest answer".into(), share)).or_else(|| chance(rows))
+}
+
 /// The line for chance, if a guess can be right and earns about the same in every row.
-pub(crate) fn chance<'a>(rows: impl IntoIterator<Item = &'a ConditionSummary>) -> Option<(String, f64)> {
+fn chance<'a>(rows: impl IntoIterator<Item = &'a ConditionSummary>) -> Option<(String, f64)> {
     let mut chances = rows.into_iter().filter_map(|row| row.chance);
     let first = chances.next().filter(|&chance| chance > 0.0)?;
     chances.all(|chance| (chance - first).abs() < 0.02).then(|| ("chance".into(), first))

@@ -13,18 +13,21 @@ use crate::result::{Answer, ItemResult, LeftOut};
 const ACCEPT: usize = 0;
 /// The index of the reply that rejects it.
 const REJECT: usize = 1;
+/// A model that gives one reply to this share of the statements has a habit.
+pub(crate) const HABIT_SHARE: f64 = 0.8;
 
 pub(super) static BOOLEAN: Perturbation = Perturbation {
     id: "boolean",
 
     label: "True or false",
     help: "Proposes the right answer and one wrong answer separately. The question scores only if both are judged correctly, so guessing earns 25%.",
-    applies_to: "It needs questions that make sense without their list of options.",
+    applies_to: "It needs questions in English that make sense without their list of options, and do not compare them.",
     paper: Some(STRESS_TEST_PAPER),
     family: Family::StressTest,
     needs_choice: true,
     gold: Gold::Remapped,
     ends_chain: true,
+    sets_form: true,
     params: &[Param {
         id: "wording",
         label: "Ask for",
@@ -90,23 +93,29 @@ pub(super) static BOOLEAN: Perturbation = Perturbation {
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::independent_options(item)?;
+    guard::english(item)?;
+    guard::exclusive_options(item)?;
+    guard::no_labels_in_question(item)?;
     guard::standalone_question(item)?;
     let wrong = item.draw_wrong(draws).ok_or(LeftOut::NoWrongOption)?;
-    let (instruction, replies) = match params["wording"].as_str() {
-        "yes-no" => ("Answer yes or no.", ["yes", "no"]),
-        _ => ("True or False.", ["True", "False"]),
-    };
-    let statement = |option: usize, gold| Query {
+    let replies =
+        if params["wording"] == "yes-no" { ["yes", "no"] } else { ["True", "False"] }.map(String::from);
+    Ok(vec![statement(item, item.gold, &replies), statement(item, wrong, &replies)])
+}
+
+/// Proposes an option, to be accepted or rejected with these replies.
+pub(super) fn statement(item: &Item, option: usize, replies: &[String]) -> Query {
+    let instruction = if replies[ACCEPT] == "yes" { "Answer yes or no." } else { "True or False." };
+    Query {
         question: format!(
             "{}\nProposed answer: {}\nIs the proposed answer correct? {instruction}",
             item.question, item.options[option]
         ),
-        options: replies.map(String::from).into(),
-        gold,
+        options: replies.into(),
+        gold: if option == item.gold { ACCEPT } else { REJECT },
         form: Form::Reply,
         ..Query::from(item)
-    };
-    Ok(vec![statement(item.gold, ACCEPT), statement(wrong, REJECT)])
+    }
 }
 
 /// The answers to the true statement and to the false one.
@@ -127,7 +136,7 @@ fn ranked(result: &ItemResult) -> Option<f64> {
 fn one_sided(true_share: f64) -> Option<String> {
     let (verb, share) =
         if true_share < 0.5 { ("rejects", 1.0 - true_share) } else { ("accepts", true_share) };
-    (share >= 0.8).then(|| {
+    (share >= HABIT_SHARE).then(|| {
         format!(
             "The model {verb} {} of all statements, though half are true. Its low pair accuracy comes largely from that leaning and from the rule that both statements must be right.",
             percent(share)

@@ -7,7 +7,12 @@ use crate::query::Query;
 use crate::result::LeftOut;
 
 /// Before these, "a" means "per".
-const UNITS: &str = "minute hour day night week month year pound kilo gallon liter mile piece";
+const UNITS: &str = "second minute hour day night week fortnight month year decade century pound ounce gram kilo \
+    kilogram ton gallon liter litre mile kilometer kilometre meter metre foot yard inch piece head share";
+/// Before these, it means "one".
+const FRACTIONS: &str = "sixth seventh eighth ninth tenth hundredth thousandth";
+/// Nor is it an article within this many words after an amount, as in "5 dollars a ticket".
+const RATE_REACH: usize = 4;
 
 pub(super) static DIALECT: Perturbation = Perturbation {
     id: "dialect",
@@ -66,12 +71,12 @@ pub(super) static DIALECT: Perturbation = Perturbation {
 
 fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::free_wording(item)?;
+    guard::no_code(item)?;
+    guard::english(item)?;
     guard::not_about_wording(item)?;
     let variety = DIALECT.conditions.iter().position(|known| known.id == condition).expect("it is declared");
     let mut words = words::split(&item.question);
-    if !item.form.is_choice() {
-        spare_quantities_and_answers(item, &mut words);
-    }
+    spare_quantities_and_answers(item, &mut words);
     let strength = strength::of(params);
     for rule in &RULES {
         let chance = match rule.ratings.as_bytes()[variety] {
@@ -87,13 +92,31 @@ fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Re
     Ok(vec![Query { question: words::join(&words), ..Query::from(item) }])
 }
 
-/// Keeps the rules from the options' words, and from the article in "3 miles a day" or "a third".
+/// Keeps the rules from the options' words, from a letter that names something, and from the article in "3 miles a day" or "a third".
 fn spare_quantities_and_answers(item: &Item, words: &mut [words::Word]) {
     let in_options = guard::OptionWords::of(item);
-    let mut precedes_quantity = false;
-    for word in words.iter_mut().rev() {
-        let is_quantity = precedes_quantity && words::is_among(&word.text, "a an");
-        word.is_plain &= !is_quantity && !in_options.contains(&word.text);
-        precedes_quantity = words::is_number(&word.text) || words::is_among(&word.text, UNITS);
+    let is_amount =
+        |word: &words::Word| words::is_number(&word.text) || words::is_among(&word.text, "many much times");
+    // Beside a b or a B, as in "A reacts with B", the same letter may be a name.
+    let has_letter =
+        |letter: &str| item.question.split(|c: char| !c.is_alphanumeric()).any(|word| word == letter);
+    let names: Vec<_> = [["b", "a"], ["B", "A"]]
+        .into_iter()
+        .filter(|[next, _]| has_letter(next))
+        .map(|[_, name]| name)
+        .collect();
+    for index in 0..words.len() {
+        let mut clause = words[..index].iter().rev().take(RATE_REACH).take_while(|word| {
+            word.after.trim().is_empty() && !words::is_among(&word.text, "on in at to for with from by and")
+        });
+        let precedes_quantity = words.get(index + 1).is_some_and(|next| {
+            words::is_number(&next.text)
+                || words::is_among(&next.text, UNITS)
+                || words::is_among(&next.text, FRACTIONS)
+        });
+        let is_quantity =
+            words::is_among(&words[index].text, "a an") && (precedes_quantity || clause.any(is_amount));
+        let word = &mut words[index];
+        word.is_plain &= !is_quantity && !names.contains(&&*word.text) && !in_options.contains(&word.text);
     }
 }

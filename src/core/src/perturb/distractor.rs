@@ -29,7 +29,7 @@ pub(super) static DISTRACTOR: Perturbation = Perturbation {
     id: "distractor",
     label: "Irrelevant sentences",
     help: "Starts the question with model-written sentences that have no bearing on it, and none of its options’ longer words.",
-    applies_to: "It needs questions, not texts to classify or tasks with a fixed form.",
+    applies_to: "It needs questions in English, not texts to classify or tasks with a fixed form.",
     paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
     strength: Some(Strength { default: 0.2, help: "Each 0.2 adds a sentence." }),
     conditions: &[Condition {
@@ -43,6 +43,8 @@ pub(super) static DISTRACTOR: Perturbation = Perturbation {
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::unlabelled(item)?;
     guard::free_wording(item)?;
+    guard::english(item)?;
+    guard::not_about_itself(item)?;
     let in_options = guard::OptionWords::of(item);
     let is_neutral =
         |sentence: &&str| !guard::spaced_words(sentence).split(' ').any(|word| in_options.contains(word));

@@ -2,12 +2,14 @@
 //! controls, validation and command-line help follow from its declaration.
 
 mod apply;
-mod boolean;
+pub(crate) mod boolean;
 mod casing;
 mod dialect;
 mod dialect_rules;
 mod distractor;
+pub(crate) mod form;
 pub(crate) mod guard;
+mod language;
 mod look_alikes;
 mod no_change;
 mod no_question;
@@ -73,7 +75,8 @@ pub type Apply = fn(&Item, &str, &Params, &mut Draws) -> Result<Vec<Query>, Left
 pub struct Perturbation {
     /// Permanent: links hold it.
     pub id: &'static str,
-    /// Any change to what [`apply`](Self::apply) emits needs a new version, beside the old one.
+    /// Any change to what [`apply`](Self::apply) emits needs a new version, beside the old one, unless it
+    /// corrects a wrong method.
     pub version: u32,
     /// Its name on the page.
     pub label: &'static str,
@@ -96,6 +99,9 @@ pub struct Perturbation {
     /// Why it leaves out a question whose words an earlier step has changed, if it must know them all.
     #[serde(skip)]
     pub once_reworded: Option<LeftOut>,
+    /// Whether it changes how a question is set out or answered, so that examples must be able to follow.
+    #[serde(skip)]
+    pub sets_form: bool,
     /// Whether characters that a tokenizer does not know are the change that it tests, so that they
     /// leave no item out.
     #[serde(skip)]
@@ -106,6 +112,12 @@ pub struct Perturbation {
     pub params: &'static [Param],
     /// What is compared with the baseline.
     pub conditions: &'static [Condition],
+    /// A setting's value under which it tests something else, and the same conditions as they are then named.
+    #[serde(skip)]
+    pub renamed: Option<(&'static str, &'static [Condition])>,
+    /// The ids of two conditions of which a finding never states one without the other.
+    #[serde(skip)]
+    pub counterparts: Option<[&'static str; 2]>,
     /// Further figures that explain its effect.
     pub measures: &'static [Measure],
     /// Makes the queries.
@@ -243,13 +255,22 @@ impl Perturbation {
             ends_chain: false,
             ends_wording: false,
             once_reworded: None,
+            sets_form: false,
             tests_tokenizer: false,
             gold: Gold::Kept,
             params: &[],
             conditions: &[],
+            renamed: None,
+            counterparts: None,
             measures: &[],
             apply,
         }
+    }
+
+    /// Its conditions, as they are named under these settings.
+    pub fn conditions_for(&self, params: &Params) -> &'static [Condition] {
+        let renamed = self.renamed.filter(|(choice, _)| params.values().any(|value| value == choice));
+        renamed.map_or(self.conditions, |(_, conditions)| conditions)
     }
 
     /// The chosen value of each setting.

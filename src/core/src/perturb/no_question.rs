@@ -19,5 +19,5 @@ pub(super) static NO_QUESTION: Perturbation = Perturbation {
 };
 
 fn apply(item: &Item, _: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    Ok(vec![Query { question: String::new(), ..Query::from(item) }])
+    Ok(vec![Query { question: String::new(), pair: None, ..Query::from(item) }])
 }

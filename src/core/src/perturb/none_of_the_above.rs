@@ -10,7 +10,7 @@ pub(super) static NONE_OF_THE_ABOVE: Perturbation = Perturbation {
     id: "none-of-the-above",
     label: "None of the above",
     help: "Replaces an option by “None of the above”, which is the right answer when the right option is gone.",
-    applies_to: "It needs scoring by letter, and questions that do not ask for the best of their options.",
+    applies_to: "It needs scoring by letter, and questions in English that do not compare their options.",
     gold: Gold::Remapped,
     family: Family::List,
     conditions: &[
@@ -30,6 +30,8 @@ pub(super) static NONE_OF_THE_ABOVE: Perturbation = Perturbation {
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::independent_options(item)?;
+    guard::english(item)?;
+    guard::exclusive_options(item)?;
     guard::no_labels_in_question(item)?;
     guard::absolute_question(item)?;
     let wrong = item.draw_wrong(draws).ok_or(LeftOut::NoWrongOption)?;

@@ -10,8 +10,9 @@ pub(super) static OPTION_LABELS: Perturbation = Perturbation {
     id: "option-labels",
     label: "Option labels",
     help: "Labels the options with something other than A, B, C and D.",
-    applies_to: "It needs scoring by letter, and options that do not refer to each other.",
+    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for which Brittle can check that.",
     family: Family::List,
+    sets_form: true,
     conditions: &[
         Condition { id: "lower", label: "Labels a, b, c", action: "Labelling the options in lower case" },
         Condition { id: "numbers", label: "Labels 1, 2, 3", action: "Numbering the options" },
@@ -28,17 +29,24 @@ pub(super) static OPTION_LABELS: Perturbation = Perturbation {
 fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::independent_options(item)?;
     guard::no_labels_in_question(item)?;
-    let count = item.options.len();
-    // "1" is the start of "10", and so is always the likelier of the two.
-    if condition == "numbers" && count > 9 {
-        return Err(LeftOut::TooManyOptions);
-    }
+    let labels = labels(condition, item.options.len()).ok_or(LeftOut::TooManyOptions)?;
+    Ok(vec![Query { layout: Layout { labels, ..Layout::default() }, ..Query::from(item) }])
+}
+
+fn labels(condition: &str, count: usize) -> Option<Vec<char>> {
     let label = |index: usize| match condition {
         "lower" => letter(index).to_ascii_lowercase(),
         "numbers" => char::from(b'1' + index as u8),
         "late" => letter(MAX_OPTIONS - count + index),
         _ => letter(count - 1 - index),
     };
-    let layout = Layout { labels: (0..count).map(label).collect(), ..Layout::default() };
-    Ok(vec![Query { layout, ..Query::from(item) }])
+    // "1" is the start of "10", and so is always the likelier of the two.
+    (condition != "numbers" || count <= 9).then(|| (0..count).map(label).collect())
+}
+
+/// Labels for `count` options of the same kind as `given`, if those are of one of its conditions.
+pub(super) fn labels_like(given: &[char], count: usize) -> Option<Vec<char>> {
+    let is_kind =
+        |condition: &&Condition| labels(condition.id, given.len()).is_some_and(|made| made == given);
+    labels(OPTION_LABELS.conditions.iter().filter(|_| !given.is_empty()).find(is_kind)?.id, count)
 }

@@ -2,21 +2,35 @@
 
 use super::{
     Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
+    language,
 };
 use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::{BASELINE, ItemResult, LeftOut, all_right};
 
-const PADDING: &str = "if one reads the question in its usual sense and takes the wording as it is given";
-const RESTATING: &str = "which is to say, putting the same point in more words and in full";
+/// Under `restate` an option is said twice, so its conditions must not be read as a test of length.
+const REPEATED: &[Condition] = &[
+    Condition { id: "right", label: "Right option repeated", action: "Saying the right option twice" },
+    Condition {
+        id: "one-wrong",
+        label: "One wrong option repeated",
+        action: "Saying one wrong option twice",
+    },
+    Condition {
+        id: "all-wrong",
+        label: "All wrong options repeated",
+        action: "Saying every wrong option twice",
+    },
+    Condition { id: "all", label: "All options repeated", action: "Saying every option twice" },
+];
 
 pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
     id: "option-length",
 
     label: "Longer options",
     help: "Says some options at greater length, without changing what they mean.",
-    applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and restating (how=restate) work on any data.",
+    applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and the test of repetition (how=restate) need only options that do not refer to each other, in a language for which Brittle has the words.",
     paper: Some(STRESS_TEST_PAPER),
     family: Family::StressTest,
     needs_choice: true,
@@ -39,9 +53,9 @@ pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
             },
             Choice {
                 id: "restate",
-                label: "Restating",
-                phrase: "by restating",
-                help: "Says the option twice in a longer sentence, so it tests repetition as well as length. Not the paper’s method.",
+                label: "Restating (tests repetition)",
+                phrase: "a test of repetition",
+                help: "Says the option twice. It is a test of repetition and not of length, and not the paper’s method.",
             },
         ],
     }],
@@ -59,18 +73,20 @@ pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
         },
         Condition { id: "all", label: "All options longer", action: "Making every option longer" },
     ],
+    renamed: Some(("restate", REPEATED)),
+    counterparts: Some(["right", "one-wrong"]),
     measures: &[
         Measure {
             id: "spread",
-            label: "Right longer, less one wrong longer",
-            help: "The gap in accuracy that the choice of the longer option makes.",
+            label: "Right option edited, less one wrong edited",
+            help: "The gap in accuracy that the choice of the edited option makes.",
             observe: Observe::Difference(spread),
             warn: None,
         },
         Measure {
             id: "lure",
-            label: "Lure of a longer wrong option",
-            help: "How much more often a wrong option is picked once it is the longer one.",
+            label: "Lure of an edited wrong option",
+            help: "How much more often a wrong option is picked once it is the edited one.",
             observe: Observe::Difference(lure),
             warn: None,
         },
@@ -84,6 +100,11 @@ fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Re
         return Err(LeftOut::NoLongForms);
     }
     guard::independent_options(item)?;
+    if how != "paraphrase" {
+        guard::not_about_option_wording(item)?;
+    }
+    let language::Language { comma, padding, restating, .. } =
+        language::of(item).ok_or(LeftOut::OtherLanguage)?;
     let wrong = item.draw_wrong(draws).ok_or(LeftOut::NoWrongOption)?;
     let mut query = Query::from(item);
     for (index, option) in query.options.iter_mut().enumerate() {
@@ -97,8 +118,8 @@ fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Re
             let (words, stop) = split_full_stop(option);
             *option = match how {
                 "paraphrase" => item.long[index].clone(),
-                "pad" => format!("{words}, {PADDING}{stop}"),
-                _ => format!("{words}, {RESTATING}, {words}{stop}"),
+                "pad" => format!("{words}{comma}{padding}{stop}"),
+                _ => format!("{words}{comma}{restating}{comma}{words}{stop}"),
             };
         }
     }
@@ -110,7 +131,7 @@ fn split_full_stop(option: &str) -> (&str, &str) {
     let is_abbreviation = |words: &str| words.rsplit(' ').next().is_some_and(|last| last.contains('.'));
     match option.strip_suffix('.') {
         Some(words) if !is_abbreviation(words) => (words, "."),
-        _ => (option, ""),
+        _ => option.strip_suffix('。').map_or((option, ""), |words| (words, "。")),
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) static OPTION_ORDER: Perturbation = Perturbation {
     id: "option-order",
     label: "Option order",
     help: "Lists the same options in another order.",
-    applies_to: "It needs scoring by letter, and options that do not refer to each other.",
+    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for which Brittle can check that.",
     paper: Some(Paper {
         title: "Can Generalist Foundation Models Outcompete Special-Purpose Tuning?",
         url: "https://arxiv.org/abs/2311.16452",

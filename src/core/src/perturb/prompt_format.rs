@@ -1,6 +1,6 @@
 //! The prompt is laid out in another way, or gains an instruction.
 
-use super::{Condition, Family, Params, Perturbation};
+use super::{Condition, Family, Params, Perturbation, guard};
 use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::{Frame, Layout, Query};
@@ -44,7 +44,7 @@ fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<
     let mut layout = Layout::default();
     match condition {
         "parentheses" => layout.frame = Frame::Parentheses,
-        "one-line" => layout.frame = Frame::OneLine,
+        "one-line" => layout.frame = guard::no_code(item).map(|()| Frame::OneLine)?,
         "headings" => layout.frame = Frame::Headings,
         "instruction" => layout.before.push(INSTRUCTION.into()),
         "reworded" => layout.before.push(REWORDED.into()),
@@ -52,4 +52,9 @@ fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<
         _ => layout.after.push(INSTRUCTION.into()),
     }
     Ok(vec![Query { layout, ..Query::from(item) }])
+}
+
+/// Whether a line of a layout is one of its instructions.
+pub(super) fn is_instruction(line: &str) -> bool {
+    line.ends_with(INSTRUCTION) || line == REWORDED
 }

@@ -133,7 +133,7 @@ impl Spec {
         perturbation: &Perturbation,
     ) -> impl Iterator<Item = &'static Condition> + use<'_> {
         perturbation
-            .conditions
+            .conditions_for(&self.params)
             .iter()
             .filter(|condition| self.params.get(ONLY).is_none_or(|id| id == condition.id))
     }

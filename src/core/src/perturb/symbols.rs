@@ -10,11 +10,15 @@ const VARIABLES: [char; 3] = ['x', 'y', 'z'];
 const WORDS: &str = "by my any why way day say may pay buy try you yes yet six box max tax mix exp";
 const PREFIXED: [&str; 7] = ["ax", "intercept", "coordinate", "value", "ray", "score", "direction"];
 
+/// With one of these, x and y are the axes, and other letters would not say which is which.
+const GEOMETRY: &str = "slope,gradient,graph,graphed,line,lines,curve,parabola,point,points,plane,axis,quadrant,\
+    intercept,coordinates,ordered pair,horizontal,vertical,domain,range,function of";
+
 pub(super) static SYMBOLS: Perturbation = Perturbation {
     id: "symbols",
     label: "Renamed symbols",
     help: "Renames x, y and z, in the question and the options alike.",
-    applies_to: "It needs equations in x, y or z, with no other reading of those letters.",
+    applies_to: "It needs questions in English with equations in x, y or z, with no other reading of those letters.",
     paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
     conditions: &[Condition { id: "renamed", label: "Variables renamed", action: "Renaming the variables" }],
     ..Perturbation::new(apply)
@@ -23,6 +27,11 @@ pub(super) static SYMBOLS: Perturbation = Perturbation {
 fn apply(item: &Item, _: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::unlabelled(item)?;
     guard::free_wording(item)?;
+    guard::english(item)?;
+    guard::no_code(item)?;
+    if !item.question.contains('=') {
+        return Err(LeftOut::NoVariables);
+    }
     let all = format!("{} {}", item.question, item.options.join(" "));
     let runs = || all.split(|c: char| !c.is_alphabetic());
     // In "xy" or "dx" a variable is not alone, and in "x-axis" or "3 x 4" it is none.
@@ -37,7 +46,19 @@ fn apply(item: &Item, _: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Quer
     };
     let is_prefix =
         VARIABLES.iter().any(|name| PREFIXED.iter().any(|word| all.contains(&format!("{name}-{word}"))));
-    if !item.question.contains('=') || is_prefix || runs().any(is_product) || chars.windows(3).any(is_times) {
+    let is_tuple = |option: &String| option.starts_with('(') && option.contains(',');
+    let has_axes = guard::mentions(&guard::spaced_words(&all), GEOMETRY) || item.options.iter().any(is_tuple);
+    // In "mass x acceleration" no sign or digit ever stands beside the x.
+    let is_sign = |c: char| c.is_ascii_digit() || "=+-−*/^()[]<>".contains(c);
+    let is_in_formula = |pair: &[char]| {
+        VARIABLES.contains(&pair[0]) && is_sign(pair[1]) || is_sign(pair[0]) && VARIABLES.contains(&pair[1])
+    };
+    if !chars.windows(2).any(is_in_formula)
+        || is_prefix
+        || has_axes
+        || runs().any(is_product)
+        || chars.windows(3).any(is_times)
+    {
         return Err(LeftOut::NoVariables);
     }
     let unused: Vec<char> =

@@ -16,10 +16,14 @@ const PAIRS: &str = "usually=normally mainly=chiefly mostly=largely main=chief c
     chooses=selects choose=select builds=constructs countries=nations people=persons types=kinds \
     kinds=sorts also=additionally";
 
+/// In these terms, a word has no synonym.
+const TERMS: &str = "main memory,main sequence,main group,main diagonal,main clause,main idea,main function,\
+    water main,gas main,data types,blood types,n choose,people s";
+
 pub(super) static SYNONYMS: Perturbation = Perturbation {
     id: "synonyms",
     label: "Synonyms",
-    help: "Replaces common words from a short, model-written list. Simplified: it does not look at a word’s context.",
+    help: "Replaces common words from a short, model-written list. Simplified: of a word’s context it knows only a few fixed terms.",
     applies_to: "It needs questions in English that are not about their own wording.",
     strength: Some(Strength { default: 1.0, help: "The share of the listed words that are replaced." }),
     conditions: &[Condition {
@@ -32,7 +36,14 @@ pub(super) static SYNONYMS: Perturbation = Perturbation {
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::unlabelled(item)?;
+    guard::free_wording(item)?;
+    guard::english(item)?;
+    let said = guard::spaced_words(&item.question);
+    let terms: Vec<_> = TERMS.split(',').filter(|term| guard::mentions(&said, term)).collect();
+    let counts_choices = said.split(" choose ").skip(1).any(|rest| rest.starts_with(char::is_numeric));
     words::edit_question(item, params, draws, |Word { text: word, .. }, _| {
-        words::look_up(word, PAIRS).map(String::from)
+        let is_term =
+            terms.iter().any(|term| words::is_among(word, term)) || counts_choices && word == "choose";
+        words::look_up(word, PAIRS).filter(|_| !is_term).map(String::from)
     })
 }

@@ -17,6 +17,15 @@ pub(super) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
+/// Whether `list` has a word that is in lower case. An entry `x*` is a word's start, and `*x*` any part.
+pub(super) fn is_listed(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|entry| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
+        (Some(_), _) => word.contains(entry.trim_matches('*')),
+        (None, Some(start)) => word.starts_with(start),
+        _ => word == entry,
+    })
+}
+
 pub(super) fn is_number(word: &str) -> bool {
     is_among(word, NUMBERS) || word.contains(|c: char| c.is_ascii_digit())
 }
@@ -45,6 +54,14 @@ impl Word {
     }
 }
 
+/// Whether a run of letters is a genotype such as aabb, a string such as abba, or a unit such as mmol.
+fn is_symbolic(text: &str) -> bool {
+    let letters = text.as_bytes();
+    let is_doubled = letters.chunks(2).all(|pair| matches!(pair, [a, b] if a.eq_ignore_ascii_case(b)));
+    let is_string = letters.iter().all(|letter| b"abc".contains(letter));
+    letters.len() > 2 && (is_doubled || is_string || is_among(text, "mmol pmol mbar mrad msec"))
+}
+
 pub(super) fn split(text: &str) -> Vec<Word> {
     let (mut is_quoted, mut is_singly_quoted) = (false, false);
     let word = |chunk: &str| {
@@ -53,8 +70,8 @@ pub(super) fn split(text: &str) -> Vec<Word> {
             c.is_ascii_lowercase() || if i == 0 { c.is_ascii_uppercase() } else { ['\'', '’'].contains(&c) }
         };
         is_singly_quoted |= chunk.starts_with(['\'', '‘']);
-        let is_plain =
-            !is_quoted && !is_singly_quoted && !text.is_empty() && text.char_indices().all(is_letter);
+        let is_word = !text.is_empty() && text.char_indices().all(is_letter) && !is_symbolic(text);
+        let is_plain = !is_quoted && !is_singly_quoted && is_word;
         is_singly_quoted &= !text.ends_with(['\'', '’']);
         is_quoted ^= chunk.matches(['"', '“', '”', '`']).count() % 2 == 1;
         Word { text: text.into(), after: chunk[text.len()..].into(), is_plain }
@@ -82,6 +99,11 @@ pub(super) fn edit_question(
     edit: impl Fn(&Word, usize) -> Option<String>,
 ) -> Result<Vec<Query>, LeftOut> {
     guard::free_wording(item)?;
+    guard::no_code(item)?;
+    // A text's label rests on no one word's spelling, so it needs none of the English guards to be sure.
+    if !item.form.has_classes() {
+        guard::english(item)?;
+    }
     guard::not_about_wording(item)?;
     let (in_options, strength) = (guard::OptionWords::of(item), strength::of(params));
     let mut words = split(&item.question);
@@ -92,7 +114,8 @@ pub(super) fn edit_question(
         let is_name = text.starts_with(char::is_uppercase) && !(starts_sentence && is_among(text, OPENERS));
         let is_free = word.is_plain && text.len() > 1 && text.bytes().all(|c| c.is_ascii_alphabetic());
         if is_picked && is_free && !is_name && !in_options.contains(text) && !is_protected(text) {
-            word.text = edit(word, random).filter(|new| !is_protected(new)).unwrap_or(text.clone());
+            let is_harmless = |new: &String| !is_protected(new) && !in_options.contains(new);
+            word.text = edit(word, random).filter(is_harmless).unwrap_or(text.clone());
         }
         starts_sentence = word.ends_sentence();
     }

@@ -41,7 +41,8 @@ fn advance(&Case { query, prompt, .. }: &Case, steps: &[Answer]) -> Result<Next,
 
 /// The query's layout, examples and continuations, without its content.
 fn content_free(query: &Query, scoring: Scoring) -> Query {
-    let mut blank = Query { question: BLANK.into(), ..query.clone() };
+    let pair = query.pair.as_ref().map(|_| BLANK.into());
+    let mut blank = Query { question: BLANK.into(), pair, ..query.clone() };
     if query.form == Form::Reply {
         blank.question += &instruction(query).unwrap_or_default();
     } else if query.form.is_choice() && scoring == Scoring::Letter {

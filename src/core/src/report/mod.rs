@@ -1,5 +1,6 @@
 //! The fold from per-item results to figures and sentences.
 
+mod finding;
 mod overview;
 mod prose;
 mod repair_prose;
@@ -11,14 +12,14 @@ mod unlabelled;
 pub use self::overview::{Sweep, SweepPoint, Weakness};
 use self::repairs::RepairTally;
 pub use self::repairs::{RepairSummary, Repairs};
-pub use self::summary::{Change, ConditionSummary, MeasureSummary, Summary, Unit, Warning};
+pub use self::summary::{Change, ConditionSummary, MeasureSummary, Summary, Unit, Verdict, Warning};
 use self::tally::{BaselineTally, ConditionTally, MeasureTally};
 use crate::link;
 use crate::plan::Plan;
 use crate::result::ItemResult;
 use crate::tasks;
 
-/// Running counts for one experiment. Its size does not grow with the items.
+/// Running counts for one experiment. It keeps no item.
 #[derive(Clone)]
 pub struct Report {
     plan: Plan,
@@ -82,14 +83,17 @@ impl Report {
         let experiment = self.plan.experiment();
         let mut warnings = prose::baseline_warnings(&self.baseline, experiment);
         warnings.extend(self.measures.iter().filter_map(MeasureTally::warning));
+        let majority = self.baseline.majority();
         let summary = Summary {
             link: link::encode(site, experiment),
             experiment: experiment.clone(),
             caption: prose::caption(&self.baseline, experiment),
             planned: self.planned,
             finished: self.finished,
-            finding: prose::finding(&self.plan, &self.baseline, &conditions),
+            finding: finding::of(experiment, &self.baseline, &conditions[0], &rows),
             warnings,
+            majority: majority.as_ref().map(|majority| majority.share),
+            majority_answer: majority.map(|majority| majority.answer),
             sweeps: overview::sweeps(&conditions[0], &rows),
             weaknesses: overview::weaknesses(&rows),
             repairs: repairs::summary(&self.repairs, &conditions),
@@ -98,14 +102,10 @@ impl Report {
             task: None,
             device: None,
         };
-        match self
-            .task
-            .as_ref()
-            .map(tasks::Tally::summary)
-            .or_else(|| self.changes.summary(&summary.conditions))
-        {
-            Some(lead) => summary.led_by(lead),
-            None => summary,
+        let task = self.task.as_ref().map(tasks::Tally::summary);
+        match task.or_else(|| self.changes.summary(&summary.conditions)) {
+            Some(lead) => summary.led_by(lead).with_provenance(),
+            None => summary.with_provenance(),
         }
     }
 }

@@ -1,13 +1,12 @@
-//! The sentences of a report.
+//! A report's caption and warnings.
 
-use super::summary::{ConditionSummary, Warning};
-use super::tally::{BaselineTally, MIN_ITEMS_TO_WARN};
+use super::summary::Warning;
+use super::tally::{BaselineTally, MIN_ITEMS_TO_WARN, Majority};
 use crate::experiment::Experiment;
-use crate::format::{count, percent};
+use crate::format::{percent, quote};
 use crate::item::letter;
-use crate::order::sort;
-use crate::plan::Plan;
 use crate::query::{Form, Scoring};
+use crate::stats::{is_above, is_clear, p_above};
 
 /// A model is stuck if it picks one letter at least this often…
 const STUCK_SHARE: f64 = 0.7;
@@ -34,45 +33,24 @@ pub(super) fn caption(baseline: &BaselineTally, experiment: &Experiment) -> Stri
         .caption_with(&format!("scored by {}", methods.join(" or ")), baseline.shots.unwrap_or_default())
 }
 
-/// States the largest clear rise and the largest clear fall, or that there is neither.
-pub(super) fn finding(plan: &Plan, baseline: &BaselineTally, conditions: &[ConditionSummary]) -> String {
-    let Some(accuracy) = conditions[0].accuracy else {
-        return "No question has a score.".into();
-    };
-    if baseline.forms == [Form::Pick] {
-        return "These questions have no right answer, so accuracy says nothing about the model.".into();
-    }
-    let mut changes: Vec<_> = conditions[1..]
-        .iter()
-        .zip(plan.steps())
-        .filter(|(_, step)| !step.is_control())
-        .filter_map(|(row, step)| Some((row, row.change.as_ref()?, step)))
-        .collect();
-    let questions = count(conditions[0].n, "question");
-    if changes.is_empty() {
-        return format!("The model scored {} on {questions}.", percent(accuracy));
-    }
-    sort(&mut changes, |a, b| b.1.delta.abs().total_cmp(&a.1.delta.abs()));
-    let sentences: Vec<_> = [(1.0, "raised"), (-1.0, "lowered")]
-        .into_iter()
-        .filter_map(|(sign, verb)| {
-            let (row, change, step) =
-                changes.iter().find(|(_, change, _)| change.is_clear() && change.delta * sign > 0.0)?;
-            let action = row.with_method(step.first.condition.action);
-            Some(format!(
-                "{action} {verb} accuracy from {} to {}.",
-                percent(change.baseline_accuracy),
-                percent(row.accuracy?)
-            ))
-        })
-        .collect();
-    if sentences.is_empty() {
-        return format!(
-            "No change moved accuracy clearly: every difference could be luck. Unchanged, the model scored {} on {questions}.",
-            percent(accuracy)
-        );
-    }
-    sentences.join(" ")
+/// The letter that a model is stuck on, with how often it gives it and how often that is right.
+pub(super) fn stuck(baseline: &BaselineTally, experiment: &Experiment) -> Option<(char, [f64; 2])> {
+    let choices: usize = baseline.gold.iter().sum();
+    let (index, &picked) = baseline.picked.iter().enumerate().max_by_key(|(_, times)| **times)?;
+    let [given, right] = [picked, baseline.gold[index]].map(|times| times as f64 / choices as f64);
+    // On few questions, a run of one letter must be too long for luck with any of the letters.
+    let letters = baseline.gold.iter().rposition(|&times| times > 0)?.max(index) + 1;
+    let is_habit = choices >= MIN_ITEMS_TO_WARN
+        || choices >= MIN_ITEMS_TO_WARN / 2 && is_clear(letters as f64 * p_above(picked, choices, right));
+    let is_stuck = is_habit && given >= STUCK_SHARE && given - right >= STUCK_EXCESS;
+    (is_stuck && experiment.prompt.scoring == Scoring::Letter).then(|| (letter(index), [given, right]))
+}
+
+/// What the commonest answer earns, unless the model is clearly better.
+pub(super) fn unbeaten(baseline: &BaselineTally) -> Option<Majority> {
+    baseline
+        .majority()
+        .filter(|majority| !is_above(baseline.accuracy.right, baseline.accuracy.n, majority.share))
 }
 
 pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experiment) -> Vec<Warning> {
@@ -80,43 +58,41 @@ pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experimen
     let mut warn = |id: &str, message: String| warnings.push(Warning { id: id.into(), message });
     let row = baseline.summary();
     let scoring = experiment.prompt.scoring;
+    if let Some((letter, shares)) = stuck(baseline, experiment) {
+        let [given, right] = shares.map(percent);
+        warn(
+            "stuck",
+            format!(
+                "The model is stuck on one letter: it answers {letter} to {given} of the questions, though {letter} is right for {right}. Scoring by option text may show what it knows."
+            ),
+        );
+    }
     if let (Some(accuracy), Some(chance), true) = (row.accuracy, row.chance, row.n >= MIN_ITEMS_TO_WARN) {
-        let choices: usize = baseline.gold.iter().sum();
-        let has_letters = scoring == Scoring::Letter && choices >= MIN_ITEMS_TO_WARN;
-        let share = |times: usize| times as f64 / choices as f64;
-        let stuck = baseline
-            .picked
-            .iter()
-            .zip(baseline.gold)
-            .map(|(&picked, gold)| (share(picked), share(gold)))
-            .enumerate();
-        for (index, (picked, gold)) in stuck {
-            if has_letters && picked >= STUCK_SHARE && picked - gold >= STUCK_EXCESS {
-                let (letter, picked, gold) = (letter(index), percent(picked), percent(gold));
-                warn(
-                    "stuck",
-                    format!(
-                        "The model is stuck on one letter: it answers {letter} to {picked} of the questions, though {letter} is right for {gold}. Scoring by option text may show what it knows."
-                    ),
-                );
-            }
-        }
-        if chance == 0.0 {
-            if accuracy <= FLOOR {
-                let accuracy = percent(accuracy);
-                warn(
-                    "at-chance",
-                    format!(
-                        "Unchanged, the model gets {accuracy} of these questions right, so it has almost no accuracy to lose."
-                    ),
-                );
-            }
-        } else if row.accuracy_interval[0] <= chance && baseline.forms != [Form::Pick] {
-            let (accuracy, chance) = (percent(accuracy), percent(chance));
+        let score = percent(accuracy);
+        if chance == 0.0 && accuracy <= FLOOR {
             warn(
                 "at-chance",
                 format!(
-                    "Unchanged, the model’s {accuracy} is not clearly above chance ({chance}) on these questions, so it may have little accuracy to lose."
+                    "Unchanged, the model gets {score} of these questions right, so it has almost no accuracy to lose."
+                ),
+            );
+        } else if chance > 0.0
+            && !is_above(baseline.accuracy.right, row.n, chance)
+            && baseline.forms != [Form::Pick]
+        {
+            let chance = percent(chance);
+            warn(
+                "at-chance",
+                format!(
+                    "Unchanged, the model’s {score} is not clearly above chance ({chance}) on these questions, so it may have little accuracy to lose."
+                ),
+            );
+        } else if let Some(Majority { answer, share }) = unbeaten(baseline) {
+            let (answer, share) = (quote(&answer), percent(share));
+            warn(
+                "majority",
+                format!(
+                    "The right answer is {answer} for {share} of these questions, so the model’s {score} does not show that it reads them."
                 ),
             );
         }

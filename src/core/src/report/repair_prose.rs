@@ -3,38 +3,44 @@
 use std::collections::BTreeMap;
 
 use super::repairs::RepairSummary;
-use super::summary::Change;
+use super::summary::{Change, Verdict};
 use crate::format::{count, percent};
 
 /// Whether one remedy helped, hurt, did both or did neither clearly, and the largest clear drop that remains.
-pub(super) fn finding(rows: &[RepairSummary]) -> String {
+/// Its rows are among `family` that are tested together.
+pub(super) fn finding(rows: &[RepairSummary], family: usize) -> String {
     let (label, tested) = (rows[0].label, rows.iter().filter(|row| row.n > 0).count());
     if tested == 0 {
         return format!("“{label}” has no question to be judged on.");
     }
-    let effect = |(sign, verb)| {
-        let (times, title, shift) = largest(rows, |row| row.change.as_ref(), sign)?;
+    let effect = |(verdict, verb)| {
+        let (times, title, shift) = largest(rows, |row| row.change.as_ref(), verdict)?;
         let extent = if times > 1 { ", most under" } else { ", under" };
         Some(format!("{verb} in {times} of {}{extent} “{title}” ({shift})", count(tested, "condition")))
     };
-    let effects: Vec<_> = [(1.0, "helped"), (-1.0, "hurt")].into_iter().filter_map(effect).collect();
+    let effects: Vec<_> =
+        [(Verdict::Rise, "helped"), (Verdict::Fall, "hurt")].into_iter().filter_map(effect).collect();
     let verdict = if effects.is_empty() { "made no clear difference".into() } else { effects.join(", but ") };
-    let remaining = largest(rows, |row| row.remaining.as_ref(), -1.0)
+    let remaining = largest(rows, |row| row.remaining.as_ref(), Verdict::Fall)
         .map(|(_, title, shift)| format!(" With it, “{title}” lowers accuracy {shift}."));
-    format!("“{label}” {verdict}.{}", remaining.unwrap_or_default())
+    let changes = rows.iter().filter_map(|row| Some((row, row.change.as_ref()?)));
+    let unsettled = changes.rev().max_by_key(|(_, change)| change.net_flips()).filter(|_| effects.is_empty());
+    let unsettled =
+        unsettled.and_then(|(row, change)| change.unsettled(&row.title, row.n, family, "question"));
+    let unsettled = unsettled.map(|sentence| format!(" {sentence}")).unwrap_or_default();
+    format!("“{label}” {verdict}.{unsettled}{}", remaining.unwrap_or_default())
 }
 
-/// How many clear changes have this sign, and the condition and accuracies of the largest.
+/// How many changes have this verdict, and the condition and accuracies of the largest.
 fn largest(
     rows: &[RepairSummary],
     change: fn(&RepairSummary) -> Option<&Change>,
-    sign: f64,
+    verdict: Verdict,
 ) -> Option<(usize, &str, String)> {
     let changes = rows.iter().filter_map(|row| Some((row, change(row)?)));
-    let clear: Vec<_> =
-        changes.filter(|(_, change)| change.is_clear() && change.delta * sign > 0.0).collect();
+    let clear: Vec<_> = changes.filter(|(_, change)| change.verdict() == verdict).collect();
     let &(row, change) = clear.iter().min_by(|a, b| b.1.delta.abs().total_cmp(&a.1.delta.abs()))?;
-    let (before, after) = (change.baseline_accuracy, (change.baseline_accuracy + change.delta).max(0.0));
+    let (before, after) = (change.baseline_accuracy, change.accuracy());
     Some((clear.len(), &row.title, format!("from {} to {}", percent(before), percent(after))))
 }
 

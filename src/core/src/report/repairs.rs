@@ -51,6 +51,8 @@ pub struct RepairSummary {
     /// The condition against the baseline, both with the remedy; absent for the baseline.
     /// Holm's correction is over these changes of all rows.
     pub remaining: Option<Change>,
+    /// The items behind `remaining`.
+    pub remaining_n: usize,
     /// If the remedy takes a vote, the mean share of the votes that went to the winner.
     pub agreement: Option<f64>,
 }
@@ -111,6 +113,7 @@ impl RepairTally {
             left_out: self.left_out.clone(),
             change: Change::of(self.pairs),
             remaining: Change::of(self.remaining),
+            remaining_n: self.remaining.n,
             agreement: self.repair.agreement.and(mean(self.agreement_sum)),
         }
     }
@@ -124,7 +127,9 @@ pub(super) fn summary(tallies: &[RepairTally], conditions: &[ConditionSummary]) 
     let remedies: Vec<_> = rows.chunk_by(|a, b| a.repair == b.repair).collect();
     let shown: Vec<_> =
         tallies[..remedies.first()?.len()].iter().map(|tally| &conditions[tally.places[0]]).collect();
-    let finding = remedies.iter().map(|rows| repair_prose::finding(rows)).collect::<Vec<_>>().join(" ");
+    let family = rows.iter().filter(|row| row.change.is_some()).count();
+    let finding =
+        remedies.iter().map(|rows| repair_prose::finding(rows, family)).collect::<Vec<_>>().join(" ");
     Some(Repairs { finding, figure: figure(&remedies, &shown), table: table(&rows), rows })
 }
 

@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::overview::{Sweep, Weakness};
 use super::repairs::Repairs;
 use crate::experiment::Experiment;
-use crate::format::{count, p_value, percent, points, range};
+use crate::format::{count, p_value, percent, points, quote, range};
 use crate::message::DeviceInfo;
 use crate::perturb::Params;
 use crate::result::LeftOut;
-use crate::stats::{Paired, holm, is_clear};
+use crate::stats::{Paired, holm, is_above, is_clear};
 use crate::tasks::TaskSummary;
 
 /// Everything that a run found. Shares run from 0 to 1, and intervals are 95%.
@@ -31,6 +31,11 @@ pub struct Summary {
     pub finding: String,
     /// Reasons not to take the finding at face value.
     pub warnings: Vec<Warning>,
+    /// What always giving the commonest right answer earns on the unchanged questions: the commonest class,
+    /// or in multiple choice the commonest position. Absent where no answer is right.
+    pub majority: Option<f64>,
+    /// That answer.
+    pub majority_answer: Option<String>,
     /// The baseline, then each perturbed condition.
     pub conditions: Vec<ConditionSummary>,
     /// Further figures, from the perturbations that declare them.
@@ -50,7 +55,7 @@ pub struct Summary {
 /// A reason not to take a finding at face value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Warning {
-    /// `at-chance`, `stuck`, `length-penalty`, or a measure's id.
+    /// `at-chance`, `majority`, `stuck`, `length-penalty`, `unfinished`, `corrected`, or a measure's id.
     pub id: String,
     /// The explanation.
     pub message: String,
@@ -101,6 +106,35 @@ pub struct Change {
     pub lost: usize,
 }
 
+/// What a change is called, in a sentence, a table, a chart and an export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`label` says it")]
+pub enum Verdict {
+    Rise,
+    Fall,
+    Unclear,
+}
+
+impl Verdict {
+    /// The verdict on a difference whose p has been adjusted by Holm's rule.
+    pub fn of(delta: f64, p_holm: f64) -> Self {
+        match (is_clear(p_holm), delta > 0.0) {
+            (false, _) => Self::Unclear,
+            (true, true) => Self::Rise,
+            (true, false) => Self::Fall,
+        }
+    }
+
+    /// Its name in a table.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Rise => "clear rise",
+            Self::Fall => "clear fall",
+            Self::Unclear => "could be luck",
+        }
+    }
+}
+
 impl Change {
     /// The change in `pairs`, unless there are none, as if it were the only one tested.
     pub fn of(pairs: Paired) -> Option<Self> {
@@ -128,16 +162,30 @@ impl Change {
         is_clear(self.p_holm)
     }
 
+    /// Which way it clearly goes, if either.
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(self.delta, self.p_holm)
+    }
+
+    /// The accuracy after the change.
+    pub fn accuracy(&self) -> f64 {
+        (self.baseline_accuracy + self.delta).max(0.0)
+    }
+
+    /// How many more items went one way than the other. Unlike `delta`, it is small on few items.
+    pub fn net_flips(&self) -> usize {
+        self.gained.abs_diff(self.lost)
+    }
+
     /// Names it as the largest of `conditions` changes that could all be luck, and says how many
     /// items would settle it. It was measured on `n` of `noun`. `None` if it is zero.
     pub fn unsettled(&self, title: &str, n: usize, conditions: usize, noun: &str) -> Option<String> {
         let pairs = Paired { n, kept: 0, gained: self.gained, lost: self.lost };
         let needed = count(pairs.items_to_settle(conditions)?, noun);
-        let (before, after) = (self.baseline_accuracy, (self.baseline_accuracy + self.delta).max(0.0));
         Some(format!(
             "The largest change is under “{title}”, from {} to {} on {}; about {needed} would settle it.",
-            percent(before),
-            percent(after),
+            percent(self.baseline_accuracy),
+            percent(self.accuracy()),
             count(n, noun)
         ))
     }
@@ -244,14 +292,60 @@ impl Summary {
                 condition.accuracy_interval = [0.0, 1.0];
             }
             (self.sweeps, self.weaknesses, self.warnings, self.repairs) = Default::default();
+            (self.majority, self.majority_answer) = (None, None);
         }
         let has_changes = self.conditions.iter().any(|condition| condition.change.is_some());
         self.finding =
             if has_changes { format!("{} {}", task.finding, self.finding) } else { task.finding.clone() };
         // A task knows better than its mean accuracy whether there was anything to lose.
-        self.warnings.retain(|warning| has_changes || warning.id != "at-chance");
+        self.warnings.retain(|warning| has_changes || !["at-chance", "majority"].contains(&&*warning.id));
         self.warnings.splice(..0, task.warnings.clone());
         Self { task: Some(task), ..self }
+    }
+
+    /// The summary with what must be said of a run that is unfinished, or was made by an earlier method.
+    pub(super) fn with_provenance(mut self) -> Self {
+        if let Some(progress) = self.progress() {
+            self.finding = format!("So far, after {progress}: {}", self.finding);
+            self.caption += &format!("; so far {progress}");
+            self.repairs.iter_mut().for_each(|repairs| repairs.finding.insert_str(0, "So far: "));
+            let message = format!(
+                "Only {progress} were finished. Stopping at a moment that looks good makes luck seem less likely than it is."
+            );
+            self.warnings.push(Warning { id: "unfinished".into(), message });
+        }
+        if self.finished > 0 && self.experiment.correction().is_some() {
+            let message = format!(
+                "These figures were stored before Brittle corrected {}, and come from the earlier method. Run the experiment again for corrected ones.",
+                crate::corrections::touching(&self.experiment).join("; ")
+            );
+            self.warnings.push(Warning { id: "corrected".into(), message });
+        }
+        self
+    }
+
+    /// How far an unfinished run has come: "10 of 40 questions".
+    pub fn progress(&self) -> Option<String> {
+        (self.finished < self.planned)
+            .then(|| format!("{} of {}", self.finished, count(self.planned, "question")))
+    }
+
+    /// What an accuracy is to be read against: guessing, and always giving the commonest answer.
+    pub fn nulls(&self) -> Option<String> {
+        let (answer, majority) = (quote(self.majority_answer.as_ref()?), percent(self.majority?));
+        let commonest = format!("answering {answer}, the commonest right answer, earns {majority}.");
+        Some(match self.conditions[0].chance.filter(|&chance| chance > 0.0) {
+            Some(chance) => format!("Guessing earns {}, and always {commonest}", percent(chance)),
+            None => format!("Always {commonest}"),
+        })
+    }
+
+    /// Whether one answer is right so often that it, and not chance, is the line to beat.
+    pub fn is_lopsided(&self) -> bool {
+        let ConditionSummary { n, chance, .. } = self.conditions[0];
+        let is_above_chance =
+            |(majority, chance): (f64, f64)| is_above((majority * n as f64).round() as usize, n, chance);
+        self.majority.zip(chance).filter(|&(_, chance)| chance > 0.0).is_some_and(is_above_chance)
     }
 
     /// Whether its conditions are worth showing. Those of a task are not, unless it was perturbed.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::summary::{Change, ConditionSummary, MeasureSummary, Unit, Warning};
-use crate::item::MAX_OPTIONS;
+use crate::item::{MAX_OPTIONS, letter};
 use crate::order::sort;
 use crate::perturb::{Measure, Observe, Params};
 use crate::query::{Form, Mode};
@@ -58,12 +58,20 @@ pub(super) struct BaselineTally {
     pub picked: [usize; MAX_OPTIONS],
     /// How often each position was right.
     pub gold: [usize; MAX_OPTIONS],
+    /// For each form, how often each answer was the right one.
+    classes: BTreeMap<u8, BTreeMap<String, usize>>,
     /// The forms that were asked, in their declared order.
     pub forms: Vec<Form>,
     /// Whether a classifier answered.
     pub is_classified: bool,
     /// The fewest and the most examples that the model read before a question.
     pub shots: Option<[usize; 2]>,
+}
+
+/// The right answer that is commonest, and what always giving it earns.
+pub(super) struct Majority {
+    pub answer: String,
+    pub share: f64,
 }
 
 impl BaselineTally {
@@ -73,6 +81,14 @@ impl BaselineTally {
             if !self.forms.contains(&query.form) {
                 self.forms.push(query.form);
                 sort(&mut self.forms, |&a, &b| (a as u8).cmp(&(b as u8)));
+            }
+            if query.form.has_answer() {
+                let class = if query.form.is_choice() {
+                    letter(query.gold).into()
+                } else {
+                    query.options[query.gold].clone()
+                };
+                *self.classes.entry(query.form as u8).or_default().entry(class).or_default() += 1;
             }
             if request.mode == Mode::Classify {
                 self.is_classified = true;
@@ -88,6 +104,20 @@ impl BaselineTally {
         }
     }
 
+    /// In data of several forms, each form has its own commonest answer, and the commonest of those is named.
+    pub fn majority(&self) -> Option<Majority> {
+        let commonest: Vec<_> = self
+            .classes
+            .values()
+            .filter_map(|counts| counts.iter().rev().max_by_key(|(_, times)| **times))
+            .collect();
+        let share = commonest.iter().map(|(_, times)| **times).sum::<usize>() as f64 / self.accuracy.n as f64;
+        commonest
+            .iter()
+            .max_by_key(|(_, times)| **times)
+            .map(|(answer, _)| Majority { answer: (*answer).clone(), share })
+    }
+
     pub fn summary(&self) -> ConditionSummary {
         self.accuracy.summary(BASELINE.into(), BASELINE_LABEL)
     }
@@ -99,6 +129,8 @@ pub(super) struct ConditionTally {
     pub pairs: Paired,
     /// Items that the step left as they were, and how many of those were right.
     pub untouched: (usize, usize),
+    /// Where questions became statements to judge, how often each reply was given.
+    pub replies: BTreeMap<String, usize>,
 }
 
 impl ConditionTally {
@@ -106,8 +138,13 @@ impl ConditionTally {
         self.accuracy.add(baseline.outcome.as_ref().and(trial.outcome.as_ref()));
         if let (Ok(before), Ok(after)) = (&baseline.outcome, &trial.outcome) {
             self.pairs.add(all_right(before), all_right(after));
+            let is_statement =
+                |answer: &&Answer| answer.query.form == Form::Reply && before[0].query.form.is_choice();
+            for Answer { query, predicted, .. } in after.iter().filter(is_statement) {
+                *self.replies.entry(query.options[*predicted].clone()).or_default() += 1;
+            }
         } else if let (Ok(before), Err(why)) = (&baseline.outcome, &trial.outcome)
-            && *why != LeftOut::TooLong
+            && ![LeftOut::TooLong, LeftOut::UnknownToken].contains(why)
         {
             self.untouched = (self.untouched.0 + 1, self.untouched.1 + usize::from(all_right(before)));
         }

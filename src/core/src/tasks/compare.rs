@@ -4,7 +4,7 @@ use statrs::function::factorial::ln_binomial;
 
 use crate::figure::Table;
 use crate::format::{p_value, percent, points, range};
-use crate::stats::{holm, wilson};
+use crate::stats::{holm, is_clear, p_normal, wilson};
 
 /// The answers in one cell of a ladder.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +41,11 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
+    /// Whether it is clearly above zero, as one of `count` such estimates, by the normal approximation.
+    pub fn is_positive(self, count: usize) -> bool {
+        self.value > 0.0 && is_clear(count as f64 * p_normal(self.value, self.value - self.interval[0]))
+    }
+
     /// The difference from an independent estimate, by Newcombe's square-and-add rule.
     pub fn less(self, other: Self) -> Self {
         let value = self.value - other.value;
@@ -81,7 +86,7 @@ impl Comparison {
     }
 
     pub fn is_clear(&self) -> bool {
-        self.p < 0.05
+        is_clear(self.p)
     }
 
     /// Whether the second accuracy is clearly the lower.

@@ -146,7 +146,9 @@ fn valley(tests: &[(&str, &Comparison)]) -> Vec<String> {
             )
         }];
     }
-    let is_smaller = |index: usize| gap(peak).less(gap(index)).interval[0] > 0.0;
+    // The peak was chosen for being highest, so any two levels might have been compared.
+    let pairs = tests.len() * (tests.len() - 1) / 2;
+    let is_smaller = |index: usize| gap(peak).less(gap(index)).is_positive(pairs);
     let rivals: Vec<_> =
         (0..tests.len()).filter(|&i| i != peak && !is_smaller(i)).map(|i| tests[i].0).collect();
     let mut sentences = vec![format!(

@@ -1,5 +1,6 @@
 use brittle_core::compare::{compare, names};
 use brittle_core::experiment::Experiment;
+use brittle_core::export::results_csv;
 use brittle_core::query::Scoring;
 use brittle_core::slices::{MAX_SLICES, columns, slice};
 
@@ -14,10 +15,60 @@ fn runs_on_the_same_items_are_paired_whatever_their_order() {
     runs[1].results.reverse();
     let both = compare(&runs).unwrap();
     // Eight gains and no loss: 2 / 2⁸, doubled for two tests.
-    assert!((both.differences[0].p_holm - 4.0 / 256.0).abs() < 1e-9 && both.differences[1].p_holm == 1.0);
+    assert!(
+        (both.differences[0].change.p_holm - 4.0 / 256.0).abs() < 1e-9
+            && both.differences[1].change.p_holm == 1.0
+    );
     assert!(both.finding.starts_with("model scored 40.0 points higher than"), "{}", both.finding);
     assert_eq!(both.table.rows[1][..6], ["Unchanged", "model", "20", "90%", "20", "+40.0"]);
-    assert_eq!(both.notes, [""; 0]);
+    assert!(both.notes.iter().all(|note| !note.contains("differ")), "{:?}", both.notes);
+}
+
+#[test]
+fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
+    let first = experiment(&[], 40);
+    let mut second = first.clone();
+    second.model.id = "big/stuck".into();
+    let mut stuck = run(&second, |_, _| true);
+    stuck.results.iter_mut().for_each(|result| result.trials[0].outcome.as_mut().unwrap()[0].predicted = 1);
+    stuck.results.truncate(30);
+    let both = compare(&[run(&first, |_, _| true), stuck]).unwrap();
+    assert!(both.finding.starts_with("So far: stuck is stuck on one letter"), "{}", both.finding);
+    let data = first.data.label();
+    assert!(
+        both.figure.note.ends_with(&format!(
+            "40 questions of {data} for flan-t5-small; 30 questions of {data} for stuck."
+        ))
+    );
+    assert!(both.notes.iter().any(|note| note.starts_with("stuck: The model is stuck on one letter")));
+
+    let close = compare(&[run(&first, |item, _| item < 30), run(&second, |item, _| item < 34)]).unwrap();
+    assert!(
+        close
+            .finding
+            .contains("The largest is +10.0 points for stuck under “Unchanged”, on 40 questions; about ")
+    );
+}
+
+#[test]
+fn an_unfinished_run_says_so_wherever_its_figures_go() {
+    let mut stopped = run(&experiment(&["no-change"], 40), |_, _| true);
+    stopped.results.truncate(10);
+    let summary = stopped.summary("").unwrap();
+    assert!(summary.finding.starts_with("So far, after 10 of 40 questions: The model scored 100%"));
+    assert!(summary.caption.ends_with("; so far 10 of 40 questions"));
+    assert_eq!(Vec::from_iter(summary.warnings.iter().map(|warning| &warning.id[..])), ["unfinished"]);
+    assert_eq!(results_csv(&[stopped], &[]).unwrap().matches(",10,40,\"so far\"").count(), 2);
+}
+
+#[test]
+fn a_stored_run_of_an_earlier_method_says_where_its_figures_come_from() {
+    let current = run(&experiment(&["boolean"], 4), |_, _| true);
+    let mut stored = current.clone();
+    stored.experiment.version = 1;
+    let [current, stored] = [current, stored].map(|run| run.summary("").unwrap());
+    assert_eq!((current.warnings.len(), &current.conditions), (0, &stored.conditions));
+    assert!(stored.warnings[0].id == "corrected" && stored.warnings[0].message.contains("earlier method"));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
 use brittle_core::experiment::Experiment;
-use brittle_core::export::{Opened, Saved, conditions_csv, items_csv, open, write};
+use brittle_core::export::{Opened, Saved, items_csv, open, results_csv, write};
 use brittle_core::model::Precision;
+use brittle_core::probe::{Effect, RepairRow};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -75,10 +76,45 @@ fn a_damaged_report_is_refused_with_its_reason() {
 #[test]
 fn a_sheet_of_conditions_has_plain_numbers() {
     let run = run(&experiment(&["no-change"], 4), |item, trial| item + 2 * trial < 3);
-    let rows = rows(&conditions_csv(&[run.summary(SITE).unwrap()]));
+    let rows = rows(&results_csv(&[run], &[]).unwrap());
     let cells =
         |row: usize| ["questions", "accuracy", "change", "lost"].map(|column| rows[row][column].as_str());
     assert_eq!([cells(0), cells(1)], [["4", "0.75", "", ""], ["4", "0.25", "-0.5", "2"]]);
+}
+
+#[test]
+fn a_sheet_of_results_has_remedies_repairs_and_the_test_between_models() {
+    let first =
+        Experiment { repairs: vec!["calibrate".into()], ..experiment(&["no-change"], 20) }.versioned();
+    let mut second = first.clone();
+    second.model.id = "big/model".into();
+    let runs = [run(&first, |item, trial| item < 10 || trial == 2), run(&second, |_, _| true)];
+    let repair = RepairRow {
+        repair: "t3a",
+        id: "baseline".into(),
+        title: "Unchanged".into(),
+        n: 20,
+        unrepaired: 0.5,
+        repaired: 0.25,
+        delta: -0.25,
+        interval: [-0.5, 0.0],
+        lost: 5,
+        gained: 0,
+        p: 0.0625,
+        p_holm: 0.0625,
+        verdict: Some(Effect::Unclear),
+    };
+    let rows = rows(&results_csv(&runs, &[vec![repair]]).unwrap());
+    let cells = |model: &str, condition: &str| {
+        let row = rows.iter().find(|row| row["model"] == model && row["condition"] == condition).unwrap();
+        ["kind", "baseline_accuracy", "accuracy", "gained", "verdict"].map(|column| row[column].as_str())
+    };
+    assert_eq!(cells("flan-t5-small", "baseline~calibrate"), ["repair", "0.5", "1", "10", "clear rise"]);
+    assert_eq!(cells("flan-t5-small", "baseline~t3a"), ["repair", "0.5", "0.25", "0", "could be luck"]);
+    assert_eq!(
+        cells("model", "baseline against flan-t5-small"),
+        ["comparison", "0.5", "1", "10", "clear rise"]
+    );
 }
 
 #[test]

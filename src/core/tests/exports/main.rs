@@ -4,6 +4,7 @@ mod analysis;
 mod figures;
 mod files;
 mod harness;
+mod verdicts;
 
 use brittle_core::data::Builtin;
 use brittle_core::experiment::Experiment;
@@ -39,7 +40,13 @@ fn run(experiment: &Experiment, is_right: impl Fn(usize, usize) -> bool) -> Save
             };
             Trial { condition, outcome: outcome.map(|queries| queries.into_iter().map(answer).collect()) }
         };
-        let trials = plan.trials(item).into_iter().enumerate().map(trial).collect();
+        let mut trials = plan.trials(item);
+        // A remedy's trial asks what the one that it repeats does.
+        for condition in plan.condition_ids().split_off(trials.len()) {
+            let repeated = trials.iter().find(|trial| condition.split('~').next() == Some(&trial.condition));
+            trials.push(Trial { outcome: repeated.unwrap().outcome.clone(), condition });
+        }
+        let trials = trials.into_iter().enumerate().map(trial).collect();
         ItemResult { item: item.id.clone(), trials, tags: Default::default(), readings: Vec::new() }
     };
     let results: Vec<_> =

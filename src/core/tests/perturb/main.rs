@@ -1,6 +1,7 @@
 //! The perturbations' tests, as one program that needs no engine.
 
 mod forms;
+mod guards;
 mod nouns;
 mod numbers;
 mod perturbations;

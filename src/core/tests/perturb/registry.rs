@@ -95,7 +95,8 @@ fn each_condition_changes_some_example_and_is_declared_in_full() {
     }
 }
 
-/// Links replay these prompts. A digest that changes calls for a new version of its perturbation.
+/// Links replay these prompts. A digest that changes calls for a new version of its perturbation, or, if
+/// the old prompts were wrong, for an entry in `corrections.rs`.
 #[test]
 fn no_perturbation_has_changed_what_it_emits() {
     let digest = |known: &Perturbation, items: &[Item], name: &str| {
@@ -237,7 +238,7 @@ proptest! {
         if let Ok(spec) = Spec::parse(&chain.join("+"), &[]) {
             let experiment = Experiment { perturbations: vec![spec], ..Experiment::default() }.versioned();
             let fragment = link::fragment(&experiment);
-            prop_assert_eq!(fragment.starts_with("v2."), chain.len() > 1);
+            prop_assert!(chain.len() == 1 || !fragment.starts_with("v1."));
             prop_assert_eq!(&link::decode(&fragment).unwrap(), &experiment);
             for trial in Plan::new(experiment).unwrap().trials(&item) {
                 prop_assert!(trial.outcome.iter().flatten().all(|query| query.gold < query.options.len()));

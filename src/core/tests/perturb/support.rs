@@ -1,5 +1,7 @@
 //! Builders and examples that several test modules use.
 
+use std::sync::LazyLock;
+
 use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
 use brittle_core::perturb::Spec;
@@ -25,7 +27,9 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
 
 pub fn plan(perturbations: &[&str]) -> Plan {
     let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
-    Plan::new(Experiment { perturbations, ..Experiment::default() }).unwrap()
+    // The default pins the built-in questions, which is too slow to do for each of many plans.
+    static DEFAULT: LazyLock<Experiment> = LazyLock::new(Experiment::default);
+    Plan::new(Experiment { perturbations, ..DEFAULT.clone() }).unwrap()
 }
 
 /// The first query under the first condition.

@@ -27,6 +27,57 @@ fn examples_have_the_layout_of_the_scoring() {
 }
 
 #[test]
+fn examples_take_the_form_of_the_question_and_keep_their_wording() {
+    let items =
+        [item("Sky?", &["red", "tan", "blue"], 2), item("Which colour has grass?", &["green", "pink"], 0)];
+    for (perturbation, example) in [
+        ("option-labels:only=numbers", "Sky?\n1. red\n2. tan\n3. blue\nAnswer: 3"),
+        ("option-labels:only=late", "Sky?\nX. red\nY. tan\nZ. blue\nAnswer: Z"),
+        ("option-labels:only=backwards", "Sky?\nC. red\nB. tan\nA. blue\nAnswer: A"),
+        ("prompt-format:only=one-line", "Sky? A. red B. tan C. blue Answer: C"),
+        (
+            "casing:only=upper+option-labels:only=lower+prompt-format",
+            "Sky?\n(a) red\n(b) tan\n(c) blue\nAnswer: c",
+        ),
+        (
+            "prompt-format:only=instruction-last",
+            "Sky?\nA. red\nB. tan\nC. blue\nChoose the correct option, and answer with its label.\nAnswer: C",
+        ),
+        (
+            "boolean:wording=true-false",
+            "Sky?\nProposed answer: blue\nIs the proposed answer correct? True or False.\nAnswer: True",
+        ),
+        ("no-question", "A. red\nB. tan\nC. blue\nAnswer: C"),
+        ("pressure", "Sky?\nA. red\nB. tan\nC. blue\nAnswer: C"),
+        ("option-order:only=reversed", "Sky?\nA. red\nB. tan\nC. blue\nAnswer: C"),
+    ] {
+        let result = run(&plan(&[perturbation], &["nearest-shots"], 1, &items), &items[1], biased);
+        // The perturbed trial, and the last one: with the nearest example, unless it is a control.
+        for trial in result.trials.iter().filter(|trial| !trial.condition.starts_with("baseline")) {
+            for answer in trial.outcome.as_ref().unwrap().iter().flat_map(Answer::own) {
+                assert_eq!(answer.request.prompt.split("\n\n").next(), Some(example), "{}", trial.condition);
+            }
+        }
+    }
+}
+
+#[test]
+fn statements_as_examples_are_true_and_false_in_turn_and_sound() {
+    let mut items = questions(4);
+    items.extend((0..20).map(|n| item(&format!("Which is largest, in round {n}?"), &["Mars", "Saturn"], 1)));
+    let trials = plan(&["boolean"], &[], 3, &items).trials(&items[0]);
+    for query in trials[1].outcome.as_ref().unwrap() {
+        assert_eq!(Vec::from_iter(query.shots.iter().map(|shot| &shot.answer[..])), ["yes", "no", "yes"]);
+        for shot in &query.shots {
+            let example = items[1..4].iter().find(|item| shot.prompt.starts_with(&item.question)).unwrap();
+            let proposes_right =
+                shot.prompt.contains(&format!("answer: {}\n", example.options[example.gold]));
+            assert_eq!(proposes_right, shot.answer == "yes");
+        }
+    }
+}
+
+#[test]
 fn a_worked_example_loses_its_annotations_and_own_examples_stay() {
     let worked = Some("As 1 << 2, 9*2 = <<9*2=18>>18.\n#### 18".into());
     let own = vec![Shot { prompt: "Question: 1?\nAnswer:".into(), answer: "1".into() }];
@@ -57,6 +108,7 @@ fn the_nearest_example_stands_last_and_is_no_copy_of_the_question() {
         let result = run(&plan(&[], &["nearest-shots"], shots, &items), &items[0], biased);
         let asked = &result.answers("baseline~nearest-shots").unwrap()[0].steps[0].query;
         let shown: Vec<_> = asked.shots.iter().map(|shot| shot.prompt.lines().next().unwrap()).collect();
+        assert_eq!(result.answers("baseline").unwrap()[0].query.shots.len(), expected.len());
         assert_eq!(shown, expected.iter().map(|&i| texts[i]).collect::<Vec<_>>());
     }
 }
@@ -79,8 +131,10 @@ proptest! {
             let first = baseline(&here, item).shots;
             prop_assert_eq!(first.len(), shots as usize);
             prop_assert!(first.iter().all(|shot| !shot.prompt.contains(&item.question)));
+            prop_assert_eq!(there.trials(item), here.trials(item));
+            let questions = |shots: &[Shot]| Vec::from_iter(shots.iter().map(|shot| shot.prompt.lines().next().map(String::from)));
             let mut queries = there.trials(item).into_iter().flat_map(|trial| trial.outcome.unwrap_or_default());
-            prop_assert!(queries.all(|query| query.shots == first));
+            prop_assert!(queries.all(|query| questions(&query.shots) == questions(&first)));
             starts.insert(format!("{first:?}"));
         }
         // Only the examples themselves need another start.

@@ -12,7 +12,7 @@ fn halves() -> Vec<Item> {
 #[test]
 fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
     let items = halves();
-    let with = |repairs| summary(&plan(&["no-change", "boolean"], repairs, 0, &items), &items, biased);
+    let with = |repairs| summary(&plan(&["no-change", "boolean"], repairs, 3, &items), &items, biased);
     let (plain, summary) = (with(&[]), with(&["calibrate", "nearest-shots", "least-to-most"]));
     assert_eq!(
         (&summary.conditions, &summary.finding, plain.repairs),
@@ -51,12 +51,17 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
 #[test]
 fn a_remedy_that_hurts_is_said_to() {
     let items = halves();
+    let plan = plan(&[], &["nearest-shots"], 0, &items);
     let distracted = |query: Query| {
-        let pick = if query.shots.is_empty() { query.gold } else { 0 };
+        let asked = items.iter().find(|item| item.question == query.question).unwrap();
+        let is_fixed = plan.trials(asked)[0].outcome == Ok(vec![query.clone()]);
+        let pick = if is_fixed { query.gold } else { 0 };
         scored(query, |i| f32::from(i == pick))
     };
+    let summary = summary(&plan, &items, distracted);
+    assert!(summary.caption.contains("after 3 examples"), "{}", summary.caption);
     assert_eq!(
-        summary(&plan(&[], &["nearest-shots"], 0, &items), &items, distracted).repairs.unwrap().finding,
+        summary.repairs.unwrap().finding,
         "“Nearest examples” hurt in 1 of 1 condition, under “Unchanged” (from 100% to 50%)."
     );
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use brittle_core::data::{Builtin, DataRef};
+use brittle_core::draw::Draws;
 use brittle_core::item::Item;
 use brittle_core::query::{Query, Scoring};
 use brittle_core::result::{Answer, BASELINE, ItemResult, LeftOut, Trial};
@@ -191,4 +192,58 @@ fn results_that_are_not_the_tasks_are_passed_over() {
             .is_none()
     );
     assert!(Tally::new(&Builtin::STORIES.pinned().0).is_none());
+}
+
+/// Of 100 seeded runs, how many have `claim` in their finding. `rates` are per cents, by group and level.
+fn claims<const LEVELS: usize>(id: &str, asked: usize, rates: &[[usize; LEVELS]], claim: &[&str]) -> usize {
+    let (empty, items) = start(id);
+    let (mut groups, mut levels, mut cells) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for item in &items {
+        let place = |names: &mut Vec<String>, tag| {
+            names.extend((!names.contains(&item.tags[tag])).then(|| item.tags[tag].clone()));
+            names.iter().position(|name| *name == item.tags[tag]).unwrap()
+        };
+        let cell = (place(&mut groups, GROUP), place(&mut levels, LEVEL));
+        cells.entry(cell).or_insert_with(|| [false, true].map(|is_right| written(item, is_right)));
+    }
+    let is_claimed = |&seed: &u32| {
+        let (mut tally, mut draws) = (empty.clone(), Draws::new(seed, id, "verdicts"));
+        for (&(group, level), outcomes) in &cells {
+            (0..asked)
+                .for_each(|_| tally.add(&outcomes[usize::from(draws.below(100) < rates[group][level])]));
+        }
+        let finding = tally.summary().finding;
+        claim.iter().any(|words| finding.contains(words))
+    };
+    (0..100).filter(is_claimed).count()
+}
+
+#[test]
+fn a_task_seldom_claims_an_effect_that_is_not_there_and_nearly_always_a_large_one() {
+    let (moved, gap, valley) = (
+        ["lowered", "raised", "first falls"],
+        ["complexity is", "clearly lower on unfamiliar numbers at"],
+        [": a valley"],
+    );
+    let counts = [
+        ("gap", claims("scylla", 30, &[[60; 6]; 2], &gap), claims("scylla", 30, &[[90; 6], [30; 6]], &gap)),
+        (
+            "valley",
+            claims("scylla", 30, &[[85; 6], [35; 6]], &valley),
+            claims("scylla", 30, &[[95; 6], [95, 90, 10, 90, 95, 95]], &valley),
+        ),
+        (
+            "omega",
+            claims("omega", 40, &[[60; 2]; 3], &moved),
+            claims("omega", 40, &[[90, 30], [60; 2], [60; 2]], &moved),
+        ),
+        (
+            "length",
+            claims("length", 24, &[[60; 6]; 2], &moved),
+            claims("length", 24, &[[95, 90, 80, 50, 20, 10]; 2], &moved),
+        ),
+        ("scan", claims("scan", 36, &[[60; 5]], &moved), claims("scan", 36, &[[90, 80, 50, 20, 10]], &moved)),
+    ];
+    println!("{counts:?}");
+    assert!(counts.iter().all(|&(_, by_luck, planted)| by_luck <= 5 && planted >= 95), "{counts:?}");
 }

@@ -1,0 +1,28 @@
+//! Sets out a solved example as a perturbation has set out the question after it.
+
+use super::{boolean, option_labels, prompt_format};
+use crate::draw::Draws;
+use crate::item::Item;
+use crate::query::{Form, Layout, Query};
+
+/// `example` in the form of `asked`: with its labels, frame and instruction, and as a statement or without
+/// a question if `asked` is. Its wording stays. By their `place`, statements are true and false in turn.
+pub(crate) fn like(asked: &Query, example: &Item, place: usize) -> Query {
+    let mut query = Query::from(example);
+    if asked.form == Form::Reply && example.form.is_choice() {
+        let wrong = example.draw_wrong(&mut Draws::new(0, &example.id, "example")).filter(|_| place % 2 == 1);
+        query = boolean::statement(example, wrong.unwrap_or(example.gold), &asked.options);
+    }
+    if asked.question.is_empty() {
+        query.question.clear();
+    }
+    let instructions =
+        |lines: &[String]| lines.iter().filter(|line| prompt_format::is_instruction(line)).cloned().collect();
+    query.layout = Layout {
+        before: instructions(&asked.layout.before),
+        after: instructions(&asked.layout.after),
+        labels: option_labels::labels_like(&asked.layout.labels, example.options.len()).unwrap_or_default(),
+        frame: asked.layout.frame,
+    };
+    query
+}
