@@ -17,6 +17,8 @@ pub enum ModelMsg {
     Forget(ModelCard),
     LookUp(usize, String),
     Folder(usize, Vec<File>),
+    /// The errand with this id waits for the Hub, and says so.
+    Waiting(u32, String),
     Found {
         errand: u32,
         place: usize,
@@ -99,6 +101,22 @@ impl Desk {
         }
     }
 
+    /// Downloads the table on the Hub that `name` means, as an errand.
+    pub fn fetch(&mut self, name: &str, on_done: Callback<(u32, Result<hub::Download, String>)>) {
+        match hub::file(name) {
+            Ok(file) => {
+                let errand = self.begin(hub::status(&file));
+                let on_wait = self.on_wait(errand);
+                spawn_local(async move { on_done.emit((errand, hub::fetch(&file, on_wait).await)) });
+            }
+            Err(why) => self.complain(why),
+        }
+    }
+
+    fn on_wait(&self, errand: u32) -> Callback<String> {
+        self.on_model.reform(move |status| ModelMsg::Waiting(errand, status))
+    }
+
     /// Ends the errand with this id, and says whether its result is still wanted.
     pub fn finish(&mut self, id: u32) -> bool {
         self.errand.take_if(|errand| errand.id == id).is_some()
@@ -126,14 +144,18 @@ impl Desk {
             }
             ModelMsg::LookUp(place, name) => {
                 let errand = self.begin(format!("Asking {} about {}…", hub::host(), quote(&name)));
+                let on_wait = self.on_wait(errand);
                 self.send(async move {
-                    let entry = hub::look_up(&name).await.map(|card| Entry::new(card, Home::Hub));
+                    let entry = hub::find_model(&name, on_wait).await.map(|card| Entry::new(card, Home::Hub));
                     ModelMsg::Found { errand, place, entry }
                 });
             }
             ModelMsg::Folder(place, files) => {
                 let errand = self.begin("Checking the folder’s files…".into());
                 self.send(async move { ModelMsg::Found { errand, place, entry: folder::open(files).await } });
+            }
+            ModelMsg::Waiting(id, status) => {
+                self.errand.as_mut().filter(|errand| errand.id == id)?.status = status
             }
             ModelMsg::Found { errand, .. } if !self.finish(errand) => {}
             ModelMsg::Found { entry: Err(why), .. } => self.complain(why),

@@ -12,6 +12,7 @@ use brittle_core::format::quote;
 use brittle_core::item::Item;
 use brittle_core::link::correction_notice;
 use brittle_ui::desk::{ModelMsg, Notice};
+use brittle_ui::hub::Download;
 use brittle_ui::{browser, clerk};
 use gloo::file::File;
 use yew::html::Scope;
@@ -36,7 +37,7 @@ pub enum FileMsg {
     Builtin(Builtin),
     /// Downloads the file on the Hub that this names.
     Hub(String),
-    Downloaded(u32, Result<File, String>),
+    Downloaded(u32, Result<Download, String>),
     /// At least one file.
     Given(Vec<File>, Purpose),
     /// Reads the last data again.
@@ -63,20 +64,19 @@ impl App {
                 self.desk.errand = None;
                 self.use_data(set.into());
             }
-            FileMsg::Hub(name) => self.desk.download(
-                &name,
-                link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file))),
-            ),
+            FileMsg::Hub(name) => self
+                .desk
+                .fetch(&name, link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file)))),
             FileMsg::Downloaded(errand, _) | FileMsg::Read(errand, ..) if !self.desk.finish(errand) => {}
-            FileMsg::Downloaded(_, Ok(file)) => self.take(vec![file], Source::Hub, false, link),
+            FileMsg::Downloaded(_, Ok(Download { name, files })) => self.take(files, Some(name), false, link),
             FileMsg::Downloaded(_, Err(why)) | FileMsg::Read(_, Err(why), _) | FileMsg::NotSaved(why) => {
                 self.desk.complain(why)
             }
             FileMsg::Given(files, Purpose::Open) if is_model_folder(&files) => {
                 self.update_models(ModelMsg::Folder(0, files))
             }
-            FileMsg::Given(files, Purpose::Open) => self.take(files, Source::File, false, link),
-            FileMsg::Given(files, Purpose::Pinned) => self.take(files, Source::File, true, link),
+            FileMsg::Given(files, Purpose::Open) => self.take(files, None, false, link),
+            FileMsg::Given(files, Purpose::Pinned) => self.take(files, None, true, link),
             FileMsg::Given(files, Purpose::Compare) => {
                 self.read(Request::Reports, files, Then::Compare, link)
             }
@@ -113,23 +113,16 @@ impl App {
         }
     }
 
-    fn take(&mut self, files: Vec<File>, source: Source, was_asked_for: bool, link: &Scope<Self>) {
-        let pin = &self.setup.experiment.data;
+    fn take(&mut self, files: Vec<File>, hub_name: Option<String>, was_asked_for: bool, link: &Scope<Self>) {
+        let (pin, source) =
+            (&self.setup.experiment.data, if hub_name.is_some() { Source::Hub } else { Source::File });
         let is_awaited = matches!(self.setup.ready, Err(Blocker::NeedsData))
             && pin.source == source
-            && (source == Source::File || pin.name == files[0].name());
+            && hub_name.as_ref().is_none_or(|name| *name == pin.name);
         let mapping = if is_awaited { pin.mapping.clone() } else { Mapping::default() };
+        let (preview, pin, error) = Default::default();
         self.read_data(
-            Intake {
-                source,
-                files,
-                mapping,
-                is_awaited,
-                was_asked_for,
-                preview: None,
-                pin: None,
-                error: None,
-            },
+            Intake { source, hub_name, files, mapping, is_awaited, was_asked_for, preview, pin, error },
             link,
         );
     }
@@ -189,6 +182,7 @@ impl App {
         items: Result<Vec<Item>, String>,
         link: &Scope<Self>,
     ) {
+        let name = intake.hub_name.clone().unwrap_or(name);
         let set = items.map(|items| DataSet {
             pin: DataRef::new(intake.source, &name, intake.mapping.clone(), &items),
             items: items.into(),

@@ -7,6 +7,8 @@ use gloo::file::File;
 #[derive(Clone)]
 pub struct Intake {
     pub source: Source,
+    /// What a link calls them, if they are from the Hub.
+    pub hub_name: Option<String>,
     /// One file, or those that belong together.
     pub files: Vec<File>,
     /// What the user or the link has set. The rest is detected.

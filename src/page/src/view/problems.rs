@@ -45,7 +45,7 @@ fn blocker(app: &App, link: &Scope<App>) -> Option<Obstacle> {
                 "This experiment uses {} from the Hub. Its content is checked against the link.",
                 quote(&pin.label())
             ),
-            cure: download(link, "it", format!("hf://datasets/{}", file.path())),
+            cure: download(link, "it", file.path().into()),
         },
         (Blocker::NeedsData, None) => Obstacle {
             message: format!(
