@@ -1,6 +1,6 @@
 //! Bad networks, and the browser's cache of models.
 
-use crate::page::{ALERT, Page, STATUS, golden};
+use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 use crate::server::Weights;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -35,16 +35,84 @@ async fn a_download_cut_halfway_goes_on_whether_or_not_the_host_serves_ranges() 
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_stalled_download_is_taken_up_again() {
+    let page = Page::open(&golden("llama-chat").link).await;
+    page.host().weights = Weights::StallOnce;
+    page.press("Run").await;
+    page.finish().await;
+    assert!(matches!(page.host().ranges[..], [None, Some(_)]));
+}
+
+/// The number of entries in one of the browser's caches.
+async fn entries(page: &Page, cache: &str) -> u64 {
+    let script = "return caches.open(arguments[0]).then((cache) => cache.keys()).then((keys) => keys.length)";
+    page.script(script, vec![cache.into()]).await.as_u64().unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_download_goes_on_after_a_reload_and_leaves_no_pieces() {
+    let golden = golden("llama-chat");
+    let page = Page::open(&golden.link).await;
+    page.host().weights = Weights::StallOnce;
+    page.press("Run").await;
+    let has_piece = async || page.requests(".bin") == 1 && entries(&page, "brittle-unfinished").await > 0;
+    page.until("a stored piece", async || has_piece().await.then_some(())).await;
+    page.go(&golden.link).await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    assert!(matches!(page.host().ranges[..], [None, Some(_)]));
+    assert_eq!(entries(&page, "brittle-unfinished").await, 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stored_file_that_is_damaged_is_downloaded_again() {
+    let page = Page::open(&edited_link("llama-chat", |experiment| experiment.seed += 1)).await;
+    page.press("Run").await;
+    page.finish().await;
+    let zero_the_ends = "return caches.open('brittle-models').then(async (cache) => {
+        for (const key of await cache.keys()) {
+            const bytes = new Uint8Array(await (await cache.match(key)).arrayBuffer());
+            await cache.put(key, new Response(bytes.fill(0, -100)));
+        }
+    })";
+    page.script(zero_the_ends, vec![]).await;
+    let golden = golden("llama-chat");
+    page.go(&golden.link).await;
+    page.press("Run").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+    assert_eq!(page.requests(".bin"), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_hub_gets_no_referer_its_window_is_waited_out_and_shards_are_one_table() {
+    let page = Page::open_with_hub(&golden("llama-chat").link).await;
+    page.script("navigator.storage.persist = async () => (window.hasAsked = true)", vec![]).await;
+    page.host().hub_refusals = 1;
+    page.unfold("Another data set").await;
+    page.enter("A file’s address", "hf://datasets/team/shards/test-00000-of-00002.csv").await;
+    page.expect(STATUS, "answered 429. Trying again in 2 s").await;
+    page.expect("//p[@class='caption']", "team/shards/test-*-of-00002.csv").await;
+    assert!(page.experiment().await.data.name.contains(crate::hub_files::COMMIT));
+    assert_eq!(page.requests(".csv"), 2);
+    page.press("Run").await;
+    page.finish().await;
+    assert!(!page.host().referred.iter().any(|path| path.starts_with("/hub/") || path.ends_with(".bin")));
+    assert_eq!(page.script("return window.hasAsked", vec![]).await, true);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_busy_host_is_waited_for_but_not_for_ever() {
     let page = Page::open(&golden("llama-chat").link).await;
-    page.host().weights = Weights::Busy(6);
+    page.host().weights = Weights::Busy(11);
     page.press("Run").await;
     page.expect(STATUS, "Trying again in 1 s").await;
     page.expect(ALERT, "answered 429").await;
-    assert_eq!(page.requests(".bin"), 4);
+    assert_eq!(page.requests(".bin"), 10);
     page.press("Try again").await;
     page.finish().await;
-    assert_eq!(page.requests(".bin"), 7);
+    assert_eq!(page.requests(".bin"), 12);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,7 +1,7 @@
 //! Lessons: taking one, handing it in, making one, and the device check.
 
 use brittle_lessons::catalog::REGISTRY;
-use brittle_lessons::link::Shared;
+use brittle_lessons::link::{Shared, Work};
 use serde_json::json;
 use thirtyfour::Key;
 
@@ -20,7 +20,12 @@ async fn every_lesson_opens_ready_to_run_with_just_its_own_controls() {
         let mut wanted = entry.lesson().setup.show.unwrap();
         wanted.sort();
         let shown = async || {
-            assert_eq!(page.count(ALERT).await, 0, "{}", entry.id);
+            assert_eq!(
+                page.count(&format!("{ALERT} | //p[contains(., 'Brittle corrected')]")).await,
+                0,
+                "{}",
+                entry.id
+            );
             if entry.megabytes > 0 {
                 page.expect(STATUS, &format!("Downloads {} MB", entry.megabytes)).await;
             }
@@ -63,6 +68,50 @@ async fn a_student_hands_in_a_result_and_the_lecturer_runs_it_again() {
     page.go(&format!("lessons.html#{}", forged.fragment().unwrap())).await;
     page.in_frame(async || page.press("Run").await).await;
     page.expect(STATUS, "differs from the reported result").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_prediction_can_follow_the_run_and_all_of_a_students_work_outlives_a_reload() {
+    let page = Page::open("lessons.html#a-few-labels").await;
+    let run = async || {
+        page.press("Run").await;
+        page.text("//*[@data-finding='new-samples']").await
+    };
+    let answer = page.in_frame(run).await;
+    page.expect("//p[strong='Your last run: ']", &answer).await;
+    page.click("(//input[@name='prediction'])[2]").await;
+    page.unfold("Hand in").await;
+    page.enter("Your name", "Ada").await;
+    page.find("//textarea").await.send_keys("Pooling lost.").await.unwrap();
+
+    page.browser.refresh().await.unwrap();
+    page.unfold("Hand in").await;
+    let Work { name, prediction, note, finding, .. } =
+        Shared::open(&page.copied(HAND_IN).await).unwrap().0.work.unwrap();
+    assert_eq!(
+        [name, prediction, note, finding],
+        ["Ada", "Fine-tuning (chosen afterwards)", "Pooling lost.", &answer]
+    );
+
+    page.press("Erase them and start again").await;
+    page.browser.refresh().await.unwrap();
+    page.find("//button[.='Show it now']").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_draft_is_kept_while_its_experiment_is_looked_for() {
+    let page = Page::open("lessons.html#new").await;
+    page.find("//textarea").await.send_keys(" Half a thought").await.unwrap();
+    let has_text =
+        async || page.find("//textarea").await.value().await.unwrap().unwrap().contains("Half a thought");
+    page.click("//nav/a[.='Labs']").await;
+    page.find(START).await;
+    page.browser.back().await.unwrap();
+    assert!(has_text().await);
+    page.browser.refresh().await.unwrap();
+    assert!(has_text().await);
+    page.go(&format!("lessons.html#{}", REGISTRY[0].lesson().setup.link)).await;
+    assert!(has_text().await);
 }
 
 /// What a QR reader makes of the code on the page.

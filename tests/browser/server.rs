@@ -35,8 +35,10 @@ pub enum Weights {
     LoginPage,
     /// Sends them with the last byte changed.
     Corrupt,
-    /// Answers 429 to this many requests.
+    /// Answers 429 to this many requests, and asks for a wait of a second.
     Busy(usize),
+    /// Falls silent halfway through the first answer.
+    StallOnce,
     /// Drops the first connection halfway, and then serves ranges or ignores them.
     CutOnce { ranges: bool },
 }
@@ -52,6 +54,10 @@ pub struct Host {
     pub weights: Weights,
     /// Whether the page is told to use the stand-in for the Hub at `/hub`.
     pub has_hub: bool,
+    /// How many of the next requests to that stand-in are answered with 429.
+    pub hub_refusals: usize,
+    /// The paths that were asked for with a `Referer`.
+    pub referred: Vec<String>,
     /// The `Range` header of each request for weights.
     pub ranges: Vec<Option<String>>,
     /// Without this, the service worker is withheld, since its cache would hide the other faults. Each is another version.
@@ -83,6 +89,13 @@ async fn intercept(State(host): State<Arc<Mutex<Host>>>, mut request: Request, n
             request.uri().query(),
             request.headers()
         ));
+        if request.headers().contains_key("referer") {
+            host.referred.push(path.clone());
+        }
+        if path.starts_with("/hub/") && host.hub_refusals > 0 {
+            host.hub_refusals -= 1;
+            return (StatusCode::TOO_MANY_REQUESTS, [("ratelimit", r#""api";r=0;t=2"#)]).into_response();
+        }
         if is_weights {
             host.ranges.push(request.headers().get("range").map(|range| range.to_str().unwrap().into()));
         }
@@ -138,6 +151,11 @@ async fn intercept(State(host): State<Arc<Mutex<Host>>>, mut request: Request, n
                 Err("cut")
             });
             Response::new(Body::from_stream(stream::iter([Ok(bytes)]).chain(cut)))
+        }
+        (true, Weights::StallOnce) if tries == 1 => {
+            let mut bytes = whole(next.run(request).await).await;
+            bytes.truncate(bytes.len() / 2);
+            Response::new(Body::from_stream(stream::iter([Ok::<_, &str>(bytes)]).chain(stream::pending())))
         }
         (_, Weights::CutOnce { ranges: false }) => {
             request.headers_mut().remove("range");

@@ -33,6 +33,12 @@ pub fn serve(request: &str, files: Vec<read::File>) -> Array {
     Array::of2(&json.into(), &Uint8Array::from(&bytes[..]))
 }
 
+/// Takes a page's request to the Hub, which `www/hub-start.js` passes on.
+#[wasm_bindgen]
+pub async fn ask_hub(request: String) -> Array {
+    brittle_fetch::hub::serve(&request).await
+}
+
 fn text(request: Request, files: &[read::File]) -> Result<Answer, Failure> {
     Ok(match request {
         Request::Open(mapping) => answer(read::open(files, &mapping)?, Vec::new()),

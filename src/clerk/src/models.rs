@@ -1,66 +1,17 @@
-//! The card of a model on the Hub, or in a folder on the user's device.
+//! The card of a model in a folder on the user's device.
 
 use brittle_core::clerk::ModelRequest;
-use brittle_core::data::MAX_FILE_BYTES;
-use brittle_core::format::megabytes;
 use brittle_core::machine::Machine;
-use brittle_core::model::{Architecture, CONFIG, FileHasher, ModelCard, look_up, needed_files};
-use js_sys::Uint8Array;
-use wasm_bindgen::prelude::*;
+use brittle_core::model::{Architecture, CONFIG, FileHasher, ModelCard, needed_files};
 
 use crate::Failure;
 use crate::read::File;
 
 /// How much of a file is in memory at a time.
 const SLICE_BYTES: usize = 4 << 20;
-/// A request that is waited for cannot be cut off at a size, so this bounds it.
-const PATIENCE_MILLISECONDS: u32 = 60_000;
 
-#[wasm_bindgen]
-extern "C" {
-    /// A worker may wait for one.
-    #[wasm_bindgen(js_name = XMLHttpRequest)]
-    type Exchange;
-    #[wasm_bindgen(constructor, js_class = XMLHttpRequest)]
-    fn new() -> Exchange;
-    #[wasm_bindgen(method, catch, js_class = XMLHttpRequest)]
-    fn open(this: &Exchange, method: &str, url: &str, is_async: bool) -> Result<(), JsValue>;
-    #[wasm_bindgen(method, setter = responseType, js_class = XMLHttpRequest)]
-    fn expect(this: &Exchange, kind: &str);
-    #[wasm_bindgen(method, setter = timeout, js_class = XMLHttpRequest)]
-    fn give_up_after(this: &Exchange, milliseconds: u32);
-    #[wasm_bindgen(method, catch, js_class = XMLHttpRequest)]
-    fn send(this: &Exchange) -> Result<(), JsValue>;
-    #[wasm_bindgen(method, getter, js_class = XMLHttpRequest)]
-    fn status(this: &Exchange) -> u16;
-    #[wasm_bindgen(method, getter, js_class = XMLHttpRequest)]
-    fn response(this: &Exchange) -> JsValue;
-}
-
-pub fn card(request: ModelRequest, files: &[File]) -> Result<ModelCard, Failure> {
-    match request {
-        ModelRequest::LookUp(hub, name) => {
-            let get = async |path: &str| {
-                let (status, body) =
-                    get(&format!("{hub}/{path}")).map_err(|_| format!("{hub} cannot be reached"))?;
-                let is_small = u64::from(body.length()) <= MAX_FILE_BYTES;
-                is_small
-                    .then(|| (status, body.to_vec()))
-                    .ok_or(format!("{hub} sent more than {}", megabytes(MAX_FILE_BYTES)))
-            };
-            Ok(pollster::block_on(look_up(&name, get))?)
-        }
-        ModelRequest::Folder(name, machine) => folder(&name, machine, files),
-    }
-}
-
-fn get(url: &str) -> Result<(u16, Uint8Array), JsValue> {
-    let exchange = Exchange::new();
-    exchange.open("GET", url, false)?;
-    exchange.expect("arraybuffer");
-    exchange.give_up_after(PATIENCE_MILLISECONDS);
-    exchange.send()?;
-    Ok((exchange.status(), Uint8Array::new(&exchange.response())))
+pub fn card(ModelRequest::Folder(name, machine): ModelRequest, files: &[File]) -> Result<ModelCard, Failure> {
+    folder(&name, machine, files)
 }
 
 fn folder(name: &str, machine: Machine, files: &[File]) -> Result<ModelCard, Failure> {

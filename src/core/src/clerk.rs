@@ -32,8 +32,6 @@ pub enum Request {
 /// Work that gives a [`ModelCard`](crate::model::ModelCard).
 #[derive(Serialize, Deserialize)]
 pub enum ModelRequest {
-    /// Asks the Hub at this address about the model of this name.
-    LookUp(String, String),
     /// Hashes the files of the folder of this name, unless they are too large for the machine.
     Folder(String, Machine),
 }

@@ -4,7 +4,6 @@ use crate::clerk;
 use brittle_core::data::hub::{HubFile, HubRequest};
 use brittle_core::format::quote;
 use brittle_core::model::{HUB, ModelCard};
-use brittle_core::{clerk::ModelRequest, data::MAX_FILE_BYTES, format::megabytes};
 use gloo::events::EventListener;
 use gloo::file::File;
 use gloo::utils::{document, window};
@@ -13,7 +12,6 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageEvent;
-use web_sys::{ReadableStreamDefaultReader, ReadableStreamReadResult, Response};
 use yew::Callback;
 
 use crate::browser;
@@ -114,46 +112,12 @@ async fn ask<T: DeserializeOwned>(
     Ok((reply, answer.get(1).unchecked_into()))
 }
 
-/// The card of a model, which later visits offer too.
 pub async fn look_up(name: &str) -> Result<ModelCard, String> {
-    let (card, _): (ModelCard, _) = clerk::read(&ModelRequest::LookUp(address(), name.into()), &[]).await?;
-    let mut cards = remembered();
-    cards.retain(|known| known.model != card.model);
-    cards.push(card.clone());
-    if let (Ok(Some(storage)), Ok(json)) = (window().local_storage(), serde_json::to_string(&cards)) {
-        // Without storage, the model is on offer for this visit only.
-        let _ = storage.set_item(REMEMBERED, &json);
-    }
-    Ok(card)
+    find_model(name, Callback::noop()).await
 }
 
 pub async fn download(file: &HubFile) -> Result<File, String> {
-    let cause = match get(&file.address()).await {
-        Ok((200, bytes)) => return Ok(File::new(file.path(), &bytes[..])),
-        Ok((401 | 403 | 404, _)) => "The Hub has no such public file.".into(),
-        Ok((status, _)) => format!("The Hub answered {status}."),
-        Err(cause) => format!("The download failed: {cause}."),
-    };
-    Err(format!("{} was not loaded. {cause}", quote(file.path())))
-}
-
-/// The status and the body for a path on the Hub.
-async fn get(path: &str) -> Result<(u16, Vec<u8>), String> {
-    let unreachable = |_: JsValue| format!("{} cannot be reached", host());
-    let request = window().fetch_with_str(&format!("{}/{path}", address()));
-    let response: Response = JsFuture::from(request).await.map_err(unreachable)?.unchecked_into();
-    let Some(body) = response.body() else { return Ok((response.status(), Vec::new())) };
-    let declared = response.headers().get("content-length").ok().flatten().and_then(|size| size.parse().ok());
-    let (reader, mut bytes): (ReadableStreamDefaultReader, _) =
-        (body.get_reader().unchecked_into(), Vec::new());
-    while declared.unwrap_or(0).max(bytes.len() as u64) <= MAX_FILE_BYTES {
-        let read: ReadableStreamReadResult =
-            JsFuture::from(reader.read()).await.map_err(unreachable)?.unchecked_into();
-        let Ok(chunk) = read.get_value().dyn_into::<Uint8Array>() else {
-            return Ok((response.status(), bytes));
-        };
-        bytes.extend(chunk.to_vec());
-    }
-    drop(reader.cancel());
-    Err(format!("the file is larger than the limit of {}", megabytes(MAX_FILE_BYTES)))
+    let file = HubFile::new(file.path()).expect("the path was checked");
+    let files = fetch(&file, Callback::noop()).await?.files;
+    <[File; 1]>::try_from(files).map(|[file]| file).map_err(|_| "That is several files. Name one.".into())
 }

@@ -1,21 +1,22 @@
-//! One file as a plain GET stream, verified as it arrives.
+//! One file of a model, verified as it arrives. Its start is stored in pieces, so that a download which was
+//! stopped, or whose tab was closed, goes on from there.
 
+use brittle_core::data::hub::transport::{self, DownloadError, Sink};
 use brittle_core::message::Event;
-use brittle_core::model::{FileHasher, ModelFile};
-use js_sys::{Array, Date, Uint8Array};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{
-    Blob, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache, RequestInit, Response,
-};
+use brittle_core::model::ModelFile;
+use brittle_fetch::Fetch;
+use js_sys::{Array, Date, Reflect, Uint8Array};
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, Cache};
 
-use crate::{Failure, describe, post, scope, settle, sleep};
+use crate::store::{cached, hash, keep, open_cache};
+use crate::{Failure, describe, post, settle};
 
 const REPORT_EVERY_MS: f64 = 150.0;
-/// Chunks are moved into a blob, which the browser can page out, whenever this many have come.
-const CHUNKS_PER_BLOB: u32 = 128;
-/// Further tries in a row that may bring no new byte. The wait doubles with each.
-const MAX_RETRIES: u32 = 3;
-const MAX_WAIT_SECONDS: u32 = 60;
+/// The browser cache with the pieces of the last unfinished file.
+const UNFINISHED: &str = "brittle-unfinished";
+/// A piece is an eighth of its file, within these bounds.
+const PIECE_BYTES: [u64; 2] = [16 << 10, 8 << 20];
 
 /// Progress over all of a model's downloads.
 pub struct Progress {
@@ -38,102 +39,101 @@ impl Progress {
     }
 }
 
-/// Why one request did not bring the rest of a file.
-enum Setback {
-    /// Worth another try, after the seconds that the server asked for if it did.
-    Passing(String, Option<u32>),
-    Lasting(String),
-}
-
-impl From<JsValue> for Setback {
-    fn from(error: JsValue) -> Self {
-        Self::Passing(describe(&error), None)
-    }
-}
-
-/// Gets a file, going on from where it was whenever the connection breaks or the server is busy.
 pub async fn download(url: &str, file: &ModelFile, progress: &mut Progress) -> Result<Blob, Failure> {
-    let mut partial = Partial { hasher: FileHasher::expecting(file), ..Partial::default() };
-    let mut fruitless = 0;
-    let failed = |cause: String| {
-        format!("The download of {} failed ({cause}). Check the connection and try again.", file.name)
-    };
-    loop {
-        let before = partial.hasher.size();
-        progress.advance(0);
-        match partial.extend(url, file.size, progress).await {
-            Ok(()) => break,
-            Err(Setback::Passing(cause, asked)) => {
-                fruitless = if partial.hasher.size() > before { 0 } else { fruitless + 1 };
-                if fruitless > MAX_RETRIES {
-                    return Err(failed(cause).into());
-                }
-                let seconds = asked.unwrap_or(1 << fruitless).min(MAX_WAIT_SECONDS);
-                post(&Event::Retrying(seconds));
-                sleep(seconds).await;
-            }
-            Err(Setback::Lasting(cause)) => return Err(failed(cause).into()),
+    let cache = open_cache(UNFINISHED).await;
+    let mut partial = Partial { file, cache, pieces: Array::new(), in_pieces: 0, rest: Vec::new(), progress };
+    partial.recall().await;
+    let hasher = hash(file, &partial.joined()?).await.map_err(|error| describe(&error))?;
+    let fetch = Fetch { on_wait: &|seconds, _| post(&Event::Retrying(seconds)) };
+    transport::download(&fetch, url, file, hasher, &mut partial).await.map_err(|error| match error {
+        DownloadError::Unfinished { cause, .. } => {
+            format!("The download of {} failed: {cause}. Check the connection and try again.", file.name)
         }
+        DownloadError::Bad(bad) => bad.to_string(),
+    })?;
+    let whole = partial.joined()?;
+    partial.drop_stored(|_| true).await;
+    Ok(whole)
+}
+
+/// The start of a file. Its pieces are blobs, which the browser can page out.
+struct Partial<'a> {
+    file: &'a ModelFile,
+    cache: Option<Cache>,
+    pieces: Array,
+    /// Their bytes.
+    in_pieces: u64,
+    /// What has come since the last of them.
+    rest: Vec<u8>,
+    progress: &'a mut Progress,
+}
+
+impl Partial<'_> {
+    /// The key of the next piece.
+    fn key(&self) -> String {
+        format!("{}/{}", self.file.cache_key(), self.in_pieces)
     }
-    partial.hasher.verify(file)?;
-    Ok(Blob::new_with_blob_sequence(&partial.blobs.concat(&partial.chunks))
-        .map_err(|error| failed(describe(&error)))?)
-}
 
-/// The start of a file.
-#[derive(Default)]
-struct Partial {
-    blobs: Array,
-    chunks: Array,
-    hasher: FileHasher,
-}
+    fn push(&mut self, piece: &Blob) {
+        self.pieces.push(piece);
+        self.in_pieces += piece.size() as u64;
+    }
 
-impl Partial {
-    /// Reads on until the server's answer ends, or runs past `size`.
-    async fn extend(&mut self, url: &str, size: u64, progress: &mut Progress) -> Result<(), Setback> {
-        let have = self.hasher.size();
-        // A range can fail CORS after the Hub's redirect where a plain request passes.
-        let response = match get(url, have).await {
-            Err(_) if have > 0 => get(url, 0).await?,
-            response => response?,
-        };
-        let status = response.status();
-        let Some(body) = response.body().filter(|_| response.ok()) else {
-            let cause = format!("the server answered {status} for {url}");
-            let asked = response.headers().get("retry-after")?.and_then(|seconds| seconds.parse().ok());
-            return Err(if status == 429 || status >= 500 {
-                Setback::Passing(cause, asked)
-            } else {
-                Setback::Lasting(cause)
-            });
-        };
+    /// Takes what an earlier download stored of this file, and drops what any left of another.
+    async fn recall(&mut self) {
+        let key = self.file.cache_key();
+        self.drop_stored(|url| !url.contains(&key)).await;
+        while let Some(piece) = self.stored_piece().await {
+            self.push(&piece);
+        }
+        self.progress.advance(self.in_pieces);
+    }
 
-        let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
-        let mut repeated = if status == 206 { 0 } else { have };
-        while self.hasher.size() <= size {
-            let read: ReadableStreamReadResult = settle(reader.read()).await?;
-            let Ok(chunk) = read.get_value().dyn_into::<Uint8Array>() else { break };
-            let skipped = repeated.min(chunk.length().into());
-            repeated -= skipped;
-            let chunk = chunk.subarray(skipped as u32, chunk.length());
-            self.hasher.update(&chunk.to_vec());
-            progress.advance(chunk.length().into());
-            if self.chunks.push(&chunk) >= CHUNKS_PER_BLOB {
-                self.blobs.push(&Blob::new_with_u8_array_sequence(&self.chunks)?.into());
-                self.chunks.set_length(0);
+    /// A copy of the next piece, which stays readable if another tab drops the stored one.
+    async fn stored_piece(&self) -> Option<Blob> {
+        let stored = cached(self.cache.as_ref(), &self.key()).await.filter(|piece| piece.size() > 0.0)?;
+        Blob::new_with_buffer_source_sequence(&Array::of1(&settle(stored.array_buffer()).await.ok()?)).ok()
+    }
+
+    /// Where this fails, the next download does it.
+    async fn drop_stored(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<()> {
+        let cache = self.cache.as_ref()?;
+        for request in settle::<Array>(cache.keys()).await.ok()? {
+            let url = Reflect::get(&request, &"url".into()).ok()?.as_string()?;
+            if is_unwanted(&url) {
+                settle::<JsValue>(cache.delete_with_str(&url)).await.ok()?;
             }
+        }
+        Some(())
+    }
+
+    fn rest(&self) -> Array {
+        Array::of1(&Uint8Array::from(&self.rest[..]))
+    }
+
+    fn joined(&self) -> Result<Blob, String> {
+        Blob::new_with_blob_sequence(&self.pieces.concat(&self.rest())).map_err(|error| describe(&error))
+    }
+}
+
+impl Sink for Partial<'_> {
+    async fn append(&mut self, bytes: &[u8]) -> Result<(), String> {
+        self.rest.extend_from_slice(bytes);
+        self.progress.advance(bytes.len() as u64);
+        if self.rest.len() as u64 >= (self.file.size / 8).clamp(PIECE_BYTES[0], PIECE_BYTES[1]) {
+            let piece = Blob::new_with_u8_array_sequence(&self.rest()).map_err(|error| describe(&error))?;
+            // Without room for it, the download goes on all the same.
+            keep(self.cache.as_ref(), &self.key(), &piece).await;
+            self.push(&piece);
+            self.rest.clear();
         }
         Ok(())
     }
-}
 
-async fn get(url: &str, from: u64) -> Result<Response, JsValue> {
-    let (options, headers) = (RequestInit::new(), Headers::new()?);
-    if from > 0 {
-        headers.set("range", &format!("bytes={from}-"))?;
+    async fn clear(&mut self) -> Result<(), String> {
+        self.progress.done -= self.in_pieces + self.rest.len() as u64;
+        (self.pieces, self.in_pieces, self.rest) = (Array::new(), 0, Vec::new());
+        self.drop_stored(|_| true).await;
+        Ok(())
     }
-    options.set_headers(&headers);
-    // The HTTP cache would keep a second copy, or hand back a bad one.
-    options.set_cache(RequestCache::NoStore);
-    settle(scope().fetch_with_str_and_init(url, &options)).await
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use brittle_core::message::Event;
-use brittle_core::model::{BROWSER_CACHE, ModelCard, ModelFile};
+use brittle_core::model::{BROWSER_CACHE, FileHasher, ModelCard, ModelFile};
 use brittle_engine::files::Files;
 use brittle_engine::{Error, Result};
 use js_sys::{Array, Uint8Array};
@@ -14,16 +14,19 @@ use web_sys::{Blob, Cache, Response, Url};
 use crate::download::{Progress, download};
 use crate::{Failure, describe, post, scope, settle};
 
+/// How much of a stored file is in memory while it is hashed.
+const SLICE_BYTES: usize = 4 << 20;
+
 /// Blobs live outside the wasm's memory, which so never holds a whole file of weights.
 pub struct Blobs(HashMap<String, Blob>);
 
 impl Blobs {
-    /// Gets every file of `card`, those not cached from the folder at `url`.
+    /// Gets every file of `card`, those that are not cached or are damaged from the folder at `url`.
     pub async fn get(card: &ModelCard, url: &str) -> Result<Self, Failure> {
-        let cache = open_cache().await;
+        let cache = open_cache(BROWSER_CACHE).await;
         let mut found = Vec::new();
         for file in &card.files {
-            found.push((file, cached(cache.as_ref(), file).await));
+            found.push((file, verified(cache.as_ref(), file).await));
         }
         let missing = found.iter().filter(|(_, blob)| blob.is_none());
         let mut progress = Progress::new(missing.map(|(file, _)| file.size).sum());
@@ -33,11 +36,13 @@ impl Blobs {
                 Some(blob) => blob,
                 None => {
                     let blob = download(&format!("{url}/{}", file.name), file, &mut progress).await?;
-                    if keep(cache.as_ref(), file, &blob).await.is_none() {
+                    if keep(cache.as_ref(), &file.cache_key(), &blob).await.is_some() {
+                        // The stored copy is on disk, which frees the memory of this one.
+                        cached(cache.as_ref(), &file.cache_key()).await.unwrap_or(blob)
+                    } else {
                         post(&Event::Uncached);
+                        blob
                     }
-                    // The stored copy is on disk, which frees the memory of this one.
-                    cached(cache.as_ref(), file).await.unwrap_or(blob)
                 }
             };
             parts.entry(file.whole()).or_default().push(&blob);
@@ -67,20 +72,39 @@ impl Blobs {
 }
 
 /// There is no cache on a plain-HTTP host other than localhost, or where storage is blocked.
-async fn open_cache() -> Option<Cache> {
+pub async fn open_cache(name: &str) -> Option<Cache> {
     let caches = scope().caches().ok().filter(|caches| !caches.is_undefined())?;
-    settle(caches.open(BROWSER_CACHE)).await.ok()
+    settle(caches.open(name)).await.ok()
 }
 
-async fn cached(cache: Option<&Cache>, file: &ModelFile) -> Option<Blob> {
-    let found: JsValue = settle(cache?.match_with_str(&file.cache_key())).await.ok()?;
-    let blob: Blob = settle(found.dyn_into::<Response>().ok()?.blob().ok()?).await.ok()?;
-    (blob.size() as u64 == file.size).then_some(blob)
+pub async fn cached(cache: Option<&Cache>, key: &str) -> Option<Blob> {
+    let found: JsValue = settle(cache?.match_with_str(key)).await.ok()?;
+    settle(found.dyn_into::<Response>().ok()?.blob().ok()?).await.ok()
 }
 
-async fn keep(cache: Option<&Cache>, file: &ModelFile, blob: &Blob) -> Option<JsValue> {
+pub async fn keep(cache: Option<&Cache>, key: &str, blob: &Blob) -> Option<JsValue> {
     let response = Response::new_with_opt_blob(Some(blob)).ok()?;
-    settle(cache?.put_with_str(&file.cache_key(), &response)).await.ok()
+    settle(cache?.put_with_str(key, &response)).await.ok()
+}
+
+/// The cached copy of a file, unless it is damaged.
+async fn verified(cache: Option<&Cache>, file: &ModelFile) -> Option<Blob> {
+    let blob = cached(cache, &file.cache_key()).await?;
+    hash(file, &blob).await.ok()?.verify(file).is_ok().then_some(blob)
+}
+
+/// A hasher for `file` that has taken the bytes of `blob`.
+pub async fn hash(file: &ModelFile, blob: &Blob) -> Result<FileHasher, JsValue> {
+    let mut hasher = FileHasher::expecting(file);
+    for start in (0..blob.size() as u64).step_by(SLICE_BYTES) {
+        hasher.update(&bytes(blob, start..start + SLICE_BYTES as u64).await?);
+    }
+    Ok(hasher)
+}
+
+async fn bytes(blob: &Blob, range: Range<u64>) -> Result<Vec<u8>, JsValue> {
+    let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64)?;
+    Ok(Uint8Array::new(&settle::<JsValue>(slice.array_buffer()).await?).to_vec())
 }
 
 impl Files for Blobs {
@@ -89,10 +113,7 @@ impl Files for Blobs {
     }
 
     async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>> {
-        let unreadable = |error: JsValue| Error::file(name, describe(&error));
         let blob = self.0.get(name).ok_or_else(|| Error::file(name, "the file is missing"))?;
-        let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(unreadable)?;
-        let buffer: JsValue = settle(slice.array_buffer()).await.map_err(unreadable)?;
-        Ok(Uint8Array::new(&buffer).to_vec())
+        bytes(blob, range).await.map_err(|error| Error::file(name, describe(&error)))
     }
 }

@@ -1,0 +1,107 @@
+//! Requests from a Web Worker: the engine's for models, and the clerk's to the Hub.
+
+pub mod hub;
+
+use brittle_core::data::hub::transport::{Head, STALL_SECONDS, Transport};
+use js_sys::{Date, Promise, Reflect, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    AbortController, DedicatedWorkerGlobalScope, Headers, ReadableStreamDefaultReader,
+    ReadableStreamReadResult, RequestCache, RequestInit, Response,
+};
+
+/// How long an answer may take to begin: a mirror may have to fetch the file first.
+const ANSWER_SECONDS: u32 = 60;
+
+/// The browser's `fetch`.
+pub struct Fetch<'a> {
+    /// Hears the seconds and the cause of each wait.
+    pub on_wait: &'a dyn Fn(u32, &str),
+}
+
+/// A request under way, which ends when this is dropped.
+pub struct Exchange {
+    abort: AbortController,
+    reader: Option<ReadableStreamDefaultReader>,
+}
+
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        self.abort.abort();
+    }
+}
+
+impl Exchange {
+    /// Awaits a step of the request, and ends that if it takes over `seconds`.
+    async fn within<T: JsCast>(&self, seconds: u32, step: Promise) -> Result<T, JsValue> {
+        let abort = self.abort.clone();
+        let end = Closure::<dyn Fn()>::new(move || abort.abort());
+        let timer = scope().set_timeout_with_callback_and_timeout_and_arguments_0(
+            end.as_ref().unchecked_ref(),
+            seconds as i32 * 1000,
+        )?;
+        let outcome = JsFuture::from(step).await;
+        scope().clear_timeout_with_handle(timer);
+        Ok(outcome?.unchecked_into())
+    }
+
+    async fn send(&self, url: &str, from: u64) -> Result<Response, JsValue> {
+        let (options, headers) = (RequestInit::new(), Headers::new()?);
+        if from > 0 {
+            headers.set("range", &format!("bytes={from}-"))?;
+        }
+        options.set_headers(&headers);
+        options.set_signal(Some(&self.abort.signal()));
+        // The HTTP cache would keep a second copy, or hand back a bad one.
+        options.set_cache(RequestCache::NoStore);
+        // A worker does not inherit its page's policy, and the Hub refuses some referrers.
+        Reflect::set(&options, &"referrerPolicy".into(), &"no-referrer".into())?;
+        self.within(ANSWER_SECONDS, scope().fetch_with_str_and_init(url, &options)).await
+    }
+
+    /// A browser tells a page no more than this.
+    fn cause(&self) -> String {
+        if self.abort.signal().aborted() { "the connection timed out" } else { "the connection failed" }
+            .into()
+    }
+}
+
+impl Transport for Fetch<'_> {
+    type Body = Exchange;
+
+    async fn get(&self, url: &str, from: u64) -> Result<(Head, Exchange), String> {
+        let abort = AbortController::new().expect("a worker can abort a request");
+        let mut exchange = Exchange { abort, reader: None };
+        let response = match exchange.send(url, from).await {
+            // A range can fail CORS after the Hub's redirect where a plain request passes.
+            Err(_) if from > 0 => exchange.send(url, 0).await,
+            response => response,
+        };
+        let response = response.map_err(|_| exchange.cause())?;
+        exchange.reader = response.body().map(|body| body.get_reader().unchecked_into());
+        let header = |name: &str| response.headers().get(name).ok().flatten();
+        Ok((Head::new(response.status(), header, (Date::now() / 1000.0) as u64), exchange))
+    }
+
+    async fn read(&self, exchange: &mut Exchange) -> Result<Option<Vec<u8>>, String> {
+        let Some(reader) = &exchange.reader else { return Ok(None) };
+        let read: ReadableStreamReadResult =
+            exchange.within(STALL_SECONDS, reader.read()).await.map_err(|_| exchange.cause())?;
+        Ok(read.get_value().dyn_ref().map(Uint8Array::to_vec))
+    }
+
+    async fn wait(&self, seconds: u32, cause: &str) {
+        (self.on_wait)(seconds, cause);
+        let timer = Promise::new(&mut |resolve, _| {
+            scope()
+                .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, seconds as i32 * 1000)
+                .expect("a worker has timers");
+        });
+        JsFuture::from(timer).await.expect("a timer does not reject");
+    }
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
