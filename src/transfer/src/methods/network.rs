@@ -11,6 +11,8 @@ use super::pseudo_domains::Clusters;
 
 const HIDDEN: usize = 64;
 pub const STEPS: usize = 300;
+/// A batch is from at most this many domains, so that a step costs the same however many there are.
+const BATCH_DOMAINS: usize = 4;
 const TUNING_STEPS: usize = 30;
 const RULE: Rule = Rule::AdamW { rate: 0.002, decay: 0.1 };
 /// Pseudo-domains are mapped anew this often.
@@ -29,19 +31,28 @@ pub struct Pass {
     pub scores: Tensor<2>,
 }
 
-/// As many rows of each domain, one domain after another. That number is even.
+/// As many rows of each of a few domains, one domain after another. That number is even.
 pub struct Batch {
     pub x: Tensor<2>,
     /// Each row's share in each class.
     pub y: Tensor<2>,
-    pub domains: usize,
+    /// Their places among those of the examples.
+    pub domains: Vec<usize>,
 }
 
 impl Batch {
     fn deal(Examples { x, width, labels, classes, domains }: &Examples, dice: &mut Dice) -> Self {
-        let each = 2 * (64 / domains.len()).clamp(8, 32);
+        let mut chosen = match domains.len() > BATCH_DOMAINS {
+            true => dice.order(domains.len()),
+            false => Vec::from_iter(0..domains.len()),
+        };
+        chosen.truncate(BATCH_DOMAINS);
+        let each = 2 * (64 / chosen.len()).min(32);
         let rows = Vec::from_iter(
-            domains.iter().flat_map(|own| vec![own; each]).map(|own| own[dice.below(own.len())]),
+            chosen
+                .iter()
+                .flat_map(|&domain| vec![&domains[domain]; each])
+                .map(|rows| rows[dice.below(rows.len())]),
         );
         let y = rows.iter().flat_map(|&row| (0..*classes).map(move |class| f32::from(labels[row] == class)));
         Self {
@@ -51,14 +62,14 @@ impl Batch {
                 &dice.device,
             ),
             y: matrix(y.collect(), *classes, &dice.device),
-            domains: domains.len(),
+            domains: chosen,
         }
     }
 
     /// `[domains, rows of each, columns]`
     pub fn by_domain(&self, own: Tensor<2>) -> Tensor<3> {
         let [rows, columns] = own.dims();
-        own.reshape([self.domains, rows / self.domains, columns])
+        own.reshape([self.domains.len(), rows / self.domains.len(), columns])
     }
 }
 
@@ -70,7 +81,12 @@ impl Network {
         let reads = if clusters.is_some() { 2 * HIDDEN } else { HIDDEN };
         let weights =
             vec![start.layer(examples.width, HIDDEN), start.layer(reads, classes), start.row(classes, 0.0)];
-        Self { weights, clusters }.train(examples, Objective::new(method, dice), STEPS, dice)
+        Self { weights, clusters }.train(
+            examples,
+            Objective::new(method, examples.domains.len(), dice),
+            STEPS,
+            dice,
+        )
     }
 
     /// After a few plain steps on other rows.

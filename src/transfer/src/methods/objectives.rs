@@ -8,6 +8,7 @@ use burn::tensor::activation::{log_softmax, softmax};
 
 use super::network::{Batch, Network, Pass, STEPS};
 use super::{read, sensitivity};
+use crate::scores::average;
 
 /// GroupDRO's step on the logarithm of a domain's weight.
 const DRO_STEP: f64 = 0.01;
@@ -32,13 +33,13 @@ pub fn losses(scores: Tensor<2>, batch: &Batch) -> Tensor<2> {
         .by_domain(log_softmax(scores, 1) * batch.y.clone())
         .sum_dim(2)
         .mean_dim(1)
-        .reshape([batch.domains, 1])
+        .reshape([batch.domains.len(), 1])
 }
 
 impl Objective {
-    pub fn new(method: &str, dice: &Dice) -> Self {
+    pub fn new(method: &str, domains: usize, dice: &Dice) -> Self {
         match method {
-            "group-dro" => Self::GroupDro(Vec::new()),
+            "group-dro" => Self::GroupDro(vec![0.0; domains]),
             "coral" => Self::Coral,
             "irm" => Self::Irm,
             "mixup" => Self::Mixup(dice.named("mixup")),
@@ -58,14 +59,20 @@ impl Objective {
             let losses = losses(scores.clone(), &batch);
             match self {
                 Self::GroupDro(logs) => {
-                    logs.resize(batch.domains, 0.0);
-                    logs.iter_mut()
-                        .zip(read(losses.clone()))
-                        .for_each(|(own, loss)| *own += DRO_STEP * f64::from(loss));
-                    let shares = probabilities(logs).into_iter().map(|own| own as f32).collect();
+                    // Each step is from the batch's mean, so that no domain gains by being dealt more often.
+                    let found = Vec::from_iter(read(losses.clone()).into_iter().map(f64::from));
+                    let usual = average(found.iter().copied());
+                    let step = DRO_STEP * logs.len() as f64 / found.len() as f64;
+                    batch
+                        .domains
+                        .iter()
+                        .zip(found)
+                        .for_each(|(&domain, loss)| logs[domain] += step * (loss - usual));
+                    let present = Vec::from_iter(batch.domains.iter().map(|&domain| logs[domain]));
+                    let shares = probabilities(&present).into_iter().map(|share| share as f32).collect();
                     (losses * matrix(shares, 1, &batch.x.device())).sum()
                 }
-                Self::Coral if batch.domains > 1 => losses.mean() + coral(batch.by_domain(features)),
+                Self::Coral if batch.domains.len() > 1 => losses.mean() + coral(batch.by_domain(features)),
                 Self::Irm if step < STEPS / 3 => losses.mean() + irm(scores, &batch),
                 // Divided by the penalty, as in the paper's code, which keeps the gradient's size.
                 Self::Irm => losses.mean() / IRM_PENALTY + irm(scores, &batch),
@@ -90,22 +97,24 @@ fn coral(features: Tensor<3>) -> Tensor<1> {
 /// The squared slope of each domain's loss along a factor on the scores, as the product of two halves'.
 fn irm(scores: Tensor<2>, batch: &Batch) -> Tensor<1> {
     let slopes = ((softmax(scores.clone(), 1) - batch.y.clone()) * scores).sum_dim(1);
-    let halves = slopes.reshape([batch.domains as i32, 2, -1]).mean_dim(2);
+    let halves = slopes.reshape([batch.domains.len() as i32, 2, -1]).mean_dim(2);
     (halves.clone().narrow(1, 0, 1) * halves.narrow(1, 1, 1)).mean()
 }
 
 /// Blends each domain's rows with another's, or with one domain each row with another row.
 fn blend(batch: &Batch, dice: &mut Dice) -> Batch {
     let rows = batch.x.dims()[0];
-    let each = rows / batch.domains;
-    let turn = if batch.domains > 1 { each * (1 + dice.below(batch.domains - 1)) } else { rows / 2 };
-    let shares = matrix((0..batch.domains).flat_map(|_| vec![beta(dice); each]).collect(), 1, &dice.device);
+    let each = rows / batch.domains.len();
+    let turn =
+        if batch.domains.len() > 1 { each * (1 + dice.below(batch.domains.len() - 1)) } else { rows / 2 };
+    let shares =
+        matrix((0..batch.domains.len()).flat_map(|_| vec![beta(dice); each]).collect(), 1, &dice.device);
     let [x, y] = [&batch.x, &batch.y].map(|own| {
         let other =
             Tensor::cat(vec![own.clone().narrow(0, turn, rows - turn), own.clone().narrow(0, 0, turn)], 0);
         (own.clone() - other.clone()) * shares.clone() + other
     });
-    Batch { x, y, domains: batch.domains }
+    Batch { x, y, domains: batch.domains.clone() }
 }
 
 /// By Jöhnk's method.
