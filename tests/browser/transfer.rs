@@ -41,6 +41,7 @@ async fn the_synthetic_hospitals_run_and_a_change_drops_the_result() {
     page.expect("//h2[@class='finding']", "A random split promises").await;
     assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, 6);
     assert_eq!(page.count("//article//figure").await, 2);
+    assert!(page.save("Save CSV", "brittle-transfer.csv").await.contains(r#""Results","Site E","Held out""#));
 
     page.enter("Concept shift", "0").await;
     page.expect("//h2[@class='finding']", "How much does that flatter it?").await;
@@ -85,7 +86,7 @@ async fn a_table_gives_scikit_learns_result_and_no_request_carries_any_of_it() {
         let query = if path.ends_with("/sw.js") { "Some(\"engine-relaxed\")" } else { "None" };
         assert!(
             rest.starts_with(&format!("GET {query} "))
-                && !["content-length", "cookie", "clinic", "t1."].iter().any(|own| rest.contains(own)),
+                && !["content-length", "cookie", "clinic", "t2."].iter().any(|own| rest.contains(own)),
             "{rest}"
         );
     }
@@ -101,12 +102,14 @@ async fn golden_links_replay_and_ask_for_their_files() {
     for golden in json("golden/transfer-1.json").as_array().unwrap() {
         // By way of the page for text, which hands it over.
         page.browser.goto(format!("{}{}", page.address, golden["link"].as_str().unwrap())).await.unwrap();
+        page.expect("//p[@class='note']", "made before Brittle corrected").await;
         if let Some(data) = golden["data"].as_str() {
             page.expect("//p[@class='obstacle']", "a link holds no rows").await;
             page.choose(FILES, &fixture(data)).await;
         }
         page.find("//section[@aria-label='The data']").await;
         let report = run(&page).await;
+        assert!(report["link"].as_str().unwrap().contains("#t2."));
         for (pointer, wanted) in golden["values"].as_object().unwrap() {
             let [own, wanted] = [report.pointer(pointer).unwrap(), wanted].map(|own| own.as_f64().unwrap());
             assert!((own - wanted).abs() < 0.005, "{pointer}: {own} {wanted}");
@@ -131,6 +134,31 @@ async fn files_are_domains_their_markup_stays_text_and_a_bad_one_loses_nothing()
     page.drop_files(&[("empty.csv", "")]).await;
     page.expect(ALERT, "“empty.csv” was not loaded").await;
     assert!(page.has_results().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn it_asks_which_column_is_the_label_and_whether_a_number_is_a_code() {
+    let page = Page::open("transfer.html").await;
+    let line = |row: usize| {
+        let age = if row.is_multiple_of(10) { 99 } else { 20 + row * 7 % 45 };
+        format!(
+            "{},{},{age},{}\n",
+            row / 30,
+            ["ward", "private"][row % 2],
+            ["died", "lived", "lived"][row % 3]
+        )
+    };
+    page.drop_files(&[(
+        "rows.csv",
+        &format!("site,class,age,outcome\n{}", String::from_iter((0..60).map(line))),
+    )])
+    .await;
+    page.expect("//p[@class='obstacle']", "It could be “class” or “outcome”").await;
+    page.select("Label", "outcome").await;
+    page.press("Run").await;
+    page.expect(ALERT, "could be a real value or a code").await;
+    page.enter("Codes for a missing value", "age=99").await;
+    assert!(run(&page).await["warnings"].to_string().contains("99 counts as missing, in 6 rows"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Error, Result, bail, ensure};
 use brittle_core::message::DeviceChoice;
 use brittle_sites::catalog::{self, ANALYSES, Choice, METHODS};
+use brittle_sites::guess::Role;
+use brittle_sites::notation::{Codes, DateOrder, Decimal};
 use brittle_sites::outline::Outline;
 use brittle_sites::sheet::Sheet;
 use brittle_sites::study::{Files, Group, Source, Study, list};
@@ -68,6 +70,15 @@ pub struct Args {
     /// A workbook's sheet
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    /// The numbers that stand for a missing value in a column, or `none`. May be repeated [default: detected]
+    #[arg(long, value_name = "COLUMN=NUMBER,…")]
+    missing: Vec<String>,
+    /// The decimal mark, for a number such as 1,250 [default: detected]
+    #[arg(long, value_parser = one_of([("point", Decimal::Point), ("comma", Decimal::Comma)]))]
+    decimal: Option<Decimal>,
+    /// The order of a date such as 01/02/2024 [default: detected]
+    #[arg(long, value_parser = one_of([("day-first", DateOrder::DayFirst), ("month-first", DateOrder::MonthFirst)]))]
+    dates: Option<DateOrder>,
     /// A setting of the synthetic data: covariate, concept, sites, rows or seed. May be repeated
     #[arg(long, value_name = "KEY=NUMBER", conflicts_with = "data")]
     set: Vec<String>,
@@ -77,6 +88,9 @@ pub struct Args {
     /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write every finding and table as CSV
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
     /// Write each chart into this folder, as SVG and PNG
     #[arg(long, value_name = "DIR")]
     pub charts: Option<PathBuf>,
@@ -125,7 +139,7 @@ impl Args {
         if let Some(label) = &self.label {
             let cut = label.rsplit_once('>').filter(|_| outline.find(label).is_err());
             let threshold = |own: &str| {
-                brittle_sites::column::number(own.trim()).context("Write a threshold as COLUMN>NUMBER.")
+                brittle_sites::cell::number(own.trim()).context("Write a threshold as COLUMN>NUMBER.")
             };
             (study.label, study.above) = (
                 cut.map_or(&label[..], |own| own.0.trim()).into(),
@@ -134,8 +148,16 @@ impl Args {
         }
         study.domain = self.domain.clone().unwrap_or(study.domain.clone());
         study.guess(outline);
-        ensure!(!study.label.is_empty(), "Name the column to predict with --label.");
-        ensure!(!study.domain.is_empty(), "Name the column that says where a row is from with --domain.");
+        ensure!(
+            !study.label.is_empty(),
+            "Name the column to predict with --label.{}",
+            study.doubt(Role::Label, outline)
+        );
+        ensure!(
+            !study.domain.is_empty(),
+            "Name the column that says where a row is from with --domain.{}",
+            study.doubt(Role::Domain, outline)
+        );
         (study.time, study.subgroup) =
             (self.time.clone().or(study.time.take()), self.subgroup.clone().or(study.subgroup.take()));
         study.features = self.features.as_deref().map(list).or(study.features.take());
@@ -160,6 +182,16 @@ impl Args {
             implied.into_iter().filter(|own| own.1 && !study.asks(own.0)).map(|own| own.0.into()),
         );
         study.analyses.extend(missing);
+        if !self.missing.is_empty() {
+            study.notation.missing = self
+                .missing
+                .iter()
+                .map(|codes| Codes::parse(codes))
+                .collect::<Result<_, _>>()
+                .map_err(Error::msg)?;
+        }
+        study.notation.decimal = self.decimal.or(study.notation.decimal);
+        study.notation.dates = self.dates.or(study.notation.dates);
         study.embeds = self.text.unwrap_or(study.embeds);
         (study.seed, study.seeds) = (self.seed.unwrap_or(study.seed), self.seeds.unwrap_or(study.seeds));
         Ok(())

@@ -33,6 +33,10 @@ impl Given {
         }
         Ok(())
     }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|(file, _)| file)
+    }
 }
 
 impl Shelf for Given {

@@ -3,17 +3,20 @@
 mod flags;
 mod given;
 
-use std::fs;
+use std::ops::ControlFlow;
 
 use anyhow::{Context, Error, Result};
 use brittle_core::message::DeviceChoice;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
 use brittle_sites::catalog::{self, ANALYSES, Choice, METHODS};
-use brittle_transfer::{Data, Report, frozen};
+use brittle_sites::export::results_csv;
+use brittle_transfer::{Data, Finding, Report, frozen};
 
 pub use self::flags::Args;
 use self::given::Given;
+use crate::files_out::{self, Failures};
+use crate::interrupt;
 use crate::output::drawer;
 use crate::run::progress;
 use crate::text::{harmless, titled};
@@ -26,9 +29,8 @@ pub async fn run(args: Args) -> Result<String> {
         .try_for_each(|path| given.add(path).with_context(|| format!("Cannot read {}", path.display())))?;
     let (mut study, sheet, outline) = args.open(&given)?;
     args.apply(&mut study, &outline)?;
-    args.charts.iter().try_for_each(|folder| {
-        fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))
-    })?;
+    files_out::check(&args.csv, args.charts.as_deref(), given.files())?;
+    study.correction().inspect(|sentence| eprintln!("Note: {sentence}"));
 
     let (mut vectors, mut compute) = (frozen::Vectors::new(), None);
     for column in frozen::wanted(&outline, &study, &vectors).map_err(Error::msg)? {
@@ -48,23 +50,41 @@ pub async fn run(args: Args) -> Result<String> {
     let data = Data::new(&sheet, &study, &vectors).map_err(Error::msg)?;
     data.warnings.iter().for_each(|own| eprintln!("Warning: {}", harmless(own)));
     let (cpu, bar) = (Compute::open(DeviceChoice::Cpu).await?, indicatif::ProgressBar::new_spinner());
+    // Until the first finding there is nothing to lose, so a signal ends the command at once.
+    let on_found = |_: &Finding, _: &str| match interrupt::catch().map(|()| interrupt::check()) {
+        Ok(Err(_)) => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
     let report =
-        brittle_transfer::run(&data, &study, cpu.device(), &|doing, _| bar.set_message(doing), &|_, _| {});
+        brittle_transfer::run(&data, &study, cpu.device(), &|doing, _| bar.set_message(doing), &on_found);
     bar.finish_and_clear();
-    if let Some(folder) = &args.charts {
-        let (mut draw, mut charts) =
-            (drawer(folder), report.findings.iter().filter_map(|own| Some((own, own.figure.as_ref()?))));
-        charts.try_for_each(|(own, chart)| draw("", own.id, chart.svg(&report.caption, own.how_to_read)))?;
+
+    let mut failures = Failures::default();
+    if report.unfinished.is_some() {
+        failures.note(interrupt::check());
     }
-    Ok(if args.json {
+    if let Some(path) = &args.csv {
+        let findings = report.findings.iter().map(|found| (found.id, &found.finding[..], &found.tables[..]));
+        failures.note(files_out::write(path, results_csv(findings)));
+    }
+    if let Some(folder) = &args.charts {
+        let (mut draw, mut charts) = (
+            drawer(folder),
+            report.findings.iter().filter_map(|found| Some((found, found.figure.as_ref()?))),
+        );
+        failures.note(charts.try_for_each(|(found, chart)| {
+            draw("", found.id, chart.svg(&report.caption, found.how_to_read))
+        }));
+    }
+    failures.finish(Ok(if args.json {
         format!("{:#}\n", report.json(&data, &study, &args.site))
     } else {
-        text(&report, &study.link(&args.site))
-    })
+        text(&report, &study.current().link(&args.site))
+    }))
 }
 
 fn text(report: &Report, link: &str) -> String {
-    let mut parts = vec![report.caption.clone()];
+    let mut parts = Vec::from_iter([report.caption.clone()].into_iter().chain(report.unfinished.clone()));
     for own in &report.findings {
         parts.push(format!("== {} ==\n{}", own.label, own.finding));
         parts.extend(own.tables.iter().map(titled));

@@ -1,17 +1,30 @@
 //! Any table, or a folder of images, as columns with no meaning yet.
 
+use std::collections::BTreeSet;
+
 use brittle_core::data::mapping::Mapping;
 use brittle_core::data::{MAX_FILE_BYTES, MAX_ITEMS};
 use brittle_core::format::{megabytes, quote};
-use brittle_sites::column::{Column, is_missing, number};
+use brittle_sites::cell::{is_missing, number, spelling};
+use brittle_sites::column::Column;
 use brittle_sites::sheet::Sheet;
 use brittle_sites::study::Files;
 
 use crate::images::{MAX_DEPTH, Shelf, paths};
-use crate::table::{Table, check_size};
+use crate::table::{Cells, Table, check_size};
 use crate::{ReadError, formats, list};
 
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+/// The most rows of notes between a header and its data. Qualtrics writes two.
+const MAX_NOTES: usize = 3;
+/// A row is compared with this many below it, and only if there are [`FEW_ROWS`].
+const COMPARED_ROWS: usize = 2000;
+const FEW_ROWS: usize = 10;
+/// Folders that hold a domain's images without saying anything about them.
+const WRAPPERS: [&str; 9] =
+    ["images", "image", "imgs", "img", "data", "jpegimages", "full", "all", "crossval"];
+const SPLITS: [&str; 9] =
+    ["train", "training", "val", "valid", "validation", "dev", "eval", "test", "testing"];
 
 /// The images on a shelf, if it has any, and else its tables, one below the other.
 pub fn read(name: &str, shelf: &dyn Shelf, how: &Files) -> Result<Sheet, String> {
@@ -66,11 +79,14 @@ fn of_table(name: &str, bytes: &[u8], how: &Files) -> Result<Sheet, ReadError> {
     } else if table.places.is_empty() || table.columns.is_empty() {
         return Err(ReadError::Empty);
     }
-    let rows = 0..table.places.len() - usize::from(ends_with_totals(&table));
-    let columns = table
-        .columns
-        .iter()
-        .map(|own| Column::new(&own.name, rows.clone().map(|row| list::show(own.cells.get(row)))));
+    let notes =
+        (0..MAX_NOTES).take_while(|&row| table.has_header == Some(true) && is_note(&table, row)).count();
+    let rows = notes..table.places.len() - usize::from(ends_with_totals(&table));
+    let is_renamed = notes > 0 && has_names_below_groups(&table);
+    let columns = table.columns.iter().map(|column| {
+        let name = if is_renamed { column.cells.get(0) } else { &column.name };
+        Column::new(name, rows.clone().map(|row| list::show(column.cells.get(row))))
+    });
     Ok(Sheet {
         name: name.into(),
         columns: columns.collect(),
@@ -78,6 +94,26 @@ fn of_table(name: &str, bytes: &[u8], how: &Files) -> Result<Sheet, ReadError> {
         sheets: table.sheets,
         sheet: table.sheet,
     })
+}
+
+/// Whether a row says something of the columns, such as their units or a survey's questions. A row of data has
+/// a number, or else a domain or a class that comes again.
+fn is_note(table: &Table, row: usize) -> bool {
+    let below = row + 1..table.places.len().min(COMPARED_ROWS);
+    let is_data = |cells: &Cells| {
+        let (cell, key) = (cells.get(row), spelling::key(cells.get(row)));
+        !is_missing(cell)
+            && (number(cell).is_some() || below.clone().any(|other| spelling::key(cells.get(other)) == key))
+    };
+    below.len() >= FEW_ROWS && !table.columns.iter().any(|column| is_data(&column.cells))
+}
+
+/// Whether the header only names groups of columns, and the row below it names each.
+fn has_names_below_groups(table: &Table) -> bool {
+    let names = BTreeSet::from_iter(
+        table.columns.iter().map(|column| column.cells.get(0)).filter(|name| !name.is_empty()),
+    );
+    names.len() == table.columns.len() && table.columns.iter().filter(|column| !column.is_named).count() >= 2
 }
 
 /// Whether the last row has only numbers beside a word such as "Total", which no row above it has there.
@@ -108,19 +144,46 @@ fn starts_with_data(table: &Table) -> bool {
     has_number && !has_name
 }
 
+fn is_split(folder: &str) -> bool {
+    SPLITS.iter().any(|name| name.eq_ignore_ascii_case(folder))
+}
+
+fn is_layout(folder: &str) -> bool {
+    is_split(folder) || WRAPPERS.iter().any(|name| name.eq_ignore_ascii_case(folder))
+}
+
 /// A column of the images, and one for each level of folders that they lie in.
 fn of_images(name: &str, images: &[&str]) -> Result<Sheet, String> {
     let shared = paths::shared_folders(images.iter().copied());
-    let folders = Vec::from_iter(
+    let mut folders = Vec::from_iter(
         images.iter().map(|path| Vec::from_iter(paths::folder(&path[shared..]).split_terminator('/'))),
     );
-    let depth = folders.iter().map(Vec::len).max().unwrap_or(0);
-    if !(2..=MAX_DEPTH).contains(&depth) {
+    // Where only some domains have a level such as `images`, the classes would fall into different columns.
+    let depths = BTreeSet::from_iter(folders.iter().map(Vec::len).filter(|&depth| depth >= 2));
+    if depths.len() > 1 {
+        folders
+            .iter_mut()
+            .filter(|path| path.len() > 2)
+            .for_each(|path| path.retain(|folder| !is_layout(folder)));
+    }
+    let level = |level: usize| {
+        let mut column = Column::new(
+            &format!("folder {}", level + 1),
+            folders.iter().map(|path| path.get(level).unwrap_or(&"")),
+        );
+        let names = BTreeSet::from_iter(folders.iter().filter_map(|path| path.get(level)));
+        column.is_layout = names.len() == 1 || names.iter().all(|folder| is_layout(folder));
+        column
+    };
+    let mut columns = Vec::from_iter((0..folders.iter().map(Vec::len).max().unwrap_or(0)).map(level));
+    let telling = |columns: &[Column]| columns.iter().filter(|column| !column.is_layout).count();
+    // With nothing else above the classes, `train` and `test` are the domains.
+    if telling(&columns) == 1 {
+        columns[0].is_layout = false;
+    }
+    if telling(&columns) < 2 || columns.len() > MAX_DEPTH {
         return Err(explain(ReadError::Images));
     }
-    let mut columns = Vec::from_iter((0..depth).map(|level| {
-        Column::new(&format!("folder {}", level + 1), folders.iter().map(|own| own.get(level).unwrap_or(&"")))
-    }));
     columns.push_mut(Column::new("image", images)).has_images = true;
     Ok(Sheet { name: name.into(), columns, ..Sheet::default() })
 }

@@ -4,8 +4,12 @@
 //! sees of it, and a [`Study`](study::Study) says what its columns are for. Errors are sentences for the user.
 
 pub mod catalog;
+pub mod cell;
 pub mod column;
+pub mod export;
+pub mod guess;
 pub mod message;
+pub mod notation;
 pub mod outline;
 pub mod roles;
 pub mod sheet;

@@ -39,6 +39,8 @@ pub struct Heading {
     pub kind: Kind,
     /// How many different values a sample of it has.
     pub levels: usize,
+    /// Whether it is of folders that only arrange images.
+    pub is_layout: bool,
     /// Its first cells, shortened.
     pub top: Vec<String>,
 }
@@ -56,7 +58,13 @@ impl Outline {
             hasher.update(column.bytes());
             let ((kind, levels), top) =
                 (column.kind(rows), column.cells().take(PREVIEW_ROWS).map(shorten).collect());
-            headings.push(Heading { name: column.name.clone(), kind, levels, top });
+            headings.push(Heading {
+                name: column.name.clone(),
+                kind,
+                levels,
+                is_layout: column.is_layout,
+                top,
+            });
         }
         let Sheet { name, has_header, sheets, .. } = sheet;
         Self {

@@ -5,14 +5,9 @@ use brittle_core::model::ModelCard;
 
 use crate::catalog::{embedder, resnet};
 use crate::column::Kind;
+use crate::guess::Role;
 use crate::outline::{Heading, Outline};
-use crate::sheet::FILE;
 use crate::study::{Source, Study};
-
-/// The likeliest first.
-const LABELS: [&str; 6] = ["label", "class", "target", "outcome", "y", "folder 2"];
-const DOMAINS: [&str; 9] =
-    ["domain", "site", "hospital", "centre", "center", "subject", "subreddit", "folder 1", FILE];
 
 /// The places of columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,23 +36,6 @@ impl Study {
         note
     }
 
-    /// Chooses a label and a domain where there is none yet, if the columns make them plain.
-    pub fn guess(&mut self, outline: &Outline) {
-        let called = |names: &[&str]| {
-            names.iter().find_map(|own| outline.find(own).ok()).map(|own| &outline.headings[own])
-        };
-        if self.domain.is_empty() {
-            self.domain = called(&DOMAINS).map(|own| own.name.clone()).unwrap_or_default();
-        }
-        let binary =
-            Vec::from_iter(outline.headings.iter().filter(|own| own.levels == 2 && own.name != self.domain));
-        if self.label.is_empty() {
-            let sole =
-                binary.first().copied().filter(|_| binary.len() == 1 && outline.has_header == Some(false));
-            self.label = called(&LABELS).or(sole).map(|own| own.name.clone()).unwrap_or_default();
-        }
-    }
-
     /// What a column is to a model.
     pub fn kind(&self, outline: &Outline, column: usize) -> Kind {
         let is_forced = self.categorical.iter().any(|own| outline.find(own) == Ok(column));
@@ -76,7 +54,10 @@ impl Study {
             }
             None => {
                 let time = places(&[self.time.as_ref()]);
+                // Beside images, the other columns are their folders, which may name the class.
+                let has_images = outline.has_images();
                 all.clone()
+                    .filter(|&column| !has_images || outline.headings[column].kind == Kind::Images)
                     .filter(|&own| self.kind(outline, own) != Kind::Ids && !time.contains(&own))
                     .collect()
             }
@@ -87,14 +68,11 @@ impl Study {
     /// Refuses a study that does not fit the data.
     pub fn roles(&self, outline: &Outline) -> Result<Roles, String> {
         self.check()?;
-        let find = |name: &String, what: &str| {
-            if name.is_empty() {
-                Err(format!("Choose the column of the {what}."))
-            } else {
-                outline.find(name)
-            }
+        let find = |name: &String, role: Role| match name.is_empty() {
+            true => Err(format!("Choose the column of the {}.{}", role.noun(), self.doubt(role, outline))),
+            false => outline.find(name),
         };
-        let (label, domain) = (find(&self.label, "label")?, find(&self.domain, "domain")?);
+        let (label, domain) = (find(&self.label, Role::Label)?, find(&self.domain, Role::Domain)?);
         let [time, subgroup] =
             [&self.time, &self.subgroup].map(|name| name.as_ref().map(|own| outline.find(own)).transpose());
         self.categorical.iter().try_for_each(|own| outline.find(own).map(drop))?;
@@ -112,7 +90,7 @@ impl Study {
         } else if let Some(&(ids, _)) = features.iter().find(|own| own.1 == Kind::Ids) {
             let name = quote(&outline.headings[ids].name);
             Err(format!(
-                "The column {name} is empty, or seems to name the rows. Leave it out, or take it as categories."
+                "The column {name} is empty, or seems to name or date the rows. Leave it out, or take it as categories."
             ))
         } else {
             Ok(Roles { label, domain, time: time?, subgroup: subgroup?, features })
@@ -131,6 +109,11 @@ impl Study {
 }
 
 impl Outline {
+    /// Whether it is of a folder of images.
+    pub fn has_images(&self) -> bool {
+        self.headings.iter().any(|heading| heading.kind == Kind::Images)
+    }
+
     /// The column with this name, or those whose names start with what stands before a final `*`.
     pub fn matching(&self, pattern: &str) -> Result<Vec<usize>, String> {
         self.find(pattern).map(|own| vec![own]).or_else(|error| {

@@ -3,6 +3,7 @@
 use brittle_core::format::quote;
 use serde::{Deserialize, Serialize};
 
+use crate::cell::spelling::{self, composed};
 use crate::column::Column;
 
 /// The column that says which of several files a row is from.
@@ -36,7 +37,9 @@ impl Sheet {
         }
         let first = &all[0];
         let mut columns = Vec::from_iter(first.columns.iter().map(|own| Column::new(&own.name, [""; 0])));
-        let is_called = |column: &Column, name: &str| column.name.to_lowercase() == name.to_lowercase();
+        let is_called = |column: &Column, name: &str| {
+            composed(&column.name).to_lowercase() == composed(name).to_lowercase()
+        };
         let mut files = Column::new(FILE, [""; 0]);
         while columns.iter().any(|own| is_called(own, &files.name)) {
             files.name += " name";
@@ -56,7 +59,7 @@ impl Sheet {
                 own.ok_or_else(|| lacks(sheet, column, first))?.cells().for_each(|cell| column.push(cell));
             }
             let is_twin =
-                |other: &&Self| stem(&other.name).to_lowercase() == stem(&sheet.name).to_lowercase();
+                |other: &&Self| spelling::key(stem(&other.name)) == spelling::key(stem(&sheet.name));
             if all.iter().filter(is_twin).count() > 1 {
                 return Err(format!(
                     "Two files are called {}. Give each a name of its own.",

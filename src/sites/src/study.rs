@@ -5,10 +5,11 @@ use brittle_core::link::{self, LinkError};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{ANALYSES, Choice, METHODS, probes};
+use crate::notation::Notation;
 use crate::synthetic::Synthetic;
 
 /// The format's version.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// What a study's fragment starts with.
 pub const LETTER: char = 't';
 /// The site's page for transfer.
@@ -19,11 +20,15 @@ pub const MAX_SEEDS: u32 = 10;
 pub const MAX_GROUPS: usize = 16;
 /// The most concepts.
 pub const MAX_CONCEPTS: usize = 500;
+const MAX_CODES: usize = 50;
 
 /// Everything that decides a result. It names columns, and holds no cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Study {
+    /// That of the link which it came from, until it is run or changed. The fragment holds it, and not the JSON.
+    #[serde(skip, default = "newest")]
+    pub version: u32,
     /// Where the rows are from.
     pub data: Source,
     /// The column to predict. Empty until it is chosen.
@@ -54,6 +59,13 @@ pub struct Study {
     pub seed: u32,
     /// How often whatever is random is repeated.
     pub seeds: u32,
+    /// How cells are read, where the table leaves that open.
+    #[serde(default, skip_serializing_if = "Notation::is_detected")]
+    pub notation: Notation,
+}
+
+fn newest() -> u32 {
+    VERSION
 }
 
 /// Where a study's rows are from.
@@ -110,6 +122,7 @@ impl Group {
 impl Default for Study {
     fn default() -> Self {
         Self {
+            version: VERSION,
             data: Source::Synthetic(Synthetic::default()),
             label: "outcome".into(),
             above: None,
@@ -125,6 +138,7 @@ impl Default for Study {
             analyses: vec!["matrix".into(), "shift".into()],
             seed: 0,
             seeds: 3,
+            notation: Notation::default(),
         }
     }
 }
@@ -172,6 +186,8 @@ impl Study {
             Err(format!("A study has from 1 to {MAX_SEEDS} seeds."))
         } else if self.groups.len() > MAX_GROUPS || self.concepts.len() > MAX_CONCEPTS {
             Err(format!("A study has at most {MAX_GROUPS} groups and {MAX_CONCEPTS} concepts."))
+        } else if self.notation.missing.iter().any(|codes| codes.values.len() > MAX_CODES) {
+            Err(format!("A column has at most {MAX_CODES} codes for a missing value."))
         } else if let Source::Synthetic(synthetic) = self.data {
             synthetic.check()
         } else {
@@ -181,7 +197,7 @@ impl Study {
 
     /// Its fragment, without the `#`.
     pub fn fragment(&self) -> String {
-        link::pack(LETTER, VERSION, &serde_json::to_vec(self).expect("a study is plain data"))
+        link::pack(LETTER, self.version, &serde_json::to_vec(self).expect("a study is plain data"))
     }
 
     /// The link that opens it, given the address of a site or of that site's [`PAGE`].
@@ -193,6 +209,27 @@ impl Study {
     pub fn open(text: &str) -> Result<Self, String> {
         let json = link::unpack(text, LETTER, VERSION).map_err(|error| error.to_string())?;
         let study: Self = serde_json::from_slice(&json).map_err(|_| LinkError::Damaged.to_string())?;
-        study.check().map(|()| study)
+        let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim_start();
+        let version = if fragment.starts_with(&format!("{LETTER}1.")) { 1 } else { VERSION };
+        study.check().map(|()| Self { version, ..study })
+    }
+
+    /// The same in the newest format, which is what a run of it gives.
+    pub fn current(&self) -> Self {
+        Self { version: VERSION, ..self.clone() }
+    }
+
+    /// What has been corrected since its link was made, if anything. Every study tests its optimism.
+    pub fn correction(&self) -> Option<String> {
+        let has_files = matches!(self.data, Source::Files(_));
+        let corrected = [
+            ("how a gap in accuracy is told from chance", true),
+            ("how concept shift is measured", self.asks("shift")),
+            ("how a network trains on many domains", self.methods != [METHODS[0].id]),
+            ("how a table’s cells and folders are read", has_files),
+            ("how MiniLM reads a long text", has_files && self.embeds),
+        ];
+        let applied = corrected.into_iter().filter(|&(_, applies)| applies && self.version < VERSION);
+        link::correction_notice(&Vec::from_iter(applied.map(|(what, _)| what)))
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use brittle_core::message::{DeviceChoice, Event};
 use brittle_core::model::Precision;
 use brittle_sites::catalog::{embedder, resnet};
+use brittle_sites::export::results_csv;
 use brittle_sites::message::{Job, Reply};
 use brittle_sites::study::{Files, LETTER, Source, Study};
 use brittle_ui::library::{Entry, Library};
@@ -34,7 +35,8 @@ pub enum Msg {
     Run,
     Stop,
     Engine(Event<Reply>),
-    Save,
+    SaveReport,
+    SaveCsv,
 }
 
 pub struct App {
@@ -44,6 +46,8 @@ pub struct App {
     pub is_reading: bool,
     pub running: Running,
     pub notice: Option<String>,
+    /// What has been corrected since the open link was made. It stays through a run of that link.
+    pub correction: Option<String>,
     libraries: Option<[Library; 2]>,
     /// Only the last reading counts.
     readings: u32,
@@ -69,6 +73,7 @@ impl Component for App {
             is_reading: false,
             running: Running::new(link.callback(Msg::Engine)),
             notice: None,
+            correction: None,
             libraries: None,
             readings: 0,
             drawn_at: 0.0,
@@ -85,10 +90,13 @@ impl Component for App {
             Msg::Edit(edit) => {
                 let mut study = self.study.clone();
                 self.notice = edit(&mut study).err();
+                if study != self.study {
+                    self.correction = None;
+                }
                 if study.data != self.study.data {
-                    self.read(context, study, self.files());
+                    self.read(context, study.current(), self.files());
                 } else if study != self.study {
-                    self.adopt(study);
+                    self.adopt(study.current());
                 }
             }
             Msg::Chosen(files) => {
@@ -97,7 +105,7 @@ impl Component for App {
                     Source::Files(_) if self.rows.is_none() => self.study.clone(),
                     _ => self.study.on(Source::Files(Files::default())),
                 };
-                self.notice = None;
+                (self.notice, self.correction) = (None, study.correction());
                 self.read(context, study, files);
             }
             Msg::Read(number, ..) if number != self.readings => return false,
@@ -111,7 +119,11 @@ impl Component for App {
                 self.adopt(*study);
             }
             Msg::Stocked(libraries) => self.libraries = Some(libraries),
-            Msg::Run => self.job().into_iter().for_each(|job| self.running.start(job)),
+            Msg::Run if self.running.is_busy() => return false,
+            Msg::Run => {
+                self.adopt(self.study.current());
+                self.job().into_iter().for_each(|job| self.running.start(job));
+            }
             Msg::Stop => self.running.stop(),
             Msg::Engine(event) => {
                 let is_progress =
@@ -122,7 +134,13 @@ impl Component for App {
                 }
                 return !is_progress || browser::now() - self.drawn_at > REDRAW;
             }
-            Msg::Save => self
+            Msg::SaveCsv => {
+                let panels = self.running.outcome.findings.iter().map(|(_, panel)| panel);
+                let csv =
+                    results_csv(panels.map(|panel| (&panel.id[..], &panel.statement[..], &panel.tables[..])));
+                save::file("brittle-transfer.csv", &*csv);
+            }
+            Msg::SaveReport => self
                 .running
                 .outcome
                 .report
@@ -198,6 +216,7 @@ impl App {
             (!fragment.is_empty() && !browser::hand_over(LETTER as u8)).then(|| Study::open(&fragment));
         self.notice = opened.clone().and_then(Result::err);
         self.study = opened.and_then(Result::ok).unwrap_or_default();
+        self.correction = self.study.correction();
         let is_same =
             |rows: &Rows| matches!(&self.study.data, Source::Files(own) if own.sha256 == rows.outline.sha256);
         self.rows = self.rows.take().filter(is_same);

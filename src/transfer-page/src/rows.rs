@@ -18,7 +18,7 @@ pub struct Rows {
 impl Rows {
     pub async fn read(rows: Source, files: Vec<File>) -> Result<Self, String> {
         let (outline, bytes): (Outline, _) = clerk::read(&Open { rows }, &files).await?;
-        let has_images = outline.headings.iter().any(|own| own.kind == brittle_sites::column::Kind::Images);
+        let has_images = outline.has_images();
         let images = files
             .iter()
             .filter(|_| has_images)

@@ -11,7 +11,7 @@ use crate::methods::Fitted;
 use crate::scores::Answer;
 
 /// Of the random split.
-const FOLDS: usize = 5;
+pub(crate) const FOLDS: usize = 5;
 /// Only this many of the largest domains are compared in pairs.
 pub(crate) const MAX_PAIRED: usize = 20;
 
@@ -22,7 +22,6 @@ pub struct Case<'a> {
     device: &'a Device,
     on_fit: &'a dyn Fn(),
     without: OnceCell<Vec<Fitted<'a>>>,
-    own: OnceCell<Vec<(&'a Domain, Option<Fitted<'a>>)>>,
     splits: OnceCell<Splits>,
 }
 
@@ -43,15 +42,7 @@ pub(crate) struct Splits {
 impl<'a> Case<'a> {
     /// `device` must be the CPU. `on_fit` is called for each model.
     pub fn new(data: &'a Data, study: &'a Study, device: &'a Device, on_fit: &'a dyn Fn()) -> Self {
-        Self {
-            data,
-            study,
-            device,
-            on_fit,
-            without: OnceCell::new(),
-            own: OnceCell::new(),
-            splits: OnceCell::new(),
-        }
+        Self { data, study, device, on_fit, without: OnceCell::new(), splits: OnceCell::new() }
     }
 
     /// The first method and seed, on every feature.
@@ -108,18 +99,18 @@ impl<'a> Case<'a> {
         models.iter().zip(&self.data.domains).map(|(model, domain)| model.answers(&domain.rows)).collect()
     }
 
-    /// The domains that are compared in pairs, each with the lead model of its own rows if it has two classes.
-    pub(crate) fn own(&self) -> &[(&'a Domain, Option<Fitted<'a>>)] {
-        self.own.get_or_init(|| {
-            let mut largest = Vec::from_iter(&self.data.domains);
-            largest.sort_by_key(|own| std::cmp::Reverse(own.rows.len()));
-            largest.truncate(MAX_PAIRED);
-            largest.sort_by_key(|own| own.number);
-            let fit = |own: &Domain| {
-                (self.data.classes_among(&own.rows).len() > 1).then(|| self.fit(&self.lead(), &own.rows))
-            };
-            largest.into_iter().map(|own| (own, fit(own))).collect()
-        })
+    /// The domains that are compared in pairs.
+    pub(crate) fn paired(&self) -> Vec<&'a Domain> {
+        let mut largest = Vec::from_iter(&self.data.domains);
+        largest.sort_by_key(|domain| std::cmp::Reverse(domain.rows.len()));
+        largest.truncate(MAX_PAIRED);
+        largest.sort_by_key(|domain| domain.number);
+        largest
+    }
+
+    /// The stream of draws for one purpose.
+    pub(crate) fn dice(&self, purpose: &str) -> Dice {
+        Dice::new(self.study.seed, self.device).named(purpose)
     }
 
     /// An answer for each of at least five rows, from a model of the other four fifths.
@@ -139,9 +130,14 @@ impl<'a> Case<'a> {
     }
 
     /// Each domain's answers in a random split of all the rows.
-    pub(crate) fn random(&self, recipe: &Recipe<'a>) -> Vec<Vec<Answer>> {
+    fn random(&self, recipe: &Recipe<'a>) -> Vec<Vec<Answer>> {
+        self.by_domain(self.cross_validate(recipe, &self.data.rows))
+    }
+
+    /// Without those of a domain that is too small to test.
+    pub(crate) fn by_domain(&self, answers: Vec<Answer>) -> Vec<Vec<Answer>> {
         let mut all = vec![Vec::new(); self.data.domains.len()];
-        for answer in self.cross_validate(recipe, &self.data.rows) {
+        for answer in answers {
             if let Ok(place) =
                 self.data.domains.binary_search_by_key(&self.data.domain_of[answer.row], |own| own.number)
             {
@@ -149,6 +145,10 @@ impl<'a> Case<'a> {
             }
         }
         all
+    }
+
+    pub(crate) fn splits_of(&self, recipe: &Recipe<'a>) -> Splits {
+        Splits { random: self.random(recipe), held_out: self.test(&self.fit_without(recipe)) }
     }
 
     /// Of the lead.

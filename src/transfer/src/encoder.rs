@@ -84,9 +84,9 @@ impl<'a> Encoder<'a> {
         Self { parts, width: width + 1 }
     }
 
-    /// Where each feature lies in a row.
-    pub fn places(&self) -> impl Iterator<Item = Range<usize>> {
-        self.parts.iter().map(|own| own.1.clone())
+    /// Where a feature lies in a row.
+    pub fn place(&self, feature: usize) -> Range<usize> {
+        self.parts[feature].1.clone()
     }
 
     /// Row by row. An unknown category or word counts for nothing.

@@ -1,8 +1,10 @@
-//! Columns that give away the label or the domain. They are only warned of, so no model depends on this.
+//! Columns that give away the label or the domain. A strong honest predictor looks the same, so the two splits
+//! are run both with and without them.
 
 use std::collections::BTreeMap;
 
 use brittle_core::format::quote;
+use serde::Serialize;
 
 use crate::data::{Data, Feature, MIN_ROWS, Values};
 
@@ -13,25 +15,57 @@ const SURE: f64 = 0.95;
 /// The most columns that a warning names.
 const NAMED: usize = 8;
 
-pub fn find(data: &Data) -> Vec<String> {
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    Label,
+    Domain,
+}
+
+impl Target {
+    pub fn noun(self) -> &'static str {
+        ["the label", "a domain"][self as usize]
+    }
+}
+
+/// The columns that each give one target away.
+pub struct Leak {
+    pub target: Target,
+    pub columns: Vec<usize>,
+}
+
+impl Leak {
+    /// For a sentence.
+    pub fn names(&self, data: &Data) -> String {
+        let named = Vec::from_iter(self.columns.iter().take(NAMED).map(|&column| quote(data.name(column))))
+            .join(", ");
+        match self.columns.len().saturating_sub(NAMED) {
+            0 => named,
+            more => format!("{named} and {more} more"),
+        }
+    }
+
+    pub fn warning(&self, data: &Data) -> String {
+        let subject = if self.columns.len() == 1 { "The column" } else { "Each of the columns" };
+        let advice = match self.target {
+            _ if self.columns.len() == data.features.len() => "No other column is left to compare with.",
+            Target::Label => "If it would not be known when predicting, go by the result without it.",
+            Target::Domain => {
+                "A model can use that to look better in a random split, so there is also a table without it."
+            }
+        };
+        format!("{subject} {} gives away {}. {advice}", self.names(data), self.target.noun())
+    }
+}
+
+pub fn find(data: &Data) -> Vec<Leak> {
     let rows = Vec::from_iter(data.rows.iter().copied().step_by(data.rows.len().div_ceil(SAMPLE) | 1));
-    let warn = |targets: &[usize], what: &str, advice: &str| {
-        let leaks = data.features.iter().filter(|own| gives_away(own, &rows, targets));
-        let names = Vec::from_iter(leaks.map(|own| quote(data.name(own.column))));
-        let more =
-            if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
-        let noun = if names.len() == 1 { "The column" } else { "Each of the columns" };
-        (!names.is_empty()).then(|| {
-            format!("{noun} {}{more} gives away {what}. {advice}", names[..names.len().min(NAMED)].join(", "))
-        })
+    let leak = |(target, values): (Target, &Vec<usize>)| {
+        let features = data.features.iter().filter(|feature| gives_away(feature, &rows, values));
+        Some(Leak { target, columns: features.map(|feature| feature.column).collect() })
+            .filter(|leak| !leak.columns.is_empty())
     };
-    let label = warn(&data.labels, "the label", "If it would not be known when predicting, leave it out.");
-    let domain = warn(
-        &data.domain_of,
-        "a domain",
-        "A model can use that to look better in a random split than it is.",
-    );
-    label.into_iter().chain(domain).collect()
+    [(Target::Label, &data.labels), (Target::Domain, &data.domain_of)].into_iter().filter_map(leak).collect()
 }
 
 fn gives_away(feature: &Feature, rows: &[usize], targets: &[usize]) -> bool {

@@ -1,6 +1,7 @@
 //! Runs a study's analyses, and gathers what they find.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use brittle_core::figure::{Chart, Table, printable};
 use brittle_core::format::count;
@@ -15,6 +16,7 @@ use serde_json::{Map, Value, json};
 use crate::analyses::{self, Found};
 use crate::case::Case;
 use crate::data::Data;
+use crate::gain::Marks;
 
 /// What one analysis or probe found, with the fields of a probe's finding.
 #[derive(Serialize)]
@@ -54,18 +56,22 @@ pub struct Report {
     pub caption: String,
     /// The two splits first.
     pub findings: Vec<Finding>,
+    /// A sentence, if the held-out model does not clearly beat the commonest class.
+    no_better: Option<String>,
+    /// A sentence, if it was stopped before its last analysis.
+    pub unfinished: Option<String>,
     /// How many of the last of those are probes.
     probes: usize,
 }
 
 /// `device` must be the CPU. `on_progress` gets what is going on and the share of the analyses that is done, and
-/// `on_found` each finding with the caption.
+/// `on_found` each finding with the caption. That can end the run, whose report then says that it is unfinished.
 pub fn run(
     data: &Data,
     study: &Study,
     device: &Device,
     on_progress: &dyn Fn(String, f64),
-    on_found: &dyn Fn(&Finding, &str),
+    on_found: &dyn Fn(&Finding, &str) -> ControlFlow<()>,
 ) -> Report {
     let (all, probes) = (analyses::chosen(study), analyses::probes::chosen(study));
     let (stage, fits, stages) = (Cell::new((0, "")), Cell::new(0), all.len() + probes.0.len().min(1));
@@ -76,6 +82,7 @@ pub fn run(
     };
     let (case, caption, mut findings) =
         (Case::new(data, study, device, &on_fit), caption(data, study), Vec::new());
+    let mut is_stopped = false;
     for (done, (label, analysis)) in all.iter().enumerate() {
         stage.set((done, label));
         let (finding, figure, tables, values) = match (analysis.examine)(&case) {
@@ -94,13 +101,23 @@ pub fn run(
             figure,
             tables,
         };
-        on_found(findings.push_mut(finding), &caption);
+        if on_found(findings.push_mut(finding), &caption).is_break() && done + 1 < stages {
+            is_stopped = true;
+            break;
+        }
     }
-    stage.set((all.len(), "Probes"));
-    analyses::probes::examine(&case, probes)
-        .into_iter()
-        .for_each(|own| on_found(findings.push_mut(own), &caption));
-    Report { caption, probes: findings.len() - all.len(), findings }
+    let no_better = case.no_better("the held-out model", &Marks::of(&case.splits().held_out));
+    let analysed = findings.len();
+    let unfinished = is_stopped
+        .then(|| format!("This report is unfinished: it was stopped after {analysed} of {stages} analyses."));
+    if !is_stopped {
+        stage.set((analysed, "Probes"));
+        for finding in analyses::probes::examine(&case, probes) {
+            // They are all found by now, so there is nothing left to stop.
+            _ = on_found(findings.push_mut(finding), &caption);
+        }
+    }
+    Report { caption, probes: findings.len() - analysed, findings, no_better, unfinished }
 }
 
 fn caption(data: &Data, study: &Study) -> String {
@@ -124,7 +141,8 @@ impl Report {
         let by_id = |all: &[Finding]| Map::from_iter(all.iter().map(|own| (own.id.into(), json!(own))));
         let (analyses, probes) = self.findings.split_at(self.findings.len() - self.probes);
         let mut all = self.findings[0].values.clone();
-        all["link"] = json!(study.link(site));
+        let correction = study.correction();
+        all["link"] = json!(study.current().link(site));
         all["study"] = json!(study);
         all["caption"] = json!(self.caption);
         all["classes"] = json!(data.classes);
@@ -134,7 +152,10 @@ impl Report {
             .iter()
             .map(|&(own, kind)| json!({"name": data.name(own), "kind": kind.label()}))
             .collect();
-        all["warnings"] = json!(data.warnings);
+        all["warnings"] = json!(Vec::from_iter(
+            correction.iter().chain(&self.unfinished).chain(&data.warnings).chain(&self.no_better)
+        ));
+        all["corrected"] = json!(correction);
         all["analyses"] = by_id(analyses).into();
         all["probes"] = by_id(probes).into();
         all

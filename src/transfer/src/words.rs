@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use brittle_sites::cell::spelling::composed;
+
 /// For each row, each of its words with how often it comes. Words are numbered in the alphabet's order.
 pub type Counts = Vec<Vec<(u32, u32)>>;
 
@@ -12,7 +14,7 @@ fn tokens(lower: &str) -> impl Iterator<Item = &str> {
 
 /// Of every word.
 pub fn count<'a>(texts: impl Iterator<Item = &'a str>) -> Counts {
-    let texts = Vec::from_iter(texts.map(str::to_lowercase));
+    let texts = Vec::from_iter(texts.map(|text| composed(text).to_lowercase()));
     let mut numbers = BTreeMap::new();
     texts.iter().flat_map(|own| tokens(own)).for_each(|word| _ = numbers.insert(word, 0));
     numbers.values_mut().zip(0..).for_each(|(own, number)| *own = number);
@@ -28,7 +30,8 @@ pub fn count<'a>(texts: impl Iterator<Item = &'a str>) -> Counts {
 pub fn count_concepts<'a>(texts: impl Iterator<Item = &'a str>, concepts: &[String]) -> Counts {
     // With a space on each side of every word, a search finds only whole ones.
     let spaced = |text: &str| -> String {
-        text.to_lowercase()
+        composed(text)
+            .to_lowercase()
             .split(|c: char| !c.is_alphanumeric())
             .filter(|own| !own.is_empty())
             .flat_map(|own| [" ", own, " "])

@@ -1,5 +1,7 @@
 //! Runs studies of transfer on one sheet, whose frozen vectors it keeps.
 
+use std::ops::ControlFlow;
+
 use brittle_core::message::{Command, DeviceChoice, Event, Load, Origin};
 use brittle_engine::device::Compute;
 use brittle_sites::message::{Job, Reply};
@@ -44,8 +46,10 @@ pub async fn serve(mut job: Job, mut commands: UnboundedReceiver<String>) -> Res
         }
         let data = Data::new(&sheet, &study, &vectors)?;
         tell(Reply::Warnings(data.warnings.clone()));
-        let on_found =
-            |own: &Finding, caption: &str| tell(Reply::Found(own.label.into(), own.panel(caption).into()));
+        let on_found = |finding: &Finding, caption: &str| {
+            tell(Reply::Found(finding.label.into(), finding.panel(caption).into()));
+            ControlFlow::Continue(())
+        };
         let report = brittle_transfer::run(
             &data,
             &study,

@@ -33,8 +33,8 @@ fn each_kind_of_shift_moves_its_own_measure_and_only_concept_shift_costs_much() 
         [mean(|own| &own["covariate"]), mean(|own| &own["concept"][0]), number(&found["optimism"]["mean"])]
     };
     let [none, covariate, concept] = [(0, 0), (100, 0), (0, 200)].map(measure);
-    assert!(none[0] < 0.06 && none[1] < 0.1 && none[2].abs() < 0.01, "{none:?}");
-    assert!(covariate[0] > 0.8 && covariate[1] < 0.1 && covariate[2].abs() < 0.02, "{covariate:?}");
+    assert!(none[0] < 0.06 && none[1] < 0.01 && none[2].abs() < 0.01, "{none:?}");
+    assert!(covariate[0] > 0.8 && covariate[1] < 0.01 && covariate[2].abs() < 0.02, "{covariate:?}");
     assert!(concept[0] < 0.06 && concept[1] > 0.25 && concept[2] > 0.04, "{concept:?}");
 }
 

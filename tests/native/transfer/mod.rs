@@ -1,9 +1,14 @@
 //! Studies of transfer, and `brittle transfer`.
 
 mod analyses;
+mod cells;
 mod command;
+mod folders;
 mod models;
 mod tables;
+mod verdicts;
+
+use std::ops::ControlFlow;
 
 use brittle_core::message::DeviceChoice;
 use brittle_engine::device::Compute;
@@ -48,6 +53,7 @@ fn report(sheet: &Sheet, study: &Study) -> Result<Value, String> {
     let report = brittle_transfer::run(&data, study, cpu().device(), &|_, _| {}, &|own, caption| {
         let drawn = serde_json::to_string(&own.panel(caption)).unwrap();
         assert!(!drawn.contains("NaN") && !drawn.contains("inf%"), "{drawn}");
+        ControlFlow::Continue(())
     });
     Ok(report.json(&data, study, ""))
 }

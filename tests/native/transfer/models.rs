@@ -94,6 +94,25 @@ fn every_network_trains_as_pytorchs_does() {
 }
 
 #[test]
+fn networks_learn_from_more_domains_than_a_batch_holds() {
+    // Only the last three domains have large values, so a network that is never dealt those gets them wrong.
+    let line = |row: usize| {
+        let x = (row % 20) as f64 / 10.0 - 0.95 + if row / 20 >= 9 { 2.0 } else { 0.0 };
+        format!("c{:02},{x:.2},{}\n", row / 20, usize::from((0.0..2.0).contains(&x)))
+    };
+    let sheet = sheet(&format!("clinic,x,ill\n{}", String::from_iter((0..240).map(line)))).unwrap();
+    for method in ["mlp", "group-dro", "coral"] {
+        let (study, rows, cpu) =
+            (Study { methods: list(method), ..study("x") }, Vec::from_iter(0..240), cpu());
+        let data = Data::new(&sheet, &study, &Default::default()).unwrap();
+        let case = Case::new(&data, &study, cpu.device(), &|| {});
+        let answers = case.fit(&case.lead(), &rows).answers(&rows[180..]);
+        let right = answers.iter().filter(|answer| answer.guess() == answer.gold).count();
+        assert!(right >= 48, "{method}: {right} of 60");
+    }
+}
+
+#[test]
 fn nothing_of_a_held_out_domain_reaches_its_model() {
     // Other numbers and gaps, and a new category, new words and a new class that all sort first.
     let changed = edited(|row, cells| {

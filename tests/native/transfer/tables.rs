@@ -147,10 +147,12 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
     for (text, expected) in [
         (cell(1, "old"), "“age” has “old” among its numbers"),
         (cell(1, "1e999"), "“1e999” among its numbers"),
-        (cell(1, "\"1,200\""), "either decimals or thousands"),
-        (cell(1, "\"(1,200)\""), "either decimals or thousands"),
-        (column(1, &|row| format!("${row}.50")), "“$1.50” among its numbers. Save them without currencies"),
-        (column(1, &|row| format!("\"{row},000.5\"")), "marks for thousands"),
+        (cell(1, "5k"), "and “5k”, which may be in different units"),
+        (column(1, &|row| format!("{}{row}", ["$", "€"][row % 2])), "both “€1” and “$2”"),
+        (
+            column(1, &|row| if row % 2 == 0 { "pending".into() } else { format!("{row}.5") }),
+            "“pending” among its numbers",
+        ),
         (cell(7, "1,2"), "Row 10: it has 9 cells"),
         (column(0, &|_| "east".into()), "It takes two domains"),
         (column(0, &|row| format!("c{row}")), "220 different values, and the limit is 100"),

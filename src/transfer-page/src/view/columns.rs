@@ -1,7 +1,8 @@
 //! What each column is for.
 
 use brittle_core::format::{count, quote};
-use brittle_sites::column::{Kind, number};
+use brittle_sites::cell::number;
+use brittle_sites::column::Kind;
 use brittle_sites::outline::Outline;
 use brittle_sites::study::Study;
 use brittle_ui::view::controls::{Offer, button, segments, select};

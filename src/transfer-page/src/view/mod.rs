@@ -2,6 +2,7 @@
 
 mod columns;
 mod data;
+mod notation;
 mod results;
 mod settings;
 
@@ -23,6 +24,7 @@ pub fn page(app: &App, link: &Link) -> Html {
             <fieldset class="settings" aria-label="Settings" disabled={app.running.is_busy()}>
                 { data::view(app, link) }
                 if let Some(rows) = &app.rows { { columns::view(&app.study, &rows.outline, link) } }
+                { notation::view(app, link) }
                 { settings::view(&app.study, link) }
             </fieldset>
             <div class="story">

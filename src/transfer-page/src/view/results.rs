@@ -4,7 +4,7 @@ use brittle_core::format::quote;
 use brittle_core::probe::Panel;
 use brittle_sites::study::Source;
 use brittle_ui::browser;
-use brittle_ui::view::controls::{Pick, file_button, link as paper};
+use brittle_ui::view::controls::{Pick, button, file_button, link as paper};
 use brittle_ui::view::probes::{article, figure};
 use brittle_ui::view::problems::Problem;
 use brittle_ui::view::share::CopyLink;
@@ -39,19 +39,19 @@ pub fn main(app: &App, link: &Link) -> Html {
     html! {
         <section class="panel main" aria-label="Result">
             <div class="toolbar">
-                if progress.is_some() {
-                    <button class="run" onclick={link.callback(|_| Msg::Stop)}>{ "Stop" }</button>
-                } else {
-                    <button class="run primary" disabled={!matches!(needs, Some(Ok(_)))} onclick={link.callback(|_| Msg::Run)}>{ "Run" }</button>
-                }
+                // Run stays while it runs, so it keeps the focus and Stop does not come to lie under the pointer.
+                <button class="run primary" disabled={!matches!(needs, Some(Ok(_)))} aria-disabled={progress.is_some().then_some("true")} onclick={link.callback(|_| Msg::Run)}>{ "Run" }</button>
+                if progress.is_some() { { button("Stop", link.callback(|()| Msg::Stop)) } }
                 <div class="status">
                     // Progress changes too often to be read aloud.
                     <p role="status" aria-live={if progress.is_some() { "off" } else { "polite" }}>{ status }</p>
                     if let Some((_, done)) = progress { <progress aria-label="Progress" value={done.map(|own| own.to_string())} /> }
                 </div>
                 <CopyLink link={app.study.link(&browser::site())} />
-                if report.is_some() { <button data-control="Exports" onclick={link.callback(|_| Msg::Save)}>{ "Save report" }</button> }
+                if report.is_some() { <button data-control="Exports" onclick={link.callback(|_| Msg::SaveReport)}>{ "Save report" }</button> }
+                if progress.is_none() && !findings.is_empty() { <button data-control="Exports" onclick={link.callback(|_| Msg::SaveCsv)}>{ "Save CSV" }</button> }
             </div>
+            if let Some(correction) = &app.correction { <p class="note">{ correction }</p> }
             for message in app.notice.iter().chain(failure).cloned() { <Problem {message} cure={Html::default()} /> }
             if let Some(obstacle) = obstacle { <p class="obstacle">{ obstacle }if app.rows.is_none() { { file_button("Choose the files", Pick::Table, link.callback(Msg::Chosen)) } }</p> }
             if let Some((_, panel)) = findings.first() {

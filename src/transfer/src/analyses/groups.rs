@@ -1,16 +1,16 @@
 //! Each group of columns alone, in a random split and held out.
 
-use brittle_core::figure::Chart;
+use brittle_core::figure::{Chart, Figure};
 use brittle_core::format::{points, quote};
-use brittle_probes::show::{share, table};
+use brittle_probes::show::{doubt, share, table};
 use brittle_sites::study::MAX_GROUPS;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Analysis, Found, Mean, bars, exact, lowest, series};
-use crate::case::{Case, Recipe};
+use super::{Analysis, COMMONEST, Found, GAINS_NOTE, bars, exact, lowest, series};
+use crate::case::{Case, Recipe, Splits};
 use crate::data::Feature;
-use crate::scores::{Answer, accuracy, average};
+use crate::gain::{Gain, Marks};
 
 pub static GROUPS: Analysis = Analysis {
     id: "groups",
@@ -29,7 +29,9 @@ struct Row {
     random_split: f64,
     held_out: f64,
     worst: f64,
-    optimism: Mean,
+    optimism: Gain,
+    #[serde(skip)]
+    marks: Marks,
 }
 
 fn grouped<'a>(features: &'a [Feature], name: impl Fn(usize) -> String) -> Groups<'a> {
@@ -70,35 +72,57 @@ fn groups<'a>(case: &Case<'a>) -> Groups<'a> {
     all
 }
 
-fn row(name: String, columns: usize, splits: [&[Vec<Answer>]; 2]) -> Row {
-    let [usual, honest] = splits.map(|all| Vec::from_iter(all.iter().map(accuracy)));
-    let (worst, optimism) = (honest[lowest(honest.iter().copied())], Mean::change(&honest, &usual));
-    Row { name, columns, random_split: average(usual), held_out: average(honest), worst, optimism }
+fn row<'a>(case: &Case<'a>, name: String, recipe: &Recipe<'a>, splits: &Splits) -> Row {
+    let marks = Marks::of(&splits.held_out);
+    Row {
+        name,
+        columns: recipe.features.len(),
+        random_split: Marks::of(&splits.random).accuracy(),
+        held_out: marks.accuracy(),
+        worst: marks.by_domain().into_iter().fold(1.0, f64::min),
+        optimism: case.optimism(recipe, splits),
+        marks,
+    }
 }
 
 fn examine(case: &Case) -> Result<Found, String> {
     let alone = |(name, features): (String, Vec<_>)| {
         let recipe = Recipe { features, ..case.lead() };
-        row(name, recipe.features.len(), [&case.random(&recipe), &case.test(&case.fit_without(&recipe))])
+        row(case, name, &recipe, &case.splits_of(&recipe))
     };
     let mut rows = Vec::from_iter(groups(case).into_iter().map(alone));
     if rows.is_empty() {
         return Err("The columns make only one group. Name some groups, or for a text some concepts.".into());
     }
-    let (best, frail) =
-        (lowest(rows.iter().map(|own| -own.held_out)), lowest(rows.iter().map(|own| -own.optimism.mean)));
-    let whole =
-        row("All columns".into(), case.data.features.len(), [&case.splits().random, &case.splits().held_out]);
+    Gain::correct(rows.iter_mut().map(|group| &mut group.optimism));
+    let whole = row(case, "All columns".into(), &case.lead(), case.splits());
+    let majority = case.majority(&whole.marks);
+    // The best group is picked from all, so all count in the correction.
+    let [against_whole, against_majority] = [&whole.marks, &majority].map(|baseline| {
+        let mut gains = Vec::from_iter(rows.iter().map(|group| Gain::of(baseline, &group.marks)));
+        Gain::correct(&mut gains);
+        gains
+    });
+    let best = lowest(rows.iter().map(|group| -group.held_out));
     let mut statement = format!(
-        "Held out, {} gives {}, against {} with all columns.",
+        "Held out, the best group alone is {} with {}, against {} with all columns{}. The commonest class gets {}{}.",
         quote(&rows[best].name),
         share(rows[best].held_out),
-        share(whole.held_out)
+        share(whole.held_out),
+        if against_whole[best].is_clear { "" } else { ", with no clear gap" },
+        share(majority.accuracy()),
+        if against_majority.iter().any(|gain| gain.is_positive()) {
+            ""
+        } else {
+            ", and no group clearly beats that"
+        }
     );
-    if rows.len() > 1 {
-        let (name, gap) = (quote(&rows[frail].name), points(rows[frail].optimism.mean));
+    let frail = &rows[lowest(rows.iter().map(|group| -group.optimism.mean))];
+    if rows.len() > 1 && frail.optimism.mean > 0.0 {
+        let (name, gap) = (quote(&frail.name), points(frail.optimism.mean));
         statement += &format!(
-            " No other group does better alone. A random split flatters {name} most, by {gap} points."
+            " A random split flatters {name} most, by {gap} points{}.",
+            doubt(frail.optimism.is_clear)
         );
     }
     rows.insert(0, whole);
@@ -117,20 +141,11 @@ fn examine(case: &Case) -> Result<Found, String> {
         ]
     };
     let columns = ["Group", "Columns", "Random split", "Held out", "Worst domain", "Optimism"];
+    let figure = bars("Each group of columns alone", "Group", rows.iter().map(|group| &group.name), drawn);
     Ok(Found {
         statement,
-        chart: Chart::Shares(bars(
-            "Each group of columns alone",
-            "Group",
-            rows.iter().map(|own| &own.name),
-            drawn,
-        )),
-        tables: vec![table(
-            "Groups of columns",
-            "Optimism is in points, with a 95% interval over the domains.",
-            &columns,
-            rows.iter().map(cells),
-        )],
-        values: json!({"groups": rows}),
+        chart: Chart::Shares(Figure { reference: Some((COMMONEST.into(), majority.accuracy())), ..figure }),
+        tables: vec![table("Groups of columns", GAINS_NOTE, &columns, rows.iter().map(cells))],
+        values: json!({"groups": rows, "majority": majority.accuracy()}),
     })
 }

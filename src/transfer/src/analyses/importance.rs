@@ -7,9 +7,9 @@ use brittle_probes::show::{doubt, share, table};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Analysis, Found, Mean, bars, exact, series};
+use super::{Analysis, Found, GAINS_NOTE, bars, exact, series};
 use crate::case::Case;
-use crate::scores::{accuracy, average};
+use crate::gain::{Gain, Marks};
 
 pub static IMPORTANCE: Analysis = Analysis {
     id: "importance",
@@ -27,43 +27,47 @@ const DRAWN: usize = 11;
 struct Row<'a> {
     name: &'a str,
     shuffled: f64,
-    drop: Mean,
+    drop: Gain,
 }
 
 fn examine(case: &Case) -> Result<Found, String> {
     let data = case.data;
-    let (mut whole, mut shuffled) = (Vec::new(), vec![Vec::new(); data.features.len()]);
-    for (domain, model) in data.domains.iter().zip(case.without()) {
-        let (rows, width) = (case.sample(domain, SAMPLE), model.encoder.width);
-        let (x, places) = (model.encoder.encode(&rows), Vec::from_iter(0..rows.len()));
+    let samples = Vec::from_iter(data.domains.iter().zip(case.without()).map(|(domain, model)| {
+        let rows = case.sample(domain, SAMPLE);
+        let places = Vec::from_iter(0..rows.len());
         let orders = Vec::from_iter(case.seeds().map(|seed| case.shuffled(&places, seed, "importance")));
-        whole.push(accuracy(&model.answers(&rows)));
-        for (part, found) in model.encoder.places().zip(&mut shuffled) {
-            let once = |order: &Vec<usize>| {
-                let mut mixed = x.clone();
-                for (own, other) in mixed.chunks_mut(width).zip(order) {
-                    own[part.clone()].copy_from_slice(&x[other * width..][part.clone()]);
-                }
-                accuracy(&model.answers_to(&rows, mixed))
-            };
-            found.push(average(orders.iter().map(once)));
-        }
-    }
-    let each = data.features.iter().zip(shuffled);
-    let mut rows = Vec::from_iter(each.map(|(feature, own)| Row {
-        name: data.name(feature.column),
-        drop: Mean::change(&own, &whole),
-        shuffled: average(own),
+        (model, model.encoder.encode(&rows), rows, orders)
     }));
+    let whole = Marks::of(&Vec::from_iter(samples.iter().map(|(model, _, rows, _)| model.answers(rows))));
+    let shuffle = |feature: usize| {
+        let mut marks = Marks::new(samples.len());
+        for (domain, (model, x, rows, orders)) in samples.iter().enumerate() {
+            let (width, part) = (model.encoder.width, model.encoder.place(feature));
+            for order in orders {
+                let mut mixed = x.clone();
+                for (row, other) in mixed.chunks_mut(width).zip(order) {
+                    row[part.clone()].copy_from_slice(&x[other * width..][part.clone()]);
+                }
+                marks.add(domain, &model.answers_to(rows, mixed));
+            }
+        }
+        Row {
+            name: data.name(data.features[feature].column),
+            shuffled: marks.accuracy(),
+            drop: Gain::of(&marks, &whole),
+        }
+    };
+    let mut rows = Vec::from_iter((0..data.features.len()).map(shuffle));
+    Gain::correct(rows.iter_mut().map(|row| &mut row.drop));
     rows.sort_by(|a, b| b.drop.mean.total_cmp(&a.drop.mean));
-    let (first, whole) = (&rows[0], average(whole));
+    let (first, whole) = (&rows[0], whole.accuracy());
     let statement = match first.drop.mean > 0.0 {
         true => format!(
             "The model leans most on {}: shuffling it takes held-out accuracy from {} to {}{}.",
             quote(first.name),
             percent(whole),
             percent(first.shuffled),
-            doubt(first.drop.is_clear())
+            doubt(first.drop.is_clear)
         ),
         false => "Shuffling no column lowers held-out accuracy.".into(),
     };
@@ -80,7 +84,7 @@ fn examine(case: &Case) -> Result<Found, String> {
         chart: Chart::Shares(Figure { reference: Some(("none shuffled".into(), whole)), ..figure }),
         tables: vec![table(
             "Importance",
-            "In points, with a 95% interval over the domains.",
+            GAINS_NOTE,
             &["Column", "Accuracy when shuffled", "Importance"],
             rows.iter().map(cells),
         )],

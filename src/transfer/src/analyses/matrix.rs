@@ -9,12 +9,14 @@ use serde_json::json;
 
 use super::{Analysis, Found, bars, exact, series};
 use crate::case::{Case, MAX_PAIRED};
-use crate::scores::{accuracy, disagreement};
+use crate::data::Domain;
+use crate::gain::{Gain, Marks};
+use crate::scores::{Answer, accuracy, disagreement};
 
 pub static MATRIX: Analysis = Analysis {
     id: "matrix",
     how_to_read: "A row is a model that was trained in one domain, and a column is where it is tested. Darker is worse.",
-    caveat: "At home, a model is cross-validated. Agreement is over up to 500 rows of every domain.",
+    caveat: "At home, a model is cross-validated. Agreement is over up to 500 rows of every domain. By chance, two models agree as often as their answers would on rows taken at random.",
     sources: &[paper!(
         "2206.13089",
         "Agreement-on-the-Line: Predicting the Performance of Neural Networks under Distribution Shift"
@@ -28,55 +30,74 @@ const SAMPLE: usize = 500;
 
 type Grid = Vec<Vec<Option<f64>>>;
 
-/// On the diagonal, or off it.
-fn grid_mean(grid: &Grid, is_home: bool) -> Option<f64> {
+fn off_diagonal_mean(grid: &Grid) -> Option<f64> {
     let cells = grid
         .iter()
         .enumerate()
-        .flat_map(|(row, own)| own.iter().enumerate().filter(move |(column, _)| (row == *column) == is_home));
-    mean(cells.filter_map(|own| *own.1))
+        .flat_map(|(row, cells)| cells.iter().enumerate().filter(move |(column, _)| row != *column));
+    mean(cells.filter_map(|(_, cell)| *cell))
+}
+
+/// How often two models would agree if each kept its share of every answer, but ignored the row.
+fn chance_agreement(first: &[Answer], second: &[Answer]) -> f64 {
+    let [first, second] = [first, second].map(|answers| {
+        let mut shares = vec![0.0; answers[0].logits.len()];
+        answers.iter().for_each(|answer| shares[answer.guess()] += 1.0 / answers.len() as f64);
+        shares
+    });
+    first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
 
 fn examine(case: &Case) -> Result<Found, String> {
-    let all = case.own();
-    let mut accuracies = Grid::new();
-    for (home, model) in all {
-        let cell = |(there, _): &(&crate::data::Domain, _)| {
-            let answers = |model: &crate::Fitted| {
-                if there.number == home.number {
-                    case.cross_validate(&case.lead(), &home.rows)
-                } else {
-                    model.answers(&there.rows)
-                }
-            };
-            model.as_ref().map(|own| accuracy(&answers(own)))
-        };
-        accuracies.push(all.iter().map(cell).collect());
+    let (domains, lead) = (case.paired(), case.lead());
+    let fit = |domain: &&Domain| {
+        (case.data.classes_among(&domain.rows).len() > 1).then(|| case.fit(&lead, &domain.rows))
+    };
+    let models = Vec::from_iter(domains.iter().map(fit));
+    let modelled = Vec::from_iter((0..domains.len()).filter(|&place| models[place].is_some()));
+    if modelled.len() < 2 {
+        return Err("It needs two domains that each have two classes.".into());
     }
-    let rows = Vec::from_iter(all.iter().flat_map(|own| case.sample(own.0, SAMPLE)));
-    let answers = Vec::from_iter(all.iter().map(|(_, model)| model.as_ref().map(|own| own.answers(&rows))));
-    let agreements: Grid = answers
-        .iter()
-        .map(|a| answers.iter().map(|b| Some(1.0 - disagreement(a.as_ref()?, b.as_ref()?))).collect())
-        .collect();
+    // Both means are over the same rows: those of the domains that have a model of their own.
+    let (mut at_home, mut visiting) = (Marks::new(modelled.len()), Marks::new(modelled.len()));
+    let mut accuracies = vec![vec![None; domains.len()]; domains.len()];
+    for (trained, model) in
+        models.iter().enumerate().filter_map(|(place, model)| Some((place, model.as_ref()?)))
+    {
+        for (tested, domain) in domains.iter().enumerate() {
+            let (answers, marks) = match tested == trained {
+                true => (case.cross_validate(&lead, &domain.rows), &mut at_home),
+                false => (model.answers(&domain.rows), &mut visiting),
+            };
+            accuracies[trained][tested] = Some(accuracy(&answers));
+            modelled.binary_search(&tested).into_iter().for_each(|place| marks.add(place, &answers));
+        }
+    }
+    let rows = Vec::from_iter(domains.iter().flat_map(|domain| case.sample(domain, SAMPLE)));
+    let answers = Vec::from_iter(models.iter().map(|model| model.as_ref().map(|model| model.answers(&rows))));
+    let in_pairs = |measure: fn(&[Answer], &[Answer]) -> f64| -> Grid {
+        answers
+            .iter()
+            .map(|a| answers.iter().map(|b| Some(measure(a.as_ref()?, b.as_ref()?))).collect())
+            .collect()
+    };
+    let (agreements, by_chance) = (in_pairs(|a, b| 1.0 - disagreement(a, b)), in_pairs(chance_agreement));
 
-    let (home, away) = grid_mean(&accuracies, true)
-        .zip(grid_mean(&accuracies, false))
-        .ok_or("No domain has two classes, so none has a model of its own.")?;
+    let (advantage, majority) = (Gain::of(&visiting, &at_home), case.majority(&at_home).accuracy());
+    let [agreement, chance] =
+        [&agreements, &by_chance].map(|grid| percent(off_diagonal_mean(grid).expect("there are two models")));
     let mut statement = format!(
-        "A domain’s own model gets {} at home and {} elsewhere, on average.",
-        percent(home),
-        percent(away)
-    );
-    statement.extend(
-        grid_mean(&agreements, false)
-            .map(|own| format!(" Two such models agree on {} of the rows.", percent(own))),
+        "A domain’s own model gets {} at home and {} elsewhere, on average{}. The commonest class gets {}. Two such models agree on {agreement} of the rows, where chance gives {chance}.",
+        percent(at_home.accuracy()),
+        percent(visiting.accuracy()),
+        if advantage.is_clear { "" } else { ", with no clear gap" },
+        percent(majority)
     );
     statement.extend(
         (case.data.domains.len() > MAX_PAIRED)
             .then(|| format!(" This is over the {MAX_PAIRED} largest domains.")),
     );
-    let names = Vec::from_iter(all.iter().map(|own| &own.0.name[..]));
+    let names = Vec::from_iter(domains.iter().map(|domain| &domain.name[..]));
     let shown = &names[..names.len().min(DRAWN)];
     let column = |(place, name): (usize, &&str)| {
         series(name, accuracies[..shown.len()].iter().map(|row| row[place].and_then(exact)))
@@ -104,6 +125,6 @@ fn examine(case: &Case) -> Result<Found, String> {
             written("Accuracy where it is tested", "Trained in", &accuracies),
             written("Agreement", "Model of", &agreements),
         ],
-        values: json!({"domains": names, "accuracy": accuracies, "agreement": agreements}),
+        values: json!({"domains": names, "accuracy": accuracies, "agreement": agreements, "chance_agreement": by_chance, "majority": majority, "home_advantage": advantage}),
     })
 }

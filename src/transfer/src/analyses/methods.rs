@@ -1,23 +1,26 @@
 //! The methods against each other, on held-out domains.
 
-use brittle_core::figure::Chart;
+use brittle_core::figure::{Chart, Figure, Share};
 use brittle_core::format::range;
 use brittle_core::paper;
-use brittle_probes::maths::statistics::{mean, spearman};
+use brittle_core::stats::is_clear;
+use brittle_probes::maths::statistics::{mean, mean_interval, spearman};
 use brittle_probes::show::{doubt, number, share, table};
 use brittle_sites::catalog;
 use serde::Serialize;
 use serde_json::{Map, json};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::{Analysis, Found, Mean, bars, lowest, series};
+use super::{Analysis, COMMONEST, Found, GAINS_NOTE, bars, lowest, series};
 use crate::case::{Case, Recipe};
+use crate::gain::{Gain, Marks};
 use crate::methods::LOGISTIC;
 use crate::scores::{Score, average};
 
 pub static METHODS: Analysis = Analysis {
     id: "methods",
     how_to_read: "Each domain is held out in turn. The intervals are over seeds, so they say how much training varies, and not how the next domain would fare.",
-    caveat: "No method is tuned: all but logistic regression train one small network for 300 steps, with settings that were fixed beforehand. Picking the best of them here is itself a choice made on the held-out domains. Pseudo-domains and DSP-Reg are simplified, and the latter is recalled, not checked against its paper.",
+    caveat: "No method is tuned: all but logistic regression train one small network for 300 steps, with settings that were fixed beforehand. The best is picked on the held-out domains, so its gain over the first has Holm’s correction. Pseudo-domains and DSP-Reg are simplified, and the latter is recalled, not checked against its paper.",
     sources: &[
         paper!("2007.01434", "In Search of Lost Domain Generalization"),
         paper!("1911.08731", "GroupDRO"),
@@ -29,6 +32,26 @@ pub static METHODS: Analysis = Analysis {
     ],
     examine,
 };
+
+/// A mean over the seeds, with Student's interval if they differ.
+#[derive(Clone, Copy, Serialize)]
+struct Mean {
+    mean: f64,
+    interval: Option<[f64; 2]>,
+}
+
+impl Mean {
+    /// Of at least one share.
+    fn of(shares: &[f64]) -> Self {
+        let varies = shares.iter().any(|&share| share != shares[0]);
+        let interval = mean_interval(shares).filter(|_| varies).map(|ends| ends.map(|end| end.max(0.0)));
+        Self { mean: average(shares.iter().copied()), interval }
+    }
+
+    fn share(self) -> Option<Share> {
+        Some(Share { value: self.mean, interval: self.interval })
+    }
+}
 
 /// Means over the seeds.
 #[derive(Serialize)]
@@ -42,15 +65,22 @@ struct Row {
     worst: Mean,
     worst_domain: String,
     by_domain: Vec<f64>,
+    /// Over the first method, which has none.
+    gain: Option<Gain>,
+    #[serde(skip)]
+    marks: Marks,
 }
 
 fn row(case: &Case, method: &str) -> Row {
     let (lead, choice) =
         (case.lead(), catalog::METHODS.iter().find(|own| own.id == method).expect("the study was checked"));
+    let mut marks = Marks::new(case.data.domains.len());
     let scores = |seed: u32| {
         let fresh = (method != lead.method || seed != lead.seed)
             .then(|| case.fit_without(&Recipe { method: choice.id, seed, ..lead.clone() }));
-        Vec::from_iter(case.test(fresh.as_deref().unwrap_or(case.without())).iter().map(|own| Score::of(own)))
+        let answers = case.test(fresh.as_deref().unwrap_or(case.without()));
+        answers.iter().enumerate().for_each(|(domain, answers)| marks.add(domain, answers));
+        Vec::from_iter(answers.iter().map(|answers| Score::of(answers)))
     };
     let seeds =
         Vec::from_iter(case.seeds().take(if method == LOGISTIC { 1 } else { usize::MAX }).map(scores));
@@ -72,6 +102,8 @@ fn row(case: &Case, method: &str) -> Row {
         worst: Mean::of(&in_domain(worst)),
         worst_domain: case.data.domains[worst].name.clone(),
         by_domain,
+        gain: None,
+        marks,
     }
 }
 
@@ -84,24 +116,48 @@ fn stability(rows: &[Row]) -> Option<f64> {
         .filter(|_| rows.len() > 2)
 }
 
+/// Friedman's test of whether the domains rank the methods alike, from their mean rank correlation.
+fn p_of_stability(correlation: f64, methods: usize, domains: usize) -> f64 {
+    let freedom = (methods - 1) as f64;
+    let statistic = freedom * ((domains - 1) as f64 * correlation + 1.0);
+    ChiSquared::new(freedom).expect("there are three methods").sf(statistic.max(0.0))
+}
+
 fn examine(case: &Case) -> Result<Found, String> {
-    let rows = Vec::from_iter(case.study.methods.iter().map(|own| row(case, own)));
-    let (first, best, stability) =
-        (&rows[0], lowest(rows.iter().map(|own| -own.accuracy.mean)), stability(&rows));
-    let gains = Vec::from_iter(rows.iter().map(|own| Mean::change(&first.by_domain, &own.by_domain)));
-    let (label, reached) = (first.label, share(first.accuracy.mean));
-    let mut statement = match (rows.len(), best) {
-        (1, _) => format!("{label} averages {reached} on held-out domains."),
-        (_, 0) => format!("{label} averages {reached}, and no other method does better."),
-        _ => format!(
+    let mut rows = Vec::from_iter(case.study.methods.iter().map(|method| row(case, method)));
+    let (first, others) = rows.split_first_mut().expect("the study was checked");
+    others.iter_mut().for_each(|other| other.gain = Some(Gain::of(&first.marks, &other.marks)));
+    Gain::correct(others.iter_mut().filter_map(|other| other.gain.as_mut()));
+
+    let (best, stability) = (lowest(rows.iter().map(|row| -row.accuracy.mean)), stability(&rows));
+    let (label, reached) = (rows[0].label, share(rows[0].accuracy.mean));
+    let mut statement = match rows[best].gain {
+        None if rows.len() == 1 => format!("{label} averages {reached} on held-out domains."),
+        None => format!("{label} averages {reached}, and no other method does better."),
+        Some(gain) => format!(
             "{label} averages {reached}. The best is {}, with {}{}.",
             rows[best].label,
             share(rows[best].accuracy.mean),
-            doubt(gains[best].is_clear())
+            doubt(gain.is_clear)
         ),
     };
-    statement.extend(stability.map(|own| {
-        format!(" Two domains’ rankings of the methods correlate by {} on average.", number(own, 2))
+    let majority = case.majority(&rows[0].marks);
+    let mut against_majority = Vec::from_iter(rows.iter().map(|row| Gain::of(&majority, &row.marks)));
+    Gain::correct(&mut against_majority);
+    let majority = majority.accuracy();
+    let is_beaten = against_majority.iter().any(|gain| gain.is_positive());
+    statement += &format!(
+        " The commonest class gets {}{}.",
+        share(majority),
+        if is_beaten { "" } else { ", and no method clearly beats that" }
+    );
+    statement.extend(stability.map(|correlation| {
+        let p = p_of_stability(correlation, rows.len(), case.data.domains.len());
+        format!(
+            " Two domains’ rankings of the methods correlate by {} on average{}.",
+            number(correlation, 2),
+            doubt(is_clear(p))
+        )
     }));
     let cell = |own: Option<Mean>, write: fn(f64) -> String| {
         own.map_or("–".into(), |own| {
@@ -109,7 +165,7 @@ fn examine(case: &Case) -> Result<Found, String> {
                 + &own.interval.map(|ends| format!(" ({})", range(ends, write))).unwrap_or_default()
         })
     };
-    let cells = |(own, gain): (&Row, &Mean)| {
+    let cells = |own: &Row| {
         let [accuracy, balanced] = [Some(own.accuracy), own.balanced_accuracy].map(|own| cell(own, share));
         let worst = format!("{}: {}", own.worst_domain, share(own.worst.mean));
         vec![
@@ -118,28 +174,32 @@ fn examine(case: &Case) -> Result<Found, String> {
             balanced,
             cell(own.auroc, |own| number(own, 3)),
             worst,
-            gain.in_points(),
+            own.gain.map(Gain::in_points).unwrap_or_default(),
         ]
     };
     let in_domain = |(place, domain): (usize, &crate::data::Domain)| {
         [domain.name.clone()].into_iter().chain(rows.iter().map(|own| share(own.by_domain[place]))).collect()
     };
     let labels = Vec::from_iter(rows.iter().map(|own| own.label));
-    let note =
-        "95% intervals are over seeds, but the gain’s is over domains. Logistic regression does not vary.";
+    let note = format!(
+        "A score’s 95% interval is over seeds, with which logistic regression does not vary. {GAINS_NOTE}"
+    );
     let drawn = vec![
         series("Mean", rows.iter().map(|own| own.accuracy.share())),
         series("Worst domain", rows.iter().map(|own| own.worst.share())),
     ];
     Ok(Found {
         statement,
-        chart: Chart::Shares(bars("Held-out accuracy of each method", "Method", &labels, drawn)),
+        chart: Chart::Shares(Figure {
+            reference: Some((COMMONEST.into(), majority)),
+            ..bars("Held-out accuracy of each method", "Method", &labels, drawn)
+        }),
         tables: vec![
             table(
                 "Methods",
-                note,
+                &note,
                 &["Method", "Accuracy", "Balanced accuracy", "AUROC", "Worst domain", "Gain over the first"],
-                rows.iter().zip(&gains).map(cells),
+                rows.iter().map(cells),
             ),
             table(
                 "Accuracy in each held-out domain",
@@ -151,6 +211,8 @@ fn examine(case: &Case) -> Result<Found, String> {
         values: json!({
             "domains": Vec::from_iter(case.data.domains.iter().map(|own| &own.name)),
             "methods": Map::from_iter(case.study.methods.iter().cloned().zip(rows.iter().map(|own| json!(own)))),
+            "best": case.study.methods[best],
+            "majority": majority,
             "rank_stability": stability,
         }),
     })

@@ -12,17 +12,16 @@ mod slices;
 mod splits;
 
 use brittle_core::figure::{Chart, Figure, Series, Shape, Share, Table, slug};
-use brittle_core::format::{points, quote, range};
+use brittle_core::format::quote;
 use brittle_core::perturb::Paper;
-use brittle_probes::maths::statistics::mean_interval;
+use brittle_probes::show::share;
 use brittle_sites::catalog::ANALYSES;
 use brittle_sites::study::Study;
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::case::Case;
+use crate::gain::{Gain, Marks};
 use crate::methods::LOGISTIC;
-use crate::scores::average;
 
 /// Its name and help are in the catalogue.
 pub struct Analysis {
@@ -60,39 +59,14 @@ pub fn chosen(study: &Study) -> Vec<(&'static str, &'static Analysis)> {
     [("Random split, or a new domain", &splits::SPLITS)].into_iter().chain(compared).chain(optional).collect()
 }
 
-/// A mean, with Student's interval if it is of several values.
-#[derive(Clone, Copy, Serialize)]
-struct Mean {
-    mean: f64,
-    interval: Option<[f64; 2]>,
-}
+/// The name of the line that marks what no model at all would earn.
+const COMMONEST: &str = "commonest class";
+/// Under a table of gains.
+const GAINS_NOTE: &str = "Differences are in points, with 95% intervals that are paired over the rows. Whether one could be chance allows for how many there are, by Holm’s method.";
 
-impl Mean {
-    /// Of at least one share, or difference of shares.
-    fn of(values: &[f64]) -> Self {
-        let (mean, is_constant) =
-            (average(values.iter().copied()), values.iter().all(|&own| own == values[0]));
-        Self { mean, interval: mean_interval(values).filter(|_| !is_constant) }
-    }
-
-    /// Of `after` less `before`, pair by pair.
-    fn change(before: &[f64], after: &[f64]) -> Self {
-        Self::of(&Vec::from_iter(after.iter().zip(before).map(|(after, before)| after - before)))
-    }
-
-    fn share(self) -> Option<Share> {
-        Some(Share { value: self.mean, interval: self.interval.map(|ends| ends.map(|own| own.max(0.0))) })
-    }
-
-    /// Whether its interval leaves out zero.
-    fn is_clear(self) -> bool {
-        self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
-    }
-
-    /// As a difference: `+1.5 (−0.2 to +3.2)`.
-    fn in_points(self) -> String {
-        points(self.mean) + &self.interval.map(|own| format!(" ({})", range(own, points))).unwrap_or_default()
-    }
+/// A dashed line at the commonest class's accuracy, across these sizes.
+fn commonest_line(accuracy: f64, sizes: [usize; 2]) -> Option<(String, Vec<[f64; 2]>)> {
+    Some((COMMONEST.into(), sizes.map(|size| [size as f64, accuracy]).into()))
 }
 
 fn exact(value: f64) -> Option<Share> {
@@ -132,5 +106,21 @@ impl Case<'_> {
     /// The name of the domain at this place, for a sentence.
     fn called(&self, place: usize) -> String {
         quote(&self.data.domains[place].name)
+    }
+
+    /// What always giving the commonest class earns on the rows of `marks`.
+    fn majority(&self, marks: &Marks) -> Marks {
+        marks.instead(|row| self.data.labels[row] == self.data.commonest)
+    }
+
+    /// A sentence about `model`, unless its marks clearly beat the commonest class.
+    pub(crate) fn no_better(&self, model: &str, marks: &Marks) -> Option<String> {
+        let majority = self.majority(marks);
+        let gain = Gain::of(&majority, marks);
+        let how = if gain.mean > 0.0 { "is not clearly better" } else { "does no better" };
+        let (class, accuracy) = (self.data.commonest_name(), share(majority.accuracy()));
+        (!gain.is_positive()).then(|| {
+            format!("Always answering {class}, the commonest class, gets {accuracy}, and {model} {how}.")
+        })
     }
 }

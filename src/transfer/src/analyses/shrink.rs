@@ -1,13 +1,14 @@
 //! Variance and overconfidence as the training set shrinks.
 
-use brittle_core::figure::{Axis, Chart, Scale};
+use brittle_core::figure::{Axis, Chart, Plot, Scale};
 use brittle_core::format::percent;
 use brittle_probes::show::{line, number, plot, point, share, shares, table};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Analysis, Found};
+use super::{Analysis, Found, commonest_line};
 use crate::case::{Case, Recipe};
+use crate::gain::Marks;
 use crate::scores::{Answer, accuracy, average};
 
 pub static SHRINK: Analysis = Analysis {
@@ -85,19 +86,20 @@ fn examine(case: &Case) -> Result<Found, String> {
     ];
     let cells =
         |own: &Row| vec![own.rows.to_string(), share(own.accuracy), spread(own), share(own.confidence)];
+    let majority = case.majority(&Marks::of(&case.splits().held_out)).accuracy();
+    let axes = [Axis::new("Training rows", Scale::Powers), shares("Accuracy and confidence")];
     Ok(Found {
-        statement: format!("{small} {large}"),
-        chart: Chart::Plot(plot(
-            "Held-out accuracy against training rows",
-            [Axis::new("Training rows", Scale::Powers), shares("Accuracy and confidence")],
-            traces,
-        )),
+        statement: format!("{small} {large} The commonest class gets {}.", percent(majority)),
+        chart: Chart::Plot(Plot {
+            guide: commonest_line(majority, [first.rows, last.rows]),
+            ..plot("Held-out accuracy against training rows", axes, traces)
+        }),
         tables: vec![table(
             "With less data",
             "The deviation is in points, between draws.",
             &["Training rows", "Accuracy", "Deviation", "Confidence"],
             rows.iter().map(cells),
         )],
-        values: json!({"sizes": rows}),
+        values: json!({"sizes": rows, "majority": majority}),
     })
 }

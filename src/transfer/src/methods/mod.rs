@@ -51,7 +51,7 @@ struct Examples {
 }
 
 #[allow(clippy::disallowed_methods, reason = "these models are only ever on the CPU")]
-fn read<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+pub(crate) fn read<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.into_data().try_into_vec().expect("it holds floats")
 }
 

@@ -1,14 +1,19 @@
 //! A sheet's rows as a study means them. Nothing here is fitted.
 
+mod columns;
+mod domains;
+
 use brittle_core::format::{count, quote};
-use brittle_sites::column::{Column, Kind, Levels, MAX_LEVELS, is_missing, number};
+use brittle_sites::column::{Kind, Levels};
 use brittle_sites::outline::Outline;
 use brittle_sites::roles::Roles;
 use brittle_sites::sheet::Sheet;
 use brittle_sites::study::Study;
 
+use self::columns::Reader;
 use crate::frozen::{self, Vectors};
-use crate::{encoder, leaks, words};
+use crate::leaks::{self, Leak};
+use crate::{encoder, words};
 
 /// Nothing is said of a domain or a subgroup with fewer rows.
 pub(crate) const MIN_ROWS: usize = 10;
@@ -20,6 +25,8 @@ pub struct Data {
     pub(crate) outline: Outline,
     pub(crate) roles: Roles,
     pub(crate) classes: Vec<String>,
+    /// The class of most rows in the tested domains.
+    pub(crate) commonest: usize,
     /// For each row, its class, and the number of its domain.
     pub(crate) labels: Vec<usize>,
     pub(crate) domain_of: Vec<usize>,
@@ -30,9 +37,10 @@ pub struct Data {
     pub(crate) features: Vec<Feature>,
     /// Each text again, limited to the study's concepts.
     pub(crate) concepts: Vec<Feature>,
-    /// For each row, its rank in time.
-    pub(crate) time: Option<Vec<Option<usize>>>,
+    /// For each row, a number that grows with time. NaN is missing.
+    pub(crate) time: Option<Vec<f64>>,
     pub(crate) subgroups: Option<Levels>,
+    pub(crate) leaks: Vec<Leak>,
     /// What is wrong with it, or left out of it.
     pub warnings: Vec<String>,
 }
@@ -61,9 +69,9 @@ impl Data {
     pub fn new(sheet: &Sheet, study: &Study, vectors: &Vectors) -> Result<Self, String> {
         let outline = Outline::of(sheet);
         let (roles, columns) = (study.roles(&outline)?, &sheet.columns);
-        let labels = labels(&columns[roles.label], study.above)?;
-        // "NA" may be a place.
-        let domains = few(&columns[roles.domain], |cell| ["", "?"].contains(&cell), "")?;
+        let mut reader = Reader::new(study.notation.in_sheet(sheet, &outline)?);
+        let labels = reader.labels(&columns[roles.label], study.above)?;
+        let domains = columns::domains(&columns[roles.domain])?;
         let (mut rows, mut warnings) = (Vec::from_iter(0..outline.rows), Vec::new());
         let mut keep = |why: &str, is_kept: &dyn Fn(usize) -> bool| {
             let before = rows.len();
@@ -91,9 +99,12 @@ impl Data {
                         .flat_map(|own| (0..width).map(|at| own.get(at).map_or(f64::NAN, |&own| own.into())));
                     Values::Numbers(width, padded.collect())
                 }
-                Kind::Numbers => Values::Numbers(1, column.numbers()?),
+                Kind::Numbers => match column.pairs() {
+                    Some(pairs) => Values::Numbers(2, pairs),
+                    None => Values::Numbers(1, reader.numbers(column)?),
+                },
                 Kind::Text => Values::Words(words::count(column.cells())),
-                _ => Values::Categories(few(column, is_missing, " Leave it out.")?.of),
+                _ => Values::Categories(reader.categories(column, " Leave it out.")?.of),
             };
             features.push(Feature { column: place, values });
             if kind == Kind::Text && !study.concepts.is_empty() {
@@ -105,15 +116,17 @@ impl Data {
 
         let numbers = |levels: &Levels| Vec::from_iter(levels.of.iter().map(|own| own.unwrap_or(0)));
         let mut data = Self {
-            time: roles.time.map(|own| time(&columns[own])).transpose()?,
+            time: roles.time.map(|column| columns[column].times(&reader.notation)).transpose()?,
             subgroups: roles
                 .subgroup
-                .map(|own| subgroups(&columns[own], study.kind(&outline, own)))
+                .map(|column| reader.subgroups(&columns[column], study.kind(&outline, column)))
                 .transpose()?,
             labels: numbers(&labels),
             classes: labels.names,
             domain_of: numbers(&domains),
+            commonest: 0,
             domains: Vec::new(),
+            leaks: Vec::new(),
             outline,
             roles,
             rows,
@@ -123,39 +136,10 @@ impl Data {
         };
         data.admit(domains.names)?;
         data.note_unused(study);
-        data.warnings.extend(leaks::find(&data));
+        data.warnings.extend(reader.notes);
+        data.leaks = leaks::find(&data);
+        data.warnings.extend(Vec::from_iter(data.leaks.iter().map(|leak| leak.warning(&data))));
         Ok(data)
-    }
-
-    fn admit(&mut self, names: Vec<String>) -> Result<(), String> {
-        for (number, name) in names.into_iter().enumerate() {
-            let rows = Vec::from_iter(self.rows.iter().copied().filter(|&row| self.domain_of[row] == number));
-            if rows.len() < MIN_ROWS {
-                let (name, size) = (quote(&name), count(rows.len(), "row"));
-                self.warnings.push(format!("The domain {name} has only {size}, so it is trained on but not tested. That takes {MIN_ROWS}."));
-                continue;
-            } else if let [class] = self.classes_among(&rows)[..] {
-                self.warnings.push(format!(
-                    "The domain {} has only one class, {}. It has an accuracy, but no balanced accuracy, no AUROC and no model of its own.",
-                    quote(&name),
-                    quote(&self.classes[class])
-                ));
-            }
-            self.domains.push(Domain { name, number, rows });
-        }
-        if self.domains.len() < 2 {
-            let (name, found) = (quote(self.name(self.roles.domain)), self.domains.len());
-            Err(format!(
-                "It takes two domains with {MIN_ROWS} rows each, and the column {name} has {found} of that size."
-            ))
-        } else if self.classes_among(&self.rows).len() < 2 {
-            Err(format!(
-                "Every row has the same label, {}, so there is nothing to learn.",
-                quote(&self.classes[self.labels[self.rows[0]]])
-            ))
-        } else {
-            Ok(())
-        }
     }
 
     fn note_unused(&mut self, study: &Study) {
@@ -167,9 +151,9 @@ impl Data {
         let names = Vec::from_iter(
             (0..self.outline.headings.len()).filter(is_unused).map(|own| quote(self.name(own))),
         );
-        if study.features.is_none() && !names.is_empty() {
+        if study.features.is_none() && !self.outline.has_images() && !names.is_empty() {
             self.warnings.push(format!(
-                "Left out, since they are empty or seem to name the rows: the columns {}.",
+                "Left out, since they are empty, or seem to name or date the rows: the columns {}.",
                 names.join(", ")
             ));
         }
@@ -177,6 +161,11 @@ impl Data {
 
     pub(crate) fn name(&self, column: usize) -> &str {
         &self.outline.headings[column].name
+    }
+
+    /// For a sentence.
+    pub(crate) fn commonest_name(&self) -> String {
+        quote(&self.classes[self.commonest])
     }
 
     /// In order.
@@ -195,60 +184,5 @@ pub(crate) fn check_size(rows: usize, width: usize) -> Result<(), String> {
     (rows.saturating_mul(width) <= MAX_VALUES).then_some(()).ok_or_else(|| {
         let limit = MAX_VALUES / 1_000_000;
         format!("{rows} rows of {width} features are more than the limit of {limit} million numbers. Use fewer rows or columns.")
-    })
-}
-
-fn few(column: &Column, is_blank: fn(&str) -> bool, advice: &str) -> Result<Levels, String> {
-    let levels = column.levels(is_blank);
-    let (name, found) = (quote(&column.name), levels.names.len());
-    (found <= MAX_LEVELS).then_some(levels).ok_or_else(|| {
-        format!("The column {name} has {found} different values, and the limit is {MAX_LEVELS}.{advice}")
-    })
-}
-
-fn labels(column: &Column, above: Option<f64>) -> Result<Levels, String> {
-    let Some(threshold) = above else {
-        return few(column, is_missing, " If it is a measurement, predict whether it is above a threshold.");
-    };
-    let of = column.numbers()?.into_iter().map(|own| (!own.is_nan()).then_some(usize::from(own > threshold)));
-    Ok(Levels { names: vec![format!("at most {threshold}"), format!("above {threshold}")], of: of.collect() })
-}
-
-fn time(column: &Column) -> Result<Vec<Option<usize>>, String> {
-    let levels = column.levels(is_missing);
-    let is_date = |own: &str| {
-        own.split_once(['-', '/']).is_some_and(|(year, rest)| {
-            year.len() == 4
-                && number(year).is_some()
-                && rest.split(|c: char| !c.is_ascii_digit()).take(2).all(|part| part.len() == 2)
-        })
-    };
-    match levels.names.iter().find(|own| number(own).is_none() && !is_date(own)) {
-        Some(odd) => Err(format!(
-            "The column {} has {}. A time must be a number, or a date such as 2024-03-01.",
-            quote(&column.name),
-            quote(odd)
-        )),
-        None => Ok(levels.of),
-    }
-}
-
-/// A measurement is cut at its quartiles.
-fn subgroups(column: &Column, kind: Kind) -> Result<Levels, String> {
-    let levels = column.levels(is_missing);
-    if kind != Kind::Numbers || levels.names.len() <= 8 {
-        return few(column, is_missing, " Choose another for the subgroups.");
-    }
-    let mut sorted = Vec::from_iter(levels.of.iter().flatten().copied());
-    sorted.sort_unstable();
-    let mut ends = Vec::from_iter((1..=4).map(|quarter| sorted[quarter * (sorted.len() - 1) / 4]));
-    ends.dedup();
-    let starts = [0].into_iter().chain(ends.iter().map(|end| end + 1));
-    Ok(Levels {
-        names: starts
-            .zip(&ends)
-            .map(|(start, &end)| format!("{} to {}", levels.names[start], levels.names[end]))
-            .collect(),
-        of: levels.of.iter().map(|own| own.map(|own| ends.partition_point(|&end| end < own))).collect(),
     })
 }

@@ -1,0 +1,63 @@
+//! When two cells name the same class, category or domain.
+
+use unicode_normalization::UnicodeNormalization;
+
+const QUOTES: [char; 7] = ['"', '\'', '“', '”', '‘', '’', '`'];
+const INVISIBLE: [char; 5] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{feff}'];
+
+/// With each accent joined to its letter, which macOS stores apart.
+pub fn composed(text: &str) -> String {
+    text.nfc().collect()
+}
+
+/// What all spellings of a value share. Signs that carry meaning stay, so `A+`, `A-` and `A` differ.
+pub fn key(cell: &str) -> String {
+    let visible =
+        cell.nfkc().filter(|mark| !INVISIBLE.contains(mark) && (mark.is_whitespace() || !mark.is_control()));
+    let folded =
+        String::from_iter(visible).to_lowercase().replace(['‐', '–', '—', '−'], "-").replace('ß', "ss");
+    let marks = Vec::from_iter(without_stray_marks(&folded).chars());
+    let is_letter = |at: usize| marks.get(at).is_some_and(|mark| mark.is_alphabetic());
+    let is_digit = |at: usize| marks.get(at).is_some_and(char::is_ascii_digit);
+    let plain = marks.iter().enumerate().filter_map(|(at, &mark)| {
+        let follows_letter = is_letter(at.wrapping_sub(1));
+        match mark {
+            '\'' | '’' if follows_letter && is_letter(at + 1) => None,
+            '.' | ',' if follows_letter && !is_digit(at + 1) => None,
+            '-' | '_' if follows_letter && (is_letter(at + 1) || is_digit(at + 1)) => Some(' '),
+            _ => Some(mark),
+        }
+    });
+    whole(&Vec::from_iter(String::from_iter(plain).split_whitespace()).join(" "))
+}
+
+/// Without the quotation marks around it, or the punctuation after it, unless that is all there is.
+fn without_stray_marks(text: &str) -> &str {
+    fn unpunctuated(text: &str) -> &str {
+        text.trim_start().trim_end_matches(|mark: char| mark.is_whitespace() || ".,;:!。、".contains(mark))
+    }
+    let bare = unpunctuated(text);
+    let unquoted = bare.strip_prefix(QUOTES).and_then(|rest| rest.strip_suffix(QUOTES));
+    Some(unquoted.map_or(bare, unpunctuated)).filter(|bare| !bare.is_empty()).unwrap_or(text)
+}
+
+/// `1.0`, `1,00` and `1.0e+00` as `1`. Other numbers stay, since the codes `250.1` and `250.10` differ.
+pub(crate) fn whole(text: &str) -> String {
+    let is_decimal = text.contains(['.', ',']) && !text.ends_with(",000");
+    let value = is_decimal.then(|| text.replace(',', ".").parse::<f64>().ok()).flatten();
+    value
+        .filter(|value| value.fract() == 0.0 && value.abs() < 1e15)
+        .map_or(text.into(), |value| value.to_string())
+}
+
+/// Two values, each with the keys that stand for it. The first of those is its own key.
+type Vocabulary = [&'static [&'static str]; 2];
+
+pub(crate) const NO_AND_YES: Vocabulary =
+    [&["0", "no", "n", "false", "f", "negative", "neg"], &["1", "yes", "y", "true", "t", "positive", "pos"]];
+pub(crate) const SEXES: Vocabulary = [&["f", "female", "woman"], &["m", "male", "man"]];
+
+/// Which of the two values a key stands for.
+pub(crate) fn meaning(vocabulary: Vocabulary, key: &str) -> Option<usize> {
+    vocabulary.iter().position(|keys| keys.contains(&key))
+}

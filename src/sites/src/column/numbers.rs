@@ -1,0 +1,111 @@
+//! A column as a measurement.
+
+use brittle_core::format::quote;
+
+use super::{Column, codes};
+use crate::cell::is_unmeasured;
+use crate::cell::quantity::Quantity;
+use crate::cell::spelling::{self, NO_AND_YES};
+use crate::notation::{Decimal, Notation};
+
+/// A column's numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Numbers {
+    /// One for each row. NaN is missing.
+    pub values: Vec<f64>,
+    /// What the user should know of how they were read.
+    pub notes: Vec<String>,
+}
+
+/// The two parts of a reading such as the blood pressure `120/80`.
+pub(super) fn pair(cell: &str) -> Option<[f64; 2]> {
+    let part = |digits: &str| digits.trim().parse::<u16>().ok().filter(|&value| value < 1000).map(f64::from);
+    let (first, second) = cell.split_once('/')?;
+    Some([part(first)?, part(second)?])
+}
+
+/// One for yes, and zero for no.
+pub(super) fn yes_or_no(cell: &str) -> Option<f64> {
+    let meaning = |key: &str| spelling::meaning(NO_AND_YES, key);
+    meaning(cell).or_else(|| meaning(&spelling::key(cell))).map(|value| value as f64)
+}
+
+impl Column {
+    /// Two numbers for each row, if every cell that is not missing is like `120/80`.
+    pub fn pairs(&self) -> Option<Vec<f64>> {
+        let read = |cell| if is_unmeasured(cell) { Some([f64::NAN; 2]) } else { pair(cell) };
+        self.cells().map(read).collect::<Option<Vec<_>>>().map(Vec::into_flattened)
+    }
+
+    /// Refuses a cell that is no number, and what could be read in two ways.
+    pub fn numbers(&self, notation: &Notation) -> Result<Numbers, String> {
+        if self.cells().all(|cell| is_unmeasured(cell) || yes_or_no(cell).is_some()) {
+            let values = self.cells().map(|cell| yes_or_no(cell).unwrap_or(f64::NAN));
+            return codes::remove(&self.name, values.collect(), notation);
+        }
+        let name = quote(&self.name);
+        let read = |cell| match Quantity::parse(cell) {
+            None if !is_unmeasured(cell) => Err(format!(
+                "The column {name} has {} among its numbers. Mend that cell or empty it, or take the column as categories.",
+                quote(cell)
+            )),
+            quantity => Ok(quantity.map(|quantity| (cell, quantity))),
+        };
+        let rows = self.cells().map(read).collect::<Result<Vec<_>, _>>()?;
+        let filled = Vec::from_iter(rows.iter().flatten().copied());
+        let decimal = decimal(&filled, notation).map_err(|cell| {
+            format!(
+                "The column {name} has {}, whose mark could part either decimals or thousands. Choose the decimal mark (--decimal point or --decimal comma).",
+                quote(cell)
+            )
+        })?;
+        if let Some([first, second]) = two_units(&filled).map(|cells| cells.map(quote)) {
+            return Err(format!(
+                "The column {name} has both {first} and {second}, which may be in different units. Write its numbers in one unit, or take it as categories."
+            ));
+        }
+        let values = rows.iter().map(|row| row.map_or(f64::NAN, |(_, quantity)| quantity.value(decimal)));
+        let mut numbers = codes::remove(&self.name, values.collect(), notation)?;
+        numbers.notes.extend(filled.iter().find(|(_, quantity)| quantity.is_limit).map(|(cell, _)| {
+            format!("In the column {name}, a limit such as {} counts as the value.", quote(cell))
+        }));
+        Ok(numbers)
+    }
+}
+
+/// The decimal mark for the cells that fit both, or one of those if nothing settles it.
+fn decimal<'a>(cells: &[(&'a str, Quantity)], notation: &Notation) -> Result<Decimal, &'a str> {
+    let Some(&(example, _)) = cells.iter().find(|(_, quantity)| quantity.is_ambiguous()) else {
+        return Ok(Decimal::Point);
+    };
+    let quantities = || cells.iter().map(|&(_, quantity)| quantity);
+    if let Some(mark) = Decimal::shared(quantities()).or(notation.decimal) {
+        return Ok(mark);
+    }
+    // Left are whole numbers, and those like `1,250`. Beside 950 that has thousands, and beside 2 it may not.
+    let whole = quantities().filter(|quantity| !quantity.is_ambiguous());
+    let largest = whole.map(|quantity| quantity.value(Decimal::Point).abs()).fold(0.0, f64::max);
+    let is_settled = match example.contains(',') {
+        true => largest == 0.0 || largest >= 100.0,
+        false => largest < 100.0,
+    };
+    let has_both_marks = quantities().any(|quantity| quantity.decimal().is_some());
+    if is_settled && !has_both_marks { Ok(Decimal::Point) } else { Err(example) }
+}
+
+/// Two cells whose currencies or units differ. Zero is the same in all, and a code for a gap has none.
+fn two_units<'a>(cells: &[(&'a str, Quantity)]) -> Option<[&'a str; 2]> {
+    let has_unit = |quantity: &Quantity| {
+        let value = quantity.value(Decimal::Point);
+        !quantity.unit.is_empty() || value != 0.0 && !codes::is_usual(value)
+    };
+    let mut measured = cells.iter().filter(|(_, quantity)| has_unit(quantity));
+    let units = measured.next().and_then(|(first, usual)| {
+        Some([*first, measured.find(|(_, quantity)| !quantity.unit.eq_ignore_ascii_case(usual.unit))?.0])
+    });
+    let mut priced = cells.iter().filter(|(_, quantity)| quantity.currency.is_some());
+    units.or_else(|| {
+        let (first, usual) = priced.next()?;
+        Some([*first, priced.find(|(_, quantity)| quantity.currency != usual.currency)?.0])
+    })
+}

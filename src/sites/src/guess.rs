@@ -1,0 +1,102 @@
+//! Finds the label and the domain by their headings. Where several columns fit, the user is asked.
+
+use brittle_core::format::quote;
+
+use crate::column::{Kind, MAX_LEVELS};
+use crate::outline::{Heading, Outline};
+use crate::sheet::FILE;
+use crate::study::Study;
+
+const LABELS: [&str; 5] = ["label", "class", "target", "outcome", "y"];
+/// These are never guessed, but beside one of them a `class` may be a ward or a ticket, and a `y` a position.
+const OTHER_LABELS: [&str; 14] = [
+    "survived",
+    "died",
+    "death",
+    "mortality",
+    "diagnosis",
+    "disease",
+    "result",
+    "response",
+    "passed",
+    "churn",
+    "readmitted",
+    "sentiment",
+    "labels",
+    "status",
+];
+const DOMAINS: [&str; 7] = ["domain", "site", "hospital", "centre", "center", "subject", "subreddit"];
+
+/// A column that every study needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "a study has the same fields")]
+pub enum Role {
+    Label,
+    Domain,
+}
+
+impl Role {
+    pub(crate) fn noun(self) -> &'static str {
+        ["label", "domain"][self as usize]
+    }
+}
+
+impl Study {
+    /// Chooses a label and a domain where there is none yet, if exactly one column fits.
+    pub fn guess(&mut self, outline: &Outline) {
+        // The first links took the second folder for the class, even if that was `train` or `val`.
+        let is_layout = outline.find(&self.label).is_ok_and(|column| outline.headings[column].is_layout);
+        if self.version == 1 && is_layout {
+            self.label.clear();
+        }
+        for role in [Role::Domain, Role::Label] {
+            let candidates = self.candidates(role, outline);
+            let chosen = if role == Role::Label { &mut self.label } else { &mut self.domain };
+            if let (true, [sole]) = (chosen.is_empty(), &candidates[..]) {
+                chosen.clone_from(&sole.name);
+            }
+        }
+    }
+
+    /// A sentence, after a space, that names the columns which fit if there are several.
+    pub fn doubt(&self, role: Role, outline: &Outline) -> String {
+        match &Vec::from_iter(self.candidates(role, outline).iter().map(|heading| quote(&heading.name)))[..] {
+            names @ [_, _, ..] => format!(" It could be {}.", names.join(" or ")),
+            _ => String::new(),
+        }
+    }
+
+    fn candidates<'a>(&self, role: Role, outline: &'a Outline) -> Vec<&'a Heading> {
+        let taken = outline.find(if role == Role::Label { &self.domain } else { &self.label }).ok();
+        let free = outline.headings.iter().enumerate().filter(|&(column, _)| Some(column) != taken);
+        let free = Vec::from_iter(free.map(|(_, heading)| heading));
+        let among = |fits: &dyn Fn(&Heading) -> bool| {
+            Vec::from_iter(free.iter().copied().filter(|heading| fits(heading)))
+        };
+        if outline.has_images() {
+            let mut folders = among(&|heading| !heading.is_layout && heading.kind != Kind::Images);
+            folders.truncate(if role == Role::Domain { 1 } else { usize::MAX });
+            return folders;
+        }
+        let is_called = |heading: &Heading, names: &[&str]| names.contains(&&heading.name.to_lowercase()[..]);
+        let has_few = |heading: &Heading| (2..=MAX_LEVELS.min(outline.rows / 2)).contains(&heading.levels);
+        let names = if role == Role::Label { &LABELS[..] } else { &DOMAINS[..] };
+        let mut fitting = among(&|heading| is_called(heading, names) && has_few(heading));
+        if fitting.is_empty() {
+            // Choosing it anyway leads to a message that says what is wrong with it.
+            fitting = among(&|heading| is_called(heading, names));
+        }
+        match (role, &fitting[..]) {
+            (Role::Domain, []) => among(&|heading| is_called(heading, &[FILE])),
+            (Role::Label, []) if outline.has_header == Some(false) => {
+                among(&|heading| heading.levels == 2 && heading.name != FILE)
+            }
+            (Role::Label, [sole]) if is_called(sole, &["class", "y"]) => among(&|heading| {
+                heading == *sole
+                    || is_called(heading, &LABELS)
+                    || is_called(heading, &OTHER_LABELS) && has_few(heading)
+            }),
+            _ => fitting,
+        }
+    }
+}
