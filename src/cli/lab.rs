@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use brittle_core::message::DeviceChoice;
 use brittle_labs::catalog::REGISTRY;
 use brittle_labs::plan::{MAX_SEEDS, Plan};
@@ -10,6 +10,7 @@ use brittle_labs::record::Record;
 use brittle_labs::{figures, report};
 use brittle_trainer::Devices;
 
+use crate::files_out::{self, Failures};
 use crate::output::{SITE, drawer};
 use crate::resolve::one_of;
 use crate::run::{DEVICES, progress};
@@ -43,9 +44,9 @@ pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<
     for run in 0..plan.runs.len() {
         set.iter().try_for_each(|setting| plan.set(run, setting))?;
     }
-    if let Some(folder) = &charts {
-        std::fs::create_dir_all(folder).with_context(|| format!("Cannot create {}", folder.display()))?;
-    }
+    files_out::check([], charts.as_deref(), [] as [&Path; 0])?;
+    let correction = plan.correction();
+    plan.upgrade();
     let (mut session, device) = Devices::open(device).await?.start(&plan).await?;
     eprintln!("Training on {}.", device.description);
     let (bar, link, mut record) =
@@ -55,12 +56,13 @@ pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<
         bar.set_position(step.into());
     }
     bar.finish_and_clear();
-    charts.iter().try_for_each(|folder| draw(&record, folder))?;
-    Ok(if json {
-        format!("{:#}\n", report::json(&record, &link, &device.description))
+    let mut failures = Failures::default();
+    failures.note(charts.iter().try_for_each(|folder| draw(&record, folder)));
+    failures.finish(Ok(if json {
+        format!("{:#}\n", report::json(&record, &link, &device.description, correction.as_deref()))
     } else {
-        text(&record, &link)
-    })
+        text(&record, &link, correction)
+    }))
 }
 
 fn draw(record: &Record, folder: &Path) -> Result<()> {
@@ -77,9 +79,10 @@ fn draw(record: &Record, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn text(record: &Record, link: &str) -> String {
+fn text(record: &Record, link: &str, correction: Option<String>) -> String {
     let (plan, lab) = (&record.plan, record.plan.lab());
     let mut parts = vec![format!("{}: {}\nThe effect: {}", lab.label, lab.question, lab.claim)];
+    parts.extend(correction);
     for run in 0..plan.runs.len() {
         let seeds = plan
             .each_seed()

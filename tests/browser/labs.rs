@@ -131,6 +131,38 @@ async fn a_diverging_run_stops_and_a_lower_rate_mends_it() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_change_in_mid_run_outlasts_neither_reset_nor_the_divergence_that_it_caused() {
+    let page = Page::open("labs.html#linear-grokking").await;
+    page.enter("Steps", "60").await;
+    let untouched = plan(&page).await;
+    for is_reset in [true, false] {
+        page.press("Step").await;
+        page.expect(STATUS, "Step 1 of").await;
+        page.select("Learning rate", "3").await;
+        if is_reset {
+            page.press("Reset").await;
+        } else {
+            page.press("Play").await;
+            page.expect(ALERT, "Lower the learning rate").await;
+            page.select("Learning rate", "0.1").await;
+        }
+        page.expect(STATUS, "Step 0 of").await;
+        assert_eq!(plan(&page).await, untouched);
+    }
+    assert_eq!(play_to_the_end(&page).await["final"]["step"], 60);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_old_link_says_what_was_corrected_and_moves_on_when_it_plays() {
+    let old = Plan { version: 1, steps: 3, ..Plan::open("linear-grokking").unwrap() };
+    let page = Page::open(&format!("labs.html#{}", old.fragment())).await;
+    page.expect("//p[@role='note']", "corrected what early stopping watches").await;
+    assert_eq!(plan(&page).await, old);
+    assert_eq!(play_to_the_end(&page).await["warnings"][0]["id"], "corrected");
+    assert_eq!(plan(&page).await.version, 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_failed_gpu_is_reported_and_the_cpu_takes_over() {
     let page = Page::open("labs.html#ood-value").await;
     page.host().worker_prelude = "GPU.prototype.requestAdapter = async () => null;".into();

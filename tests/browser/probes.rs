@@ -3,6 +3,7 @@
 use std::fs;
 
 use brittle_core::link;
+use brittle_core::perturb::Spec;
 use brittle_vision::experiment::Experiment;
 use serde_json::Value;
 
@@ -97,8 +98,9 @@ async fn both_devices_repair_images_as_a_native_report_did_and_a_reload_keeps_th
     let item = point(&page).await;
     page.find(&format!("//*[@class='pointed']//article[ol]/img[starts-with(@alt, '{item}')]")).await;
 
-    let engines = page.requests("worker.js");
-    page.go(&experiment.link("./")).await;
+    // A run moves an old link to the newest format, and is saved under that.
+    let (engines, address) = (page.requests("worker.js"), page.browser.current_url().await.unwrap());
+    page.go(&format!("images.html#{}", address.fragment().unwrap())).await;
     page.expect(&probe("Entropy minimisation (TENT)"), "accuracy changes by").await;
     assert_eq!(page.requests("worker.js"), engines);
 }
@@ -106,8 +108,8 @@ async fn both_devices_repair_images_as_a_native_report_did_and_a_reload_keeps_th
 #[tokio::test(flavor = "multi_thread")]
 async fn probes_are_chosen_in_the_settings_and_any_question_can_have_its_words_weighed() {
     let link = crate::page::edited_link("t5-chains", |own| {
-        (own.perturbations, own.limit) =
-            (brittle_core::experiment::Experiment::default().perturbations, Some(20))
+        let longer = Spec::parse("option-length:how=restate", &[]).unwrap();
+        (own.perturbations, own.limit) = (vec![longer], Some(20))
     });
     let page = Page::open(&link).await;
     page.press("Add the usual probes").await;

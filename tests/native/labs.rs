@@ -35,7 +35,11 @@ fn trail(line: &str) -> Trail {
 #[test]
 fn steps_and_traces_match_pytorch_and_golden_links_replay() {
     for trained in Trained::by_pytorch().into_iter().chain(Trained::golden()) {
-        trained.assert_matches(&report::json(&train(Plan::open(&trained.link).unwrap()), "", ""));
+        let record = train(Plan::open(&trained.link).unwrap());
+        trained.assert_matches(&report::json(&record, "", "", None));
+        let values = &record.trails[0][0].latest[0].values;
+        let [validation, test] = ["validation_loss", "test_loss"].map(|key| values.get(key));
+        assert!(test.is_none() || validation.is_some() && validation != test, "{}", record.plan.lab);
     }
     let covered: Vec<_> = Trained::golden().iter().map(|own| Plan::open(&own.link).unwrap().lab).collect();
     REGISTRY
@@ -126,6 +130,42 @@ fn grokking_comes_long_after_the_fit_and_goes_with_the_data() {
 }
 
 #[test]
+fn weak_to_strong_students_differ_only_in_the_filter_and_the_teacher_takes_their_test() {
+    // So loose a filter passes every label.
+    let trail = trail("weak-to-strong haze=0.1 agreement=0.3 steps=2");
+    for key in ["train_loss", "test_loss"] {
+        assert_eq!(trail.last(0, key), trail.last(1, key));
+    }
+    // A PyTorch copy's teacher gets about 85% on clear digits. Through its haze, this one would get 62%.
+    let teacher = self::trail("weak-to-strong seed=7 steps=1").last(3, "test_accuracy");
+    assert!((0.8..0.9).contains(&teacher), "{teacher}");
+}
+
+#[test]
+fn an_old_link_runs_the_corrected_lab_and_says_so() {
+    let old = |line: &str| Plan { version: 1, ..plan(line) }.link("http://127.0.0.1:8080/");
+    let (corrected, untouched) = (old("linear-grokking steps=2"), old("ood-value steps=1"));
+    let report = support::report(&format!("lab {corrected}"));
+    assert_eq!(report["warnings"][0]["id"], "corrected");
+    assert!(report["link"].as_str().unwrap().contains("#l2."));
+    assert!(printed(&mut brittle(&["lab", &corrected])).contains("corrected what early stopping watches"));
+    let report = support::report(&format!("lab {untouched}"));
+    assert!(report["link"] == untouched && report["warnings"] == serde_json::json!([]));
+}
+
+#[test]
+fn charts_that_cannot_be_written_are_refused_beforehand_or_leave_the_results_printed() {
+    let folder = tempfile::tempdir().unwrap();
+    let lab = || brittle(&words("lab linear-grokking --set steps=2 --device cpu --charts"));
+    std::fs::write(folder.path().join("file"), "").unwrap();
+    assert_refused(lab().arg(folder.path().join("file/charts")), "Cannot write charts");
+
+    std::fs::create_dir(folder.path().join("accuracy.svg")).unwrap();
+    let output = lab().arg(folder.path()).output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Seed 1: "));
+}
+
+#[test]
 fn a_trial_depends_on_neither_its_neighbours_nor_when_it_is_measured() {
     let mut together = plan("simplicity-bias seed=2 seeds=2 steps=30 line@10=noise");
     together.runs.insert(0, plan("simplicity-bias").runs.remove(0));
@@ -172,7 +212,7 @@ fn the_command_gives_curves_final_values_and_a_link_that_replays_them() {
     );
     assert_eq!((&report["seed"], &report["runs"][0]["seeds"][1]["seed"]), (&4.into(), &5.into()));
     let link = report["link"].as_str().unwrap();
-    assert!(link.starts_with("http://127.0.0.1:8080/labs.html#l1."));
+    assert!(link.starts_with("http://127.0.0.1:8080/labs.html#l2."));
     assert_eq!(support::report(&format!("lab {link}")), report);
 
     let folder = tempfile::tempdir().unwrap();

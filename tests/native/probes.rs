@@ -33,7 +33,9 @@ fn golden_reports_keep_their_findings_and_their_links_replay() {
         let stored = opened(&[file]);
         let link = stored["link"].as_str().unwrap();
         let replayed = report(&format!("run {link} --model {model}"));
-        assert!(link.contains(format) && replayed["link"] == link);
+        let mut warnings = replayed["warnings"].as_array().into_iter().flatten();
+        let is_corrected = warnings.any(|warning| warning["id"] == "corrected");
+        assert!(link.contains(format) && (replayed["link"] != link) == is_corrected, "{file}");
         let found = available(&stored["probes"]);
         assert!(
             ["atc", "embedding-map", "gdscore", "layer-probe", "sage", special]

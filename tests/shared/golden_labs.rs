@@ -18,7 +18,12 @@ impl Trained {
 
     /// One for each lab, with the values of the Brittle that wrote it.
     pub fn golden() -> Vec<Self> {
-        Self::read("golden/labs-1.json")
+        let mut all = Self::read("golden/labs-1.json");
+        // In `weak-to-strong`, the plain student's labels and the teacher's test have been corrected since.
+        for arms in all.iter_mut().filter_map(|trained| trained.arms.as_object_mut()) {
+            arms.retain(|arm, _| !["student", "teacher"].contains(&&**arm));
+        }
+        all.into_iter().chain(Self::read("golden/labs-2.json")).collect()
     }
 
     fn read(name: &str) -> Vec<Self> {

@@ -98,6 +98,7 @@ impl Component for App {
                     &self.training.record,
                     &before.link(&browser::site()),
                     self.training.place(),
+                    self.training.opened.correction().as_deref(),
                 );
                 save::file(&format!("brittle-{}.json", before.lab), &*format!("{json:#}\n"));
             }
@@ -140,12 +141,9 @@ impl App {
         match edit {
             Edit::Set(id, value) => {
                 // After a divergence, a change is meant for the next try.
-                let is_live = plan.lab().setting(id).is_some_and(|own| own.live)
-                    && !self.training.record.has_diverged();
-                plan.set(
-                    run,
-                    &format!("{id}@{}={value}", if is_live { self.training.settled() } else { 0 }),
-                )?;
+                let is_live = plan.lab().setting(id).is_some_and(|setting| setting.live)
+                    && self.training.record.diverged_at(run).is_none();
+                plan.set_from(run, id, if is_live { self.training.settled() } else { 0 }, &value)?;
             }
             Edit::Forget(change) => drop(plan.runs[run].changes.remove(change)),
             Edit::Pair => {

@@ -16,6 +16,7 @@ pub enum Control {
     /// Plays or pauses. At the end of a run, it makes the run longer.
     Toggle,
     Step,
+    /// Goes back to the start, without the changes that were made by hand in mid-run.
     Reset,
     Use(DeviceChoice),
 }
@@ -28,6 +29,8 @@ pub enum News {
 
 pub struct Training {
     pub record: Record,
+    /// The plan as its link or idea had it.
+    pub opened: Plan,
     pub is_playing: bool,
     pub choice: DeviceChoice,
     pub device: Option<DeviceInfo>,
@@ -47,6 +50,7 @@ pub struct Training {
 impl Training {
     pub fn new(plan: Plan, on_news: Callback<News>) -> Self {
         Self {
+            opened: plan.clone(),
             record: Record::new(plan),
             is_playing: false,
             choice: DeviceChoice::Auto,
@@ -87,15 +91,22 @@ impl Training {
 
     /// Takes another plan at its start, paused.
     pub fn open(&mut self, plan: Plan) {
-        self.is_playing = false;
+        (self.is_playing, self.opened) = (false, plan.clone());
         self.restart(plan);
         self.pursue();
     }
 
     pub fn control(&mut self, control: Control) {
-        let plan = self.record.plan.clone();
+        if matches!(control, Control::Toggle | Control::Step) {
+            self.record.plan.upgrade();
+        }
+        let mut plan = self.record.plan.clone();
         match control {
-            Control::Reset => return self.open(plan),
+            Control::Reset => {
+                plan.take_back_changes(&self.opened);
+                self.is_playing = false;
+                self.restart(plan);
+            }
             Control::Use(choice) => {
                 (self.choice, self.device, self.worker, self.asked) = (choice, None, None, None);
                 self.is_playing |= self.failure.is_some();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use brittle_core::figure::{Axis, Curve, Curves, Knot, Scale, Table};
-use brittle_core::format::{percent, significant};
+use brittle_core::format::{exact_percent, percent, significant};
 
 use crate::lab::Chart;
 use crate::record::Record;
@@ -24,7 +24,7 @@ static TRACES: [Chart; 6] = [
     trace(
         "Loss, and early stopping",
         ("Loss", Scale::Powers),
-        &[["test_loss", "Held out"], ["train_loss", "Training"]],
+        &[["validation_loss", "Validation"], ["train_loss", "Training"], ["test_loss", "Test"]],
         "Upright lines mark where each rule would stop the first model, in the first seed.",
     ),
     trace(
@@ -165,7 +165,7 @@ pub fn results(record: &Record, run: usize) -> Option<Table> {
     let has = |key: &str| trails[0].latest.iter().any(|reading| reading.values.contains_key(key));
     let lines: Vec<_> = lines.filter(|(_, [key, _])| has(key)).collect();
     let cell = |arm: usize, (chart, [key, _]): &(&Chart, &[&str; 2])| {
-        let write = if chart.up.1 == Scale::Shares { percent } else { significant };
+        let write = if chart.up.1 == Scale::Shares { exact_percent } else { significant };
         knots(trails, chart, arm, key).last().map_or(String::new(), |Knot { at, band: [low, high] }| {
             if low < high {
                 format!("{} ({} to {})", write(at[1]), write(*low), write(*high))
@@ -196,7 +196,7 @@ pub fn best_of(record: &Record, run: usize) -> Option<Table> {
 pub fn stops(record: &Record, run: usize) -> Option<Table> {
     let rules = RULES.map(|[_, name, when]| format!("{name} stops when {when}.")).join(" ");
     let note = format!(
-        "{rules} Each keeps the model with the best loss so far. The test set stands in for a validation set, which flatters them a little."
+        "{rules} Each keeps the model with the best validation loss so far, whose accuracy is measured on other examples."
     );
     let cell = |stop: Option<Stop>| match stop {
         Some(Stop { step, test_accuracy: Some(share), .. }) => {

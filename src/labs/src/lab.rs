@@ -12,8 +12,11 @@ use crate::trail::Trail;
 pub struct Lab {
     /// Permanent: links hold it.
     pub id: &'static str,
-    /// Rises when the same settings and seed would train something else.
+    /// That of its links. It rises when the same settings and seed would give other figures.
     pub version: u32,
+    /// What has been corrected since version 1, worded for [`Plan::correction`](crate::plan::Plan::correction).
+    #[serde(skip)]
+    pub corrections: &'static [&'static str],
     /// Its name on the page.
     pub label: &'static str,
     /// What it asks.

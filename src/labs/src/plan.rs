@@ -8,8 +8,8 @@ use crate::catalog::{self, REGISTRY};
 use crate::lab::{Idea, Lab};
 use crate::setting::{Setting, Settings, Values};
 
-/// The format's version.
-pub const VERSION: u32 = 1;
+/// The newest version of the format. A link has that of its lab, so it stays as it is until that is corrected.
+pub const VERSION: u32 = 2;
 /// What a lab's fragment starts with.
 pub const LETTER: char = 'l';
 /// The site's page for labs.
@@ -36,7 +36,7 @@ const SHARED: [Setting; 3] = [
 pub struct Plan {
     /// The lab's id.
     pub lab: String,
-    /// The lab's version.
+    /// The lab's version when the plan was written.
     pub version: u32,
     /// The first seed.
     pub seed: u32,
@@ -145,6 +145,16 @@ impl Plan {
         catalog::find(&self.lab).expect("the plan was checked")
     }
 
+    /// What to tell whoever opens it, if it was written before its lab was corrected.
+    pub fn correction(&self) -> Option<String> {
+        link::correction_notice(self.lab().corrections).filter(|_| self.version < self.lab().version)
+    }
+
+    /// Moves it to its lab's version, which is the only one that can be trained.
+    pub fn upgrade(&mut self) {
+        self.version = self.lab().version;
+    }
+
     /// Each of its seeds.
     pub fn each_seed(&self) -> impl Iterator<Item = u32> + use<> {
         let first = self.seed;
@@ -181,6 +191,19 @@ impl Plan {
         Ok(())
     }
 
+    /// Gives a setting a value from this step to the end, in place of any later changes to it.
+    pub fn set_from(&mut self, run: usize, id: &str, step: u32, value: &str) -> Result<(), PlanError> {
+        self.set(run, &format!("{id}@{step}={value}"))?;
+        self.runs[run].changes.retain(|change| change.setting != id || change.step <= step);
+        Ok(())
+    }
+
+    /// Takes back the changes in mid-run that were made since it was `opened`. Those that it came with stay.
+    pub fn take_back_changes(&mut self, opened: &Self) {
+        let came_with = |change: &Change| opened.runs.iter().any(|run| run.changes.contains(change));
+        self.runs.iter_mut().for_each(|run| run.changes.retain(came_with));
+    }
+
     /// Whether training `before` for this many steps has done just what training this would have.
     pub fn continues(&self, before: &Self, taken: u32) -> bool {
         let past = |plan: &Self| {
@@ -207,7 +230,7 @@ impl Plan {
     /// Refuses a plan that this version cannot run as it stands.
     pub fn check(&self) -> Result<(), PlanError> {
         let lab = catalog::find(&self.lab)?;
-        if self.version != lab.version {
+        if !(1..=lab.version).contains(&self.version) {
             return Err(PlanError::Version(lab.id, self.version));
         } else if !(1..=RUN_NAMES.len()).contains(&self.runs.len()) {
             return Err(PlanError::Runs);
@@ -241,7 +264,7 @@ impl Plan {
 
     /// Its fragment, without the `#`.
     pub fn fragment(&self) -> String {
-        link::pack(LETTER, VERSION, &serde_json::to_vec(self).expect("a plan is plain data"))
+        link::pack(LETTER, self.version, &serde_json::to_vec(self).expect("a plan is plain data"))
     }
 
     /// The link that opens it, given the address of a site or of that site's [`PAGE`].

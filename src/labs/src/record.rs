@@ -45,6 +45,11 @@ impl Record {
         self.trails.iter().flatten().all(|trail| trail.diverged.is_some())
     }
 
+    /// The step by which the first of a run's seeds had blown up.
+    pub fn diverged_at(&self, run: usize) -> Option<u32> {
+        self.trails[run].iter().filter_map(|trail| Some(trail.diverged?.0)).min()
+    }
+
     /// What one seed of a run says so far.
     pub fn verdict(&self, run: usize, seed: usize) -> Verdict {
         let (lab, trail) = (self.plan.lab(), &self.trails[run][seed]);

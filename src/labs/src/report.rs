@@ -6,8 +6,9 @@ use crate::record::Record;
 use crate::stopping::RULES;
 use crate::trail::Trail;
 
-/// The first run's first seed at the top, and every seed of every run under `runs`.
-pub fn json(record: &Record, link: &str, device: &str) -> Value {
+/// The first run's first seed at the top, and every seed of every run under `runs`. `correction` is
+/// what the link that it was opened from had to say.
+pub fn json(record: &Record, link: &str, device: &str, correction: Option<&str>) -> Value {
     let by_arm = |own: &dyn Fn(usize) -> Value| -> Value {
         record.plan.lab().arms.iter().enumerate().map(|(arm, [id, _])| (*id, own(arm))).collect()
     };
@@ -38,6 +39,8 @@ pub fn json(record: &Record, link: &str, device: &str) -> Value {
     all["claim"] = json!(record.plan.lab().claim);
     all["link"] = json!(link);
     all["device"] = json!(device);
+    all["warnings"] =
+        correction.iter().map(|message| json!({"id": "corrected", "message": message})).collect();
     all["plan"] = json!(record.plan);
     all["runs"] = (0..record.trails.len()).map(run).collect();
     all

@@ -5,19 +5,21 @@ use serde::Serialize;
 
 use crate::frame::Values;
 
+/// The key of the accuracy on the rest of the test set, in a lab whose validation set must be a part of that.
+pub const UNWATCHED: &str = "unwatched_accuracy";
 /// The measurements in a strip.
 const STRIP: usize = 5;
 const PATIENCE: usize = 10;
 
 /// Each rule's id, its name, and when it stops.
 pub const RULES: [[&str; 3]; 4] = [
-    ["gl", "GL 5", "the held-out loss is over 5% above its best"],
+    ["gl", "GL 5", "the validation loss is over 5% above its best"],
     [
         "pq",
         "PQ 1",
         "that rise in percent passes the training loss’s progress over a strip of five measurements, in thousandths",
     ],
-    ["up", "UP 3", "the held-out loss has risen in three strips in a row"],
+    ["up", "UP 3", "the validation loss has risen in three strips in a row"],
     ["patience", "Patience 10", "ten measurements bring no new best"],
 ];
 
@@ -26,9 +28,9 @@ pub const RULES: [[&str; 3]; 4] = [
 pub struct Stop {
     /// The step at which it ends training.
     pub step: u32,
-    /// The step with the lowest held-out loss until then, whose model it keeps.
+    /// The step with the lowest validation loss until then, whose model it keeps.
     pub kept: u32,
-    /// That model's accuracy.
+    /// That model's accuracy, on test examples that no rule has watched.
     pub test_accuracy: Option<f64>,
 }
 
@@ -37,12 +39,12 @@ pub struct Stop {
 pub struct Watch {
     /// For each of [`RULES`].
     pub stops: [Option<Stop>; 4],
-    /// The lowest held-out loss, with its step and accuracy.
+    /// The lowest validation loss, with its step and accuracy.
     best: Option<(f64, u32, Option<f64>)>,
     since_best: usize,
     /// The training losses of the strip under way.
     strip: Vec<f64>,
-    /// The held-out loss at the end of the last strip, and in how many strips it has risen.
+    /// The validation loss at the end of the last strip, and in how many strips it has risen.
     rising: Option<(f64, usize)>,
 }
 
@@ -52,24 +54,26 @@ impl Watch {
         self.best.is_some()
     }
 
-    /// Takes the next measurement, if that has `train_loss` and `test_loss`.
+    /// Takes the next measurement, if that has `train_loss` and `validation_loss`.
     pub fn observe(&mut self, step: u32, values: &Values) {
-        let (Some(&training), Some(&held_out)) = (values.get("train_loss"), values.get("test_loss")) else {
+        let (Some(&training), Some(&validation)) = (values.get("train_loss"), values.get("validation_loss"))
+        else {
             return;
         };
-        let own = (held_out, step, values.get("test_accuracy").copied());
+        let accuracy = values.get(UNWATCHED).or(values.get("test_accuracy")).copied();
+        let now = (validation, step, accuracy);
         let (best, kept, test_accuracy) =
-            *self.best.insert(self.best.filter(|best| best.0 <= held_out).unwrap_or(own));
+            *self.best.insert(self.best.filter(|best| best.0 <= validation).unwrap_or(now));
         self.since_best = if kept == step { 0 } else { self.since_best + 1 };
-        let rise = 100.0 * (held_out / best - 1.0);
+        let rise = 100.0 * (validation / best - 1.0);
         let mut stops = [rise > 5.0, false, false, self.since_best >= PATIENCE];
         self.strip.push(training);
         if self.strip.len() == STRIP {
             let lowest = self.strip.iter().copied().fold(f64::MAX, f64::min);
             let progress = 1000.0 * (self.strip.drain(..).sum::<f64>() / (STRIP as f64 * lowest) - 1.0);
             let rises =
-                self.rising.filter(|(before, _)| held_out > *before).map_or(0, |(_, count)| count + 1);
-            self.rising = Some((held_out, rises));
+                self.rising.filter(|(before, _)| validation > *before).map_or(0, |(_, count)| count + 1);
+            self.rising = Some((validation, rises));
             (stops[1], stops[2]) = (rise > progress.max(0.0), rises >= 3);
         }
         for (stop, _) in self.stops.iter_mut().zip(stops).filter(|(_, is_due)| *is_due) {

@@ -6,6 +6,8 @@ use crate::stopping::Watch;
 
 /// Past this many measurements, every other one is dropped.
 pub const MAX_KEPT: usize = 400;
+/// How far a measured share may be from the true one: 95 of 100 comes out a little under 0.95.
+const SINGLE_PRECISION: f64 = 1e-6;
 
 /// One seed of one run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,7 +62,7 @@ impl Trail {
 
     /// The first step at which an arm's value is at least `level`.
     pub fn reaches(&self, arm: usize, key: &str, level: f64) -> Option<u32> {
-        self.series(arm, key).find(|&(_, value)| value >= level).map(|(step, _)| step)
+        self.series(arm, key).find(|&(_, value)| value >= level - SINGLE_PRECISION).map(|(step, _)| step)
     }
 
     /// An arm's latest profile; empty before it has one.

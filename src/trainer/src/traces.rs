@@ -11,6 +11,8 @@ use crate::learner::{Learner, hits};
 use crate::nets::Weights;
 use crate::readout::{Readout, note};
 
+/// The examples in a validation set, where they are cheap.
+pub const VALIDATION: usize = 400;
 /// The most training answers that coherence and sharpness look at, and held-out ones that the angle does.
 const SAMPLES: [usize; 2] = [256, 32];
 const DIRECTIONS: usize = 4;
@@ -30,8 +32,9 @@ impl Tracer {
         Self { directions: (0..DIRECTIONS).map(direction).collect() }
     }
 
-    /// With accuracies, if the answers are classes.
-    pub fn measure(&self, learner: &Learner, train: &Batch, test: &Batch) -> Readout {
+    /// With accuracies, if the answers are classes. Early stopping watches `validation`, which is drawn as
+    /// `test` is.
+    pub fn measure(&self, learner: &Learner, [train, validation, test]: [&Batch; 3]) -> Readout {
         let (mut readout, passes) = (Readout::default(), [train, test].map(|batch| learner.pass(batch)));
         let keys = [["train_loss", "train_accuracy"], ["test_loss", "test_accuracy"]];
         for (([loss, accuracy], batch), pass) in keys.into_iter().zip([train, test]).zip(&passes) {
@@ -40,6 +43,7 @@ impl Tracer {
                 readout.value(accuracy, hits(pass.scores.clone(), &batch.y));
             }
         }
+        readout.value("validation_loss", learner.loss_at(&learner.weights, validation));
         let first = |rows: Tensor<2>, most: usize| rows.clone().narrow(0, 0, rows.dims()[0].min(most));
         let [trained, held_out] = passes;
         let slopes = learner.loss.slopes(trained.scores, &train.y);
@@ -51,13 +55,8 @@ impl Tracer {
     }
 
     /// The same for a network that reads digits, with a picture of its first layer if that is wanted.
-    pub fn measure_digits(
-        &self,
-        learner: &Learner,
-        [train, test]: [&Batch; 2],
-        with_picture: bool,
-    ) -> Readout {
-        let mut readout = self.measure(learner, train, test);
+    pub fn measure_digits(&self, learner: &Learner, sets: [&Batch; 3], with_picture: bool) -> Readout {
+        let mut readout = self.measure(learner, sets);
         if with_picture {
             crate::pictures::filters(&mut readout, learner);
         }

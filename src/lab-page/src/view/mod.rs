@@ -34,6 +34,7 @@ pub fn page(app: &App, link: &Link) -> Html {
                     <p class="lead" data-control="What to expect">{ lab.help }</p>
                     { toolbar::view(app, link) }
                     { notice }
+                    if let Some(correction) = app.training.opened.correction() { <p class="note" role="note">{ correction }</p> }
                     { toolbar::failure(app, link) }
                     { results::main(&app.training.record) }
                 </section>

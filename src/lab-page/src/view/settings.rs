@@ -12,7 +12,7 @@ use crate::training::Control;
 pub fn view(app: &App, link: &Link) -> Html {
     let (plan, lab) = (app.plan(), app.plan().lab());
     let (run, is_paired) = (&plan.runs[app.in_hand], plan.runs.len() > 1);
-    let now = run.settings_at(if app.training.record.has_diverged() { 0 } else { app.training.settled() });
+    let now = run.settings_at(app.training.record.diverged_at(app.in_hand).unwrap_or(app.training.settled()));
     let control = |setting: &'static Setting| {
         let current = now.get(setting.id);
         let offer = |[value, label]: [String; 2]| Offer {
@@ -46,7 +46,7 @@ pub fn view(app: &App, link: &Link) -> Html {
             if !live.is_empty() {
                 <section>
                     <h2>{ "While it trains" }</h2>
-                    <p class="help">{ "These take effect from the next step, and the link keeps when." }</p>
+                    <p class="help">{ "These take effect from the next step, and the link keeps when. Reset takes them back." }</p>
                     { for live.into_iter().map(control) }
                     for (place, change) in run.changes.iter().enumerate() {
                         <p class="stored">

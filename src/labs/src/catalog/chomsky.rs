@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "chomsky",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "The Chomsky hierarchy",
     question: "Which networks can learn which kinds of rule?",
     help: "Four networks learn a task on short strings, and are tested on strings up to four times as \
@@ -64,18 +65,23 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, settings: &Settings) -> Verdict {
-    let all = [0, 1, 2, 3].map(|arm| trail.last(arm, TEST));
-    let [rnn, lstm, stack, transformer] = all.map(|own| own >= 0.9);
-    let shown = if matches!(settings.get("task"), "parity" | "cycle") {
-        (rnn || lstm) && !transformer
-    } else {
-        stack && !rnn
-    };
-    let [rnn, lstm, stack, transformer] = all.map(percent);
-    Verdict {
-        shown,
-        statement: format!(
-            "On longer inputs the RNN scores {rnn}, the LSTM {lstm}, the stack network {stack} and the transformer {transformer}."
-        ),
+    let [longer, trained] = [TEST, TRAIN].map(|key| [0, 1, 2, 3].map(|arm| trail.last(arm, key)));
+    let solves = |scores: [f64; 4]| scores.map(|score| score >= 0.9);
+    let ([rnn, lstm, stack, transformer], longer) = quote_shares(longer, solves);
+    let (has_learned, trained) = quote_shares(trained, solves);
+    let is_regular = matches!(settings.get("task"), "parity" | "cycle");
+    let clauses = if is_regular { [rnn || lstm, !transformer] } else { [stack, !rnn] };
+    let ([rnn, lstm, stack, transformer], [trained @ .., last]) = (longer, trained);
+    let mut statement = format!(
+        "On longer inputs the RNN scores {rnn}, the LSTM {lstm}, the stack network {stack} and the transformer {transformer}, where the commonest answer earns {}. At the longest trained length they score {} and {last}.",
+        percent(trail.last(0, "majority")),
+        trained.join(", ")
+    );
+    let (rival, name) = if is_regular { (3, "transformer") } else { (0, "RNN") };
+    if !has_learned[rival] {
+        statement += &format!(
+            " The {name} has not solved even that length, so its failure is not one of length alone."
+        );
     }
+    Verdict::of(&clauses, statement)
 }

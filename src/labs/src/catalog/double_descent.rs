@@ -5,6 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "double-descent",
     version: 1,
+    corrections: &[],
     label: "Double descent",
     question: "Can more data make a model worse?",
     help: "Linear models with 100 weights learn from noisy sets of 10 to 300 examples. With just as \
@@ -53,12 +54,12 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let [[fewer, peak], [fewer_stopped, stopped]] =
+    let [last, best] =
         ["error", "stopped"].map(|key| [50.0, 100.0].map(|size| near(trail.profile(0, key), size)));
-    Verdict {
-        shown: peak >= 1.5 * fewer && stopped < fewer_stopped,
-        statement: format!(
-            "The test error is {fewer:.2} with 50 examples and {peak:.2} with 100. Stopped early, it is {fewer_stopped:.2} and {stopped:.2}."
-        ),
-    }
+    let ([peaks], [fewer, peak]) = quote_numbers(last, 3, |[fewer, peak]| [at_least(peak, 1.5 * fewer)]);
+    let ([falls], [fewer_stopped, stopped]) = quote_numbers(best, 3, |[fewer, more]| [more < fewer]);
+    let statement = format!(
+        "The test error is {fewer} with 50 examples and {peak} with 100. Stopped early, it is {fewer_stopped} and {stopped}."
+    );
+    Verdict::of(&[peaks, falls], statement)
 }

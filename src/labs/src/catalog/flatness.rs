@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "flatness",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Flat minima",
     question: "Does a flatter minimum generalize better?",
     help: "With fewer examples than inputs, many weights fit perfectly. SAM and gradient regularization \
@@ -75,20 +76,21 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let [error, curvature] =
-        ["test_error", "curvature"].map(|key| [0, 1, 2, 3, 4, 5].map(|arm| trail.last(arm, key)));
-    let shown = [1, 2].into_iter().all(|own| {
-        curvature[own] < curvature[0]
-            && curvature[3 + own] < curvature[3]
-            && error[own] < error[0]
-            && error[3 + own] > error[3]
-    });
-    let [[sparse, sparse_sam, _, dense, dense_sam, _], [a, b, _, c, d, _]] =
-        [error, curvature].map(|all| all.map(significant));
-    Verdict {
-        shown,
-        statement: format!(
-            "With a sparse truth, SAM takes the curvature from SGD’s {a} to {b}, and the test error from {sparse} to {sparse_sam}. With a dense one: from {c} to {d}, and from {dense} to {dense_sam}."
-        ),
-    }
+    let mut clauses = Vec::new();
+    let mut compare = |key: &str, first_arm: usize, should_fall: bool| {
+        let figures = [0, 1, 2].map(|arm| trail.last(first_arm + arm, key));
+        let (met, [plain, aware, penalized]) = quote_numbers(figures, 3, |[plain, others @ ..]| {
+            others.map(|other| if should_fall { other < plain } else { other > plain })
+        });
+        clauses.extend(met);
+        format!("{plain}, {aware} and {penalized}")
+    };
+    let statement = format!(
+        "With a sparse truth, SGD, SAM and regularization have curvatures of {}, and test errors of {}. With a dense one: {}, and {}. Answering zero has an error of 1.",
+        compare("curvature", 0, true),
+        compare("test_error", 0, true),
+        compare("curvature", 3, true),
+        compare("test_error", 3, false),
+    );
+    Verdict::of(&clauses, statement)
 }

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "grokking",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Grokking",
     question: "Can a network understand long after it has memorized?",
     help: "A network learns part of the table of a + b on a clock. It soon has that part by heart, and \
@@ -12,7 +13,7 @@ pub static LAB: Lab = Lab {
         rule: watch the weights turn into pure waves.",
     caveat: "Simplified: one hidden layer that squares its inputs, after Gromov, where the first paper \
         has a transformer. The toy model is two competing circuits of two weights each, with no \
-        data.",
+        data. Early stopping watches a third of the pairs that are not trained on, and is tested on the rest.",
     papers: &[
         paper!("2201.02177", "Grokking: Generalization Beyond Overfitting on Small Algorithmic Datasets"),
         paper!("2301.02679", "Grokking modular arithmetic"),
@@ -77,6 +78,11 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    delay(trail, 5.0)
+fn judge(trail: &Trail, settings: &Settings) -> Verdict {
+    let verdict = delay(trail, 5.0);
+    if settings.get("model") == "network" {
+        verdict.beside_chance(settings.whole("modulus"))
+    } else {
+        verdict
+    }
 }

@@ -4,12 +4,14 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "large-batch",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Large batches",
     question: "Do large batches generalize worse, or only take fewer steps?",
     help: "Five copies of a network learn noisy digits. One takes batches of 32, and the others large \
         ones, each with one more remedy. In a step here, each sees one large batch’s worth of \
-        examples, except the last, which takes as many updates as the first.",
+        examples, except the last, which takes as many updates as the first. Watch the training \
+        accuracy too: a network that is behind there has simply not finished learning.",
     caveat: "Simplified: generated digits, one hidden layer, and a reference batch of 32. In testing, \
         batch normalisation takes its statistics from the whole set that is tested.",
     papers: &[paper!(
@@ -50,13 +52,23 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let all @ [small, large, _, _, equal] = [0, 1, 2, 3, 4].map(|arm| trail.last(arm, TEST));
-    let shown = small - large >= 0.05 && small - equal <= (small - large) / 4.0;
-    let [small, large, scaled, ghost, equal] = all.map(percent);
-    Verdict {
-        shown,
-        statement: format!(
-            "Test accuracy is {small} with small batches and {large} with large ones: {scaled} with the rate scaled, {ghost} with Ghost BN too, and {equal} with equal updates."
-        ),
+    let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2, 3, 4].map(|arm| trail.last(arm, key)));
+    let (clauses @ [has_gap, _], [small, large, scaled, ghost, equal]) =
+        quote_shares(test, |[small, large, .., equal]| {
+            [at_least(small - large, 0.05), at_least(small - large, 4.0 * (small - equal))]
+        });
+    let [small_fit, large_fit, scaled_fit, ghost_fit, equal_fit] = train.map(exact_percent);
+    let mut statement = format!(
+        "Small batches score {small_fit} in training and {small} on the test, and large ones {large_fit} and {large}: {scaled_fit} and {scaled} with the rate scaled, {ghost_fit} and {ghost} with Ghost BN too, and {equal_fit} and {equal} with equal updates."
+    );
+    if has_gap {
+        statement += if train[1] - test[1] <= train[0] - test[0] {
+            " The large batch is underfitting: it falls at least as far behind in training as on the test, so it does not generalize worse."
+        } else if train[0] - train[1] >= 0.01 {
+            " Part of the large batch’s gap is underfitting, since it is behind in training too."
+        } else {
+            " The large batch fits its training set as well, so its gap is one of generalization."
+        };
     }
+    Verdict::of(&clauses, statement).beside_chance(10)
 }

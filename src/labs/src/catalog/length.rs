@@ -4,12 +4,14 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "length",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Length",
     question: "Has a transformer learned the rule, or the rule up to a length?",
     help: "A two-layer transformer learns a task on short inputs, and is tested on inputs up to twice \
-        as long. Whether it carries on depends less on the task than on how it is told where things \
-        are.",
+        as long. Whether it carries on depends on how it is told where things are. With learned \
+        positions it has no fair chance: a longer input reaches positions whose vectors were never trained. \
+        The other encodings have no untrained position, but some need more steps to learn the task.",
     caveat: "Simplified, with set-ups that are recalled. An index hint is added to its token’s embedding \
         and given for free, where the papers have the model write it as a token. The distance bias \
         is ALiBi, not FIRE.",
@@ -93,15 +95,23 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, settings: &Settings) -> Verdict {
-    let ([trained, longer], longest) =
-        ([TRAIN, TEST].map(|key| trail.last(0, key)), settings.whole("longest"));
-    Verdict {
-        shown: trained >= 0.9 && longer < 0.2,
-        statement: format!(
-            "It is wholly right on {} of inputs of length {longest}, and on {} at length {}.",
-            percent(trained),
-            percent(longer),
-            2 * longest
-        ),
+    let (figures, longest) = ([TRAIN, TEST].map(|key| trail.last(0, key)), settings.whole("longest"));
+    let (clauses @ [has_learned, fails], [trained, longer]) =
+        quote_shares(figures, |[trained, longer]| [trained >= 0.9, longer < 0.2]);
+    let mut statement = format!(
+        "It is wholly right on {trained} of inputs of length {longest}, and on {longer} at length {}.",
+        2 * longest
+    );
+    if settings.get("task") == "parity" && settings.get("scratchpad") == "off" {
+        statement += " Chance is 50%.";
     }
+    if !has_learned {
+        statement += &format!(" It falls short of 90% at length {longest}, which it trains on.");
+    }
+    if fails && settings.get("positions") == "learned" {
+        statement += &format!(
+            " Longer inputs than {longest} use position vectors that were never trained, so a failure there is built in, and does not show whether it knows the rule."
+        );
+    }
+    Verdict::of(&clauses, statement)
 }

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "linear-grokking",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Linear grokking",
     question: "Does the jump need anything to be understood?",
     help: "A linear student copies a linear teacher, and an answer counts as right if its squared error \

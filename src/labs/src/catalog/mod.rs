@@ -9,6 +9,7 @@ mod length;
 mod linear_grokking;
 mod ood_value;
 mod parts;
+mod quoting;
 mod random_labels;
 mod redshift;
 mod simplicity_bias;

@@ -5,6 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "ood-value",
     version: 1,
+    corrections: &[],
     label: "Data from elsewhere",
     question: "Is data from a shifted source worth having?",
     help: "Two classes lie on a line, and the classifier is a threshold midway between their means. \
@@ -50,16 +51,14 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let all = trail.profile(0, "error");
-    let ([none, most], best) = (
-        [0.0, f64::from(u16::MAX)].map(|amount| near(all, amount)),
-        all.iter().min_by(|a, b| a[1].total_cmp(&b[1])),
+    // The formula picks the amount, since the lowest of many measurements is low by luck too.
+    let lowest = trail.profile(0, "theory").iter().min_by(|a, b| a[1].total_cmp(&b[1]));
+    let [amount, _] = lowest.copied().unwrap_or_default();
+    let errors = [0.0, amount, f64::from(u16::MAX)].map(|amount| near(trail.profile(0, "error"), amount));
+    let (clauses, [none, best, most]) =
+        quote_numbers(errors, 5, |[none, best, most]| [best < none, none < most]);
+    let statement = format!(
+        "The error is {none} with no shifted examples, {best} with the {amount} that the formula finds best, and {most} with the most."
     );
-    let [amount, best] = best.copied().unwrap_or_default();
-    Verdict {
-        shown: best < none && none < most,
-        statement: format!(
-            "The error is {none:.5} with no shifted examples, lowest with {amount} ({best:.5}), and {most:.5} with the most."
-        ),
-    }
+    Verdict::of(&clauses, statement)
 }

@@ -1,9 +1,10 @@
 //! What the labs' declarations share.
 
 pub use brittle_core::figure::Scale;
-pub use brittle_core::format::{percent, significant};
+pub use brittle_core::format::{exact_percent, percent};
 pub use brittle_core::paper;
 
+pub use super::quoting::{at_least, quote_numbers, quote_shares};
 pub use crate::lab::{Chart, Idea, Lab, Verdict};
 pub use crate::setting::Values::{Choice, Number, Whole};
 pub use crate::setting::{Setting, Settings};
@@ -11,6 +12,7 @@ pub use crate::trail::Trail;
 
 pub const TRAIN: &str = "train_accuracy";
 pub const TEST: &str = "test_accuracy";
+pub const EARLY_STOPPING: &str = "what early stopping watches";
 pub const ALONE: &[[&str; 2]] = &[["model", "The model"]];
 pub const SHARES: (&str, Scale) = ("Accuracy", Scale::Shares);
 
@@ -42,7 +44,7 @@ pub const fn pixel_noise(default: &'static str) -> Setting {
 /// Whether the first arm's test accuracy reached 95% at least `factor` times as late as its training accuracy.
 pub fn delay(trail: &Trail, factor: f64) -> Verdict {
     let [train, test] = [TRAIN, TEST].map(|key| trail.reaches(0, key, 0.95));
-    let now = percent(trail.last(0, TEST));
+    let now = exact_percent(trail.last(0, TEST));
     let statement = match (train, test) {
         (Some(train), Some(test)) => {
             format!(
@@ -52,11 +54,25 @@ pub fn delay(trail: &Trail, factor: f64) -> Verdict {
         (Some(train), None) => {
             format!("Training accuracy reached 95% at step {train}. Test accuracy is {now}.")
         }
-        _ => format!("Training accuracy is {}, and test accuracy {now}.", percent(trail.last(0, TRAIN))),
+        _ => {
+            format!("Training accuracy is {}, and test accuracy {now}.", exact_percent(trail.last(0, TRAIN)))
+        }
     };
     let shown =
         train.zip(test).is_some_and(|(train, test)| f64::from(test) >= factor * f64::from(train.max(1)));
     Verdict { shown, statement }
+}
+
+impl Verdict {
+    /// That a claim holds if it meets all of its clauses.
+    pub(super) fn of(clauses: &[bool], statement: String) -> Self {
+        Self { shown: !clauses.contains(&false), statement }
+    }
+
+    /// The same with what guessing among this many answers earns.
+    pub(super) fn beside_chance(self, answers: usize) -> Self {
+        Self { statement: format!("{} Chance is {}.", self.statement, percent(1.0 / answers as f64)), ..self }
+    }
 }
 
 /// The height of a profile at the point nearest to `place`, or zero if it has none.

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "random-labels",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Random labels",
     question: "If a network can fit anything, why does it generalize?",
     help: "Two copies of a network see the same digits, one with true labels and one with labels drawn \
@@ -55,20 +56,20 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
             both.filter(|((_, fit), _)| (0.3..=0.8).contains(fit)).map(|(_, (_, own))| own).collect();
         midway.iter().sum::<f64>() / midway.len().max(1) as f64
     };
-    let [train, test] = [TRAIN, TEST].map(|key| [0, 1].map(|arm| trail.last(arm, key)));
-    let [real, random] = [0, 1].map(coherence);
+    let figures = [(0, TRAIN), (0, TEST), (1, TRAIN), (1, TEST)].map(|(arm, key)| trail.last(arm, key));
+    let ([fits_true, fits_random, guesses], [true_fit, true_test, random_fit, random_test]) =
+        quote_shares(figures, |[true_fit, _, random_fit, random_test]| {
+            [true_fit >= 0.99, random_fit >= 0.99, random_test < 0.2]
+        });
+    let ([is_measured, is_coherent], [real, random]) =
+        quote_numbers([0, 1].map(coherence), 2, |[real, random]| {
+            [real.min(random) > 0.0, at_least(real, 1.5 * random)]
+        });
     let mut statement = format!(
-        "True labels are {} fitted and score {} on the test; random ones {} and {}.",
-        percent(train[0]),
-        percent(test[0]),
-        percent(train[1]),
-        percent(test[1])
+        "True labels are {true_fit} fitted and score {true_test} on the test; random ones {random_fit} and {random_test}."
     );
-    if real.min(random) > 0.0 {
-        statement += &format!(" Midway to the fit, coherence was {real:.1} against {random:.1}.");
+    if is_measured {
+        statement += &format!(" Midway to the fit, coherence was {real} against {random}.");
     }
-    Verdict {
-        shown: train[0].min(train[1]) >= 0.99 && test[1] < 0.2 && random > 0.0 && real >= 1.5 * random,
-        statement,
-    }
+    Verdict::of(&[fits_true, fits_random, guesses, is_measured, is_coherent], statement).beside_chance(10)
 }

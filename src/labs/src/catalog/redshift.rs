@@ -5,11 +5,12 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "redshift",
     version: 1,
+    corrections: &[],
     label: "Neural redshift",
     question: "What does a network believe before it has seen any data?",
     help: "Nothing is trained here. Each step draws new random networks of two inputs and measures how \
-        fast their outputs wiggle. ReLU networks stay simple however large their weights; the others \
-        do not.",
+        fast their outputs wiggle. ReLU networks stay simple however large their weights, since scaling a \
+        ReLU’s input only scales its output; the others do not.",
     caveat: "The measure follows the authors’ code, and the set-up is recalled. Even a plain slope scores about 0.2, since the transform joins the grid’s opposite edges.",
     papers: &[paper!("2403.02241", "Neural Redshift: Random Networks are not Random Functions")],
     arms: &[["relu", "ReLU"], ["tanh", "tanh"], ["sine", "Sine"], ["gaussian", "Gaussian"]],
@@ -58,15 +59,20 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let all = [0, 1, 2, 3].map(|arm| ["usual", "largest"].map(|key| trail.last(arm, key)));
-    let [[usual, largest], others @ ..] = all;
-    let shown = (largest - usual).abs() < usual / 20.0
-        && others.iter().all(|[usual, largest]| *largest >= 1.15 * usual);
-    let [relu, tanh, sine, gaussian] = all.map(|[usual, largest]| format!("{usual:.2} to {largest:.2}"));
-    Verdict {
-        shown,
-        statement: format!(
-            "With eight times the weights, complexity goes from {relu} for ReLU, {tanh} for tanh, {sine} for sine and {gaussian} for Gaussian units."
-        ),
-    }
+    let compare = |arm: usize| {
+        let figures = ["usual", "largest"].map(|key| trail.last(arm, key));
+        let ([is_met], [usual, largest]) = quote_numbers(figures, 2, |[usual, largest]| {
+            [if arm == 0 {
+                !at_least((largest - usual).abs(), usual / 20.0)
+            } else {
+                at_least(largest, 1.15 * usual)
+            }]
+        });
+        (is_met, format!("{usual} to {largest}"))
+    };
+    let all @ [(_, relu), (_, tanh), (_, sine), (_, gaussian)] = &[0, 1, 2, 3].map(compare);
+    let statement = format!(
+        "With eight times the weights, complexity goes from {relu} for ReLU, {tanh} for tanh, {sine} for sine and {gaussian} for Gaussian units."
+    );
+    Verdict::of(&all.each_ref().map(|(is_met, _)| *is_met), statement)
 }

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "simplicity-bias",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Simplicity bias",
     question: "When many features work, which does a network use?",
     help: "One coordinate splits the classes with a straight line. Every other splits them too, in five \
@@ -51,14 +52,11 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let [test, line, slabs] = [TEST, "line_shuffled", "slabs_shuffled"].map(|key| trail.last(0, key));
-    Verdict {
-        shown: test >= 0.99 && slabs > 0.95 && line < 0.6,
-        statement: format!(
-            "Test accuracy is {}: {} with every slab shuffled, and {} with the one line shuffled.",
-            percent(test),
-            percent(slabs),
-            percent(line)
-        ),
-    }
+    let figures = [TEST, "line_shuffled", "slabs_shuffled"].map(|key| trail.last(0, key));
+    let (clauses, [test, line, slabs]) =
+        quote_shares(figures, |[test, line, slabs]| [test >= 0.99, slabs > 0.95, line < 0.6]);
+    let statement = format!(
+        "Test accuracy is {test}: {slabs} with every slab shuffled, and {line} with the one line shuffled."
+    );
+    Verdict::of(&clauses, statement).beside_chance(2)
 }

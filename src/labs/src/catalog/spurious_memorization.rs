@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "spurious-memorization",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Shortcuts and memory",
     question: "Why keep a shortcut that is sometimes wrong?",
     help: "A loud feature gives the label nine times in ten, and a quiet one always does. With enough \
@@ -42,15 +43,13 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let (seen, [plain, aware]) =
-        (trail.last(0, "train_exceptions"), [0, 1].map(|arm| trail.last(arm, "test_exceptions")));
-    Verdict {
-        shown: seen >= 0.95 && plain < 0.5 && aware >= 0.8,
-        statement: format!(
-            "Plain training is right on {} of the exceptions that it saw, and on {} of new ones. Memorization-aware training gets {} of those.",
-            percent(seen),
-            percent(plain),
-            percent(aware)
-        ),
-    }
+    let figures = [(0, "train_exceptions"), (0, "test_exceptions"), (1, "test_exceptions")]
+        .map(|(arm, key)| trail.last(arm, key));
+    let (clauses, [seen, plain, aware]) =
+        quote_shares(figures, |[seen, plain, aware]| [seen >= 0.95, plain < 0.5, aware >= 0.8]);
+    let [plain_overall, aware_overall] = [0, 1].map(|arm| percent(trail.last(arm, TEST)));
+    let statement = format!(
+        "Plain training is right on {seen} of the exceptions that it saw, and on {plain} of new ones. Memorization-aware training gets {aware} of those. On the whole test set they score {plain_overall} and {aware_overall}."
+    );
+    Verdict::of(&clauses, statement).beside_chance(2)
 }

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "warm-start",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Warm starts",
     question: "When more data comes, should you keep the old weights?",
     help: "A network fits the first part of the data, and then the rest arrives. One copy starts \
@@ -50,16 +51,13 @@ pub static LAB: Lab = Lab {
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let [fresh, warm, shrunk] = [0, 1, 2].map(|arm| trail.last(arm, TEST));
-    Verdict {
-        shown: (0..3).all(|arm| trail.last(arm, TRAIN) >= 0.99)
-            && fresh - warm >= 0.03
-            && shrunk - warm >= (fresh - warm) / 2.0,
-        statement: format!(
-            "Test accuracy is {} from a fresh start, {} from a warm one, and {} with shrink-and-perturb.",
-            percent(fresh),
-            percent(warm),
-            percent(shrunk)
-        ),
-    }
+    let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2].map(|arm| trail.last(arm, key)));
+    let ([fits], [least_fit]) = quote_shares([train.into_iter().fold(1.0, f64::min)], |[fit]| [fit >= 0.99]);
+    let ([has_gap, recovers], [fresh, warm, shrunk]) = quote_shares(test, |[fresh, warm, shrunk]| {
+        [at_least(fresh - warm, 0.03), at_least(shrunk - warm, (fresh - warm) / 2.0)]
+    });
+    let statement = format!(
+        "Test accuracy is {fresh} from a fresh start, {warm} from a warm one, and {shrunk} with shrink-and-perturb. The lowest training accuracy is {least_fit}."
+    );
+    Verdict::of(&[fits, has_gap, recovers], statement).beside_chance(2)
 }

@@ -1,17 +1,22 @@
-//! A student passes its teacher.
+//! Whether a student passes its teacher.
+
+use brittle_core::probe::Effect;
 
 use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "weak-to-strong",
-    version: 1,
+    version: 2,
+    corrections: &["the students’ labels", "how the teacher is tested", EARLY_STOPPING],
     label: "Weak to strong",
     question: "Can a student be better than its teacher?",
-    help: "A small teacher that sees through haze labels digits for a larger student, which sees clearly and \
-        never gets a true label. Slips that it cannot foresee, it cannot imitate, so it learns the digits. A \
-        second student keeps only labels that the teacher repeats when asked ten times.",
-    caveat: "Simplified: generated digits and no pretraining, and only the first stage of the second \
-        paper’s filter. The teacher trains before step 0.",
+    help: "A small teacher labels digits for a larger student, which never gets a true label. The teacher looks \
+        at each digit ten times through haze, and its commonest answer is the label. A second student gets \
+        the same labels, less those on which the ten answers agree too little. The teacher and the students \
+        are then tested on the same digits, without haze.",
+    caveat: "Simplified: generated digits, and only the first stage of the second paper’s filter. The papers’ \
+        students are pretrained, and so know much that their teachers do not; these know only what the labels \
+        tell them. The teacher trains before step 0.",
     papers: &[
         paper!(
             "2312.09390",
@@ -52,7 +57,7 @@ pub static LAB: Lab = Lab {
             across: None,
             up: SHARES,
             lines: &[[TEST, "Test"]],
-            note: "On true labels. A student that trains for long learns its teacher’s slips too.",
+            note: "On true labels. Filtering has a clear effect if McNemar’s test of the two students gives a p under 0.05.",
         },
         Chart {
             title: "Performance gap recovered",
@@ -66,20 +71,32 @@ pub static LAB: Lab = Lab {
         Idea { label: "Train until it imitates", runs: &["steps=4000"] },
         Idea { label: "Haze, against blind spots that a student can copy", runs: &["", "haze=0 sight=0.5"] },
     ],
-    claim: "The student recovers at least a fifth of the gap between its teacher and true labels, and \
-        filtering recovers more.",
+    claim: "True labels beat the teacher by at least 5 points, and the student recovers at least a fifth of \
+        that gap.",
     judge,
 };
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
-    let all @ [student, filtered, ceiling, teacher] = [0, 1, 2, 3].map(|arm| trail.last(arm, TEST));
-    let (gap, [a, b, c, d]) = (ceiling - teacher, all.map(percent));
-    let mut statement =
-        format!("The teacher scores {d}, its student {a}, with filtering {b}, and on true labels {c}.");
-    if gap >= 0.05 {
-        let [plain, filtered] =
-            [student, filtered].map(|own| percent((own - teacher) / gap).replace('-', "−"));
-        statement += &format!(" That recovers {plain} of the gap, and {filtered} with filtering.");
+    let figures = [0, 1, 2, 3].map(|arm| trail.last(arm, TEST));
+    let (clauses @ [has_gap, _, passes], [student, filtered, ceiling, teacher]) =
+        quote_shares(figures, |[student, _, ceiling, teacher]| {
+            let gap = ceiling - teacher;
+            [at_least(gap, 0.05), at_least(student - teacher, gap / 5.0), student > teacher]
+        });
+    let mut statement = format!(
+        "On the same test, the teacher scores {teacher}, its student {student}, with filtering {filtered}, and on true labels {ceiling}."
+    );
+    if !passes {
+        statement += " The student does not pass its teacher.";
+    } else if has_gap {
+        let recovered = (figures[0] - figures[3]) / (figures[2] - figures[3]);
+        statement += &format!(" The student recovers {} of the gap.", exact_percent(recovered));
     }
-    Verdict { shown: gap >= 0.05 && student - teacher >= gap / 5.0 && filtered > student, statement }
+    let p = trail.series(1, "filter_p").last().map_or(1.0, |(_, p)| p);
+    statement += match Effect::of(figures[1] - figures[0], p) {
+        Effect::Helps => " Filtering helps.",
+        Effect::Hurts => " Filtering hurts.",
+        Effect::Unclear => " Filtering has no clear effect.",
+    };
+    Verdict::of(&clauses, statement).beside_chance(10)
 }

@@ -4,7 +4,8 @@ use super::parts::*;
 
 pub static LAB: Lab = Lab {
     id: "xor-overfitting",
-    version: 1,
+    version: 2,
+    corrections: &[EARLY_STOPPING],
     label: "Benign overfitting",
     question: "Can a network fit wrong labels and still be right?",
     help: "Four clusters form an XOR, hidden among 40,000 dimensions, and some labels are flipped. One \
@@ -41,16 +42,13 @@ pub static LAB: Lab = Lab {
 
 fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let first = |key| trail.series(0, key).find(|&(step, _)| step == 1).map_or(0.0, |(_, value)| value);
-    let ([train, test], [train_now, test_now]) =
-        ([TRAIN, TEST].map(first), [TRAIN, TEST].map(|key| trail.last(0, key)));
-    Verdict {
-        shown: train >= 0.99 && test < 0.7 && train_now >= 0.99 && test_now >= 0.9,
-        statement: format!(
-            "After one step, training accuracy was {} and test accuracy {}. They are now {} and {}.",
-            percent(train),
-            percent(test),
-            percent(train_now),
-            percent(test_now)
-        ),
-    }
+    let figures = [first(TRAIN), first(TEST), trail.last(0, TRAIN), trail.last(0, TEST)];
+    let (clauses, [train, test, train_now, test_now]) =
+        quote_shares(figures, |[train, test, train_now, test_now]| {
+            [train >= 0.99, test < 0.7, train_now >= 0.99, test_now >= 0.9]
+        });
+    let statement = format!(
+        "After one step, training accuracy was {train} and test accuracy {test}. They are now {train_now} and {test_now}."
+    );
+    Verdict::of(&clauses, statement).beside_chance(2)
 }

@@ -58,12 +58,38 @@ fn a_run_goes_on_only_if_its_past_stays_the_same() {
 }
 
 #[test]
+fn what_is_set_last_holds_to_the_end_and_reset_takes_back_changes_made_by_hand() {
+    let opened = plan(&["share@100=0.1"]);
+    let mut edited = opened.clone();
+    edited.set_from(0, "decay", 50, "0").unwrap();
+    let mut reset = edited.clone();
+    reset.take_back_changes(&opened);
+    assert_eq!(reset, opened);
+
+    edited.set_from(0, "decay", 0, "1").unwrap();
+    assert_eq!(edited, plan(&["decay=1", "share@100=0.1"]));
+}
+
+#[test]
+fn an_old_link_to_a_corrected_lab_says_so_and_any_other_stays_as_it_was() {
+    for lab in REGISTRY {
+        let old = Plan { version: 1, ..Plan::new(lab) }.fragment();
+        let (mut opened, is_corrected) = (Plan::open(&old).unwrap(), !lab.corrections.is_empty());
+        assert!(old.starts_with("l1.") && opened.fragment() == old, "{}", lab.id);
+        assert_eq!(opened.correction().is_some(), is_corrected, "{}", lab.id);
+        opened.upgrade();
+        assert_eq!((opened.correction(), opened.fragment().starts_with("l2.")), (None, is_corrected));
+        assert_eq!(opened, Plan::new(lab));
+    }
+}
+
+#[test]
 fn a_link_that_asks_too_much_or_something_unknown_is_refused() {
     let change = |setting: &str, step: u32| json!({"step": step, "setting": setting, "value": "1"});
     let run = json!(plan(&[]).runs[0]);
     let edits: [(&str, Value, &str); 11] = [
         ("/lab", json!("<b>"), "has no lab"),
-        ("/version", json!(2), "A newer Brittle"),
+        ("/version", json!(3), "A newer Brittle"),
         ("/seeds", json!(9), "from 1 to 8"),
         ("/steps", json!(4_000_000_000_u32), "from 1 to 1000000"),
         ("/runs", json!([]), "one run, or two"),

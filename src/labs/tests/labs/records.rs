@@ -4,7 +4,7 @@ use brittle_labs::figures;
 use brittle_labs::frame::{Frame, Outcome, Reading, Values};
 use brittle_labs::plan::{MAX_STEPS, Plan};
 use brittle_labs::record::{Record, expected_best};
-use brittle_labs::stopping::Watch;
+use brittle_labs::stopping::{UNWATCHED, Watch};
 use brittle_labs::trail::MAX_KEPT;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -23,12 +23,12 @@ fn frame(step: u32, accuracies: &[f64]) -> Frame {
 }
 
 /// The step at which each rule stops, and the one that it keeps.
-fn stops(training: impl Fn(f64) -> f64, held_out: impl Fn(f64) -> f64) -> [Option<[u32; 2]>; 4] {
+fn stops(training: impl Fn(f64) -> f64, validation: impl Fn(f64) -> f64) -> [Option<[u32; 2]>; 4] {
     let mut watch = Watch::default();
     for step in 1..=60 {
         watch.observe(
             step,
-            &values(&[("train_loss", training(step.into())), ("test_loss", held_out(step.into()))]),
+            &values(&[("train_loss", training(step.into())), ("validation_loss", validation(step.into()))]),
         );
     }
     watch.stops.map(|stop| stop.map(|own| [own.step, own.kept]))
@@ -42,6 +42,20 @@ fn each_rule_stops_where_its_definition_says() {
     // A fall of 1% a step is a progress of 20.4 thousandths, which the rise passes at 23.
     assert_eq!(stops(|step| 0.99_f64.powf(step), valley)[1], Some([25, 12]));
     assert_eq!(stops(|_| 1.0, |step| 1.0 / step), [None; 4]);
+}
+
+#[test]
+fn the_rules_go_by_the_validation_set_and_report_an_accuracy_that_they_did_not_watch() {
+    let mut watch = Watch::default();
+    for (step, validation, test, unwatched) in [(1, 1.0, 2.0, 0.4), (2, 2.0, 1.0, 0.8)] {
+        let losses = [("train_loss", 1.0), ("validation_loss", validation), ("test_loss", test)];
+        watch.observe(
+            step,
+            &values(&[&losses[..], &[("test_accuracy", 0.9), (UNWATCHED, unwatched)]].concat()),
+        );
+    }
+    let stop = watch.stops[0].unwrap();
+    assert_eq!((stop.step, stop.kept, stop.test_accuracy), (2, 1, Some(0.4)));
 }
 
 #[test]

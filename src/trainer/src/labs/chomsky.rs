@@ -60,6 +60,7 @@ struct Chomsky {
     dice: Dice,
     lengths: [usize; HALVES.len()],
     tests: [Batch; HALVES.len()],
+    validation: Batch,
 }
 
 pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
@@ -77,6 +78,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         arms: learners.map(|learner| (learner.clone(), Tracer::new(&learner, dice))).collect(),
         dice: dice.named("train"),
         tests: lengths.map(|length| batch(settings, &mut tests, length, TESTS)),
+        validation: batch(settings, &mut dice.named("validation"), lengths[2], TESTS),
         lengths,
     }
 }
@@ -95,12 +97,14 @@ impl Trial for Chomsky {
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
         let measure = |(learner, tracer): &(Learner, Tracer)| {
-            let mut readout = tracer.measure(learner, &self.tests[1], &self.tests[2]);
+            let mut readout = tracer.measure(learner, [&self.tests[1], &self.validation, &self.tests[2]]);
             let shares = Tensor::cat(
                 self.tests.iter().map(|set| hits(learner.pass(set).scores, &set.y).mean()).collect(),
                 0,
             );
             readout.value("test_accuracy", shares.clone().narrow(0, 2, HALVES.len() - 2));
+            let commonest = self.tests[2..].iter().map(|set| set.y.clone().mean_dim(0).max());
+            readout.value("majority", Tensor::cat(commonest.collect(), 0));
             readout.profile("accuracy", self.lengths.map(|own| own as f64).into(), shares);
             if with_pictures {
                 pictures::inside(&mut readout, learner, &self.tests[3]);

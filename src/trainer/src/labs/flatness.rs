@@ -11,7 +11,7 @@ use crate::learner::{Learner, Loss};
 use crate::nets::{Net, Pass, Weights};
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const INPUTS: usize = 100;
 const SIZES: [usize; 2] = [50, 200];
@@ -30,7 +30,7 @@ impl Net for Diagonal {
 /// A teacher with its three students.
 struct Class {
     teacher: Tensor<2>,
-    sets: [Batch; 2],
+    sets: [Batch; 3],
     deck: Deck,
     students: [Learner; 3],
 }
@@ -44,7 +44,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         let mut signs = dice.named("teacher");
         let teacher = (0..INPUTS).map(|input| signs.sign() * f32::from(input < used) / (used as f32).sqrt());
         let teacher = matrix(teacher.collect(), 1, &dice.device);
-        let inputs = [("train", SIZES[0]), ("test", SIZES[1])]
+        let inputs = [("train", SIZES[0]), ("validation", VALIDATION), ("test", SIZES[1])]
             .map(|(name, count)| dice.named(name).matrix([count, INPUTS], 1.0));
         let sets = inputs.map(|x| Batch::new(x.clone(), x.matmul(teacher.clone())));
         Class { teacher, sets, deck: Deck::new(dice), students: std::array::from_fn(|_| learner.clone()) }
@@ -79,8 +79,8 @@ impl Trial for Flatness {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let measure = |Class { teacher, sets: [train, test], .. }: &Class, learner: &Learner| {
-            let (mut readout, learned) = (self.1.measure(learner, train, test), learner.pass(train).head);
+        let measure = |Class { teacher, sets: sets @ [train, ..], .. }: &Class, learner: &Learner| {
+            let (mut readout, learned) = (self.1.measure(learner, sets.each_ref()), learner.pass(train).head);
             readout.value("train_error", learner.loss_at(&learner.weights, train));
             readout.value("test_error", (learned.clone() - teacher.clone()).square().sum());
             // Twice the mean squared gradient of the output.

@@ -1,12 +1,13 @@
 //! A table of modular arithmetic, and a network that squares.
 
 use brittle_labs::setting::Settings;
+use brittle_labs::stopping::UNWATCHED;
 use burn::tensor::Tensor;
 
 use super::{Trial, adam};
 use crate::data::{Batch, one_hot};
 use crate::dice::Dice;
-use crate::learner::{Learner, Loss};
+use crate::learner::{Learner, Loss, hits};
 use crate::nets::Squaring;
 use crate::pictures;
 use crate::readout::Readout;
@@ -64,7 +65,12 @@ impl Trial for Grokking {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let mut readout = self.tracer.measure(&self.learner, &self.train, &self.test);
+        // The table has no other pairs to validate on.
+        let watched = self.test.len() / 3;
+        let (validation, rest) =
+            (self.test.first(watched), self.test.pick(&Vec::from_iter(watched..self.test.len())));
+        let mut readout = self.tracer.measure(&self.learner, [&self.train, &validation, &self.test]);
+        readout.value(UNWATCHED, hits(self.learner.pass(&rest).scores, &rest.y));
         if with_pictures {
             let (modulus, layer) = (self.table.y.dims()[1], &self.learner.weights[0]);
             let of_a = layer.clone().narrow(0, 0, modulus).narrow(1, 0, layer.dims()[1].min(32));

@@ -9,7 +9,7 @@ use crate::dice::Dice;
 use crate::learner::{Learner, Loss};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const SMALL: usize = 32;
 const SIZES: [usize; 2] = [2048, 1000];
@@ -18,7 +18,7 @@ const NET: Perceptron = Perceptron { batch_norm: true };
 struct LargeBatch {
     arms: [(Learner, Deck); 5],
     tracer: Tracer,
-    sets: [Batch; 2],
+    sets: [Batch; 3],
 }
 
 pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
@@ -26,7 +26,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         NET.weights(&mut dice.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
     let learner = Learner::new(NET, Loss::CrossEntropy, weights);
     let style = digits::Style { places: 4, noise: settings.number("noise") };
-    let sets = [("train", SIZES[0]), ("test", SIZES[1])]
+    let sets = [("train", SIZES[0]), ("validation", VALIDATION), ("test", SIZES[1])]
         .map(|(name, count)| digits::batch(dice, name, count, style));
     LargeBatch {
         tracer: Tracer::new(&learner, dice),
@@ -55,7 +55,7 @@ impl Trial for LargeBatch {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let sets = [&self.sets[0].first(SIZES[1]), &self.sets[1]];
+        let sets = [&self.sets[0].first(SIZES[1]), &self.sets[1], &self.sets[2]];
         self.arms
             .iter()
             .map(|(learner, _)| self.tracer.measure_digits(learner, sets, with_pictures))

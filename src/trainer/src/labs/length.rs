@@ -118,6 +118,7 @@ struct Length {
     dice: Dice,
     /// One for each length from one up.
     tests: Vec<Batch>,
+    validation: Batch,
 }
 
 pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
@@ -130,7 +131,15 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         Transformer::weights(&mut dice.named("weights"), format.sizes()),
     );
     let tests = (1..=format.most).map(|length| format.batch(&mut tests, length, TESTS)).collect();
-    Length { tracer: Tracer::new(&learner, dice), learner, format, dice: dice.named("train"), tests }
+    let validation = format.batch(&mut dice.named("validation"), format.most, TESTS);
+    Length {
+        tracer: Tracer::new(&learner, dice),
+        learner,
+        format,
+        dice: dice.named("train"),
+        tests,
+        validation,
+    }
 }
 
 impl Trial for Length {
@@ -141,7 +150,9 @@ impl Trial for Length {
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
         let (most, longest) = (self.format.most, self.format.most / 2);
-        let mut readout = self.tracer.measure(&self.learner, &self.tests[longest - 1], &self.tests[most - 1]);
+        let mut readout = self
+            .tracer
+            .measure(&self.learner, [&self.tests[longest - 1], &self.validation, &self.tests[most - 1]]);
         // Greedy writing is wholly right just when every token is right after the right ones before it.
         let exact = |set: &Batch| {
             hits(self.learner.pass(set).scores, &set.y).reshape([TESTS, set.answers()]).min_dim(1).mean()

@@ -11,7 +11,7 @@ use crate::learner::{Learner, Loss};
 use crate::nets::Linear;
 use crate::pictures;
 use crate::readout::{Readout, note};
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 /// An answer is right if its squared error is under this.
 const TOLERANCE: f64 = 1e-3;
@@ -21,7 +21,7 @@ struct LinearGrokking {
     learner: Learner,
     tracer: Tracer,
     teacher: Tensor<2>,
-    sets: [Batch; 2],
+    sets: [Batch; 3],
     /// Each eigenvalue of the inputs' covariance, and the student's error along its eigenvector, by formula.
     modes: Vec<[f64; 2]>,
 }
@@ -30,7 +30,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
     let (inputs, count, device) = (settings.whole("inputs"), settings.whole("examples"), &dice.device);
     let [teacher, student] =
         ["teacher", "weights"].map(|name| dice.named(name).normals(inputs, (0.5 / inputs as f32).sqrt()));
-    let sets = [("train", count), ("test", TESTS)]
+    let sets = [("train", count), ("validation", VALIDATION), ("test", TESTS)]
         .map(|(name, count)| dice.named(name).normals(count * inputs, 1.0));
 
     let x = DMatrix::from_row_iterator(count, inputs, sets[0].iter().map(|&own| f64::from(own)));
@@ -58,9 +58,9 @@ impl Trial for LinearGrokking {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let mut readout = self.tracer.measure(&self.learner, &self.sets[0], &self.sets[1]);
-        let [train, test] =
-            self.sets.each_ref().map(|set| (self.learner.pass(set).scores - set.y.clone()).square());
+        let mut readout = self.tracer.measure(&self.learner, self.sets.each_ref());
+        let [train, test] = [&self.sets[0], &self.sets[2]]
+            .map(|set| (self.learner.pass(set).scores - set.y.clone()).square());
         let error = self.learner.weights[0].clone() - self.teacher.clone();
         readout.value("train_accuracy", train.clone().lower_scalar(TOLERANCE).float());
         readout.value("test_accuracy", test.lower_scalar(TOLERANCE).float());

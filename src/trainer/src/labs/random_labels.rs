@@ -8,7 +8,7 @@ use crate::dice::Dice;
 use crate::learner::{Learner, Loss};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const TESTS: usize = 500;
 
@@ -16,6 +16,7 @@ struct RandomLabels {
     /// Each with its training set.
     arms: [(Learner, Batch); 2],
     tracer: Tracer,
+    validation: Batch,
     test: Batch,
 }
 
@@ -35,6 +36,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
     RandomLabels {
         arms: [labels, redrawn].map(arm),
         tracer: Tracer::new(&learner, dice),
+        validation: digits::batch(dice, "validation", VALIDATION, style),
         test: digits::batch(dice, "test", TESTS, style),
     }
 }
@@ -47,7 +49,9 @@ impl Trial for RandomLabels {
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
         self.arms
             .iter()
-            .map(|(learner, train)| self.tracer.measure_digits(learner, [train, &self.test], with_pictures))
+            .map(|(learner, train)| {
+                self.tracer.measure_digits(learner, [train, &self.validation, &self.test], with_pictures)
+            })
             .collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::learner::{Learner, Loss, hits};
 use crate::nets::Perceptron;
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const SIZES: [usize; 2] = [5000, 1000];
 const BATCH: usize = 128;
@@ -19,8 +19,8 @@ struct SimplicityBias {
     learner: Learner,
     tracer: Tracer,
     deck: Deck,
-    /// The training and the test set with the line, and the same with noise in its place.
-    sets: [[Batch; 2]; 2],
+    /// The training, validation and test sets with the line, and the same with noise in its place.
+    sets: [[Batch; 3]; 2],
     /// The test set with its slabs shuffled.
     slabs_shuffled: [Batch; 2],
 }
@@ -55,9 +55,9 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         }
         Batch::labelled(x, &labels, 2, &dice.device)
     };
-    let whole = [set("train", SIZES[0]), set("test", SIZES[1])];
+    let whole = [set("train", SIZES[0]), set("validation", VALIDATION), set("test", SIZES[1])];
     let sets = [whole.clone(), whole.map(|own| shuffled(&own, dice, [true, false]))];
-    let slabs_shuffled = sets.each_ref().map(|[_, test]| shuffled(test, dice, [false, true]));
+    let slabs_shuffled = sets.each_ref().map(|[.., test]| shuffled(test, dice, [false, true]));
     let weights = Perceptron::PLAIN.weights(&mut dice.named("weights"), &[1 + slabs, width, width, 2]);
     let learner = Learner::new(Perceptron::PLAIN, Loss::CrossEntropy, weights);
     SimplicityBias {
@@ -79,10 +79,10 @@ impl Trial for SimplicityBias {
     }
 
     fn measure(&self, settings: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let (learner, [train, test]) = (&self.learner, &self.sets[variant(settings)]);
-        let mut readout = self.tracer.measure(learner, &train.first(SIZES[1]), test);
+        let (learner, [train, validation, test]) = (&self.learner, &self.sets[variant(settings)]);
+        let mut readout = self.tracer.measure(learner, [&train.first(SIZES[1]), validation, test]);
         for (key, set) in
-            [("line_shuffled", &self.sets[1][1]), ("slabs_shuffled", &self.slabs_shuffled[variant(settings)])]
+            [("line_shuffled", &self.sets[1][2]), ("slabs_shuffled", &self.slabs_shuffled[variant(settings)])]
         {
             readout.value(key, hits(learner.pass(set).scores, &set.y));
         }

@@ -12,7 +12,7 @@ use crate::learner::{Learner, Loss, hits};
 use crate::nets::Linear;
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const TESTS: usize = 600;
 const TWIN_STEPS: usize = 150;
@@ -26,6 +26,7 @@ struct Spurious {
     learners: [Learner; 2],
     tracer: Tracer,
     sets: [Set; 2],
+    validation: Batch,
     /// What the aware model's scores gain in training.
     shift: Tensor<2>,
 }
@@ -72,7 +73,8 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
     let counts = guesses.clone().transpose().matmul(train.0.y.clone());
     let shift = (guesses.matmul(counts.clone() / (counts.sum_dim(1) + 1e-6)) + 1e-6).log();
     let sets = [train, draw(dice.named("test"), TESTS, 0.5, settings)];
-    Spurious { tracer: Tracer::new(&fresh, dice), learners: [fresh.clone(), fresh], sets, shift }
+    let Set(validation, _) = draw(dice.named("validation"), VALIDATION, 0.5, settings);
+    Spurious { tracer: Tracer::new(&fresh, dice), learners: [fresh.clone(), fresh], sets, validation, shift }
 }
 
 impl Trial for Spurious {
@@ -84,7 +86,8 @@ impl Trial for Spurious {
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
         let measure = |learner: &Learner| {
-            let mut readout = self.tracer.measure(learner, &self.sets[0].0, &self.sets[1].0);
+            let mut readout =
+                self.tracer.measure(learner, [&self.sets[0].0, &self.validation, &self.sets[1].0]);
             for (key, Set(set, rare)) in ["train_exceptions", "test_exceptions"].into_iter().zip(&self.sets) {
                 let right = (hits(learner.pass(set).scores, &set.y) * rare.clone()).sum();
                 readout.value(key, right / rare.clone().sum().clamp_min(1.0));

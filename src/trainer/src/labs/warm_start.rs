@@ -10,7 +10,7 @@ use crate::learner::{Learner, Loss};
 use crate::nets::{Perceptron, Weights};
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const TESTS: usize = 2000;
 /// The share of fresh weights that shrink-and-perturb adds.
@@ -23,7 +23,7 @@ struct WarmStart {
     tracer: Tracer,
     /// The data so far.
     train: Batch,
-    sets: [Batch; 2],
+    sets: [Batch; 3],
 }
 
 fn learner(weights: Weights) -> Learner {
@@ -38,7 +38,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
         let labels: Vec<_> = x.chunks(inputs).map(|row| usize::from(row[0] == row[1])).collect();
         Batch::labelled(x, &labels, 2, &dice.device)
     };
-    let sets = [("train", count), ("test", TESTS)].map(set);
+    let sets = [("train", count), ("validation", VALIDATION), ("test", TESTS)].map(set);
     let [first, fresh] = ["weights", "fresh"].map(|name| {
         let weights = Perceptron::PLAIN.weights(&mut dice.named(name), &[inputs, settings.whole("width"), 2]);
         Vec::from_iter(weights.into_iter().map(|own| own * settings.number("start")))
@@ -67,7 +67,7 @@ impl Trial for WarmStart {
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
         let measure = |learner: &Learner| {
-            let mut readout = self.tracer.measure(learner, &self.train, &self.sets[1]);
+            let mut readout = self.tracer.measure(learner, [&self.train, &self.sets[1], &self.sets[2]]);
             if with_pictures {
                 let layer = learner.weights[0].clone();
                 let note = "The weights of 16 hidden units (down) on each input (across). Only the first two inputs matter.";

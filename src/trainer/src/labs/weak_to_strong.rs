@@ -1,5 +1,6 @@
 //! Students of a teacher that sees digits through haze, or only in part.
 
+use brittle_core::stats::Paired;
 use brittle_engine::Result;
 use brittle_engine::device::Compute;
 use brittle_labs::setting::Settings;
@@ -13,14 +14,14 @@ use crate::learner::{Learner, Loss, hits};
 use crate::nets::Perceptron;
 use crate::pictures;
 use crate::readout::{Readout, note};
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 /// The teacher's examples, the students', and the test's.
 const SIZES: [usize; 3] = [2000, 3000, 1000];
 const TEACHER_WIDTH: usize = 32;
 const TEACHER_STEPS: usize = 300;
 const BATCH: usize = 128;
-/// How often the filter asks the teacher.
+/// How often the teacher is asked for each label.
 const ASKED: usize = 10;
 /// No share is given of a gap that is smaller.
 const SMALLEST_GAP: f32 = 0.05;
@@ -29,6 +30,7 @@ struct WeakToStrong {
     /// On the teacher's labels, on those that pass the filter, and on the true ones.
     students: [(Learner, Batch, Deck); 3],
     tracer: Tracer,
+    validation: Batch,
     test: Batch,
     teacher_accuracy: Tensor<1>,
     /// A row with a one for each pixel that the teacher sees.
@@ -68,20 +70,21 @@ pub async fn start(settings: &Settings, dice: &Dice, compute: &Compute) -> Resul
     let answers = (0..ASKED).map(|_| teacher.pass(&glimpse(&pool)).scores.argmax(1).float());
     let answers = compute.read(Tensor::cat(answers.collect(), 1)).await?;
     let answers = Vec::from_iter(answers.into_iter().map(|own| own as usize));
-    let relabelled =
-        |labels: Vec<usize>| Batch::new(pool.x.clone(), one_hot(&labels, digits::CLASSES, &dice.device));
-    let weak = relabelled(answers.iter().copied().step_by(ASKED).collect());
     let votes: Vec<_> = answers.chunks(ASKED).map(majority).collect();
+    let labels = Vec::from_iter(votes.iter().map(|&(_, label)| label));
+    let weak = Batch::new(pool.x.clone(), one_hot(&labels, digits::CLASSES, &dice.device));
     let needed = (settings.number("agreement") * ASKED as f64).round() as usize;
     // The first always passes, so that the set is never empty.
     let passed = Vec::from_iter((0..votes.len()).filter(|&at| votes[at].0 >= needed || at == 0));
-    let filtered = relabelled(votes.iter().map(|&(_, label)| label).collect()).pick(&passed);
+    let filtered = weak.pick(&passed);
+    let in_sight = Batch::new(test.x.clone() * sight.clone(), test.y.clone());
 
     let student = learner(dice, "weights", settings.whole("width"));
     Ok(WeakToStrong {
         students: [weak, filtered, pool].map(|set| (student.clone(), set, Deck::new(dice))),
         tracer: Tracer::new(&student, dice),
-        teacher_accuracy: hits(teacher.pass(&glimpse(&test)).scores, &test.y).mean(),
+        teacher_accuracy: hits(teacher.pass(&in_sight).scores, &test.y).mean(),
+        validation: set("validation", VALIDATION),
         test,
         sight,
     })
@@ -95,10 +98,15 @@ impl Trial for WeakToStrong {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let ceiling = hits(self.students[2].0.pass(&self.test).scores, &self.test.y).mean();
-        let ends = Tensor::cat(vec![self.teacher_accuracy.clone(), ceiling], 0);
+        let [plain, filtered, ceiling] =
+            self.students.each_ref().map(|(learner, ..)| hits(learner.pass(&self.test).scores, &self.test.y));
+        let ends = Tensor::cat(vec![self.teacher_accuracy.clone(), ceiling.mean()], 0);
         let measure = |(learner, set, _): &(Learner, Batch, Deck)| {
-            self.tracer.measure_digits(learner, [&set.first(500), &self.test], with_pictures)
+            self.tracer.measure_digits(
+                learner,
+                [&set.first(500), &self.validation, &self.test],
+                with_pictures,
+            )
         };
         let mut readouts: Vec<_> = self.students.iter().map(measure).collect();
         for readout in &mut readouts[..2] {
@@ -109,6 +117,11 @@ impl Trial for WeakToStrong {
                 }
             });
         }
+        readouts[1].then(Tensor::cat(vec![plain, filtered], 1), |hits, reading| {
+            let mut pairs = Paired::default();
+            hits.chunks(2).for_each(|pair| pairs.add(pair[0] > 0.5, pair[1] > 0.5));
+            note(reading, "filter_p", pairs.p());
+        });
         let teacher = readouts.push_mut(Readout::default());
         teacher.value("test_accuracy", self.teacher_accuracy.clone());
         if with_pictures {

@@ -12,7 +12,7 @@ use crate::learner::{Learner, Loss};
 use crate::nets::{Net, Pass};
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
+use crate::traces::{Tracer, VALIDATION};
 
 const DIMENSIONS: usize = 40_000;
 /// These stand in for the dimensions in which no training point lies.
@@ -33,7 +33,7 @@ impl Net for FixedHead {
 struct Xor {
     learner: Learner,
     tracer: Tracer,
-    sets: [Batch; 2],
+    sets: [Batch; 3],
     /// How far each cluster is from the origin.
     distance: f32,
 }
@@ -69,7 +69,7 @@ pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
     Xor {
         tracer: Tracer::new(&learner, dice),
         learner,
-        sets: [set("train", count), set("test", TESTS)],
+        sets: [set("train", count), set("validation", VALIDATION), set("test", TESTS)],
         distance,
     }
 }
@@ -80,7 +80,7 @@ impl Trial for Xor {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let mut readout = self.tracer.measure(&self.learner, &self.sets[0], &self.sets[1]);
+        let mut readout = self.tracer.measure(&self.learner, self.sets.each_ref());
         if with_pictures {
             let note = "Its answer in the plane of the four clusters, with training points in the colours of their given labels.";
             pictures::boundary(&mut readout, note, &self.learner, (&self.sets[0], [1.3 * self.distance; 2]));
