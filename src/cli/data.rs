@@ -6,14 +6,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use brittle_core::data::hub::{HubFile, HubSet};
+use brittle_core::data::hub::{Fetched, HubFile, HubSet};
 use brittle_core::data::mapping::{Mapping, Preview};
 use brittle_core::data::notes::ReadNotes;
-use brittle_core::data::{Builtin, DataRef, MAX_FILE_BYTES, Source};
+use brittle_core::data::{Builtin, DataError, DataRef, MAX_FILE_BYTES, Source};
 use brittle_core::figure::Table;
 use brittle_core::format::count;
 use brittle_core::item::{Item, letter};
-use brittle_files::{DataFile, FileSet, Reading, group_files, read, read_together};
+use brittle_files::{DataFile, FileSet, Reading, data_files, group_files, read_together};
 
 use crate::text;
 
@@ -42,7 +42,7 @@ impl MapArgs {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, a built-in set, or a set on the Hub, as for `run --data`
+    /// A file, a folder of files, a built-in set, or a set on the Hub, as for `run --data`
     #[arg(value_name = "NAME|PATH")]
     pub data: String,
     #[command(flatten)]
@@ -79,10 +79,10 @@ impl Loaded {
 
     /// A file on the Hub, as long as `check` accepts it.
     pub fn download(file: &HubFile, mapping: Mapping, check: impl Fn(&Self) -> Result<()>) -> Result<Self> {
-        brittle_hub::fetch_data(file, |bytes| {
-            let reading = read(file.path(), bytes, &mapping);
-            let loaded = Self::new(Source::Hub, file.path(), mapping.clone(), reading)
-                .with_context(|| file.path().to_owned())?;
+        brittle_hub::fetch_table(file, |fetched| {
+            let loaded =
+                Self::new(Source::Hub, &fetched.name, mapping.clone(), read_fetched(fetched, &mapping))
+                    .with_context(|| file.path().to_owned())?;
             check(&loaded).map(|()| loaded)
         })
     }
@@ -93,59 +93,74 @@ impl Loaded {
     }
 }
 
-pub fn load(name: &str, mapping: Mapping) -> Result<(DataRef, Vec<Item>)> {
-    Loaded::open(name, mapping).map(|loaded| (loaded.pin, loaded.items))
-}
-
-pub fn download(
-    file: &HubFile,
-    mapping: Mapping,
-    check: impl Fn(&DataRef) -> Result<()>,
-) -> Result<(DataRef, Vec<Item>)> {
-    Loaded::download(file, mapping, |loaded| check(&loaded.pin)).map(|loaded| (loaded.pin, loaded.items))
+fn read_fetched(fetched: &Fetched, mapping: &Mapping) -> Reading {
+    let files = fetched.files.iter().cloned().map(|(name, bytes)| DataFile { name, bytes });
+    read_together(&Vec::from_iter(files), mapping).1
 }
 
 pub fn hub_file(name: &str) -> Option<HubFile> {
     HubFile::parse(name).filter(|_| !Path::new(name).is_file())
 }
 
-/// The file, with any beside it that belong to it; or those of a folder that holds one data set.
+/// The file, with any beside it that belong to it; or the data files of a folder.
 pub fn paths(name: &str) -> Result<Vec<PathBuf>> {
+    /// As in the Hub's `SUBJECT/test/0000.parquet`.
+    const MAX_DEPTH: usize = 3;
     let given = Path::new(name);
-    let folder = if given.is_dir() {
-        given
-    } else {
-        given.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
-    };
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| path.is_file())
-        .collect();
-    paths.sort();
-    let names: Vec<_> = paths.iter().map(|path| file_name(path)).collect();
-    let sets = group_files(&names).into_iter().map(FileSet::members);
-    let mut sets = sets
-        .filter(|set| given.is_dir() || set.iter().take(2).any(|&index| names[index] == file_name(given)));
-    Ok(match (sets.next(), sets.next()) {
-        (Some(set), None) => set.into_iter().map(|index| paths[index].clone()).collect(),
-        _ if given.is_dir() => bail!("{name} is a folder without exactly one data set. Name a file in it."),
-        _ => vec![given.to_owned()],
+    if given.is_dir() {
+        let mut folders = vec![given.to_owned()];
+        for _ in 0..MAX_DEPTH {
+            let files: Vec<_>;
+            (files, folders) =
+                folders.iter().flat_map(|folder| entries(folder)).partition(|path| path.is_file());
+            let chosen = data_files(&Vec::from_iter(files.iter().map(|path| name_within(given, path))));
+            if !chosen.is_empty() {
+                return Ok(chosen.into_iter().map(|index| files[index].clone()).collect());
+            }
+        }
+        bail!("{name} is a folder without data files.");
+    }
+    let mut beside = entries(given.parent().filter(|parent| *parent != "").unwrap_or(Path::new(".")));
+    beside.retain(|path| path.is_file());
+    let names: Vec<_> = beside.iter().map(|path| file_name(path)).collect();
+    let mut sets = group_files(&names).into_iter().map(FileSet::members);
+    Ok(match sets.find(|set| set.iter().take(2).any(|&index| names[index] == file_name(given))) {
+        Some(set) => set.into_iter().map(|index| beside[index].clone()).collect(),
+        None => vec![given.to_owned()],
     })
 }
 
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
 fn open(name: &str) -> Result<Vec<DataFile>> {
-    let file =
-        |path: &PathBuf| Ok(DataFile { name: file_name(path), bytes: read_capped(path, MAX_FILE_BYTES)? });
-    paths(name)?.iter().map(file).collect::<Result<_>>().with_context(|| {
+    let paths = paths(name)?;
+    let size: u64 = paths.iter().flat_map(fs::metadata).map(|about| about.len()).sum();
+    anyhow::ensure!(paths.len() == 1 || size <= MAX_FILE_BYTES, "{name}: {}", DataError::TooLarge);
+    let file = |path: &PathBuf| {
+        Ok(DataFile { name: name_within(Path::new(name), path), bytes: read_capped(path, MAX_FILE_BYTES)? })
+    };
+    paths.iter().map(file).collect::<Result<_>>().with_context(|| {
         let sets = Builtin::ALL.map(|set| set.id).join(", ");
         format!(
             "{name} is not a built-in set ({sets}), a set on the Hub ({}) or a readable file",
             HubSet::ALL.map(|set| set.id).join(", ")
         )
     })
+}
+
+/// A file's path within the folder that was `given`, or else its name.
+fn name_within(given: &Path, path: &Path) -> String {
+    match path.strip_prefix(given) {
+        Ok(inner) if given.is_dir() => {
+            Vec::from_iter(inner.iter().map(|part| part.to_string_lossy())).join("/")
+        }
+        _ => file_name(path),
+    }
 }
 
 fn file_name(path: &Path) -> String {
@@ -188,11 +203,11 @@ pub fn show(args: &Args) -> Result<String> {
 fn preview(name: &str, mapping: &Mapping) -> Result<String> {
     anyhow::ensure!(Builtin::find(name).is_none(), "A built-in set has no columns to preview.");
     let Reading { preview, items } = match hub_file(name) {
-        Some(file) => brittle_hub::fetch_data(&file, |bytes| Ok(read(file.path(), bytes, mapping)))?,
+        Some(file) => brittle_hub::fetch_table(&file, |fetched| Ok(read_fetched(fetched, mapping)))?,
         None => read_together(&open(name)?, mapping).1,
     };
     let verdict = items.map(|items| count(items.len(), "question") + ".").map_err(anyhow::Error::from);
-    let Some(Preview { columns, rows, mapping, .. }) = preview else {
+    let Some(Preview { columns, rows, mapping, notes, .. }) = preview else {
         return verdict.context(name.to_owned());
     };
     let by_column = |(index, name): (usize, String)| {
@@ -209,7 +224,9 @@ fn preview(name: &str, mapping: &Mapping) -> Result<String> {
         .into_iter()
         .filter(|(_, value)| !value.is_empty());
     let flags: String = flags.map(|(key, value)| format!("\n  {key}={value}")).collect();
+    let warnings = notes.warnings().into_iter().map(|(_, warning)| warning);
     let verdict = verdict.unwrap_or_else(|error| error.to_string());
+    let verdict = Vec::from_iter([verdict].into_iter().chain(warnings)).join("\n");
     Ok(text::harmless(&format!(
         "{}\n\nIt is read as below; correct that with --map KEY=VALUE.{flags}\n\n{verdict}\n",
         text::titled(&table)

@@ -1,5 +1,7 @@
 //! Column mappings, data from a stand-in for the Hub, and generated tasks.
 
+use thirtyfour::Key;
+
 use crate::golden::fixture;
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 
@@ -12,7 +14,7 @@ async fn a_file_that_is_misread_is_corrected_in_its_preview_and_the_link_keeps_t
         [("odd.csv", "frage,eins,zwei,richtig\nWhat barks?,a dog,a cat,A\nWhat purrs?,a dog,a cat,B\n")];
     page.drop_files(&file).await;
     page.expect("//div[@class='rows']", "What purrs?").await;
-    let settled = async || drop(page.find("//fieldset[@class='mapping'][not(@disabled)]").await);
+    let settled = async || drop(page.find("//fieldset[@class='mapping'][@aria-busy='false']").await);
     for (label, option) in [
         ("The first row", "is a header"),
         ("Question column", "frage"),
@@ -46,7 +48,7 @@ async fn a_file_that_is_misread_is_corrected_in_its_preview_and_the_link_keeps_t
 #[tokio::test(flavor = "multi_thread")]
 async fn workbooks_parquet_and_aligned_files_are_read() {
     let page = Page::open("").await;
-    for name in ["quiz.xlsx", "mmlu-snappy.parquet", "mmlu-gzip.parquet", "arc.parquet"] {
+    for name in ["quiz.xlsx", "mmlu-snappy.parquet", "mmlu-zstd.parquet", "arc.parquet", "quiz.jsonl.gz"] {
         page.choose_file(&fixture(&format!("data/{name}"))).await;
         page.expect(CAPTION, name).await;
     }
@@ -58,8 +60,43 @@ async fn workbooks_parquet_and_aligned_files_are_read() {
     .await;
     page.expect(CAPTION, "test_text.txt, scored by label").await;
     page.expect("//article", "good").await;
-    page.choose_file(&fixture("data/mmlu-zstd.parquet")).await;
-    page.expect(ALERT, "“mmlu-zstd.parquet” was not loaded").await;
+    page.choose_file(&fixture("data/mmlu-brotli.parquet")).await;
+    page.expect(ALERT, "“mmlu-brotli.parquet” was not loaded").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn several_files_are_one_set_and_their_bad_rows_are_counted() {
+    let page = Page::open(&golden("t5-paraphrase").link).await;
+    page.drop_files(&[
+        ("pets_test.csv", "What barks?,a dog,a cat,A\nWhat purrs?,a dog,a cat,E\n"),
+        ("README.md", "Two subjects."),
+        ("weather_test.csv", "What is wet?,sand,rain,B\n"),
+    ])
+    .await;
+    page.expect("//p", "2 questions from your file").await;
+    page.expect("//p[@class='note warning']", "1 row of the file is left out. In “pets_test.csv”: Row 2").await;
+    page.press("Run").await;
+    page.select("Slice by", "subject").await;
+    page.expect("//figure", "weather").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_mapping_keeps_the_focus_and_run_takes_class_names_that_were_just_typed() {
+    let page = Page::open(&golden("t5-paraphrase").link).await;
+    page.drop_files(&[("pairs.csv", "text,other,label\nA dog.,A cat.,0\nA hen.,A bird.,1\n")]).await;
+    let pair = "//select[@aria-label='Pair’s second text']";
+    page.find(pair).await.send_keys("other").await.unwrap();
+    let is_mapped = async || page.experiment().await.data.mapping.pair.filter(|pair| pair == "other");
+    page.until("the pair is mapped", is_mapped).await;
+    let focused = page.script("return document.activeElement.ariaLabel", Vec::new()).await;
+    assert_eq!(focused, "Pair’s second text");
+
+    let names = page.find("//fieldset[@class='mapping']//input[@placeholder]").await;
+    names.send_keys(Key::Control + "a").await.unwrap();
+    names.send_keys("unlike, alike").await.unwrap();
+    page.press("Run").await;
+    page.expect(STATUS, "Scored 2").await;
+    assert_eq!(page.experiment().await.data.mapping.classes, ["unlike", "alike"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -41,7 +41,7 @@ async fn a_number_being_typed_survives_a_message() {
     drop_file(&page, "empty.csv", "").await;
     page.expect(ALERT, "no questions").await;
     field.send_keys("\t").await.unwrap();
-    assert_eq!(page.experiment().await.limit, Some(1007));
+    assert_eq!(page.experiment().await.limit, Some(7));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -8,7 +8,7 @@ use brittle_core::data::{DataError, MAX_FILE_BYTES};
 use brittle_core::experiment::ExperimentError;
 use brittle_core::export::{self, OpenError, Opened, harness};
 use brittle_core::format::quote;
-use brittle_files::{DataFile, Reading, read_together};
+use brittle_files::{DataFile, Reading, data_files, read_together};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
@@ -18,6 +18,7 @@ use crate::{Failure, images};
 #[wasm_bindgen]
 extern "C" {
     /// A file that the page was given.
+    #[derive(Clone)]
     pub type File;
     #[wasm_bindgen(method, getter)]
     pub fn name(this: &File) -> String;
@@ -57,7 +58,22 @@ pub fn load(files: &[File]) -> Result<Vec<DataFile>, Failure> {
     files.iter().map(load).collect()
 }
 
+/// A file's path within the folder that it came in, or else its name.
+fn name_within(file: &File) -> String {
+    file.path().split_once('/').map_or_else(|| file.name(), |(_, path)| path.into())
+}
+
 pub fn open(files: &[File], mapping: &Mapping) -> Result<Reply, Failure> {
+    if images::are_images(files) {
+        return Err(refusal(&files[0].name(), "It is about images: open it under “Images”, at the top."));
+    }
+    let mut chosen = data_files(&Vec::from_iter(files.iter().map(name_within)));
+    if chosen.is_empty() {
+        return Err("None of the files holds data: give CSV, TSV, JSON, xlsx or Parquet.".into());
+    }
+    // Reports keep their order, since the first gives the experiment.
+    chosen.sort_unstable();
+    let files = &Vec::from_iter(chosen.into_iter().map(|index| files[index].clone()))[..];
     // A report may be larger than data.
     let is_too_large =
         |file: &&File| file.size() > MAX_FILE_BYTES as f64 && !file.name().to_lowercase().ends_with(".json");
@@ -67,10 +83,9 @@ pub fn open(files: &[File], mapping: &Mapping) -> Result<Reply, Failure> {
         let advice = "It is a log of the harness: open it under “Models too large for this device”.";
         return Err(refusal(&files[0].name(), advice));
     }
-    if images::are_images(files) {
-        return Err(refusal(&files[0].name(), "It is about images: open it under “Images”, at the top."));
-    }
-    let files = load(files)?;
+    let mut loaded = load(files)?;
+    loaded.iter_mut().zip(files).for_each(|(loaded, file)| loaded.name = name_within(file));
+    let files = loaded;
     if is_report(&files[0].bytes) {
         return reports(&files);
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use brittle_core::data::{DataError, MAX_ITEMS};
+use brittle_core::format::quote;
 
 use crate::table::{MAX_CELLS, MAX_COLUMNS, MAX_UNPACKED_BYTES};
 
@@ -49,7 +50,9 @@ pub enum ReadError {
         MAX_CELLS / 1_000_000
     )]
     UnpacksTooLarge,
-    #[error("Line {0} holds bytes that are not UTF-8 text. Save the file as CSV UTF-8, TSV or JSON Lines.")]
+    #[error(
+        "Line {0} holds a NUL or other bytes that are not text. Save the file as CSV UTF-8, TSV or JSON Lines."
+    )]
     NotText(usize),
     #[error("The file holds no questions.")]
     Empty,
@@ -69,4 +72,18 @@ pub enum ReadError {
     Mapping(String),
     #[error("{place}: {cause}.")]
     Row { place: Place, cause: String },
+    #[error("{first} With {unusable} of its {rows} rows unusable, the whole file may be misread.")]
+    Misread { first: Box<ReadError>, unusable: usize, rows: usize },
+    #[error(
+        "Every label is -1, which means none: a test split often hides its labels. Use another split, or set the form to unlabelled."
+    )]
+    HiddenLabels,
+    #[error("In {}: {error}", quote(.name))]
+    InFile { name: String, error: Box<ReadError> },
+}
+
+impl ReadError {
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        Self::InFile { name: name.into(), error: self.into() }
+    }
 }

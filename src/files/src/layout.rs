@@ -1,13 +1,14 @@
 //! Completes a mapping, and finds its columns in a table.
 
-use brittle_core::data::mapping::Mapping;
+use brittle_core::data::mapping::{AnswerStyle, Mapping};
 use brittle_core::format::quote;
 use brittle_core::query::Form;
 
 use crate::classes::Classes;
 use crate::headings::{Label, Rank, Role};
+use crate::spelling::fold;
 use crate::table::{BYTES, Table};
-use crate::{ReadError, guess, list};
+use crate::{ReadError, detect, guess, list};
 
 /// A column, and those that stand in for it in rows that leave it empty. None if it is absent.
 pub(crate) type Field = Vec<usize>;
@@ -27,14 +28,23 @@ pub(crate) enum Options {
 pub(crate) struct Layout {
     pub form: Form,
     pub id: Field,
-    pub passage: Field,
+    pub passages: Vec<Field>,
     pub question: Field,
+    pub pair: Field,
     pub answer: Field,
     pub options: Options,
     /// A column for each option, or one column of lists, or none.
     pub long: Vec<usize>,
-    /// The number of the first option, if the header numbers them.
-    pub first_number: Option<usize>,
+    /// How the header numbers the options, if it does.
+    pub headed: Option<AnswerStyle>,
+    /// What stands between options that share a cell of text.
+    pub separator: Option<char>,
+    /// The row that adds up the others.
+    pub total: Option<usize>,
+    /// The names of columns with text that the model may need, and does not get.
+    pub unseen: Vec<String>,
+    /// As in [`ReadNotes`](brittle_core::data::notes::ReadNotes).
+    pub is_corrected: bool,
 }
 
 impl Layout {
@@ -51,7 +61,7 @@ impl Layout {
         if is_unlabelled {
             (mapping.answer, mapping.options) = (Some(Mapping::NONE.into()), Vec::new());
         }
-        detect(table, mapping)?;
+        detect::parts(table, mapping)?;
         let field = |name: &Option<String>, rank| {
             Ok(column(table, name.as_deref())?
                 .map(|column| with_stand_ins(table, column, rank))
@@ -70,9 +80,7 @@ impl Layout {
         if asked == key && !is_unlabelled {
             return Err(ReadError::Mapping("The question and the answer need different columns.".into()));
         }
-        if let Some(error) = &table.misfit {
-            return Err(error.clone());
-        }
+        let total = Some(table.places.len() - 1).filter(|&row| is_total(table, row, asked, key));
 
         let columns = mapping.options.iter().filter_map(|name| column(table, Some(name)).transpose());
         let columns = columns.collect::<Result<Vec<_>, _>>()?;
@@ -84,15 +92,25 @@ impl Layout {
         if table.extras.bytes() == 0 {
             mapping.form = Some(form);
         }
-        let first_number = match columns.first().and_then(|&first| table.columns[first].role) {
-            Some(Role::Option(Label::Number(first @ (0 | 1)))) => Some(first),
+        let has_passage = mapping.passage.is_some();
+        let has_more_texts = detect::texts(table, mapping, form, &question, key)?;
+        let headed = match columns.first().and_then(|&first| table.columns[first].any_role()) {
+            Some(Role::Option(Label::Number(0))) => Some(AnswerStyle::FromZero),
+            Some(Role::Option(Label::Number(1))) => Some(AnswerStyle::FromOne),
             _ => None,
         };
         let options = match columns[..] {
-            [] if form == Form::Choice => return Err(no_options(table)),
+            [] if form == Form::Choice => return Err(detect::no_options(table)),
             [] if form == Form::Label => {
-                let classes = Classes::find(table, &table.columns[key], &mapping.classes)?;
-                mapping.classes.clone_from(&classes.names);
+                // A row that is left out must add no class.
+                let has_text = |row| question.iter().any(|&column| !table.cell(row, column).is_empty());
+                let is_sound =
+                    |&row: &usize| has_text(row) && !table.misfits.contains_key(&row) && Some(row) != total;
+                let rows: Vec<_> = (0..table.places.len()).filter(is_sound).collect();
+                let classes = Classes::find(table, &table.columns[key], &rows, &mapping.classes)?;
+                if !classes.is_matched {
+                    mapping.classes.clone_from(&classes.names);
+                }
                 Options::Classes(classes)
             }
             [] if is_unlabelled && mapping.classes.len() < 2 => {
@@ -123,8 +141,49 @@ impl Layout {
             }
             _ => Vec::new(),
         };
-        let (id, passage) = (field(&mapping.id, Role::as_id)?, field(&mapping.passage, Role::as_passage)?);
-        Ok(Self { form, id, passage, question, answer, options, long, first_number })
+        let separator = match &options {
+            Options::List(list) => list::separator(&table.columns[list[0]]),
+            // One wrong option may well hold a comma.
+            Options::Distractors(wrong)
+                if wrong.len() == 1 && table.columns[wrong[0]].name.ends_with(['s', 'S']) =>
+            {
+                list::separator(&table.columns[wrong[0]])
+            }
+            _ => None,
+        };
+        let passages = match self::columns(table, mapping.passage.as_deref())?[..] {
+            [passage] => vec![with_stand_ins(table, passage, Role::as_passage)],
+            ref several => several.iter().map(|&passage| vec![passage]).collect(),
+        };
+        let (id, pair) = (field(&mapping.id, Role::as_id)?, field(&mapping.pair, Role::as_pair)?);
+        let is_respelt =
+            |cell: &str| !cell.chars().all(|c| c.is_ascii_alphabetic()) && guess::yes_or_no(cell).is_some();
+        let is_corrected = has_more_texts
+            || form == Form::Reply && table.columns[key].cells.filled().any(is_respelt)
+            || matches!(&options, Options::Classes(classes) if classes.is_corrected);
+        let unseen = Vec::new();
+        let mut layout = Self {
+            form,
+            id,
+            passages,
+            question,
+            pair,
+            answer,
+            options,
+            long,
+            headed,
+            separator,
+            total,
+            unseen,
+            is_corrected,
+        };
+        let mut used =
+            (0..table.columns.len()).filter(|&index| layout.uses(index)).map(|index| &table.columns[index]);
+        layout.is_corrected = is_corrected || used.any(|column| column.is_altered || column.hint.is_some());
+        if !has_passage {
+            layout.unseen = detect::unseen(table, asked, |column| layout.uses(column));
+        }
+        Ok(layout)
     }
 
     /// Whether a column is part of the items.
@@ -135,78 +194,26 @@ impl Layout {
             }
             Options::None | Options::Classes(_) | Options::Names(_) => &[],
         };
-        let fields = [&self.id, &self.passage, &self.question, &self.answer, &self.long];
-        options.contains(&column) || fields.iter().any(|field| field.contains(&column))
+        let fields = [&self.id, &self.question, &self.pair, &self.answer, &self.long];
+        options.contains(&column)
+            || fields.into_iter().chain(&self.passages).any(|field| field.contains(&column))
     }
 }
 
-/// Names the columns that `mapping` leaves out.
-fn detect(table: &Table, mapping: &mut Mapping) -> Result<(), ReadError> {
-    let name = |column: usize| table.columns[column].name.clone();
-    let given = [&mapping.question, &mapping.passage, &mapping.answer, &mapping.id];
-    let given = given.into_iter().flatten().chain(&mapping.options);
-    let mut taken =
-        given.filter_map(|name| column(table, Some(name)).transpose()).collect::<Result<Vec<_>, _>>()?;
-    let wants_options = mapping.options.is_empty() && mapping.form.is_none_or(|form| form.is_choice());
-
-    if table.has_header == Some(false) {
-        let (question, options, answer) = match guess::positions(table) {
-            Err(_) if mapping.question.is_some() && mapping.answer.is_some() => return Ok(()),
-            found => found?,
-        };
-        mapping.question.get_or_insert(name(question));
-        mapping.answer.get_or_insert(name(answer));
-        if wants_options {
-            mapping.options =
-                options.into_iter().filter(|column| !taken.contains(column)).map(name).collect();
-        }
-        return Ok(());
-    }
-    let mut fill = |part: &mut Option<String>, rank: Rank| {
-        if part.is_none() {
-            let is_free = |role| taken.iter().all(|&column| table.columns[column].role != Some(role));
-            let best = table.best(|role| rank(role).filter(|_| is_free(role)))?;
-            taken.extend(best);
-            *part = best.map(name);
-        }
-        Ok(())
-    };
-    fill(&mut mapping.question, Role::as_question)?;
-    fill(&mut mapping.answer, Role::as_answer)?;
-    fill(&mut mapping.id, Role::as_id)?;
-    fill(&mut mapping.passage, Role::as_passage)?;
-    if wants_options {
-        mapping.options = option_columns(table)?.into_iter().map(name).collect();
-    }
-    if wants_options && mapping.options.is_empty() {
-        mapping.options = table.run(Role::Distractor)?.into_iter().map(name).collect();
-        mapping.options.extend(mapping.answer.clone().filter(|_| !mapping.options.is_empty()));
-    }
-    // Without options, a question beside a text is about that text.
-    if mapping.options.is_empty() && mapping.question.is_some() {
-        fill(&mut mapping.passage, Role::as_text)?;
-    }
-    Ok(())
+/// Whether a row adds up those above it.
+fn is_total(table: &Table, row: usize, question: usize, answer: usize) -> bool {
+    let is_last = row + 1 == table.places.len();
+    is_last
+        && ["total", "totals", "grand total", "sum"]
+            .contains(&fold(table.cell(row, question)).trim_end_matches(':'))
+        && guess::is_number(table.cell(row, answer))
 }
 
-fn option_columns(table: &Table) -> Result<Vec<usize>, ReadError> {
-    let run = table.run(Role::Option)?;
-    match table.ranked(Role::as_list).first() {
-        Some(&column) if run.is_empty() => {
-            let is_list = table.columns[column].cells.filled().any(|cell| list::parse(cell).is_some());
-            if is_list { Ok(vec![column]) } else { Err(no_options(table)) }
-        }
-        _ => Ok(run),
-    }
-}
-
-fn no_options(table: &Table) -> ReadError {
-    table.error(match table.has_header {
-        Some(true) => {
-            "the header has no option columns; name them A, B, C… or option 1, option 2…, or map them"
-        }
-        Some(false) => "no columns are mapped to the options",
-        None => "it has no list of “choices”; map the options",
+/// The columns with these names or numbers, which have commas between them.
+pub(crate) fn columns(table: &Table, names: Option<&str>) -> Result<Vec<usize>, ReadError> {
+    column(table, names).map(Vec::from_iter).or_else(|_| {
+        let names = names.unwrap_or_default().split(',');
+        names.filter_map(|name| column(table, Some(name.trim())).transpose()).collect()
     })
 }
 

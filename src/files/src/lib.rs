@@ -4,6 +4,7 @@
 mod aligned;
 mod answer_key;
 mod classes;
+mod detect;
 mod error;
 mod formats;
 mod guess;
@@ -11,8 +12,11 @@ mod headings;
 pub mod images;
 mod items;
 mod layout;
+mod left_out;
+mod lettered;
 mod list;
 pub mod sheet;
+mod spelling;
 mod table;
 mod tags;
 mod together;
@@ -24,20 +28,20 @@ pub use aligned::{FileSet, group_files};
 pub use error::{Place, ReadError};
 use layout::Layout;
 use table::Table;
-pub use together::{DataFile, read_together};
+pub use together::{DataFile, data_files, read_together};
 
 /// What came of reading a file.
 #[derive(Debug)]
 pub struct Reading {
     /// The top of the table, if the file is one, even where it gave no items.
     pub preview: Option<Preview>,
-    /// One bad row fails the whole file, so that nothing is lost unnoticed.
+    /// The preview’s notes count the rows that gave none.
     pub items: Result<Vec<Item>, ReadError>,
 }
 
 /// Reads the file called `name`. Items without an id are numbered from 1.
 pub fn read(name: &str, bytes: &[u8], mapping: &Mapping) -> Reading {
-    apply(mapping, || formats::read(name, bytes, mapping))
+    apply(mapping, || formats::read_shown(name, bytes, mapping))
 }
 
 /// The items of the file called `name`, with everything detected.
@@ -52,11 +56,14 @@ pub fn read_aligned(texts: &[u8], labels: &[u8], names: Option<&[u8]>, mapping: 
 }
 
 fn apply(mapping: &Mapping, read: impl FnOnce() -> Result<Table, ReadError>) -> Reading {
-    let table = match mapping.validate().map_err(ReadError::Mapping).and_then(|()| read()) {
+    let mut table = match mapping.validate().map_err(ReadError::Mapping).and_then(|()| read()) {
         Ok(table) => table,
         Err(error) => return Reading { preview: None, items: Err(error) },
     };
-    let mut effective = Mapping { header: table.has_header, sheet: table.sheet.clone(), ..mapping.clone() };
-    let items = Layout::find(&table, &mut effective).and_then(|layout| items::build(&table, &layout));
-    Reading { preview: Some(table.preview(effective)), items }
+    table.compose();
+    let mut preview =
+        table.preview(Mapping { header: table.has_header, sheet: table.sheet.clone(), ..mapping.clone() });
+    let items = Layout::find(&table, &mut preview.mapping)
+        .and_then(|layout| items::build(&table, &layout, &mut preview));
+    Reading { preview: Some(preview), items }
 }

@@ -3,6 +3,9 @@
 use brittle_core::item::MAX_OPTIONS;
 use serde_json::Value;
 
+use crate::guess::{SAMPLE, is_mostly};
+use crate::table::Column;
+
 /// What follows each element of a list in a cell. No other cell holds it.
 pub(crate) const END: &str = "\0";
 /// How many elements are read: far more than an item may have, so that an error can count them.
@@ -30,6 +33,19 @@ pub(crate) fn parse(cell: &str) -> Option<Vec<String>> {
         _ => None,
     };
     values.iter().map(text).collect()
+}
+
+/// What stands between the elements in a column of cells such as `ant|bee|cow`.
+pub(crate) fn separator(column: &Column) -> Option<char> {
+    let splits = |&mark: &char| is_mostly(column, |cell| cell.contains(mark) && parse(cell).is_none());
+    // An element may hold a comma, which shows in rows of uneven length.
+    let mut commas = column.cells.filled().take(SAMPLE).map(|cell| cell.matches(',').count());
+    let is_even = commas.next().is_some_and(|first| commas.all(|count| count == first));
+    ['|', '\n', ';'].into_iter().chain(is_even.then_some(',')).find(splits)
+}
+
+pub(crate) fn split(cell: &str, separator: char) -> Vec<String> {
+    cell.split_terminator(separator).take(MOST).map(|element| element.trim().into()).collect()
 }
 
 fn python(inside: &str) -> Option<Vec<String>> {

@@ -1,11 +1,13 @@
 //! Picks the columns that results can be sliced by.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use brittle_core::item::Item;
 
 use crate::layout::Layout;
 use crate::list;
+use crate::spelling::fold;
 use crate::table::{Column, Table};
 
 const MAX_VALUES: usize = 200;
@@ -14,9 +16,9 @@ pub(crate) const MAX_TAG_COLUMNS: usize = 16;
 /// Over all items, which bounds their memory.
 const MAX_TAGS: usize = 3_000_000;
 
-/// Tags the items, one for each row. Where too many columns suit, those of words come before those
+/// Tags the items, one for each of `rows`. Where too many columns suit, those of words come before those
 /// of numbers, and then those with the fewest values.
-pub(crate) fn attach(table: &Table, layout: &Layout, items: &mut [Item]) {
+pub(crate) fn attach(table: &Table, layout: &Layout, rows: &[usize], items: &mut [Item]) {
     // Under a header, a column without a heading is an exporter's row number.
     let spare = (table.columns.iter().enumerate()).filter(|(index, column)| {
         !layout.uses(*index) && (column.is_named || table.has_header == Some(false))
@@ -24,11 +26,34 @@ pub(crate) fn attach(table: &Table, layout: &Layout, items: &mut [Item]) {
     let mut suited: Vec<_> = spare.filter_map(|(_, column)| Some((cost(column)?, column))).collect();
     suited.sort_by_key(|&(cost, column)| (cost, &column.name));
     suited.truncate(MAX_TAG_COLUMNS.min(MAX_TAGS / items.len().max(1)));
-    for (row, item) in items.iter_mut().enumerate() {
-        for (_, column) in suited.iter().filter(|(_, column)| !column.cells.get(row).is_empty()) {
-            item.tags.entry(column.name.clone()).or_insert_with(|| column.cells.get(row).into());
+    let spellings: Vec<_> = suited.iter().map(|(_, column)| usual_spellings(column)).collect();
+    let has_subjects = table.columns.iter().any(|column| column.name.eq_ignore_ascii_case("subject"));
+    for (&row, item) in rows.iter().zip(items) {
+        if let Some(part) = table.part(row).filter(|part| !part.subject.is_empty()) {
+            item.tags
+                .entry(if has_subjects { "file" } else { "subject" }.into())
+                .or_insert(part.subject.clone());
+        }
+        for ((_, column), spellings) in suited.iter().zip(&spellings) {
+            if let Some(&value) = spellings.get(column.cells.get(row)) {
+                item.tags.entry(column.name.clone()).or_insert_with(|| value.into());
+            }
         }
     }
+}
+
+/// For each of a column's values, the commonest way in which the column spells it.
+fn usual_spellings(column: &Column) -> HashMap<&str, &str> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    column.cells.filled().for_each(|cell| *counts.entry(cell).or_default() += 1);
+    let folded: Vec<_> = counts.into_iter().map(|(cell, count)| (cell, count, fold(cell))).collect();
+    let usual = |value: &String| {
+        let alike = folded.iter().filter(|(.., other)| other == value);
+        alike
+            .max_by_key(|(cell, count, _)| (*count, Reverse(cell.len()), *cell))
+            .map_or("", |(cell, ..)| *cell)
+    };
+    folded.iter().map(|(cell, _, value)| (*cell, usual(value))).collect()
 }
 
 /// Whether a column holds only numbers, and how many values, if it suits slicing.

@@ -143,11 +143,6 @@ impl Mapping {
         *self == Self::default()
     }
 
-    /// Whether it has a part that links before version 5 cannot hold.
-    pub fn needs_version_5(&self) -> bool {
-        self.pair.is_some() || self.answers.is_some()
-    }
-
     /// Sets one part from text, as in `--map key=value`. Lists are separated by commas, and an
     /// empty value leaves the part to be detected. An error changes nothing.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {

@@ -79,9 +79,15 @@ impl DataRef {
     /// Its name in a sentence.
     pub fn label(&self) -> String {
         match self.source {
-            Source::Builtin => format!("the built-in {} (model-written)", self.name),
+            Source::Builtin => match self.builtin().filter(|set| set.is_task()) {
+                Some(task) => format!("the built-in task “{}” (model-written)", task.label),
+                None => format!("the built-in {} (model-written)", self.name),
+            },
             Source::File => self.name.clone(),
-            Source::Hub => HubSet::at(&self.name).map_or(&*self.name, |set| set.label).into(),
+            Source::Hub => match HubSet::at(&self.name) {
+                Some(set) => set.label.into(),
+                None => self.hub_file().map_or_else(|| self.name.clone(), |file| file.label()),
+            },
         }
     }
 
@@ -106,7 +112,7 @@ impl DataRef {
     pub fn admit(&self, given: &Self, notes: &ReadNotes, is_old_link: bool) -> Result<bool, DataError> {
         match self.verify(given) {
             Ok(()) => Ok(false),
-            Err(_) if is_old_link && notes.is_corrected && given.name == self.name => Ok(true),
+            Err(_) if is_old_link && notes.is_corrected && given.label() == self.label() => Ok(true),
             Err(mismatch) => Err(mismatch),
         }
     }

@@ -19,11 +19,40 @@ pub(super) fn read(text: &str, mapping: &Mapping) -> Result<Table, ReadError> {
     }
     let top = &text[..text.floor_char_boundary(TOP_BYTES)];
     let rate = |&separator: &u8| {
-        let records: Vec<_> = split(top, separator).take(TOP_ROWS).collect();
+        let unpadded = unpad(top, separator);
+        let records: Vec<_> = split(unpadded.as_deref().unwrap_or(top), separator).take(TOP_ROWS).collect();
         (grid::merit(&records, mapping), separator == b',' || top.contains(char::from(separator)))
     };
     let separator = SEPARATORS.into_iter().max_by_key(rate).unwrap_or(b',');
-    grid::read(split(text, separator).map(Ok), mapping)
+    let unpadded = unpad(text, separator);
+    let mut table = grid::read(split(unpadded.as_deref().unwrap_or(text), separator).map(Ok), mapping)?;
+    table.columns.iter_mut().for_each(|column| column.is_altered = unpadded.is_some());
+    Ok(table)
+}
+
+/// `a,"b, c"` for `a, "b, c"`, if a space follows every separator and keeps some quotation mark from
+/// starting its cell.
+fn unpad(text: &str, separator: u8) -> Option<String> {
+    let separator = char::from(separator);
+    if !text.contains(&format!("{separator} \"")) {
+        return None;
+    }
+    let (mut chars, mut unpadded) = (text.chars().peekable(), String::new());
+    let (mut is_quoted, mut may_open) = (false, true);
+    while let Some(c) = chars.next() {
+        unpadded.push(c);
+        if c == '"' && (is_quoted || may_open) {
+            // A doubled mark closes the quotation and opens it again.
+            (is_quoted, may_open) = (!is_quoted, true);
+        } else if !is_quoted {
+            may_open = c == separator || c == '\n';
+            if c == separator && chars.next_if_eq(&' ').is_none() && chars.peek().is_some_and(|&c| c != '\n')
+            {
+                return None;
+            }
+        }
+    }
+    Some(unpadded)
 }
 
 fn split(text: &str, separator: u8) -> impl Iterator<Item = Record> {
@@ -45,7 +74,8 @@ fn split(text: &str, separator: u8) -> impl Iterator<Item = Record> {
         breaks_in_cells += record.as_slice().matches('\n').count();
         let filled = (0..record.len()).rfind(|&column| !record[column].trim().is_empty())? + 1;
         let cells = record.iter().take(filled.min(MAX_COLUMNS + 1));
-        Some(Record { place, cells: cells.map(|cell| cell.trim().into()).collect() })
+        let runs_on = record[record.len() - 1].trim().contains('\n');
+        Some(Record { runs_on, ..Record::new(place, cells.map(|cell| cell.trim().into()).collect()) })
     })
 }
 

@@ -14,6 +14,8 @@ const MAX_NOUNS: usize = 6;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Extras {
+    pair: Option<String>,
+    has_numbered_classes: bool,
     story: Option<Story>,
     form: Form,
     worked: Option<String>,
@@ -33,7 +35,7 @@ impl Extras {
             let field = Value::from_iter([(key, row.get(key)?.clone())]);
             Self::deserialize(field).ok().and_then(|_| row.remove_entry(key))
         };
-        let keys = ["story", "form", "worked", "shots", "max_tokens", "tags"];
+        let keys = ["pair", "has_numbered_classes", "story", "form", "worked", "shots", "max_tokens", "tags"];
         let extras: Map<_, _> = keys.into_iter().filter_map(take).collect();
         (!extras.is_empty()).then(|| Value::Object(extras).to_string())
     }
@@ -43,7 +45,7 @@ impl Extras {
         if json.is_empty() {
             return Ok(());
         }
-        let Self { story, form, worked, shots, max_tokens, tags } =
+        let Self { pair, has_numbered_classes, story, form, worked, shots, max_tokens, tags } =
             serde_json::from_str(json).map_err(|error| error.to_string())?;
         if max_tokens.is_some_and(|most| !(1..=MAX_TOKENS).contains(&most)) {
             return Err(format!("“max_tokens” must be from 1 to {MAX_TOKENS}"));
@@ -53,7 +55,18 @@ impl Extras {
                 "its “story” must give its question and options, with at most {MAX_NOUNS} nouns of a kind"
             ));
         }
-        *item = Item { story, form, worked, shots, max_tokens, tags, ..std::mem::take(item) };
+        let pair = pair.or(item.pair.take());
+        *item = Item {
+            pair,
+            has_numbered_classes,
+            story,
+            form,
+            worked,
+            shots,
+            max_tokens,
+            tags,
+            ..std::mem::take(item)
+        };
         Ok(())
     }
 }

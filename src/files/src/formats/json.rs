@@ -1,5 +1,6 @@
 //! JSON and JSON Lines. Only one row at a time is parsed into values, which are many times its size.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use brittle_core::format::quote;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{Extras, MAX_ROW_BYTES, malformed};
+use super::{Extras, MAX_ROW_BYTES, frames, malformed};
 use crate::headings::role;
 use crate::table::Table;
 use crate::{Place, ReadError};
@@ -16,11 +17,17 @@ use crate::{Place, ReadError};
 const LAYOUTS: &str = "the file must hold one JSON object on each line, or an array of objects";
 
 pub(super) fn read(text: &str) -> Result<Table, ReadError> {
+    let text = &*nan_as_null(text);
     let start = text.len() - text.trim_start().len();
     let is_spread =
         text[start..].starts_with('[') || text[start..].lines().next().is_some_and(|line| line.trim() == "{");
     match value_at(text, start) {
         Ok(all) if text[all.end..].trim().is_empty() && !all.is_empty() => {
+            if text[all.clone()].starts_with('{')
+                && let Some(rows) = frames::rows(text, all.clone())?
+            {
+                return fill(rows.iter().zip(1..).map(|(row, number)| (Place::at(number), &row[..])));
+            }
             match find_array(text, all.clone())? {
                 Some(array) => rows(text, children(text, array)),
                 None => rows(text, [all].into_iter()),
@@ -34,6 +41,23 @@ pub(super) fn read(text: &str) -> Result<Table, ReadError> {
     }
 }
 
+/// Python writes a missing number as a bare `NaN`, which JSON lacks.
+fn nan_as_null(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") {
+        return text.into();
+    }
+    let (mut mended, mut is_quoted, mut is_escaped) = (String::new(), false, false);
+    for c in text.chars() {
+        mended.push(c);
+        is_quoted = c != '\n' && is_quoted != (c == '"' && !is_escaped);
+        is_escaped = c == '\\' && !is_escaped;
+        if !is_quoted && mended.ends_with("NaN") {
+            mended.replace_range(mended.len() - "NaN".len().., "null");
+        }
+    }
+    mended.into()
+}
+
 /// The span of the value that starts at `start`.
 fn value_at(text: &str, start: usize) -> serde_json::Result<Range<usize>> {
     let mut values = Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
@@ -42,7 +66,7 @@ fn value_at(text: &str, start: usize) -> serde_json::Result<Range<usize>> {
 }
 
 /// The spans of a valid array's elements, or of a valid object's keys and values in turn.
-fn children(text: &str, parent: Range<usize>) -> impl Iterator<Item = Range<usize>> + Clone {
+pub(super) fn children(text: &str, parent: Range<usize>) -> impl Iterator<Item = Range<usize>> + Clone {
     let mut end = parent.start + 1;
     std::iter::from_fn(move || {
         let start = end
@@ -89,14 +113,23 @@ fn fill<'a>(rows: impl Iterator<Item = (Place, &'a str)> + Clone) -> Result<Tabl
         return Err(ReadError::TooMany);
     }
     let mut builder = Builder::default();
-    for (place, json) in rows {
-        let mut value = parse(json).map_err(|cause| place.error(cause))?;
-        let fields = value.as_object_mut().ok_or_else(|| place.error(LAYOUTS))?;
+    let mut rows = rows.peekable();
+    while let Some((place, json)) = rows.next() {
         builder.row = builder.table.add_row(place)?;
-        if let Some(extras) = Extras::take(fields) {
+        let mut fields = match parse(json) {
+            Ok(Value::Object(fields)) => fields,
+            // At the top it means another layout, and at the end a file that is cut short.
+            Err(cause) if builder.row == 0 || rows.peek().is_none() => return Err(place.error(cause)),
+            Ok(_) if builder.row == 0 => return Err(place.error(LAYOUTS)),
+            other => {
+                builder.table.add_misfit(builder.row, other.err().unwrap_or(LAYOUTS.into()));
+                continue;
+            }
+        };
+        if let Some(extras) = Extras::take(&mut fields) {
             builder.table.extras.append(builder.row, &extras);
         }
-        builder.write(&mut String::new(), &value, false)?;
+        builder.write(&mut String::new(), &Value::Object(fields), false)?;
     }
     Ok(builder.table)
 }

@@ -7,10 +7,11 @@ use parquet::basic::Compression;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::file::metadata::ParquetMetaData;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::FileReader;
 use parquet::schema::types::{ColumnDescriptor, Type};
 use serde_json::Value;
 
+use super::zstd_pages::ParquetFile;
 use crate::table::{BYTES, MAX_CELLS, MAX_UNPACKED_BYTES, Table, check_size};
 use crate::{Place, ReadError};
 
@@ -21,15 +22,15 @@ pub(crate) fn malformed(cause: impl ToString) -> ReadError {
 }
 
 /// The file and its number of rows, if it is within the limits.
-pub(crate) fn open(bytes: Vec<u8>) -> Result<(SerializedFileReader<Bytes>, usize), ReadError> {
+pub(crate) fn open(bytes: Vec<u8>) -> Result<(ParquetFile, usize), ReadError> {
     let length = bytes.len();
-    let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(malformed)?;
+    let file = ParquetFile::new(Bytes::from(bytes)).map_err(malformed)?;
     let rows = check_declared(file.metadata(), length)?;
     check_pages(&file)?;
     Ok((file, rows))
 }
 
-pub(crate) fn read(&(ref file, rows): &(SerializedFileReader<Bytes>, usize)) -> Result<Table, ReadError> {
+pub(crate) fn read(&(ref file, rows): &(ParquetFile, usize)) -> Result<Table, ReadError> {
     let about = file.metadata().file_metadata();
     let hub = about.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "huggingface");
     let hub = hub.and_then(|pair| pair.value.as_deref()).filter(|json| json.len() <= super::MAX_ROW_BYTES);
@@ -73,15 +74,11 @@ fn check_declared(metadata: &ParquetMetaData, length: usize) -> Result<usize, Re
             return Err(malformed("a column lies outside the file"));
         }
         let codec = match chunk.compression() {
-            Compression::ZSTD(_) if cfg!(target_family = "wasm") => "Zstandard",
             Compression::BROTLI(_) => "Brotli",
             Compression::LZO => "LZO",
             _ => continue,
         };
-        let remedy = match codec {
-            "Zstandard" => "Use the command line, or save it with Snappy or gzip",
-            _ => "Save it with Snappy or gzip",
-        };
+        let remedy = "Save it with Snappy, gzip or Zstandard";
         return Err(ReadError::Unsupported { what: format!("Parquet compressed with {codec}"), remedy });
     }
     Ok(rows)

@@ -4,8 +4,10 @@ use std::io::{self, Cursor, Read};
 
 use brittle_core::data::mapping::Mapping;
 use brittle_core::format::quote;
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
+use ssfmt::{DateSystem, FormatOptions};
 
+use super::Numbers;
 use super::grid::{self, Record, TOP_ROWS};
 use crate::table::{MAX_COLUMNS, MAX_UNPACKED_BYTES, Table};
 use crate::{Place, ReadError};
@@ -19,7 +21,7 @@ fn malformed(cause: impl ToString) -> ReadError {
 }
 
 /// The sheet that `mapping` names, or else the first that looks most like data.
-pub(super) fn read(bytes: &[u8], mapping: &Mapping) -> Result<Table, ReadError> {
+pub(super) fn read(bytes: &[u8], mapping: &Mapping, numbers: Numbers) -> Result<Table, ReadError> {
     check_archive(bytes)?;
     let mut book = Workbook::new(Cursor::new(bytes)).map_err(malformed)?;
     let shown = (book.sheets_metadata().iter())
@@ -34,7 +36,7 @@ pub(super) fn read(bytes: &[u8], mapping: &Mapping) -> Result<Table, ReadError> 
         }
         None => {
             let rate = |sheet: &&String| {
-                let top = records(&mut book, sheet).into_iter().flatten().take(TOP_ROWS);
+                let top = records(&mut book, sheet, numbers).into_iter().flatten().take(TOP_ROWS);
                 let (has_header, mmlu_rows, even_rows) =
                     grid::merit(&top.map_while(Result::ok).collect::<Vec<_>>(), mapping);
                 if has_header || mmlu_rows > 0 { TOP_ROWS + 1 } else { even_rows }
@@ -42,7 +44,7 @@ pub(super) fn read(bytes: &[u8], mapping: &Mapping) -> Result<Table, ReadError> 
             sheets.iter().rev().max_by_key(rate).ok_or(ReadError::Empty)?
         }
     };
-    let mut table = grid::read(records(&mut book, sheet)?, mapping)?;
+    let mut table = grid::read(records(&mut book, sheet, numbers)?, mapping)?;
     table.sheet = Some(sheet.clone());
     table.sheets = sheets;
     Ok(table)
@@ -70,19 +72,30 @@ fn check_archive(bytes: &[u8]) -> Result<(), ReadError> {
 fn records(
     book: &mut Workbook,
     sheet: &str,
+    numbers: Numbers,
 ) -> Result<impl Iterator<Item = Result<Record, ReadError>>, ReadError> {
+    let date_system = if book.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
+    let options = FormatOptions { date_system, ..FormatOptions::default() };
     let mut reader = book.worksheet_cells_reader(sheet).map_err(malformed)?;
-    let cells = std::iter::from_fn(move || reader.next_cell().transpose()).fuse();
-    let mut cells = cells
-        .map(|cell| cell.map(|cell| (cell.get_position(), text(cell.get_value()))))
-        .filter(|cell| !matches!(cell, Ok((_, text)) if text.is_empty()))
-        .peekable();
+    let cells = std::iter::from_fn(move || {
+        let cell = reader.next_cell_with_style_id().transpose()?;
+        Some(cell.map(|(cell, style)| {
+            let style = reader.styles().get(style).filter(|_| numbers == Numbers::Shown);
+            let stored = text(cell.get_value());
+            match style.and_then(|style| shown(cell.get_value(), style, &options)) {
+                Some(shown) if shown != stored => (cell.get_position(), (shown, true)),
+                _ => (cell.get_position(), (stored, false)),
+            }
+        }))
+    });
+    let mut cells =
+        cells.fuse().filter(|cell| !matches!(cell, Ok((_, (text, _))) if text.is_empty())).peekable();
     Ok(std::iter::from_fn(move || {
         let row = cells.peek()?.as_ref().map_or(0, |((row, _), _)| *row);
-        let mut record = Record { place: Place::at((row as usize).saturating_add(1)), cells: Vec::new() };
+        let mut record = Record::new(Place::at((row as usize).saturating_add(1)), Vec::new());
         let mut bytes = 0;
         while let Some(cell) = cells.next_if(|cell| !matches!(cell, Ok(((other, _), _)) if *other != row)) {
-            let (column, text) = match cell {
+            let (column, (text, is_altered)) = match cell {
                 Ok(((_, column), text)) if (column as usize) < MAX_COLUMNS => (column as usize, text),
                 Ok(_) => return Some(Err(ReadError::TooWide)),
                 Err(error) => return Some(Err(malformed(error))),
@@ -94,9 +107,33 @@ fn records(
             }
             record.cells.resize(record.cells.len().max(column + 1), String::new());
             record.cells[column] = text;
+            record.altered.extend(is_altered.then_some(column));
         }
         Some(Ok(record))
     }))
+}
+
+/// A number or a date in its cell's format, if that has one of its own.
+fn shown(value: &DataRef, style: &Style, options: &FormatOptions) -> Option<String> {
+    /// General, text, and the dates that each computer shows in its own language's way.
+    const UNFORMATTED: [u32; 4] = [0, 49, 14, 22];
+    const MAX_CODE_BYTES: usize = 255;
+    let number = match value {
+        DataRef::Int(number) => *number as f64,
+        DataRef::Float(number) => *number,
+        DataRef::DateTime(time) => time.as_f64(),
+        _ => return None,
+    };
+    let format = style.number_format.as_ref()?;
+    let code = &format.format_code;
+    let is_unformatted =
+        format.format_id.is_some_and(|id| UNFORMATTED.contains(&id)) || code.eq_ignore_ascii_case("general");
+    if is_unformatted || code.len() > MAX_CODE_BYTES {
+        return None;
+    }
+    let shown = ssfmt::format(number, code, options).ok()?;
+    // Formats pad with spaces to line the cells up.
+    Some(shown.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|shown| !shown.is_empty())
 }
 
 fn text(value: &DataRef) -> String {

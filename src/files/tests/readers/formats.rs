@@ -5,7 +5,7 @@ use brittle_core::item::Item;
 use brittle_core::query::{Form, Shot};
 use brittle_files::{FileSet, group_files, read_aligned};
 
-use crate::{answers, assert_fails, assert_refused, fixture, mapping, read, read_with};
+use crate::{answers, assert_fails, assert_refused, fixture, mapping, noted, read, read_with};
 
 const QUIZ: &str = "\"Ice, when warm, does what?\",melts,burns,sings,A\nWhich is a half?,7,0.3,0.5,C";
 const ROWS: [&str; 2] = [
@@ -15,7 +15,7 @@ const ROWS: [&str; 2] = [
 
 #[test]
 fn parquet_and_xlsx_give_the_items_of_the_same_csv() {
-    let parquet = ["mmlu-snappy", "mmlu-gzip", "mmlu-lz4", "mmlu-zstd", "arc", "ai2"];
+    let parquet = ["mmlu-snappy", "mmlu-gzip", "mmlu-lz4", "mmlu-zstd", "mmlu-zstd-v2", "arc", "ai2"];
     for name in parquet.map(|name| format!("{name}.parquet")).into_iter().chain(["quiz.xlsx".into()]) {
         assert_eq!(read_with(fixture(&name), "").items.expect(&name), read(QUIZ), "{name}");
     }
@@ -29,15 +29,68 @@ fn every_shape_of_json_gives_the_items_of_the_same_csv() {
         format!("{first}\n{second}\n"),
         format!("{first}\n{ai2}\n"),
         format!("[{first},{second}]"),
+        format!("{first}\n{}", second.replace('}', r#","score":NaN,"note":"\"NaN"}"#)),
         format!(" [\n  {first},\n  {second}\n]\n"),
         format!("{{\"version\":1.5,\"authors\":[\"Kim\"],\"data\":[{first},{second}]}}"),
         format!("{{\n  \"questions\" : [\n{first},\n{second}], \"n\": 2\n}}"),
     ] {
         assert_eq!(read(&text), read(QUIZ), "{text}");
     }
-    assert_refused(&format!("[\n{first},\n\n{{}}]"), "Row 2 (line 4): it has no “answer”");
+    assert_refused(&format!("[\n{first},\n\n{{}}]"), "Row 2 (line 4): the question is empty");
     assert_refused(&format!("[{first},{second}"), "not valid JSON");
     assert_refused(&format!("{{\"train\":[{first}],\"test\":[{second}]}}"), "“train” and “test”");
+}
+
+#[test]
+fn every_way_that_pandas_writes_json_gives_the_same_items() {
+    for text in [
+        r#"{"text":{"0":"so so","1":"fine"},"label":{"0":0,"1":1}}"#,
+        r#"{"text":{"b":"so so","a":"fine"},"label":{"b":0,"a":1}}"#,
+        r#"{"0":{"text":"so so","label":0},"1":{"text":"fine","label":1}}"#,
+        r#"{"b":{"text":"so so","label":0},"a":{"text":"fine","label":1}}"#,
+        r#"{"columns":["text","label"],"index":[0,1],"data":[["so so",0],["fine",1]]}"#,
+        r#"{"text":["so so","fine"],"label":[0,1]}"#,
+    ] {
+        assert_eq!(read(text), read("text,label\nso so,0\nfine,1"), "{text}");
+    }
+}
+
+#[test]
+fn compressed_files_are_unpacked() {
+    for name in ["quiz.jsonl.gz", "quiz.jsonl.zst"] {
+        let bytes = fixture(name);
+        assert_eq!(brittle_files::read_items(name, &bytes).unwrap(), read(QUIZ), "{name}");
+        assert_fails(read_with(&bytes[..bytes.len() / 2], ""), "cut short");
+    }
+}
+
+#[test]
+fn the_encoding_is_found() {
+    for (encoding, text) in [
+        (encoding_rs::WINDOWS_1252, "What’s a café’s price?,2 €,crème brûlée,A"),
+        (encoding_rs::WINDOWS_1252, "Which is a French dessert?,borscht,sushi,crème brûlée,C"),
+        (
+            encoding_rs::WINDOWS_1252,
+            "Welche Größe hat die Straße?,größer,kürzer,A\nWer läuft?,Jürgen,Björn,B",
+        ),
+        (
+            encoding_rs::WINDOWS_1250,
+            "Która rzeka jest najdłuższa?,Wisła,Łódź,A\nCo się świeci?,księżyc,żółw,A",
+        ),
+        (encoding_rs::WINDOWS_1251, "Какая река самая длинная?,Волга,Нева,A"),
+        (encoding_rs::SHIFT_JIS, "日本の首都はどこですか,東京です,大阪です,A"),
+    ] {
+        assert_eq!(read_with(encoding.encode(text).0, "").items.unwrap(), read(text), "{text}");
+    }
+}
+
+#[test]
+fn a_workbooks_cells_are_read_as_it_shows_them() {
+    let (items, notes) = noted(read_with(fixture("shown.xlsx"), ""));
+    assert_eq!(items[0].options, ["50%", "1/3", "$2.50", "1,200"]);
+    assert_eq!(items[1].options, ["4-Mar", "007", "9:30 AM", "0.25"]);
+    assert_eq!((answers(&items), notes.is_corrected), (vec!["50%", "0.25"], true));
+    assert!(!noted(read_with(fixture("quiz.xlsx"), "")).1.is_corrected);
 }
 
 #[test]

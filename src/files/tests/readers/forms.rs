@@ -2,7 +2,7 @@
 
 use brittle_core::query::Form;
 
-use crate::{answers, assert_fails, assert_refused, read, read_with};
+use crate::{answers, assert_fails, assert_left_out, assert_refused, read, read_with};
 
 #[test]
 fn a_passage_stands_before_its_question() {
@@ -10,7 +10,10 @@ fn a_passage_stands_before_its_question() {
     assert_eq!(items[0].question, "Ice is frozen.\nQuestion: is ice cold?");
     assert_eq!((items[0].form, items[0].options.join(" "), items[0].gold), (Form::Reply, "no yes".into(), 1));
     assert_eq!(read("context,question,A,B,answer\nText.,Q?,p,q,A")[0].question, "Text.\nQ?");
-    assert_refused("question,answer\nP?,yes\nQ?,No\nR?,yse", "Row 4: the answer “yse” is neither yes nor no");
+    assert_left_out(
+        "question,answer\nP?,yes\nQ?,No\nR?,yse",
+        "Row 4: the answer “yse” is neither yes nor no",
+    );
 }
 
 #[test]
@@ -32,14 +35,19 @@ fn labelled_texts_are_read_with_or_without_a_header() {
 #[test]
 fn a_stray_cell_changes_neither_the_classes_nor_the_form() {
     for (text, expected) in [
-        ("text,label\na,0\nb,NaN\nc,1", "Row 3: the label “NaN” is unlike the others"),
-        ("text,label\na,1\nb,0\nc,1\nd,1\nTotal,3", "Row 6: the label “3” is unlike the others"),
-        ("It was fine.\t\nso so\t0\nvery good\t1", "Row 1: the answer, in column 2, is missing"),
-        ("question;answer\nP?;4\nQ?;1200,5", "Row 3: the answer “1200,5” is not a number"),
-        ("question,answer\nP?,4\nQ?,(7)", "Row 3: the answer “(7)” is not a number"),
+        ("text,label\na,0\nb,NaN\nc,1", "Row 3: the label “NaN” means that there is none"),
+        ("text,label\na,1\nb,0\nc,1\nd,1\nTotal,3", "Row 6: it is a total"),
+        ("text,label\na,1\nb,0\nTotal,1", "Row 4: it is a total"),
+        ("text,label\na,1\nb,0\nc,1\nd,1\nSumme,3", "Row 6: the label “3” is not among the classes"),
+        ("text,label\na,good\nb,#N/A\nc,bad", "Row 3: the label “#N/A” means that there is none"),
+        ("text,label\n,points\na,good\nc,bad", "Row 2: the question is empty"),
+        ("It was fine.\t\nso so\t0\nvery good\t1", "Row 1: it has no answer in “column 2”"),
     ] {
-        assert_refused(text, expected);
+        assert_eq!(assert_left_out(text, expected)[0].options.len(), 2, "{text}");
     }
+    let sums =
+        assert_left_out("question,answer\nP?,4\nQ?,(7)\nR?,5", "Row 3: the answer “(7)” is not a number");
+    assert_eq!(sums[0].form, Form::Number);
     assert_eq!(answers(&read("text,label\na,1.0e+00\nb,0E+00")), ["1", "0"]);
 }
 
@@ -57,6 +65,29 @@ fn classes_take_their_names_by_name_number_or_order() {
         assert_eq!(answers(&read(labels).items.unwrap()), ["good", "bad"], "{labels:?}");
     }
     assert_fails(read(["-1", "-1"]), "hides its labels");
+}
+
+#[test]
+fn classes_are_matched_to_their_labels_in_any_order() {
+    let items = |pairs| read_with("text,label\nfine,pos\ndull,neg", pairs).items.unwrap();
+    for pairs in ["classes=positive,negative", "classes=pos:positive,neg:negative"] {
+        assert_eq!(
+            (items(pairs)[0].options.join(" "), items(pairs)[0].gold),
+            ("positive negative".into(), 0)
+        );
+    }
+    assert_eq!(items("classes=pos,neg")[1].gold, 1, "the labels themselves give the order");
+    assert_eq!(read_with("text,label\na,4\nb,0", "classes=bad,good").preview.unwrap().labels, ["0", "4"]);
+    assert_fails(read_with("text,label\na,4\nb,0", "classes=0:bad,4:bad"), "both named “bad”");
+}
+
+#[test]
+fn one_class_may_be_spelt_in_several_ways() {
+    let table = |odd: &str| read(&format!("text,label\na,{odd}\nb,très bon\nc,bad\nd,très bon"));
+    for odd in ["Très Bon", "TRÈS BON", "très bon.", "tre\u{300}s bon", "très\u{a0}bon", "ｔｒès bon"]
+    {
+        assert_eq!(table(odd), table("très bon"), "{odd}");
+    }
 }
 
 #[test]

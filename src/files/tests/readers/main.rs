@@ -2,13 +2,17 @@
 
 mod formats;
 mod forms;
+mod layouts;
+mod left_out;
 mod limits;
 mod mappings;
 mod questions;
+mod several;
 
 use std::path::Path;
 
 use brittle_core::data::mapping::Mapping;
+use brittle_core::data::notes::ReadNotes;
 use brittle_core::item::Item;
 use brittle_files::{Reading, read_items};
 use proptest::test_runner::{Config, RngSeed};
@@ -37,6 +41,19 @@ fn read_with(bytes: impl AsRef<[u8]>, pairs: &str) -> Reading {
 
 fn read(text: &str) -> Vec<Item> {
     read_items("file", text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[track_caller]
+fn noted(reading: Reading) -> (Vec<Item>, ReadNotes) {
+    (reading.items.unwrap(), reading.preview.unwrap().notes)
+}
+
+/// Asserts that one row of `text` is left out, for this cause, and returns the other rows' items.
+#[track_caller]
+fn assert_left_out(text: &str, expected: &str) -> Vec<Item> {
+    let (items, notes) = noted(read_with(text, ""));
+    assert!(notes.left_out == 1 && notes.causes[0].contains(expected), "{notes:?}\nlacks: {expected}");
+    items
 }
 
 #[track_caller]

@@ -26,6 +26,12 @@ fn a_file_that_is_not_understood_has_a_preview_and_can_be_mapped() {
 }
 
 #[test]
+fn a_row_of_group_names_is_not_taken_for_the_header() {
+    let file = "Ort,Körper,,Ergebnis,\nStadt,Alter,Größe,Tage,Ausgang\nUlm,63,170,4,gut\nHof,40,181,2,gut";
+    assert_eq!(read_with(file, "header=yes").preview.unwrap().columns[..2], ["Stadt", "Alter"]);
+}
+
+#[test]
 fn a_preview_has_five_short_rows_and_the_mapping_in_effect() {
     let rows: String = (0..9).map(|n| format!("{},{},,\n", "x".repeat(500), n % 2)).collect();
     let preview = read_with(format!("text,label,n,n\n{rows}"), "id=-").preview.unwrap();
@@ -46,9 +52,19 @@ fn what_is_given_overrides_what_would_be_detected() {
 }
 
 #[test]
+fn answers_that_could_be_read_in_two_ways_are_read_as_the_mapping_says() {
+    let file = "question,A,B,C,answer\nQ?,2,3,1,1\nR?,2,3,1,2";
+    assert_fails(read_with(file, ""), "answers=text or answers=from-0");
+    for (style, expected) in [("text", ["1", "2"]), ("from-0", ["3", "1"]), ("from-1", ["2", "3"])] {
+        assert_eq!(answers(&read_with(file, &format!("answers={style}")).items.unwrap()), expected);
+    }
+}
+
+#[test]
 fn a_mapping_is_set_from_text_and_checked() {
-    let full =
-        mapping("question=q passage=p options=a,b answer=k id=- form=reply header=no classes=x,y sheet=s");
+    let full = mapping(
+        "question=q passage=p pair=h options=a,b answer=k answers=from-1 id=- form=reply header=no classes=x,y sheet=s",
+    );
     let mut copy = Mapping::default();
     for (key, _) in Mapping::KEYS {
         copy.set(key, &full.get(key)).unwrap();
@@ -58,6 +74,7 @@ fn a_mapping_is_set_from_text_and_checked() {
         ("colour", "red"),
         ("form", "pick"),
         ("header", "2"),
+        ("answers", "from-2"),
         ("classes", "one"),
         ("options", "a,a"),
         ("options", "a,,b"),
@@ -80,7 +97,7 @@ proptest! {
 
     #[test]
     fn the_mapping_in_effect_gives_the_same_items(
-        header in "(|question,A,B,answer|text,label,x,y|question,answer,passage,id|prompt,distractor1,distractor2,key)",
+        header in "(|question,A,B,answer|text,label,x,y|question,answer,passage,id|premise,hypothesis,label|input,output,instruction,context|prompt,distractor1,distractor2,key)",
         rows in proptest::collection::vec("(Q\\?|so so),(p|yes|0|1|A)(,(q|no|2),(A|B|0|p))?", 1..4),
         pairs in "(|form=text|form=label|header=no|header=yes|classes=x,y|answer=2|options=3,2|question=3)",
     ) {

@@ -23,6 +23,10 @@ fn every_way_of_saving_a_table_gives_the_same_items() {
         format!("My quiz\n\n{headerless}"),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\r"),
+        format!("```csv\n{CLEAN}```\n"),
+        "A, question, B, C, answer\nmelts, \"Ice, when warm, does what?\", burns, sings, A\nAnn, Who wrote?, Bo, Cy, C".into(),
+        CLEAN.replace(",A\n", ",A) melts\n").replace(",C\n", ",Cy.\n"),
+        CLEAN.replace(",A\n", ",Ａ\n"),
         CLEAN.replace('\n', ",,\n,,,,\n\n"),
         format!("Quiz 3,,,,\nExported,today,by,Kim\n\n{CLEAN}"),
         CLEAN.replace("question,A,B,C,answer", " QUESTION ,Option a,Option b,Option c,Correct Answer"),
@@ -39,6 +43,18 @@ fn every_way_of_saving_a_table_gives_the_same_items() {
     }
     let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(hash(&read_items("file.txt", &utf16).unwrap()), hash(&expected));
+}
+
+#[test]
+fn a_subject_may_follow_the_answer_and_be_spelt_in_several_ways() {
+    let rows =
+        ["pets", "Pets", "pets.", "pets", "rivers"].map(|subject| format!("Which is it?,p,q,B,{subject}\n"));
+    let items = read(&rows.concat());
+    assert_eq!((items[0].options.len(), items[0].gold), (2, 1));
+    assert_eq!(
+        Vec::from_iter(items.iter().map(|item| &item.tags["column 5"])),
+        ["pets", "pets", "pets", "pets", "rivers"]
+    );
 }
 
 #[test]
@@ -108,8 +124,7 @@ fn a_bad_file_names_its_row_and_the_cause() {
     for (text, expected) in [
         ("Q?,p,q,A\n\nR?,p,q,E\n", "Row 3: the answer “E” is not a letter from A to B"),
         ("\"Two\nlines?\",p,q,A\nR?,p,q,\n", "Row 2 (line 3): the answer, in column 4, is missing"),
-        ("Ice, warm?,p,q,A\nR?,p,q,B\nS?,p,q,B", "Row 1: it has 5 cells, but the table has 4 columns"),
-        ("Q?,p,q,A\n\"R?,p,q,B\nS?,p,q,B", "Row 2: the answer, in column 4, is missing"),
+        ("Q?,p,q,A\n\"R?,p,q,B\nS?,p,q,B", "Row 2: it lacks cells and runs on"),
         ("Q?,p,,r,A", "Row 1: option B is empty"),
         ("Q?,p,q,A\n,p,q,A", "Row 2: the question is empty"),
         ("0,Q?,p,q,A\n1,R?,p,q,B", "row numbers"),
@@ -119,7 +134,6 @@ fn a_bad_file_names_its_row_and_the_cause() {
         ("question,A,B,a,answer\nQ?,p,q,r,A", "mean the same"),
         ("question,A,B,C,answer\nQ?,p,q,r,1\nR?,p,q,r,2", "Row 2: the answer “1” could be"),
         ("question,A,B,C,answer\nQ?,3,2,1,3", "could be the option’s text"),
-        ("id,question,A,B,answer\n7,Q?,p,q,A\n7,R?,p,q,A", "Row 3: the id “7” is already used in row 2"),
         ("Frage,erste,zweite,Antwort\nQ?,p,q,A", "Row 1: expected a header"),
         ("question,A,B,answer\n", "no questions"),
         (" \n", "no questions"),
@@ -136,7 +150,7 @@ fn a_bad_file_names_its_row_and_the_cause() {
     ] {
         assert_refused(text, expected);
     }
-    assert!(matches!(read_items("file", b"Q?,p,q,A\ncaf\xe9?,p,q,A"), Err(ReadError::NotText(2))));
+    assert!(matches!(read_items("file", b"Q?,p,q,A\nR?\0,p,q,A"), Err(ReadError::NotText(2))));
 }
 
 proptest! {

@@ -25,7 +25,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let given = || app.setup.data.iter().map(|set| &set.pin).filter(|pin| pin.source != Source::Builtin);
     let own = given().map(|pin| offer(link, pin.label(), is_current(pin), Edit::Data(pin.clone())));
     let remote =
-        HubSet::ALL.into_iter().filter(|set| given().all(|pin| pin.name != set.path)).map(|set| Offer {
+        HubSet::ALL.into_iter().filter(|set| given().all(|pin| !set.is_at(&pin.name))).map(|set| Offer {
             label: format!("{} (downloads from {})", set.label, hub::host()),
             chosen: false,
             choose: link.callback(move |()| Msg::File(FileMsg::Hub(set.id.into()))),
@@ -38,6 +38,10 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let scorings = Scoring::ALL.map(|scoring| {
         offer(link, scoring.label(), scoring == prompt.scoring, Edit::Prompt(Prompt { scoring, ..prompt }))
     });
+    let intake = app.intake.as_ref().filter(|intake| intake.gave(pinned));
+    let preview = intake.and_then(|intake| intake.preview.as_ref());
+    let warnings = preview.map(|(_, preview)| preview.notes.warnings()).unwrap_or_default();
+    let on_files = link.callback(|files| Msg::File(FileMsg::Given(files, Purpose::Open)));
     let on_limit = link.callback(|limit| Msg::Edit(Edit::Limit(limit)));
     html! {
         <>
@@ -46,13 +50,15 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
                 <Number label="How many" value={experiment.limit} min=1 placeholder="all" on_change={on_limit} />
             </div>
             <p class="help">{ current.map(help).unwrap_or_default() }</p>
+            { for warnings.into_iter().map(|(_, warning)| html! { <p class="note warning">{ warning }</p> }) }
             if current.is_none_or(|set| set.items.iter().any(|item| item.form.is_choice())) {
                 { select("Scored by", scorings) }
                 <p class="help">{ prompt.scoring.help() }</p>
             }
             <div class="drop">
-                { file_button("Use your own file", Pick::Data, link.callback(|files| Msg::File(FileMsg::Given(files, Purpose::Open)))) }
-                <span class="help">{ "or drop it here: CSV, JSON, xlsx, Parquet or a report" }</span>
+                { file_button("Use your own file", Pick::Data, on_files.clone()) }
+                { file_button("Use a folder of files", Pick::Folder, on_files) }
+                <span class="help">{ "or drop them here: CSV, JSON, xlsx, Parquet or a report" }</span>
             </div>
             <details class="aside">
                 <summary>{ "Another data set on the Hub" }</summary>

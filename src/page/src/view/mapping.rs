@@ -1,6 +1,7 @@
 //! The top of the last data file, where the user corrects how its columns are read.
 
-use brittle_core::data::mapping::{Mapping, Preview};
+use brittle_core::data::mapping::{AnswerStyle, Mapping, Preview};
+use brittle_core::format::quote;
 use brittle_core::query::Form;
 use web_sys::HtmlInputElement;
 use yew::html::Scope;
@@ -14,10 +15,11 @@ use crate::state::Intake;
 type Role = fn(&mut Mapping) -> &mut Option<String>;
 
 /// Each with its label, and whether a file can do without it.
-const ROLES: [(&str, Role, bool); 4] = [
+const ROLES: [(&str, Role, bool); 5] = [
     ("Question column", |mapping| &mut mapping.question, false),
     ("Answer column", |mapping| &mut mapping.answer, false),
     ("Passage column", |mapping| &mut mapping.passage, true),
+    ("Pair’s second text", |mapping| &mut mapping.pair, true),
     ("Id column", |mapping| &mut mapping.id, true),
 ];
 
@@ -28,17 +30,23 @@ pub fn view(app: &App, link: &Scope<App>, is_wanted: bool) -> Html {
     else {
         return Html::default();
     };
-    let panel = Panel { own: mapping, preview, link };
+    let panel = Panel { given: mapping, preview, link };
     html! {
         <section class="panel beside">
             <details open={is_wanted || error.is_some()}>
                 <summary><h2>{ format!("How {name} is read") }</h2></summary>
-                <fieldset class="mapping" aria-label="Column mapping" disabled={app.runner.is_running() || app.desk.errand.is_some()}>
-                    <div class="roles">{ panel.shape() }{ for ROLES.map(|role| panel.role(role)) }{ panel.classes() }</div>
+                // While the file is read again it is only busy: disabling a control takes the keyboard's focus from it.
+                <fieldset class="mapping" aria-label="Column mapping" disabled={app.runner.is_running()} aria-busy={app.desk.errand.is_some().to_string()}>
+                    <div class="roles">
+                        { panel.shape() }
+                        { for ROLES.map(|role| panel.role(role)) }
+                        { panel.answers(error.is_some()) }
+                        { panel.classes() }
+                    </div>
                     if let Some(error) = error.as_ref().filter(|_| app.desk.notice.is_none()) { <p class="note warning">{ error }</p> }
                     { panel.rows() }
                     <div class="actions">
-                        <button disabled={mapping.is_empty()} onclick={panel.read(Mapping::default()).reform(drop)}>{ "Detect again" }</button>
+                        <button onclick={panel.read(Mapping::default()).reform(drop)}>{ "Detect again" }</button>
                         <span class="help">{ "A link keeps your corrections." }</span>
                     </div>
                 </fieldset>
@@ -49,7 +57,7 @@ pub fn view(app: &App, link: &Scope<App>, is_wanted: bool) -> Html {
 
 struct Panel<'a> {
     /// What the user has set; the preview also has what was detected.
-    own: &'a Mapping,
+    given: &'a Mapping,
     preview: &'a Preview,
     link: &'a Scope<App>,
 }
@@ -60,7 +68,7 @@ impl Panel<'_> {
     }
 
     fn offer(&self, label: &str, chosen: bool, change: impl FnOnce(&mut Mapping)) -> Offer {
-        let mut mapping = self.own.clone();
+        let mut mapping = self.given.clone();
         change(&mut mapping);
         Offer { label: label.into(), chosen, choose: self.read(mapping) }
     }
@@ -73,13 +81,14 @@ impl Panel<'_> {
             self.offer(name, used.sheet.as_ref() == Some(name), |mapping| *mapping = fresh)
         });
         let headers = [(true, "is a header"), (false, "is data")].map(|(header, label)| {
-            let fresh = Mapping { header: Some(header), sheet: self.own.sheet.clone(), ..Mapping::default() };
+            let fresh =
+                Mapping { header: Some(header), sheet: self.given.sheet.clone(), ..Mapping::default() };
             self.offer(label, used.header == Some(header), |mapping| *mapping = fresh)
         });
         let forms = Mapping::FORMS.map(|(form, _, label)| {
             self.offer(label, used.form == Some(form), |mapping| {
                 mapping.form = Some(form);
-                mapping.classes.clear();
+                (mapping.classes, mapping.answers) = (Vec::new(), None);
             })
         });
         html! {
@@ -93,7 +102,10 @@ impl Panel<'_> {
 
     fn role(&self, (label, role, is_optional): (&'static str, Role, bool)) -> Html {
         let used = role(&mut self.preview.mapping.clone()).take().unwrap_or(Mapping::NONE.into());
-        let columns = self.preview.columns.iter().map(|name| (&name[..], &name[..]));
+        // A passage may be made of several columns.
+        let several =
+            Some(&used).filter(|used| *used != Mapping::NONE && !self.preview.columns.contains(used));
+        let columns = self.preview.columns.iter().chain(several).map(|name| (&name[..], &name[..]));
         let offers = is_optional.then_some(("none", Mapping::NONE)).into_iter().chain(columns);
         select(
             label,
@@ -103,36 +115,60 @@ impl Panel<'_> {
         )
     }
 
-    fn classes(&self) -> Html {
-        let (own, used) = (self.own.clone(), &self.preview.mapping);
-        let onchange = self.link.callback(move |event: Event| {
-            let text = event.target_unchecked_into::<HtmlInputElement>().value();
-            let names = text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from);
-            Msg::File(FileMsg::Map(Mapping { classes: names.collect(), ..own.clone() }))
+    /// How the answers name their options, where that was worked out or could not be.
+    fn answers(&self, has_error: bool) -> Html {
+        let used = &self.preview.mapping;
+        let styles = AnswerStyle::ALL.map(|style| {
+            self.offer(style.label(), used.answers == Some(style), |mapping| mapping.answers = Some(style))
         });
         html! {
+            if used.answers.is_some() || has_error && !used.options.is_empty() {
+                <div class="wide">{ select("An answer is", styles) }</div>
+            }
+        }
+    }
+
+    fn classes(&self) -> Html {
+        let Preview { mapping: used, labels, .. } = self.preview;
+        let given = self.given.clone();
+        let on_names =
+            self.link.callback(move |classes| Msg::File(FileMsg::Map(Mapping { classes, ..given.clone() })));
+        let reversed = Vec::from_iter(used.classes.iter().rev().cloned());
+        let matches = labels.iter().zip(&used.classes).map(|(label, entry)| {
+            let name = entry.strip_prefix(&format!("{label}:")).unwrap_or(entry);
+            format!("{} as {}", quote(label), quote(name))
+        });
+        let help = if labels.is_empty() || *labels == used.classes {
+            "Put commas between the names, or write each as label:name.".into()
+        } else {
+            format!("The file’s labels are read so: {}.", Vec::from_iter(matches).join(", "))
+        };
+        html! {
             if used.form.is_some_and(Form::has_classes) {
-                <label class="field wide">
-                    <span>{ "Class names, in the labels’ order" }</span>
-                    <input value={used.classes.join(", ")} placeholder="negative, positive" {onchange} />
-                </label>
+                <div class="wide classes">
+                    <ClassNames names={used.classes.join(", ")} on_names={on_names.clone()} />
+                    <button disabled={reversed.is_empty()} onclick={on_names.reform(move |_| reversed.clone())}>{ "Reverse" }</button>
+                    <p class="help">{ help }</p>
+                </div>
             }
         }
     }
 
     fn rows(&self) -> Html {
         let Preview { columns, rows, mapping: used, .. } = self.preview;
+        // The preview lags behind a tick until the file has been read again.
+        let ticked = if self.given.options.is_empty() { &used.options } else { &self.given.options };
         let heading = |name: &String| {
-            let is_option = |column: &&String| used.options.contains(column) != (*column == name);
+            let is_option = |column: &&String| ticked.contains(column) != (*column == name);
             let mut options: Vec<_> = columns.iter().filter(is_option).cloned().collect();
             options.extend(options.is_empty().then(|| Mapping::NONE.into()));
-            let onchange = self.read(Mapping { options, ..self.own.clone() }).reform(drop);
+            let onchange = self.read(Mapping { options, ..self.given.clone() }).reform(drop);
             html! {
                 <th scope="col">
                     { name }
                     if used.form.is_none_or(|form| form.is_choice()) {
                         <label class="check">
-                            <input type="checkbox" aria-label={format!("{name} holds options")} checked={used.options.contains(name)} {onchange} />
+                            <input type="checkbox" aria-label={format!("{name} holds options")} checked={ticked.contains(name)} {onchange} />
                             { "option" }
                         </label>
                     }
@@ -147,5 +183,32 @@ impl Panel<'_> {
                 </table>
             </div>
         }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ClassNamesProps {
+    names: String,
+    on_names: Callback<Vec<String>>,
+}
+
+#[component]
+fn ClassNames(props: &ClassNamesProps) -> Html {
+    let node = use_node_ref();
+    // Written only when they change: a `value` attribute would undo typing at every render.
+    use_effect_with((props.names.clone(), node.clone()), |(names, node)| {
+        if let Some(input) = node.cast::<HtmlInputElement>() {
+            input.set_value(names);
+        }
+    });
+    let onchange = props.on_names.reform(|event: Event| {
+        let text = event.target_unchecked_into::<HtmlInputElement>().value();
+        text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect()
+    });
+    html! {
+        <label class="field">
+            <span>{ "Class names, in the labels’ order" }</span>
+            <input ref={node} placeholder="negative, positive" {onchange} />
+        </label>
     }
 }
