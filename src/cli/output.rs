@@ -41,7 +41,7 @@ pub struct Outputs {
     /// Write every prompt or image with its scores, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub samples: Option<PathBuf>,
-    /// Write a row for each condition, as CSV
+    /// Write a row for each condition, repair and test between models, as CSV
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
     /// Write a row for each item under each condition, as CSV
@@ -146,8 +146,10 @@ impl Outputs {
             .map(|(run, findings)| self.show(run, findings))
             .collect::<Result<Vec<_>>>()?;
         let comparison = (runs.len() > 1).then(|| compare(runs)).transpose()?;
-        let summaries: Vec<_> = shown.iter().map(|one| one.summary.clone()).collect();
-        failures.note(self.csv.iter().try_for_each(|path| write(path, export::conditions_csv(&summaries))));
+        if let Some(path) = &self.csv {
+            let repairs = Vec::from_iter(shown.iter().map(|one| one.findings.repair_rows()));
+            failures.note(write(path, export::results_csv(runs, &repairs)?));
+        }
         if let Some(folder) = &self.charts {
             failures.note(draw_all(folder, &shown, comparison.as_ref()));
         }

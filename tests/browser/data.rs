@@ -74,7 +74,8 @@ async fn several_files_are_one_set_and_their_bad_rows_are_counted() {
     ])
     .await;
     page.expect("//p", "2 questions from your file").await;
-    page.expect("//p[@class='note warning']", "1 row of the file is left out. In “pets_test.csv”: Row 2").await;
+    page.expect("//p[@class='note warning']", "1 row of the file is left out. In “pets_test.csv”: Row 2")
+        .await;
     page.press("Run").await;
     page.select("Slice by", "subject").await;
     page.expect("//figure", "weather").await;
