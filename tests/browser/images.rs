@@ -115,6 +115,74 @@ async fn a_folder_runs_past_a_broken_photo_and_its_link_asks_for_it() {
     page.expect(ALERT, "hashes differ").await;
     page.choose("Choose the folder", scratch.path()).await;
     page.until("Run", async || page.can_run().await.then_some(())).await;
+
+    page.go(&format!("images.html#{}", address.fragment().unwrap())).await;
+    page.expect(ALERT, "which a link does not hold").await;
+    page.choose("Your photos", &fixture("pictures/photo.png")).await;
+    page.expect("//p", "1 image with no labels").await;
+    assert_eq!(page.count(ALERT).await, 0, "a new photo is new data");
+}
+
+/// A scratch folder with `count` images in each of these folders.
+fn folders(names: &[&str], count: u32) -> tempfile::TempDir {
+    let scratch = tempfile::Builder::new().prefix("set").tempdir().unwrap();
+    for (number, name) in names.iter().enumerate() {
+        fs::create_dir_all(scratch.path().join(name)).unwrap();
+        for index in 0..count {
+            let file = Scene::common(number % 2, &mut Noise::new(index, name, "")).draw(16).png();
+            fs::write(scratch.path().join(format!("{name}/{index}.png")), file).unwrap();
+        }
+    }
+    scratch
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dropped_folder_is_taken_whole_tested_on_its_test_split_and_kept_with_its_settings() {
+    let scratch = folders(&["train/mug", "train/vase", "test/mug", "test/vase"], 35);
+    let page = Page::open("images.html").await;
+    page.expect("//h2", "Give it images").await;
+    page.drop_paths(&[scratch.path()]).await;
+    page.expect("//p[@class='caption']", "split “test”, 70 images").await;
+    page.enter("How many", "30").await;
+    page.expect("//p[@class='caption']", "30 of 70 images").await;
+    page.select("Data", "Built-in scenes").await;
+    page.expect("//p[@class='caption']", "60 of 600 images").await;
+    page.select("Data", scratch.path().file_name().unwrap().to_str().unwrap()).await;
+    page.expect("//p[@class='caption']", "30 of 70 images").await;
+
+    page.unfold("Correct how the labels are read").await;
+    page.enter("Names for numbered labels", "tench,goldfish").await;
+    page.expect("//table", "Tinca tinca").await;
+    page.browser.back().await.unwrap();
+    page.expect("//table", "coffee mug").await;
+    page.browser.forward().await.unwrap();
+    page.click("//button[@aria-label='Clear names for numbered labels']").await;
+    page.expect("//table", "coffee mug").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_label_with_two_meanings_is_asked_about() {
+    let scratch = folders(&["kite", "mouse", "tench"], 1);
+    let page = Page::open("images.html").await;
+    page.choose("A folder", scratch.path()).await;
+    page.expect(ALERT, "“kite” may mean a bird of prey").await;
+    page.press("It is the toy: leave it out").await;
+    page.press("“mouse” is a computer mouse").await;
+    page.expect("//table[caption='What the labels were taken to mean']", "class 673").await;
+    assert_eq!(page.count(ALERT).await, 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stopped_report_keeps_its_mark_and_an_old_one_says_what_was_corrected() {
+    let (experiment, run) = golden();
+    let stopped = brittle_vision::run::Run { planned: run.planned + 1, ..run };
+    let page = Page::open("images.html").await;
+    page.expect("//h2", "Give it images").await;
+    page.drop_files(&[("report.json", &brittle_vision::export::report(&experiment, &[&stopped], ""))]).await;
+    page.expect("//h2/span", "So far").await;
+    page.expect("//p", "made before Brittle corrected").await;
+    assert_eq!(page.count("//table[caption='So far']").await, 1);
+    assert!(page.save("Save classes as CSV", "brittle-classes.csv").await.contains("taken_for"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -4,6 +4,7 @@ use std::fs;
 
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
+use brittle_vision::experiment::Experiment;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -25,6 +26,88 @@ fn photos() -> (TempDir, String) {
     }
     let path = scratch.path().to_str().unwrap().to_owned();
     (scratch, path)
+}
+
+/// A scratch folder with `count` different images in each of these folders.
+fn folders(counts: &[(&str, u32)]) -> (TempDir, String) {
+    let scratch = tempfile::tempdir().unwrap();
+    for (number, &(folder, count)) in counts.iter().enumerate() {
+        fs::create_dir_all(scratch.path().join("set").join(folder)).unwrap();
+        for index in 0..count {
+            let file = Scene::common(number % 2, &mut Noise::new(index, folder, "")).draw(16).png();
+            fs::write(scratch.path().join(format!("set/{folder}/{index}.png")), file).unwrap();
+        }
+    }
+    let path = scratch.path().join("set").to_str().unwrap().to_owned();
+    (scratch, path)
+}
+
+fn warning_ids(found: &Value) -> Vec<&str> {
+    found["warnings"].as_array().unwrap().iter().map(|warning| warning["id"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn only_the_test_split_is_scored_and_an_old_link_to_it_says_so() {
+    let (_scratch, path) = folders(&[("train/mug", 4), ("train/vase", 4), ("test/mug", 3), ("test/vase", 1)]);
+    let found = report(&format!("run {MODEL} --data {path} --perturb none --items-csv {path}/items.csv"));
+    assert_eq!((&found["conditions"][0]["n"], &found["majority"]), (&4.into(), &0.75.into()));
+    assert!(
+        warning_ids(&found).is_empty()
+            && !fs::read_to_string(format!("{path}/items.csv")).unwrap().contains("train/")
+    );
+    assert!(printed(&mut brittle(&["data", &path])).contains("A run tests on the 4 images in “test”."));
+    assert_eq!(
+        report(&format!("run {MODEL} --data {path} --perturb none --split all"))["conditions"][0]["n"],
+        12
+    );
+
+    let old = Experiment { images: 1, ..Experiment::from_link(found["link"].as_str().unwrap()).unwrap() };
+    let again = report(&format!("run #{} {MODEL} --data {path}", old.fragment()));
+    assert_eq!((warning_ids(&again), &again["link"]), (vec!["corrected"], &found["link"]));
+}
+
+#[test]
+fn a_label_with_two_meanings_is_shown_and_settled_by_a_flag() {
+    let (_scratch, path) = folders(&[("kite", 1), ("mouse", 1)]);
+    assert_refused(
+        &mut brittle(&["run", "--data", &path]),
+        "--meaning 'mouse=n03793489' for a computer mouse",
+    );
+    let found =
+        report(&format!("run {MODEL} --data {path} --perturb none --meaning kite=mug --meaning mouse=vase"));
+    assert!(found["matches"][1]["meaning"].as_str().unwrap().starts_with("vase"), "{}", found["matches"]);
+    let (_scratch, path) = folders(&[("jaguar", 1), ("lion", 1), ("tiger", 1)]);
+    assert!(printed(&mut brittle(&["data", &path])).contains("Felis onca: a big cat (class 290"));
+}
+
+#[test]
+fn hue_is_left_out_for_classes_that_name_colours_even_under_probes_and_repairs() {
+    let (_scratch, path) = folders(&[("red", 12), ("green", 12)]);
+    let setup = "--meaning red=mug --meaning green=vase --perturb hue --probe all --repair adanpc --repair batch-statistics";
+    let found = report(&format!("run {MODEL} --data {path} {setup} --charts {path}-charts"));
+    assert_eq!((&found["conditions"][0]["n"], &found["conditions"][5]["n"]), (&24.into(), &0.into()));
+    assert!(warning_ids(&found).contains(&"left-out"), "{}", found["warnings"]);
+}
+
+#[test]
+fn the_spreadsheets_hold_repairs_paired_tests_and_classes() {
+    let (_scratch, path) = folders(&[("mug", 10), ("vase", 10)]);
+    let files = format!("--csv {path}/results.csv --classes-csv {path}/classes.csv");
+    let setup = "--model models/tiny-resnet --perturb fog:severity=1 --repair batch-statistics";
+    report(&format!("run {MODEL} {setup} --data {path} {files}"));
+    let results = fs::read_to_string(format!("{path}/results.csv")).unwrap();
+    for row in ["fog/1~batch-statistics", "fog/1 against tiny-timm-resnet"] {
+        assert!(results.contains(row), "{results}");
+    }
+    assert_eq!(fs::read_to_string(format!("{path}/classes.csv")).unwrap().lines().count(), 1 + 2 * 2);
+}
+
+#[test]
+fn a_probe_that_cannot_work_is_named_before_the_run() {
+    let line = format!("run {MODEL} --limit 2 --perturb none --probe calibration --device cpu");
+    let notes = String::from_utf8(brittle(&words(&line)).output().unwrap().stderr).unwrap();
+    let [note, start] = ["needs at least 20 images", "Running"].map(|words| notes.find(words).expect(&notes));
+    assert!(note < start, "{notes}");
 }
 
 #[test]
@@ -101,6 +184,10 @@ fn what_does_not_suit_images_is_refused() {
         (format!("run {MODEL} --shots 2"), "are for text"),
         (format!("run {MODEL} --data {path}/photos --perturb uncommon"), "changes a built-in scene"),
         (format!("run {MODEL} --data {path}/photos --csv {path}/photos/mug/0.png"), "would overwrite"),
+        (
+            format!("run {MODEL} --data {path}/photos --charts {path}/photos/charts"),
+            "would be read as images",
+        ),
         (format!("run --model small-cnn --data {path}/photos"), "needs two classes or more"),
         ("run --model models/tiny-gpt2 --data scenes".into(), "is a model of text"),
         (format!("run {MODEL} --data questions"), "images"),

@@ -4,11 +4,12 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 
 use brittle_core::clerk::Document;
+use brittle_core::data::DataRef;
 use brittle_core::data::mapping::Mapping;
 use brittle_core::export::MAX_BYTES;
-use brittle_files::images::{Shelf, holds_images, read_album};
+use brittle_files::images::{Shelf, holds_images, read_album, was_pinned_as};
 use brittle_pixels::{Filter, Framing};
-use brittle_probes::Study;
+use brittle_probes::{Study, repair_rows};
 use brittle_vision::album::{Content, Photo, Stored};
 use brittle_vision::compare::{Comparison, compare, is_for_estimates};
 use brittle_vision::export;
@@ -67,7 +68,7 @@ pub fn are_images(files: &[File]) -> bool {
 pub fn serve(request: Request, files: &[File]) -> Result<Answer, Failure> {
     match request {
         Request::OpenImages(..) if is_report(&files[0]) => reports(files),
-        Request::OpenImages(name, mapping) => index(&name, &mapping, files),
+        Request::OpenImages(name, mapping, awaited) => index(&name, &mapping, awaited.as_deref(), files),
         Request::ImageReports => reports(files),
         Request::ExamineImages(runs, place, under) => {
             let (studies, caption) =
@@ -78,20 +79,25 @@ pub fn serve(request: Request, files: &[File]) -> Result<Answer, Failure> {
             Ok(answer([(); 0], Vec::new()))
         }
         Request::CompareImages(runs) => {
-            let Comparison { finding, figure, table, differences, .. } = compare(&Vec::from_iter(&runs))?;
-            Ok(answer(probes::comparison(finding, figure, &[], vec![table, differences]), Vec::new()))
+            let Comparison { finding, figure, table, differences, notes, .. } =
+                compare(&Vec::from_iter(&runs))?;
+            Ok(answer(probes::comparison(finding, figure, &notes, vec![table, differences]), Vec::new()))
         }
         Request::WriteImages(document, experiment, runs, site) => {
             let runs = &Vec::from_iter(&runs);
             let text = match document {
                 Document::Report => export::report(&experiment, runs, &site),
                 Document::Samples => export::samples(runs),
-                Document::Conditions => export::conditions_csv(runs),
+                Document::Conditions => export::conditions_csv(
+                    runs,
+                    &Vec::from_iter(Study::of_images(runs).iter().map(repair_rows)),
+                ),
                 Document::Items => export::items_csv(runs),
                 Document::Probes => probes::json(&Study::of_images(runs)),
             };
             Ok(answer((), text.into()))
         }
+        Request::WriteClasses(runs) => Ok(answer((), export::classes_csv(&Vec::from_iter(&runs)).into())),
     }
 }
 
@@ -106,7 +112,12 @@ fn reports(files: &[File]) -> Result<Answer, Failure> {
     Ok(answer(Opened::Reports(reports), Vec::new()))
 }
 
-fn index(name: &str, mapping: &Mapping, files: &[File]) -> Result<Answer, Failure> {
+fn index(
+    name: &str,
+    mapping: &Mapping,
+    awaited: Option<&DataRef>,
+    files: &[File],
+) -> Result<Answer, Failure> {
     let shelf = Chosen::new(files);
     let (album, unpacked) = read_album(name, &shelf, mapping).map_err(|error| refusal(name, error))?;
     let framing = Framing {
@@ -125,7 +136,11 @@ fn index(name: &str, mapping: &Mapping, files: &[File]) -> Result<Answer, Failur
         };
         photo.picture(&bytes, framing).map_err(|why| why.to_string())
     };
-    let (mut indexed, mut failure) = (Indexed::default(), None);
+    let is_earlier = |pin: &&DataRef| {
+        album.pin(pin.source, name, Mapping::default()).sha256 != pin.sha256 && was_pinned_as(&shelf, pin)
+    };
+    let earlier_sha256 = awaited.filter(is_earlier).map(|pin| pin.sha256.clone());
+    let (mut indexed, mut failure) = (Indexed { earlier_sha256, ..Indexed::default() }, None);
     for photo in album.order(0).into_iter().take(TRIES) {
         match picture(photo) {
             Ok(picture) => indexed.add_thumbnail(&photo.id, &picture),

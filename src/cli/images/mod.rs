@@ -1,8 +1,10 @@
 //! The commands on images, and how they are told from those on text.
 
+mod advice;
 mod data;
 mod list;
 mod output;
+mod resolve;
 mod run;
 
 use std::path::Path;

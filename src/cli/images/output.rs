@@ -1,8 +1,11 @@
 //! What `run` and `report` print and write for images.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use brittle_core::slices::Slices;
 use brittle_probes::{Findings, Study};
+use brittle_vision::classes::Match;
 use brittle_vision::compare::{CompareError, Comparison, compare, is_for_estimates, names};
 use brittle_vision::experiment::Experiment;
 use brittle_vision::export;
@@ -10,7 +13,8 @@ use brittle_vision::report::{ByClass, Summary};
 use brittle_vision::run::Run;
 use serde::Serialize;
 
-use crate::output::{MIXED, Outputs, drawer, json, write, write_report};
+use crate::files_out::{Failures, write};
+use crate::output::{MIXED, Outputs, drawer, json, write_report};
 use crate::probes;
 use crate::saved::{ReportArgs, read};
 use crate::text::{harmless, titled};
@@ -45,20 +49,39 @@ pub fn report(ReportArgs { files, outputs }: &ReportArgs) -> Result<String> {
         runs.extend(own);
     }
     outputs.check_slice(runs.iter().flat_map(|run| &run.results).map(|result| &result.tags))?;
-    deliver(outputs, whole.as_ref(), &runs)
+    deliver(outputs, whole.as_ref(), &runs, Failures::default())
 }
 
 /// Writes the files, and returns what to print. `whole` is the experiment that all runs belong to.
-pub fn deliver(outputs: &Outputs, whole: Option<&Experiment>, runs: &[Run]) -> Result<String> {
+pub fn deliver(
+    outputs: &Outputs,
+    whole: Option<&Experiment>,
+    runs: &[Run],
+    mut failures: Failures,
+) -> Result<String> {
     let runs = &Vec::from_iter(runs);
     if let Some(path) = &outputs.report {
-        write_report(path, export::report(whole.context(MIXED)?, runs, &outputs.site))?;
+        failures.note(write_report(path, export::report(whole.context(MIXED)?, runs, &outputs.site)));
     }
-    outputs.samples.iter().try_for_each(|path| write(path, export::samples(runs)))?;
-    outputs.csv.iter().try_for_each(|path| write(path, export::conditions_csv(runs)))?;
-    outputs.items_csv.iter().try_for_each(|path| write(path, export::items_csv(runs)))?;
+    failures.note(outputs.samples.iter().try_for_each(|path| write(path, export::samples(runs))));
+    failures.note(outputs.items_csv.iter().try_for_each(|path| write(path, export::items_csv(runs))));
+    failures.note(outputs.classes_csv.iter().try_for_each(|path| write(path, export::classes_csv(runs))));
+    let results = analyse(outputs, whole, runs, &mut failures);
+    failures.finish(results)
+}
+
+/// Works out the figures, writes the files that hold them, and returns what to print.
+fn analyse(
+    outputs: &Outputs,
+    whole: Option<&Experiment>,
+    runs: &[&Run],
+    failures: &mut Failures,
+) -> Result<String> {
     let has_methods: Vec<_> = runs.iter().map(|run| !run.experiment.methods().0.is_empty()).collect();
     let findings = probes::findings(&has_methods, outputs.under.as_deref(), || Ok(Study::of_images(runs)))?;
+    let repairs = Vec::from_iter(findings.iter().map(Findings::repair_rows));
+    failures
+        .note(outputs.csv.iter().try_for_each(|path| write(path, export::conditions_csv(runs, &repairs))));
     let mut shown: Vec<_> =
         runs.iter().zip(findings).map(|(run, findings)| show(run, findings, outputs)).collect();
     let comparison = match (runs.len() > 1 && !is_for_estimates(runs)).then(|| compare(runs)).transpose() {
@@ -66,16 +89,7 @@ pub fn deliver(outputs: &Outputs, whole: Option<&Experiment>, runs: &[Run]) -> R
         other => other?,
     };
     if let Some(folder) = &outputs.charts {
-        let mut draw = drawer(folder);
-        comparison.iter().try_for_each(|own| draw("", &own.figure.id, own.figure.svg(&own.finding)))?;
-        for ((run, Shown { summary, slices, findings, .. }), name) in runs.iter().zip(&shown).zip(names(runs))
-        {
-            let prefix = if runs.len() > 1 { &name } else { "" };
-            for figure in run.figures().iter().chain(slices.iter().map(|slices| &slices.figure)) {
-                draw(prefix, &figure.id, figure.svg(&summary.caption))?;
-            }
-            probes::draw(findings, prefix, &summary.caption, &mut draw)?;
-        }
+        failures.note(draw_all(folder, runs, &shown, comparison.as_ref()));
     }
 
     if let Some(whole) = whole.filter(|whole| whole.model == runs[0].experiment.model) {
@@ -91,8 +105,24 @@ pub fn deliver(outputs: &Outputs, whole: Option<&Experiment>, runs: &[Run]) -> R
     Ok(harmless(&Vec::from_iter(comparison.iter().map(ranking).chain(shown.iter().map(text))).join("\n")))
 }
 
+fn draw_all(folder: &Path, runs: &[&Run], shown: &[Shown], comparison: Option<&Comparison>) -> Result<()> {
+    let mut draw = drawer(folder);
+    if let Some(Comparison { finding, figure, notes, .. }) = comparison {
+        draw("", &figure.id, figure.svg(&format!("{finding} {}", notes.join(" "))))?;
+    }
+    for ((run, Shown { summary, slices, findings, .. }), name) in runs.iter().zip(shown).zip(names(runs)) {
+        let prefix = if runs.len() > 1 { &name } else { "" };
+        for figure in run.figures().iter().chain(slices.iter().map(|slices| &slices.figure)) {
+            draw(prefix, &figure.id, figure.svg(&summary.caption))?;
+        }
+        probes::draw(findings, prefix, &summary.caption, &mut draw)?;
+    }
+    Ok(())
+}
+
 fn show(run: &Run, findings: Findings, outputs: &Outputs) -> Shown {
-    let summary = run.summary(&outputs.site);
+    let mut summary = run.summary(&outputs.site);
+    summary.warnings.extend(outputs.warnings.iter().cloned());
     // A perturbed condition's slices show the baseline too.
     let places = usize::from(summary.conditions.len() > 1)..summary.conditions.len();
     let slices =
@@ -107,15 +137,13 @@ fn show(run: &Run, findings: Findings, outputs: &Outputs) -> Shown {
 
 fn text(Shown { summary, by_class, slices, findings }: &Shown) -> String {
     let mut parts = vec![format!("{}\n{}", summary.finding, summary.caption)];
-    if summary.finished < summary.planned {
-        parts.push(format!("Only {} of {} images were finished.", summary.finished, summary.planned));
-    }
     parts.extend([summary.results()].iter().chain(&summary.tables()).map(titled));
     let classes =
         by_class.iter().flat_map(|own| [&own.drops, &own.magnets]).filter(|own| !own.rows.is_empty());
     parts.extend(
         classes.chain(slices.iter().map(|own| &own.table)).chain(&summary.skipped_table()).map(titled),
     );
+    parts.extend(Match::table(&summary.matches).iter().map(titled));
     parts.extend(probes::text(findings));
     parts.extend(summary.warnings.iter().map(|warning| format!("Note: {}", warning.message)));
     parts.push(format!("{}\n", summary.link));

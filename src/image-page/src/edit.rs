@@ -5,7 +5,7 @@ use brittle_core::model::ModelRef;
 use brittle_core::probe::Method;
 use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
 use brittle_ui::library::place_model;
-use brittle_vision::experiment::{Among, Experiment};
+use brittle_vision::experiment::{Among, DEFAULT_LIMIT, Experiment};
 use brittle_vision::spec::Spec;
 
 #[derive(Clone)]
@@ -13,6 +13,11 @@ pub enum Edit {
     /// Sets the model at this place among the experiment's, or after the last, or removes it.
     Model(usize, Option<ModelRef>),
     Data(DataRef),
+    /// Goes back to data that was used before, with the settings that it had in this experiment.
+    Return(DataRef, Box<Experiment>),
+    Split(Option<String>),
+    /// Says what a label stands for, or takes that back.
+    Meaning(String, Option<String>),
     Among(Among),
     /// Turns a perturbation on, at one level or at all.
     On(&'static Perturbation, Option<&'static str>),
@@ -39,8 +44,22 @@ impl Edit {
                     Perturbation::find(&spec.id).is_some_and(|known| known.family == Family::Scene)
                 };
                 specs.retain(|spec| pin.source == Source::Builtin || !is_of_scenes(spec));
-                (experiment.data, experiment.among) = (pin, Among::Model);
+                // The default's limit suits the scenes, and nobody asked to have their own photos cut by it.
+                let is_default =
+                    experiment.data.source == Source::Builtin && experiment.limit == Some(DEFAULT_LIMIT);
+                experiment.limit.take_if(|_| is_default && pin.source == Source::File);
+                experiment.limit =
+                    experiment.limit.or((pin.source == Source::Builtin).then_some(DEFAULT_LIMIT));
+                (experiment.data, experiment.among, experiment.split) = (pin, Among::Model, None);
+                experiment.meanings.clear();
             }
+            Self::Return(data, earlier) => {
+                let Experiment { model, others, .. } = experiment;
+                experiment = Experiment { model, others, data, ..*earlier };
+            }
+            Self::Split(split) => experiment.split = split,
+            Self::Meaning(label, Some(class)) => drop(experiment.meanings.insert(label, class)),
+            Self::Meaning(label, None) => drop(experiment.meanings.remove(&label)),
             Self::Among(among) => experiment.among = among,
             Self::On(known, level) => {
                 specs.retain(|spec| spec.id != known.id);

@@ -7,6 +7,7 @@ use brittle_core::message::DeviceInfo;
 use brittle_ui::archive::Record;
 use brittle_ui::engine::Work;
 use brittle_ui::{browser, runner};
+use brittle_vision::experiment::Experiment;
 use brittle_vision::message::{Job, Reply, Task};
 use brittle_vision::plan::Plan;
 use brittle_vision::report::Summary;
@@ -81,12 +82,20 @@ impl runner::Run for Run {
         self.own.experiment.fragment()
     }
 
+    fn settings(fragment: &str) -> String {
+        Experiment::from_link(fragment).map(|experiment| experiment.settings()).unwrap_or_default()
+    }
+
     fn progress(&self) -> (usize, usize) {
         (self.own.results.len(), self.own.planned)
     }
 
     fn is_from_file(&self) -> bool {
         self.is_from_file
+    }
+
+    fn can_continue(&self) -> bool {
+        !self.is_from_file && self.summary.warnings.iter().all(|warning| warning.id != "corrected")
     }
 
     fn receive(&mut self, replies: Vec<Reply>, device: Option<DeviceInfo>) {
@@ -98,14 +107,19 @@ impl runner::Run for Run {
 
     /// Its `rest` is the run as a report file has it, without the results.
     fn record(&self) -> Record {
-        let (Results { experiment, planned, device, answers, unread, results }, summary) =
-            (&self.own, &self.summary);
+        let (
+            Results { experiment, planned, device, answers, unread, sample, matches, guards, results },
+            summary,
+        ) = (&self.own, &self.summary);
         let head = Results {
             experiment: experiment.clone(),
             planned: *planned,
             device: device.clone(),
             answers: answers.clone(),
             unread: unread.clone(),
+            sample: sample.clone(),
+            matches: matches.clone(),
+            guards: guards.clone(),
             results: Vec::new(),
         };
         Record {

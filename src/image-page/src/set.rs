@@ -11,8 +11,14 @@ use brittle_vision::album::{Album, Content, Photo, SCENES, Stored};
 use brittle_vision::message::{Indexed, Job, THUMBNAIL, Task};
 use gloo::file::{Blob, ObjectUrl};
 
+use crate::app::Intake;
+
 pub struct Set {
     pub pin: DataRef,
+    /// The hash by which an old link pins the same files.
+    pub earlier_sha256: Option<String>,
+    /// What it was read from, unless it is built in.
+    pub intake: Option<Intake>,
     pub album: Album,
     /// The ids of the images that can be shown without a model.
     pub samples: Vec<String>,
@@ -36,6 +42,8 @@ impl Set {
         let pin = album.pin(Source::Builtin, SCENES, Mapping::default());
         Self {
             pin,
+            earlier_sha256: None,
+            intake: None,
             album,
             samples,
             blobs: Vec::new(),
@@ -44,12 +52,28 @@ impl Set {
         }
     }
 
-    pub fn new(pin: DataRef, indexed: Indexed, blobs: Vec<Blob>) -> Self {
+    pub fn new(pin: DataRef, intake: Intake, indexed: Indexed, blobs: Vec<Blob>) -> Self {
         let pictures = indexed.pictures();
         let samples = pictures.iter().map(|(id, _)| id.clone()).collect();
         let thumbnails =
             RefCell::new(pictures.into_iter().map(|(id, picture)| (id, picture.into())).collect());
-        Self { pin, album: indexed.album, samples, blobs, thumbnails, urls: RefCell::default() }
+        let Indexed { album, earlier_sha256, .. } = indexed;
+        Self {
+            pin,
+            earlier_sha256,
+            intake: Some(intake),
+            album,
+            samples,
+            blobs,
+            thumbnails,
+            urls: RefCell::default(),
+        }
+    }
+
+    /// Whether it is what `pin` stands for, under any name.
+    pub fn is(&self, pin: &DataRef) -> bool {
+        self.pin.source == pin.source
+            && (self.pin.sha256 == pin.sha256 || self.earlier_sha256.as_ref() == Some(&pin.sha256))
     }
 
     pub fn photo(&self, id: &str) -> Option<&Photo> {

@@ -29,6 +29,24 @@ pub struct Comparison {
     pub table: Table,
     /// Each run against the first, condition by condition.
     pub differences: Table,
+    /// The tests behind that table.
+    pub tests: Vec<Difference>,
+    /// What each run was, and any reason not to take it at face value.
+    pub notes: Vec<String>,
+}
+
+/// A run against the first, under one condition, on the images that both scored.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    /// The run's index.
+    pub run: usize,
+    /// The condition's id.
+    pub condition: String,
+    /// Images.
+    pub n: usize,
+    /// With Holm's correction over all differences.
+    #[serde(flatten)]
+    pub change: Change,
 }
 
 /// Why runs cannot be compared.
@@ -92,28 +110,42 @@ pub fn compare(runs: &[&Run]) -> Result<Comparison, CompareError> {
         let mut paired = Paired::default();
         let places = [first, second].map(|run| Vec::from_iter(wanted.iter().map(|id| place(run, id))));
         for both in pair(runs[first], runs[second]) {
+            let counted = (0..wanted.len()).filter(|&at| {
+                runs[first].counts(both[0], places[0][at]) && runs[second].counts(both[1], places[1][at])
+            });
             let [a, b] =
-                [0, 1].map(|side| places[side].iter().filter(|&&place| both[side].holds(place)).count());
-            paired.add(a > b, b > a);
+                [0, 1].map(|side| counted.clone().filter(|&at| both[side].holds(places[side][at])).count());
+            if counted.count() > 0 {
+                paired.add(a > b, b > a);
+            }
         }
-        Change::of(paired)
+        Some((paired.n, Change::of(paired)?))
     };
-    let mut behind: Vec<_> = order[1..].iter().map(|&run| against([order[0], run], &ranked_by)).collect();
+    // The first was picked for being best, so the correction is over every pair. Its own pairs come first.
+    let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| [a, b]));
+    let mut behind: Vec<_> =
+        pairs.map(|pair| Some(against(pair.map(|rank| order[rank]), &ranked_by)?.1)).collect();
     Change::adjust(behind.iter_mut().flatten());
+    let is_behind = |change: &Change| change.is_clear() && change.delta < 0.0;
     let lead = match &behind[0] {
-        Some(change) if change.is_clear() && change.delta < 0.0 => {
+        Some(change) if is_behind(change) => {
             format!("clearly ahead of {}", names[order[1]])
         }
         Some(_) => format!("but its lead over {} could be luck", names[order[1]]),
         None => format!("but it did not get the same images as {}, so they are not tested", names[order[1]]),
     };
     let finding = share(order[0], &ranked_by).map_or("No image has a score.".into(), |best| {
-        format!("{} ranks first by {criterion}, with {}, {lead}.", names[order[0]], percent(best.value))
+        let so_far = if started().all(|run| run.is_complete()) { "" } else { "So far, " };
+        format!(
+            "{so_far}{} ranks first by {criterion}, with {}, {lead}.",
+            names[order[0]],
+            percent(best.value)
+        )
     });
     let row = |(rank, &run): (usize, &usize)| {
         let cell = |wanted| share(run, wanted).map(with_interval).unwrap_or_default();
-        let p =
-            rank.checked_sub(1).and_then(|rank| behind[rank].as_ref()).map(|change| p_value(change.p_holm));
+        let change = rank.checked_sub(1).and_then(|rank| behind[rank].as_ref());
+        let standing = |change| if is_behind(change) { "clearly behind" } else { "could be luck" };
         let (images, answers) = (runs[run].scored().count().to_string(), runs[run].answers.len().to_string());
         vec![
             format!("{}. {}", rank + 1, names[run]),
@@ -121,38 +153,42 @@ pub fn compare(runs: &[&Run]) -> Result<Comparison, CompareError> {
             answers,
             cell(&shared[..1]),
             cell(&ranked_by),
-            p.unwrap_or_default(),
+            change.map(|change| p_value(change.p_holm)).unwrap_or_default(),
+            change.map(standing).unwrap_or_default().into(),
         ]
     };
     let note = format!(
-        "Each is ranked by {criterion}. The test is a sign test against the first, on the images that both scored. Runs that choose among different classes do not have the same task."
+        "Each is ranked by {criterion}. The test is a sign test against the first, on the images that both scored, allowing for every pair of runs. Runs that choose among different classes do not have the same task."
     );
     let ranking = table(
         "Models ranked",
         &note,
-        &["Model", "Images", "Classes", BASELINE_LABEL, "Ranked by", "Holm p"],
+        &["Model", "Images", "Classes", BASELINE_LABEL, "Ranked by", "Holm p", "Verdict"],
         order.iter().enumerate().map(row),
     );
 
     let tested = (1..runs.len()).flat_map(|run| shared.iter().map(move |&id| (run, id)));
-    let mut changes: Vec<_> =
-        tested.filter_map(|(run, id)| Some((run, id, against([0, run], &[id])?))).collect();
-    Change::adjust(changes.iter_mut().map(|(.., change)| change));
-    let row = |(run, id, change): &(usize, &String, Change)| {
+    let test = |(run, id): (usize, &String)| {
+        against([0, run], &[id]).map(|(n, change)| Difference { run, condition: id.clone(), n, change })
+    };
+    let mut tests: Vec<_> = tested.filter_map(test).collect();
+    Change::adjust(tests.iter_mut().map(|test| &mut test.change));
+    let row = |Difference { run, condition, change, .. }: &Difference| {
         vec![
-            (*id).clone(),
+            condition.clone(),
             names[*run].clone(),
             points(change.delta),
             range(change.interval, points),
             p_value(change.p_holm),
+            change.verdict().label().into(),
         ]
     };
     let note = format!("A difference is from {}, on the images that both runs scored.", names[0]);
     let differences = table(
         "Runs compared",
         &note,
-        &["Condition", "Run", "Difference, points", "95% interval", "Holm p"],
-        changes.iter().map(row),
+        &["Condition", "Run", "Difference, points", "95% interval", "Holm p", "Verdict"],
+        tests.iter().map(row),
     );
 
     let category = |ids: &&[&String]| match ids[0]
@@ -184,7 +220,18 @@ pub fn compare(runs: &[&Run]) -> Result<Comparison, CompareError> {
         figure,
         table: ranking,
         differences,
+        tests,
+        notes: runs.iter().flat_map(|run| notes(run)).collect(),
     })
+}
+
+fn notes(run: &Run) -> Vec<String> {
+    let summary = run.summary("");
+    let warnings = summary
+        .warnings
+        .iter()
+        .map(|warning| format!("{}: {}", run.experiment.model.name(), warning.message));
+    [format!("{}.", summary.caption)].into_iter().chain(warnings).collect()
 }
 
 /// The images that both runs scored, if they are of the same data.

@@ -12,10 +12,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::HUB_SETS;
 use crate::album::{Album, SCENES};
+use crate::classes::Meanings;
 use crate::spec::{Condition, Spec, SpecError};
 
-/// The newest version of the format. Version 2 adds `probes` and `repairs`.
-pub const VERSION: u32 = 2;
+/// The newest version of the format. Version 2 adds `probes` and `repairs`. Version 3 adds `split` and
+/// `meanings`, and marks an experiment that was made with the corrected methods, where it uses any.
+pub const VERSION: u32 = 3;
+/// How many of the scenes the default experiment takes: enough for a fall of a quarter to be clear among
+/// its 15 conditions.
+pub const DEFAULT_LIMIT: u32 = 60;
 /// The page that runs these experiments, within a site.
 pub const PAGE: &str = "images.html";
 /// What a fragment starts with.
@@ -34,6 +39,12 @@ pub struct Experiment {
     pub others: Vec<ModelRef>,
     /// The data and its hash.
     pub data: DataRef,
+    /// The name of the data's split to test on, or [`ALL`](crate::split::ALL). If absent, it is that for testing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub split: Option<String>,
+    /// What the user said that labels stand for.
+    #[serde(default, skip_serializing_if = "Meanings::is_empty")]
+    pub meanings: Meanings,
     /// What the model may answer.
     pub among: Among,
     /// Each is compared with the baseline on its own.
@@ -99,20 +110,17 @@ impl Default for Experiment {
             model: image_catalog().swap_remove(0).model,
             others: Vec::new(),
             data: Album::scenes().pin(Source::Builtin, SCENES, Mapping::default()),
+            split: None,
+            meanings: Meanings::new(),
             among: Among::Model,
             perturbations: perturbations.into_iter().flatten().flatten().collect(),
-            limit: Some(30),
+            limit: Some(DEFAULT_LIMIT),
             seed: 0,
         }
     }
 }
 
 impl Experiment {
-    /// The same experiment, with the version that its fields call for.
-    pub fn versioned(self) -> Self {
-        Self { images: 1 + u32::from(!self.methods().0.is_empty()), ..self }
-    }
-
     /// Its probes and repairs.
     pub fn methods(&self) -> Chosen {
         Chosen::new(&self.probes, &self.repairs)
@@ -136,7 +144,9 @@ impl Experiment {
         let mut names = models
             .iter()
             .flat_map(|model| [&model.id, &model.revision])
-            .chain([&self.data.name, &self.data.sha256]);
+            .chain([&self.data.name, &self.data.sha256])
+            .chain(&self.split)
+            .chain(self.meanings.iter().flat_map(|(label, class)| [label, class]));
         self.data.mapping.validate().map_err(|why| malformed(&why))?;
         Method::check(&self.probes, Medium::Images, false).map_err(Shared::from)?;
         Method::check(&self.repairs, Medium::Images, true).map_err(Shared::from)?;
@@ -182,7 +192,7 @@ impl Experiment {
             return Err(Shared::Newer(images).into());
         }
         let experiment: Self = serde_json::from_slice(json).map_err(malformed)?;
-        experiment.conditions().map(|_| experiment.versioned())
+        experiment.conditions().map(|_| experiment.versioned_as_stored())
     }
 
     /// Its URL fragment, without the `#`.
@@ -205,13 +215,23 @@ impl Experiment {
         Self::from_json(&link::unpack(link, LETTER, VERSION)?)
     }
 
+    /// Its perturbations and repairs in words, as a list of saved runs tells experiments apart.
+    pub fn settings(&self) -> String {
+        let change = |spec: &Spec| match spec.conditions().ok()?[..] {
+            [only] => Some(only.title()),
+            ref levels => Some(levels.first()?.perturbation.label.into()),
+        };
+        let methods = self.methods().0.into_iter().map(|method| method.label.into());
+        Vec::from_iter(self.perturbations.iter().filter_map(change).chain(methods)).join(", ")
+    }
+
     /// The data's name in a sentence.
     pub fn data_label(&self) -> &str {
         match self.data.source {
             Source::Builtin => "the built-in scenes (generated)",
             _ => HUB_SETS
                 .iter()
-                .find(|set| set.path == self.data.name)
+                .find(|set| set.is_at(&self.data.name))
                 .map_or(&self.data.name, |set| set.label),
         }
     }

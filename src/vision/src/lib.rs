@@ -7,8 +7,10 @@
 pub mod album;
 pub mod classes;
 pub mod compare;
+mod corrections;
 pub mod experiment;
 pub mod export;
+pub mod guard;
 pub mod judge;
 pub mod message;
 pub mod overlay;
@@ -18,5 +20,7 @@ pub mod result;
 pub mod run;
 mod sets;
 pub mod spec;
+pub mod split;
+mod words;
 
 pub use sets::HUB_SETS;

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use brittle_core::clerk::Document;
+use brittle_core::data::DataRef;
 use brittle_core::data::mapping::Mapping;
 use brittle_pixels::Picture;
 use serde::{Deserialize, Serialize};
@@ -74,8 +75,9 @@ pub struct Sight {
 /// Work for the clerk. Any files travel beside it.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Opens reports, or else reads the images of this name with this mapping.
-    OpenImages(String, Mapping),
+    /// Opens reports, or else reads the images of this name with this mapping. They may be those that an
+    /// experiment pins.
+    OpenImages(String, Mapping, Option<Box<DataRef>>),
     /// Opens reports.
     ImageReports,
     /// As [`Examine`](brittle_core::clerk::Request::Examine) does for text.
@@ -84,6 +86,8 @@ pub enum Request {
     CompareImages(Vec<Run>),
     /// Writes the runs of an experiment, with links to the page at this address.
     WriteImages(Document, Box<Experiment>, Vec<Run>, String),
+    /// Writes a row for each class under each condition, as CSV.
+    WriteClasses(Vec<Run>),
 }
 
 /// What the clerk makes of the files that it is given.
@@ -102,6 +106,8 @@ pub struct Indexed {
     pub album: Album,
     /// Some of its images, small and square, for previews: each one's id, and its [`Picture::rgb`] in base64.
     pub thumbnails: Vec<(String, String)>,
+    /// The hash by which the experiment pins these files, if it is from when their labels were read otherwise.
+    pub earlier_sha256: Option<String>,
 }
 
 /// The side of a thumbnail.

@@ -1,18 +1,24 @@
 //! From one model's experiment and its album to what the engine is given.
 
+use std::borrow::Cow;
+
 use brittle_core::draw::Draws;
 use brittle_core::format::quote;
 use brittle_core::model::{ModelCard, ModelRef, Precision};
 pub use brittle_core::probe::GROUP;
+use brittle_core::probe::{Classes, Normalisation, Outline, Shortfall};
 use brittle_pixels::perturb::Family;
 use brittle_pixels::scene::{CLASSES, Scene};
 use serde::{Deserialize, Serialize};
 
-use crate::album::{Album, Content, Photo};
-use crate::classes::{self, ClassError};
+use crate::album::{Album, Content, Photo, Skipped};
+use crate::classes::{self, ClassError, LEAVE_OUT, Meanings};
 use crate::experiment::{Among, Experiment, ExperimentError};
+use crate::guard::{guards, names_direction};
 use crate::judge::Judge;
-use crate::run::Run;
+use crate::run::{Run, Sample};
+use crate::split::{Split, SplitError};
+use crate::words::words;
 
 /// The id of the network that is trained on the spot.
 pub const SMALL_CNN: &str = "small-cnn";
@@ -20,6 +26,9 @@ pub const SMALL_CNN: &str = "small-cnn";
 pub const MAX_TRAINING: usize = 1500;
 /// The fewest that the small CNN trains on for each class, on average.
 const MIN_PER_CLASS: usize = 5;
+
+/// The repairs whose views of an image include its mirror image.
+const MIRRORING: [&str; 2] = ["view-average", "confident-views"];
 
 /// The card of the network that is trained on the spot. Another recipe needs another revision.
 pub fn small_cnn() -> ModelCard {
@@ -73,6 +82,18 @@ pub enum PlanError {
         "The small CNN trains on up to half of the images, and needs two classes or more with {MIN_PER_CLASS} training images each. This data has {photos} images in {classes}."
     )]
     TooFew { photos: usize, classes: usize },
+    #[error(
+        "The small CNN needs two classes or more with {MIN_PER_CLASS} training images each. This data has {photos} training images in {classes}."
+    )]
+    TooFewToTrain { photos: usize, classes: usize },
+    #[error("“{0}” mirrors the images, which would change what these labels name. Leave that repair out.")]
+    Mirrors(&'static str),
+    #[error("A meaning is given for {}, but the data has no such label.", quote(.0))]
+    NoSuchLabel(String),
+    #[error("Every label is left out, so no image remains.")]
+    NothingLeft,
+    #[error(transparent)]
+    Split(#[from] SplitError),
     #[error(transparent)]
     Classes(#[from] ClassError),
     #[error(transparent)]
@@ -89,17 +110,27 @@ impl Plan {
         } else if let Some(known) = perturbations.find(|known| known.family == Family::Scene && !has_scenes) {
             return Err(PlanError::NeedsScenes(known.label));
         }
-        let mut order = album.order(experiment.seed);
+        let album = &*album.without_left_out(&experiment.meanings)?;
+        let splits = album.tested_splits(experiment.split.as_deref())?;
+        let is_tested = |photo: &&Photo| splits.is_empty() || splits.contains(&photo.split());
+        let (mut order, untested): (Vec<_>, Vec<_>) =
+            album.order(experiment.seed).into_iter().partition(is_tested);
         let is_labelled = !album.classes.is_empty() && experiment.among != Among::Unlabelled;
-        let own_names = || album.classes.iter().map(|label| classes::readable(label)).collect::<Vec<_>>();
+        let mirroring = experiment.methods().0.into_iter().find(|method| MIRRORING.contains(&method.id));
+        if let Some(method) = mirroring.filter(|_| is_labelled && names_direction(&album.classes)) {
+            return Err(PlanError::Mirrors(method.label));
+        }
+        let data_names = || album.classes.iter().map(|label| classes::readable(label)).collect::<Vec<_>>();
         let in_order = || if is_labelled { (0..album.classes.len()).collect() } else { Vec::new() };
-        let (mut judge, mut training) = (Judge::default(), None);
+        let (mut judge, mut training, mut matches) = (Judge::default(), None, Vec::new());
         let answers = if card.model.id == SMALL_CNN {
             let (photos, names) = if has_scenes || album.classes.is_empty() {
                 let scene = |index| Photo::of_scene(format!("training-{index}"), index, Scene::for_training);
                 ((0..MAX_TRAINING).map(scene).collect(), CLASSES.map(|(name, _)| name.into()).into())
+            } else if splits.is_empty() {
+                (held_out(&mut order, album)?, data_names())
             } else {
-                (held_out(&mut order, album)?, own_names())
+                (training_split(untested, album)?, data_names())
             };
             (judge.labels, training) =
                 (in_order(), Some(Training { photos, classes: names.len(), seed: experiment.seed }));
@@ -107,7 +138,10 @@ impl Plan {
         } else if !is_labelled {
             classes::names(&card.classes)
         } else {
-            let groups = classes::find(&card.classes, &album.classes)?;
+            let groups = classes::find(&card.classes, &album.classes, &experiment.meanings)?;
+            if !has_scenes {
+                matches = classes::matches(&card.classes, &album.classes, &groups);
+            }
             if experiment.among == Among::Model && !has_scenes && groups.iter().all(|group| group.len() == 1)
             {
                 judge.labels = groups.concat();
@@ -116,9 +150,16 @@ impl Plan {
                 return Err(PlanError::OneClass);
             } else {
                 judge = Judge { groups, labels: in_order() };
-                own_names()
+                data_names()
             }
         };
+        let mut guards = if is_labelled { guards(&album.classes, &conditions) } else { Vec::new() };
+        guards
+            .iter_mut()
+            .flat_map(|guard| &mut guard.classes)
+            .for_each(|class| *class = judge.labels[*class]);
+        let sample =
+            Sample { available: order.len(), splits: splits.iter().map(|&name| name.into()).collect() };
         order.truncate(experiment.limit.map_or(usize::MAX, |limit| limit as usize));
         let run = Run {
             experiment: Experiment { others: Vec::new(), ..experiment.clone() },
@@ -126,10 +167,46 @@ impl Plan {
             device: None,
             answers,
             unread: album.skipped.clone(),
+            sample: Some(sample),
+            matches,
+            guards,
             results: Vec::new(),
         };
         Ok(Self { run, judge, photos: order.into_iter().cloned().collect(), training })
     }
+}
+
+/// What the experiment's probes and repairs would lack in these plans, one for each of its models.
+pub fn shortfalls(experiment: &Experiment, plans: &[&Plan]) -> Vec<Shortfall> {
+    let Some(largest) = plans.iter().max_by_key(|plan| plan.photos.len()) else { return Vec::new() };
+    let normalisation = |plan: &&Plan| match plan.run.experiment.model.name() {
+        SMALL_CNN => Normalisation::None,
+        name if words(name).iter().any(|word| word == "vit") => Normalisation::Layer,
+        _ => Normalisation::Batch,
+    };
+    experiment.methods().shortfalls(&Outline {
+        noun: "image",
+        items: largest.photos.len(),
+        is_scored: true,
+        classes: Classes::Named,
+        golds: largest.photos.iter().filter_map(|photo| largest.judge.gold(photo.label)).collect(),
+        conditions: largest.run.conditions().len(),
+        models: plans.len(),
+        normalisation: plans.iter().map(normalisation).max().unwrap_or(Normalisation::None),
+    })
+}
+
+/// The images of the splits for training, or without any all that are not tested.
+fn training_split(mut untested: Vec<&Photo>, album: &Album) -> Result<Vec<Photo>, PlanError> {
+    let is_for_training = |photo: &&Photo| Split::within(photo.split()) == Some(Split::Train);
+    if untested.iter().any(is_for_training) {
+        untested.retain(is_for_training);
+    }
+    let (photos, classes) = (untested.len().min(MAX_TRAINING), album.classes.len());
+    if classes < 2 || photos < MIN_PER_CLASS * classes {
+        return Err(PlanError::TooFewToTrain { photos, classes });
+    }
+    Ok(untested.into_iter().take(photos).cloned().collect())
 }
 
 /// Takes the images to train on from the end of `order`, so that the first ones are those that any
@@ -146,6 +223,34 @@ impl Album {
     /// Whether it is the built-in scenes.
     pub fn has_scenes(&self) -> bool {
         matches!(self.photos.first(), Some(Photo { content: Content::Scene(_), .. }))
+    }
+
+    /// The same without the classes that `meanings` leave out, whose images are listed as skipped.
+    pub fn without_left_out(&self, meanings: &Meanings) -> Result<Cow<'_, Self>, PlanError> {
+        if let Some(label) = meanings.keys().find(|label| !self.classes.contains(label)) {
+            return Err(PlanError::NoSuchLabel(label.clone()));
+        }
+        let is_kept = |label: &&String| meanings.get(*label).is_none_or(|class| class != LEAVE_OUT);
+        let classes = Vec::from_iter(self.classes.iter().filter(is_kept).cloned());
+        if classes.len() == self.classes.len() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let places =
+            Vec::from_iter(self.classes.iter().map(|label| classes.iter().position(|kept| kept == label)));
+        let (mut photos, mut skipped) = (Vec::new(), self.skipped.clone());
+        for photo in &self.photos {
+            match [photo.label, photo.rival].map(|class| places[class?]) {
+                [None, _] => {
+                    skipped.push(Skipped { item: photo.id.clone(), reason: "its class is left out".into() })
+                }
+                [label, rival] => photos.push(Photo { label, rival, ..photo.clone() }),
+            }
+        }
+        if photos.is_empty() {
+            Err(PlanError::NothingLeft)
+        } else {
+            Ok(Cow::Owned(Self { classes, photos, skipped }))
+        }
     }
 
     /// Its images in a seeded random order.

@@ -54,21 +54,6 @@ pub struct PhotoResult {
 /// By a repair's id, its answers.
 pub type Repaired = BTreeMap<String, Vec<usize>>;
 
-#[derive(Serialize)]
-struct Sample<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<&'a str>,
-    item: &'a str,
-    condition: &'a str,
-    gold: Option<usize>,
-    predicted: usize,
-    confidence: f32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    edit: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    logits: Option<&'a Vec<f32>>,
-}
-
 /// The id of each trial of a result.
 pub fn trial_ids(conditions: &[Condition]) -> Vec<String> {
     [BASELINE.into()].into_iter().chain(conditions.iter().map(|condition| condition.id())).collect()
@@ -84,25 +69,5 @@ impl PhotoResult {
     /// Whether the trial at `place` gave the target.
     pub fn holds(&self, place: usize) -> bool {
         self.trials[place].answer == self.target()
-    }
-
-    /// A line of JSON for each trial. `logits` has those of each, or is empty.
-    pub fn sample_lines(&self, ids: &[String], model: Option<&str>, logits: &[Vec<f32>]) -> String {
-        let line = |(place, (trial, condition)): (usize, (&Trial, &String))| {
-            let (item, gold, edit, logits) =
-                (&self.item, self.gold, trial.edit.as_deref(), logits.get(place));
-            let sample = Sample {
-                model,
-                item,
-                condition,
-                gold,
-                predicted: trial.answer,
-                confidence: trial.confidence,
-                edit,
-                logits,
-            };
-            serde_json::to_string(&sample).expect("a sample is plain data") + "\n"
-        };
-        self.trials.iter().zip(ids).enumerate().map(line).collect()
     }
 }

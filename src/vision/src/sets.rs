@@ -14,13 +14,13 @@ pub static HUB_SETS: [HubSet; 4] = [
         id: "cifar10",
         label: "CIFAR-10",
         help: "Photos of 32 pixels in ten classes, collected by Krizhevsky, Nair and Hinton (2009). The test split. ImageNet has no deer, so antelopes stand in.",
-        path: "uoft-cs/cifar10/plain_text/test-00000-of-00001.parquet",
+        path: "uoft-cs/cifar10@0b2714987fa478483af9968de7c934580d0bb9a2/plain_text/test-00000-of-00001.parquet",
     },
     HubSet {
         id: "mnist",
         label: "MNIST",
         help: "Handwritten digits from NIST, prepared by LeCun, Cortes and Burges (1998). The test split. ImageNet has no digits, so use the small CNN.",
-        path: "ylecun/mnist/mnist/test-00000-of-00001.parquet",
+        path: "ylecun/mnist@77f3279092a1c1579b2250db8eafed0ad422088c/mnist/test-00000-of-00001.parquet",
     },
     HubSet {
         id: "fashion-mnist",

@@ -1,9 +1,10 @@
 //! Which columns of a table label and tag its images.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use brittle_core::data::mapping::Mapping;
 use brittle_core::format::quote;
+use brittle_vision::split::{self, Split};
 
 use super::gather::Found;
 use crate::classes::plain;
@@ -35,11 +36,40 @@ const LABELS: [&str; 19] = [
     "categoryid",
 ];
 
+/// What the headings start with that are about an image, or about a model's answer, and are not its class.
+const NO_LABELS: [&str; 22] = [
+    "author",
+    "photographer",
+    "credit",
+    "creator",
+    "licen",
+    "copyright",
+    "source",
+    "url",
+    "note",
+    "comment",
+    "caption",
+    "description",
+    "date",
+    "width",
+    "height",
+    "size",
+    "bytes",
+    "pred",
+    "score",
+    "confidence",
+    "prob",
+    "model",
+];
+
 pub(super) struct Columns<'a> {
     table: &'a Table,
     pub label: Option<usize>,
     /// Whether that column was taken only for being the one left.
     pub is_guess: bool,
+    /// In place of a column of labels, one for each class, with a 1 for each of its images.
+    one_hot: Vec<usize>,
+    split: Option<usize>,
     rival: Option<usize>,
     tags: Vec<usize>,
     /// The first spelling of each label, by its lower case.
@@ -57,7 +87,9 @@ impl<'a> Columns<'a> {
                 && (*is_named || table.has_header == Some(false))
                 && cells.filled().next().is_some()
         };
-        let spare = Vec::from_iter((0..table.columns.len()).filter(is_spare));
+        let mut spare = Vec::from_iter((0..table.columns.len()).filter(is_spare));
+        let split = spare.iter().copied().find(|&index| holds_splits(column(index)));
+        spare.retain(|&index| Some(index) != split);
         let called = |name: &str| spare.iter().copied().find(|&index| heading(&column(index).name) == name);
         let rank = |index: usize| {
             let place = LABELS.iter().position(|&name| name == heading(&column(index).name));
@@ -74,11 +106,12 @@ impl<'a> Columns<'a> {
         let is_same = |index| first.is_some_and(|first| are_one_to_one(table, first, index));
         let spellings = Vec::from_iter(ranks.iter().filter(|&&(.., index)| is_same(index)));
         let best = spellings.iter().min().map(|&&(.., index)| index);
-        let is_guess =
-            mapping.answer.is_none() && best.is_none() && cues.is_none() && table.has_header == Some(true);
+        let is_open = mapping.answer.is_none() && best.is_none() && cues.is_none();
+        let one_hot = if is_open { one_hot(table, &spare) } else { Vec::new() };
+        let is_guess = is_open && one_hot.is_empty();
         let label = match (&mapping.answer, best.or(cues.map(|(shape, _)| shape))) {
             (Some(name), _) => layout::column(table, Some(name))?,
-            (None, None) if table.has_header.is_some() => only(table, &spare)?,
+            (None, None) if is_guess && table.has_header.is_some() => only(table, &spare)?,
             (None, found) => found,
         };
         let is_label = |&(shape, _): &(usize, usize)| {
@@ -87,6 +120,7 @@ impl<'a> Columns<'a> {
         let cues = cues.filter(is_label);
         let is_tag = |&index: &usize| {
             Some(index) != label
+                && !one_hot.contains(&index)
                 && cues.is_none_or(|(shape, texture)| index != shape && index != texture)
                 && (mapping.answer.is_some() || spellings.iter().all(|&&(.., own)| own != index))
                 && column(index).cells.get(0) != BYTES
@@ -98,6 +132,8 @@ impl<'a> Columns<'a> {
             table,
             label,
             is_guess,
+            one_hot,
+            split: split.filter(|_| split != label),
             rival: cues.map(|(_, texture)| texture),
             tags,
             spellings: HashMap::new(),
@@ -108,8 +144,23 @@ impl<'a> Columns<'a> {
         let tag = |&index: &usize| {
             (self.table.columns[index].name.clone(), self.table.cell(row, index).to_string())
         };
-        let tags = self.tags.iter().map(tag).filter(|(_, value)| !value.is_empty()).collect();
-        Ok(Found { id, tags, label: self.class(row, self.label)?, rival: self.class(row, self.rival)? })
+        let split =
+            self.split.map(|index| (split::TAG.into(), split_name(&self.table.columns[index], row).into()));
+        let tags = self.tags.iter().map(tag).chain(split).filter(|(_, value)| !value.is_empty()).collect();
+        let label =
+            self.class(row, self.label)?.or_else(|| self.marked(row).first().map(|&name| name.into()));
+        Ok(Found { id, tags, label, rival: self.class(row, self.rival)? })
+    }
+
+    pub fn has_labels(&self) -> bool {
+        self.label.is_some() || !self.one_hot.is_empty()
+    }
+
+    /// The classes whose one-hot columns mark a row. Roboflow has a column for the images that lack one.
+    pub fn marked(&self, row: usize) -> Vec<&'a str> {
+        let columns = self.one_hot.iter().map(|&index| &self.table.columns[index]);
+        let marking = columns.filter(|column| truth(column.cells.get(row)) == Some(true));
+        marking.map(|column| column.name.as_str()).filter(|&name| name != "Unlabeled").collect()
     }
 
     fn class(&mut self, row: usize, column: Option<usize>) -> Result<Option<String>, ReadError> {
@@ -125,6 +176,61 @@ impl<'a> Columns<'a> {
         let key = if cell.chars().count() > 1 { cell.to_lowercase() } else { cell.to_string() };
         Ok(Some(self.spellings.entry(key).or_insert_with(|| cell.into()).clone()))
     }
+}
+
+fn truth(cell: &str) -> Option<bool> {
+    match &*cell.to_lowercase() {
+        "1" | "1.0" | "true" => Some(true),
+        "0" | "0.0" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// The columns of ones and zeros, if nearly every row has a one in exactly one of them.
+fn one_hot(table: &Table, spare: &[usize]) -> Vec<usize> {
+    let is_binary = |&index: &usize| {
+        table.columns[index].is_named && table.columns[index].cells.filled().all(|cell| truth(cell).is_some())
+    };
+    let binary = Vec::from_iter(spare.iter().copied().filter(is_binary));
+    let ones = |row| binary.iter().filter(|&&index| truth(table.cell(row, index)) == Some(true)).count();
+    let single = (0..table.places.len()).filter(|&row| ones(row) == 1).count();
+    if binary.len() > 1 && 4 * single >= 3 * table.places.len() { binary } else { Vec::new() }
+}
+
+/// The split that a column such as `is_valid` marks with a yes.
+fn marked_split(column: &Column) -> Option<Split> {
+    Split::within(&column.name).filter(|_| heading(&column.name).starts_with("is"))
+}
+
+/// By its heading, or because its cells name several splits and nothing else.
+fn holds_splits(column: &Column) -> bool {
+    let kinds = || column.cells.filled().map(Split::within).collect::<Option<HashSet<_>>>();
+    ["split", "partition"].contains(&heading(&column.name).as_str())
+        || marked_split(column).is_some() && column.cells.filled().all(|cell| truth(cell).is_some())
+        || !LABELS.contains(&heading(&column.name).as_str()) && kinds().is_some_and(|kinds| kinds.len() > 1)
+}
+
+fn split_name(column: &Column, row: usize) -> &str {
+    match (marked_split(column), truth(column.cells.get(row))) {
+        (Some(Split::Train), Some(false)) | (Some(Split::Test), Some(true)) => "test",
+        (Some(Split::Validation), Some(true)) => "val",
+        (Some(_), Some(_)) => "train",
+        _ => column.cells.get(row),
+    }
+}
+
+/// Whether any column but that of the `files` might hold classes, going by its heading and its repeats.
+pub(super) fn may_hold_labels(table: &Table, files: usize) -> bool {
+    const FEW_ROWS: usize = 12;
+    let may_hold = |column: &Column| {
+        let (name, values) = (heading(&column.name), HashSet::<_>::from_iter(column.cells.filled()).len());
+        (column.is_named || table.has_header == Some(false))
+            && !NO_LABELS.iter().any(|start| name.starts_with(start))
+            && !holds_splits(column)
+            && values > 0
+            && (values < table.places.len() || table.places.len() < FEW_ROWS)
+    };
+    table.columns.iter().enumerate().any(|(index, column)| index != files && may_hold(column))
 }
 
 /// What labels are, from the surest to match a model's classes.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
 use super::lookup::stem;
-use super::{AlbumError, MAX_DEPTH, MAX_FILES, Pack, Shelf, cifar, idx, listing, paths};
+use super::{AlbumError, MAX_DEPTH, MAX_FILES, Pack, Shelf, cifar, idx, paths, tables};
 
 /// A folder with all that is below it, or one file with those that belong to it: a `labels.csv` with
 /// its images, an IDX file with its partner, a CIFAR batch with its names.
@@ -99,8 +99,8 @@ impl Disk {
     fn add_companions(&mut self, folder: &Path) -> io::Result<()> {
         let entry = [Entry::whole(self, 0)];
         let pack = Pack::of(&entry[0]);
-        let table = listing::tables(&entry).find(|table| listing::names_images(table));
-        let mut named = table.map(listing::named_files).unwrap_or_default();
+        let table = tables::among(&entry).find(|table| tables::names_images(table));
+        let mut named = table.map(tables::named_files).unwrap_or_default();
         match pack {
             Some(Pack::Cifar) => drop(self.add(folder, cifar::NAMES)),
             Some(Pack::Idx) => self.add_partner(folder)?,

@@ -6,6 +6,7 @@ use brittle_core::data::mapping::{MAX_NAME_CHARS, Mapping};
 use brittle_core::format::quote;
 use brittle_core::item::Tags;
 use brittle_vision::album::{Album, Content, Encoding, MAX_PHOTOS, Photo, Skipped, Stored};
+use brittle_vision::split::{self, Split};
 
 use super::entry::Entry;
 use super::{AlbumError, MAX_CLASSES, MAX_UNPACKED_BYTES, paths};
@@ -143,11 +144,19 @@ impl<'a> Gather<'a> {
 }
 
 impl Found {
-    /// Where a set has several files of images, the id and a tag say which `part` this is in.
+    /// Where a set has several files of images, the id and the tags say which `part` this is in.
     pub fn within(mut self, part: Option<&str>) -> Self {
         if let Some(part) = part {
             self.id = format!("{part}/{}", self.id);
             self.tags.insert("file".into(), part.into());
+            // MNIST's test images are in `t10k-…`, and CIFAR's training images in `data_batch_…`.
+            let name = match Split::within(&part.replace("t10k", "test").replace("data_batch", "train")) {
+                Some(Split::Train) => "train",
+                Some(Split::Validation) => "val",
+                Some(Split::Test) => "test",
+                None => return self,
+            };
+            self.tags.entry(split::TAG.into()).or_insert_with(|| name.into());
         }
         self
     }

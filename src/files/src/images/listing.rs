@@ -1,132 +1,281 @@
-//! A table, such as `labels.csv`, that lists image files and their labels.
+//! Tables, such as `labels.csv`, that list image files with their labels or their splits.
 
-use std::collections::HashSet;
-use std::io::Read;
+use std::collections::{BTreeSet, HashSet};
 
 use brittle_core::data::mapping::Mapping;
 use brittle_core::format::quote;
+use brittle_vision::split::{self, Split};
 
-use super::columns::{Columns, heading};
+use super::columns::{Columns, heading, may_hold_labels};
 use super::entry::Entry;
-use super::gather::Gather;
+use super::gather::{Found, Gather};
 use super::lookup::Lookup;
+use super::tables::{self, MAX_TABLE_BYTES, is_called_labels, is_plain_text};
 use super::{AlbumError, folders, paths};
-use crate::guess::is_mostly;
-use crate::table::{Column, Table};
-use crate::{ReadError, formats, layout};
+use crate::table::Table;
 
-const MAX_TABLE_BYTES: u64 = 50_000_000;
-/// How many tables are looked at.
-const MAX_TABLES: usize = 20;
-/// How much of a table shows whether it names images.
-const TOP_BYTES: u64 = 64_000;
-const FILES: [&str; 9] =
-    ["file", "filename", "filepath", "path", "imagepath", "image", "img", "imageid", "id"];
-
-/// The files that may be tables of labels, the likeliest first.
-pub(super) fn tables<'a>(entries: &'a [Entry<'a>]) -> impl Iterator<Item = &'a Entry<'a>> {
-    let is_table = |entry: &&Entry| match paths::extension(&entry.path).as_str() {
-        "csv" | "tsv" | "jsonl" | "xlsx" => true,
-        extension => extension == "txt" && is_called_labels(entry),
-    };
-    let mut tables = Vec::from_iter(entries.iter().filter(is_table));
-    tables.sort_by_key(|entry| !is_called_labels(entry));
-    tables.into_iter().take(MAX_TABLES)
+/// How surely a table holds the labels, the surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// Its file's name says so.
+    ByName,
+    /// A heading or the mapping says so, or its columns are one-hot, or it is a CSV file of nothing else.
+    ByColumn,
+    /// A column could.
+    Possible,
+    /// It only lists the images, or says something else of them.
+    None,
 }
 
-fn is_called_labels(entry: &Entry) -> bool {
-    entry.name().to_lowercase().contains("label")
+/// A table that names images.
+pub(super) struct Listing<'a> {
+    entry: &'a Entry<'a>,
+    table: Table,
+    /// The column of files.
+    files: usize,
+    /// For each row, the index of its image or why it has none.
+    images: Vec<Result<usize, &'static str>>,
+    claim: Claim,
 }
 
-/// Whether its top names image files, and is no quiz that has pictures.
-pub(super) fn names_images(entry: &Entry) -> bool {
-    let mut top = Vec::new();
-    let most = if paths::extension(&entry.path) == "xlsx" { 16 * TOP_BYTES } else { TOP_BYTES };
-    if entry.open().and_then(|stream| stream.take(most).read_to_end(&mut top)).is_err() {
-        return false;
-    }
-    if entry.size > most {
-        top.truncate(top.iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
-    }
-    let is_text = |column: &Column| {
-        column.role.is_some_and(|role| role.as_question().is_some()) && !is_mostly(column, paths::is_image)
-    };
-    let parsed = parse(entry.name(), &top, &Lookup::new(&[]), &Mapping::default()).ok().flatten();
-    parsed.is_some_and(|(table, files)| {
-        is_mostly(&table.columns[files], paths::is_image) && !table.columns.iter().any(is_text)
-    })
-}
-
-/// The paths of the images that it names, in any column.
-pub(super) fn named_files(entry: &Entry) -> Vec<String> {
-    let bytes = entry.bytes(MAX_TABLE_BYTES).unwrap_or_default();
-    let table = parse(entry.name(), &bytes, &Lookup::new(&[]), &Mapping::default()).ok().flatten();
-    let cells = table.iter().flat_map(|(table, _)| &table.columns).flat_map(|column| column.cells.filled());
-    cells.filter(|cell| paths::is_image(cell)).map(paths::tidy).collect()
-}
-
-/// Reads the table that lists the images, and returns whether there is one.
-pub(super) fn read(entries: &[Entry], images: &[&Entry], gather: &mut Gather) -> Result<bool, AlbumError> {
-    let lookup = Lookup::new(images);
-    let (mut chosen, mut problem) = (None::<(&Entry, _)>, None);
-    for entry in tables(entries) {
-        if chosen.as_ref().is_some_and(|(first, _)| is_called_labels(first) && !is_called_labels(entry)) {
-            break;
-        }
+/// The tables that give the labels: one, or one for each split, or none if the folders do. Any others only
+/// add the splits that they name to `by_folders`.
+pub(super) fn choose<'a>(
+    entries: &'a [Entry<'a>],
+    images: &[&Entry],
+    by_folders: &mut [Found],
+    mapping: &Mapping,
+) -> Result<Vec<Listing<'a>>, AlbumError> {
+    let has_classes = by_folders.iter().any(|found| found.label.is_some());
+    let (lookup, mut listings, mut problem) = (Lookup::new(images), Vec::new(), None);
+    for entry in tables::among(entries) {
         let bytes = entry.bytes(MAX_TABLE_BYTES);
-        let has_names = bytes.as_deref().map_or(is_called_labels(entry), mentions_images);
-        let table = bytes.and_then(|bytes| {
-            parse(entry.name(), &bytes, &lookup, gather.mapping).map_err(|error| entry.error(error))
+        let has_names = bytes.as_deref().map_or(is_called_labels(entry), tables::mentions_images);
+        let parsed = bytes.and_then(|bytes| {
+            tables::parse(entry.name(), &bytes, &lookup, mapping).map_err(|error| entry.error(error))
         });
-        match (table, &chosen) {
-            (Ok(Some(_)), Some((first, _))) => {
-                return Err(AlbumError::Several(first.quoted(), entry.quoted()));
+        let is_meant =
+            if is_called_labels(entry) { has_names || !has_classes } else { has_names && !has_classes };
+        match parsed {
+            Ok(Some((table, files))) => {
+                listings.extend(Listing::new(entry, table, files, &lookup, images.len(), mapping))
             }
-            (Ok(Some(table)), None) => chosen = Some((entry, table)),
             // Passing over a table that was meant would silently lose its labels.
-            (failed, _) if has_names || is_called_labels(entry) && !folders::are_classes(images) => {
+            failed if is_meant && !is_plain_text(entry) => {
                 let cause = "no column holds the names of the image files; separate the columns with commas, or map them";
                 problem.get_or_insert(failed.err().unwrap_or_else(|| entry.refuse(cause)));
             }
             _ => {}
         }
     }
-    match (chosen, problem) {
-        (Some((entry, (table, files))), _) => {
-            rows(entry, &table, files, images, &lookup, gather).map(|()| true)
+    let surest = listings.iter().map(|listing| listing.claim).min().unwrap_or(Claim::None);
+    let (mut chosen, mut others): (Vec<_>, Vec<_>) =
+        listings.into_iter().partition(|listing| listing.claim == surest);
+    let are_classes = |listing: &Listing| listing.found().all(|image| by_folders[image].label.is_some());
+    let is_left_to_folders = match surest {
+        _ if folders::mapped_level(mapping).is_some() => true,
+        Claim::ByName | Claim::ByColumn => false,
+        Claim::Possible
+            if has_classes
+                && mapping.answer.as_deref().is_none_or(|name| name == Mapping::NONE)
+                && chosen.iter().all(are_classes) =>
+        {
+            let names = by_folders.iter().filter_map(|found| found.label.as_deref());
+            if mapping.answer.is_none()
+                && folders::are_numbered(names)
+                && !chosen.iter().all(|listing| listing.agrees_with(by_folders, mapping))
+            {
+                return Err(chosen[0].entry.refuse(
+                    "both its columns and the numbered folders could be the labels; map the labels to a column, or to “folder1”",
+                ));
+            }
+            true
         }
-        (None, Some(problem)) if !gather.ignores_labels() => Err(problem),
-        _ => Ok(false),
+        Claim::Possible => false,
+        // A bare list picks the images, if nothing else says anything of them.
+        Claim::None => {
+            !images.is_empty() && (has_classes || !matches!(&chosen[..], [only] if only.is_bare_list()))
+        }
+    };
+    if is_left_to_folders {
+        others.append(&mut chosen);
+    }
+    others.iter().for_each(|listing| listing.add_splits(by_folders, mapping));
+    let splits = Vec::from_iter(chosen.iter().map(|listing| listing.split(by_folders).map(Split::within)));
+    match (&chosen[..], problem) {
+        ([], Some(problem)) if mapping.answer.as_deref() != Some(Mapping::NONE) => Err(problem),
+        ([first, second, ..], _)
+            if splits.contains(&None) || BTreeSet::from_iter(&splits).len() < splits.len() =>
+        {
+            Err(AlbumError::Several(first.entry.quoted(), second.entry.quoted()))
+        }
+        _ => Ok(chosen),
     }
 }
 
-fn rows(
-    entry: &Entry,
-    table: &Table,
-    files: usize,
+/// Gathers the images that the chosen tables list.
+pub(super) fn read(
+    listings: &[Listing],
     images: &[&Entry],
-    lookup: &Lookup,
+    by_folders: Vec<Found>,
     gather: &mut Gather,
 ) -> Result<(), AlbumError> {
-    if let Some(misfit) = &table.misfit {
-        return Err(entry.error(misfit.clone()));
+    let (first, mut labels) = (&listings[0], vec![None; images.len()]);
+    for listing in listings {
+        listing.read(listings.len() > 1, images, &by_folders, &mut labels, gather)?;
     }
-    gather.expect(table.places.len() as u64)?;
-    let mut columns = Columns::find(table, &[files], gather.mapping).map_err(|error| entry.error(error))?;
-    if let Some(label) =
-        columns.label.filter(|_| columns.is_guess && !is_called_labels(entry) && folders::are_classes(images))
+    if images.is_empty() {
+        return Err(AlbumError::NoneFound(first.entry.quoted()));
+    }
+    // Tiny ImageNet lists its validation images in a text file, and has folders for its training images.
+    let classes = HashSet::<_>::from_iter(labels.iter().flatten().flatten());
+    let listed = by_folders.iter().zip(&labels).filter(|(_, label)| label.is_some());
+    let splits = HashSet::<_>::from_iter(listed.map(|(found, _)| found.tags.get(split::TAG).cloned()));
+    let is_apart = |found: &Found| !splits.contains(&found.tags.get(split::TAG).cloned());
+    let has_folders_apart = is_text(listings)
+        && by_folders.iter().any(|found| {
+            is_apart(found) && found.label.as_ref().is_some_and(|label| classes.contains(label))
+        });
+    let folder = paths::folder(&first.entry.path);
+    for ((image, found), _) in images.iter().zip(by_folders).zip(&labels).filter(|(_, label)| label.is_none())
     {
-        let name = quote(&table.columns[label].name);
-        return Err(entry.refuse(format!("both its column {name} and the folders could be the labels; call that column “label” or map it, or remove the table to use the folders")));
+        if has_folders_apart && is_apart(&found) {
+            gather.expect(1)?;
+            gather.add(found, image.image());
+        } else {
+            gather.skip(image.path.strip_prefix(folder).unwrap_or(&image.path), "the table does not list it");
+        }
     }
-    let (folder, mut labels) = (paths::folder(&entry.path), vec![None; images.len()]);
-    for (row, place) in table.places.iter().enumerate() {
-        let found =
-            columns.row(row, paths::tidy(table.cell(row, files))).map_err(|error| entry.error(error))?;
-        match lookup.find(folder, &found.id) {
-            _ if found.id.is_empty() => gather.skip(&place.to_string(), "it names no file"),
-            Err(reason) => gather.skip(&found.id, reason),
-            Ok(index) => match &labels[index] {
+    Ok(())
+}
+
+/// Whether all are text files.
+pub(super) fn is_text(listings: &[Listing]) -> bool {
+    listings.iter().all(|listing| tables::is_text(listing.entry))
+}
+
+impl<'a> Listing<'a> {
+    /// Nothing for Brittle's own results, and for a text that only mentions a few of the `count` images.
+    fn new(
+        entry: &'a Entry<'a>,
+        table: Table,
+        files: usize,
+        lookup: &Lookup,
+        count: usize,
+        mapping: &Mapping,
+    ) -> Option<Self> {
+        let has = |name: &str| table.columns.iter().any(|column| column.name == name);
+        if has("item") && has("condition") || is_plain_text(entry) && 2 * table.places.len() < count {
+            return None;
+        }
+        let find = |row| lookup.find(paths::folder(&entry.path), &paths::tidy(table.cell(row, files)));
+        let images = (0..table.places.len()).map(find).collect();
+        let claim = match Columns::find(&table, &[files], mapping) {
+            _ if is_called_labels(entry) => Claim::ByName,
+            Ok(columns) if columns.has_labels() && !columns.is_guess => Claim::ByColumn,
+            Ok(_)
+                if may_hold_labels(&table, files)
+                    && table.has_header == Some(false)
+                    && !tables::is_text(entry) =>
+            {
+                Claim::ByColumn
+            }
+            _ if may_hold_labels(&table, files) => Claim::Possible,
+            // The error names the column that the mapping wants.
+            Err(_) if mapping.answer.is_some() && folders::mapped_level(mapping).is_none() => Claim::Possible,
+            _ => Claim::None,
+        };
+        Some(Self { entry, table, files, images, claim })
+    }
+
+    fn found(&self) -> impl Iterator<Item = usize> {
+        self.images.iter().flatten().copied()
+    }
+
+    fn stem(&self) -> &str {
+        self.entry.name().rsplit_once('.').map_or("", |(stem, _)| stem)
+    }
+
+    fn is_bare_list(&self) -> bool {
+        self.table.columns.len() == 1 && !is_plain_text(self.entry) && Split::within(self.stem()).is_none()
+    }
+
+    /// The name of the split that it is of: its own, or that of its images' folder.
+    fn split<'b>(&'b self, by_folders: &'b [Found]) -> Option<&'b str> {
+        let of_folder = || by_folders[self.found().next()?].tags.get(split::TAG).map(String::as_str);
+        Split::within(self.stem()).map(|_| self.stem()).or_else(of_folder)
+    }
+
+    /// Each row's image, with what the row says of it.
+    fn rows(&self, mapping: &Mapping) -> Vec<(usize, Found)> {
+        let Ok(mut columns) = Columns::find(&self.table, &[self.files], mapping) else { return Vec::new() };
+        let row = |(row, image): (usize, &Result<usize, _>)| {
+            Some((image.ok()?, columns.row(row, String::new()).ok()?))
+        };
+        self.images.iter().enumerate().filter_map(row).collect()
+    }
+
+    /// Whether its labels are the folders' names.
+    fn agrees_with(&self, by_folders: &[Found], mapping: &Mapping) -> bool {
+        let rows = self.rows(mapping);
+        !rows.is_empty() && rows.iter().all(|(image, found)| found.label == by_folders[*image].label)
+    }
+
+    /// Gives its images the split that a column names, or a name such as `test.txt` or `train_list.txt`.
+    fn add_splits(&self, by_folders: &mut [Found], mapping: &Mapping) {
+        let name = ["list", "files", "images", "split", "ids"]
+            .iter()
+            .fold(heading(self.stem()), |name, word| name.replace(word, ""));
+        let named = Split::named(&name).map(|_| name);
+        for (image, mut found) in
+            self.rows(&Mapping { answer: Some(Mapping::NONE.into()), ..mapping.clone() })
+        {
+            if let Some(name) = found.tags.remove(split::TAG).or(named.clone()) {
+                by_folders[image].tags.entry(split::TAG.into()).or_insert(name);
+            }
+        }
+    }
+
+    /// `labels` has what was found so far for each image.
+    fn read(
+        &self,
+        is_one_of_several: bool,
+        images: &[&Entry],
+        by_folders: &[Found],
+        labels: &mut [Option<Option<String>>],
+        gather: &mut Gather,
+    ) -> Result<(), AlbumError> {
+        let Self { entry, table, files, .. } = self;
+        if let Some(misfit) = &table.misfit {
+            return Err(entry.error(misfit.clone()));
+        }
+        gather.expect(table.places.len() as u64)?;
+        let mut columns =
+            Columns::find(table, &[*files], gather.mapping).map_err(|error| entry.error(error))?;
+        for ((row, place), image) in table.places.iter().enumerate().zip(&self.images) {
+            let mut found =
+                columns.row(row, paths::tidy(table.cell(row, *files))).map_err(|error| entry.error(error))?;
+            let index = match *image {
+                Ok(index) if !found.id.is_empty() => index,
+                Err(reason) if !found.id.is_empty() => {
+                    gather.skip(&found.id, reason);
+                    continue;
+                }
+                _ => {
+                    gather.skip(&place.to_string(), "it names no file");
+                    continue;
+                }
+            };
+            let of_table =
+                Some(self.stem()).filter(|stem| is_one_of_several && Split::within(stem).is_some());
+            if let Some(name) = of_table.or(by_folders[index].tags.get(split::TAG).map(String::as_str)) {
+                found.tags.entry(split::TAG.into()).or_insert_with(|| name.into());
+            }
+            // Two tables may each have a `1.png`.
+            if is_one_of_several {
+                found.id.clone_from(&by_folders[index].id);
+            }
+            match &labels[index] {
                 Some(label) if *label == found.label => gather.skip(&found.id, "an earlier row lists it too"),
                 Some(_) => {
                     return Err(entry.error(place.error(
@@ -135,80 +284,12 @@ fn rows(
                 }
                 None => {
                     labels[index] = Some(found.label.clone());
-                    gather.add(found, images[index].image());
+                    let classes = columns.marked(row);
+                    let several = format!("it has several classes, {}", quote(&classes.join(", ")));
+                    gather.add(found, if classes.len() > 1 { Err(several) } else { images[index].image() });
                 }
-            },
+            }
         }
+        Ok(())
     }
-    if images.is_empty() {
-        return Err(AlbumError::NoneFound(entry.quoted()));
-    }
-    for (image, _) in images.iter().zip(labels).filter(|(_, label)| label.is_none()) {
-        gather.skip(image.path.strip_prefix(folder).unwrap_or(&image.path), "the table does not list it");
-    }
-    Ok(())
-}
-
-/// The table and its column of files, if it has one.
-fn parse(
-    name: &str,
-    bytes: &[u8],
-    lookup: &Lookup,
-    mapping: &Mapping,
-) -> Result<Option<(Table, usize)>, ReadError> {
-    let read = |header, question| {
-        formats::read(
-            name,
-            bytes,
-            &Mapping { header, question, sheet: mapping.sheet.clone(), ..Mapping::default() },
-        )
-    };
-    let mut table = read(Some(false), None)?;
-    if table.has_header.is_some() && mapping.header != Some(false) {
-        let above = file_column(&table, lookup).map(|column| heading_in(&table.columns[column], lookup));
-        match above {
-            Some(None) if mapping.header.is_none() => {}
-            above => table = read(Some(true), above.flatten().or(mapping.question.clone()))?,
-        }
-    }
-    let files = layout::column(&table, mapping.question.as_deref())?.or_else(|| file_column(&table, lookup));
-    Ok(files.map(|files| (table, files)))
-}
-
-/// The heading among the cells of a column of files. It may be in any language, so unless it is a known
-/// one, it is the cell above the first file.
-fn heading_in(column: &Column, lookup: &Lookup) -> Option<String> {
-    // The heading “image” does not name the file `image.png`.
-    let has_extensions = column.cells.filled().any(paths::is_image);
-    let is_file = |cell: &str| if has_extensions { paths::is_image(cell) } else { lookup.knows(cell) };
-    let above = || column.cells.filled().take_while(|cell| !is_file(cell));
-    let known = above().filter(|cell| FILES.contains(&heading(cell).as_str())).last();
-    known.or(above().last()).map(String::from)
-}
-
-/// The column with the most names of image files, or else with the most names that lack only the extension.
-fn file_column(table: &Table, lookup: &Lookup) -> Option<usize> {
-    let rate = |(index, column): (usize, &Column)| {
-        let count = |fits: &dyn Fn(&str) -> bool| {
-            HashSet::<_>::from_iter(column.cells.filled().filter(|cell| fits(cell))).len()
-        };
-        let (named, known) = (count(&paths::is_image), count(&|cell| lookup.knows(cell)));
-        let is_called = FILES.contains(&heading(&column.name).as_str());
-        // The header and a title may be among the rows.
-        let fits = named.max(known) > 0 && 2 * named.max(known) + 2 >= table.places.len();
-        fits.then_some(((named > 0, is_called && known > 0, known, named), index))
-    };
-    table
-        .columns
-        .iter()
-        .enumerate()
-        .rev()
-        .filter_map(rate)
-        .max_by_key(|&(rating, _)| rating)
-        .map(|(_, index)| index)
-}
-
-fn mentions_images(bytes: &[u8]) -> bool {
-    let top = String::from_utf8_lossy(&bytes[..bytes.len().min(TOP_BYTES as usize)]);
-    top.split(|c: char| !c.is_alphanumeric() && c != '.').any(paths::is_image)
 }

@@ -4,6 +4,7 @@ mod archive;
 mod cifar;
 mod columns;
 mod disk;
+mod earlier;
 mod entry;
 mod error;
 mod folders;
@@ -13,16 +14,20 @@ mod idx;
 mod listing;
 mod lookup;
 pub(crate) mod paths;
+mod places;
 mod shelf;
+mod tables;
 
 use brittle_core::data::mapping::Mapping;
 use brittle_vision::album::Album;
 
 pub use disk::Disk;
+pub use earlier::was_pinned_as;
 pub use error::AlbumError;
 pub use shelf::{Shelf, Single};
 
 use entry::Entry;
+use folders::Folders;
 use gather::Gather;
 
 /// The most files in a folder, or entries in zip archives, whatever they are.
@@ -44,7 +49,7 @@ pub fn holds_images(shelf: &dyn Shelf) -> bool {
     match entries(shelf) {
         Ok(entries) => {
             entries.iter().any(|entry| paths::is_image(&entry.path) || Pack::of(entry).is_some())
-                || listing::tables(&entries).any(listing::names_images)
+                || tables::among(&entries).any(tables::names_images)
         }
         // Only images come in zip archives, or in such numbers, and `read_album` says what is wrong.
         Err(_) => true,
@@ -83,8 +88,15 @@ pub fn read_album(name: &str, shelf: &dyn Shelf, mapping: &Mapping) -> Result<(A
             }
         }
         None => {
-            if !listing::read(&entries, &images, &mut gather)? {
-                folders::read(&images, &mut gather)?;
+            let Folders { mut found, doubt } = folders::read(&images, mapping);
+            let listings = listing::choose(&entries, &images, &mut found, mapping)?;
+            if !listings.is_empty() {
+                listing::read(&listings, &images, found, &mut gather)?;
+            } else if let Some(doubt) = doubt.filter(|_| !gather.ignores_labels()) {
+                return Err(doubt);
+            } else {
+                gather.expect(images.len() as u64)?;
+                images.iter().zip(found).for_each(|(image, found)| gather.add(found, image.image()));
             }
         }
     }

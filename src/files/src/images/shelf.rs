@@ -14,16 +14,23 @@ pub trait Shelf {
     fn read(&self, file: usize, range: Range<u64>) -> io::Result<Vec<u8>>;
 }
 
-/// One file in memory, for downloads.
+/// One file in memory, or each of its shards, for downloads.
 pub struct Single {
-    paths: [String; 1],
-    bytes: Vec<u8>,
+    paths: Vec<String>,
+    contents: Vec<Vec<u8>>,
 }
 
 impl Single {
     /// The file called `name`.
     pub fn new(name: &str, bytes: Vec<u8>) -> Self {
-        Self { paths: [super::paths::file_name(name).into()], bytes }
+        Self::of_shards(vec![(name.into(), bytes)])
+    }
+
+    /// Each has its name and its bytes.
+    pub fn of_shards(shards: Vec<(String, Vec<u8>)>) -> Self {
+        let (paths, contents) =
+            shards.into_iter().map(|(name, bytes)| (super::paths::file_name(&name).into(), bytes)).unzip();
+        Self { paths, contents }
     }
 }
 
@@ -32,13 +39,13 @@ impl Shelf for Single {
         &self.paths
     }
 
-    fn size(&self, _: usize) -> u64 {
-        self.bytes.len() as u64
+    fn size(&self, file: usize) -> u64 {
+        self.contents[file].len() as u64
     }
 
-    fn read(&self, _: usize, range: Range<u64>) -> io::Result<Vec<u8>> {
+    fn read(&self, file: usize, range: Range<u64>) -> io::Result<Vec<u8>> {
         let [start, end] = [range.start, range.end].map(|at| usize::try_from(at).unwrap_or(usize::MAX));
-        Ok(self.bytes.get(start..end).ok_or(ErrorKind::UnexpectedEof)?.to_vec())
+        Ok(self.contents[file].get(start..end).ok_or(ErrorKind::UnexpectedEof)?.to_vec())
     }
 }
 

@@ -3,6 +3,7 @@
 mod archives;
 mod disk;
 mod folders;
+mod layouts;
 mod packs;
 mod tables;
 

@@ -98,6 +98,11 @@ fn the_header_is_not_taken_for_a_row_nor_a_row_for_the_header() {
 }
 
 #[test]
+fn a_table_from_excel_on_windows_keeps_its_accents() {
+    assert_eq!(classes(&beside(b"file,label\na.png,K\xe4fer\nb.png,M\xf6we\n"), ""), "Käfer Möwe");
+}
+
+#[test]
 fn json_lines_label_images_too() {
     let lines = r#"{"file_name":"img/a.png","label":"cat"}
 {"file_name":"img/b.png","label":"dog"}"#;
@@ -162,7 +167,6 @@ fn a_table_that_cannot_be_trusted_is_refused() {
     assert_refused(&beside(TABLE.replace("cat", "\"['cat', 'pet']\"")), "", "its label is a list");
     assert_refused(&beside(TABLE.replace("cat", &"c".repeat(201))), "", "limit of 200 characters");
     assert_refused(&beside(TABLE.replace(',', " ")), "", "separate the columns with commas");
-    assert_refused(&beside(b"file,label\na.png,K\xe4fer\n"), "", "not UTF-8");
     assert_refused(&beside(TABLE).with("more-labels.csv", TABLE), "", "different sets");
     assert_refused(&Files::one("labels.csv", TABLE), "", "none of them is with it");
     assert_refused(&Files::images(&NAMES).with_size("labels.csv", 50_000_001), "", "limit of 50 MB");
@@ -177,11 +181,69 @@ fn other_tables_are_passed_over() {
 }
 
 #[test]
-fn a_table_of_credits_does_not_silently_replace_class_folders() {
-    let files = Files::images(&["cat/a.png", "dog/b.png"])
-        .with("credits.csv", "file,author\ncat/a.png,Ann\ndog/b.png,Bo\n");
-    assert_refused(&files, "", "both its column “author” and the folders");
-    assert_eq!(classes(&files, "answer=author"), "Ann Bo");
+fn a_stray_table_leaves_the_images_as_they_are() {
+    let rows = |heading: &str, cells: &str| {
+        heading.to_owned() + &PETS.map(|path| format!("\n{path}{cells}")).concat()
+    };
+    let answers = "model,item,condition,answer\nm,cat/a.png,baseline,cat\nm,cat/a.png,fog/1,dog\n";
+    let strays = [
+        ("items.csv", answers.into()),
+        ("samples.jsonl", r#"{"item":"cat/a.png","condition":"baseline","gold":0}"#.into()),
+        ("credits.csv", rows("file,author", ",Ann")),
+        ("predictions.csv", rows("file,prediction,score", ",cat,0.5")),
+        ("sizes.csv", rows("file,width,height", ",8,8")),
+        ("sample_submission.csv", rows("file,label", ",0")),
+        ("notes.txt", "a.png is blurred\n".into()),
+    ];
+    let loose = ["a.png", "b.png", "c.png", "d.png"];
+    for files in [Files::images(&PETS), Files::images(&loose), beside(TABLE)] {
+        for (name, table) in &strays {
+            assert_eq!(
+                read(&files.clone().with(name, table)),
+                read(&files),
+                "{name} beside {:?}",
+                files.paths
+            );
+        }
+    }
+    let rated = Files::images(&PETS).with("rated.csv", rows("file,quality", ",good"));
+    assert_eq!(labels(&read(&rated)), LABELLED);
+    assert_eq!(classes(&rated, "answer=quality"), "good good good good");
+}
+
+#[test]
+fn a_table_beside_numbered_folders_is_asked_about() {
+    let files =
+        Files::images(&["day1/a.png", "day2/b.png"]).with("tiere.csv", "Datei,Tier\na.png,cat\nb.png,dog\n");
+    assert_refused(&files, "", "both its columns and the numbered folders");
+    assert_eq!([classes(&files, "answer=Tier"), classes(&files, "answer=folder1")], ["cat dog", "day1 day2"]);
+}
+
+#[test]
+fn one_hot_columns_are_classes() {
+    let table =
+        "filename, Unlabeled, cat, dog\na.png, 0, 1, 0\nb.png, 0, 0, 1\nc.png, 0, 1, 1\nd.png, 1, 0, 0\n";
+    let album = read(&Files::images(&NAMES).with("_classes.csv", table));
+    assert_eq!(labels(&album), ["a.png=cat", "b.png=dog"]);
+    assert_eq!(
+        skipped(&album),
+        ["c.png: it has several classes, “cat, dog”", "d.png: it has no label, while others do"]
+    );
+    assert!(album.photos[0].tags.is_empty());
+    assert_refused(&beside("file,smiles,hat\na.png,1,1\nb.png,0,0\nc.png,1,0\n"), "", "not clear which of");
+}
+
+#[test]
+fn a_text_file_may_list_the_labels() {
+    let with = |name, text| classes(&Files::images(&NAMES).with(name, text), "");
+    let boxes = "a.png\tn01443537\t0\t2\t40\t44\nb.png\tn02123045\t1\t3\t40\t44\n";
+    assert_eq!(with("val_annotations.txt", boxes), "n01443537 n02123045");
+    assert_eq!(with("val.txt", "img/a.png 7\r\nimg/b.png 12\r\n"), "7 12");
+    assert_eq!(with("gt.txt", "a.png  golden retriever\nb.png pug\nc.png pug\n"), "golden retriever pug pug");
+    assert_eq!(
+        classes(&Files::images(&["my a.png", "b.png"]).with("test.txt", "my a.png 0\nb.png 1"), ""),
+        "0 1"
+    );
 }
 
 #[test]

@@ -7,8 +7,10 @@ use brittle_core::data::Source;
 use brittle_core::data::mapping::Mapping;
 use brittle_core::format::{count, quote};
 use brittle_ui::desk::Notice;
+use brittle_ui::hub::Download;
 use brittle_ui::{browser, clerk};
 use brittle_vision::message::{Indexed, Opened, Request};
+use brittle_vision::run::Run as Results;
 use gloo::file::{Blob, File};
 use js_sys::Uint8Array;
 use yew::html::Scope;
@@ -25,17 +27,28 @@ pub struct Intake {
     pub name: String,
     files: Vec<File>,
     pub mapping: Mapping,
-    /// Whether the experiment pins them, so that they are checked against it.
-    is_awaited: bool,
+    awaited: Awaited,
+}
+
+/// Whether files are those that the experiment pins and lacks.
+#[derive(Clone, Copy, PartialEq)]
+enum Awaited {
+    No,
+    /// If they turn out not to be, they are new data.
+    Perhaps,
+    /// If they turn out not to be, the user is told.
+    Yes,
 }
 
 /// A list of files has at least one.
 pub enum FileMsg {
     /// Downloads the file on the Hub that this names.
     Hub(String),
-    Downloaded(u32, Result<File, String>),
+    Downloaded(u32, Result<Download, String>),
     /// Images or reports, whichever they turn out to be.
     Given(Vec<File>),
+    /// The images that the experiment pins, by the user's word.
+    Pinned(Vec<File>),
     /// Reports, to stand beside the experiment's runs.
     Compare(Vec<File>),
     /// Reads the last images again, with this value for a key of their mapping.
@@ -44,27 +57,39 @@ pub enum FileMsg {
     Read(u32, Result<(Opened, Uint8Array), String>, Option<Box<Intake>>),
     EndComparison,
     Save(Document),
+    SaveClasses,
     NotSaved(String),
 }
 
 impl App {
     pub(super) fn update_files(&mut self, message: FileMsg, link: &Scope<Self>) {
         match message {
-            FileMsg::Hub(name) => self.desk.download(
-                &name,
-                link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file))),
-            ),
+            FileMsg::Hub(name) => self
+                .desk
+                .fetch(&name, link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file)))),
             FileMsg::Downloaded(errand, _) | FileMsg::Read(errand, ..) if !self.desk.finish(errand) => {}
-            FileMsg::Downloaded(_, Ok(file)) => self.take(vec![file], Source::Hub, link),
+            FileMsg::Downloaded(_, Ok(Download { name, files })) => {
+                let pin = &self.experiment.data;
+                let is_awaited = self.set().is_none() && pin.source == Source::Hub && pin.name == name;
+                self.take(Source::Hub, name, files, if is_awaited { Awaited::Yes } else { Awaited::No }, link)
+            }
             FileMsg::Downloaded(_, Err(why)) | FileMsg::NotSaved(why) => self.desk.complain(why),
-            FileMsg::Given(files) => self.take(files, Source::File, link),
+            FileMsg::Given(files) => self.take_files(files, Awaited::Perhaps, link),
+            FileMsg::Pinned(files) => self.take_files(files, Awaited::Yes, link),
             FileMsg::Compare(files) => self.read(Request::ImageReports, files, None, link),
             FileMsg::Map(key, value) => {
                 let Some(mut intake) = self.intake.clone() else { return };
                 match intake.mapping.set(key, &value) {
-                    Ok(()) => self.read_images(Intake { is_awaited: false, ..intake }, link),
+                    Ok(()) => {
+                        let awaited = if self.set().is_none() { intake.awaited } else { Awaited::No };
+                        self.read_images(Intake { awaited, ..intake }, link);
+                        self.desk.errand.iter_mut().for_each(|errand| errand.is_correction = true);
+                    }
                     Err(why) => self.desk.complain(why),
                 }
+            }
+            FileMsg::Read(_, Err(_), Some(intake)) if intake.awaited == Awaited::Perhaps => {
+                self.read_as_new(*intake, link)
             }
             FileMsg::Read(_, Err(why), intake) => {
                 // So that its mapping can be corrected.
@@ -72,7 +97,7 @@ impl App {
                 self.desk.complain(why);
             }
             FileMsg::Read(_, Ok((Opened::Album(indexed), unpacked)), intake) => {
-                self.use_images(*intake.expect("only images give an album"), indexed, &unpacked)
+                self.use_images(*intake.expect("only images give an album"), indexed, &unpacked, link)
             }
             FileMsg::Read(_, Ok((Opened::Reports(mut reports), _)), intake) => {
                 if intake.is_some() {
@@ -91,34 +116,56 @@ impl App {
             }
             FileMsg::EndComparison => self.compared.clear(),
             FileMsg::Save(document) => {
-                let runs = self.runs().iter().map(|run| run.own.clone()).collect();
-                let request =
-                    Request::WriteImages(document, self.experiment.clone().into(), runs, browser::site());
-                link.send_future_batch(async move {
-                    clerk::write(&request, document.file_name())
-                        .await
-                        .err()
-                        .map(|why| Msg::File(FileMsg::NotSaved(why)))
-                });
+                let experiment = self.experiment.clone().into();
+                self.save(
+                    |runs| Request::WriteImages(document, experiment, runs, browser::site()),
+                    document.file_name(),
+                    link,
+                )
             }
+            FileMsg::SaveClasses => self.save(Request::WriteClasses, "brittle-classes.csv", link),
         }
     }
 
-    fn take(&mut self, files: Vec<File>, source: Source, link: &Scope<Self>) {
-        let name = match (browser::place(&files[0]), files.len()) {
-            (Some((folder, _)), _) => folder,
+    fn save(&self, request: impl FnOnce(Vec<Results>) -> Request, name: &'static str, link: &Scope<Self>) {
+        let request = request(self.runs().iter().map(|run| run.own.clone()).collect());
+        link.send_future_batch(async move {
+            clerk::write(&request, name).await.err().map(|why| Msg::File(FileMsg::NotSaved(why)))
+        });
+    }
+
+    fn take_files(&mut self, files: Vec<File>, at_least: Awaited, link: &Scope<Self>) {
+        let folder = browser::place(&files[0]).map(|(folder, _)| folder);
+        let name = match (&folder, files.len()) {
+            (Some(folder), _) => folder.clone(),
             (None, 1) => files[0].name(),
             (None, many) => count(many, "file"),
         };
         let pin = &self.experiment.data;
-        let is_awaited =
-            self.set().is_none() && pin.source == source && (source == Source::File || pin.name == name);
-        let mapping = if is_awaited { pin.mapping.clone() } else { Mapping::default() };
-        self.read_images(Intake { source, name, files, mapping, is_awaited }, link);
+        let awaited = if self.set().is_some() || pin.source != Source::File {
+            Awaited::No
+        } else if folder.is_some_and(|folder| folder == pin.name) {
+            // A photo's name would not tell, since cameras give new photos the names of old ones.
+            Awaited::Yes
+        } else {
+            at_least
+        };
+        self.take(Source::File, name, files, awaited, link);
+    }
+
+    fn take(&mut self, source: Source, name: String, files: Vec<File>, awaited: Awaited, link: &Scope<Self>) {
+        let mapping =
+            if awaited == Awaited::No { Mapping::default() } else { self.experiment.data.mapping.clone() };
+        self.read_images(Intake { source, name, files, mapping, awaited }, link);
+    }
+
+    fn read_as_new(&mut self, intake: Intake, link: &Scope<Self>) {
+        self.read_images(Intake { mapping: Mapping::default(), awaited: Awaited::No, ..intake }, link);
     }
 
     fn read_images(&mut self, intake: Intake, link: &Scope<Self>) {
-        let request = Request::OpenImages(intake.name.clone(), intake.mapping.clone());
+        let pin = (intake.awaited != Awaited::No).then(|| self.experiment.data.clone().into());
+        let request = Request::OpenImages(intake.name.clone(), intake.mapping.clone(), pin);
         self.read(request, intake.files.clone(), Some(intake.into()), link);
     }
 
@@ -130,20 +177,24 @@ impl App {
         });
     }
 
-    fn use_images(&mut self, intake: Intake, indexed: Indexed, unpacked: &Uint8Array) {
+    fn use_images(&mut self, intake: Intake, indexed: Indexed, unpacked: &Uint8Array, link: &Scope<Self>) {
         let pin = indexed.album.pin(intake.source, &intake.name, intake.mapping.clone());
         let blobs = intake.files.iter().map(|file| Blob::clone(file)).chain([Blob::new(unpacked.buffer())]);
-        self.sets.retain(|set| {
-            set.pin.source != pin.source || set.pin.sha256 != pin.sha256 && set.pin.name != pin.name
-        });
-        self.sets.push(Set::new(pin.clone(), indexed, blobs.collect()).into());
-        if self.intake.insert(intake).is_awaited {
+        let set = Set::new(pin.clone(), intake.clone(), indexed, blobs.collect());
+        let is_pinned = intake.awaited != Awaited::No && set.is(&self.experiment.data);
+        if intake.awaited == Awaited::Perhaps && !is_pinned && !intake.mapping.is_empty() {
+            return self.read_as_new(intake, link);
+        }
+        // Earlier readings stay, so that going back finds them.
+        self.sets.retain(|known| known.pin != pin);
+        self.sets.push(set.into());
+        if is_pinned {
             self.open(self.experiment.clone());
-            let mismatch = self.experiment.data.verify(&pin).err();
-            self.desk.notice =
-                mismatch.map(|error| Notice { message: error.to_string(), other_file: Some(pin) });
+        } else if let (Awaited::Yes, Err(error)) = (intake.awaited, self.experiment.data.verify(&pin)) {
+            self.desk.notice = Some(Notice { message: error.to_string(), other_file: Some(pin) });
         } else {
             self.edit(Edit::Data(pin));
         }
+        self.intake = Some(intake);
     }
 }

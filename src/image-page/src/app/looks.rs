@@ -41,6 +41,8 @@ pub enum LookMsg {
 pub struct Looks {
     /// A link alone never loads a model.
     pub is_invited: bool,
+    /// Whether that was by its button, and not by a run.
+    pub is_pressed: bool,
     /// Each is a sight, or what follows "skipped, because".
     pub sights: HashMap<Key, Result<Rc<Sight>, String>>,
     asked: Option<Key>,
@@ -58,6 +60,7 @@ impl Default for Looks {
     fn default() -> Self {
         Self {
             is_invited: false,
+            is_pressed: false,
             sights: HashMap::new(),
             asked: None,
             place: None,
@@ -101,7 +104,8 @@ impl App {
     /// The images that lost their answer there, those that it was most sure of afterwards first.
     pub fn flips(&self) -> Vec<&PhotoResult> {
         let Some((run, place)) = self.shown_run().zip(self.place()) else { return Vec::new() };
-        let mut flips: Vec<_> = run.own.scored().filter(|own| own.holds(0) && !own.holds(place)).collect();
+        let mut flips: Vec<_> =
+            run.own.under(place).filter(|own| own.holds(0) && !own.holds(place)).collect();
         flips.sort_by(|a, b| b.trials[place].confidence.total_cmp(&a.trials[place].confidence));
         flips
     }
@@ -143,7 +147,7 @@ impl App {
     pub(super) fn update_looks(&mut self, message: LookMsg) {
         let looks = &mut self.looks;
         match message {
-            LookMsg::Invite => (looks.is_invited, self.runner.failure) = (true, None),
+            LookMsg::Invite => (looks.is_invited, looks.is_pressed, self.runner.failure) = (true, true, None),
             LookMsg::Under(place) => (looks.place, looks.page) = (Some(place), 0),
             LookMsg::Page(page) => looks.page = page,
             LookMsg::Try(item, condition) => {

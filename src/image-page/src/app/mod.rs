@@ -6,8 +6,10 @@ mod probes;
 
 use std::rc::Rc;
 
+use brittle_core::data::DataRef;
 use brittle_core::message::Event;
 use brittle_core::model::{ModelRef, Precision, image_catalog};
+use brittle_core::probe::Shortfall;
 use brittle_ui::browser;
 use brittle_ui::desk::{Desk, ModelMsg};
 use brittle_ui::engine::News;
@@ -17,7 +19,7 @@ use brittle_ui::probing::{ProbeMsg, Probing};
 use brittle_ui::runner::{Control, Model, Runner, Turn};
 use brittle_vision::experiment::Experiment;
 use brittle_vision::message::{Reply, Task};
-use brittle_vision::plan::{Plan, PlanError, small_cnn};
+use brittle_vision::plan::{Plan, PlanError, shortfalls, small_cnn};
 use gloo::events::EventListener;
 use yew::prelude::*;
 
@@ -50,11 +52,17 @@ pub struct App {
     pub sets: Vec<Rc<Set>>,
     /// For each model, if it and the data are at hand.
     pub plans: Vec<Option<Result<Rc<Plan>, PlanError>>>,
+    /// What the experiment's probes and repairs would lack.
+    pub shortfalls: Vec<Shortfall>,
+    /// What to say if the experiment is from before one of its methods was corrected.
+    pub correction: Option<String>,
+    /// The last experiment on each set that this visit has left.
+    left: Vec<Experiment>,
     pub runner: Runner<Run>,
     pub desk: Desk,
     pub probing: Probing,
     pub comparing: Probing,
-    /// The files that were last read as images.
+    /// The files of the experiment's set, or those that could not be read.
     pub intake: Option<Intake>,
     /// Runs from report files, which stand beside the experiment's own.
     pub compared: Vec<Rc<Run>>,
@@ -74,6 +82,9 @@ impl Component for App {
             experiment: Experiment::default(),
             sets: vec![Set::scenes().into()],
             plans: Vec::new(),
+            shortfalls: Vec::new(),
+            correction: None,
+            left: Vec::new(),
             runner: Runner::new(link.callback(Msg::Engine), History::new(link.callback(Msg::Archived))),
             desk: Desk::new([image_catalog(), vec![small_cnn()]].concat(), link.callback(Msg::Model)),
             probing: Probing::new(link.callback(Msg::Probe)),
@@ -105,7 +116,7 @@ impl Component for App {
             Msg::Control(control) => {
                 self.desk.errand.take_if(|_| matches!(control, Control::Stop));
                 self.looks.is_invited = false;
-                self.runner.control(control).into_iter().for_each(|resume| self.run(resume));
+                self.desk.run_due = self.runner.control(control);
             }
             Msg::Probe(message) => self.probing.update(message),
             Msg::Comparison(message) => self.comparing.update(message),
@@ -121,6 +132,9 @@ impl Component for App {
                 _ => {}
             },
         }
+        if let Some(resume) = self.desk.take_due_run() {
+            self.run(resume);
+        }
         self.pursue_looks();
         self.pursue_probes();
         true
@@ -134,8 +148,19 @@ impl Component for App {
 impl App {
     /// The experiment's data, if it is at hand.
     pub fn set(&self) -> Option<&Rc<Set>> {
-        let pin = &self.experiment.data;
-        self.sets.iter().find(|set| (set.pin.source, &set.pin.sha256) == (pin.source, &pin.sha256))
+        self.set_of(&self.experiment.data)
+    }
+
+    fn set_of(&self, pin: &DataRef) -> Option<&Rc<Set>> {
+        self.sets.iter().find(|set| set.pin == *pin).or_else(|| self.sets.iter().rfind(|set| set.is(pin)))
+    }
+
+    /// An experiment as it is run today, which for an old link may be another version.
+    fn as_run(&self, experiment: Experiment) -> Experiment {
+        match self.set_of(&experiment.data) {
+            Some(set) => experiment.versioned_for(&set.album, &set.pin),
+            None => experiment.versioned(),
+        }
     }
 
     /// The place of the model that is running, or else of the one whose results are shown.
@@ -185,6 +210,13 @@ impl App {
     }
 
     fn run(&mut self, resume: bool) {
+        // Under its new link it has other saved runs, so an old one is neither continued nor replaced.
+        let as_run = self.as_run(self.experiment.clone());
+        if self.can_run() && as_run != self.experiment {
+            let correction = self.correction.take();
+            self.go_to(as_run);
+            self.correction = correction;
+        }
         let turn = |place| {
             let (plan, set) = (self.ready(place)?.0.clone(), self.set()?.clone());
             Some(Turn {
@@ -198,6 +230,8 @@ impl App {
             (self.desk.notice, self.looks.is_invited) = (None, true);
             browser::set_fragment(&self.experiment.fragment(), false);
             self.runner.stop();
+            let members = self.experiment.each().map(|alone| alone.fragment()).collect();
+            self.runner.history.join(self.experiment.fragment(), members);
             self.runner.run(turns, resume);
         }
     }
@@ -209,7 +243,9 @@ impl App {
                     .map(Rc::new),
             )
         };
-        self.plans = self.experiment.each().map(plan).collect();
+        self.plans = self.as_run(self.experiment.clone()).each().map(plan).collect();
+        let plans = Vec::from_iter(self.plans.iter().flatten().flatten().map(|plan| &**plan));
+        self.shortfalls = shortfalls(&self.experiment, &plans);
     }
 
     fn open(&mut self, experiment: Experiment) {
@@ -217,8 +253,16 @@ impl App {
         (self.runner.failure, self.desk.notice, self.shown) = (None, None, 0);
         self.runner.history.recall(experiment.each().map(|own| own.fragment()).collect());
         self.probing.under.clear();
-        self.looks.reset(experiment.data != self.experiment.data);
-        self.experiment = experiment;
+        let has_other_data = experiment.data != self.experiment.data;
+        self.looks.reset(has_other_data);
+        let earlier = std::mem::replace(&mut self.experiment, experiment);
+        if has_other_data {
+            self.intake = self.set().and_then(|set| set.intake.clone());
+            self.left.retain(|known| known.data.sha256 != earlier.data.sha256);
+            // There are no plans before the first experiment is opened.
+            self.left.extend((!self.plans.is_empty()).then_some(earlier));
+        }
+        self.correction = self.experiment.correction(self.set().map(|set| (&set.album, &set.pin)));
         self.plan();
     }
 
@@ -237,7 +281,17 @@ impl App {
     }
 
     fn edit(&mut self, edit: Edit) {
-        self.go_to(edit.applied_to(self.experiment.clone()));
+        let edit = match edit {
+            Edit::Data(pin) if pin.sha256 == self.experiment.data.sha256 => {
+                Edit::Return(pin, self.experiment.clone().into())
+            }
+            Edit::Data(pin) => match self.left.iter().find(|earlier| earlier.data.sha256 == pin.sha256) {
+                Some(earlier) => Edit::Return(pin, earlier.clone().into()),
+                None => Edit::Data(pin),
+            },
+            other => other,
+        };
+        self.go_to(self.as_run(edit.applied_to(self.experiment.clone())));
     }
 
     /// Opens an experiment as a new entry of the history.

@@ -12,6 +12,9 @@ impl App {
         let place = shown.and_then(|shown| runs.iter().position(|run| std::rc::Rc::ptr_eq(run, &shown)));
         let own = || runs.iter().map(|run| run.own.clone()).collect();
         let is_compared = runs.len() > self.compared.len().max(1) && !self.runner.is_running();
+        // The comparison itself says so if one of its runs is unfinished.
+        self.comparing.is_provisional = self.runs().len() < self.experiment.models().count()
+            && runs.iter().all(|run| run.own.is_complete());
         self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| Request::CompareImages(own()));
         self.probing.pursue(place.map(|place| subject(&runs, place)), |under| {
             Request::ExamineImages(own(), place.unwrap_or(0), under)

@@ -11,16 +11,19 @@ use gloo::utils::document;
 use yew::prelude::*;
 
 use super::{Link, invitation, studio};
-use crate::app::{App, Key, LookMsg, Msg, PAGE_SIZE};
+use crate::app::{App, FileMsg, Key, LookMsg, Msg, PAGE_SIZE};
 use crate::run::Run;
 
 pub fn view(app: &App, link: &Link, run: &Rc<Run>) -> Html {
     let Some(place) = app.place() else { return Html::default() };
-    let conditions = run.summary.conditions.iter().enumerate().skip(1).map(|(own, row)| Offer {
-        label: row.figures.title(),
-        chosen: own == place,
-        choose: link.callback(move |()| Msg::Look(LookMsg::Under(own))),
-    });
+    let conditions =
+        run.summary.conditions.iter().enumerate().skip(1).filter(|(_, row)| row.figures.n > 0).map(
+            |(own, row)| Offer {
+                label: row.figures.title(),
+                chosen: own == place,
+                choose: link.callback(move |()| Msg::Look(LookMsg::Under(own))),
+            },
+        );
     let (flips, page) = (app.flips().len(), app.looks.page);
     let pages = flips.div_ceil(PAGE_SIZE);
     let turn = |label, page: Option<usize>| {
@@ -45,6 +48,9 @@ pub fn view(app: &App, link: &Link, run: &Rc<Run>) -> Html {
                 </div>
             }
             <Breakdown run={run.clone()} {place} />
+            <div class="actions" data-control="Exports">
+                { button("Save classes as CSV", link.callback(|()| Msg::File(FileMsg::SaveClasses))) }
+            </div>
         </section>
     }
 }

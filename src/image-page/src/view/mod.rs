@@ -12,7 +12,7 @@ mod studio;
 
 use brittle_core::format::count;
 use brittle_ui::browser;
-use brittle_ui::view::controls::{Offer, button};
+use brittle_ui::view::controls::Offer;
 use brittle_ui::view::probes;
 use brittle_ui::view::status::{self, Toolbar, download_note};
 use yew::html::Scope;
@@ -79,13 +79,16 @@ fn offer(link: &Link, label: impl Into<String>, chosen: bool, edit: Edit) -> Off
     Offer { label: label.into(), chosen, choose: link.callback(move |()| Msg::Edit(edit.clone())) }
 }
 
-/// The button that loads the model for single images, unless it answers already or cannot.
+/// The button that loads the model for single images, unless that cannot be. Once pressed it is only marked
+/// as disabled, so that it keeps the keyboard's focus.
 fn invitation(app: &App, link: &Link, label: &str) -> Html {
+    let is_looking = app.is_looking();
+    let is_offered = if is_looking { app.looks.is_pressed } else { !app.runner.is_running() };
     html! {
-        if let Some((_, entry)) = app.ready(app.shown()).filter(|_| !app.is_looking() && !app.runner.is_running()) {
+        if let Some((_, entry)) = app.ready(app.shown()).filter(|_| is_offered) {
             <div class="actions">
-                { button(label, link.callback(|()| Msg::Look(LookMsg::Invite))) }
-                <span class="help">{ download_note(&[Some(entry)]).unwrap_or_default() }</span>
+                <button aria-disabled={is_looking.then_some("true")} onclick={link.callback(|_| Msg::Look(LookMsg::Invite))}>{ label }</button>
+                <span class="help">{ download_note(&[Some(entry)]).filter(|_| !is_looking).unwrap_or_default() }</span>
             </div>
         }
     }

@@ -5,9 +5,12 @@ use brittle_core::format::quote;
 use brittle_core::model::{ModelRef, Precision};
 use brittle_ui::hub;
 use brittle_ui::view::controls::{Pick, button, file_button};
+use brittle_ui::view::probes::unworkable;
 use brittle_ui::view::problems::{self, Obstacle, Problems, missing_model};
+use brittle_vision::classes::{ClassError, LEAVE_OUT, Question};
 use brittle_vision::experiment::Among;
 use brittle_vision::plan::{PlanError, small_cnn};
+use brittle_vision::split::{self, SplitError};
 use yew::prelude::*;
 
 use super::Link;
@@ -27,13 +30,18 @@ pub fn view(app: &App, link: &Link) -> Html {
         on_data: link.callback(|pin| Msg::Edit(Edit::Data(pin))),
         on_control: link.callback(Msg::Control),
     };
-    problems::view(own, &app.runner, &app.desk)
+    html! {
+        <>
+            { problems::view(own, &app.runner, &app.desk) }
+            if let Some(correction) = &app.correction { <p class="note warning">{ correction }</p> }
+            if app.runs().is_empty() { { unworkable(&app.shortfalls) } }
+        </>
+    }
 }
 
 fn data(app: &App, link: &Link) -> Obstacle {
     let (pin, name) = (&app.experiment.data, quote(app.experiment.data_label()));
-    let (on_files, address) =
-        (link.callback(|files| Msg::File(FileMsg::Given(files))), format!("hf://datasets/{}", pin.name));
+    let (on_files, address) = (link.callback(|files| Msg::File(FileMsg::Pinned(files))), pin.name.clone());
     match pin.source {
         Source::Builtin => {
             Obstacle { message: DataError::Builtin(pin.name.clone()).to_string(), cure: Html::default() }
@@ -69,9 +77,23 @@ fn model(app: &App, link: &Link, place: usize, model: &ModelRef) -> Option<Obsta
         });
     }
     let error = app.plans[place].as_ref()?.as_ref().err()?;
-    let edit = |label, edit: Edit| button(label, link.callback(move |()| Msg::Edit(edit.clone())));
+    let edit = |label: &str, edit: Edit| button(label, link.callback(move |()| Msg::Edit(edit.clone())));
+    let answers = |Question { label, choices, lacking }: &Question| {
+        let mean = |text: String, class: &str| edit(&text, Edit::Meaning(label.clone(), Some(class.into())));
+        html! {
+            <div class="actions">
+                for choice in choices { { mean(format!("{} is {}", quote(label), choice.meaning), &choice.class) } }
+                { mean(lacking.map_or(format!("Leave {} out", quote(label)), |other| format!("It is {other}: leave it out")), LEAVE_OUT) }
+            </div>
+        }
+    };
     let cure = html! {
         <>
+            if let PlanError::Classes(ClassError::Ambiguous(questions)) = error { { for questions.iter().map(answers) } }
+            if let PlanError::Split(SplitError::Unclear(names)) = error {
+                for name in names.iter().take(10) { { edit(&format!("Test on {}", quote(name)), Edit::Split(Some(name.clone()))) } }
+                { edit("Test on every image", Edit::Split(Some(split::ALL.into()))) }
+            }
             if matches!(error, PlanError::Classes(_) | PlanError::OneClass) { { edit("Ignore the labels", Edit::Among(Among::Unlabelled)) } }
             if matches!(error, PlanError::Classes(_)) { { edit("Use the small CNN", Edit::Model(place, Some(small_cnn().model))) } }
         </>

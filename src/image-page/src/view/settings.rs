@@ -27,7 +27,7 @@ pub fn view(app: &App, link: &Link) -> Html {
             <section><h2>{ "Pick a model" }</h2>{ models(app, link) }</section>
             <section><h2>{ "Give it images" }</h2>{ data::view(app, link) }</section>
             <section><h2>{ "Change what should not matter" }</h2>{ changes::view(app, link) }</section>
-            { probes::settings(Medium::Images, &experiment.methods(), link.callback(|own| Msg::Edit(Edit::Method(own)))) }
+            { probes::choices(Medium::Images, &experiment.methods(), &app.shortfalls, link.callback(|own| Msg::Edit(Edit::Method(own)))) }
             <details>
                 <summary>{ "Expert settings" }</summary>
                 <div class="row">

@@ -18,6 +18,9 @@ impl Study {
 fn study(run: &Run, name: String) -> Study {
     let (experiment, conditions, mut layers) = (&run.experiment, run.conditions(), Layers::default());
     let mut trial = |result: &PhotoResult, place: usize| {
+        if !run.counts(result, place) {
+            return None;
+        }
         let (gold, answer) = (result.gold, result.trials[place].answer);
         let repaired = result.repaired.iter().map(|(id, answers)| (id.clone(), answers[place])).collect();
         let mut trial =

@@ -2,7 +2,7 @@
 
 use brittle_pixels::scene::CLASSES;
 
-use super::key;
+use super::singular;
 
 /// A label, and runs of indices by their first and last.
 type Runs = (&'static str, &'static [[usize; 2]]);
@@ -104,11 +104,10 @@ const STAND_INS: [&str; 3] = ["deer", "shirt", "ankleboot"];
 
 /// One spelling for the names of a broad class.
 pub(super) fn usual(label: &str) -> String {
-    let key = key(label);
-    match key.strip_suffix('s').unwrap_or(&key) {
+    match singular(label).as_str() {
         "plane" | "aeroplane" => "airplane".into(),
         "automobile" => "car".into(),
-        singular => singular.into(),
+        other => other.into(),
     }
 }
 

@@ -13,6 +13,11 @@ pub(super) fn names() -> Vec<&'static str> {
     CLASSES.iter().map(|&(_, names)| names).collect()
 }
 
+/// The id of the class at `index`.
+pub(super) fn id(index: usize) -> &'static str {
+    CLASSES[index].0
+}
+
 /// The index and names of the class whose id starts `label`, as in `n01440764` or `n01440764_tench`.
 pub(super) fn by_id(label: &str) -> Option<(usize, &'static str)> {
     let (id, rest) = label.trim().split_at_checked(9)?;

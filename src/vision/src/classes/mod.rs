@@ -1,15 +1,25 @@
 //! Which of a model's classes a label of the data stands for.
 
 mod groups;
+mod homonyms;
 mod imagenet;
+mod meaning;
 mod outputs;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use brittle_core::format::quote;
 
 use groups::Groups;
+use homonyms::Homonym;
+pub use meaning::{Choice, Match, Question, matches};
 use outputs::Outputs;
+
+/// By a label, the name or id of the model's class that it stands for, or [`LEAVE_OUT`].
+pub type Meanings = BTreeMap<String, String>;
+
+/// In place of a label's meaning: leave its images out.
+pub const LEAVE_OUT: &str = "-";
 
 const ADVICE: &str = "ignore the labels, or use the small CNN, which trains on the data";
 /// How many labels a message names.
@@ -21,8 +31,8 @@ const SHOWN: usize = 5;
 pub enum ClassError {
     #[error("The model has no class for {0}. Name the classes as the model does, {ADVICE}.")]
     Unknown(String),
-    #[error("The label {label} may mean {meanings}. Use one of these names.")]
-    Ambiguous { label: String, meanings: String },
+    #[error("{}", Vec::from_iter(.0.iter().take(SHOWN).map(Question::to_string)).join(" "))]
+    Ambiguous(Vec<Question>),
     #[error("The labels {0} and {1} mean the same to the model. Merge them, {ADVICE}.")]
     Same(String, String),
     #[error(
@@ -37,22 +47,61 @@ pub fn names(own: &[String]) -> Vec<String> {
 }
 
 /// For each of the data's labels, the model's outputs that count as it: at least one, and none twice.
-pub fn find(own: &[String], labels: &[String]) -> Result<Vec<Vec<usize>>, ClassError> {
-    let outputs = Outputs::new(own);
-    if outputs.are_listed_by(labels) {
+pub fn find(
+    card_classes: &[String],
+    labels: &[String],
+    meanings: &Meanings,
+) -> Result<Vec<Vec<usize>>, ClassError> {
+    let outputs = Outputs::new(card_classes);
+    if meanings.is_empty() && outputs.are_listed_by(labels) {
         return Ok((0..labels.len()).map(|output| vec![output]).collect());
     }
+    let meant = Vec::from_iter(labels.iter().map(|label| meanings.get(label).unwrap_or(label).clone()));
     let groups = outputs.is_imagenet.then(Groups::new);
-    let found = match groups.as_ref().and_then(|groups| groups.of_set(labels)) {
-        Some(found) => found,
-        None => match by_number(&outputs, labels)? {
-            Some(found) => found,
-            None => by_name(&outputs, groups.as_ref(), labels)?,
+    let (found, mut questions) = match groups.as_ref().and_then(|groups| groups.of_set(&meant)) {
+        Some(found) => (found, Vec::new()),
+        None => match by_number(&outputs, &meant)? {
+            Some(found) => (found, Vec::new()),
+            None => by_name(&outputs, groups.as_ref(), &meant, labels),
         },
     };
-    let unknown = labels.iter().zip(&found).filter(|(_, found)| found.is_empty());
+    let unknown = meant.iter().zip(&found).filter(|(_, found)| found.is_empty());
     let unknown = Vec::from_iter(unknown.map(|(label, _)| quote(label)));
-    if unknown.is_empty() { share_out(found, labels) } else { Err(ClassError::Unknown(list(unknown))) }
+    if !unknown.is_empty() {
+        return Err(ClassError::Unknown(list(unknown)));
+    } else if outputs.is_imagenet {
+        questions.extend(about_homonyms(&outputs, labels, meanings, &found));
+    }
+    if questions.is_empty() { share_out(found, labels) } else { Err(ClassError::Ambiguous(questions)) }
+}
+
+/// A question for each label that found an ImageNet class by a word with another common meaning.
+fn about_homonyms(
+    outputs: &Outputs,
+    labels: &[String],
+    meanings: &Meanings,
+    found: &[Vec<usize>],
+) -> Vec<Question> {
+    let homonym = |(label, found): (&String, &Vec<usize>)| {
+        Homonym::find(label)
+            .filter(|_| !meanings.contains_key(label) && found.len() == 1 && outputs.called(label) == *found)
+    };
+    let homonyms = Vec::from_iter(labels.iter().zip(found).map(homonym));
+    let company = found.iter().zip(&homonyms).filter(|(_, homonym)| homonym.is_none());
+    let company = Vec::from_iter(company.map(|(found, _)| found));
+    let question = |((label, found), homonym): ((&String, &Vec<usize>), Option<Homonym>)| {
+        let homonym = homonym.filter(|homonym| !homonym.is_settled(found[0], &company))?;
+        let choice = Choice { class: imagenet::id(found[0]).into(), meaning: homonym.known.into() };
+        Some(Question { label: label.clone(), choices: vec![choice], lacking: Some(homonym.other) })
+    };
+    labels.iter().zip(found).zip(homonyms).filter_map(question).collect()
+}
+
+/// The share of `labels` that name a class of ImageNet or a group of them.
+pub fn share_known(labels: &[&str]) -> f64 {
+    let (outputs, groups) = (Outputs::new(&[]), Groups::new());
+    let is_known = |label: &&&str| !outputs.called(label).is_empty() || groups.of_label(label).is_some();
+    labels.iter().filter(is_known).count() as f64 / labels.len().max(1) as f64
 }
 
 /// A label as people read it: `n01440764` becomes "tench".
@@ -88,35 +137,47 @@ fn by_number(outputs: &Outputs, labels: &[String]) -> Result<Option<Vec<Vec<usiz
     Ok(Some(numbers.into_iter().map(|index| Vec::from_iter((index < outputs).then_some(index))).collect()))
 }
 
+/// The outputs of each name in `meant`, and a question about each of `labels` whose name fits several.
 fn by_name(
     outputs: &Outputs,
     groups: Option<&Groups>,
+    meant: &[String],
     labels: &[String],
-) -> Result<Vec<Vec<usize>>, ClassError> {
+) -> (Vec<Vec<usize>>, Vec<Question>) {
     let short = short_names(outputs);
     let called = |label: &String| match short.iter().position(|name| name == label) {
         Some(output) => vec![output],
         None => outputs.called(label),
     };
     let meanings = Vec::from_iter(
-        labels.iter().map(|label| (called(label), groups.and_then(|groups| groups.of_label(label)))),
+        meant.iter().map(|label| (called(label), groups.and_then(|groups| groups.of_label(label)))),
     );
     // Among broad labels “plane” flies, and among ImageNet's own it smooths wood.
     let broad = meanings.iter().filter(|(named, group)| named.is_empty() && group.is_some()).count();
     let narrow = meanings.iter().filter(|(named, group)| !named.is_empty() && group.is_none()).count();
     let is_taken = |output: usize| meanings.iter().any(|(named, _)| *named == [output]);
+    let mut questions = Vec::new();
     let choose = |(label, (named, group)): (&String, &(Vec<usize>, Option<Vec<usize>>))| match group {
-        Some(group) if named.len() != 1 || broad >= narrow.max(1) => Ok(group.clone()),
-        _ if named.len() < 2 => Ok(named.clone()),
+        Some(group) if named.len() != 1 || broad >= narrow.max(1) => group.clone(),
+        _ if named.len() < 2 => named.clone(),
         _ => match Vec::from_iter(named.iter().copied().filter(|&output| !is_taken(output))) {
-            free if free.len() == 1 => Ok(free),
-            _ => Err(ClassError::Ambiguous {
-                label: quote(label),
-                meanings: list(named.iter().map(|&output| quote(&short[output])).collect()),
-            }),
+            free if free.len() == 1 => free,
+            _ => {
+                let choice = |&output: &usize| Choice {
+                    class: if outputs.is_imagenet {
+                        imagenet::id(output).into()
+                    } else {
+                        short[output].clone()
+                    },
+                    meaning: quote(&short[output]),
+                };
+                let choices = named.iter().map(choice).collect();
+                questions.push(Question { label: label.clone(), choices, lacking: None });
+                named.clone()
+            }
         },
     };
-    labels.iter().zip(&meanings).map(choose).collect()
+    (labels.iter().zip(&meanings).map(choose).collect(), questions)
 }
 
 /// Gives each output to the narrowest label that claims it: beside “pug”, “dog” is every other dog.
@@ -151,4 +212,10 @@ fn first(names: &str) -> &str {
 fn key(name: &str) -> String {
     let letters: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
     if letters.is_empty() { name.trim().into() } else { letters }
+}
+
+/// A name's [`key`] without a plural's ending.
+fn singular(name: &str) -> String {
+    let key = key(name);
+    key.strip_suffix('s').unwrap_or(&key).into()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::groups::usual;
-use super::{first, imagenet, key};
+use super::{first, imagenet, key, singular};
 
 pub(super) struct Outputs<'a> {
     /// Each output's names, with commas between them.
@@ -54,7 +54,9 @@ impl<'a> Outputs<'a> {
         };
         let mut keys = [label].into_iter().chain(label.split(',')).map(key);
         let Some((found, outputs)) = keys.find_map(|key| self.by_key.get_key_value(&key)) else {
-            let is_like = |&output: &usize| usual(first(self.names[output])) == usual(label);
+            // ImageNet's “plane” smooths wood, so “airplane” must not find it.
+            let spelling = if self.is_imagenet { singular } else { usual };
+            let is_like = |&output: &usize| spelling(first(self.names[output])) == spelling(label);
             return (0..self.names.len()).filter(is_like).collect();
         };
         let those = |fits: &dyn Fn(&str) -> bool| {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use brittle_core::figure::{Share, Table};
-use brittle_core::format::{percent, points};
+use brittle_core::format::{p_value, percent, points};
+use brittle_core::stats::{Paired, holm, is_clear};
 use brittle_pixels::perturb::Perturbation;
 use serde::Serialize;
 
@@ -28,12 +29,19 @@ pub struct ShapeBias {
     pub neither: usize,
     /// The shape's share of the first two, if there were any.
     pub bias: Option<Share>,
+    /// The exact test against an even split, with Holm's correction over the conditions.
+    pub p_holm: f64,
+}
+
+/// The exact test of whether one of two outcomes is commoner.
+fn sign_test(gained: usize, lost: usize) -> f64 {
+    Paired { n: gained + lost, kept: 0, gained, lost }.p()
 }
 
 pub(super) fn shape(run: &Run, rows: &[Row]) -> Vec<ShapeBias> {
     let bias = |(place, Row { figures, .. }): (usize, &Row)| {
         let mut counts = [0; 3];
-        for result in run.scored() {
+        for result in run.under(place) {
             let trial = &result.trials[place];
             if let Some((gold, rival)) = result.gold.zip(trial.rival).filter(|(gold, rival)| gold != rival) {
                 counts[[gold, rival].iter().position(|&own| own == trial.answer).unwrap_or(2)] += 1;
@@ -47,27 +55,46 @@ pub(super) fn shape(run: &Run, rows: &[Row]) -> Vec<ShapeBias> {
             texture,
             neither,
             bias: Share::of(shape, shape + texture),
+            p_holm: sign_test(shape, texture),
         })
     };
-    rows.iter().enumerate().filter_map(bias).collect()
+    let mut all = Vec::from_iter(rows.iter().enumerate().filter_map(bias));
+    let adjusted = holm(&Vec::from_iter(all.iter().map(|bias| bias.p_holm)));
+    all.iter_mut().zip(adjusted).for_each(|(bias, p)| bias.p_holm = p);
+    all
 }
 
 impl ShapeBias {
+    /// The cue that the model clearly prefers, if there is one.
+    pub fn preferred_cue(&self) -> Option<&'static str> {
+        is_clear(self.p_holm).then_some(if self.shape > self.texture { "shape" } else { "texture" })
+    }
+
+    pub(super) fn sentence(&self) -> Option<String> {
+        let verdict = self
+            .preferred_cue()
+            .map_or("which could be an even split".into(), |cue| format!("so it prefers {cue}"));
+        Some(format!(
+            "Where shape and texture disagreed and it named either, it went by shape {} of the time, {verdict}.",
+            percent(self.bias?.value)
+        ))
+    }
+
     pub(super) fn table(all: &[Self]) -> Table {
         let row = |own: &Self| {
             let counts = [own.shape, own.texture, own.neither].map(|count| count.to_string());
             [own.title.clone()]
                 .into_iter()
                 .chain(counts)
-                .chain([own.bias.map_or("none".into(), with_interval)])
+                .chain([own.bias.map_or("none".into(), with_interval), p_value(own.p_holm)])
+                .chain([own.preferred_cue().unwrap_or("neither clearly").into()])
                 .collect()
         };
-        let note =
-            "Of the answers that name the shape’s class or the texture’s, the share that name the shape’s.";
+        let note = "Of the answers that name the shape’s class or the texture’s, the share that name the shape’s. With no preference it would be 50%.";
         table(
             "Shape bias",
             note,
-            &["Condition", "Shape", "Texture", "Neither", "Shape bias"],
+            &["Condition", "Shape", "Texture", "Neither", "Shape bias", "Holm p", "Prefers"],
             all.iter().map(row),
         )
     }
@@ -127,13 +154,30 @@ pub struct ClassBias {
     pub factors: Vec<(&'static str, f64)>,
     /// The edit with the largest mean fall, and that change.
     pub worst: Option<(String, f64)>,
+    /// The factors and edits that clearly move the probability one way: by a sign test over the images, with
+    /// Holm's correction over every class's.
+    pub clear: Vec<String>,
 }
 
 pub(super) fn by_class(run: &Run) -> Vec<ClassBias> {
     let (places, conditions) = (run.places(|own| own.perturbation.id == "counterfactual"), run.conditions());
     let mean = |changes: &[f64]| changes.iter().sum::<f64>() / changes.len() as f64;
+    // Each test's class, its factor or edit, and its p.
+    let mut tests = Vec::new();
     let bias = |(class, name): (usize, &String)| {
+        let mut test = |subject: &str, changes: &[f64]| {
+            let [rises, falls] =
+                [1.0, -1.0].map(|sign| changes.iter().filter(|&change| change * sign > 0.0).count());
+            // A mean that a few images pull the other way is not what the test found.
+            let agrees = (rises > falls) == (mean(changes) > 0.0);
+            tests.push((
+                name.clone(),
+                subject.to_owned(),
+                if agrees { sign_test(rises, falls) } else { 1.0 },
+            ));
+        };
         let own: Vec<_> = run.scored().filter(|result| result.gold == Some(class)).collect();
+        own.first()?;
         let (mut factors, mut edits) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for &place in &places {
             let changes: Vec<_> =
@@ -141,27 +185,43 @@ pub(super) fn by_class(run: &Run) -> Vec<ClassBias> {
             for (result, change) in own.iter().zip(&changes) {
                 edits.entry(&result.trials[place].edit).or_default().push(*change);
             }
+            test(conditions[place - 1].level_id(), &changes);
             factors.push((conditions[place - 1].level_id(), mean(&changes)));
         }
         let common = edits.iter().filter(|(_, changes)| changes.len() >= MIN_EDITS);
+        common.clone().for_each(|(edit, changes)| edit.iter().for_each(|edit| test(edit, changes)));
         let falls = common
             .filter_map(|(edit, changes)| Some(((*edit).clone()?, mean(changes))))
             .filter(|own| own.1 < 0.0);
-        (!own.is_empty()).then(|| ClassBias {
+        Some(ClassBias {
             class: name.clone(),
             n: own.len(),
             factors,
             worst: falls.min_by(|a, b| a.1.total_cmp(&b.1)),
+            clear: Vec::new(),
         })
     };
-    run.answers.iter().enumerate().filter(|_| !places.is_empty()).filter_map(bias).collect()
+    let mut all =
+        Vec::from_iter(run.answers.iter().enumerate().filter(|_| !places.is_empty()).filter_map(bias));
+    let adjusted = holm(&Vec::from_iter(tests.iter().map(|&(.., p)| p)));
+    for ((class, subject, _), _) in tests.into_iter().zip(adjusted).filter(|&(_, p)| is_clear(p)) {
+        all.iter_mut()
+            .find(|bias| bias.class == class)
+            .expect("a tested class has a row")
+            .clear
+            .push(subject);
+    }
+    all
 }
 
 impl ClassBias {
     pub(super) fn table(all: &[Self]) -> Table {
         let row = |own: &Self| {
-            let worst = own.worst.as_ref().map(|(edit, change)| format!("{edit} ({})", points(*change)));
-            let changes = own.factors.iter().map(|(_, change)| points(*change));
+            let cell = |subject: &str, change: f64| {
+                points(change) + if own.clear.iter().any(|clear| clear == subject) { " *" } else { "" }
+            };
+            let worst = own.worst.as_ref().map(|(edit, change)| format!("{edit} ({})", cell(edit, *change)));
+            let changes = own.factors.iter().map(|(factor, change)| cell(factor, *change));
             [own.class.clone(), own.n.to_string()]
                 .into_iter()
                 .chain(changes)
@@ -170,7 +230,7 @@ impl ClassBias {
         };
         let factors: Vec<_> =
             all.iter().take(1).flat_map(|own| &own.factors).map(|(factor, _)| *factor).collect();
-        let note = "The mean change in the right class’s probability, in points, when one factor is edited. The worst edit is picked after the fact, among those made at least three times, so it overstates.";
+        let note = "The mean change in the right class’s probability, in points, when one factor is edited. A star marks a clear change, allowing for all that are tested; the others could be luck. The worst edit is picked after the fact, among those made at least three times, so it overstates.";
         table(
             "The bias of each class",
             note,

@@ -4,6 +4,7 @@ use brittle_core::figure::{Figure, MAX_SERIES, Series, Shape, slug};
 use brittle_core::format::percent;
 use brittle_core::order::sort;
 use brittle_core::result::BASELINE_LABEL;
+use brittle_core::stats::{is_clear, p_above};
 use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, Perturbation, SEVERITIES, band_centre};
 
 use crate::run::Run;
@@ -41,7 +42,17 @@ fn series(run: &Run, label: &str, places: impl IntoIterator<Item = usize>) -> Se
 
 /// A figure of the run's measure, without its values.
 fn blank(run: &Run, shape: Shape, title: &str, category_name: &str, note: &str) -> Figure {
-    let has_chance = run.is_labelled() && shape != Shape::Heat && run.answers.len() <= 100;
+    let chance = 1.0 / run.answers.len() as f64;
+    let reference = match run.commonest_class().zip(run.majority()) {
+        // The commonest of many classes is above its share by luck alone.
+        Some(((images, _), majority))
+            if majority < 1.0 && is_clear(p_above(images, run.scored().count(), chance) / chance) =>
+        {
+            ("commonest class", majority)
+        }
+        _ => ("chance", chance),
+    };
+    let has_reference = run.is_labelled() && shape != Shape::Heat && reference.1 >= 0.01;
     Figure {
         id: slug(title),
         title: format!("{} {title}", run.measure()),
@@ -51,7 +62,7 @@ fn blank(run: &Run, shape: Shape, title: &str, category_name: &str, note: &str) 
         value_name: run.measure().into(),
         categories: Vec::new(),
         series: Vec::new(),
-        reference: has_chance.then(|| ("chance".into(), 1.0 / run.answers.len() as f64)),
+        reference: has_reference.then(|| (reference.0.into(), reference.1)),
     }
 }
 
@@ -89,13 +100,17 @@ fn curves(run: &Run, mut sweeps: Vec<Sweep>) -> Figure {
 
 fn bars(run: &Run, places: &[usize]) -> Figure {
     let conditions = run.conditions();
+    let note = match run.guards.is_empty() {
+        true => "Every bar is over the same images.",
+        false => "A bar leaves out the images whose label names what its change alters.",
+    };
     Figure {
         categories: [BASELINE_LABEL.into()]
             .into_iter()
             .chain(places.iter().map(|place| conditions[place - 1].title()))
             .collect(),
         series: vec![series(run, run.measure(), [0].into_iter().chain(places.iter().copied()))],
-        ..blank(run, Shape::Bars, "under each condition", "Condition", "Every bar is over the same images.")
+        ..blank(run, Shape::Bars, "under each condition", "Condition", note)
     }
 }
 

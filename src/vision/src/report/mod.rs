@@ -6,6 +6,7 @@ mod classes;
 mod corruption;
 mod figures;
 mod prose;
+mod warnings;
 
 use brittle_core::figure::{Figure, Share, Table};
 use brittle_core::format::{percent, range};
@@ -13,14 +14,15 @@ use brittle_core::message::DeviceInfo;
 use brittle_core::order::sort;
 use brittle_core::perturb::Params;
 use brittle_core::report::{Change, ConditionSummary, Warning, Weakness};
-use brittle_core::result::{BASELINE, BASELINE_LABEL};
+use brittle_core::result::{BASELINE, BASELINE_LABEL, LeftOut};
 use serde::Serialize;
 
 pub use self::band::CriticalBand;
 pub use self::biases::{ClassBias, ShapeBias, SpectralBias};
-pub use self::classes::ByClass;
+pub use self::classes::{ByClass, ClassDrop};
 pub use self::corruption::CorruptionError;
 use crate::album::Skipped;
+use crate::classes::Match;
 use crate::experiment::Experiment;
 use crate::run::Run;
 use crate::spec::Condition;
@@ -42,6 +44,10 @@ pub struct Summary {
     pub finding: String,
     /// Reasons not to take the finding at face value.
     pub warnings: Vec<Warning>,
+    /// The accuracy of always giving the commonest class; absent without labels.
+    pub majority: Option<f64>,
+    /// What each label was taken to mean.
+    pub matches: Vec<Match>,
     /// The baseline, then each perturbed condition.
     pub conditions: Vec<Row>,
     /// The conditions that lowered accuracy, the worst first.
@@ -92,8 +98,10 @@ impl Run {
             caption: prose::caption(self),
             planned: self.planned,
             finished: self.results.len(),
-            finding: prose::finding(&conditions, &shape_bias),
-            warnings: prose::warnings(self, &conditions[0].figures),
+            finding: prose::finding(self, &conditions, &shape_bias),
+            warnings: warnings::all(self, &conditions[0].figures),
+            majority: self.majority(),
+            matches: self.matches.clone(),
             weaknesses: self.weaknesses(&conditions),
             conditions,
             corruption_error: CorruptionError::of(self),
@@ -117,7 +125,9 @@ impl Run {
     fn row(&self, place: usize, condition: Option<Condition>) -> Row {
         let (pairs, is_labelled) = (self.pairs(place), self.is_labelled());
         let accuracy = self.share(&[place]).filter(|_| is_labelled);
-        let changed = self.scored().filter(|own| own.trials[place].answer != own.trials[0].answer).count();
+        let changed =
+            self.under(place).filter(|result| result.trials[place].answer != result.trials[0].answer).count();
+        let guarded = self.scored().count() - pairs.n;
         let figures = ConditionSummary {
             id: condition.map_or(BASELINE.into(), Condition::id),
             label: condition.map_or(BASELINE_LABEL, |own| own.perturbation.label).into(),
@@ -129,7 +139,7 @@ impl Run {
             accuracy: accuracy.map(|share| share.value),
             accuracy_interval: accuracy.and_then(|share| share.interval).unwrap_or([0.0, 1.0]),
             chance: accuracy.map(|_| 1.0 / self.answers.len() as f64),
-            left_out: Default::default(),
+            left_out: (guarded > 0).then_some((LeftOut::NamedByLabel, guarded)).into_iter().collect(),
             change: condition.filter(|_| is_labelled).and_then(|_| Change::of(pairs)),
         };
         Row { figures, changed: condition.and_then(|_| Share::of(changed, pairs.n)) }
@@ -157,7 +167,10 @@ impl Summary {
     /// The place of the condition that changed most answers.
     pub fn worst(&self) -> Option<usize> {
         let changed = |place: &usize| self.conditions[*place].changed.map_or(0.0, |share| share.value);
-        (1..self.conditions.len()).rev().max_by(|a, b| changed(a).total_cmp(&changed(b)))
+        (1..self.conditions.len())
+            .filter(|&place| self.conditions[place].figures.n > 0)
+            .rev()
+            .max_by(|a, b| changed(a).total_cmp(&changed(b)))
     }
 
     /// A row for each condition.
@@ -174,8 +187,13 @@ impl Summary {
         } else {
             "Without labels there is no accuracy. Each share has Wilson’s 95% interval."
         };
+        let baselines = self.majority.zip(self.conditions[0].figures.chance).map(|(majority, chance)| {
+            let (majority, chance) = (percent(majority), 100.0 * chance);
+            format!("Always giving the commonest class would score {majority}, and guessing {chance:.1}%. ")
+        });
         let columns = [&ConditionSummary::COLUMNS[..kept], &["Answer changed"]].concat();
-        table("Results", note, &columns, self.conditions.iter().map(row))
+        let title = if self.finished < self.planned { "So far" } else { "Results" };
+        table(title, &(baselines.unwrap_or_default() + note), &columns, self.conditions.iter().map(row))
     }
 
     /// The tables of its further analyses.

@@ -1,8 +1,12 @@
 //! Matching the data's labels with a model's classes.
 
-use brittle_vision::classes::{ClassError, find, names, readable};
+use brittle_vision::classes::{self, ClassError, Meanings, names, readable};
 
 use crate::*;
+
+fn find(card_classes: &[String], labels: &[String]) -> Result<Vec<Vec<usize>>, ClassError> {
+    classes::find(card_classes, labels, &Meanings::new())
+}
 
 fn imagenet(labels: &[&str]) -> Result<Vec<Vec<usize>>, ClassError> {
     find(&[], &strings(labels))
@@ -52,7 +56,7 @@ fn a_broad_label_takes_the_classes_that_no_narrower_one_names() {
     assert_eq!(imagenet(&["Cats", "Dogs"]).unwrap(), [Vec::from_iter(281..=285), Vec::from_iter(151..=268)]);
     let found = imagenet(&["dog", "pug"]).unwrap();
     assert_eq!((found[0].len(), found[0].contains(&254), &found[1][..]), (117, false, &[254][..]));
-    assert_eq!(imagenet(&["plane", "hammer"]).unwrap(), [[726], [587]]);
+    assert_eq!(imagenet(&["airplane", "hammer"]).unwrap(), [vec![404, 895], vec![587]]);
     assert_eq!(imagenet(&["plane", "dog"]).unwrap()[0], [404, 895]);
 }
 
@@ -80,4 +84,38 @@ fn a_model_with_its_own_classes_is_matched_by_them() {
     assert_fails(of(&["crane", "cat"]), "may mean “crane (2)” or “crane (3)”");
     assert_fails(of(&["tench", "cat"]), "no class for “tench”");
     assert_eq!(find(&strings(&["2", "1", "0"]), &strings(&["0", "1"])).unwrap(), [[2], [1]]);
+}
+
+#[test]
+fn a_word_with_another_common_meaning_is_asked_about() {
+    let asked = |labels: &[&str]| match imagenet(labels) {
+        Err(ClassError::Ambiguous(questions)) => {
+            questions.into_iter().map(|question| question.label).collect()
+        }
+        other => other.map(|_| Vec::new()).unwrap(),
+    };
+    assert_eq!(asked(&["kite", "mouse"]), ["kite", "mouse"]);
+    assert_eq!(asked(&["plane", "hammer"]), ["plane"]);
+    assert_eq!(asked(&["Mouse", "zebra", "hamster"]), ["Mouse"]);
+    assert_eq!(asked(&["sweet_potato", "broccoli"]), ["sweet_potato"]);
+    assert_eq!(asked(&["crane", "tanks", "tench"]), ["crane", "tanks"]);
+    for plain in [
+        &["jaguar", "leopard", "cheetah"][..],
+        &["mouse", "laptop", "printer"],
+        &["computer mouse", "n01608432"],
+    ] {
+        assert!(asked(plain).is_empty(), "{plain:?}");
+    }
+    let meanings =
+        [("kite", "kite"), ("mouse", "hamster")].map(|(label, class)| (label.into(), class.into()));
+    assert_eq!(classes::find(&[], &strings(&["kite", "mouse"]), &meanings.into()).unwrap(), [[21], [333]]);
+    assert_eq!(find(&strings(&["mouse", "kite"]), &strings(&["kite", "mouse"])).unwrap(), [[1], [0]]);
+}
+
+#[test]
+fn every_homonym_names_a_class() {
+    for line in include_str!("../../data/homonyms.txt").lines().filter(|line| !line.starts_with('#')) {
+        let word = line.trim_start_matches('*').split('|').next().unwrap();
+        assert_fails(imagenet(&[word, "n01440764"]), "may mean");
+    }
 }

@@ -67,3 +67,13 @@ fn what_cannot_be_compared_is_refused() {
     assert_fails(compare(&[&own; 7]), "not 7");
     assert_fails(compare(&[&own, &unlabelled(own.clone())]), "with labels");
 }
+
+#[test]
+fn a_comparison_says_what_each_run_was_and_its_tests_are_in_the_spreadsheet() {
+    let (weak, strong) = (model("weak", "fog:severity=1", |_| 12), model("strong", "fog:severity=1", |_| 2));
+    let notes = compare(&[&weak, &strong]).unwrap().notes;
+    assert!(notes[0].starts_with("weak on the built-in scenes (generated), 20 images"), "{notes:?}");
+    let csv = brittle_vision::export::conditions_csv(&[&weak, &strong], &[]);
+    let row = csv.lines().find(|line| line.starts_with(r#""strong","fog/1 against weak""#)).unwrap();
+    assert!(row.contains(",0,10,,\"comparison\","), "{row}");
+}

@@ -1,6 +1,7 @@
 //! Report files, spreadsheets and samples.
 
-use brittle_vision::export::{conditions_csv, is_of_images, items_csv, open, report, samples};
+use brittle_vision::export::{classes_csv, conditions_csv, is_of_images, items_csv, open, report, samples};
+use brittle_vision::guard::Guard;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
@@ -59,6 +60,14 @@ fn a_damaged_report_is_refused() {
         ("/runs/0/planned", json!(2), "more results than images"),
         ("/runs/0/answers", json!(["cat"]), "“0.png” does not fit"),
         ("/runs/0", json!(Run { answers: Vec::new(), results: Vec::new(), ..small() }), "no classes"),
+        (
+            "/runs/0",
+            json!(Run {
+                guards: vec![Guard { property: "colour".into(), classes: vec![0], places: vec![2] }],
+                ..small()
+            }),
+            "leaves out trials",
+        ),
         ("/runs/0/results/1/item", json!("0.png"), "does not fit"),
         ("/runs/0/results/1/gold", json!(4), "does not fit"),
         ("/runs/0/results/1/gold", json!(null), "does not fit"),
@@ -77,7 +86,8 @@ fn a_damaged_report_is_refused() {
 #[test]
 fn spreadsheets_and_samples_have_a_row_for_each_condition_or_trial() {
     let run = small();
-    for (csv, rows) in [(conditions_csv(&[&run]), 2), (items_csv(&[&run]), 4)] {
+    for (csv, rows) in [(conditions_csv(&[&run], &[]), 2), (classes_csv(&[&run]), 1), (items_csv(&[&run]), 4)]
+    {
         let widths = Vec::from_iter(csv.lines().map(|line| line.split(',').count()));
         assert_eq!(widths, vec![widths[0]; 1 + rows], "{csv}");
     }
@@ -97,7 +107,7 @@ fn cells_that_look_like_formulas_stay_text() {
     run.results[0].item = "=1+1.png".into();
     run.results[0].tags.insert("=tag".into(), "=\"a\",b".into());
     run.results[0].trials[1].edit = Some("@edit".into());
-    let csv = items_csv(&[&run]) + &conditions_csv(&[&run]);
+    let csv = items_csv(&[&run]) + &conditions_csv(&[&run], &[]) + &classes_csv(&[&run]);
     for cell in [r#""'=model""#, r#""'=class""#, r#""'=1+1.png""#, r#""'=""a"",b""#, r#""'@edit""#] {
         assert!(csv.contains(cell), "{csv}\nlacks: {cell}");
     }

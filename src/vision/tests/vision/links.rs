@@ -3,7 +3,6 @@
 use brittle_core::data::Source;
 use brittle_core::model::ModelRef;
 use brittle_pixels::perturb::REGISTRY;
-use brittle_vision::experiment::Among;
 use brittle_vision::spec::Condition;
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};

@@ -2,15 +2,22 @@
 
 mod classes;
 mod comparisons;
+mod corrections;
 mod exports;
+mod guards;
 mod links;
 mod plans;
 mod reports;
+mod splits;
+mod verdicts;
 
 use std::fmt::{Debug, Display};
 
 use brittle_core::figure::Table;
-use brittle_vision::experiment::Experiment;
+use brittle_core::model::{ModelCard, image_catalog};
+use brittle_vision::album::{Album, Content, Encoding, Photo, Stored};
+use brittle_vision::experiment::{Among, Experiment};
+use brittle_vision::plan::{Plan, PlanError, small_cnn};
 use brittle_vision::result::{PhotoResult, Trial, trial_ids};
 use brittle_vision::run::Run;
 use brittle_vision::spec::Spec;
@@ -49,12 +56,67 @@ fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize)
         skipped: None,
     };
     let (answers, results) = (strings(&["cat", "dog", "fox", "owl"]), (0..count).map(result).collect());
-    Run { experiment, planned: count, device: None, answers, unread: Vec::new(), results }
+    Run {
+        experiment,
+        planned: count,
+        device: None,
+        answers,
+        unread: Vec::new(),
+        sample: None,
+        matches: Vec::new(),
+        guards: Vec::new(),
+        results,
+    }
 }
 
 /// A run in which the first `wrong(condition)` images are taken for dogs.
 fn failing(perturbations: &str, count: usize, wrong: impl Fn(&str) -> usize) -> Run {
     run(perturbations, count, |image, id| (image < wrong(id)).into())
+}
+
+/// `count` images, whose classes take turns.
+fn album(classes: &[&str], count: usize) -> Album {
+    let content =
+        Content::Stored(Stored { file: 0, start: 0, length: 1, checksum: 0, encoding: Encoding::File });
+    let photo = |index: usize| Photo {
+        id: format!("{index}.png"),
+        label: index.checked_rem(classes.len()),
+        rival: None,
+        tags: Default::default(),
+        content,
+    };
+    Album { classes: strings(classes), photos: (0..count).map(photo).collect(), skipped: Vec::new() }
+}
+
+fn resnet() -> ModelCard {
+    image_catalog().swap_remove(0)
+}
+
+fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError> {
+    Plan::new(&Experiment { model: card.model.clone(), among, limit: None, ..experiment("fog") }, card, album)
+}
+
+/// The plan's run once `answer` has been given each image's right answer and each condition's id.
+fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize, &str) -> usize) -> Run {
+    let ids = trial_ids(&run.conditions());
+    let template = failing("", 1, |_| 0).results.remove(0);
+    for photo in photos {
+        let gold = judge.gold(photo.label).unwrap();
+        let trials =
+            ids.iter().map(|id| Trial { answer: answer(gold, id), ..template.trials[0].clone() }).collect();
+        run.results.push(PhotoResult {
+            item: photo.id,
+            gold: Some(gold),
+            tags: photo.tags,
+            trials,
+            ..template.clone()
+        });
+    }
+    run
+}
+
+fn warning_ids(run: &Run) -> Vec<String> {
+    run.summary(SITE).warnings.into_iter().map(|warning| warning.id).collect()
 }
 
 fn is_baseline(id: &str) -> bool {

@@ -1,34 +1,11 @@
 //! Which images a model gets, and how its answers are found.
 
-use brittle_core::model::{ModelCard, catalog, image_catalog};
-use brittle_vision::album::{Album, Content, Encoding, Photo, Skipped, Stored};
-use brittle_vision::experiment::Among;
+use brittle_core::model::catalog;
+use brittle_vision::album::Skipped;
 use brittle_vision::judge::Judge;
-use brittle_vision::plan::{MAX_TRAINING, Plan, PlanError, small_cnn};
+use brittle_vision::plan::{MAX_TRAINING, shortfalls};
 
 use crate::*;
-
-/// `count` images, whose classes take turns.
-fn album(classes: &[&str], count: usize) -> Album {
-    let content =
-        Content::Stored(Stored { file: 0, start: 0, length: 1, checksum: 0, encoding: Encoding::File });
-    let photo = |index: usize| Photo {
-        id: format!("{index}.png"),
-        label: index.checked_rem(classes.len()),
-        rival: None,
-        tags: Default::default(),
-        content,
-    };
-    Album { classes: strings(classes), photos: (0..count).map(photo).collect(), skipped: Vec::new() }
-}
-
-fn resnet() -> ModelCard {
-    image_catalog().swap_remove(0)
-}
-
-fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError> {
-    Plan::new(&Experiment { model: card.model.clone(), among, limit: None, ..experiment("fog") }, card, album)
-}
 
 #[test]
 fn the_sample_depends_on_the_seed_and_the_ids_alone() {
@@ -110,4 +87,42 @@ fn groups_are_compared_by_their_mean_probability() {
     }
     assert_eq!(Trial::of(&[1e4, 1e4], None).answer, 0);
     assert_finite(&judge.scores(&[1e4, -1e4, 1e4, 0.0]));
+}
+
+#[test]
+fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
+    let album = album(&["kite", "mouse", "dog"], 9);
+    let with = |meanings: &[(&str, &str)]| {
+        let meanings = meanings.iter().map(|&(label, class)| (label.into(), class.into())).collect();
+        Plan::new(&Experiment { meanings, ..experiment("fog") }, &resnet(), &album)
+    };
+    assert_fails(with(&[]), "“mouse” may mean a computer mouse, which the model knows, or the animal");
+    assert_fails(with(&[("rat", "-")]), "no such label");
+    let settled = with(&[("kite", "n01608432"), ("mouse", "-")]).unwrap();
+    assert_eq!((settled.photos.len(), settled.run.unread.len()), (6, 3));
+    assert_eq!((&settled.run.answers, &settled.judge.groups[0]), (&strings(&["kite", "dog"]), &vec![21]));
+    let meanings = Vec::from_iter(settled.run.matches.iter().map(|matched| &matched.meaning));
+    assert_eq!(meanings[0], "kite: a bird of prey (class 21, n01608432)");
+    assert!(meanings[1].starts_with("Any of 118 classes: Chihuahua, "), "{meanings:?}");
+}
+
+#[test]
+fn a_probe_or_repair_that_cannot_work_is_known_from_the_plan() {
+    let lacking = |card: &ModelCard, limit| {
+        let (probes, repairs) = (strings(&["calibration"]), strings(&["batch-statistics"]));
+        let whole = Experiment {
+            model: card.model.clone(),
+            probes,
+            repairs,
+            limit: Some(limit),
+            ..experiment("fog")
+        };
+        let found = shortfalls(&whole, &[&Plan::new(&whole, card, &Album::scenes()).unwrap()]);
+        Vec::from_iter(
+            found.iter().filter(|shortfall| shortfall.is_fatal).map(|shortfall| shortfall.method.id),
+        )
+    };
+    assert!(lacking(&resnet(), 20).is_empty());
+    assert_eq!(lacking(&resnet(), 12), ["calibration"]);
+    assert_eq!(lacking(&small_cnn(), 20), ["batch-statistics"]);
 }

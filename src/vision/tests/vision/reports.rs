@@ -2,7 +2,6 @@
 
 use brittle_pixels::perturb::{REGISTRY, alexnet_error, band_centre};
 use brittle_vision::album::Skipped;
-use brittle_vision::experiment::Among;
 
 use crate::*;
 
@@ -53,7 +52,7 @@ fn shape_bias_is_the_shapes_share_of_the_answers_that_name_a_cue() {
     let summary = run.summary(SITE);
     let [own] = &summary.shape_bias[..] else { panic!("{:?}", summary.shape_bias) };
     assert_eq!((own.shape, own.texture, own.neither, own.bias.unwrap().value), (2, 6, 2, 0.25));
-    assert!(summary.finding.ends_with("by shape 25% of the time."));
+    assert!(summary.finding.ends_with("by shape 25% of the time, which could be an even split."));
 }
 
 #[test]
@@ -112,14 +111,14 @@ fn each_class_has_its_drop_and_the_answers_that_it_goes_to() {
     assert_eq!(
         own.drops.rows,
         [
-            ["dog", "4", "100%", "25%", "−75.0", "fox (2), owl (1)"],
-            ["cat", "2", "100%", "50%", "−50.0", "fox (1)"]
+            ["dog", "4", "100%", "25%", "−75.0", "fox (2), owl (1)", "0.500", "could be luck"],
+            ["cat", "2", "100%", "50%", "−50.0", "fox (1)", "1.000", "could be luck"]
         ]
     );
     assert_eq!(own.magnets.rows, [["fox", "3", "0%", "50%"], ["owl", "1", "0%", "17%"]]);
     assert_eq!(Vec::from_iter(run.columns()), ["site"]);
     assert_eq!(run.slices("site", 1).table.rows.len(), 2);
-    assert_eq!(unlabelled(run).by_class(1).drops.rows, own.drops.rows);
+    assert_eq!(unlabelled(run).by_class(1).drops.rows[0], own.drops.rows[0][..6]);
 }
 
 #[test]
@@ -153,7 +152,7 @@ fn skipped_images_are_listed_and_not_scored() {
 
 #[test]
 fn a_result_that_says_little_has_a_warning() {
-    let ids = |run: Run| Vec::from_iter(run.summary(SITE).warnings.into_iter().map(|warning| warning.id));
+    let ids = |run: Run| warning_ids(&run);
     assert_eq!(ids(failing("fog", 20, |_| 15)), ["at-chance"]);
     assert_eq!(ids(failing("fog", 7, |_| 0)), ["too-few"]);
     assert!(ids(failing("fog", 8, |_| 0)).is_empty());
@@ -182,5 +181,60 @@ fn empty_and_extreme_runs_give_whole_reports() {
                 assert_finite(&figure.svg(&summary.caption));
             }
         }
+    }
+}
+
+#[test]
+fn a_model_that_does_no_better_than_the_commonest_class_is_said_to() {
+    let lopsided = |answer: fn(usize) -> usize| {
+        let mut run = run("", 40, |image, _| answer(image));
+        run.results[36..].iter_mut().for_each(|result| result.gold = Some(1));
+        run
+    };
+    let stuck = lopsided(|_| 0);
+    let summary = stuck.summary(SITE);
+    assert_eq!((summary.majority, warning_ids(&stuck)), (Some(0.9), strings(&["majority"])));
+    assert!(
+        summary.finding.ends_with("the commonest class, “cat”, which scores 90%."),
+        "{}",
+        summary.finding
+    );
+    assert!(summary.results().note.starts_with("Always giving the commonest class would score 90%"));
+    assert_eq!(stuck.figures()[0].reference, Some(("commonest class".into(), 0.9)));
+    // Always being right on 40 images has a chance of 0.9^40 = 0.015 at the commonest class's rate.
+    assert!(warning_ids(&lopsided(|image| (image >= 36).into())).is_empty());
+    assert_eq!(unlabelled(stuck).summary(SITE).majority, None);
+}
+
+#[test]
+fn a_run_that_is_too_small_names_its_largest_change_and_the_images_that_would_settle_it() {
+    let small = failing("gaussian-noise defocus-blur fog", 30, |id| if id == "fog/5" { 8 } else { 0 });
+    let finding = small.summary(SITE).finding;
+    assert!(finding.contains("“Fog (severity 5)”, from 100% to 73% on 30 images; about "), "{finding}");
+    let limit = Experiment::default().limit.unwrap() as usize;
+    let sized =
+        failing("gaussian-noise defocus-blur fog", limit, |id| if id == "fog/5" { limit / 4 } else { 0 });
+    assert_eq!(sized.summary(SITE).finding, "Fog (severity 5) lowered accuracy from 100% to 75%.");
+}
+
+#[test]
+fn a_stopped_run_says_so_wherever_it_is_shown() {
+    let stopped = Run { planned: 60, ..failing("fog:severity=1", 10, |_| 0) };
+    let summary = stopped.summary(SITE);
+    assert!(summary.finding.starts_with("So far, after 10 of 60 images: "), "{}", summary.finding);
+    assert!(summary.caption.contains("60 images (so far 10)"), "{}", summary.caption);
+    assert_eq!((&*summary.results().title, warning_ids(&stopped)), ("So far", strings(&["unfinished"])));
+    assert!(brittle_vision::export::conditions_csv(&[&stopped], &[]).ends_with(",10,60,\"so far\"\r\n"));
+    let other = of_model("other", failing("fog:severity=1", 60, |_| 0));
+    assert!(brittle_vision::compare::compare(&[&stopped, &other]).unwrap().finding.starts_with("So far, "));
+}
+
+#[test]
+fn imagenette_is_said_to_be_a_pretrained_models_training_photos() {
+    for name in [brittle_vision::HUB_SETS[0].path, "imagenette2-160"] {
+        let mut run = failing("", 10, |_| 0);
+        run.experiment.data.name = name.into();
+        assert_eq!(warning_ids(&run), ["training-photos"]);
+        assert!(warning_ids(&of_model("small-cnn", run)).is_empty());
     }
 }

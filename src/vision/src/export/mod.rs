@@ -1,17 +1,22 @@
 //! What leaves a run on images and comes back: report files, spreadsheets and samples.
 
+mod samples;
+mod sheets;
+
 use std::collections::BTreeSet;
 
-use brittle_core::export::{MAX_BYTES, OpenError as Shared, Sheet};
+use brittle_core::export::{MAX_BYTES, OpenError as Shared};
 use brittle_core::figure::printable;
 use brittle_core::format::quote;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::compare::names;
+pub use self::samples::samples;
+pub use self::sheets::{classes_csv, conditions_csv, items_csv};
 use crate::experiment::{Experiment, ExperimentError};
+use crate::guard::Guard;
 use crate::report::Summary;
-use crate::result::{PhotoResult, Trial, trial_ids};
+use crate::result::{PhotoResult, Trial};
 use crate::run::Run;
 
 /// The newest version of the report file's format.
@@ -120,66 +125,17 @@ impl Run {
                 && own.repaired.values().all(|all| all.len() == trials && all.iter().copied().all(is_answer))
                 && own.trials.iter().all(is_sound)
         };
+        let is_within = |guard: &Guard| {
+            guard.classes.iter().copied().all(is_answer)
+                && guard.places.iter().all(|place| (1..trials).contains(place))
+        };
         let why = match self.results.iter().find(|own| !fits(own) || !seen.insert(&own.item)) {
             Some(own) => format!("the result for {} does not fit its run", quote(&own.item)),
             None if self.results.len() > self.planned => "it has more results than images".into(),
             None if self.answers.is_empty() => "a run has no classes".into(),
+            None if !self.guards.iter().all(is_within) => "it leaves out trials that it does not have".into(),
             None => return Ok(()),
         };
         Err(Shared::Malformed(why).into())
     }
-}
-
-/// Every trial as JSON Lines, without the logits, which a run does not keep.
-pub fn samples(runs: &[&Run]) -> String {
-    let lines = |(run, name): (&&Run, String)| -> String {
-        let ids = trial_ids(&run.conditions());
-        run.results
-            .iter()
-            .map(|result| result.sample_lines(&ids, (runs.len() > 1).then_some(&name), &[]))
-            .collect()
-    };
-    runs.iter().zip(names(runs)).map(lines).collect()
-}
-
-/// A row for each condition of each run. Shares run from 0 to 1.
-pub fn conditions_csv(runs: &[&Run]) -> String {
-    let mut sheet = Sheet::new(&(Sheet::CONDITION.replace("questions", "images") + ",answer_changed"));
-    sheet.end_row();
-    for (run, name) in runs.iter().zip(names(runs)) {
-        for row in run.summary("").conditions {
-            sheet.condition(&name, &row.figures);
-            sheet.number(row.changed.map(|share| share.value));
-            sheet.end_row();
-        }
-    }
-    sheet.finish()
-}
-
-/// A row for each image under each condition of each run, with a column for each tag.
-pub fn items_csv(runs: &[&Run]) -> String {
-    let tags: BTreeSet<_> =
-        runs.iter().flat_map(|run| &run.results).flat_map(|result| result.tags.keys()).collect();
-    let mut sheet =
-        Sheet::new("model,item,condition,answer,right_answer,edit,right,confidence,right_probability");
-    tags.iter().for_each(|tag| sheet.text(&format!("tag:{tag}")));
-    sheet.end_row();
-    for (run, name) in runs.iter().zip(names(runs)) {
-        let ids = trial_ids(&run.conditions());
-        for result in &run.results {
-            let gold = result.gold.map_or("", |gold| &run.answers[gold]);
-            for (trial, id) in result.trials.iter().zip(&ids) {
-                let edit = trial.edit.as_deref().unwrap_or_default();
-                [&name, &result.item, id, &run.answers[trial.answer], gold, edit]
-                    .into_iter()
-                    .for_each(|text| sheet.text(text));
-                sheet.number(result.gold.map(|gold| (gold == trial.answer).into()));
-                sheet.number(Some(trial.confidence.into()));
-                sheet.number(result.gold.map(|_| trial.target.into()));
-                tags.iter().for_each(|&tag| sheet.text(result.tags.get(tag).map_or("", String::as_str)));
-                sheet.end_row();
-            }
-        }
-    }
-    sheet.finish()
 }

@@ -1,0 +1,101 @@
+//! Which of an album's images are for testing, and which for training.
+
+use std::collections::BTreeSet;
+
+use brittle_core::format::quote;
+
+use crate::album::{Album, Photo};
+use crate::words::words;
+
+/// The tag that holds the name of an image's split.
+pub const TAG: &str = "split";
+/// In place of a split's name: test on every image.
+pub const ALL: &str = "all";
+/// The split of the images that the data puts in none, while it does others.
+const REST: &str = "rest";
+
+/// What a part of the data is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Split {
+    Train,
+    Validation,
+    Test,
+}
+
+impl Split {
+    /// The split that a whole name stands for, such as `val` or `TestSet`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        match name.strip_suffix("set").unwrap_or(&name).trim_end_matches(['_', '-', ' ']) {
+            "train" | "training" | "trainval" => Some(Self::Train),
+            "val" | "valid" | "validation" | "validate" | "dev" | "eval" | "evaluation" => {
+                Some(Self::Validation)
+            }
+            "test" | "testing" | "holdout" | "heldout" => Some(Self::Test),
+            _ => None,
+        }
+    }
+
+    /// The split that one of a name's words stands for, as in `seg_train` or `val2017`.
+    pub fn within(name: &str) -> Option<Self> {
+        let named = BTreeSet::from_iter(words(name).iter().filter_map(|word| Self::named(word)));
+        // `train_test` holds both.
+        named.first().copied().filter(|&first| first != Self::Train || !named.contains(&Self::Test))
+    }
+}
+
+/// Why it is not known which images to test on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SplitError {
+    #[error("The data has the splits {}, and it is not clear which of them is for testing.", list(.0))]
+    Unclear(Vec<String>),
+    #[error("The data has no split {}. It has: {}.", quote(.0), list(.1))]
+    Unknown(String, Vec<String>),
+}
+
+fn list(names: &[String]) -> String {
+    let shown = Vec::from_iter(names.iter().take(10).map(|name| quote(name)));
+    if shown.is_empty() { "none".into() } else { shown.join(", ") }
+}
+
+impl Photo {
+    /// The name of its split.
+    pub fn split(&self) -> &str {
+        self.tags.get(TAG).map_or(REST, String::as_str)
+    }
+}
+
+impl Album {
+    /// The names of its splits; none unless it has several.
+    pub fn splits(&self) -> Vec<&str> {
+        let names = BTreeSet::from_iter(self.photos.iter().map(Photo::split));
+        let is_divided =
+            names.len() > 1 && names.iter().any(|name| Split::within(name) != Some(Split::Train));
+        if is_divided { names.into_iter().collect() } else { Vec::new() }
+    }
+
+    /// The splits to test on: those `chosen`, or else those for testing, or else those for validation, or
+    /// else the only one that is not for training. None stands for every image.
+    pub fn tested_splits(&self, chosen: Option<&str>) -> Result<Vec<&str>, SplitError> {
+        let names = self.splits();
+        let those = |fits: &dyn Fn(&str) -> bool| {
+            Some(Vec::from_iter(names.iter().copied().filter(|name| fits(name))))
+                .filter(|those| !those.is_empty())
+        };
+        let of_kind = |kind| those(&|name| Split::within(name) == Some(kind));
+        let all = || names.iter().map(|&name| name.into()).collect();
+        match chosen {
+            Some(ALL) => Ok(Vec::new()),
+            Some(chosen) => those(&|name| name.eq_ignore_ascii_case(chosen))
+                .or_else(|| of_kind(Split::named(chosen)?))
+                .ok_or_else(|| SplitError::Unknown(chosen.into(), all())),
+            None if names.is_empty() => Ok(names),
+            None => of_kind(Split::Test)
+                .or_else(|| of_kind(Split::Validation))
+                .or_else(|| those(&|name| Split::within(name).is_none()).filter(|rest| rest.len() == 1))
+                .ok_or_else(|| SplitError::Unclear(all())),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Which images are tested and trained on, where the data has splits.
+
+use std::collections::BTreeSet;
+
+use crate::*;
+
+/// Twenty images of two classes in each split. An empty name leaves them in none.
+fn divided(splits: &[&str]) -> Album {
+    let mut album = album(&["cat", "dog"], 20 * splits.len());
+    for (photos, &name) in album.photos.chunks_mut(20).zip(splits).filter(|(_, name)| !name.is_empty()) {
+        photos.iter_mut().for_each(|photo| photo.tags = [("split".into(), name.into())].into());
+    }
+    album
+}
+
+/// The splits that the small CNN is tested on, and those that it trains on.
+fn used(album: &Album, split: Option<&str>) -> Result<[String; 2], PlanError> {
+    let whole = Experiment {
+        model: small_cnn().model,
+        split: split.map(String::from),
+        limit: None,
+        ..experiment("")
+    };
+    let plan = Plan::new(&whole, &small_cnn(), album)?;
+    let names =
+        |photos: &[Photo]| Vec::from_iter(BTreeSet::from_iter(photos.iter().map(Photo::split))).join(" ");
+    Ok([names(&plan.photos), names(&plan.training.unwrap().photos)])
+}
+
+#[test]
+fn a_model_is_tested_on_the_test_split_and_trained_on_the_training_split() {
+    for (splits, expected) in [
+        (&["train", "test"][..], ["test", "train"]),
+        (&["Training", "valid", "Testing"], ["Testing", "Training"]),
+        (&["train2017", "val2017"], ["val2017", "train2017"]),
+        (&["Training", "PublicTest", "PrivateTest"], ["PrivateTest PublicTest", "Training"]),
+        (&["val", "test"], ["test", "val"]),
+        (&["train", "query"], ["query", "train"]),
+        (&["", "test"], ["test", "rest"]),
+        (&["train", ""], ["rest", "train"]),
+    ] {
+        assert_eq!(used(&divided(splits), None).unwrap(), expected, "{splits:?}");
+    }
+    let run = plan(&resnet(), &divided(&["train", "test"]), Among::Model).unwrap().run;
+    assert_eq!(run.planned, 20);
+    assert!(run.summary(SITE).caption.contains("split “test”, 20 images"));
+}
+
+#[test]
+fn the_user_may_choose_another_split_and_must_where_their_names_say_nothing() {
+    let album = divided(&["train", "valid", "test"]);
+    assert_eq!(used(&album, Some("val")).unwrap(), ["valid", "train"]);
+    assert_eq!(used(&album, Some("train")).unwrap(), ["train", "test valid"]);
+    assert_eq!(used(&album, Some("all")).unwrap(), ["test train valid"; 2]);
+    assert_fails(used(&album, Some("extra")), "no split “extra”");
+    let numbered = divided(&["0", "1", "2"]);
+    assert_fails(used(&numbered, None), "not clear which of them is for testing");
+    assert_eq!(used(&numbered, Some("2")).unwrap(), ["2", "0 1"]);
+}
+
+#[test]
+fn a_limit_is_shown_beside_what_it_was_drawn_from() {
+    let whole = Experiment { limit: Some(30), ..experiment("") };
+    let caption = Plan::new(&whole, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
+    assert!(caption.contains("30 of 250 images"), "{caption}");
+}
