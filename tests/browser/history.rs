@@ -158,7 +158,7 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
     page.expect(STATUS, "Scored 1 of 2").await;
     page.press("Stop").await;
     page.expect(STATUS, "Unfinished: 1 of 2 models done, and 3 of 4 questions in all.").await;
-    page.expect("//h2[span='So far']", "paired difference").await;
+    page.expect("//h2[starts-with(., 'So far')]", "paired difference").await;
     let comparison = page.experiment().await;
 
     page.go("").await;

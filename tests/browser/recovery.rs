@@ -14,7 +14,7 @@ async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
     page.find("//table[caption='So far']").await;
     page.press("Stop").await;
     page.expect(STATUS, "Stopped after").await;
-    page.find("//h2[span='So far'][not(@data-finding)]").await;
+    page.find("//h2[starts-with(., 'So far')][not(@data-finding)]").await;
     assert_eq!(page.count("//table[caption='Results']").await, 0);
     let kept = page.samples().await;
     let finished = page.report().await["finished"].as_u64().unwrap();

@@ -25,6 +25,9 @@ async fn remedies_examples_and_slices_stand_beside_the_drop() {
         report["conditions"].as_array().unwrap().len()
     );
 
+    let sheet = page.save("Save results as CSV", "brittle-results.csv").await;
+    assert!(sheet.lines().any(|line| line.contains(",\"repair\",")), "{sheet}");
+
     // The workers get their examples from the page, which must give those of the whole data.
     let experiment = page.experiment().await;
     let items = experiment.data.builtin_items().unwrap();

@@ -7,7 +7,7 @@ use brittle_core::experiment::Experiment;
 use brittle_core::export::{self, Saved, harness};
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
-use brittle_probes::Study;
+use brittle_probes::{Study, repair_rows};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -23,7 +23,9 @@ pub fn runs(
         Document::Report => export::write(experiment, runs, site)?,
         Document::Samples => export::samples(runs),
         Document::Conditions => {
-            export::conditions_csv(&runs.iter().map(|run| run.summary(site)).collect::<Result<Vec<_>, _>>()?)
+            let has_repairs = experiment.methods().0.iter().any(|method| method.is_repair());
+            let studies = if has_repairs { Study::of_text(runs)? } else { Vec::new() };
+            export::results_csv(runs, &Vec::from_iter(studies.iter().map(repair_rows)))?
         }
         Document::Items => export::items_csv(runs),
         Document::Probes => crate::probes::json(&Study::of_text(runs)?),

@@ -4,7 +4,6 @@ use brittle_core::clerk::Request;
 use brittle_core::export::Saved;
 use brittle_core::probe::{Outline, Shortfall};
 use brittle_ui::probing::subject;
-use brittle_ui::runner::Run as _;
 
 use super::App;
 
@@ -33,8 +32,6 @@ impl App {
             Request::Examine(saved(), place.unwrap_or(0), under)
         });
         let is_compared = runs.len() > self.compared.len().max(1) && !self.runner.is_running();
-        self.comparing.is_provisional = !runs.iter().all(|run| run.is_complete())
-            || runs.len() < self.setup.experiment.models().count() + self.compared.len();
         self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| Request::Compare(saved()));
 
         let (result, experiment) = (self.draft_result.as_deref(), &self.draft_experiment);

@@ -70,16 +70,6 @@ impl Run {
         run
     }
 
-    /// What a saved chart says under its title.
-    pub fn chart_caption(&self) -> String {
-        let Summary { caption, finished, planned, .. } = &self.summary;
-        if finished < planned {
-            format!("So far, after {finished} of {planned} questions: {caption}")
-        } else {
-            caption.clone()
-        }
-    }
-
     pub fn saved(&self) -> Saved {
         let Summary { experiment, planned, device, .. } = &self.summary;
         let results = self.results.iter().map(|result| ItemResult::clone(result)).collect();

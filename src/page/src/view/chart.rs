@@ -4,15 +4,16 @@
 //! scaling its text.
 
 use brittle_core::format::{percent, points, range};
-use brittle_core::report::ConditionSummary;
+use brittle_core::report::{Change, ConditionSummary, Summary, Verdict};
 use yew::prelude::*;
 
 const TICKS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-pub fn view(conditions: &[ConditionSummary]) -> Html {
+pub fn view(summary: &Summary) -> Html {
+    let (conditions, majority) = (&summary.conditions, summary.majority.filter(|_| summary.is_lopsided()));
     html! {
         <figure class={classes!("chart", (conditions.len() > 8).then_some("many"))} aria-label="Accuracy under each condition">
-            for condition in conditions.iter().filter(|condition| !condition.is_swept()) { { bar(condition, conditions[0].n) } }
+            for condition in conditions.iter().filter(|condition| !condition.is_swept()) { { bar(condition, conditions[0].n, majority) } }
             <div class="bar axis" aria-hidden="true">
                 <span />
                 <svg>for tick in TICKS { <text x={at(tick)} y="70%">{ percent(tick) }</text> }</svg>
@@ -23,6 +24,7 @@ pub fn view(conditions: &[ConditionSummary]) -> Html {
                 <span class="key unclear">{ "could be luck" }</span>
                 <span class="key whisker">{ "95% interval" }</span>
                 <span class="key chance">{ "chance" }</span>
+                if majority.is_some() { <span class="key majority">{ "always the commonest answer" }</span> }
             </figcaption>
         </figure>
     }
@@ -36,12 +38,13 @@ fn upright(class: &'static str, share: f64, [top, bottom]: [&'static str; 2]) ->
     html! { <line {class} x1={at(share)} x2={at(share)} y1={top} y2={bottom} /> }
 }
 
-fn bar(condition: &ConditionSummary, questions: usize) -> Html {
-    let kind = match &condition.change {
+/// `majority` is what the commonest answer earns on the unchanged questions, if that is worth drawing.
+fn bar(condition: &ConditionSummary, questions: usize, majority: Option<f64>) -> Html {
+    let kind = match condition.change.as_ref().map(Change::verdict) {
         None => "baseline",
-        Some(change) if !change.is_clear() => "unclear",
-        Some(change) if change.delta > 0.0 => "rise",
-        Some(_) => "fall",
+        Some(Verdict::Unclear) => "unclear",
+        Some(Verdict::Rise) => "rise",
+        Some(Verdict::Fall) => "fall",
     };
     // On fewer questions, the change is not the difference from the baseline's bar.
     let own_baseline = condition.change.as_ref().filter(|_| condition.n < questions).map(|change| {
@@ -60,6 +63,7 @@ fn bar(condition: &ConditionSummary, questions: usize) -> Html {
             <svg role="img" aria-label={spoken}>
                 <rect class="track" y="18%" width="100%" height="64%" rx="3" />
                 <rect class="fill" y="18%" width={at(condition.accuracy.unwrap_or(0.0))} height="64%" rx="3" />
+                if let Some(majority) = majority.filter(|_| condition.change.is_none()) { { upright("majority", majority, ["0", "100%"]) } }
                 if let Some(chance) = condition.chance {
                     { upright("chance", chance, ["0", "100%"]) }
                     <line class="whisker" x1={at(low)} x2={at(high)} y1="50%" y2="50%" />

@@ -53,7 +53,7 @@ pub fn page(app: &App, link: &Scope<App>) -> Html {
                     { exports::view(app, link) }
                 </section>
                 { mapping }
-                { run.map(|run| remedies::results(run)).unwrap_or_default() }
+                { run.map(|run| remedies::results(&run.summary)).unwrap_or_default() }
                 { run.map(|run| findings(app, run)).unwrap_or_default() }
                 if let Some(run) = run.filter(|_| !app.runner.is_running()) { <slices::Slices run={run.clone()} /> }
                 { details }

@@ -1,15 +1,14 @@
 //! The choice of remedies, and what they did.
 
 use brittle_core::repair::{REGISTRY, Repair};
-use brittle_ui::runner::Run as _;
-use brittle_ui::view::status::so_far;
+use brittle_core::report::Summary;
 use yew::html::Scope;
 use yew::prelude::*;
 
 use super::controls::{family, paper, switch};
 use super::{figure, table};
 use crate::app::{App, Msg};
-use crate::state::{Edit, Run};
+use crate::state::Edit;
 
 pub fn settings(app: &App, link: &Scope<App>) -> Html {
     let chosen = &app.setup.experiment.repairs;
@@ -24,13 +23,13 @@ pub fn settings(app: &App, link: &Scope<App>) -> Html {
     family("Remedies", count, [help].into_iter().chain(remedies).collect())
 }
 
-pub fn results(run: &Run) -> Html {
+pub fn results(summary: &Summary) -> Html {
     html! {
-        if let Some(repairs) = &run.summary.repairs {
+        if let Some(repairs) = &summary.repairs {
             <section class="panel beside">
                 <h2>{ "Does a remedy help?" }</h2>
-                <p class="statement">{ so_far(!run.is_complete()) }{ &repairs.finding }</p>
-                { figure::all([&repairs.figure], &run.chart_caption()) }
+                <p class="statement">{ &repairs.finding }</p>
+                { figure::all([&repairs.figure], &summary.caption) }
                 { table::titled(&repairs.table) }
             </section>
         }

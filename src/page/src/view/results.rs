@@ -6,7 +6,6 @@ use brittle_core::figure::of_summary;
 use brittle_core::query::Form;
 use brittle_core::report::{ConditionSummary, MeasureSummary, Summary, Weakness};
 use brittle_ui::runner::Run as _;
-use brittle_ui::view::status::so_far;
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -19,7 +18,7 @@ use crate::state::{Edit, Run};
 pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
     let Some(run) = run else { return before_run(app, link) };
     let summary = &run.summary;
-    let (running, caption) = (app.runner.is_running(), run.chart_caption());
+    let running = app.runner.is_running();
     let is_provisional = running || !run.is_complete();
     let (bars, others): (Vec<_>, Vec<_>) =
         of_summary(summary).into_iter().partition(|own| own.id == "conditions");
@@ -28,18 +27,17 @@ pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
     html! {
         <>
             <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={(!is_provisional).then_some("")}>
-                { so_far(is_provisional) }
                 { &summary.finding }
             </h2>
             <p class="caption">{ &summary.caption }</p>
             { sample(app, link) }
             if summary.is_broad() { { weaknesses(&summary.weaknesses) } }
-            { figure::all(others.iter().filter(|own| own.id != "remedies"), &caption) }
+            { figure::all(others.iter().filter(|own| own.id != "remedies"), &summary.caption) }
             for figure in bars.into_iter().filter(|_| !is_all_swept) {
-                { chart::view(&summary.conditions) }
-                { figure::saves(figure, caption.clone()) }
+                { chart::view(summary) }
+                { figure::saves(figure, summary.caption.clone()) }
             }
-            for warning in &summary.warnings { <p class="note warning">{ &warning.message }</p> }
+            for warning in summary.warnings.iter().filter(|warning| !running || warning.id != "unfinished") { <p class="note warning">{ &warning.message }</p> }
             { for summary.task.iter().flat_map(|task| &task.tables).map(titled) }
             if summary.has_conditions() { { conditions(summary, if is_provisional { "So far" } else { "Results" }) } }
             for note in summary.left_out_notes() { <p class="note">{ note }</p> }
@@ -66,7 +64,7 @@ fn before_run(app: &App, link: &Scope<App>) -> Html {
             if task.is_some_and(|task| task.id != "pick") {
                 <p class="help">{ "The first rungs suit SmolLM2-360M-Instruct. Smaller models fail many of them, and then have nothing to lose." }</p>
             }
-            { empty.map(|summary| chart::view(&summary.conditions)).unwrap_or_default() }
+            { empty.map(|summary| chart::view(&summary)).unwrap_or_default() }
         </>
     }
 }
@@ -97,6 +95,7 @@ fn conditions(summary: &Summary, name: &'static str) -> Html {
     html! {
         <>
             { table(name, &ConditionSummary::COLUMNS, rows) }
+            if let Some(nulls) = summary.nulls() { <p class="note">{ nulls }</p> }
             <p class="help">
                 { "Each change is measured on the same questions with and without it, with Tango’s paired interval and McNemar’s exact test. Holm p allows for testing several conditions; a change is called clear when it is under 0.05." }
             </p>

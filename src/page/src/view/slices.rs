@@ -41,7 +41,7 @@ pub fn Slices(Props { run }: &Props) -> Html {
                 if is_sliced { { select("Under", by_condition) } }
             </div>
             if let Some(found) = found {
-                { figure::all([&found.figure], &run.chart_caption()) }
+                { figure::all([&found.figure], &run.summary.caption) }
                 { table::titled(&found.table) }
             }
         </section>

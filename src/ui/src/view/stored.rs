@@ -38,12 +38,11 @@ fn entry(entry: &Entry, on_control: &Callback<Control>) -> Html {
     for Record { caption, planned, finished, .. } in &entry.records {
         lines.push(format!("{caption}: {finished} of {planned}"));
     }
-    let is_stopped = entry.records.iter().any(|record| record.finished < record.planned);
     let text = html! {
         <span>
             <a href={format!("#{}", entry.fragment)} onclick={act(Action::Open)}>{ lines.join("\n") }</a>
             <span class="help">{ format!("{} · {}", date(entry.saved_at()), entry.settings) }</span>
-            if models == 1 { <span class="help">{ format!("{}{finding}", if is_stopped { "So far: " } else { "" }) }</span> }
+            if models == 1 { <span class="help">{ finding }</span> }
         </span>
     };
     row(text, "Remove", caption, act(Action::Remove))
