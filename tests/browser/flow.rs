@@ -5,7 +5,7 @@ use brittle_pixels::Picture;
 use serde_json::{Value, json};
 
 use crate::golden::fixture;
-use crate::page::{Page, STATUS, edited_link, golden};
+use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 use crate::server::{Weights, site};
 
 #[test]
@@ -190,4 +190,27 @@ async fn a_probe_that_cannot_work_says_so_before_the_run() {
     page.expect(warning, "“Calibration” cannot work here. It needs at least 20 questions").await;
     page.press("Use all 240").await;
     assert_eq!(page.count(warning).await, 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn numbered_labels_are_named_where_the_page_asks_and_one_click_runs_them() {
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.perturbations.clear())).await;
+    page.drop_files(&[("reviews.csv", "text,label\nA dull film.,0\nA fine film.,1\n")]).await;
+    page.expect(ALERT, "only numbers").await;
+    page.press("Run").await;
+    page.browser.active_element().await.unwrap().send_keys("bad, good").await.unwrap();
+    page.press("Run").await;
+    page.expect(STATUS, "Scored 2 questions").await;
+    assert_eq!(page.experiment().await.data.mapping.classes, ["bad", "good"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn both_texts_of_a_pair_are_shown_and_edited() {
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.perturbations.clear())).await;
+    let file = "premise,hypothesis,label\nA dog runs.,An animal moves.,entailment\nA dog runs.,No animal moves.,contradiction\n";
+    page.drop_files(&[("pairs.csv", file)]).await;
+    page.expect("//article/p[@class='question pair']", "animal moves.").await;
+    page.find("//textarea[@aria-label='Second text']").await.send_keys(" At all.").await.unwrap();
+    page.press("Score it").await;
+    page.expect("//*[@class='own']//p[@class='question pair']", "At all.").await;
 }

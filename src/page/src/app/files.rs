@@ -42,6 +42,8 @@ pub enum FileMsg {
     Given(Vec<File>, Purpose),
     /// Reads the last data again.
     Map(Mapping),
+    /// The same, with this list of names for its classes.
+    NameClasses(String),
     Read(u32, Result<Box<Reply>, String>, Then),
     EndComparison,
     Save(Document),
@@ -90,6 +92,14 @@ impl App {
                 let intake = Intake { is_awaited: false, ..intake.clone() };
                 self.read_data(intake, link);
                 self.desk.errand.iter_mut().for_each(|errand| errand.is_correction = true);
+            }
+            FileMsg::NameClasses(names) => {
+                let mut mapping =
+                    self.intake.as_ref().map(|intake| intake.mapping.clone()).unwrap_or_default();
+                match mapping.set("classes", &names) {
+                    Ok(()) => self.update_files(FileMsg::Map(mapping), link),
+                    Err(why) => self.desk.complain(why),
+                }
             }
             FileMsg::Read(_, Ok(reply), then) => self.receive(*reply, then, link),
             FileMsg::EndComparison => self.compared.clear(),

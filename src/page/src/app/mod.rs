@@ -9,7 +9,7 @@ use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
 use brittle_core::link;
 use brittle_core::message::Event;
-use brittle_core::model::{ModelRef, Precision, catalog};
+use brittle_core::model::{Mismatch, ModelRef, Precision, catalog};
 use brittle_core::plan::Plan;
 use brittle_core::repair::Repair;
 use brittle_core::result::ItemResult;
@@ -74,6 +74,8 @@ pub struct App {
     suggested: Draft,
     /// The editor's question field, which takes the focus when a question is put there.
     pub draft_field: NodeRef,
+    /// The field that asks for the names of the classes.
+    pub class_names_field: NodeRef,
     _listeners: [EventListener; 3],
 }
 
@@ -103,6 +105,7 @@ impl Component for App {
             draft: Draft::default(),
             suggested: Draft::default(),
             draft_field: NodeRef::default(),
+            class_names_field: NodeRef::default(),
             _listeners: browser::listen(link.callback(|()| Msg::Navigated), on_files),
         };
         app.open_address();
@@ -214,7 +217,20 @@ impl App {
                 .any(|intake| intake.error.is_some() && intake.gave(&self.setup.experiment.data))
     }
 
+    /// The place of the first model that cannot be asked until the classes of a file are named.
+    pub fn awaits_class_names(&self) -> Option<usize> {
+        let items = &self.setup.ready.as_ref().ok()?.items;
+        self.intake.as_ref().filter(|intake| intake.gave(&self.setup.experiment.data))?;
+        self.setup.experiment.each().position(|single| {
+            let mismatch = self.model(&single).and_then(|model| model.card.check(&single, items).err());
+            !matches!(mismatch, None | Some(Mismatch::Images | Mismatch::NotLabelled | Mismatch::Prompted))
+        })
+    }
+
     fn run(&mut self, resume: bool) {
+        if self.awaits_class_names().is_some() {
+            return focus(&self.class_names_field);
+        }
         if self.can_run() && self.setup.experiment.correction().is_some() {
             let correction = self.correction.take();
             self.go_to(self.setup.experiment.clone().versioned());
@@ -293,9 +309,7 @@ impl App {
         let item = items.iter().find(|item| item.id == draft.item.id).cloned().unwrap_or(draft.item);
         self.draft = Draft { item, ..draft };
         self.draft_result = None;
-        if let Some(field) = self.draft_field.cast::<web_sys::HtmlElement>() {
-            field.focus().expect("a text area takes focus");
-        }
+        focus(&self.draft_field);
     }
 
     fn score_draft(&mut self) {
@@ -325,6 +339,12 @@ impl App {
     fn go_to(&mut self, experiment: Experiment) {
         browser::set_fragment(&link::fragment(&experiment), experiment != self.setup.experiment);
         self.open(experiment);
+    }
+}
+
+fn focus(field: &NodeRef) {
+    if let Some(field) = field.cast::<web_sys::HtmlElement>() {
+        field.focus().expect("a field takes focus");
     }
 }
 

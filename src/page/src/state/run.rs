@@ -148,7 +148,10 @@ fn settings(experiment: &Experiment) -> String {
             let param = |key: &str| stage.params.get(key);
             let mut details: Vec<String> =
                 known.choices(&stage.params).map(|choice| choice.label.into()).collect();
-            let only = known.conditions.iter().find(|one| param(ONLY).is_some_and(|id| id == one.id));
+            let only = known
+                .conditions_for(&stage.params)
+                .iter()
+                .find(|one| param(ONLY).is_some_and(|id| id == one.id));
             details.extend(only.map(|one| one.label.into()));
             details.extend(param(strength::KEY).map(|value| format!("strength {value}")));
             if details.is_empty() || experiment.perturbations.len() > DETAILED {

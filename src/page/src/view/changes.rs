@@ -105,7 +105,7 @@ fn settings(
     let only = spec.params.get(ONLY).map(String::as_str);
     let every = (place.stage == 0).then(|| offer(link, "every variant", only.is_none(), set(ONLY, None)));
     let variants = known
-        .conditions
+        .conditions_for(&spec.params)
         .iter()
         .map(|one| offer(link, one.label, only == Some(one.id), set(ONLY, Some(one.id))));
     html! {

@@ -6,6 +6,7 @@ use brittle_core::format::quote;
 use brittle_core::model::Mismatch;
 use brittle_ui::hub;
 use brittle_ui::view::problems::{self, Obstacle, Problems, missing_model};
+use web_sys::HtmlInputElement;
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -78,6 +79,21 @@ fn model(app: &App, link: &Scope<App>, place: usize, own: &Experiment) -> Option
         return Some(Obstacle { message, cure: Html::default() });
     }
     let mismatch = entry.card.check(own, &app.setup.ready.as_ref().ok()?.items).err()?;
-    let cure = matches!(mismatch, Mismatch::NotLabelled).then(|| download(link, "SST-2", "sst2".into()));
+    let cure = match mismatch {
+        Mismatch::NotLabelled => Some(download(link, "SST-2", "sst2".into())),
+        _ => (app.awaits_class_names() == Some(place)).then(|| class_names(app, link)),
+    };
     Some(Obstacle { message: format!("{name}: {mismatch}"), cure: cure.unwrap_or_default() })
+}
+
+fn class_names(app: &App, link: &Scope<App>) -> Html {
+    let onchange = link.callback(|event: Event| {
+        Msg::File(FileMsg::NameClasses(event.target_unchecked_into::<HtmlInputElement>().value()))
+    });
+    html! {
+        <label class="field">
+            <span>{ "The classes’ names, with commas between them" }</span>
+            <input ref={&app.class_names_field} placeholder="negative, positive" {onchange} />
+        </label>
+    }
 }

@@ -14,7 +14,8 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         (&**run, run.summary.experiment.model.name(), count(run.summary.conditions[0].n, "question"))
     });
     let bar = Toolbar {
-        can_run: app.can_run(),
+        // Class names are taken as their field is left, which a press of Run does.
+        can_run: app.can_run() || app.awaits_class_names().is_some(),
         models: experiment.each().map(|own| app.usable_model(&own, &[])).collect(),
         runs: app.runs(),
         shown,
