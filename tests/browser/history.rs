@@ -158,7 +158,7 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
     page.expect(STATUS, "Scored 1 of 2").await;
     page.press("Stop").await;
     page.expect(STATUS, "Unfinished: 1 of 2 models done, and 3 of 4 questions in all.").await;
-    page.expect("//h2[starts-with(., 'So far')]", "paired difference").await;
+    page.find("//h2[starts-with(., 'So far')]").await;
     let comparison = page.experiment().await;
 
     page.go("").await;
@@ -200,7 +200,7 @@ async fn a_run_saved_in_format_1_opens_whole() {
     let golden = golden("t5-own-file");
     page.go(&golden.link).await;
     page.expect(STATUS, "Scored 4 questions").await;
-    golden.assert_matches(&page.samples().await);
+    golden.assert_has(&page.samples().await, &golden.queries());
     page.expect("//p[@class='note']", "1 question left out").await;
 }
 

@@ -71,16 +71,17 @@ async fn a_dropped_file_stays_through_back_and_does_not_bind_the_next_after_a_re
     page.expect("//article", "What barks?").await;
     page.select("Question column", "reworded").await;
     page.expect("//article", "Which one woofs?").await;
-    let column =
-        async || page.find("//select[@aria-label='Question column']").await.value().await.unwrap().unwrap();
-
+    let shows = async |column: &str, question: &str| {
+        let chosen =
+            async || page.find("//select[@aria-label='Question column']").await.value().await.ok()?;
+        page.until(column, async || chosen().await.filter(|chosen| chosen == column)).await;
+        page.expect("//article", question).await;
+        assert!(page.can_run().await && page.count("//option[contains(., '(missing)')]").await == 0);
+    };
     page.browser.back().await.unwrap();
-    page.expect("//article", "What barks?").await;
-    assert!(page.can_run().await && page.count("//option[contains(., '(missing)')]").await == 0);
-    assert_eq!(column().await, "question");
+    shows("question", "What barks?").await;
     page.browser.forward().await.unwrap();
-    page.expect("//article", "Which one woofs?").await;
-    assert_eq!(column().await, "reworded");
+    shows("reworded", "Which one woofs?").await;
 
     page.reload().await;
     page.expect(ALERT, "uses the file “quiz.csv”").await;

@@ -3,26 +3,34 @@
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, PointerEvent};
+use web_sys::{Element, MouseEvent};
 
-/// The most milliseconds between the halves of a finger's double tap, which not every browser counts.
+/// The buttons that become their own opposite.
+const GUARDED: &str = ".toolbar button, .stored button";
+/// The most milliseconds and pixels between the halves of a finger's double tap, which not every browser counts.
 const INTERVAL: f64 = 400.0;
+const DISTANCE: i32 = 30;
 
 /// Holds for as long as the page does.
 pub fn guard() {
-    let (mut last_label, mut last_time) = (String::new(), f64::NEG_INFINITY);
+    let has_touch = window().navigator().max_touch_points() > 0;
+    let mut last: Option<(String, MouseEvent)> = None;
     let on_click = move |event: &web_sys::Event| {
         let button = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-        let button = button.filter(|target| target.tag_name() == "BUTTON");
+        let button = button.filter(|target| target.matches(GUARDED) == Ok(true));
         let Some(label) = button.and_then(|button| button.text_content()) else { return };
-        let is_quick_touch =
-            event.dyn_ref::<PointerEvent>().is_some_and(|event| event.pointer_type() == "touch")
-                && event.time_stamp() - last_time < INTERVAL;
-        let is_second = event.unchecked_ref::<web_sys::UiEvent>().detail() > 1 || is_quick_touch;
-        if is_second && label != last_label {
+        let click: &MouseEvent = event.unchecked_ref();
+        let follows = |first: &MouseEvent| {
+            let distance =
+                (click.client_x() - first.client_x()).abs() + (click.client_y() - first.client_y()).abs();
+            let is_quick = click.time_stamp() - first.time_stamp() < INTERVAL;
+            // A key's press has a count of 0.
+            click.detail() > 1 || has_touch && click.detail() == 1 && is_quick && distance < DISTANCE
+        };
+        if last.as_ref().is_some_and(|(first_label, first)| label != *first_label && follows(first)) {
             event.stop_propagation();
         } else {
-            (last_label, last_time) = (label, event.time_stamp());
+            last = Some((label, click.clone()));
         }
     };
     EventListener::new_with_options(

@@ -123,6 +123,8 @@ impl runner::Run for Run {
 
     fn record(&self) -> Record {
         let Summary { caption, finding, planned, finished, device, .. } = self.summary.clone();
+        // The list of saved runs has the count already.
+        let caption = caption.split("; so far ").next().unwrap_or_default().into();
         let (fragment, saved_at) = (self.fragment(), browser::now());
         Record { fragment, caption, finding, planned, finished, device, saved_at, rest: String::new() }
     }
