@@ -90,17 +90,6 @@ impl Desk {
         self.errands
     }
 
-    /// Downloads the file on the Hub that `name` means, as an errand.
-    pub fn download(&mut self, name: &str, on_done: Callback<(u32, Result<File, String>)>) {
-        match hub::file(name) {
-            Ok(file) => {
-                let errand = self.begin(hub::status(&file));
-                spawn_local(async move { on_done.emit((errand, hub::download(&file).await)) });
-            }
-            Err(why) => self.complain(why),
-        }
-    }
-
     /// Downloads the table on the Hub that `name` means, as an errand.
     pub fn fetch(&mut self, name: &str, on_done: Callback<(u32, Result<hub::Download, String>)>) {
         match hub::file(name) {

@@ -36,9 +36,7 @@ pub trait Run: Clone + 'static {
     fn restore(record: Record, results: Vec<Self::Result>) -> Option<Self>;
 
     /// What the link with this fragment tries, in words, to tell it from others on the same model and data.
-    fn settings(_fragment: &str) -> String {
-        String::new()
-    }
+    fn settings(fragment: &str) -> String;
 
     /// Whether further results may be added to it. They may not if it was made by a method that has
     /// been corrected since.

@@ -10,10 +10,6 @@ use super::figure::Saves;
 use super::table::titled;
 use crate::probing::{ProbeMsg, Probing};
 
-pub fn settings(medium: Medium, chosen: &Chosen, on_toggle: Callback<Option<&'static Method>>) -> Html {
-    choices(medium, chosen, &[], on_toggle)
-}
-
 /// `on_toggle` gets a method to turn on or off, or none for the usual probes.
 pub fn choices(
     medium: Medium,
