@@ -2,6 +2,7 @@
 
 use brittle_lessons::catalog::{REGISTRY, find};
 use brittle_lessons::lesson::Setup;
+use brittle_lessons::review::have_same_settings;
 use serde_json::Value;
 
 use crate::support::{assert_refused, brittle, printed, report, words};
@@ -13,6 +14,32 @@ fn every_lesson_is_listed_and_its_claim_holds() {
         assert_eq!(listed["lessons"][place]["id"], entry.id);
         let checks = report(&format!("lesson {} --check", entry.id))["checks"].take();
         assert_eq!(checks.as_array().unwrap().len(), entry.lesson().setup.checks.len());
+    }
+}
+
+#[test]
+fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction() {
+    for entry in &REGISTRY {
+        let link = entry.lesson().setup.link;
+        let (correction, written) = match &link[..1] {
+            "v" => {
+                let experiment = brittle_core::link::decode(&link).unwrap();
+                (experiment.correction(), brittle_core::link::fragment(&experiment.versioned()))
+            }
+            "i" => {
+                let experiment = brittle_vision::experiment::Experiment::from_link(&link).unwrap();
+                let scenes = brittle_vision::album::Album::scenes();
+                (experiment.correction(Some((&scenes, &experiment.data))), experiment.versioned().fragment())
+            }
+            "l" => brittle_labs::plan::Plan::open(&link)
+                .map(|plan| (plan.correction(), plan.fragment()))
+                .unwrap(),
+            _ => brittle_sites::study::Study::open(&link)
+                .map(|study| (study.correction(), study.fragment()))
+                .unwrap(),
+        };
+        assert_eq!(correction, None, "{}", entry.id);
+        assert!(have_same_settings(&link, &written) && link[..3] == written[..3], "{}: {written}", entry.id);
     }
 }
 

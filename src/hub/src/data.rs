@@ -45,15 +45,6 @@ pub fn fetch_table<T>(file: &HubFile, read: impl Fn(&Fetched) -> Result<T>) -> R
     read(&load(&listing)?)
 }
 
-/// The same for exactly one file.
-pub fn fetch_data<T>(file: &HubFile, read: impl Fn(&[u8]) -> Result<T>) -> Result<T> {
-    fetch_table(&HubFile::new(file.path()).expect("the path was checked"), |fetched| match &fetched.files[..]
-    {
-        [(_, bytes)] => read(bytes),
-        _ => Err(anyhow!("{} is several files. Name one.", file.path())),
-    })
-}
-
 /// Where the listing for `file` is kept, so that its table opens without the Hub.
 fn record(file: &HubFile) -> Result<PathBuf> {
     let key = format!("{} {}", file.path(), file.is_typed());

@@ -9,5 +9,5 @@ mod find;
 mod http;
 
 pub use cache::fetch;
-pub use data::{fetch_data, fetch_table};
+pub use data::fetch_table;
 pub use find::{check_memory, describe, find, find_pinned};

@@ -58,7 +58,7 @@ macro_rules! entry {
 
 /// In the order of the page.
 pub static REGISTRY: [Entry; 13] = [
-    entry!("longer-options", Text, 100, 62),
+    entry!("longer-options", Text, 100, 150),
     entry!("true-or-false", Text, 100, 20),
     entry!("twenty-items", Text, 100, 13),
     entry!("noise", Images, 47, 36),

@@ -112,10 +112,6 @@ async fn ask<T: DeserializeOwned>(
     Ok((reply, answer.get(1).unchecked_into()))
 }
 
-pub async fn look_up(name: &str) -> Result<ModelCard, String> {
-    find_model(name, Callback::noop()).await
-}
-
 pub async fn download(file: &HubFile) -> Result<File, String> {
     let file = HubFile::new(file.path()).expect("the path was checked");
     let files = fetch(&file, Callback::noop()).await?.files;

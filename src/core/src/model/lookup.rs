@@ -104,23 +104,3 @@ impl ModelCard {
         Ok(Self { model, note: String::new(), precision: Precision::Exact, images, classes, files })
     }
 }
-
-/// As [`ModelCard::look_up`], where `get` gives the status and the body for a path on the Hub.
-pub async fn look_up(
-    name: &str,
-    get: impl AsyncFn(&str) -> Result<(u16, Vec<u8>), String>,
-) -> Result<ModelCard, LookupError> {
-    use crate::data::hub::transport::Head;
-    struct Plain<F>(F);
-    impl<F: AsyncFn(&str) -> Result<(u16, Vec<u8>), String>> Transport for Plain<F> {
-        type Body = Option<Vec<u8>>;
-        async fn get(&self, url: &str, _: u64) -> Result<(Head, Self::Body), String> {
-            self.0(&url[1..]).await.map(|(status, body)| (Head::new(status, |_| None, 0), Some(body)))
-        }
-        async fn read(&self, body: &mut Self::Body) -> Result<Option<Vec<u8>>, String> {
-            Ok(body.take())
-        }
-        async fn wait(&self, _: u32, _: &str) {}
-    }
-    ModelCard::look_up(name, &Plain(get), "").await
-}

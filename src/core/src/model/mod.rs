@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::architecture::{Architecture, Mismatch, Unsupported, match_classes};
 pub use self::files::*;
-pub use self::lookup::{LookupError, is_plain_path, look_up};
+pub use self::lookup::{LookupError, is_plain_path};
 use crate::draw::absorb;
 use crate::experiment::Experiment;
 use crate::format::quote;
