@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::report::Verdict;
+
 /// A repair beside the unrepaired model, on the same items. Shares run from 0 to 1, and without labels are
 /// of the answers that stay.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -36,7 +38,7 @@ pub struct RepairRow {
     pub verdict: Option<Effect>,
 }
 
-/// The verdict on a repair.
+/// A [`Verdict`] in the words of a repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs, reason = "the names say it")]
@@ -49,10 +51,10 @@ pub enum Effect {
 impl Effect {
     /// The one rule for a repair's sentence, table and exports.
     pub fn of(delta: f64, p_holm: f64) -> Self {
-        match (crate::stats::is_clear(p_holm), delta > 0.0) {
-            (false, _) => Self::Unclear,
-            (true, true) => Self::Helps,
-            (true, false) => Self::Hurts,
+        match Verdict::of(delta, p_holm) {
+            Verdict::Rise => Self::Helps,
+            Verdict::Fall => Self::Hurts,
+            Verdict::Unclear => Self::Unclear,
         }
     }
 
