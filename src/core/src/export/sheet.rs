@@ -114,20 +114,6 @@ impl Sheet {
     }
 }
 
-/// A row for each condition of each run. Shares run from 0 to 1.
-pub fn conditions_csv(summaries: &[Summary]) -> String {
-    let mut sheet = Sheet::new(Sheet::CONDITION);
-    sheet.end_row();
-    let experiments: Vec<_> = summaries.iter().map(|summary| &summary.experiment).collect();
-    for (summary, name) in summaries.iter().zip(names(&experiments)) {
-        for row in &summary.conditions {
-            sheet.condition(&name, row);
-            sheet.end_row();
-        }
-    }
-    sheet.0
-}
-
 /// A row for each condition, remedy and test-time repair of each run, and for each paired test between
 /// runs. `test_time` has each run's test-time repairs, if any. Shares run from 0 to 1.
 pub fn results_csv(runs: &[Saved], test_time: &[Vec<RepairRow>]) -> Result<String, CompareError> {

@@ -15,10 +15,11 @@ pub fn of_summary(summary: &Summary) -> Vec<Figure> {
         _ => row.title(),
     };
     let series = |values| vec![Series { label: "Accuracy".into(), values }];
+    let nulls = summary.nulls().filter(|_| !summary.finding.contains("the commonest right answer"));
     let conditions = Figure {
         id: "conditions".into(),
         title: "Accuracy under each condition".into(),
-        note: [summary.finding.clone()].into_iter().chain(summary.nulls()).collect::<Vec<_>>().join(" "),
+        note: [summary.finding.clone()].into_iter().chain(nulls).collect::<Vec<_>>().join(" "),
         shape: Shape::Bars,
         category_name: "Condition".into(),
         value_name: "Accuracy".into(),

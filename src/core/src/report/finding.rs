@@ -69,7 +69,8 @@ pub(super) fn of(
     }
     sentences.extend(unbeaten(baseline).map(|Majority { answer, share }| {
         format!(
-            "Its {} is {} better than always answering {}, the commonest right answer, which earns {}.",
+            "Its {}{} is {} better than always answering {}, the commonest right answer, which earns {}.",
+            if tested.is_empty() { "" } else { "unchanged " },
             percent(accuracy),
             if accuracy > share { "not clearly" } else { "no" },
             quote(&answer),

@@ -37,6 +37,8 @@ fn asking(question: &str) -> Vec<String> {
 fn ranks(sentence: &str) -> bool {
     let words: Vec<_> = sentence.split_whitespace().collect();
     let (picks, has_standard) = (mentions(sentence, "which,who,whose"), mentions(sentence, "than,compared"));
+    let has_list =
+        mentions(sentence, "which,these,those,them,following,below,among,listed,list,here,options");
     let ranks_at = |index: usize| {
         let near = |offset: isize| {
             index.checked_add_signed(offset).and_then(|at| words.get(at)).map_or("", |word| *word)
@@ -58,12 +60,11 @@ fn ranks(sentence: &str) -> bool {
             _ => word.len() > 5 && word.ends_with("est") && !is_among(word, NOT_SUPERLATIVES),
         };
         // In "What is the largest organ of the body?" the question has a field of its own.
-        let names_field =
-            !mentions(sentence, "which,these,those,them,following,below,among,listed,list,here,options")
-                && !stands_alone
-                && after != "way"
-                && (before == "s"
-                    || before == "the" && (2..6).any(|offset| is_among(near(offset), "of in on to ever")));
+        let names_field = !has_list
+            && !stands_alone
+            && after != "way"
+            && (before == "s"
+                || before == "the" && (2..6).any(|offset| is_among(near(offset), "of in on to ever")));
         let is_term = is_among(near(2), "factor multiple divisor denominator")
             || is_among(after, "terms form")
             || word == "nearest" && near(-2) == "to";
