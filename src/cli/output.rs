@@ -56,9 +56,6 @@ pub struct Outputs {
     /// The address of the page that the report's link opens
     #[arg(long, value_name = "URL", default_value = SITE)]
     pub site: String,
-    /// What to say if the experiment was stored before one of its methods was corrected.
-    #[arg(skip)]
-    pub correction: Option<String>,
     /// What is known of the set-up and not of the results.
     #[arg(skip)]
     pub warnings: Vec<Warning>,
