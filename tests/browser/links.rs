@@ -97,8 +97,9 @@ async fn settings_that_gave_way_to_other_data_return() {
     page.expect("//p[@class='sample']", "20 of 240 questions").await;
     page.input("Other nouns").await.click().await.unwrap();
     let before = page.experiment().await;
-    for data in ["Task: Pick", "Task: ", "Story problems"] {
+    for (data, id) in [("Task: Pick", "pick"), ("Task: Commands", "scan"), ("Story problems", "stories")] {
         page.select("Data", data).await;
+        page.until(data, async || (page.experiment().await.data.name == id).then_some(())).await;
         assert_ne!(page.experiment().await.perturbations, before.perturbations);
     }
     page.select("Data", "School questions").await;

@@ -10,6 +10,7 @@ mod write;
 
 use brittle_core::clerk::Request;
 use brittle_core::compare::{Comparison, compare};
+use brittle_core::data::Builtin;
 use brittle_probes::Study;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
@@ -54,6 +55,9 @@ fn text(request: Request, files: &[read::File]) -> Result<Answer, Failure> {
         Request::Compare(runs) => {
             let Comparison { finding, figure, notes, table, .. } = compare(&runs)?;
             answer(probes::comparison(finding, figure, &notes, vec![table]), Vec::new())
+        }
+        Request::Generate(id) => {
+            answer(Builtin::find(&id).ok_or("There is no such task.")?.items(), Vec::new())
         }
         Request::Task(experiment, items, examples) => {
             answer((), write::task(*experiment, &items, &examples)?)

@@ -25,6 +25,8 @@ pub enum Request {
     Examine(Vec<Saved>, usize, String),
     /// Gives one such panel, which compares these runs.
     Compare(Vec<Saved>),
+    /// Gives the items of the generated task with this id.
+    Generate(String),
     /// Writes a task for the harness as a zip archive, from its items and its pool of examples.
     Task(Box<Experiment>, Vec<Item>, Vec<Item>),
 }

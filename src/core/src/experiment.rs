@@ -128,7 +128,7 @@ impl Default for Experiment {
             others: Vec::new(),
             probes: Vec::new(),
             repairs: Vec::new(),
-            data: Builtin::QUESTIONS.pinned().0,
+            data: Builtin::QUESTIONS.pin(&Builtin::QUESTIONS.items_unless_task().expect("they are no task")),
             perturbations: vec![length],
             prompt: Prompt::default(),
             limit: None,

@@ -128,8 +128,6 @@ pub struct Builtin {
     pub label: &'static str,
     /// What it holds and who wrote it.
     pub help: &'static str,
-    #[serde(skip)]
-    pub(crate) make: fn() -> Vec<Item>,
 }
 
 impl Builtin {
@@ -138,14 +136,12 @@ impl Builtin {
         id: "questions",
         label: "School questions",
         help: "240 model-written questions in eight subjects, with a longer paraphrase of every option.",
-        make: questions,
     };
     /// Generated stories with noun slots.
     pub const STORIES: Self = Self {
         id: "stories",
         label: "Story problems",
         help: "500 short stories about who has what, generated from model-written templates.",
-        make: stories::generate,
     };
     /// Every built-in set: those two, then the generated tasks.
     pub const ALL: [Self; 2 + TASKS.len()] = {
@@ -171,13 +167,27 @@ impl Builtin {
 
     /// Its items.
     pub fn items(self) -> Vec<Item> {
-        (self.make)()
+        self.items_unless_task().unwrap_or_else(|| crate::tasks::generate(self.id))
+    }
+
+    /// The same without the tasks' generators, which a page leaves to its clerk.
+    pub fn items_unless_task(self) -> Option<Vec<Item>> {
+        match self.id {
+            id if id == Self::QUESTIONS.id => Some(questions()),
+            id if id == Self::STORIES.id => Some(stories::generate()),
+            _ => None,
+        }
+    }
+
+    /// The pin of its `items`.
+    pub fn pin(self, items: &[Item]) -> DataRef {
+        DataRef::new(Source::Builtin, self.id, Mapping::default(), items)
     }
 
     /// Its items, with their pin for an experiment.
     pub fn pinned(self) -> (DataRef, Vec<Item>) {
         let items = self.items();
-        (DataRef::new(Source::Builtin, self.id, Mapping::default(), &items), items)
+        (self.pin(&items), items)
     }
 }
 

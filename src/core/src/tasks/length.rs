@@ -14,7 +14,6 @@ pub(super) const TASK: Task = Task {
         id: LADDER.id,
         label: "Longer than the examples",
         help: "288 running sums of up to 12 additions after short examples, with and without a scratchpad, from a model-written template.",
-        make: generate,
     },
     start: || LADDER.start(),
 };
@@ -36,7 +35,7 @@ const STEPS: [usize; 6] = [1, 2, 3, 5, 8, 12];
 const EXAMPLE_STEPS: [usize; 5] = [1, 3, 1, 2, 1];
 const PER_CELL: usize = 24;
 
-fn generate() -> Vec<Item> {
+pub(super) fn generate() -> Vec<Item> {
     let mut set = Generator::new(&LADDER, Form::Number);
     for (group, has_scratchpad) in [false, true].into_iter().enumerate() {
         let make = |steps| move |draws: &mut Draws| problem(steps, has_scratchpad, draws);

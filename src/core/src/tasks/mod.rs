@@ -16,11 +16,22 @@ use self::ladder::{Counts, Ladder};
 use self::spread::Spreads;
 use crate::data::{Builtin, DataRef, Source};
 use crate::figure::{Figure, Table};
+use crate::item::Item;
 use crate::report::Warning;
 use crate::result::{BASELINE, ItemResult};
 
 /// Every generated task.
 pub(crate) const TASKS: [Task; 5] = [scylla::TASK, omega::TASK, length::TASK, scan::TASK, pick::TASK];
+
+/// What makes the items of each of those. They stand apart so that the page, which lists the tasks, need not
+/// carry them.
+const GENERATORS: [fn() -> Vec<Item>; TASKS.len()] =
+    [scylla::generate, omega::generate, length::generate, scan::generate, pick::generate];
+
+/// The items of the task with this id.
+pub(crate) fn generate(id: &str) -> Vec<Item> {
+    GENERATORS[TASKS.iter().position(|task| task.set.id == id).expect("it is a task")]()
+}
 
 /// The tag that holds an item's rung.
 pub const LEVEL: &str = "level";

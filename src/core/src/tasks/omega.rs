@@ -14,7 +14,6 @@ pub(super) const TASK: Task = Task {
         id: LADDER.id,
         label: "Taught and tested",
         help: "240 number problems that are like their examples, or larger, combined or in need of a new tactic, from model-written templates. Simplified from OMEGA.",
-        make: generate,
     },
     start: || LADDER.start(),
 };
@@ -41,7 +40,7 @@ const AXES: [(&[Make], Make); 3] = [
 const PER_CELL: usize = 40;
 const SHOTS: usize = 6;
 
-fn generate() -> Vec<Item> {
+pub(super) fn generate() -> Vec<Item> {
     let mut set = Generator::new(&LADDER, Form::Number);
     for (axis, (skills, test)) in AXES.into_iter().enumerate() {
         let shots: Vec<_> = skills.iter().cycle().take(SHOTS).map(|skill| set.shot(skill)).collect();

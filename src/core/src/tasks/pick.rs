@@ -11,7 +11,6 @@ pub(super) const TASK: Task = Task {
         id: "pick",
         label: "Pick one at random",
         help: "80 requests to pick at random: ten sets, such as a die’s faces, in eight model-written wordings. No answer is right; the odds are compared with even ones.",
-        make: generate,
     },
     start: || State::Spread(Spreads::new(&SETS)),
 };
@@ -71,7 +70,7 @@ const WORDINGS: [&str; 8] = [
     "You are a fair random generator. Output a random #.",
 ];
 
-fn generate() -> Vec<Item> {
+pub(super) fn generate() -> Vec<Item> {
     SETS.iter().flat_map(|set| (0..WORDINGS.len()).map(move |wording| item(set, wording))).collect()
 }
 

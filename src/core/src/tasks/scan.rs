@@ -15,7 +15,6 @@ pub(super) const TASK: Task = Task {
         id: LADDER.id,
         label: "Commands to actions",
         help: "180 commands in SCAN’s grammar that stand for 1 to 48 actions, after short model-written examples. Simplified from SCAN’s length split.",
-        make: generate,
     },
     start: || LADDER.start(),
 };
@@ -108,7 +107,7 @@ fn problem(command: String) -> Problem {
 
 /// Each level is a uniform sample of the grammar's commands of that length; the first, of those that
 /// only name or repeat actions.
-fn generate() -> Vec<Item> {
+pub(super) fn generate() -> Vec<Item> {
     let mut set = Generator::new(&LADDER, Form::Text);
     let shots = EXAMPLES.map(|command| set.shot(|_| problem(command.into())));
     let phrases = phrases();

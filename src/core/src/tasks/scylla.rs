@@ -18,7 +18,6 @@ pub(super) const TASK: Task = Task {
         id: LADDER.id,
         label: "Familiar and unfamiliar numbers",
         help: "360 list problems at six levels of complexity, on small and on four-digit numbers, from model-written templates. Simplified from Scylla.",
-        make: generate,
     },
     start: || LADDER.start(),
 };
@@ -63,7 +62,7 @@ const KINDS: [&[Kind]; 6] = [
     &[Kind::SubsetSum],
 ];
 
-fn generate() -> Vec<Item> {
+pub(super) fn generate() -> Vec<Item> {
     // Compared as words, or a model that copies the list would get its last number right.
     let mut set = Generator::new(&LADDER, Form::Text);
     for (level, kinds) in KINDS.iter().enumerate() {

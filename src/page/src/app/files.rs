@@ -35,6 +35,7 @@ pub enum Purpose {
 
 pub enum FileMsg {
     Builtin(Builtin),
+    Generated(u32, Builtin, Result<Vec<Item>, String>),
     /// Downloads the file on the Hub that this names.
     Hub(String),
     Downloaded(u32, Result<Download, String>),
@@ -62,18 +63,32 @@ pub enum Then {
 impl App {
     pub(super) fn update_files(&mut self, message: FileMsg, link: &Scope<Self>) {
         match message {
-            FileMsg::Builtin(set) => {
-                self.desk.errand = None;
-                self.use_data(set.into());
-            }
+            FileMsg::Builtin(set) => match DataSet::at_hand(set) {
+                Some(set) => {
+                    self.desk.errand = None;
+                    self.use_data(set);
+                }
+                None => self.generate(set, link),
+            },
             FileMsg::Hub(name) => self
                 .desk
                 .fetch(&name, link.callback(|(errand, file)| Msg::File(FileMsg::Downloaded(errand, file)))),
-            FileMsg::Downloaded(errand, _) | FileMsg::Read(errand, ..) if !self.desk.finish(errand) => {}
+            FileMsg::Downloaded(errand, _) | FileMsg::Generated(errand, ..) | FileMsg::Read(errand, ..)
+                if !self.desk.finish(errand) => {}
             FileMsg::Downloaded(_, Ok(Download { name, files })) => self.take(files, Some(name), false, link),
-            FileMsg::Downloaded(_, Err(why)) | FileMsg::Read(_, Err(why), _) | FileMsg::NotSaved(why) => {
-                self.desk.complain(why)
+            FileMsg::Generated(_, task, Ok(items)) => {
+                let set = DataSet::builtin(task, items);
+                if matches!(self.setup.ready, Err(Blocker::NeedsTask(pinned)) if pinned.id == task.id) {
+                    self.setup.add(set);
+                    self.open(self.setup.experiment.clone());
+                } else {
+                    self.use_data(set);
+                }
             }
+            FileMsg::Generated(_, _, Err(why))
+            | FileMsg::Downloaded(_, Err(why))
+            | FileMsg::Read(_, Err(why), _)
+            | FileMsg::NotSaved(why) => self.desk.complain(why),
             FileMsg::Given(files, Purpose::Open) if is_model_folder(&files) => {
                 self.update_models(ModelMsg::Folder(0, files))
             }
@@ -121,6 +136,23 @@ impl App {
                 }
             }
         }
+    }
+
+    /// Has the experiment's task generated if it must be, unless that has just failed.
+    pub(super) fn pursue_task(&mut self, link: &Scope<Self>) {
+        if let (Err(Blocker::NeedsTask(task)), None, None) =
+            (&self.setup.ready, &self.desk.errand, &self.desk.notice)
+        {
+            self.generate(*task, link);
+        }
+    }
+
+    fn generate(&mut self, task: Builtin, link: &Scope<Self>) {
+        let errand = self.desk.begin("Making the task’s questions…".into());
+        link.send_future(async move {
+            let items = clerk::read(&Request::Generate(task.id.into()), &[]).await.map(|(items, _)| items);
+            Msg::File(FileMsg::Generated(errand, task, items))
+        });
     }
 
     fn take(&mut self, files: Vec<File>, hub_name: Option<String>, was_asked_for: bool, link: &Scope<Self>) {

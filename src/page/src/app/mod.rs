@@ -109,6 +109,7 @@ impl Component for App {
             _listeners: browser::listen(link.callback(|()| Msg::Navigated), on_files),
         };
         app.open_address();
+        app.pursue_task(link);
         app
     }
 
@@ -150,6 +151,7 @@ impl Component for App {
         }
         // A verdict on the question as it was would pass for one on the question as it is.
         self.draft_result.take_if(|_| self.asked != self.draft);
+        self.pursue_task(link);
         self.pursue_probes();
         true
     }

@@ -20,10 +20,14 @@ pub struct DataSet {
     pub items: Rc<[Item]>,
 }
 
-impl From<Builtin> for DataSet {
-    fn from(set: Builtin) -> Self {
-        let (pin, items) = set.pinned();
-        Self { pin, items: items.into() }
+impl DataSet {
+    pub fn builtin(set: Builtin, items: Vec<Item>) -> Self {
+        Self { pin: set.pin(&items), items: items.into() }
+    }
+
+    /// A built-in set that needs no clerk.
+    pub fn at_hand(set: Builtin) -> Option<Self> {
+        set.items_unless_task().map(|items| Self::builtin(set, items))
     }
 }
 
@@ -65,6 +69,8 @@ pub enum Edit {
 pub enum Blocker {
     /// It was made with a file, the user's or the Hub's, that is not at hand.
     NeedsData,
+    /// Its task has yet to be generated.
+    NeedsTask(Builtin),
     /// Anything else, with built-in data that would cure it if there is some.
     Settings(String, Option<Builtin>),
 }
@@ -115,7 +121,7 @@ impl Setup {
     pub fn open(&mut self, experiment: Experiment) {
         if find(&self.data, &experiment.data).is_none() {
             let earlier = find(&self.superseded, &experiment.data).cloned();
-            if let Some(set) = earlier.or_else(|| experiment.data.builtin().map(DataSet::from)) {
+            if let Some(set) = earlier.or_else(|| experiment.data.builtin().and_then(DataSet::at_hand)) {
                 self.add(set);
             }
         }
@@ -237,6 +243,11 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
     let first = experiment.each().next().expect("an experiment has a model");
     let plan = Plan::new(first).map_err(|error| Blocker::Settings(error.to_string(), None))?;
     let Some(set) = find(data, pin) else {
+        let is_unmade =
+            |set: &Builtin| data.iter().all(|made| made.pin.builtin().is_none_or(|made| made.id != set.id));
+        if let Some(task) = pin.builtin().filter(is_unmade) {
+            return Err(Blocker::NeedsTask(task));
+        }
         return Err(match pin.source {
             Source::Builtin => Blocker::Settings(DataError::Builtin(pin.name.clone()).to_string(), None),
             Source::File | Source::Hub => Blocker::NeedsData,
@@ -244,11 +255,11 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
     };
     let plan = plan.with_examples(&set.items);
     plan.check(&set.items).map_err(|error| {
-        let serves = |(pin, items): (DataRef, Vec<Item>)| {
+        let serves = |DataSet { pin, items }| {
             Plan::new(plan.experiment().clone().with_data(pin, &items))
                 .is_ok_and(|plan| plan.check(&items).is_ok())
         };
-        let cures = |set: &Builtin| !set.is_task() && serves(set.pinned());
+        let cures = |set: &Builtin| DataSet::at_hand(*set).is_some_and(serves);
         Blocker::Settings(error.to_string(), Builtin::ALL.into_iter().find(cures))
     })?;
     Ok(Ready { items: experiment.select(&set.items).into(), plan })

@@ -41,6 +41,7 @@ fn download(link: &Scope<App>, what: &str, name: String) -> Html {
 fn blocker(app: &App, link: &Scope<App>) -> Option<Obstacle> {
     let pin = &app.setup.experiment.data;
     Some(match (app.setup.ready.as_ref().err()?, pin.hub_file()) {
+        (Blocker::NeedsTask(_), _) => return None,
         (Blocker::NeedsData, Some(file)) => Obstacle {
             message: format!(
                 "This experiment uses {} from the Hub. Its content is checked against the link.",
