@@ -111,9 +111,3 @@ async fn ask<T: DeserializeOwned>(
     let reply = reply.map_err(|_| "The site has changed since this page was opened. Reload the page.")??;
     Ok((reply, answer.get(1).unchecked_into()))
 }
-
-pub async fn download(file: &HubFile) -> Result<File, String> {
-    let file = HubFile::new(file.path()).expect("the path was checked");
-    let files = fetch(&file, Callback::noop()).await?.files;
-    <[File; 1]>::try_from(files).map(|[file]| file).map_err(|_| "That is several files. Name one.".into())
-}
