@@ -1,6 +1,5 @@
 //! Requests to the Hugging Face Hub, which a clerk makes. Each follows a press of the user's, never a link alone.
 
-use crate::clerk;
 use brittle_core::data::hub::{HubFile, HubRequest};
 use brittle_core::format::quote;
 use brittle_core::model::{HUB, ModelCard};
