@@ -9,6 +9,7 @@ use brittle_sites::cell::{is_missing, number, spelling};
 use brittle_sites::column::Column;
 use brittle_sites::sheet::Sheet;
 use brittle_sites::study::Files;
+use brittle_vision::split::Split;
 
 use crate::images::{MAX_DEPTH, Shelf, paths};
 use crate::table::{Cells, Table, check_size};
@@ -23,8 +24,6 @@ const FEW_ROWS: usize = 10;
 /// Folders that hold a domain's images without saying anything about them.
 const WRAPPERS: [&str; 9] =
     ["images", "image", "imgs", "img", "data", "jpegimages", "full", "all", "crossval"];
-const SPLITS: [&str; 9] =
-    ["train", "training", "val", "valid", "validation", "dev", "eval", "test", "testing"];
 
 /// The images on a shelf, if it has any, and else its tables, one below the other.
 pub fn read(name: &str, shelf: &dyn Shelf, how: &Files) -> Result<Sheet, String> {
@@ -144,12 +143,8 @@ fn starts_with_data(table: &Table) -> bool {
     has_number && !has_name
 }
 
-fn is_split(folder: &str) -> bool {
-    SPLITS.iter().any(|name| name.eq_ignore_ascii_case(folder))
-}
-
 fn is_layout(folder: &str) -> bool {
-    is_split(folder) || WRAPPERS.iter().any(|name| name.eq_ignore_ascii_case(folder))
+    Split::named(folder).is_some() || WRAPPERS.iter().any(|name| name.eq_ignore_ascii_case(folder))
 }
 
 /// A column of the images, and one for each level of folders that they lie in.

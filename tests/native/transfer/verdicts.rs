@@ -35,7 +35,7 @@ fn claims_of_shift(sets: u32, covariate: u32, concept: u32) -> [u32; 2] {
     for seed in 0..sets {
         let found = hospitals(Synthetic { covariate, concept, sites: 3, rows: 100, seed }, "shift");
         let pairs = found["analyses"]["shift"]["values"]["pairs"].as_array().unwrap();
-        let has_shift = pairs.iter().any(|pair| number(&pair["concept"][0]) > 0.0);
+        let has_shift = pairs.iter().any(|pair| pair["concept"][0].as_f64() > Some(0.0));
         let is_hopeful = number(&found["optimism"]["interval"][0]) > 0.0;
         assert_eq!(finding(&found, "shift").contains("beyond chance"), has_shift);
         assert_eq!(finding(&found, "splits").contains("is too hopeful"), is_hopeful);
