@@ -24,6 +24,9 @@ async fn classifiers_give_the_logits_of_transformers_on_webgpu_and_the_cpu() {
     page.unfold("Expert settings").await;
     for model in ["tiny-bert", "tiny-distilbert", "tiny-roberta"] {
         let cases: Vec<_> = cases.iter().filter(|case| case["model"] == model).collect();
+        // Word pieces do not cover the Japanese of one text, which would be left out.
+        let is_read = |case: &&Value| model == "tiny-roberta" || case["prompt"].as_str().unwrap().is_ascii();
+        let cases: Vec<_> = cases.into_iter().filter(is_read).collect();
         let line = |case: &&Value| json!({"question": case["prompt"], "options": case["continuations"], "gold": 0, "form": "label"});
         let lines: Vec<_> = cases.iter().map(|case| line(case).to_string()).collect();
         page.drop_files(&[(&format!("{model}.jsonl"), &lines.join("\n"))]).await;
@@ -33,7 +36,11 @@ async fn classifiers_give_the_logits_of_transformers_on_webgpu_and_the_cpu() {
         for device in ["WebGPU", "CPU"] {
             page.select("Device", device).await;
             page.press("Run").await;
-            page.expect(STATUS, &format!("4 questions on {}", device.replace("CPU", "the CPU"))).await;
+            page.expect(
+                STATUS,
+                &format!("{} questions on {}", cases.len(), device.replace("CPU", "the CPU")),
+            )
+            .await;
             let samples = json_lines(&page.samples().await);
             for case in &cases {
                 let ours = numbers(

@@ -43,7 +43,7 @@ impl Case {
 
     pub fn scored(&self) -> Request {
         let mode = if self.written.is_some() { Mode::Score } else { Mode::Classify };
-        Request { prompt: self.prompt.clone(), continuations: self.continuations.clone(), mode }
+        Request { prompt: self.prompt.clone(), continuations: self.continuations.clone(), mode, pair: None }
     }
 
     fn writing(&self, until: &[&str]) -> Option<Request> {
@@ -51,7 +51,7 @@ impl Case {
             until: until.iter().map(|&stop| stop.into()).collect(),
             max_tokens: self.max_tokens?,
         };
-        Some(Request { prompt: self.prompt.clone(), continuations: Vec::new(), mode })
+        Some(Request { prompt: self.prompt.clone(), mode, ..Request::default() })
     }
 }
 

@@ -1,11 +1,20 @@
 //! A model that would give wrong scores is refused, with the cause.
 
+mod damaged;
+mod settings;
+
+use brittle_core::experiment::Experiment;
 use brittle_core::item::Item;
-use brittle_core::model::{Architecture, CONFIG, ModelCard, TOKENIZER, WEIGHTS, catalog};
+use brittle_core::model::{
+    Architecture, CONFIG, GENERATION_CONFIG, Mismatch, ModelCard, TOKENIZER, WEIGHTS, catalog, match_classes,
+    needed_files,
+};
 use brittle_core::query::Form;
 use serde_json::{Value, json};
 
-use crate::support::{copy_of_model, item, load};
+use self::settings::laid_over;
+use crate::golden::json_lines;
+use crate::support::{assert_refused, brittle, copy_of_model, item, load, printed, words};
 
 /// The error from loading tiny-llama with one of its files changed.
 fn refusal(name: &str, change: impl FnOnce(Vec<u8>) -> Vec<u8>) -> String {
@@ -57,14 +66,85 @@ fn a_folder_with_a_catalogue_models_files_is_that_model() {
 }
 
 #[test]
-fn labels_that_are_only_numbers_are_pointed_out() {
-    let [language, classifier] = ["flan-t5-small", "distilbert-base-uncased-finetuned-sst-2-english"]
-        .map(|name| brittle_hub::find(name).unwrap().0);
-    let texts = |labels: &[&str]| [Item { form: Form::Label, ..item("Dull.", labels, 0) }];
+fn settings_that_are_read_beside_the_pinned_files_leave_a_folders_revision_as_it_is() {
+    let card =
+        |files: Value| brittle_hub::find(laid_over("tiny-llama", &files).path().to_str().unwrap()).unwrap().0;
+    let (plain, with_ends) = (card(json!({})), card(json!({GENERATION_CONFIG: {"eos_token_id": 9}})));
+    assert_eq!(plain.model.revision, with_ends.model.revision);
+    assert!(with_ends.files.iter().any(|file| file.name == GENERATION_CONFIG));
+}
+
+#[test]
+fn an_adapter_is_refused_with_or_without_weights_beside_it() {
+    let folder = laid_over("tiny-llama", &json!({"adapter_config.json": {"peft_type": "LORA"}}));
+    assert_refused(brittle(&["run", "--model"]).arg(folder.path()), "LoRA adapter");
     assert!(
-        classifier.class_note(&texts(&["0", "1"])).unwrap().contains("“0” as “NEGATIVE”, “1” as “POSITIVE”")
+        needed_files(&["adapter_model.safetensors"], None).unwrap_err().to_string().contains("LoRA adapter")
     );
-    assert!(language.class_note(&texts(&["0", "1"])).unwrap().contains("only numbers"));
-    let named = texts(&["positive", "negative"]);
-    assert_eq!((language.class_note(&named), classifier.class_note(&named)), (None, None));
+}
+
+fn names(list: &str) -> Vec<String> {
+    list.split_terminator(',').map(String::from).collect()
+}
+
+#[test]
+fn a_label_meets_the_one_class_that_it_names() {
+    for (classes, labels, expected) in [
+        ("NEGATIVE,POSITIVE", "pos,neg", Some(vec![1, 0])),
+        ("NEG,NEU,POS", "Positive,negative", Some(vec![2, 0])),
+        ("not_entailment,entailment", "Entail.,Not entailment", Some(vec![1, 0])),
+        ("POSITIVE,NEGATIVE", "0,1", Some(vec![0, 1])),
+        ("1,-1", "-1,1", Some(vec![1, 0])),
+        ("contradiction,contrast,neutral", "con,neu", None),
+        ("normal,yes", "no,yes", None),
+        ("harmless,other", "harm,other", None),
+        ("negative,positive", "neg,negat", None),
+    ] {
+        assert_eq!(match_classes(&names(classes), &names(labels)).ok(), expected, "{labels}");
+    }
+}
+
+#[test]
+fn labels_whose_meaning_would_be_a_guess_are_refused() {
+    let check = |classes: &str, labels: &str, stated: &str, has_numbered_classes| {
+        let card = ModelCard { classes: names(classes), ..catalog().remove(0) };
+        let mut experiment = Experiment::default();
+        experiment.data.mapping.classes = names(stated);
+        let text =
+            Item { form: Form::Label, options: names(labels), has_numbered_classes, ..item("Dull.", &[], 0) };
+        card.check(&experiment, &[text])
+    };
+    for labels in ["0,1", "-1,1", "LABEL_0,LABEL_1"] {
+        assert!(matches!(check("", labels, "", false), Err(Mismatch::UnnamedLabels { .. })), "{labels}");
+    }
+    assert!(matches!(check("LABEL_0,LABEL_1", "good,poor", "", false), Err(Mismatch::UnnamedClasses { .. })));
+    for settled in [
+        check("", "good,poor", "", false),
+        check("", "1,2,3", "1,2,3", false),
+        check("LABEL_0,LABEL_1", "0,1", "", false),
+        check("NEGATIVE,POSITIVE", "0,1", "", false),
+        check("LABEL_0,LABEL_1", "poor,good", "poor,good", false),
+        check("LABEL_0,LABEL_1", "negative,positive", "", true),
+    ] {
+        assert_eq!(settled, Ok(()));
+    }
+}
+
+#[test]
+fn the_flag_that_a_refusal_names_settles_the_classes() {
+    let folder = laid_over(
+        "tiny-bert",
+        &json!({CONFIG: {"id2label": {"0": "LABEL_0", "1": "LABEL_1", "2": "LABEL_2"}}}),
+    );
+    let (data, samples) = (folder.path().join("texts.csv"), folder.path().join("samples.jsonl"));
+    std::fs::write(&data, "text,label\nA fine film.,good\nA film.,fair\nA dull film.,poor\n").unwrap();
+    let command = || {
+        let mut command = brittle(&words("run --perturb none --device cpu --model"));
+        command.arg(folder.path()).arg("--data").arg(&data).arg("--samples").arg(&samples);
+        command
+    };
+    assert_refused(&mut command(), "--map classes=");
+    printed(command().args(["--map", "classes=poor,fair,good"]));
+    let lines = json_lines(&std::fs::read_to_string(&samples).unwrap());
+    assert_eq!(lines.iter().find(|line| line["prompt"] == "A fine film.").unwrap()["gold"], 2);
 }

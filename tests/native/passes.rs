@@ -218,6 +218,7 @@ fn tent_on_texts_is_pytorchs_and_starts_from_the_trained_model_each_time() {
         prompt: phrase(first, 4 + 2 * first),
         continuations: continuations.clone(),
         mode: Mode::Classify,
+        ..Request::default()
     };
     for name in ["tiny-bert", "tiny-distilbert"] {
         let (model, reference, requests) =

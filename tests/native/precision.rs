@@ -60,7 +60,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
     };
     let (exact, rounded) = (run(&[]), run(&["--precision", "int8"]));
     assert_eq!((exact.0, rounded.0), (Precision::Exact, Precision::Int8));
-    assert!(exact.1.contains("#v1.") && rounded.1.contains("#v2."));
+    assert!(exact.1.contains("#v5.") && rounded.1.contains("#v5."));
     assert_eq!(run(&[&rounded.1]), rounded);
     assert_eq!(run(&[&rounded.1, "--precision", "exact"]), exact);
 }

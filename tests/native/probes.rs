@@ -152,7 +152,7 @@ fn a_text_classifier_takes_adanpc_and_unlabelled_texts_get_an_estimate_but_no_ac
         )
     };
     fs::write(&data, "text,label\n".to_owned() + &String::from_iter((0..30).map(row))).unwrap();
-    let line = format!("run --model models/tiny-bert --data {data} --perturb casing --probe atc");
+    let line = format!("run --model models/tiny-roberta --data {data} --perturb casing --probe atc");
     let labelled = report(&format!("{line} --repair adanpc --report {known}"));
     assert_eq!(labelled["test_time_repairs"]["adanpc"]["values"]["conditions"][0]["n"], 30);
 

@@ -1,5 +1,7 @@
 //! How text becomes scores. Agreement with the harness is in `command_line`, by golden links.
 
+mod screening;
+
 use brittle_core::query::{Query, Request, Scoring};
 use brittle_core::report::Report;
 use brittle_core::result::{Answer, LeftOut};

@@ -26,6 +26,11 @@ struct Thread {
 
 impl Inquiry {
     pub(crate) fn new(plan: &Plan, item: &Item) -> Self {
+        Self::of_trials(plan, item, &plan.trials(item))
+    }
+
+    /// Starts from the item's [`Plan::trials`]. A remedy leaves out whatever those leave out.
+    pub fn of_trials(plan: &Plan, item: &Item, plain: &[Trial<Query>]) -> Self {
         let start = |condition, trial: &Trial<Query>, repair: Option<&'static Repair>| {
             let thread = |query: Query| {
                 let next = match repair {
@@ -37,7 +42,6 @@ impl Inquiry {
             let outcome = trial.outcome.clone().and_then(|queries| queries.into_iter().map(thread).collect());
             Trial { condition, outcome }
         };
-        let plain = plan.trials(item);
         let repaired = plan.repaired().map(|(repair, index)| {
             start(repair.condition_id(&plain[index].condition), &plain[index], Some(repair))
         });

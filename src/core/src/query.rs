@@ -193,6 +193,9 @@ pub struct Query {
 pub struct Request {
     /// The text that the model reads.
     pub prompt: String,
+    /// The second text of a pair, which a classifier reads as a segment of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     /// One for each option; none if the model is to write.
     pub continuations: Vec<String>,
     /// What is wanted.
@@ -271,10 +274,11 @@ impl Query {
         let shots = self.shots.iter().map(|shot| format!("{} {}\n\n", shot.prompt, shot.answer));
         let prompt = shots.chain([own]).collect();
         if self.form.is_written() {
-            return Request { prompt, continuations: Vec::new(), mode: self.writing() };
+            return Request { prompt, mode: self.writing(), ..Request::default() };
         }
         Request {
             prompt,
+            pair: None,
             continuations: options.iter().enumerate().map(continuation).collect(),
             mode: Mode::Score,
         }
@@ -287,12 +291,13 @@ impl Query {
         Mode::Write { until, max_tokens: self.max_tokens.unwrap_or(MAX_TOKENS) }
     }
 
-    /// The query for a classifier, which reads the bare text.
+    /// The query for a classifier, which reads the bare text, or the two of a pair.
     pub fn classification(&self) -> Request {
-        let lines = self.layout.before.iter().chain([&self.question]).chain(&self.pair);
-        let lines = lines.chain(&self.layout.after);
-        let prompt = lines.map(String::as_str).collect::<Vec<_>>().join(" ");
-        Request { prompt, continuations: self.options.clone(), mode: Mode::Classify }
+        let Layout { before, after, .. } = &self.layout;
+        let mut prompt = [&before[..], std::slice::from_ref(&self.question)].concat().join(" ");
+        let mut pair = self.pair.clone();
+        pair.as_mut().unwrap_or(&mut prompt).extend(after.iter().flat_map(|line| [" ", line]));
+        Request { prompt, pair, continuations: self.options.clone(), mode: Mode::Classify }
     }
 
     /// How often a uniform guess is right. Nobody guesses a written answer.

@@ -174,6 +174,8 @@ pub struct Sample {
     pub gold: usize,
     pub predicted: usize,
     pub prompt: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pair: Option<String>,
     pub continuations: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loglikelihoods: Vec<f32>,
@@ -204,6 +206,7 @@ impl ItemResult {
                     gold: answer.query.gold,
                     predicted: answer.predicted,
                     prompt: answer.request.prompt.clone(),
+                    pair: answer.request.pair.clone(),
                     continuations: answer.request.continuations.clone(),
                     loglikelihoods: scores_if(!is_classified),
                     logits: scores_if(is_classified),

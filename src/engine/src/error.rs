@@ -20,6 +20,10 @@ pub enum Error {
     Mismatch(#[from] Mismatch),
     #[error("This model has no chat template. Turn that setting off.")]
     NoChatTemplate,
+    #[error(
+        "This model’s files set {0} for writing, which Brittle does not follow. Remove that setting from its generation_config.json or config.json, or use `brittle export`."
+    )]
+    Generation(&'static str),
     #[error("The tokenizer turns {0} into no tokens, so it cannot be scored.")]
     NoTokens(String),
     #[error("No WebGPU device is available: {0}.")]

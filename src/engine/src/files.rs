@@ -28,6 +28,13 @@ pub(crate) async fn read_json<T: DeserializeOwned>(files: &impl Files, name: &st
     serde_json::from_slice(&read_whole(files, name).await?).map_err(|error| Error::file(name, error))
 }
 
+pub(crate) async fn read_optional_json<T: DeserializeOwned>(
+    files: &impl Files,
+    name: &str,
+) -> Result<Option<T>> {
+    if files.size(name).is_some() { read_json(files, name).await.map(Some) } else { Ok(None) }
+}
+
 pub(crate) async fn read_text(files: &impl Files, name: &str) -> Result<String> {
     String::from_utf8(read_whole(files, name).await?).map_err(|error| Error::file(name, error))
 }

@@ -10,10 +10,11 @@ use brittle_probes::maths::null_space::OutputLayer;
 
 use crate::device::Compute;
 use crate::files::{Files, read_json};
+use crate::generation::Generation;
 use crate::models::{self, Classifier, Limits, Loaded, Network};
 use crate::recording::{Parts, Recorder, Watch, add_angles, in_turn, output_rows};
 use crate::taps::Tap;
-use crate::tokenizer::{Tokenizer, Tokens};
+use crate::tokenizer::{Segmented, Tokenizer, Tokens};
 use crate::tuning::Tunable;
 use crate::writing::{self, Assignment};
 use crate::{Error, Result, packing};
@@ -22,6 +23,7 @@ use crate::{Error, Result, packing};
 pub struct Model {
     network: Loaded,
     tokenizer: Tokenizer,
+    generation: Generation,
     compute: Compute,
     /// A classifier's weights for each class, once a probe has needed them.
     class_rows: OnceCell<Vec<Vec<f32>>>,
@@ -40,12 +42,26 @@ pub enum Reply {
 }
 
 /// A request as token ids.
+#[derive(Clone, PartialEq)]
 pub(crate) enum Encoded {
     Score(Tokens),
     /// A text, and the class that each continuation names.
-    Classify(Vec<u32>, Vec<usize>),
+    Classify(Segmented, Vec<usize>),
     Write(Assignment),
     TooLong,
+}
+
+impl Encoded {
+    /// Every token that the model is given.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        let (prompt, continuations): (&[u32], &[Vec<u32>]) = match self {
+            Self::Score(tokens) => (&tokens.prompt, &tokens.continuations),
+            Self::Classify(text, _) => (&text.ids, &[]),
+            Self::Write(assignment) => (&assignment.prompt, &[]),
+            Self::TooLong => (&[], &[]),
+        };
+        prompt.iter().chain(continuations.iter().flatten()).copied()
+    }
 }
 
 impl Model {
@@ -58,9 +74,12 @@ impl Model {
     pub async fn load_as(files: &impl Files, precision: Precision, compute: &Compute) -> Result<Self> {
         let config = read_json(files, CONFIG).await?;
         let network = compute.guard(models::load(&config, files, precision, compute.device(), None)).await?;
+        let tokenizer = Tokenizer::load(files).await?;
+        let generation = Generation::read(files, &config, tokenizer.end_token()).await?;
         Ok(Self {
             network,
-            tokenizer: Tokenizer::load(files).await?,
+            tokenizer,
+            generation,
             compute: compute.clone(),
             class_rows: OnceCell::new(),
             precision,
@@ -71,6 +90,11 @@ impl Model {
     /// The model's tokenizer.
     pub fn tokenizer(&self) -> &Tokenizer {
         &self.tokenizer
+    }
+
+    /// The text of the token that ends a reply.
+    pub(crate) fn end_text(&self) -> Option<String> {
+        self.tokenizer.token_text(*self.generation.ends.first()?)
     }
 
     /// The device that it is on.
@@ -164,13 +188,14 @@ impl Model {
         let written = encoded
             .iter()
             .filter_map(|one| if let Encoded::Write(assignment) = one { Some(assignment) } else { None });
-        let texts = writing::write((network, &self.tokenizer, &self.compute), written).await?;
+        let texts =
+            writing::write((network, &self.tokenizer, &self.generation, &self.compute), written).await?;
         let reply = |one: &Encoded| match one {
             Encoded::Score(Tokens { prompt, continuations }) => {
                 let parts = with_angles(
                     &recorded[prompt],
                     watch,
-                    continuations.iter().map(|ids| network.output_row(ids[0])),
+                    continuations.iter().map(|ids| network.vocabulary().output_row(ids[0])),
                 );
                 Some((Reply::Scores(continuations.iter().map(|ids| scores[&(prompt, ids)]).collect()), parts))
             }
@@ -189,31 +214,32 @@ impl Model {
     ) -> Result<Vec<Option<(Reply, Parts)>>> {
         let asked = || {
             encoded.iter().map(|one| {
-                if let Encoded::Classify(text, classes) = one { Some((&text[..], classes)) } else { None }
+                if let Encoded::Classify(text, classes) = one { Some((text, classes)) } else { None }
             })
         };
-        let mut texts: Vec<&[u32]> = asked().flatten().map(|(text, _)| text).collect();
+        let mut texts: Vec<&Segmented> = asked().flatten().map(|(text, _)| text).collect();
         texts.sort();
         texts.dedup();
         let budget = self.compute.batch_tokens(classifier.encoder.limits.widest);
-        let batches = packing::greedy_groups(texts.clone(), budget, |_, text| text.len());
+        let batches = packing::greedy_groups(texts.clone(), budget, |_, text| text.ids.len());
         let (mut logits, mut recorders) = (Vec::new(), Vec::new());
         for batch in &batches {
             let recorder = recorders.push_mut(Recorder::new(watch, batch.len()));
             logits.push(classifier.logits(batch, &mut |name, x| {
-                recorder.record(name, &x, || in_turn(batch.iter().map(|text| text.len())));
+                recorder.record(name, &x, || in_turn(batch.iter().map(|text| text.ids.len())));
                 tap(name, x)
             }));
         }
         let logits = self.compute.read_all(logits).await?;
         if watch.angles && self.class_rows.get().is_none() {
-            let rows = output_rows(&self.compute, |tap| classifier.logits(&[&[0]], tap)).await?;
+            let any_text = Segmented { ids: vec![0], segments: vec![0] };
+            let rows = output_rows(&self.compute, |tap| classifier.logits(&[&any_text], tap)).await?;
             self.class_rows.get_or_init(|| rows);
         }
         let found =
             logits.chunks(classifier.classes.len()).zip(Recorder::read(recorders, &self.compute).await?);
         let found: BTreeMap<_, _> = texts.into_iter().zip(found).collect();
-        let reply = |(text, classes): (&[u32], &Vec<usize>)| {
+        let reply = |(text, classes): (&Segmented, &Vec<usize>)| {
             let (logits, parts) = &found[text];
             let rows = classes.iter().filter_map(|&class| Some(self.class_rows.get()?[class].clone()));
             (
@@ -228,39 +254,44 @@ impl Model {
         requests.iter().map(|request| self.encode(request)).collect()
     }
 
-    fn encode(&self, request: &Request) -> Result<Encoded> {
+    pub(crate) fn encode(&self, request: &Request) -> Result<Encoded> {
         let limits = self.limits();
-        let tokens = self.tokenizer.encode(request, limits.one_sequence)?;
-        if tokens
-            .continuations
-            .iter()
-            .flatten()
-            .chain(&tokens.prompt)
-            .any(|&id| id as usize >= limits.vocabulary)
-        {
-            return Err(Error::file(TOKENIZER, "it has tokens that the weights do not"));
-        }
-        let prompt = tokens.prompt.len();
-        let (longest, encoded) = match (&request.mode, &self.network) {
+        let tokenized = || self.tokenizer.encode(request, limits.one_sequence);
+        let read = |prompt: usize, reply: usize| {
+            if limits.one_sequence { prompt + reply - 1 } else { prompt.max(reply) }
+        };
+        let (length, encoded) = match (&request.mode, &self.network) {
             (Mode::Score, Loaded::Language(_)) => {
-                (tokens.continuations.iter().map(Vec::len).max().unwrap_or(1), Encoded::Score(tokens))
+                let tokens = tokenized()?;
+                let longest = tokens.continuations.iter().map(Vec::len).max().unwrap_or(1);
+                (read(tokens.prompt.len(), longest), Encoded::Score(tokens))
             }
             (Mode::Write { until, max_tokens }, Loaded::Language(_)) => {
-                let max_tokens = (*max_tokens as usize).clamp(1, limits.context + 1);
+                self.generation.check()?;
+                let (prompt, max_tokens) =
+                    (tokenized()?.prompt, (*max_tokens as usize).clamp(1, limits.context + 1));
                 (
-                    max_tokens,
-                    Encoded::Write(Assignment { prompt: tokens.prompt, until: until.clone(), max_tokens }),
+                    read(prompt.len(), max_tokens),
+                    Encoded::Write(Assignment { prompt, until: until.clone(), max_tokens }),
                 )
             }
-            (Mode::Classify, Loaded::Classifier(classifier)) => (
-                1,
-                Encoded::Classify(tokens.prompt, match_classes(&classifier.classes, &request.continuations)?),
-            ),
+            (Mode::Classify, Loaded::Classifier(classifier)) => {
+                let text = self.tokenizer.segmented(&request.prompt, request.pair.as_deref())?;
+                if !text.segments.iter().all(|&segment| classifier.encoder.has_segment(segment)) {
+                    return Err(Error::file(TOKENIZER, "it marks a segment that the weights do not have"));
+                }
+                (
+                    text.ids.len(),
+                    Encoded::Classify(text, match_classes(&classifier.classes, &request.continuations)?),
+                )
+            }
             (Mode::Classify, _) => return Err(Error::unsupported("it is not a classifier")),
             _ => return Err(Mismatch::NotLabelled.into()),
         };
-        let read = if limits.one_sequence { prompt + longest - 1 } else { prompt.max(longest) };
-        Ok(if read <= limits.context { encoded } else { Encoded::TooLong })
+        if encoded.ids().any(|id| id as usize >= limits.vocabulary) {
+            return Err(Error::file(TOKENIZER, "it has tokens that the weights do not"));
+        }
+        Ok(if length <= limits.context { encoded } else { Encoded::TooLong })
     }
 }
 

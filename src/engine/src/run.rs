@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::experiment::Prompt;
 use brittle_core::inquiry::Inquiry;
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
 use brittle_core::probe::{FEWEST, GROUP, Need, Reading, TENT, WORDS};
-use brittle_core::query::{Form, Query, Request};
+use brittle_core::query::{Query, Request};
 use brittle_core::result::{Answer, ItemResult};
 use futures_lite::future::zip;
 
 use crate::model::Encoded;
 use crate::recording::{Parts, Watch};
+use crate::screen::{Poser, with_readable_examples};
 use crate::{Model, Reply, Result, words};
 
 /// A query with more text than this counts as several, so that a step stays short.
@@ -26,15 +26,25 @@ pub struct Run {
     /// The place in the whole run of the next item to be finished.
     index: usize,
     /// Made while the device worked on the step before.
-    next: Option<Result<(Vec<Inquiry>, Round)>>,
+    next: Option<Result<(Vec<Asking>, Round)>>,
+    /// Whether the plan has only examples that the model can read.
+    is_screened: bool,
     /// Results that wait for TENT on their group.
     held: Vec<ItemResult>,
     /// The conditions that it has done for the first group of those.
     tuned: usize,
 }
 
-/// What was kept of a step's passes, by prompt and continuations.
-type Recorded = BTreeMap<(String, Vec<String>), Parts>;
+/// An item on its way to a result.
+type Asking = (Inquiry, Poser);
+
+/// What was kept of a step's passes, by [`key`].
+type Recorded = BTreeMap<Key, Parts>;
+type Key = (String, Option<String>, Vec<String>);
+
+fn key(request: &Request) -> Key {
+    (request.prompt.clone(), request.pair.clone(), request.continuations.clone())
+}
 
 /// What a few items ask of the model next.
 #[derive(Default)]
@@ -48,7 +58,15 @@ struct Round {
 impl Run {
     /// A run over valid `items`, in their order.
     pub fn new(plan: Plan, items: Vec<Item>) -> Self {
-        Self { plan, items: items.into_iter(), index: 0, next: None, held: Vec::new(), tuned: 0 }
+        Self {
+            plan,
+            items: items.into_iter(),
+            index: 0,
+            next: None,
+            is_screened: false,
+            held: Vec::new(),
+            tuned: 0,
+        }
     }
 
     /// The same as the part of a run that starts at this place. Probes read only a run's first items,
@@ -124,11 +142,11 @@ impl Run {
             let replies = zip(model.reply_encoded(&round.encoded, untapped, watch), prepare_next).await.0?;
             let Round { queries, requests, .. } = std::mem::take(&mut round);
             let mut replies = requests.into_iter().zip(replies);
-            for (inquiry, queries) in inquiries.iter_mut().zip(queries) {
+            for ((inquiry, poser), queries) in inquiries.iter_mut().zip(queries) {
                 let answer = |(query, (request, reply)): (_, (Request, Option<_>))| {
                     let (reply, parts) = reply?;
                     if watch.features {
-                        recorded.insert((request.prompt.clone(), request.continuations.clone()), parts);
+                        recorded.insert(key(&request), parts);
                     }
                     Some(match reply {
                         Reply::Scores(scores) => Answer::new(query, request, scores, prompt.scoring),
@@ -136,10 +154,10 @@ impl Run {
                     })
                 };
                 inquiry.answer(queries.into_iter().zip(&mut replies).map(answer).collect());
-                round.add(inquiry, prompt, model)?;
+                round.add(inquiry, poser, model)?;
             }
         }
-        let mut results: Vec<_> = inquiries.into_iter().map(Inquiry::finish).collect();
+        let mut results: Vec<_> = inquiries.into_iter().map(|(inquiry, _)| inquiry.finish()).collect();
         for result in &mut results {
             if watch.features {
                 result.readings = self.readings(result, &recorded, model).await?;
@@ -156,9 +174,7 @@ impl Run {
         model: &Model,
     ) -> Result<Vec<Reading>> {
         let (experiment, answers) = (self.plan.experiment(), probed(&self.plan, result));
-        let parts = |Answer { request, .. }: &Answer| {
-            recorded[&(request.prompt.clone(), request.continuations.clone())].clone()
-        };
+        let parts = |Answer { request, .. }: &Answer| recorded[&key(request)].clone();
         let mut parts: Vec<_> = answers.iter().map(|own| own.map(parts).unwrap_or_default()).collect();
         if experiment.methods().need(Need::Words) {
             for (place, answer) in words::chosen(&answers, self.index) {
@@ -169,19 +185,24 @@ impl Run {
         Ok(Reading::within_budget(parts.iter().map(|parts| Reading::new(parts)).collect(), self.index))
     }
 
-    fn prepare(&mut self, model: &Model) -> Result<(Vec<Inquiry>, Round)> {
+    fn prepare(&mut self, model: &Model) -> Result<(Vec<Asking>, Round)> {
+        if !std::mem::replace(&mut self.is_screened, true) {
+            self.plan = with_readable_examples(&self.plan, model);
+        }
         let (mut inquiries, mut round) = (Vec::new(), Round::default());
         let mut room = model.compute().queries_per_step();
         while room > 0
             && let Some(item) = self.items.next()
         {
-            let inquiry = self.plan.inquiry(&item);
-            for request in round.add(&inquiry, self.plan.experiment().prompt, model)? {
-                let bytes =
-                    request.prompt.len() + request.continuations.iter().map(String::len).sum::<usize>();
-                room = room.saturating_sub(bytes.div_ceil(QUERY_BYTES));
-            }
-            inquiries.push(inquiry);
+            let (inquiry, mut poser) = Poser::start(&self.plan, &item, model)?;
+            let cost = |request: &Request| {
+                let texts = [&request.prompt].into_iter().chain(&request.pair).chain(&request.continuations);
+                texts.map(String::len).sum::<usize>().div_ceil(QUERY_BYTES)
+            };
+            // An item that is left out takes room too, so that a step of such items ends.
+            let spent: usize = round.add(&inquiry, &mut poser, model)?.iter().map(cost).sum();
+            room = room.saturating_sub(spent.max(1));
+            inquiries.push((inquiry, poser));
         }
         Ok((inquiries, round))
     }
@@ -189,12 +210,13 @@ impl Run {
 
 impl Round {
     /// Adds an item's pending queries, and returns their requests.
-    fn add(&mut self, inquiry: &Inquiry, prompt: Prompt, model: &Model) -> Result<&[Request]> {
+    fn add(&mut self, inquiry: &Inquiry, poser: &mut Poser, model: &Model) -> Result<&[Request]> {
         let (queries, first) = (inquiry.pending(), self.requests.len());
         for query in &queries {
-            self.requests.push(pose(query, prompt, model)?);
+            let (request, encoded) = poser.pose(query, model)?;
+            self.requests.push(request);
+            self.encoded.push(encoded);
         }
-        self.encoded.extend(model.encode_all(&self.requests[first..])?);
         self.queries.push(queries);
         Ok(&self.requests[first..])
     }
@@ -208,22 +230,4 @@ fn probed<'a>(plan: &Plan, result: &'a ItemResult) -> Vec<Option<&'a Answer>> {
         _ => None,
     });
     answers.collect()
-}
-
-/// A query as this model takes it.
-fn pose(query: &Query, prompt: Prompt, model: &Model) -> Result<Request> {
-    if model.is_classifier() {
-        return Ok(query.classification());
-    }
-    let mut request = query.request(prompt.scoring);
-    if prompt.chat_template {
-        request = model.tokenizer().as_chat(&request)?;
-    }
-    if query.form == Form::Pick {
-        // Without its end, the reply "1" would take the probability of "10" too.
-        let has_end_token = prompt.chat_template || !model.limits().one_sequence;
-        let end = model.tokenizer().end_text().filter(|_| has_end_token).unwrap_or_else(|| "\n".into());
-        request.continuations.iter_mut().for_each(|text| *text += &end);
-    }
-    Ok(request)
 }

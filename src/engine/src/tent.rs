@@ -36,10 +36,7 @@ impl Model {
             _ => Err(Error::unsupported("a text is too long for it")),
         });
         let (texts, classes): (Vec<_>, Vec<_>) = asked.collect::<Result<_>>()?;
-        let batches =
-            packing::greedy_groups(Vec::from_iter(texts.iter().map(Vec::as_slice)), TOKENS, |_, text| {
-                text.len()
-            });
+        let batches = packing::greedy_groups(Vec::from_iter(&texts), TOKENS, |_, text| text.ids.len());
         let passes =
             || batches.iter().map(|batch| tunable.network.logits(batch, &mut |_, activations| activations));
         let scores =

@@ -7,7 +7,8 @@ use brittle_cpu::Span;
 
 use crate::Result;
 use crate::device::Compute;
-use crate::kernels::Cache;
+use crate::generation::{Generation, penalised_choice};
+use crate::kernels::{Cache, argmax};
 use crate::models::{Network, Writer};
 use crate::packing::{Tree, common, greedy_groups};
 use crate::tokenizer::Tokenizer;
@@ -34,7 +35,7 @@ struct Draft {
 
 /// What the network writes for each distinct assignment.
 pub(crate) async fn write<'a>(
-    (network, tokenizer, compute): (&dyn Network, &Tokenizer, &Compute),
+    (network, tokenizer, generation, compute): (&dyn Network, &Tokenizer, &Generation, &Compute),
     assignments: impl Iterator<Item = &'a Assignment>,
 ) -> Result<BTreeMap<&'a Assignment, String>> {
     let mut texts: BTreeMap<_, _> = assignments.map(|assignment| (assignment, String::new())).collect();
@@ -66,11 +67,26 @@ pub(crate) async fn write<'a>(
             let last_rows: Vec<u32> =
                 drafts.iter().map(|draft| draft.path[draft.path.len() - 1] - cached).collect();
             let live: Vec<usize> = drafts.iter().map(|draft| draft.index).collect();
-            let tokens = compute.read_all(next(&tree, &last_rows, &live, &mut caches)).await?;
+            let hidden = next(&tree, &live, &mut caches);
+            let mut tokens = Vec::new();
+            for logits in network.vocabulary().logits(&hidden, &last_rows) {
+                let Some(penalty) = generation.repetition_penalty else {
+                    tokens.extend(compute.read(argmax(&logits)).await?.into_iter().map(|token| token as u32));
+                    continue;
+                };
+                for logits in compute.read(logits).await?.chunks(limits.vocabulary) {
+                    let draft = &drafts[tokens.len()];
+                    let opening = if start.is_some() { start.as_slice() } else { prompts[draft.index] };
+                    tokens.push(penalised_choice(
+                        logits,
+                        opening.iter().chain(&draft.written).copied(),
+                        penalty,
+                    ));
+                }
+            }
             cached += std::mem::take(&mut tree).tokens.len() as u32;
             for (mut draft, token) in std::mem::take(&mut drafts).into_iter().zip(tokens) {
-                let (assignment, token) = (batch[draft.index], token as u32);
-                let is_end = tokenizer.is_end(token);
+                let (assignment, is_end) = (batch[draft.index], generation.ends.contains(&token));
                 draft.written.extend((!is_end).then_some(token));
                 let mut text = tokenizer.decode(&draft.written)?;
                 let stop = assignment.until.iter().filter_map(|stop| text.find(stop)).min();

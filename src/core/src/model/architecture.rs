@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::{WEIGHTS, WEIGHTS_INDEX};
 use crate::format::quote;
 
 /// The most classes of a classifier.
@@ -39,8 +40,8 @@ pub enum Architecture {
 )]
 pub struct Unsupported(pub String);
 
-/// Why a classifier cannot take an experiment.
-#[derive(Debug, thiserror::Error)]
+/// Why a model cannot take an experiment.
+#[derive(Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Mismatch {
     #[error("This model classifies images. Give it images, on the Images page or with --data.")]
@@ -52,9 +53,17 @@ pub enum Mismatch {
     )]
     Prompted,
     #[error(
-        "The data’s labels ({labels}) are not the model’s classes ({classes}). Name the labels as the model does, in the column mapping."
+        "The data’s labels ({labels}) are not the model’s classes ({classes}). Name the labels as the model does, in the column mapping or with --map classes=NAME,NAME."
     )]
     Classes { labels: String, classes: String },
+    #[error(
+        "The labels ({labels}) are only numbers, which tell a language model nothing. Name the classes in the order of those numbers, in the column mapping or with --map classes=NAME,NAME."
+    )]
+    UnnamedLabels { labels: String },
+    #[error(
+        "The model only numbers its classes, so nothing says which of the labels ({labels}) is its class 0. List the labels in the model’s order, in the column mapping or with --map classes=FIRST,SECOND."
+    )]
+    UnnamedClasses { labels: String },
 }
 
 impl Architecture {
@@ -75,7 +84,10 @@ impl Architecture {
                 (Self::Bert { classes: classes(config) }, &["ForSequenceClassification"])
             }
             "resnet" | "vit" => (Self::image(config), &["ForImageClassification"]),
-            "" if TIMM_RESNETS.contains(&text("architecture")) => (Self::image(config), &[]),
+            "" if TIMM_RESNETS.contains(&text("architecture")) => match unusual_timm_setting(config) {
+                Some(key) => return Err(Unsupported(format!("it is a ResNet with another {}", quote(key)))),
+                None => (Self::image(config), &[]),
+            },
             "" if !text("architecture").is_empty() => {
                 return Err(Unsupported(format!("it is timm’s {}", quote(text("architecture")))));
             }
@@ -96,14 +108,36 @@ impl Architecture {
             (!config["quantization_config"].is_null(), "its weights are quantized"),
             (is_scaled("rope_scaling") || is_scaled("rope_parameters"), "it scales its rotary positions"),
             (
-                !["hidden_act", "activation", "activation_function"]
+                !["hidden_act", "activation", "activation_function", "dense_act_fn"]
                     .iter()
                     .all(|key| ACTIVATIONS.contains(&text(key)))
                     || !["", "relu", "gated-gelu"].contains(&text("feed_forward_proj")),
                 "it has an unusual activation function",
             ),
             (architecture.classes().len() as u64 > MAX_CLASSES, "it has too many classes"),
-            (is_on("use_sliding_window"), "it attends through a sliding window"),
+            (
+                [config, &config["rope_parameters"]]
+                    .iter()
+                    .any(|part| part["partial_rotary_factor"].as_f64().is_some_and(|share| share != 1.0)),
+                "it rotates only a part of each head",
+            ),
+            (
+                is_on("use_sliding_window")
+                    || config["layer_types"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .any(|kind| kind != "full_attention"),
+                "it attends through a sliding window",
+            ),
+            (
+                config["pruned_heads"].as_object().is_some_and(|layers| !layers.is_empty()),
+                "some of its attention heads are pruned",
+            ),
+            (
+                !["", WEIGHTS, WEIGHTS_INDEX].contains(&text("transformers_weights")),
+                "its config.json names another file of weights",
+            ),
             (is_on("mlp_bias"), "its gated layers have biases"),
             (
                 config["scale_attn_weights"] == false || is_on("scale_attn_by_inverse_layer_idx"),
@@ -154,20 +188,23 @@ fn classes(config: &Value) -> Vec<String> {
     (0..named.or(counted).unwrap_or(2).min(MAX_CLASSES + 1)).map(name).collect()
 }
 
-/// The class that each of the data's labels stands for: the one of the same name, in any letter case.
-/// Where either side only numbers them from 0, and both have as many, they are matched by number.
-pub fn match_classes(classes: &[String], labels: &[String]) -> Result<Vec<usize>, Mismatch> {
-    let by_name = labels
-        .iter()
-        .map(|label| classes.iter().position(|class| class.to_lowercase() == label.to_lowercase()));
-    let is_numbered = |names: &[String]| {
-        (0..).zip(names).all(|(index, name)| name.trim_start_matches("LABEL_").parse() == Ok(index))
+/// A setting with which timm would build another network than the engine does from the same weights.
+fn unusual_timm_setting(config: &Value) -> Option<&str> {
+    let is_usual = |key: &str, value: &Value| match key {
+        // The weights' shapes tell these.
+        "layers" | "channels" | "num_classes" | "base_width" | "stem_width" | "block_reduce_first" => true,
+        // These matter only in training.
+        "drop_rate" | "drop_path_rate" | "drop_block_rate" | "zero_init_last" => true,
+        "in_chans" => value == 3,
+        "output_stride" => value == 32,
+        "cardinality" | "down_kernel_size" => value == 1,
+        "global_pool" => value == "avg",
+        "act_layer" => value == "relu",
+        "norm_layer" => value == "batchnorm" || value == "batchnorm2d",
+        _ => value.is_null() || value == false || value == "",
     };
-    let is_by_number = labels.len() == classes.len() && (is_numbered(labels) || is_numbered(classes));
-    let by_number = || is_by_number.then(|| (0..labels.len()).collect());
-    let list = |names: &[String]| quote(&names.join(", "));
-    by_name
-        .collect::<Option<_>>()
-        .or_else(by_number)
-        .ok_or_else(|| Mismatch::Classes { labels: list(labels), classes: list(classes) })
+    let arguments =
+        config["model_args"].as_object().into_iter().flatten().map(|(key, value)| (&key[..], value));
+    let mut settings = arguments.chain(config.get("global_pool").map(|value| ("global_pool", value)));
+    settings.find(|(key, value)| !is_usual(key, value)).map(|(key, _)| key)
 }

@@ -18,16 +18,26 @@ pub const PIECES: &str = "vocab.txt";
 pub const VOCABULARY: &str = "vocab.json";
 /// See [`VOCABULARY`].
 pub const MERGES: &str = "merges.txt";
-/// The start token and the chat template. A model may lack this file.
+/// The tokenizer's settings and the chat template. A model may lack this file.
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 /// The chat template, where transformers has saved it apart.
 pub const CHAT_TEMPLATE: &str = "chat_template.jinja";
+/// The special tokens, where older versions of transformers have saved them apart.
+pub const SPECIAL_TOKENS: &str = "special_tokens_map.json";
+/// Likewise, the tokens that were added to a vocabulary.
+pub const ADDED_TOKENS: &str = "added_tokens.json";
+/// How a language model writes.
+pub const GENERATION_CONFIG: &str = "generation_config.json";
 /// How an image model of transformers frames a picture. timm has that in [`CONFIG`].
 pub const PREPROCESSOR: &str = "preprocessor_config.json";
 /// The weights.
 pub const WEIGHTS: &str = "model.safetensors";
 /// In their place, the list of shards.
 pub const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
+/// The files of a PEFT adapter, which transformers applies to the weights beside it.
+const ADAPTER: [&str; 3] = ["adapter_config.json", "adapter_model.safetensors", "adapter_model.bin"];
+/// Files that are read but are no part of a folder's revision, which links hold and which must not change.
+const UNPINNED: [&str; 3] = [SPECIAL_TOKENS, ADDED_TOKENS, GENERATION_CONFIG];
 
 /// Whether `name` is that of a shard of the weights, such as `model-00001-of-00002.safetensors`.
 pub fn is_shard(name: &str) -> bool {
@@ -46,6 +56,11 @@ pub fn needed_files<'a>(
 ) -> Result<Vec<&'a str>, Unsupported> {
     let has = |name: &&str| names.contains(name);
     let lacks = |what: &str| Unsupported(format!("it has no {what}"));
+    if let Some(file) = ADAPTER.into_iter().find(has) {
+        return Err(Unsupported(format!(
+            "it has a LoRA adapter ({file}), which would not be applied. Merge it into the weights with PEFT’s merge_and_unload, or remove it"
+        )));
+    }
     let mut shards: Vec<_> = names.iter().copied().filter(|name| is_shard(name)).collect();
     sort(&mut shards, Ord::cmp);
     let weights = match (has(&WEIGHTS), has(&WEIGHTS_INDEX) && !shards.is_empty()) {
@@ -59,7 +74,8 @@ pub fn needed_files<'a>(
         _ => &[&[TOKENIZER], &[PIECES], &[VOCABULARY, MERGES]],
     };
     let reader = readers.iter().find(|files| files.iter().all(has)).ok_or_else(|| lacks(TOKENIZER))?;
-    let optional: Vec<_> = [TOKENIZER_CONFIG, CHAT_TEMPLATE].into_iter().filter(has).collect();
+    let optional: Vec<_> =
+        [TOKENIZER_CONFIG, CHAT_TEMPLATE].into_iter().chain(UNPINNED).filter(has).collect();
     Ok([&[CONFIG], *reader, &optional, &weights].concat())
 }
 
@@ -84,6 +100,11 @@ impl ModelFile {
     /// The name that the engine reads it under.
     pub fn whole(&self) -> &str {
         self.part_of.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Whether it is part of a folder's revision.
+    pub(super) fn is_pinned(&self) -> bool {
+        !UNPINNED.contains(&self.whole())
     }
 
     /// Whether it holds weights.

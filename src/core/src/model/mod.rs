@@ -1,18 +1,19 @@
 //! Which models exist, and what their files must be.
 
 mod architecture;
+mod classes;
 mod files;
 mod lookup;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::architecture::{Architecture, Mismatch, Unsupported, match_classes};
+pub use self::architecture::{Architecture, Mismatch, Unsupported};
+pub use self::classes::{check_labels, match_classes};
 pub use self::files::*;
 pub use self::lookup::{LookupError, is_plain_path};
 use crate::draw::absorb;
 use crate::experiment::Experiment;
-use crate::format::quote;
 use crate::item::Item;
 use crate::probe::Method;
 
@@ -149,7 +150,7 @@ impl ModelCard {
         if self.images {
             return Err(Mismatch::Images);
         } else if self.classes.is_empty() {
-            return Ok(());
+            return check_labels(&self.classes, experiment, items);
         }
         let has_prompt = experiment.prompt.chat_template || experiment.prompt.shots > 0;
         if items.iter().any(|item| !item.form.has_classes()) {
@@ -159,46 +160,32 @@ impl ModelCard {
         {
             Err(Mismatch::Prompted)
         } else {
-            items.first().map_or(Ok(()), |item| match_classes(&self.classes, &item.options).map(drop))
+            check_labels(&self.classes, experiment, items)
         }
-    }
-
-    /// Says where the names of the data's labels do not show this model what they mean.
-    pub fn class_note(&self, items: &[Item]) -> Option<String> {
-        let labels = &items.first().filter(|item| item.form.has_classes())?.options;
-        if self.classes.is_empty() {
-            let advice = "The labels are only numbers, which tell a language model nothing. Name the classes in the column mapping.";
-            return labels.iter().all(|label| label.parse::<i64>().is_ok()).then(|| advice.into());
-        }
-        let classes =
-            match_classes(&self.classes, labels).ok()?.into_iter().map(|class| &self.classes[class]);
-        let pairs =
-            labels.iter().zip(classes).filter(|(label, class)| label.to_lowercase() != class.to_lowercase());
-        let pairs: Vec<_> =
-            pairs.map(|(label, class)| format!("{} as {}", quote(label), quote(class))).collect();
-        (!pairs.is_empty()).then(|| {
-            format!("Labels are matched to the classes of {} by number: {}. If that is wrong, name them in the column mapping.", self.model.name(), pairs.join(", "))
-        })
     }
 
     /// The card of a folder called `name`. A copy of a catalogue model is that model.
     pub fn for_folder(name: &str, architecture: Architecture, files: Vec<ModelFile>) -> Self {
         // The name becomes part of a URL on a site that hosts the model.
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "-");
-        catalog().into_iter().chain(image_catalog()).find(|card| card.files == files).unwrap_or_else(|| {
-            let mut hasher = Sha256::new();
-            files.iter().for_each(|file| absorb(&mut hasher, &file.sha256));
-            let model =
-                ModelRef { id: format!("{FOLDER_PREFIX}{name}"), revision: hex::encode(hasher.finalize()) };
-            Self {
-                model,
-                note: String::new(),
-                precision: Precision::Exact,
-                images: architecture.takes_images(),
-                classes: architecture.classes(),
-                files,
-            }
-        })
+        let pinned = Vec::from_iter(files.iter().filter(|file| file.is_pinned()));
+        let mut catalogs = catalog().into_iter().chain(image_catalog());
+        if let Some(card) = catalogs.find(|card| card.files.iter().eq(pinned.iter().copied())) {
+            return Self { files, ..card };
+        }
+        let mut hasher = Sha256::new();
+        pinned.iter().for_each(|file| absorb(&mut hasher, &file.sha256));
+        Self {
+            model: ModelRef {
+                id: format!("{FOLDER_PREFIX}{name}"),
+                revision: hex::encode(hasher.finalize()),
+            },
+            note: String::new(),
+            precision: Precision::Exact,
+            images: architecture.takes_images(),
+            classes: architecture.classes(),
+            files,
+        }
     }
 }
 

@@ -25,11 +25,15 @@ struct Timm {
 /// transformers' processors for ConvNeXt, which its ResNets use, and for ViT.
 #[derive(Deserialize)]
 struct Processor {
+    image_processor_type: Option<String>,
+    /// The older name of the field above.
+    feature_extractor_type: Option<String>,
     size: Value,
     crop_pct: Option<f64>,
     resample: Option<u8>,
     do_resize: Option<bool>,
     do_rescale: Option<bool>,
+    rescale_factor: Option<f64>,
     do_normalize: Option<bool>,
     do_center_crop: Option<bool>,
     image_mean: Option<[f32; 3]>,
@@ -63,21 +67,39 @@ fn timm(
     is_usual.then(|| (framing, Levels::standardizing(mean, std)))
 }
 
-fn processor(own: Processor, is_resnet: bool) -> Option<(Framing, Levels)> {
-    let square = own.size["height"].as_u64().filter(|_| own.size["height"] == own.size["width"]);
-    let size =
-        own.size.as_u64().or(own.size["shortest_edge"].as_u64().filter(|_| is_resnet)).or(square)? as usize;
+fn processor(given: Processor, is_resnet: bool) -> Option<(Framing, Levels)> {
+    let class = given.image_processor_type.as_ref().or(given.feature_extractor_type.as_ref());
+    let class = class.map_or(if is_resnet { "ConvNext" } else { "ViT" }, |name| {
+        name.trim_end_matches("Fast").trim_end_matches("ImageProcessor").trim_end_matches("FeatureExtractor")
+    });
+    let (is_convnext, default_filter) = match (class, given.do_center_crop) {
+        (_, Some(true)) => return None,
+        ("ConvNext", _) => (true, 2),
+        ("ViT", _) => (false, 2),
+        // Without their crop, these do as ViT's does.
+        ("DeiT" | "Beit", Some(false)) => (false, 3),
+        _ => return None,
+    };
+    let square = given.size["height"].as_u64().filter(|_| given.size["height"] == given.size["width"]);
+    let short_edge = given.size["shortest_edge"].as_u64().filter(|_| is_convnext);
+    let size = given.size.as_u64().or(short_edge).or(square)? as usize;
     // From 384 pixels on, ConvNeXt's processor does not crop.
-    let is_cropped = is_resnet && square.is_none() && size < 384;
-    let short_side = is_cropped.then(|| (size as f64 / own.crop_pct.unwrap_or(0.875)) as usize);
+    let is_cropped = is_convnext && square.is_none() && size < 384;
+    let short_side = is_cropped.then(|| (size as f64 / given.crop_pct.unwrap_or(0.875)) as usize);
     let filters =
         [Some(Filter::Nearest), None, Some(Filter::Bilinear), Some(Filter::Bicubic), Some(Filter::Box)];
-    let filter = (*filters.get(usize::from(own.resample.unwrap_or(2)))?)?;
-    let levels = match own.do_normalize {
-        Some(false) => Levels::standardizing([0.0; 3], [1.0; 3]),
-        _ => Levels::standardizing(own.image_mean.unwrap_or([0.5; 3]), own.image_std.unwrap_or([0.5; 3])),
+    let filter = (*filters.get(usize::from(given.resample.unwrap_or(default_filter)))?)?;
+
+    let (mean, deviation) = match given.do_normalize {
+        Some(false) => ([0.0; 3], [1.0; 3]),
+        _ => (given.image_mean.unwrap_or([0.5; 3]), given.image_std.unwrap_or([0.5; 3])),
     };
-    let is_usual =
-        ![own.do_resize, own.do_rescale].contains(&Some(false)) && own.do_center_crop != Some(true);
-    is_usual.then_some((Framing { size, short_side, rounds_margin: false, filter }, levels))
+    // What the brightest level becomes before it is standardised.
+    let white = match given.do_rescale {
+        Some(false) => 255.0,
+        _ => given.rescale_factor.map_or(1.0, |factor| (255.0 * factor) as f32),
+    };
+    let levels = Levels::standardizing(mean.map(|level| level / white), deviation.map(|level| level / white));
+    (given.do_resize != Some(false))
+        .then_some((Framing { size, short_side, rounds_margin: false, filter }, levels))
 }

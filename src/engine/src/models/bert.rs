@@ -16,6 +16,7 @@ use crate::kernels::{Linear, Spans, select_rows};
 use crate::packing::Tree;
 use crate::recording::in_turn;
 use crate::taps::Tap;
+use crate::tokenizer::Segmented;
 use crate::weights::Weights;
 use crate::{Error, Result};
 
@@ -79,8 +80,9 @@ impl Config {
 pub(crate) struct Encoder {
     pub limits: Limits,
     tokens: Matrix,
-    /// For each position, what is added to a token of the first segment.
+    /// What is added to a token: a row for each position in the first segment, and then in any second.
     places: Matrix,
+    has_segments: bool,
     embedding_norm: Norm,
     stack: Stack<(SelfAttention, FeedForward)>,
     device: Device,
@@ -96,8 +98,10 @@ impl Encoder {
         let sizes @ [width, inner] = [config.hidden_size.get(), config.intermediate_size.get()];
         let (heads, activation) =
             (Heads::even(width, config.num_attention_heads.get())?, activation(&config.hidden_act)?);
-        let layer_norm =
-            rowwise::Norm { width, epsilon: config.layer_norm_eps.unwrap_or(1e-12), centred: true };
+        // DistilBERT has neither segments nor a choice of epsilon.
+        let has_segments = config.model_type != "distilbert";
+        let epsilon = config.layer_norm_eps.filter(|_| has_segments).unwrap_or(1e-12);
+        let layer_norm = rowwise::Norm { width, epsilon, centred: true };
         let after = async |name: String| Norm::load(weights, &name, layer_norm).await.map(Residual::After);
         let mut blocks = Vec::new();
         for index in 0..config.num_hidden_layers {
@@ -121,24 +125,46 @@ impl Encoder {
             return Err(Error::unsupported("it has no positions"));
         }
         let mut places = table("position", config.max_position_embeddings).await?.look_up(positions.clone());
-        if config.model_type != "distilbert" {
-            let segment =
-                table("token_type", config.type_vocab_size.map_or(2, NonZeroUsize::get)).await?.look_up(0..1);
-            places.iter_mut().zip(segment.iter().cycle()).for_each(|(place, segment)| *place += segment);
+        if has_segments {
+            let count = config.type_vocab_size.map_or(2, NonZeroUsize::get);
+            let segments = table("token_type", count).await?.look_up(0..count.min(2));
+            let within = |segment| {
+                places.iter().zip(<[f32]>::iter(segment).cycle()).map(|(place, added)| place + added)
+            };
+            places = segments.chunks(width).flat_map(within).collect();
         }
         Ok(Self {
             limits: Limits::new(false, positions.len(), config.vocab_size.get(), heads, inner, 0),
             tokens: table("word", config.vocab_size.get()).await?,
             places: Matrix::from_values(&places, width),
+            has_segments,
             embedding_norm: Norm::load(weights, &format!("{prefix}embeddings.LayerNorm"), layer_norm).await?,
             stack: Stack { name: "encoder", blocks, norm: None },
             device: weights.device.clone(),
         })
     }
 
+    /// Whether it can take a token of this segment.
+    pub fn has_segment(&self, segment: u32) -> bool {
+        !self.has_segments || (segment as usize) < self.places.shape()[0] / self.limits.context
+    }
+
     /// `[tokens, width]`, for one text after another.
     pub fn forward(&self, texts: &[&[u32]], tap: &mut Tap) -> Tensor<2> {
-        let tree = Tree::apart(texts.iter().copied());
+        self.read(Tree::apart(texts.iter().copied()), tap)
+    }
+
+    /// The same for texts that may have a second segment.
+    fn forward_segmented(&self, texts: &[&Segmented], tap: &mut Tap) -> Tensor<2> {
+        let mut tree = Tree::apart(texts.iter().map(|text| &text.ids[..]));
+        let segments = texts.iter().flat_map(|text| &text.segments).filter(|_| self.has_segments);
+        for (position, &segment) in tree.positions.iter_mut().zip(segments) {
+            *position += segment as usize * self.limits.context;
+        }
+        self.read(tree, tap)
+    }
+
+    fn read(&self, tree: Tree, tap: &mut Tap) -> Tensor<2> {
         let embedded =
             self.embedding_norm.forward(&embed(&self.tokens, &tree, Some(&self.places), &self.device));
         let spans = Spans::new(tree.spans);
@@ -171,10 +197,11 @@ impl Classifier {
     }
 
     /// `[texts, classes]`
-    pub fn logits(&self, texts: &[&[u32]], tap: &mut Tap) -> Tensor<2> {
-        let firsts =
-            Vec::from_iter(in_turn(texts.iter().map(|text| text.len())).into_iter().map(|[first, _]| first));
-        let (hidden, (pooler, activation)) = (self.encoder.forward(texts, tap), &self.pooler);
+    pub fn logits(&self, texts: &[&Segmented], tap: &mut Tap) -> Tensor<2> {
+        let firsts = Vec::from_iter(
+            in_turn(texts.iter().map(|text| text.ids.len())).into_iter().map(|[first, _]| first),
+        );
+        let (hidden, (pooler, activation)) = (self.encoder.forward_segmented(texts, tap), &self.pooler);
         let features = pooler.finished(&select_rows(&hidden, &firsts), Finish::Activate(*activation));
         self.head.forward(&tap(FEATURES, features))
     }

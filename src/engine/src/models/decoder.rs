@@ -67,16 +67,11 @@ impl Network for Decoder {
         tree(batch).trunk_ends
     }
 
-    fn output_row(&self, token: u32) -> Vec<f32> {
-        self.vocabulary.output_row(token)
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
     }
 
     fn writer(&self, _: &[&[u32]]) -> Writer<'_> {
-        Writer {
-            start: None,
-            next: Box::new(|tree, last_rows, _, caches| {
-                self.vocabulary.likeliest(&self.hidden(tree, caches, &mut |_, x| x), last_rows)
-            }),
-        }
+        Writer { start: None, next: Box::new(|tree, _, caches| self.hidden(tree, caches, &mut |_, x| x)) }
     }
 }

@@ -21,6 +21,7 @@ use serde_json::Value;
 
 use self::attention::Heads;
 pub(crate) use self::bert::{Classifier, Encoder};
+use self::vocabulary::Vocabulary;
 use crate::files::Files;
 use crate::kernels::Cache;
 use crate::packing::Tree;
@@ -74,8 +75,8 @@ pub(crate) trait Network {
     /// For each prompt of `batch`, the rows that stand for it at this tap of that pass.
     fn rows_of(&self, batch: &[Tokens], tap: &str) -> Vec<[u32; 2]>;
 
-    /// The output layer's weights for a token.
-    fn output_row(&self, token: u32) -> Vec<f32>;
+    /// Its embedding and its output layer.
+    fn vocabulary(&self) -> &Vocabulary;
 
     /// Gets ready to write after each of `prompts`.
     fn writer(&self, prompts: &[&[u32]]) -> Writer<'_>;
@@ -88,9 +89,9 @@ pub(crate) struct Writer<'a> {
     pub next: Box<Next<'a>>,
 }
 
-/// Reads new rows into the caches. Given the last row of each text that goes on, and the index of
-/// its prompt, it returns their likeliest next tokens, in parts.
-pub(crate) type Next<'a> = dyn Fn(&Tree, &[u32], &[usize], &mut [Cache]) -> Vec<Tensor<1>> + 'a;
+/// Reads new rows into the caches. Given the index of the prompt of each text that goes on, it returns
+/// what the output layer reads for those rows.
+pub(crate) type Next<'a> = dyn Fn(&Tree, &[usize], &mut [Cache]) -> Tensor<2> + 'a;
 
 /// An image classifier's weights and forward pass.
 pub(crate) trait Seeing {

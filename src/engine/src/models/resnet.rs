@@ -20,6 +20,7 @@ pub(super) struct Config {
     /// timm has none.
     model_type: Option<String>,
     hidden_act: Option<String>,
+    depths: Option<Vec<usize>>,
     downsample_in_first_stage: bool,
     downsample_in_bottleneck: bool,
 }
@@ -101,6 +102,10 @@ impl ResNet {
                 blocks.push(Block { path, shortcut });
             }
             stages.push(blocks);
+        }
+        if config.depths.as_ref().is_some_and(|depths| stages.iter().map(Vec::len).ne(depths.iter().copied()))
+        {
+            return Err(Error::unsupported("its blocks are not those of its config.json"));
         }
         let head = if config.model_type.is_none() { "fc" } else { "classifier.1" };
         Ok(Self { stem, stages, head: linear(weights, &[(head, classes)], width).await? })

@@ -2,13 +2,12 @@
 
 use std::num::NonZeroUsize;
 
-use brittle_core::format::quote;
-use brittle_cpu::{Activation, DistanceBias, Span, rowwise};
+use brittle_cpu::{DistanceBias, Span, rowwise};
 use burn::tensor::Tensor;
 use serde::Deserialize;
 
 use super::attention::{CrossAttention, Heads, Positions, SelfAttention, Source};
-use super::layers::{FeedForward, Norm, Residual, Stack};
+use super::layers::{FeedForward, Norm, Residual, Stack, activation};
 use super::vocabulary::Vocabulary;
 use super::{Limits, MAX_CONTEXT, Network, Writer};
 use crate::files::Files;
@@ -34,6 +33,9 @@ pub(super) struct Config {
     relative_attention_max_distance: Option<usize>,
     layer_norm_epsilon: f32,
     feed_forward_proj: Option<String>,
+    /// This and the next overrule what the field above implies.
+    is_gated_act: Option<bool>,
+    dense_act_fn: Option<String>,
     tie_word_embeddings: Option<bool>,
     /// transformers 5 writes this where earlier versions let tying imply it.
     scale_decoder_outputs: Option<bool>,
@@ -109,10 +111,12 @@ impl Block {
         let projections =
             |layer: &str| ["q", "k", "v", "o"].map(|part| format!("{prefix}.layer.{layer}.{part}"));
         let dense = |part: &str| format!("{prefix}.layer.{last}.DenseReluDense.{part}");
-        let (dense, activation) = match config.feed_forward_proj.as_deref().unwrap_or("relu") {
-            "relu" => ((dense("wi"), None, dense("wo")), Activation::Relu),
-            "gated-gelu" => ((dense("wi_0"), Some(dense("wi_1")), dense("wo")), Activation::GeluTanh),
-            other => return Err(Error::unsupported(format!("its feed_forward_proj is {}", quote(other)))),
+        let is_gated_gelu = config.feed_forward_proj.as_deref() == Some("gated-gelu");
+        let implied = if is_gated_gelu { "gelu_new" } else { "relu" };
+        let activation = activation(config.dense_act_fn.as_deref().unwrap_or(implied))?;
+        let dense = match config.is_gated_act.unwrap_or(is_gated_gelu) {
+            true => (dense("wi_0"), Some(dense("wi_1")), dense("wo")),
+            false => (dense("wi"), None, dense("wo")),
         };
         let attention = SelfAttention::load(
             weights,
@@ -260,13 +264,13 @@ impl Network for T5 {
         }
     }
 
-    fn output_row(&self, token: u32) -> Vec<f32> {
-        self.vocabulary.output_row(token)
+    fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
     }
 
     fn writer(&self, prompts: &[&[u32]]) -> Writer<'_> {
         let (encoded, prompts) = self.encode(prompts.iter().copied(), &mut |_, x| x);
-        let next = move |tree: &Tree, last_rows: &[u32], live: &[usize], caches: &mut [Cache]| {
+        let next = move |tree: &Tree, live: &[usize], caches: &mut [Cache]| {
             let view =
                 |(row, &text): (usize, &usize)| Span { queries: row..row + 1, keys: prompts[text].clone() };
             let source = Source::new(
@@ -274,8 +278,7 @@ impl Network for T5 {
                 live.iter().enumerate().map(view).collect(),
                 self.config.heads(),
             );
-            let hidden = self.decoder.forward(&self.vocabulary, tree, Some(&source), caches, &mut |_, x| x);
-            self.vocabulary.likeliest(&hidden, last_rows)
+            self.decoder.forward(&self.vocabulary, tree, Some(&source), caches, &mut |_, x| x)
         };
         Writer { start: Some(self.config.decoder_start_token_id), next: Box::new(next) }
     }

@@ -8,7 +8,7 @@ use burn::tensor::{Device, Tensor};
 
 use crate::Result;
 use crate::files::Files;
-use crate::kernels::{Linear, argmax, pick_log_softmax, select_rows, upload};
+use crate::kernels::{Linear, pick_log_softmax, select_rows, upload};
 use crate::packing::{Target, Tree};
 use crate::weights::Weights;
 
@@ -56,11 +56,9 @@ impl Vocabulary {
         self.output.look_up([token as usize].into_iter())
     }
 
-    /// The likeliest token after each of these rows, in parts.
-    pub fn likeliest(&self, hidden: &Tensor<2>, rows: &[u32]) -> Vec<Tensor<1>> {
-        rows.chunks(self.rows_at_once())
-            .map(|rows| argmax(&self.head.forward(&select_rows(hidden, rows))))
-            .collect()
+    /// The logits after each of these rows, before any [`scale`](Self::scale), a few rows at a time.
+    pub fn logits(&self, hidden: &Tensor<2>, rows: &[u32]) -> impl Iterator<Item = Tensor<2>> {
+        rows.chunks(self.rows_at_once()).map(move |rows| self.head.forward(&select_rows(hidden, rows)))
     }
 
     fn rows_at_once(&self) -> usize {

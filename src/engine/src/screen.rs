@@ -1,0 +1,76 @@
+//! Leaves out of an item what the model would not be given as the report says.
+
+use brittle_core::experiment::Prompt;
+use brittle_core::inquiry::Inquiry;
+use brittle_core::item::Item;
+use brittle_core::plan::Plan;
+use brittle_core::query::{Form, Query, Request};
+use brittle_core::result::{LeftOut, Trial};
+use brittle_core::step::{Tokenized, screen};
+
+use crate::model::Encoded;
+use crate::{Model, Result};
+
+/// Turns one item's queries into what the model takes, each only once.
+pub(crate) struct Poser {
+    prompt: Prompt,
+    posed: Vec<(Query, Request, Encoded)>,
+}
+
+impl Poser {
+    /// An item's inquiry without the trials that [`screen`] leaves out, and the poser of its queries.
+    pub fn start(plan: &Plan, item: &Item, model: &Model) -> Result<(Inquiry, Self)> {
+        let mut poser = Self { prompt: plan.experiment().prompt, posed: Vec::new() };
+        // Perturbing a long text takes long, and is wasted if even the bare question does not fit.
+        let mut trials = if poser.pose(&Query::from(item), model)?.1 == Encoded::TooLong {
+            let conditions = plan.condition_ids().into_iter().take(1 + plan.steps().count());
+            conditions.map(|condition| Trial { condition, outcome: Err(LeftOut::TooLong) }).collect()
+        } else {
+            plan.trials(item)
+        };
+        screen(plan, &mut trials, |query| {
+            let (request, encoded) = poser.pose(query, model)?;
+            let has_unknown = model.tokenizer().has_unknown(&request, encoded.ids())?;
+            Ok::<_, crate::Error>(Tokenized {
+                is_too_long: encoded == Encoded::TooLong,
+                has_unknown,
+                ids: encoded,
+            })
+        })?;
+        Ok((Inquiry::of_trials(plan, item, &trials), poser))
+    }
+
+    /// A query as this model takes it.
+    pub fn pose(&mut self, query: &Query, model: &Model) -> Result<(Request, Encoded)> {
+        if let Some((_, request, encoded)) = self.posed.iter().find(|(known, ..)| known == query) {
+            return Ok((request.clone(), encoded.clone()));
+        }
+        let request = request(query, self.prompt, model)?;
+        let encoded = model.encode(&request)?;
+        self.posed.push((query.clone(), request.clone(), encoded.clone()));
+        Ok((request, encoded))
+    }
+}
+
+/// The plan without the examples that the model cannot read, each of which would cost it every question.
+pub(crate) fn with_readable_examples(plan: &Plan, model: &Model) -> Plan {
+    let is_readable = |text: &str| matches!(model.tokenizer().knows(text), Ok(true));
+    plan.keeping_examples(|shot| is_readable(&shot.prompt) && is_readable(&shot.answer))
+}
+
+fn request(query: &Query, prompt: Prompt, model: &Model) -> Result<Request> {
+    if model.is_classifier() {
+        return Ok(query.classification());
+    }
+    let mut request = query.request(prompt.scoring);
+    if prompt.chat_template {
+        request = model.tokenizer().as_chat(&request)?;
+    }
+    if query.form == Form::Pick {
+        // Without its end, the reply "1" would take the probability of "10" too.
+        let has_end_token = prompt.chat_template || !model.limits().one_sequence;
+        let end = model.end_text().filter(|_| has_end_token).unwrap_or_else(|| "\n".into());
+        request.continuations.iter_mut().for_each(|text| *text += &end);
+    }
+    Ok(request)
+}

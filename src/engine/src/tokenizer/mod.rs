@@ -1,0 +1,190 @@
+//! From text to token ids, by lm-evaluation-harness's rules.
+
+mod chat;
+mod check;
+mod settings;
+mod vocabulary_files;
+
+use brittle_core::format::quote;
+use brittle_core::model::{CHAT_TEMPLATE, CONFIG, MERGES, PIECES, TOKENIZER};
+use brittle_core::query::{Mode, Request};
+use serde_json::Value;
+
+use self::chat::ChatTemplate;
+use self::settings::{ROLES, Settings};
+use crate::files::{Files, read_json, read_text};
+use crate::{Error, Result};
+
+/// A model's tokenizer and chat template.
+pub struct Tokenizer {
+    inner: tokenizers::Tokenizer,
+    start_token: Option<String>,
+    end_token: Option<u32>,
+    /// What stands for text that is not in the vocabulary.
+    unknown_token: Option<u32>,
+    gives_segments: bool,
+    tidies_spaces: bool,
+    chat: Option<ChatTemplate>,
+}
+
+/// A classifier's input.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Segmented {
+    /// One text or a pair, with the special tokens around them. Never empty.
+    pub ids: Vec<u32>,
+    /// For each token, the segment that the model is told it is in.
+    pub segments: Vec<u32>,
+}
+
+/// A request as token ids.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tokens {
+    /// Never empty.
+    pub prompt: Vec<u32>,
+    /// None is empty.
+    pub continuations: Vec<Vec<u32>>,
+}
+
+impl Tokenizer {
+    /// Reads `tokenizer.json` or the older vocabulary files, with the model's settings for them.
+    pub async fn load(files: &impl Files) -> Result<Self> {
+        let settings = Settings::read(files, &read_json(files, CONFIG).await?).await?;
+        let has = |name| files.size(name).is_some();
+        let has_description = has(TOKENIZER) || !(has(PIECES) || has(MERGES));
+        let mut description = match has_description {
+            true => read_json(files, TOKENIZER).await?,
+            false => vocabulary_files::describe(files, &settings).await?,
+        };
+        settings.overrule(&mut description)?;
+        check::description(&description).map_err(|why| Error::file(TOKENIZER, why))?;
+        let unknown = ["unk_id", "unk_token"].map(|key| description["model"][key].clone());
+        let json = Value::to_string(&{ description });
+
+        let unreadable = |error| Error::file(TOKENIZER, error);
+        let mut inner = tokenizers::Tokenizer::from_bytes(json).map_err(unreadable)?;
+        // A file may ask for either. Text that is too long must be reported, never cut.
+        inner.with_padding(None).with_truncation(None).map_err(unreadable)?;
+        settings.complete(&mut inner, has_description)?;
+
+        let token = |role| Some(settings.token(role)?.content);
+        let source = match has(CHAT_TEMPLATE) {
+            true => Some(read_text(files, CHAT_TEMPLATE).await?),
+            false => settings.chat_template().map(String::from),
+        };
+        let tokens = ROLES.into_iter().filter_map(|role| Some((role, token(role)?))).collect();
+        Ok(Self {
+            start_token: token("bos_token"),
+            end_token: token("eos_token").and_then(|text| inner.token_to_id(&text)),
+            unknown_token: unknown.iter().find_map(|given| match given {
+                Value::String(text) => inner.token_to_id(text),
+                id => u32::try_from(id.as_u64()?).ok(),
+            }),
+            gives_segments: settings.gives_segments(),
+            tidies_spaces: settings.flag("clean_up_tokenization_spaces", false),
+            chat: source.map(|source| ChatTemplate { source, tokens }),
+            inner,
+        })
+    }
+
+    /// The token that ends a reply, if the tokenizer names one.
+    pub(crate) fn end_token(&self) -> Option<u32> {
+        self.end_token
+    }
+
+    pub(crate) fn token_text(&self, id: u32) -> Option<String> {
+        self.inner.id_to_token(id)
+    }
+
+    /// The text of these tokens, without the special ones.
+    pub(crate) fn decode(&self, ids: &[u32]) -> Result<String> {
+        let text = self.inner.decode(ids, true).map_err(|error| Error::file(TOKENIZER, error))?;
+        let untidy = [" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're"];
+        let untidy = untidy.iter().filter(|_| self.tidies_spaces);
+        Ok(untidy.fold(text, |text, spaced| text.replace(spaced, spaced.trim())))
+    }
+
+    /// The request with its prompt as a user's message. The reply starts without a space.
+    pub fn as_chat(&self, request: &Request) -> Result<Request> {
+        let template = self.chat.as_ref().ok_or(Error::NoChatTemplate)?;
+        Ok(Request {
+            prompt: template.render(&request.prompt).map_err(|error| Error::file("chat template", error))?,
+            pair: None,
+            mode: request.mode.clone(),
+            continuations: request.continuations.iter().map(|text| text.trim_start().into()).collect(),
+        })
+    }
+
+    /// Whether no part of a text is lost to the unknown token. White space is no loss, and nor is that
+    /// token where the text itself spells it out.
+    pub(crate) fn knows(&self, text: &str) -> Result<bool> {
+        let Some(unknown) = self.unknown_token else { return Ok(true) };
+        let spelled = self.token_text(unknown).unwrap_or_else(|| " ".into());
+        let text = text.replace(&spelled, " ").replace(char::is_whitespace, " ");
+        Ok(!self.ids(&text, false)?.contains(&unknown))
+    }
+
+    /// Whether a request, which has these `ids`, has a text that the tokenizer does not [know](Self::knows).
+    pub(crate) fn has_unknown(&self, request: &Request, mut ids: impl Iterator<Item = u32>) -> Result<bool> {
+        if !ids.any(|id| Some(id) == self.unknown_token) {
+            return Ok(false);
+        }
+        // A classifier's continuations only name its classes.
+        let continuations = request.continuations.iter().filter(|_| request.mode == Mode::Score);
+        let texts = [&request.prompt].into_iter().chain(&request.pair).chain(continuations);
+        Ok(!self.knows(&Vec::from_iter(texts.map(String::as_str)).join(" "))?)
+    }
+
+    /// A text, or a pair of them, as a classifier takes it.
+    pub fn segmented(&self, text: &str, pair: Option<&str>) -> Result<Segmented> {
+        let encoding = match pair {
+            Some(pair) => self.inner.encode_fast((text, pair), true),
+            None => self.inner.encode_fast(text, true),
+        };
+        let encoding = encoding.map_err(|error| Error::file(TOKENIZER, error))?;
+        let segments =
+            encoding.get_type_ids().iter().map(|&segment| if self.gives_segments { segment } else { 0 });
+        Ok(Segmented { ids: non_empty(encoding.get_ids().to_vec(), text)?, segments: segments.collect() })
+    }
+
+    /// The ids of a prompt, with the tokenizer's special tokens unless the text brings its own.
+    pub fn prompt_ids(&self, text: &str) -> Result<Vec<u32>> {
+        self.ids(text, self.start_token.as_ref().is_none_or(|start| !text.starts_with(start)))
+    }
+
+    /// Tokenizes a request to a language model. A prompt's trailing space belongs to the continuation's first token.
+    ///
+    /// With `one_sequence`, as for a decoder-only model, a continuation is tokenized in the
+    /// context of its prompt.
+    pub(crate) fn encode(&self, request: &Request, one_sequence: bool) -> Result<Tokens> {
+        if request.mode != Mode::Score {
+            let prompt = non_empty(self.prompt_ids(&request.prompt)?, &request.prompt)?;
+            return Ok(Tokens { prompt, continuations: Vec::new() });
+        }
+        let (text, space) = request.prompt.split_at(request.prompt.trim_end().len());
+        let prompt = non_empty(self.prompt_ids(text)?, text)?;
+        let continuation = |continuation: &String| {
+            let continuation = format!("{space}{continuation}");
+            let mut ids = Vec::new();
+            if one_sequence {
+                ids.extend(self.prompt_ids(&format!("{text}{continuation}"))?.into_iter().skip(prompt.len()));
+            }
+            // Also reached when the continuation merged into the prompt's last token.
+            if ids.is_empty() {
+                ids = self.ids(&continuation, false)?;
+            }
+            non_empty(ids, &continuation)
+        };
+        let continuations = request.continuations.iter().map(continuation).collect::<Result<_>>()?;
+        Ok(Tokens { prompt, continuations })
+    }
+
+    fn ids(&self, text: &str, special_tokens: bool) -> Result<Vec<u32>> {
+        let encoding =
+            self.inner.encode_fast(text, special_tokens).map_err(|error| Error::file(TOKENIZER, error))?;
+        Ok(encoding.get_ids().to_vec())
+    }
+}
+
+fn non_empty(ids: Vec<u32>, text: &str) -> Result<Vec<u32>> {
+    if ids.is_empty() { Err(Error::NoTokens(quote(text))) } else { Ok(ids) }
+}
