@@ -1,4 +1,4 @@
-//! The logs here are the real harness's, on tiny-llama: see `tests/fixtures/make_harness.py`.
+//! The logs here are the real harness's, on tiny models: see `tests/fixtures/make_harness.py`.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -9,7 +9,7 @@ use brittle_core::export::harness::{ExportError, export, import};
 use brittle_core::item::Item;
 use brittle_core::plan::Plan;
 use brittle_core::query::{Form, Scoring, Shot};
-use brittle_core::result::{Answer, all_right};
+use brittle_core::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -56,6 +56,21 @@ fn mixed() -> (Plan, Vec<Item>) {
     (pinned(own), items)
 }
 
+/// For tiny-t5, whose tokenizer lacks `×`, reads a line break as a space, and takes 512 tokens.
+fn screened() -> (Plan, Vec<Item>) {
+    let long = format!("Is{}?", " the".repeat(510));
+    let item = |(id, question): (&str, &str)| Item {
+        id: id.into(),
+        question: question.into(),
+        options: vec!["18".into(), "2".into()],
+        ..Item::default()
+    };
+    let items =
+        [("plain", "What is 6 times 3?"), ("sign", "What is 6 × 3?"), ("long", &long)].map(item).to_vec();
+    let data = DataRef::new(Source::File, "screened.jsonl", Default::default(), &items);
+    (pinned(Experiment { data, ..experiment(&["prompt-format:only=one-line", "no-change"], 3) }), items)
+}
+
 fn log(name: &str) -> String {
     fs::read_to_string(fixture(&format!("harness/{name}.log.jsonl"))).unwrap()
 }
@@ -66,7 +81,7 @@ fn lines(text: &str) -> Vec<Value> {
 
 #[test]
 fn the_logs_are_of_the_tasks_that_are_exported_today() {
-    for (name, (plan, items)) in [("chat", chat()), ("mixed", mixed())] {
+    for (name, (plan, items)) in [("chat", chat()), ("mixed", mixed()), ("screened", screened())] {
         let folder = fixture(&format!("harness/{name}"));
         // The loader is the same in every task, so the script takes it from the source.
         for (file, content) in
@@ -84,7 +99,7 @@ fn the_logs_are_of_the_tasks_that_are_exported_today() {
 #[test]
 fn a_chat_comes_back_with_the_prompts_and_scores_that_the_engine_is_held_to() {
     let run = import(&[log("chat").as_bytes()], "local/tiny-llama@0").unwrap();
-    assert_eq!(&run.experiment, chat().0.experiment());
+    assert_eq!(run.experiment, chat().0.experiment().clone().versioned());
     let samples = lines(&run.results.iter().map(|result| result.sample_lines(None)).collect::<String>());
     let golden = lines(&fs::read_to_string(fixture("golden/llama-chat.jsonl")).unwrap());
     assert_eq!(samples.len(), golden.len());
@@ -120,6 +135,31 @@ fn awkward_text_reaches_the_model_as_it_is() {
         run.results[2].answers("baseline").unwrap()[0].written.as_deref(),
         line["resps"][0][0].as_str()
     );
+}
+
+#[test]
+fn what_the_model_was_not_given_as_written_is_left_out() {
+    let outcomes = |log: &str| {
+        let run = import(&[log.as_bytes()], "m").unwrap();
+        let trials = run.results.into_iter().flat_map(|result| result.trials);
+        Vec::from_iter(trials.map(|trial| trial.outcome.err()))
+    };
+    let plain = [None, Some(LeftOut::Unchanged), None];
+    let expected = [plain, [Some(LeftOut::UnknownToken); 3], [Some(LeftOut::TooLong); 3]];
+    assert_eq!(outcomes(&log("screened")), expected.concat());
+    // A log from a model without a tokenizer, or from an earlier export, still opens.
+    assert_eq!(outcomes(&log("screened").replace("\"tokenized\"", "\"other\"")), [None; 9]);
+}
+
+#[test]
+fn the_command_asks_for_brittles_arithmetic_and_no_thinking() {
+    for ((plan, items), arguments) in
+        [(chat(), "MODEL,dtype=float32,enable_thinking=False"), (mixed(), "MODEL,dtype=float32")]
+    {
+        let (_, readme) = export(&plan, &items).unwrap().swap_remove(0);
+        assert!(readme.contains(&format!("hf --model_args pretrained={arguments} ")), "{readme}");
+        assert!(readme.contains(&format!("vllm --model_args pretrained={arguments},")), "{readme}");
+    }
 }
 
 #[test]
@@ -159,6 +199,8 @@ fn what_a_task_cannot_carry_is_refused() {
     assert_eq!(export(&Plan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
     items[1].form = Form::Pick;
     assert_eq!(export(&plan, &items), Err(ExportError::Pick));
+    (items[1].form, items[1].options) = (Form::Label, vec!["0".into(), "1".into()]);
+    assert!(export(&plan, &items).unwrap_err().to_string().contains("only numbers"));
 }
 
 proptest! {

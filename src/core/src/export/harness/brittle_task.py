@@ -1,14 +1,92 @@
-"""Loads the documents beside this file, whatever the working directory, and guesses no types."""
+"""Loads the documents beside this file, whatever the working directory, and guesses no types.
 
+The harness scores a prompt that it has had to cut, or whose signs the tokenizer does not know. So
+each document also says what the model's tokenizer makes of it, and `brittle import` leaves out
+the questions that Brittle would.
+"""
+
+import hashlib
 import json
+import re
+import warnings
 from pathlib import Path
+from typing import Any
 
 import datasets
 
 
-def load(file: str, **_: object) -> datasets.DatasetDict:
+class Reader:
+    """Tokenizes as the harness does, for the model in its --model_args."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        from transformers import AutoConfig, AutoTokenizer
+
+        model = arguments["pretrained"]
+        shared = {
+            key: arguments[key] for key in ("revision", "trust_remote_code") if key in arguments
+        }
+        config = AutoConfig.from_pretrained(model, **shared)
+        self.tokenizer = AutoTokenizer.from_pretrained(arguments.get("tokenizer", model), **shared)
+        self.is_one_sequence = not config.is_encoder_decoder
+        self.has_thinking_off = arguments.get("enable_thinking") is False
+        text_config = getattr(config, "text_config", None) or config
+        keys = ("n_positions", "max_position_embeddings", "n_ctx")
+        limits = [arguments.get("max_length"), arguments.get("max_model_len")]
+        limits += [getattr(text_config, key, None) for key in keys]
+        limits.append(self.tokenizer.model_max_length)
+        # transformers writes a huge number for a length that it does not know.
+        self.context = next((limit for limit in limits if limit and limit < 10**12), 2048)
+
+    def as_chat(self, prompt: str) -> str:
+        if "enable_thinking" in self.tokenizer.get_chat_template() and not self.has_thinking_off:
+            raise ValueError("Add enable_thinking=False to --model_args, as the README says.")
+        text: str = self.tokenizer.apply_chat_template(
+            [{"role": "user", "content": prompt}],
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+        )
+        return text
+
+    def ids(self, text: str, is_prompt: bool) -> list[int]:
+        start = self.tokenizer.bos_token
+        adds = is_prompt and not (start and text.startswith(start))
+        return list(self.tokenizer.encode(text, add_special_tokens=adds, verbose=False))
+
+    def has_unknown(self, text: str) -> bool:
+        if self.tokenizer.unk_token is None:
+            return False
+        plain = re.sub(r"\s", " ", text)
+        for token in self.tokenizer.all_special_tokens:
+            plain = plain.replace(token, " ")
+        return self.tokenizer.unk_token_id in self.ids(plain, False)
+
+    def tokenized(self, document: dict[str, Any], chat: bool, max_tokens: int) -> dict[str, Any]:
+        prompt = self.as_chat(document["prompt"]) if chat else document["prompt"]
+        choices = [choice if chat else f" {choice}" for choice in document["choices"]]
+        if self.is_one_sequence:
+            whole = [self.ids(prompt + choice, True) for choice in choices or [""]]
+            # The last token of a choice is only predicted, never read.
+            length = max(map(len, whole)) + (-1 if choices else max_tokens)
+        else:
+            whole = [self.ids(prompt, True), *(self.ids(choice, False) for choice in choices)]
+            length = max(map(len, whole))
+        return {
+            "ids": hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16],
+            "is_too_long": length > self.context,
+            "has_unknown": self.has_unknown(" ".join([prompt, *choices])),
+        }
+
+
+def load(file: str, chat: bool, max_tokens: int, **arguments: object) -> datasets.DatasetDict:
     with (Path(__file__).parent / file).open(encoding="utf-8") as lines:
         documents = [json.loads(line) for line in lines]
+    if isinstance(arguments.get("pretrained"), str):
+        reader = Reader(arguments)
+        for document in documents:
+            document["tokenized"] = reader.tokenized(document, chat, max_tokens)
+    else:
+        warnings.warn("Without pretrained=MODEL, prompts that are cut go unnoticed.", stacklevel=1)
     return datasets.DatasetDict(test=datasets.Dataset.from_list(documents))
 
 

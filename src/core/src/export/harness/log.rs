@@ -12,8 +12,10 @@ use crate::item::MAX_OPTIONS;
 use crate::link::{self, LinkError};
 use crate::message::DeviceInfo;
 use crate::model::{ModelRef, Precision};
+use crate::plan::Plan;
 use crate::query::Query;
 use crate::result::{Answer, ItemResult, Trial};
+use crate::step::{Tokenized, screen};
 
 /// Why logs cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +45,8 @@ struct Line {
 #[derive(Deserialize)]
 struct Document {
     brittle: String,
+    /// Absent where the task's loader had no tokenizer.
+    tokenized: Option<Tokenized<String>>,
 }
 
 /// One query as it was logged.
@@ -50,6 +54,7 @@ struct Logged {
     file: usize,
     line: usize,
     ticket: Ticket,
+    tokenized: Option<Tokenized<String>>,
     arguments: Value,
     responses: Vec<Value>,
 }
@@ -69,10 +74,10 @@ pub fn import(files: &[&[u8]], model: &str) -> Result<Saved, ImportError> {
     let experiment = Experiment { model, others: Vec::new(), ..link::decode(&first.experiment)? }
         .with_precision(Precision::Exact);
 
-    let mut answers = BTreeMap::new();
+    let (plan, mut answers) = (Plan::new(experiment.clone()).map_err(OpenError::from)?, BTreeMap::new());
     for (&place, own) in &logged {
         let refuse = |why| ImportError::Line { file: own.file, line: own.line, why };
-        answers.insert(place, answer(own, experiment.prompt).map_err(refuse)?);
+        answers.insert(place, (answer(own, experiment.prompt).map_err(refuse)?, &own.tokenized));
     }
     let result = |(index, head): (usize, &Head)| {
         let mut own = (0..).map(|place| answers.remove(&[index, place]));
@@ -83,7 +88,14 @@ pub fn import(files: &[&[u8]], model: &str) -> Result<Saved, ImportError> {
             };
             Some(Trial { condition: condition.clone(), outcome })
         };
-        let trials = head.trials.iter().map(trial).collect::<Option<_>>()?;
+        let mut trials: Vec<Trial<_>> = head.trials.iter().map(trial).collect::<Option<_>>()?;
+        // It stops at once for a log that says nothing of tokens.
+        screen(&plan, &mut trials, |&(_, tokenized): &(Answer, &Option<_>)| tokenized.clone().ok_or(())).ok();
+        let answered = |Trial { condition, outcome }: Trial<(Answer, _)>| Trial {
+            condition,
+            outcome: outcome.map(|answers| answers.into_iter().map(|(answer, _)| answer).collect()),
+        };
+        let trials = trials.into_iter().map(answered).collect();
         Some(ItemResult { item: head.item.clone(), trials, tags: head.tags.clone(), readings: Vec::new() })
     };
     let results: Vec<_> = heads().filter_map(result).collect();
@@ -119,7 +131,9 @@ fn read(files: &[&[u8]]) -> Result<BTreeMap<[usize; 2], Logged>, ImportError> {
             // A repeat within a file is padding, whose scores may differ with its batch.
             match logged.get(&ticket.place) {
                 None => {
-                    drop(logged.insert(ticket.place, Logged { file, line, ticket, arguments, responses }))
+                    let tokenized = doc.tokenized;
+                    logged
+                        .insert(ticket.place, Logged { file, line, ticket, tokenized, arguments, responses });
                 }
                 Some(other) if other.file == file || other.responses == responses => {}
                 Some(_) => {

@@ -4,9 +4,10 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{Head, Ticket, continuations};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Prompt};
 use crate::item::{self, Item};
 use crate::link;
+use crate::model::{Mismatch, check_labels};
 use crate::plan::Plan;
 use crate::query::{Mode, Scoring};
 
@@ -24,6 +25,8 @@ pub enum ExportError {
     Pick,
     #[error("There are no questions to export.")]
     Empty,
+    #[error(transparent)]
+    Mismatch(#[from] Mismatch),
 }
 
 /// The name and content of each file of a task called `brittle`, for the `items` that a run would ask.
@@ -32,6 +35,7 @@ pub fn export(plan: &Plan, items: &[Item]) -> Result<Vec<(String, String)>, Expo
     if !experiment.repairs.is_empty() {
         return Err(ExportError::Repairs);
     }
+    check_labels(&[], experiment, items)?;
     let (fragment, is_chat) = (link::fragment(experiment), experiment.prompt.chat_template);
     let export = hex::encode(&Sha256::digest(format!("{fragment} {}", item::hash(items)))[..8]);
     // A task has one kind of request and one rule for ending a text, so each mode gets its own.
@@ -81,13 +85,14 @@ pub fn export(plan: &Plan, items: &[Item]) -> Result<Vec<(String, String)>, Expo
         files.push(("brittle.yaml".into(), format!("group: brittle\ntask: [{}]\n", names.join(", "))));
     }
     for (name, (mode, lines)) in names.iter().zip(tasks) {
-        files.push((format!("{name}.yaml"), yaml(name, &mode, experiment.prompt.scoring)));
+        files.push((format!("{name}.yaml"), yaml(name, &mode, experiment.prompt)));
         files.push((format!("{name}.jsonl"), lines));
     }
     Ok(files)
 }
 
-fn yaml(name: &str, mode: &Mode, scoring: Scoring) -> String {
+fn yaml(name: &str, mode: &Mode, Prompt { scoring, chat_template, .. }: Prompt) -> String {
+    let max_tokens = if let Mode::Write { max_tokens, .. } = mode { *max_tokens } else { 0 };
     let (kind, metric) = match mode {
         Mode::Write { until, max_tokens } => {
             let settings =
@@ -107,7 +112,7 @@ fn yaml(name: &str, mode: &Mode, scoring: Scoring) -> String {
     format!(
         "task: {name}
 custom_dataset: !function brittle_task.load
-dataset_kwargs: {{file: {name}.jsonl}}
+dataset_kwargs: {{file: {name}.jsonl, chat: {chat_template}, max_tokens: {max_tokens}}}
 test_split: test
 num_fewshot: 0
 doc_to_text: prompt
@@ -120,25 +125,30 @@ metadata: {{version: 1}}
 }
 
 fn readme(experiment: &Experiment) -> String {
-    let chat = if experiment.prompt.chat_template { " --apply_chat_template" } else { "" };
+    let (thinking, chat) = if experiment.prompt.chat_template {
+        (",enable_thinking=False", " --apply_chat_template")
+    } else {
+        ("", "")
+    };
+    let model = format!("pretrained=MODEL,dtype=float32{thinking}");
     let task = format!("--include_path . --tasks brittle{chat} --log_samples --output_path logs");
     format!(
         "# A Brittle experiment for lm-evaluation-harness
 
 In this folder, with your model in place of MODEL, run one of these:
 
-    lm_eval --model hf --model_args pretrained=MODEL {task}
-    lm_eval --model vllm --model_args pretrained=MODEL,tensor_parallel_size=2 {task}
+    lm_eval --model hf --model_args {model} {task}
+    lm_eval --model vllm --model_args {model},tensor_parallel_size=2 {task}
 
-Brittle computes in 32-bit floats: for the same scores, add `,dtype=float32` after MODEL.
+Brittle computes in 32-bit floats. A smaller `dtype` needs less memory, and changes a few answers.
 
 The harness's own table pools all conditions. For the report, read its log back:
 
     brittle import logs/*/samples_*.jsonl --model MODEL --report report.json
 
 Use an empty `logs` folder for each run. Add no examples, system instruction or template:
-the prompts are complete. The harness cuts a prompt that is too long for the model, where Brittle
-would leave the question out.
+the prompts are complete. `import` leaves out the questions that the harness had to cut, those with
+characters that the tokenizer does not know, and edits that it erases.
 "
     )
 }
