@@ -1,6 +1,6 @@
 //! `brittle run`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use brittle_core::compare::names;
 use brittle_core::export::Saved;
 use brittle_core::message::DeviceChoice;
@@ -109,7 +109,19 @@ pub async fn run(args: Args) -> Result<String> {
         }
     }
     failures.note(samples.finish());
+    failures.note(runs.iter().try_for_each(has_answers));
     outputs.deliver(Some(&experiment), &runs, failures)
+}
+
+/// Fails if the model could be asked none of the questions.
+fn has_answers(run: &Saved) -> Result<()> {
+    let refusals = run.results.iter().map(|result| result.trials[0].outcome.as_ref().err());
+    let Some(&[first, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() else { return Ok(()) };
+    bail!(
+        "{} scored no question. The first was left out because {}.",
+        run.experiment.model.name(),
+        first.reason()
+    )
 }
 
 pub fn progress(total: usize, unit: &str) -> Result<ProgressBar> {

@@ -112,6 +112,7 @@ fn a_model_that_cannot_run_is_refused_before_its_weights_are_asked_for() {
         ("gated", "is gated"),
         ("mamba", "its model_type is “mamba”"),
         ("huge", "is too large"),
+        ("lora", "LoRA adapter"),
         ("nothing", "has no public model"),
         ("tiny-bert", "is a classifier"),
     ] {

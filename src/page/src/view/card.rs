@@ -128,7 +128,8 @@ fn exact(answer: &Answer) -> Html {
             .zip(loglikelihoods)
             .map(|(text, score)| format!("\n{score:9.3}  \"{text}\""));
         let reply = written.clone().unwrap_or_else(|| format!("\n{}", scores.collect::<String>()));
-        html! { <pre>{ &request.prompt }{ reply }</pre> }
+        let pair = request.pair.as_ref().map(|second| format!("\n{second}"));
+        html! { <pre>{ &request.prompt }{ pair }{ reply }</pre> }
     };
     let title = match answer.own()[0].request.mode {
         Mode::Score => "Exact prompt and log-likelihoods",
