@@ -9,19 +9,19 @@ use crate::page::{Page, STATUS, edited_link, golden};
 const ENTRY: &str = "//details[summary='History']/p";
 
 /// Makes the database anew in format 1, with only this `record` and its `results`.
-async fn store(page: &Page, saved: Value) {
+async fn store(page: &Page, database: &str, saved: Value) {
     // Away from the page, so that the database can be made as that version left it.
     page.browser.goto(format!("{}icon.svg", page.address)).await.unwrap();
-    let script = "const [saved, done] = arguments, fragment = saved.record.fragment;
-        indexedDB.deleteDatabase('brittle');
-        const opening = indexedDB.open('brittle', 1);
+    let script = "const [database, saved, done] = arguments, fragment = saved.record.fragment;
+        indexedDB.deleteDatabase(database);
+        const opening = indexedDB.open(database, 1);
         opening.onupgradeneeded = () => {
             opening.result.createObjectStore('runs').put(JSON.stringify(saved.record), fragment);
             const results = opening.result.createObjectStore('results');
             saved.results.forEach((result, index) => results.put(JSON.stringify(result), [fragment, index]));
         };
         opening.onsuccess = () => done(opening.result.close());";
-    page.browser.execute_async(script, vec![saved]).await.unwrap();
+    page.browser.execute_async(script, vec![json!(database), saved]).await.unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -178,7 +178,7 @@ async fn a_stopped_run_from_before_a_correction_is_shown_and_never_continued() {
     page.finish().await;
     let results = page.report().await["results"].as_array().unwrap()[..2].to_vec();
     let record = json!({"fragment": old[1..], "caption": "", "finding": "", "planned": 6, "finished": 2, "device": {"gpu": false, "description": "the CPU"}, "saved_at": 0});
-    store(&page, json!({"record": record, "results": results})).await;
+    store(&page, "brittle", json!({"record": record, "results": results})).await;
 
     page.go(&old).await;
     page.expect(STATUS, "Stopped after 2 of 6").await;
@@ -195,7 +195,7 @@ async fn a_run_saved_in_format_1_opens_whole() {
     let saved: Value =
         serde_json::from_slice(&std::fs::read(fixture("golden/saved-run-1.json")).unwrap()).unwrap();
     let page = Page::open("").await;
-    store(&page, saved).await;
+    store(&page, "brittle", saved).await;
 
     let golden = golden("t5-own-file");
     page.go(&golden.link).await;
@@ -211,4 +211,28 @@ async fn a_run_that_cannot_be_saved_goes_on_and_the_page_says_so() {
     page.press("Run").await;
     page.finish().await;
     page.expect("//p", "would not save the run").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_run_on_images_saved_in_format_1_opens_whole() {
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(fixture("released/images-1-scenes.json")).unwrap()).unwrap();
+    // That format keeps a run as its report file has it, with the results apart.
+    let mut run = report["runs"][0].clone();
+    let results = std::mem::replace(&mut run["results"], json!([]));
+    let fragment = report["link"].as_str().unwrap().split_once('#').unwrap().1;
+    let record = json!({
+        "fragment": fragment, "caption": "", "finding": "", "planned": 4, "finished": 4,
+        "device": run["device"], "saved_at": 0.0, "rest": run.to_string(),
+    });
+    let page = Page::open("").await;
+    store(&page, "brittle-images", json!({"record": record, "results": results})).await;
+
+    page.go(&format!("images.html#{fragment}")).await;
+    let opened = page.report().await;
+    assert_eq!(opened["runs"][0]["results"], report["runs"][0]["results"]);
+    for field in ["accuracy", "delta", "p"] {
+        let [now, then] = [&opened, &report].map(|report| &report["summaries"][0]["conditions"][1][field]);
+        assert!(now.is_number() && now == then, "{field}");
+    }
 }

@@ -51,7 +51,9 @@ fn reports_open_with_their_links_and_figures() {
         let opened: Value =
             serde_json::from_str(&printed(&mut brittle(&["report", &report, "--json"]))).unwrap();
         assert_eq!(opened["link"], link, "{report}");
-        let stored = read(&report);
+        let file = read(&report);
+        let stored = file.pointer("/summaries/0").unwrap_or(&file);
+        assert!(stored["conditions"][0]["n"].is_number());
         for key in ["experiment", "planned", "finished", "conditions", "measures"] {
             assert_keeps_numbers(&stored[key], &opened[key], &format!("{report}/{key}"));
         }
