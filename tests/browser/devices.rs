@@ -133,8 +133,12 @@ async fn a_faulty_gpu_stops_the_run_before_any_score() {
 async fn a_gpu_that_fails_in_mid_run_scores_nothing_further() {
     let page = Page::open("").await;
     let too_many_workgroups = "pass.dispatchWorkgroups = function () { dispatch.call(this, 1e9); }";
-    for fault in [too_many_workgroups, "(await device).destroy()"] {
-        page.go(&edited_link("llama-stories", |experiment| experiment.limit = Some(30))).await;
+    // Each has its own seed, since a finished run would be shown in place of one that fails.
+    for (seed, fault) in [(1, too_many_workgroups), (2, "(await device).destroy()")] {
+        page.go(&edited_link("llama-stories", |experiment| {
+            (experiment.limit, experiment.seed) = (Some(30), seed)
+        }))
+        .await;
         // The fault comes just after the first results.
         page.host().worker_prelude = format!(
             "const post = self.postMessage, open = GPUAdapter.prototype.requestDevice;

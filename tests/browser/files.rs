@@ -1,6 +1,8 @@
 //! The user's own file.
 
-use crate::page::{ALERT, Page, golden};
+use brittle_core::link;
+
+use crate::page::{ALERT, Page, edited_link, golden};
 
 async fn drop_file(page: &Page, name: &str, content: &str) {
     page.drop_files(&[(name, content)]).await;
@@ -47,7 +49,9 @@ async fn a_number_being_typed_survives_a_message() {
 #[tokio::test(flavor = "multi_thread")]
 async fn markup_in_a_file_and_its_name_stays_text() {
     let markup = "<img src=x onerror=alert(1)>";
-    let page = Page::open(&golden("t5-paraphrase").link).await;
+    // The tiny T5 has no token for “<”, so it would leave the question out.
+    let model = link::decode(&golden("llama-chat").link).unwrap().model;
+    let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.model = model)).await;
     drop_file(&page, &format!("{markup}.csv"), &format!("{markup}?,{markup},no,A\n")).await;
     page.expect("//article", markup).await;
     assert_eq!(page.experiment().await.perturbations[0].params["how"], "pad", "the file has no paraphrases");

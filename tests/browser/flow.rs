@@ -57,7 +57,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
     page.expect("//table[caption='A closer look']", "Share of “true” answers").await;
 
     // A flip, edited and scored again, gets the probabilities that it had in the run.
-    page.select("Condition", "Right option longer").await;
+    page.select("Condition", "Right option repeated").await;
     let after = "(//article[.//h3='After'])[1]";
     page.expect(&format!("{after}//mark"), "which is to say").await;
     let options = page.text(&format!("{after}/ol")).await;

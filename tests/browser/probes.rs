@@ -108,8 +108,8 @@ async fn both_devices_repair_images_as_a_native_report_did_and_a_reload_keeps_th
 #[tokio::test(flavor = "multi_thread")]
 async fn probes_are_chosen_in_the_settings_and_any_question_can_have_its_words_weighed() {
     let link = crate::page::edited_link("t5-chains", |own| {
-        let longer = Spec::parse("option-length:how=restate", &[]).unwrap();
-        (own.perturbations, own.limit) = (vec![longer], Some(20))
+        let repeated = Spec::parse("option-length:how=restate", &[]).unwrap();
+        (own.perturbations, own.limit) = (vec![repeated], Some(20))
     });
     let page = Page::open(&link).await;
     page.press("Add the usual probes").await;
@@ -118,8 +118,8 @@ async fn probes_are_chosen_in_the_settings_and_any_question_can_have_its_words_w
     assert_eq!(page.experiment().await.probes, ["embedding-map", "calibration", "atc", "gdscore"]);
     page.press("Run").await;
     page.finish().await;
-    page.select("Look closest at", "All options longer").await;
-    page.expect(&probe("Calibration"), "Under “All options longer”").await;
+    page.select("Look closest at", "All options repeated").await;
+    page.expect(&probe("Calibration"), "Under “All options repeated”").await;
     assert_eq!(page.count(&probe("Layer by layer")).await, 0);
 
     page.input("Also find the words that mattered").await.click().await.unwrap();

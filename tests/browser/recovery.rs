@@ -8,7 +8,7 @@ async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
     let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(20))).await;
     // The worker pauses for a second between steps, which leaves time to press Stop.
     page.host().worker_prelude =
-        "const wait = self.setTimeout; self.setTimeout = (then) => wait(then, 1000);".into();
+        "const wait = self.setTimeout; self.setTimeout = (then, delay) => wait(then, delay || 1000);".into();
     page.use_device("CPU").await;
     page.press("Run").await;
     page.find("//table[caption='So far']").await;
@@ -33,7 +33,10 @@ async fn stop_keeps_what_was_scored_and_continue_goes_on_from_there() {
 async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
     let golden = golden("llama-stories");
     let page = Page::open(&golden.link).await;
-    page.host().worker_prelude = "self.setTimeout = () => reportError(new Error('out of memory'));".into();
+    // It crashes in the pause between steps, which unlike a download's timers has no delay.
+    page.host().worker_prelude = "const wait = self.setTimeout;
+        self.setTimeout = (then, delay) => delay ? wait(then, delay) : reportError(new Error('out of memory'));"
+        .into();
     page.use_device("CPU").await;
     page.press("Run").await;
     let message = page.expect(ALERT, "The engine crashed").await;

@@ -5,8 +5,9 @@ use crate::page::{Page, STATUS, edited_link};
 /// Starts a run of a tiny model as if the machine had `cores`. Each step takes at least 0.2 s.
 async fn start(page: &Page, cores: usize, prelude: &str) {
     page.go(&edited_link("llama-stories", |experiment| experiment.limit = Some(120))).await;
-    page.host().worker_prelude =
-        format!("const wait = self.setTimeout; self.setTimeout = (then) => wait(then, 200); {prelude}");
+    page.host().worker_prelude = format!(
+        "const wait = self.setTimeout; self.setTimeout = (then, delay) => wait(then, delay || 200); {prelude}"
+    );
     page.pretend("hardwareConcurrency", cores as f64).await;
     page.use_device("CPU").await;
     page.press("Run").await;
