@@ -18,7 +18,8 @@ fn the_pages_wasm_is_under_600_kb_gzipped() {
 async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
     let page = Page::open("").await;
     page.expect(STATUS, "Downloads 100 MB from this site").await;
-    page.find("//article[contains(.//h3, 'paraphras')]//mark").await;
+    page.find("//article[.//h3='Right option longer']//mark").await;
+    assert!(page.input("Paraphrasing").await.is_selected().await.unwrap());
     page.select("Model", "SmolLM2-360M").await;
     page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
     assert_eq!(
