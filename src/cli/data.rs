@@ -113,7 +113,10 @@ pub fn paths(name: &str) -> Result<Vec<PathBuf>> {
             let files: Vec<_>;
             (files, folders) =
                 folders.iter().flat_map(|folder| entries(folder)).partition(|path| path.is_file());
-            let chosen = data_files(&Vec::from_iter(files.iter().map(|path| name_within(given, path))));
+            let mut chosen = data_files(&Vec::from_iter(files.iter().map(|path| name_within(given, path))));
+            chosen.retain(|&index| {
+                !read_capped(&files[index], 1000).is_ok_and(|start| brittle_files::is_export(&start))
+            });
             if !chosen.is_empty() {
                 return Ok(chosen.into_iter().map(|index| files[index].clone()).collect());
             }

@@ -108,3 +108,21 @@ fn a_signal_leaves_a_report_of_the_finished_items_of_every_model() {
         assert!(stopped["warnings"].as_array().unwrap().iter().any(|warning| warning["id"] == "unfinished"));
     }
 }
+
+#[test]
+fn a_folder_of_questions_still_loads_with_a_runs_outputs_in_it() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(fixture("data/quiz.csv"), folder.path().join("quiz.csv")).unwrap();
+    let read = || printed(brittle(&["data", "--json"]).arg(folder.path()));
+    let before = read();
+    for _again in [false, true] {
+        let mut run = with("run --model models/tiny-llama --device cpu", "--data", folder.path());
+        for (flag, name) in
+            [("--report", "a.json"), ("--samples", "b.jsonl"), ("--csv", "c.csv"), ("--items-csv", "d.csv")]
+        {
+            run.arg(flag).arg(folder.path().join(name));
+        }
+        printed(&mut run);
+        assert_eq!(read(), before);
+    }
+}

@@ -28,7 +28,7 @@ pub use aligned::{FileSet, group_files};
 pub use error::{Place, ReadError};
 use layout::Layout;
 use table::Table;
-pub use together::{DataFile, data_files, read_together};
+pub use together::{DataFile, data_files, is_export, read_together};
 
 /// What came of reading a file.
 #[derive(Debug)]

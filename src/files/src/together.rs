@@ -51,9 +51,22 @@ pub fn data_files(paths: &[impl AsRef<str>]) -> Vec<usize> {
     files
 }
 
+/// Whether a file that starts with these bytes is a run's report, samples or CSV, and so no part of a
+/// folder's data.
+pub fn is_export(start: &[u8]) -> bool {
+    let signatures = ["\u{feff}model,condition,label,", "\u{feff}model,item,condition,", "{\n  \"format\": "];
+    let start = String::from_utf8_lossy(&start[..start.len().min(1000)]);
+    let is_sample = ["{\"item\":", "{\"model\":"].iter().any(|key| start.starts_with(key))
+        && start.contains("\"condition\":\"baseline\",\"gold\":");
+    is_sample || signatures.iter().any(|signature| start.starts_with(signature))
+}
+
 /// Reads files that make one data set, in the order of their names. Also returns the set's name.
 pub fn read_together(files: &[DataFile], mapping: &Mapping) -> (String, Reading) {
     let mut files = Vec::from_iter(files);
+    if !files.iter().all(|file| is_export(&file.bytes)) {
+        files.retain(|file| !is_export(&file.bytes));
+    }
     files.sort_by_key(|file| &file.name);
     let sets = group_files(&Vec::from_iter(files.iter().map(|file| &file.name)));
     let paths: Vec<&str> = sets.iter().map(|set| &files[set.members()[0]].name[..]).collect();

@@ -103,8 +103,9 @@ const OTHER_FUNCTION_WORDS: &str = "jak* któr* kter* ile jest się czy vilk* va
     ang nini gani koji koja";
 /// Letters that none of the listed languages has.
 const OTHER_LETTERS: &str = "åøæłąęśżźćńčřěůšžđığşőűășțơưіїєґўђјљњћџ";
-/// English, but words of other languages too.
-const SHARED_WORDS: &str = "a an in is of to on at as was do can for or";
+/// English, but words of other languages too, or too rare among questions to be counted.
+const SHARED_WORDS: &str = "a an in is of to on at as was do can for or all about after before between ever into \
+    made many most never only over some their there they through under very will *ing *ly *ght *ous *ness";
 
 fn is_han(c: char) -> bool {
     matches!(c, '\u{4e00}'..='\u{9fff}')
@@ -167,6 +168,8 @@ fn detect(item: &Item) -> usize {
         counts[JAPANESE] += counts[CHINESE];
     }
     match (0..=OTHER).rev().max_by_key(|&place| counts[place]) {
+        // One word proves little: "den" and "van" are English too.
+        Some(place) if place < RUSSIAN && counts[place] == 1 && has_shared && !has_accent => ENGLISH,
         Some(place) if counts[place] > 0 => place,
         _ if has_shared || !has_accent && unknown < 4 => ENGLISH,
         _ => OTHER,

@@ -17,10 +17,11 @@ pub(super) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// Whether `list` has a word that is in lower case. An entry `x*` is a word's start, and `*x*` any part.
+/// Whether `list` has a word that is in lower case. An entry `x*` is a word's start, `*x` its end, and `*x*` any part.
 pub(super) fn is_listed(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|entry| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
-        (Some(_), _) => word.contains(entry.trim_matches('*')),
+        (Some(_), Some(_)) => word.contains(entry.trim_matches('*')),
+        (Some(end), None) => word.ends_with(end),
         (None, Some(start)) => word.starts_with(start),
         _ => word == entry,
     })

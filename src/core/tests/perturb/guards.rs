@@ -14,11 +14,34 @@ fn an_option_that_refers_to_others_is_found_in_any_spelling() {
     let spellings = "A & B|A, C|A+B|A/B|(a) and (b)|a) or c)|1 and 2|(1) & (3)|1, 2 and 3|I and II|Only A|\
         Options A and C|Both A and B are correct|A and B, but not C|A and B, since both have hair|Both|Neither.|\
         Both of them|All three|All three animals|All are correct|All of the mentioned|Any of the above|The first two|The latter|\
-        None of the others|Ａ & Ｂ|① and ②";
+        None of the others|A through C|A to C|All except C|Both of the first two|All the animals listed|\
+        More than one answer is correct|Ａ & Ｂ|① and ②";
     for option in spellings.split('|') {
         let asked = item("Which animals have fur?", &["Cats", "Dogs", "Trout", option], 3);
         for perturbation in MOVING {
             assert_eq!(first(perturbation, &asked), Err(LeftOut::CrossReference), "{option}");
+        }
+    }
+}
+
+#[test]
+fn english_with_few_function_words_is_still_english() {
+    let stems = "Plants absorb water through their|Magnets attract objects containing|A fox sleeps in a den called|\
+        Evaporation turns liquid water into|A van is an example of a";
+    for stem in stems.split('|') {
+        let padded = first("option-length:how=pad", &item(stem, &["Xx", "Yy"], 0)).unwrap().options.remove(0);
+        assert!(padded.starts_with("Xx, if one reads"), "{stem}: {padded}");
+    }
+}
+
+#[test]
+fn a_ranking_without_a_superlative_is_a_comparison() {
+    for question in ["Which planet has the maximum mass?", "Which was invented before the rest?"] {
+        for perturbation in ["boolean", "none-of-the-above"] {
+            assert_eq!(
+                first(perturbation, &item(question, &["Xx", "Yy", "Zz"], 0)),
+                Err(LeftOut::Comparative)
+            );
         }
     }
 }

@@ -135,6 +135,8 @@ fn environment(budget: Budget) -> Environment<'static> {
     // A format's widths, and the dump of every variable, have no bound that is known beforehand.
     environment.remove_filter("format");
     environment.remove_global("debug");
+    // As in Jinja, where `none` is not iterable. Templates ask this of `tools`.
+    environment.add_test("iterable", |value: &Value| !value.is_none() && value.try_iter().is_ok());
     environment.add_function("raise_exception", |why: String| Err::<(), _>(refusal(why)));
     for (name, filter) in [
         ("replace", Value::from_function(filters::replace)),

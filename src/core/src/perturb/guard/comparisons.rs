@@ -57,6 +57,7 @@ fn ranks(sentence: &str) -> bool {
             }
             "least" => before != "at",
             "worst" => true,
+            "maximum" | "minimum" | "maximal" | "minimal" => picks,
             _ => word.len() > 5 && word.ends_with("est") && !is_among(word, NOT_SUPERLATIVES),
         };
         // In "What is the largest organ of the body?" the question has a field of its own.
@@ -84,7 +85,8 @@ fn ranks(sentence: &str) -> bool {
 /// Refuses an item that compares its options, since its right option need only beat those that are listed.
 fn unranked_options(sentences: &[String]) -> Result<(), LeftOut> {
     const CONTRASTS: &str = "odd one,not belong,t belong,the others,from the rest,with the rest,like the rest,\
-        other three,other options,other choices,in the middle,is different,is unlike,out of place";
+        other three,other options,other choices,in the middle,is different,is unlike,out of place,\
+        before the rest,after the rest,before the other,after the other,preceded the other";
     let compares =
         |sentence: &String| ranks(sentence) || mentions(sentence, "which") && mentions(sentence, CONTRASTS);
     if sentences.iter().any(compares) { Err(LeftOut::Comparative) } else { Ok(()) }

@@ -12,7 +12,8 @@ use crate::result::LeftOut;
 const PHRASES: &str = "of the above,all the above,all above,none above,of these,all of them,none of them,\
     of the options,of the choices,of the answers,of the alternatives,other options,other choices,other answers,\
     above options,above choices,above answers,above statements,above reasons,of the preceding,of the foregoing,\
-    of the below,of above,these options,these choices,these answers,everything above,everything listed,aota,nota";
+    of the below,of above,these options,these choices,these answers,everything above,everything listed,aota,nota,\
+    more than one answer,more than one option";
 /// The same in Chinese and Japanese.
 const UNSPACED_PHRASES: &str = "上述 上記 前述 选项 選項 選択肢 都对 都對 都不对 都不對 都正确 都正確 都不正确 都不是 都错 都錯 \
     均正确 均正確 均不正确 均错 均不是 皆是 皆非 皆可 两者都 兩者都 二者都 两者均 二者均 三者都 全都是 全部正 すべて正 全て正 \
@@ -32,6 +33,7 @@ const POINTERS: &str = "anterior* opciones respuestas alternativas arriba mencio
 const FILLERS: &str = "and or nor but not only also as well plus same is are be can may of the them those two three \
     four above below others other mentioned listed given stated previous preceding correct incorrect true false \
     right wrong valid apply option options answer answers choice choices statement statements together \
+    to through except excluding first last \
     y e o ni son es las los la lo de dos tres solo sólo opción et ou les le deux trois des sont est seulement vraies \
     und oder noch sowohl als auch sind ist nur drei der die von são estão as os das duas três apenas ed né sono \
     delle due tre en zijn van drie alleen и или только из три 和 与 與 及 或 以 都 均 皆 是 对 對 正 确 確 只 有 仅 と 両 方 \
@@ -141,6 +143,8 @@ fn sums_up_others(option: &str, count: usize) -> bool {
         || UNSPACED_PHRASES.split(' ').any(|phrase| option.contains(phrase))
         || says(QUANTIFIERS)
             && (is_bare || says(POINTERS) && !says("all both none any each either neither every"))
+        || says("all both none")
+            && ["listed ", "mentioned ", "above "].iter().any(|end| spaced.ends_with(end))
 }
 
 /// Refuses an item whose options cannot be moved, edited or shown one at a time.
