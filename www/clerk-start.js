@@ -7,7 +7,9 @@ self.onmessage = (/** @type {MessageEvent<[string, File[], string[]]>} */ { data
     .then(async (/** @type {Clerk} */ clerk) => {
       await clerk.default();
       // The page sets the paths of a dropped folder's files, and a message does not carry that.
-      files.forEach((file, index) => Object.defineProperty(file, "webkitRelativePath", { value: paths[index] }));
+      for (const [index, file] of files.entries()) {
+        Object.defineProperty(file, "webkitRelativePath", { value: paths[index] });
+      }
       self.postMessage(clerk.serve(request, files));
     })
     // A rejected promise does not reach a worker's `error` event unless it is reported.
