@@ -51,7 +51,8 @@ fn charts_and_sheets_are_written() {
         assert!(title.iter().filter(|pixel| pixel.red() < 60).count() > 500, "{chart} has no title");
     }
     let rows = |name| String::from_utf8(read(name)).unwrap().lines().count() - 1;
-    assert_eq!(rows("a.csv"), 6);
+    // Six conditions, each again with the remedy, and five drops that remain with it.
+    assert_eq!(rows("a.csv"), 6 + 6 + 5);
     assert!(rows("b.csv") >= 36);
 }
 
