@@ -5,8 +5,8 @@ use std::fmt;
 use brittle_core::format::quote;
 use serde::{Deserialize, Serialize};
 
-use crate::cell::number;
 use crate::cell::quantity::Quantity;
+use crate::cell::{is_unmeasured, number};
 use crate::outline::Outline;
 use crate::sheet::Sheet;
 use crate::study::list;
@@ -24,6 +24,9 @@ pub struct Notation {
     /// For a number such as `1,250`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<Decimal>,
+    /// The mark that the sheet's columns of numbers show. It is no answer, and yields to what a column shows itself.
+    #[serde(skip)]
+    pub sheet_decimal: Option<Decimal>,
     /// For a date such as `01/02/2024`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dates: Option<DateOrder>,
@@ -83,14 +86,18 @@ impl Notation {
         *self == Self::default()
     }
 
-    /// With its columns named as the sheet has them, and the decimal mark of the sheet's numbers unless one was given.
+    /// With its columns named as the sheet has them, and the decimal mark of the sheet's numbers.
     pub fn in_sheet(&self, sheet: &Sheet, outline: &Outline) -> Result<Self, String> {
         let mut notation = self.clone();
         for codes in &mut notation.missing {
             codes.column = outline.headings[outline.find(&codes.column)?].name.clone();
         }
-        let cells = sheet.columns.iter().flat_map(|column| column.cells().take(SAMPLE));
-        notation.decimal = self.decimal.or_else(|| Decimal::shared(cells.filter_map(Quantity::parse)));
+        // In a column that also has `1,2,3`, the cell `1,2` is no number.
+        let numeric = sheet.columns.iter().filter_map(|column| {
+            let filled = column.cells().take(SAMPLE).filter(|cell| !is_unmeasured(cell));
+            filled.map(Quantity::parse).collect::<Option<Vec<_>>>()
+        });
+        notation.sheet_decimal = Decimal::shared(numeric.flatten());
         Ok(notation)
     }
 }

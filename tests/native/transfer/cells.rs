@@ -98,12 +98,54 @@ fn a_measurement_is_never_taken_for_ids_or_categories_however_many_cells_are_mar
 }
 
 #[test]
+fn names_that_start_with_a_number_are_categories() {
+    let kind = |names: Vec<String>| Column::new("x", names.iter().cycle().take(120)).kind(120).0;
+    let years = (2..10).map(|years| format!("{years} years"));
+    assert_eq!(
+        kind(years.chain(["< 1 year", "1 year", "10+ years"].map(String::from)).collect()),
+        Kind::Categories
+    );
+    assert_eq!(
+        kind((7..13).flat_map(|year| ['A', 'B'].map(|form| format!("{year}{form}"))).collect()),
+        Kind::Categories
+    );
+    assert_eq!(kind(list("0, N, F")), Kind::Categories);
+    assert_eq!(kind((60..80).map(|weight| format!("{weight} kg")).collect()), Kind::Numbers);
+}
+
+#[test]
+fn only_columns_of_numbers_show_the_decimal_mark_and_a_column_outweighs_its_sheet() {
+    let beside = |other: &str, cells: &str, decimal| {
+        let rows = String::from_iter(other.split('|').map(|cell| format!("a;{cell}\n")));
+        let table = sheet(&format!("site;other\n{rows}")).unwrap();
+        read(
+            cells,
+            &Notation { decimal, ..Notation::default() }.in_sheet(&table, &Outline::of(&table)).unwrap(),
+        )
+    };
+    for (other, cells, given, wanted) in [
+        ("1,2|1,2,3|2", "950|1,341", None, "950|1341"),
+        ("1,2|1,2,3|2", "2,500|1,341", None, "2500|1341"),
+        ("1,2|1,3|2", "950|1,341", None, "950|1341"),
+        ("1,2|1,3|2", "950|1,341", Some(Decimal::Comma), "950|1.341"),
+        ("1,5|?|2,25", "2,500|1,341|-999", None, "2.5|1.341|"),
+        ("1,5|?|2,25", "950|1.341", None, "950|1341"),
+    ] {
+        assert_eq!(beside(other, cells, given).as_deref(), Ok(wanted), "{cells} beside {other}");
+    }
+}
+
+#[test]
 fn spellings_of_one_value_are_one_and_signs_still_tell_values_apart() {
     for (cells, wanted) in [
         (">50K.|<=50K|>50K|<=50k.|<=50K", "<=50K|>50K"),
         ("Cafe\u{301}|Café|CAFÉ|Café|ｔｅａ|tea|'tea'", "Café|tea"),
         ("St. Mary’s|St Marys|non-smoker|non  smoker|non_smoker|non-smoker", "non-smoker|St Marys"),
         ("Yes|0|1|No|TRUE|1.0", "0|1"),
+        ("N|F|n|N", "F|N"),
+        ("T|F|N", "F|N|T"),
+        ("Y|T|N", "N|T|Y"),
+        ("Y|N|T|F|Y|N", "N|Y"),
         ("M|female|Male|F", "F|M"),
         ("A|A+|A-|C|C#|C++", "A|A+|A-|C|C#|C++"),
         ("-1|1|1.5|15|<5|>5", "-1|1|1.5|15|<5|>5"),
@@ -160,6 +202,9 @@ fn dates_in_any_form_are_no_feature_and_put_rows_in_order() {
     for dates in [
         "27 Dec 2024|3 Feb 2024|30 Sept 2023",
         "December 27th, 2024|Feb 3, 2024|Saturday, September 30, 2023",
+        "Fri Dec 27 00:00:00 PST 2024|Sat Feb  3 00:00:00 2024|Sat Sep 30 00:00:00 +0000 2023",
+        "27 Dez 2024|Samstag, 3. Februar 2024|30. Sept. 2023",
+        "27 déc. 2024|3 de febrero de 2024|30 settembre 2023",
         "27-DEC-24|03-Feb-24|30-Sep-23",
         "27.12.2024|03.02.2024|30.09.2023",
         "12/27/2024 12:00 AM|2/3/24|9/30/2023",
@@ -172,6 +217,8 @@ fn dates_in_any_form_are_no_feature_and_put_rows_in_order() {
         ["visit date", "income"].map(|name| Column::new(name, ["45653", "45325"]).kind(2).0),
         [Kind::Ids, Kind::Numbers]
     );
+    assert_eq!(column("27 grudnia 2024|3 lutego 2024").kind(2).0, Kind::Ids);
+    assert_eq!(column("12 angry men|3 days in 2024").kind(2).0, Kind::Text);
     let unclear = column("03/02/2024|01/05/2024");
     assert!(unclear.times(&detected).unwrap_err().contains("--dates"));
     assert_eq!(

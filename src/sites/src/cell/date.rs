@@ -5,12 +5,27 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use crate::notation::DateOrder;
 
 /// In these, any run of spaces and punctuation is one space. `%B` also reads `Dec`.
-const NAMED_MONTH: [&str; 5] = ["%d %B %y", "%d %B %Y", "%B %d %Y", "%A %d %B %Y", "%A %B %d %Y"];
+const NAMED_MONTH: [&str; 3] = ["%d %B %y", "%d %B %Y", "%B %d %Y"];
 const YEAR_FIRST: [&str; 2] = ["%Y %m %d", "%Y %B %d"];
 const DAY_FIRST: [&str; 2] = ["%d %m %y", "%d %m %Y"];
 const MONTH_FIRST: [&str; 2] = ["%m %d %y", "%m %d %Y"];
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
-const MAX_BYTES: usize = 60;
+const MAX_BYTES: usize = 80;
+/// In English, and then where they differ in German, French, Spanish, Italian, Portuguese and Dutch.
+const MONTHS: [&[&str]; 12] = [
+    &["january", "jänner", "janvier", "enero", "gennaio", "janeiro", "januari"],
+    &["february", "février", "febrero", "febbraio", "fevereiro", "februari"],
+    &["march", "märz", "mrz", "mars", "marzo", "março", "maart", "mrt"],
+    &["april", "avril", "abril", "aprile"],
+    &["may", "mayo", "maggio", "maio", "mei"],
+    &["june", "juin", "junio", "giugno", "junho"],
+    &["july", "juillet", "julio", "luglio", "julho"],
+    &["august", "août", "agosto", "augustus"],
+    &["september", "septembre", "septiembre", "settembre", "setembro"],
+    &["october", "oktober", "octobre", "octubre", "ottobre", "outubro"],
+    &["november", "novembre", "noviembre", "novembro"],
+    &["december", "dezember", "décembre", "diciembre", "dicembre", "dezembro"],
+];
 
 /// The moment that a cell names, if it is a date under this order. A time zone is not read.
 pub(crate) fn parse(cell: &str, order: DateOrder) -> Option<NaiveDateTime> {
@@ -19,13 +34,16 @@ pub(crate) fn parse(cell: &str, order: DateOrder) -> Option<NaiveDateTime> {
     }
     let clock_starts = cell.find(':').and_then(|colon| cell[..colon].rfind([' ', 'T']));
     let (day, clock) = clock_starts.map_or((cell, "0:00"), |at| (&cell[..at], &cell[at + 1..]));
-    let time = TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(clock, format).ok())?.0;
+    let (time, rest) = TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(clock, format).ok())?;
 
-    let mut parts =
-        Vec::from_iter(day.split([' ', '-', '/', '.', ',']).filter(|part| !part.is_empty()).map(tidy));
-    let is_year =
-        |part: &str| part.len() == 4 && part.parse().is_ok_and(|year: u32| (1800..2200).contains(&year));
-    let has_name = parts.iter().any(|part| part.starts_with(char::is_alphabetic));
+    let mut parts = split(day);
+    // As in `Mon Apr 06 22:19:45 PDT 2009`, the year may come last.
+    parts.extend(rest.rsplit(' ').next().filter(|last| is_year(last)));
+    let has_name = parts.iter().any(|part| is_word(part));
+    // A word before a whole date is the day of the week.
+    if parts.len() == 4 && is_word(parts[0]) {
+        parts.remove(0);
+    }
     // A month alone, such as `2024-03` or `Mar 2024`, is its first day.
     match parts[..] {
         [year, _] if is_year(year) && !day.contains(['.', ',']) => parts.push("1"),
@@ -45,19 +63,39 @@ pub(crate) fn parse(cell: &str, order: DateOrder) -> Option<NaiveDateTime> {
     Some(formats.iter().find_map(|format| NaiveDate::parse_from_str(&spaced, format).ok())?.and_time(time))
 }
 
-/// `27th` as `27`, and `Sept` as `Sep`.
-fn tidy(part: &str) -> &str {
-    let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| part.strip_suffix(ending));
-    day.filter(|day| day.parse::<u8>().is_ok()).unwrap_or(if part.eq_ignore_ascii_case("sept") {
-        "Sep"
-    } else {
-        part
-    })
+fn is_year(part: &str) -> bool {
+    part.len() == 4 && part.parse().is_ok_and(|year: u32| (1800..2200).contains(&year))
 }
 
-/// Whether it is a date under either order.
+fn is_word(part: &str) -> bool {
+    part.starts_with(char::is_alphabetic)
+}
+
+fn split(day: &str) -> Vec<&str> {
+    let parts = day.split([' ', '-', '/', '.', ',']);
+    parts.filter(|part| !["", "de", "of", "at"].contains(part)).map(tidy).collect()
+}
+
+/// The English name of the one month whose name starts so.
+fn month(start: &str) -> Option<&'static str> {
+    let start = (start.len() >= 3 && is_word(start)).then(|| start.to_lowercase())?;
+    let mut fitting = MONTHS.iter().filter(|names| names.iter().any(|name| name.starts_with(&start)));
+    fitting.next().filter(|_| fitting.next().is_none()).map(|names| names[0])
+}
+
+/// `27th` as `27`, and `Sept` or `Dez` as the month's English name.
+fn tidy(part: &str) -> &str {
+    let day = ["st", "nd", "rd", "th", "er"].iter().find_map(|ending| part.strip_suffix(ending));
+    day.filter(|day| day.parse::<u8>().is_ok()).or_else(|| month(part)).unwrap_or(part)
+}
+
+/// Whether it is a date under either order, or has the shape of `27 Dec 2024` in any language.
 pub(crate) fn is_date(cell: &str) -> bool {
+    let is_day = |part: &str| part.parse().is_ok_and(|day: u8| (1..=31).contains(&day));
+    let has_shape =
+        || matches!(split(cell)[..], [day, month, year] if is_day(day) && is_word(month) && is_year(year));
     [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| parse(cell, order).is_some())
+        || cell.len() <= MAX_BYTES && has_shape()
 }
 
 /// Whether it could be a spreadsheet's count of days, from 1927 to 2091.

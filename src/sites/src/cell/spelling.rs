@@ -1,5 +1,7 @@
 //! When two cells name the same class, category or domain.
 
+use std::collections::BTreeSet;
+
 use unicode_normalization::UnicodeNormalization;
 
 const QUOTES: [char; 7] = ['"', '\'', '“', '”', '‘', '’', '`'];
@@ -60,4 +62,12 @@ pub(crate) const SEXES: Vocabulary = [&["f", "female", "woman"], &["m", "male", 
 /// Which of the two values a key stands for.
 pub(crate) fn meaning(vocabulary: Vocabulary, key: &str) -> Option<usize> {
     vocabulary.iter().position(|keys| keys.contains(&key))
+}
+
+/// Whether letters that could both mean no, or both yes, are different values, as N and F are for near and far.
+pub(crate) fn has_rival_letters<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let keys = BTreeSet::from_iter(BTreeSet::from_iter(cells).into_iter().map(key));
+    let [n, f, y, t] = ["n", "f", "y", "t"].map(|letter| keys.contains(letter));
+    // All four are Y/N from one source and T/F from another.
+    (n && f) != (y && t)
 }

@@ -106,12 +106,16 @@ fn is_measurement(tally: &Tally, repeats: bool) -> bool {
     let quantities = Vec::from_iter(measured.keys().filter_map(|cell| Quantity::parse(cell)));
     let bare = count(&measured, |cell| number(cell).is_some());
     if bare > 0 && measured.keys().all(|cell| yes_or_no(cell).is_some()) {
-        return true;
+        return !spelling::has_rival_letters(measured.keys().copied());
     } else if repeats && quantities.len() <= FEW_LEVELS {
         // A few values with limits or units, such as `<=50K`, are the names of categories.
         return bare > 0 && 10 * bare >= 9 * filled;
     }
     let units = BTreeSet::from_iter(quantities.iter().map(|quantity| quantity.unit.to_lowercase()));
+    if repeats && bare == 0 && (units.len() > 1 || quantities.len() < measured.len()) {
+        // So are `7A` to `12B`, and `< 1 year` to `10+ years`.
+        return false;
+    }
     let read = match units.len() <= STRAYS {
         true => count(&measured, |cell| Quantity::parse(cell).is_some() || pair(cell).is_some()),
         false => bare,

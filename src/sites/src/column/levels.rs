@@ -29,7 +29,8 @@ impl Column {
         tally.retain(|&cell, _| !is_blank(cell) || has_signs && cell == "-");
 
         let mut keys = Vec::from_iter(tally.keys().map(|cell| spelling::key(cell)));
-        for vocabulary in [NO_AND_YES, SEXES] {
+        let are_synonyms = !spelling::has_rival_letters(tally.keys().copied());
+        for vocabulary in are_synonyms.then_some(NO_AND_YES).into_iter().chain([SEXES]) {
             let meant =
                 keys.iter().map(|key| Some(vocabulary[spelling::meaning(vocabulary, key)?][0].to_owned()));
             keys = meant.collect::<Option<_>>().unwrap_or(keys);

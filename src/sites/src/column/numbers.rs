@@ -39,7 +39,9 @@ impl Column {
 
     /// Refuses a cell that is no number, and what could be read in two ways.
     pub fn numbers(&self, notation: &Notation) -> Result<Numbers, String> {
-        if self.cells().all(|cell| is_unmeasured(cell) || yes_or_no(cell).is_some()) {
+        if self.cells().all(|cell| is_unmeasured(cell) || yes_or_no(cell).is_some())
+            && !spelling::has_rival_letters(self.cells())
+        {
             let values = self.cells().map(|cell| yes_or_no(cell).unwrap_or(f64::NAN));
             return codes::remove(&self.name, values.collect(), notation);
         }
@@ -84,12 +86,19 @@ fn decimal<'a>(cells: &[(&'a str, Quantity)], notation: &Notation) -> Result<Dec
     }
     // Left are whole numbers, and those like `1,250`. Beside 950 that has thousands, and beside 2 it may not.
     let whole = quantities().filter(|quantity| !quantity.is_ambiguous());
-    let largest = whole.map(|quantity| quantity.value(Decimal::Point).abs()).fold(0.0, f64::max);
+    let whole = whole.map(|quantity| quantity.value(Decimal::Point));
+    let has_both_marks = quantities().any(|quantity| quantity.decimal().is_some());
+    let shows_thousands = example.contains(',')
+        && !has_both_marks
+        && whole.clone().any(|value| value.abs() >= 100.0 && !codes::is_usual(value));
+    if let Some(mark) = notation.sheet_decimal.filter(|_| !shows_thousands) {
+        return Ok(mark);
+    }
+    let largest = whole.map(f64::abs).fold(0.0, f64::max);
     let is_settled = match example.contains(',') {
         true => largest == 0.0 || largest >= 100.0,
         false => largest < 100.0,
     };
-    let has_both_marks = quantities().any(|quantity| quantity.decimal().is_some());
     if is_settled && !has_both_marks { Ok(Decimal::Point) } else { Err(example) }
 }
 
