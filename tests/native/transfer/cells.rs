@@ -136,6 +136,27 @@ fn only_columns_of_numbers_show_the_decimal_mark_and_a_column_outweighs_its_shee
 }
 
 #[test]
+fn a_rare_label_of_minus_one_is_no_label_and_a_common_one_is_a_class() {
+    let run = |hidden: usize, answer: Option<&str>| {
+        let text = edited(|row, cells| {
+            if row > 0 && row % (220 / hidden) == 0 {
+                cells[6] = "-1".into();
+            }
+        });
+        let mut study = study("age");
+        study.notation.missing.extend(answer.map(|answer| Codes::parse(answer).unwrap()));
+        report(&sheet(&text).unwrap(), &study)
+    };
+    let classes = |hidden, answer| run(hidden, answer).unwrap()["classes"].as_array().unwrap().len();
+    assert!(run(2, None).unwrap()["warnings"].to_string().contains("2 rows without a label"));
+    assert!(run(10, None).unwrap_err().contains("--missing 'ill=-1'"));
+    assert_eq!([classes(2, None), classes(10, Some("ill=-1"))], [2, 2]);
+    assert_eq!([classes(73, None), classes(10, Some("ill=none"))], [3, 3]);
+    let signs = column("-1|1|1|1|1");
+    assert_eq!(signs.without_hidden_labels(&Notation::default()).unwrap().0, signs);
+}
+
+#[test]
 fn spellings_of_one_value_are_one_and_signs_still_tell_values_apart() {
     for (cells, wanted) in [
         (">50K.|<=50K|>50K|<=50k.|<=50K", "<=50K|>50K"),

@@ -2,7 +2,8 @@
 
 use brittle_core::format::{count, quote};
 
-use super::{FEW_LEVELS, Numbers};
+use super::{Column, FEW_LEVELS, Numbers};
+use crate::cell::number;
 use crate::notation::Notation;
 
 /// A code lies at least this many times the other values' range beyond them.
@@ -10,6 +11,8 @@ const FAR: f64 = 1.5;
 /// From here to [`FAR`], a number that comes several times could be either.
 const NEAR: f64 = 0.5;
 const SEVERAL: usize = 3;
+/// What many data sets have in place of a label.
+const HIDDEN: f64 = -1.0;
 
 /// Whether surveys and instruments use it: nines, as in 99, −9999 and 999.9, their neighbours, and −1.
 pub(super) fn is_usual(value: f64) -> bool {
@@ -28,32 +31,59 @@ type Level = (f64, usize);
 
 /// `values` with NaN for each code. Refuses a number that could be a code or a measurement.
 pub(super) fn remove(column: &str, mut values: Vec<f64>, notation: &Notation) -> Result<Numbers, String> {
-    let name = quote(column);
     let codes = match notation.missing.iter().find(|codes| codes.column == column) {
         Some(given) => given.values.clone(),
-        None => detect(&values).map_err(|(value, rows)| {
-            format!(
-                "The column {name} has {value} in {}, which could be a real value or a code for a missing one. Give the codes for a missing value (--missing '{column}={value}', or --missing '{column}=none').",
-                count(rows, "row")
-            )
-        })?,
+        None => detect(&values).map_err(|level| question(column, level))?,
     };
     let mut notes = Vec::new();
     for code in codes {
         let rows = values.iter_mut().filter(|value| **value == code).map(|value| *value = f64::NAN).count();
-        notes.extend(
-            (rows > 0).then(|| {
-                format!("In the column {name}, {code} counts as missing, in {}.", count(rows, "row"))
-            }),
-        );
+        notes.extend((rows > 0).then(|| note(column, (code, rows))));
     }
     Ok(Numbers { values, notes })
 }
 
-fn detect(values: &[f64]) -> Result<Vec<f64>, Level> {
-    let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+impl Column {
+    /// As labels: without a rare −1 beside 0, 1…, and with a note if it had one. A −1 about as common as a class is one.
+    pub fn without_hidden_labels(&self, notation: &Notation) -> Result<(Self, Vec<String>), String> {
+        let unchanged = || Ok((self.clone(), Vec::new()));
+        let levels =
+            tally(self.cells().filter_map(number).filter(|&value| value == HIDDEN || !is_usual(value)));
+        let [(HIDDEN, hidden), (0.0, _), _, ..] = levels[..] else { return unchanged() };
+        let classes = &levels[1..];
+        let is_answered = notation.missing.iter().any(|codes| codes.column == self.name);
+        if is_answered || classes.iter().any(|&(value, rows)| value.fract() != 0.0 || 2 * hidden >= rows) {
+            unchanged()
+        } else if hidden == 1 || 50 * hidden < classes.iter().map(|&(_, rows)| rows).sum() {
+            let cells = self.cells().map(|cell| if number(cell) == Some(HIDDEN) { "" } else { cell });
+            Ok((Self::new(&self.name, cells), vec![note(&self.name, (HIDDEN, hidden))]))
+        } else {
+            Err(question(&self.name, (HIDDEN, hidden)))
+        }
+    }
+}
+
+fn note(column: &str, (code, rows): Level) -> String {
+    format!("In the column {}, {code} counts as missing, in {}.", quote(column), count(rows, "row"))
+}
+
+fn question(column: &str, (value, rows): Level) -> String {
+    format!(
+        "The column {} has {value} in {}, which could be a real value or a code for a missing one. Give the codes for a missing value (--missing '{column}={value}', or --missing '{column}=none').",
+        quote(column),
+        count(rows, "row")
+    )
+}
+
+/// From the lowest value up.
+fn tally(values: impl Iterator<Item = f64>) -> Vec<Level> {
+    let mut sorted = Vec::from_iter(values.filter(|value| !value.is_nan()));
     sorted.sort_by(f64::total_cmp);
-    let levels = sorted.chunk_by(|a, b| a == b).map(|same| (same[0], same.len()));
+    sorted.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).collect()
+}
+
+fn detect(values: &[f64]) -> Result<Vec<f64>, Level> {
+    let levels = tally(values.iter().copied()).into_iter();
     let (suspects, others): (Vec<Level>, Vec<Level>) = levels.partition(|&(value, _)| is_usual(value));
     let [(lowest, _), .., (highest, _)] = others[..] else { return Ok(Vec::new()) };
     let commonest =

@@ -49,6 +49,8 @@ impl Reader {
     }
 
     pub fn labels(&mut self, column: &Column, above: Option<f64>) -> Result<Levels, String> {
+        let (column, notes) = &column.without_hidden_labels(&self.notation)?;
+        self.note(notes.clone());
         let Some(threshold) = above else {
             return self
                 .categories(column, " If it is a measurement, predict whether it is above a threshold.");
