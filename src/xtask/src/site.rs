@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -76,6 +77,17 @@ pub fn build(out: &Path, models: &[String], hub: &str) -> Result<()> {
 
 /// `brittle serve` sends such a twin in place of the file, to a browser that accepts it.
 fn compress(file: &Path, twin: &Path) -> Result<()> {
+    // A page cannot paint until its module has come. Zopfli's gzip is 5% smaller, but too slow for the workers.
+    if file.to_string_lossy().ends_with("page_bg.wasm") {
+        let options = zopfli::Options {
+            iteration_count: NonZero::<u64>::MIN,
+            maximum_block_splits: 60,
+            ..Default::default()
+        };
+        let mut packed = Vec::new();
+        zopfli::compress(options, zopfli::Format::Gzip, &fs::read(file)?[..], &mut packed)?;
+        return Ok(fs::write(twin, packed)?);
+    }
     let mut twin = GzEncoder::new(File::create(twin)?, Compression::default());
     io::copy(&mut File::open(file)?, &mut twin)?;
     Ok(twin.finish().map(drop)?)
