@@ -172,11 +172,10 @@ fn hides_labels(table: &Table, values: &[&Value]) -> Result<bool, ReadError> {
     }
     let counts = || classes.iter().map(|value| value.count);
     // GLUE's tables, which hide labels so, have this column.
-    if table.columns.iter().any(|column| column.name == "idx") {
-        Ok(true)
-    } else if counts().any(|count| 2 * hidden.count >= count) {
+    let is_glue = table.columns.iter().any(|column| column.name == "idx");
+    if is_common(hidden.count, counts()) {
         Ok(false)
-    } else if hidden.count == 1 || 50 * hidden.count < counts().sum() {
+    } else if is_glue || hidden.count == 1 || 50 * hidden.count < counts().sum() {
         Ok(true)
     } else {
         let labels = Vec::from_iter(classes.iter().map(|value| &value.label[..])).join(",");
@@ -184,6 +183,11 @@ fn hides_labels(table: &Table, values: &[&Value]) -> Result<bool, ReadError> {
             "The label -1 could be a class, or mean that a row has none. Name the classes in the mapping: classes={labels} leaves those rows out, and classes=-1,{labels} keeps them."
         )))
     }
+}
+
+/// Whether -1, in `count` rows, is common enough among the `others` to be a class.
+pub(crate) fn is_common(count: usize, mut others: impl Iterator<Item = usize>) -> bool {
+    others.any(|other| 2 * count >= other)
 }
 
 /// The labels and their names, where each is given as `label:name`.

@@ -77,7 +77,8 @@ impl Album {
     }
 
     /// The splits to test on: those `chosen`, or else those for testing, or else those for validation, or
-    /// else the only one that is not for training. None stands for every image.
+    /// else the only one that is not for training. None stands for every image. A split that shares no
+    /// class with the training split has to be chosen.
     pub fn tested_splits(&self, chosen: Option<&str>) -> Result<Vec<&str>, SplitError> {
         let names = self.splits();
         let those = |fits: &dyn Fn(&str) -> bool| {
@@ -95,7 +96,19 @@ impl Album {
             None => of_kind(Split::Test)
                 .or_else(|| of_kind(Split::Validation))
                 .or_else(|| those(&|name| Split::within(name).is_none()).filter(|rest| rest.len() == 1))
+                .filter(|tested| !self.shares_no_class_with_training(tested))
                 .ok_or_else(|| SplitError::Unclear(all())),
         }
+    }
+
+    /// A competition's test images lie in a folder such as `unknown`, which is no class.
+    fn shares_no_class_with_training(&self, splits: &[&str]) -> bool {
+        let classes = |fits: &dyn Fn(&str) -> bool| {
+            BTreeSet::from_iter(
+                self.photos.iter().filter(|photo| fits(photo.split())).filter_map(|photo| photo.label),
+            )
+        };
+        let trained = classes(&|name| Split::within(name) == Some(Split::Train));
+        !trained.is_empty() && trained.is_disjoint(&classes(&|name| splits.contains(&name)))
     }
 }

@@ -115,9 +115,23 @@ fn encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     if str::from_utf8(bytes).is_ok() {
         return encoding_rs::UTF_8;
     }
+    // Other encodings are seldom valid UTF-8 by chance, so this is UTF-8 with some damage.
+    let (valid, invalid) = bytes.utf8_chunks().fold((0, 0), |(valid, invalid), chunk| {
+        let accented = chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        (valid + accented, invalid + usize::from(!chunk.invalid().is_empty()))
+    });
+    if valid > invalid {
+        return encoding_rs::UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let guess = detector.guess(None, Utf8Detection::Allow);
+    // No Western word has £, ³, ¥ or ¹ before a letter, as “Łódź” and “Wałęsa” would.
+    let is_polish =
+        |pair: &[u8]| b"\xa3\xb3\xa5\xb9".contains(&pair[0]) && char::from(pair[1]).is_alphabetic();
+    if guess == encoding_rs::WINDOWS_1250 && bytes.windows(2).any(is_polish) {
+        return guess;
+    }
     // A few loanwords are too little to go by: “crème brûlée” passes for the Czech-looking “crčme brűlée”.
     // Such a file is guessed as a page from a Western domain would be.
     let accented = guess.decode(bytes).0.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();

@@ -6,9 +6,11 @@ use brittle_core::data::mapping::Mapping;
 use brittle_core::format::quote;
 use brittle_vision::split::{self, Split};
 
+use super::earlier;
 use super::gather::Found;
-use crate::classes::plain;
+use crate::classes::{HIDDEN, is_common, plain};
 use crate::guess::is_mostly;
+use crate::spelling::{fold, is_missing};
 use crate::table::{BYTES, Column, Table};
 use crate::tags::{MAX_TAG_COLUMNS, cost};
 use crate::{ReadError, layout, list};
@@ -36,31 +38,37 @@ const LABELS: [&str; 19] = [
     "categoryid",
 ];
 
-/// What the headings start with that are about an image, or about a model's answer, and are not its class.
-const NO_LABELS: [&str; 22] = [
+/// The words of headings that are about an image, or about a model's answer, and are not its class.
+const NO_LABELS: [&str; 25] = [
     "author",
     "photographer",
     "credit",
     "creator",
-    "licen",
+    "license",
+    "licence",
     "copyright",
-    "source",
     "url",
     "note",
     "comment",
     "caption",
-    "description",
     "date",
+    "datetime",
     "width",
     "height",
-    "size",
-    "bytes",
+    "byte",
+    "filesize",
     "pred",
-    "score",
+    "predict",
+    "predicted",
+    "prediction",
     "confidence",
     "prob",
-    "model",
+    "probability",
+    "probabilities",
 ];
+
+/// The same, unless the table has nothing else to say: a car's `model` may be its class.
+const SELDOM_LABELS: [&str; 5] = ["source", "description", "size", "score", "model"];
 
 pub(super) struct Columns<'a> {
     table: &'a Table,
@@ -72,8 +80,11 @@ pub(super) struct Columns<'a> {
     split: Option<usize>,
     rival: Option<usize>,
     tags: Vec<usize>,
-    /// The first spelling of each label, by its lower case.
+    /// The first spelling of each label, by what its spellings share.
     spellings: HashMap<String, String>,
+    marks_as_classes: Vec<&'static str>,
+    /// See [`Gather::is_for_old_pin`](super::gather::Gather::is_for_old_pin).
+    pub is_for_old_pin: bool,
 }
 
 impl<'a> Columns<'a> {
@@ -137,6 +148,8 @@ impl<'a> Columns<'a> {
             rival: cues.map(|(_, texture)| texture),
             tags,
             spellings: HashMap::new(),
+            marks_as_classes: label.map_or(Vec::new(), |label| marks_as_classes(column(label), mapping)),
+            is_for_old_pin: false,
         })
     }
 
@@ -169,12 +182,16 @@ impl<'a> Columns<'a> {
             return Err(self.table.places[row].error("its label is a list, but an image needs one class"));
         }
         // The Hub hides labels as -1, and pandas, R and Excel have words for none.
-        if ["", "-1", "NaN", "nan", "NA", "N/A", "#N/A"].contains(&&*cell) {
-            return Ok(None);
-        }
-        // “A” and “a” may well be two classes.
-        let key = if cell.chars().count() > 1 { cell.to_lowercase() } else { cell.to_string() };
-        Ok(Some(self.spellings.entry(key).or_insert_with(|| cell.into()).clone()))
+        let is_mark = ["", HIDDEN, "NA"].contains(&&*cell) || is_missing(&cell);
+        let key = if self.is_for_old_pin {
+            earlier::class_key(&cell)
+        } else if is_mark && !self.marks_as_classes.contains(&&*cell) {
+            None
+        } else {
+            // “A” and “a” may well be two classes.
+            Some(if cell.chars().count() > 1 { fold(&cell) } else { cell.to_string() })
+        };
+        Ok(key.map(|key| self.spellings.entry(key).or_insert_with(|| cell.into()).clone()))
     }
 }
 
@@ -219,18 +236,51 @@ fn split_name(column: &Column, row: usize) -> &str {
     }
 }
 
-/// Whether any column but that of the `files` might hold classes, going by its heading and its repeats.
-pub(super) fn may_hold_labels(table: &Table, files: usize) -> bool {
+/// The columns but that of the `files` that might hold classes, going by their headings and their repeats.
+pub(super) fn possible_labels(table: &Table, files: usize) -> Vec<&Column> {
     const FEW_ROWS: usize = 12;
-    let may_hold = |column: &Column| {
-        let (name, values) = (heading(&column.name), HashSet::<_>::from_iter(column.cells.filled()).len());
-        (column.is_named || table.has_header == Some(false))
-            && !NO_LABELS.iter().any(|start| name.starts_with(start))
-            && !holds_splits(column)
-            && values > 0
-            && (values < table.places.len() || table.places.len() < FEW_ROWS)
-    };
-    table.columns.iter().enumerate().any(|(index, column)| index != files && may_hold(column))
+    let values = |column: &Column| HashSet::<_>::from_iter(column.cells.filled()).len();
+    let others = table.columns.iter().enumerate().filter(|&(index, _)| index != files);
+    let mut spare = Vec::from_iter(others.map(|(_, column)| column).filter(|column| {
+        (column.is_named || table.has_header == Some(false)) && !holds_splits(column) && values(column) > 0
+    }));
+    let (is_sole, rows) = (spare.len() == 1, table.places.len());
+    spare.retain(|column| match has_word(&column.name, &SELDOM_LABELS) {
+        _ if has_word(&column.name, &NO_LABELS) => false,
+        true => is_sole && (2..rows).contains(&values(column)),
+        false => values(column) < rows || rows < FEW_ROWS,
+    });
+    spare
+}
+
+/// Whether a heading has one of the `words`, or its plural: `imageWidth` and `image_widths` have “width”.
+fn has_word(name: &str, words: &[&str]) -> bool {
+    let mut spaced = String::new();
+    for (letter, next) in name.chars().zip(name.chars().skip(1).chain([' '])) {
+        spaced.push(letter);
+        spaced.extend((letter.is_lowercase() && next.is_uppercase()).then_some(' '));
+    }
+    let is_listed =
+        |word: &str| words.contains(&word.strip_suffix('s').unwrap_or(word)) || words.contains(&word);
+    spaced.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_listed)
+}
+
+/// The cells that look like no label but are classes in this column: -1 as the negative class, and a dash
+/// or a question mark among other signs.
+fn marks_as_classes(column: &Column, mapping: &Mapping) -> Vec<&'static str> {
+    let mut counts = HashMap::<_, usize>::new();
+    for cell in column.cells.filled().filter(|cell| !is_missing(cell) && *cell != "NA") {
+        *counts.entry(fold(cell)).or_default() += 1;
+    }
+    let mut marks = if counts.contains_key("+") { vec!["-", "–", "—", "?", "."] } else { Vec::new() };
+    let is_class = counts.remove(HIDDEN).is_some_and(|count| match mapping.classes.len() {
+        0 => counts.keys().eq(["1"]) || is_common(count, counts.values().copied()),
+        named => named == counts.len() + 1,
+    });
+    if is_class && column.classes.is_empty() && counts.keys().all(|label| label.parse::<i64>().is_ok()) {
+        marks.push(HIDDEN);
+    }
+    marks
 }
 
 /// What labels are, from the surest to match a model's classes.

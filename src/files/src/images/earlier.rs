@@ -3,13 +3,28 @@
 use brittle_core::data::DataRef;
 
 use super::gather::{Found, Gather};
-use super::{Shelf, entries, folders, listing, paths};
+use super::{Shelf, entries, folders, listing, paths, read_into};
 
-/// Whether `pin` is of these very images, without labels or labelled by some one level of their folders.
-///
-/// Links of versions 1 and 2 took the outermost folders for the classes, and passed over lists in text
-/// files. A table of any other kind was read as it is today, so a change to it is a change of the data.
+/// Whether `pin` is of these very files, with their labels as a link of version 1 or 2 has them.
 pub fn was_pinned_as(shelf: &dyn Shelf, pin: &DataRef) -> bool {
+    was_pinned_by_folders(shelf, pin) || was_pinned_by_table(shelf, pin)
+}
+
+/// What told a table's classes apart in those links. It is nothing for a cell that was no label.
+pub(super) fn class_key(cell: &str) -> Option<String> {
+    let is_label = !["", "-1", "NaN", "nan", "NA", "N/A", "#N/A"].contains(&cell);
+    is_label.then(|| if cell.chars().count() > 1 { cell.to_lowercase() } else { cell.into() })
+}
+
+fn was_pinned_by_table(shelf: &dyn Shelf, pin: &DataRef) -> bool {
+    let mut gather = Gather::new(shelf.paths().len(), &pin.mapping);
+    gather.is_for_old_pin = true;
+    read_into(gather, &pin.name, shelf)
+        .is_ok_and(|(album, _)| album.pin(pin.source, "", Default::default()).sha256 == pin.sha256)
+}
+
+/// Those links took the outermost folders for the classes, and passed over lists in text files.
+fn was_pinned_by_folders(shelf: &dyn Shelf, pin: &DataRef) -> bool {
     let Ok(entries) = entries(shelf) else { return false };
     let images = Vec::from_iter(entries.iter().filter(|entry| paths::is_image(&entry.path)));
     let mut by_folders = folders::read(&images, &pin.mapping).found;

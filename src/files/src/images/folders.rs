@@ -89,7 +89,7 @@ fn class_level(places: &[Place], levels: &[usize]) -> Result<usize, String> {
     let [known_above, known_below] = [&above, &below].map(|names| classes::share_known(names));
     if known_above >= 0.5 && known_below < 0.5 {
         Ok(0)
-    } else if places.iter().any(is_divided) || known_below > 0.0 && known_above == 0.0 {
+    } else if places.iter().any(is_divided) {
         Ok(inner)
     } else if known_below == 0.0
         && (known_above > 0.0 || are_numbered(below.iter().copied()) && !are_numbered(above.iter().copied()))

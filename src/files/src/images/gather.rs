@@ -22,6 +22,8 @@ pub(super) struct Found {
 
 pub(super) struct Gather<'a> {
     pub mapping: &'a Mapping,
+    /// Whether a table's labels are spelled as in links of versions 1 and 2, only to compare the hashes.
+    pub is_for_old_pin: bool,
     /// The classes that the data names, in its order, whether or not they have images.
     declared: Vec<String>,
     found: Vec<(Found, Stored)>,
@@ -34,6 +36,7 @@ impl<'a> Gather<'a> {
     pub fn new(files: usize, mapping: &'a Mapping) -> Self {
         Self {
             mapping,
+            is_for_old_pin: false,
             declared: Vec::new(),
             found: Vec::new(),
             skipped: Vec::new(),

@@ -108,6 +108,7 @@ fn read_file(
     let heading = table.columns[images].name.replace(".bytes", ".path");
     let paths = table.columns.iter().position(|column| column.name == heading && heading.ends_with(".path"));
     let mut columns = Columns::find(&table, &[images, paths.unwrap_or(images)], gather.mapping)?;
+    columns.is_for_old_pin = gather.is_for_old_pin;
     let paths =
         paths.filter(|&paths| HashSet::<_>::from_iter(table.columns[paths].cells.filled()).len() == rows);
     let classes = columns.label.map_or(Vec::new(), |label| class_names(name, &table.columns[label].classes));

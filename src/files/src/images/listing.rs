@@ -6,13 +6,14 @@ use brittle_core::data::mapping::Mapping;
 use brittle_core::format::quote;
 use brittle_vision::split::{self, Split};
 
-use super::columns::{Columns, heading, may_hold_labels};
+use super::columns::{Columns, heading, possible_labels};
 use super::entry::Entry;
 use super::gather::{Found, Gather};
 use super::lookup::Lookup;
 use super::tables::{self, MAX_TABLE_BYTES, is_called_labels, is_plain_text};
 use super::{AlbumError, folders, paths};
-use crate::table::Table;
+use crate::spelling::{fold, is_missing};
+use crate::table::{Column, Table};
 
 /// How surely a table holds the labels, the surest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,6 +89,13 @@ pub(super) fn choose<'a>(
                 return Err(chosen[0].entry.refuse(
                     "both its columns and the numbered folders could be the labels; map the labels to a column, or to “folder1”",
                 ));
+            }
+            let rival = chosen.iter().find_map(|listing| Some((listing, listing.rival_of(by_folders)?)));
+            if let Some((listing, column)) = rival.filter(|_| mapping.answer.is_none()) {
+                return Err(listing.entry.refuse(format!(
+                    "both its column {} and the folders could be the labels; map the labels to that column, or to “folder1”",
+                    quote(column)
+                )));
             }
             true
         }
@@ -170,17 +178,14 @@ impl<'a> Listing<'a> {
         }
         let find = |row| lookup.find(paths::folder(&entry.path), &paths::tidy(table.cell(row, files)));
         let images = (0..table.places.len()).map(find).collect();
+        let may_hold_labels = !possible_labels(&table, files).is_empty();
         let claim = match Columns::find(&table, &[files], mapping) {
             _ if is_called_labels(entry) => Claim::ByName,
             Ok(columns) if columns.has_labels() && !columns.is_guess => Claim::ByColumn,
-            Ok(_)
-                if may_hold_labels(&table, files)
-                    && table.has_header == Some(false)
-                    && !tables::is_text(entry) =>
-            {
+            Ok(_) if may_hold_labels && table.has_header == Some(false) && !tables::is_text(entry) => {
                 Claim::ByColumn
             }
-            _ if may_hold_labels(&table, files) => Claim::Possible,
+            _ if may_hold_labels => Claim::Possible,
             // The error names the column that the mapping wants.
             Err(_) if mapping.answer.is_some() && folders::mapped_level(mapping).is_none() => Claim::Possible,
             _ => Claim::None,
@@ -221,6 +226,24 @@ impl<'a> Listing<'a> {
         !rows.is_empty() && rows.iter().all(|(image, found)| found.label == by_folders[*image].label)
     }
 
+    /// The heading of a column that could hold classes, and that groups the images otherwise than the folders.
+    fn rival_of(&self, by_folders: &[Found]) -> Option<&str> {
+        let disagrees = |column: &&Column| {
+            let rows = self.images.iter().enumerate().filter_map(|(row, image)| {
+                let cell =
+                    Some(column.cells.get(row)).filter(|cell| !cell.is_empty() && !is_missing(cell))?;
+                Some((fold(cell), &by_folders[image.ok()?].label))
+            });
+            let rows = Vec::from_iter(rows);
+            let values = HashSet::<_>::from_iter(rows.iter().map(|(value, _)| value)).len();
+            let folders = HashSet::<_>::from_iter(rows.iter().map(|(_, folder)| folder)).len();
+            let pairs = HashSet::<_>::from_iter(&rows).len();
+            (2..=rows.len() / 2).contains(&values) && pairs > values.min(folders)
+        };
+        let columns = possible_labels(&self.table, self.files).into_iter();
+        columns.filter(|_| !is_plain_text(self.entry)).find(disagrees).map(|column| column.name.as_str())
+    }
+
     /// Gives its images the split that a column names, or a name such as `test.txt` or `train_list.txt`.
     fn add_splits(&self, by_folders: &mut [Found], mapping: &Mapping) {
         let name = ["list", "files", "images", "split", "ids"]
@@ -252,6 +275,7 @@ impl<'a> Listing<'a> {
         gather.expect(table.places.len() as u64)?;
         let mut columns =
             Columns::find(table, &[*files], gather.mapping).map_err(|error| entry.error(error))?;
+        columns.is_for_old_pin = gather.is_for_old_pin;
         for ((row, place), image) in table.places.iter().enumerate().zip(&self.images) {
             let mut found =
                 columns.row(row, paths::tidy(table.cell(row, *files))).map_err(|error| entry.error(error))?;

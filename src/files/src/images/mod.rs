@@ -59,11 +59,15 @@ pub fn holds_images(shelf: &dyn Shelf) -> bool {
 /// `name` is the folder's or file's name, or its path on the Hub. The bytes are what was unpacked
 /// (file index `paths().len()`).
 pub fn read_album(name: &str, shelf: &dyn Shelf, mapping: &Mapping) -> Result<(Album, Vec<u8>), AlbumError> {
+    read_into(Gather::new(shelf.paths().len(), mapping), name, shelf)
+}
+
+fn read_into(mut gather: Gather, name: &str, shelf: &dyn Shelf) -> Result<(Album, Vec<u8>), AlbumError> {
+    let mapping = gather.mapping;
     mapping.validate().map_err(AlbumError::Layout)?;
     let entries = entries(shelf)?;
     let images = Vec::from_iter(entries.iter().filter(|entry| paths::is_image(&entry.path)));
     let packs = Vec::from_iter(entries.iter().filter_map(|entry| Some((Pack::of(entry)?, entry))));
-    let mut gather = Gather::new(shelf.paths().len(), mapping);
     // A shard whose download broke off would otherwise be lost unnoticed.
     for entry in
         entries.iter().filter(|entry| images.is_empty() && paths::extension(&entry.path) == "parquet")

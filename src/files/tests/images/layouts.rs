@@ -92,7 +92,9 @@ fn classes_that_come_again_below_each_domain_are_the_labels() {
     for pattern in ["A/images/B", "A/train/B A/val/B"] {
         assert_eq!(classes(&grid(pattern, ["north", "south"], ["bad", "good"]), ""), "bad good");
     }
-    let office = grid("A/B", ["amazon", "webcam"], ["mug", "stapler"]);
+    let fruit = grid("A/B", ["healthy", "diseased"], ["apple", "banana"]);
+    assert_refused(&tree(&fruit), "", "Map the labels to “folder1” or to “folder2”");
+    let office = grid("A/images/B", ["amazon", "webcam"], ["mug", "stapler"]);
     assert_eq!(
         (classes(&office, ""), &read(&tree(&office)).photos[0].tags["domain"]),
         ("mug stapler".into(), &"amazon".into())

@@ -252,3 +252,68 @@ fn an_accent_matches_however_it_is_encoded() {
         .with("labels.csv", "file,label\nété/café.png,cat\nb.png,dog\n");
     assert_eq!(classes(&files, ""), "cat dog");
 }
+
+/// A table with these cells under `heading`, and an image for each in the `folders` by turns.
+fn listed(heading: &str, cells: &str, folders: &[&str]) -> Files {
+    let (mut files, mut table) = (Files::default(), format!("file,{heading}\n"));
+    for (row, cell) in cells.split(' ').enumerate() {
+        let path = format!("{}{row}.png", folders[row % folders.len()]);
+        files = files.with(&path, picture(&path).png());
+        table += &format!("{path},{cell}\n");
+    }
+    files.with("data.csv", table)
+}
+
+#[test]
+fn a_tables_only_column_is_its_labels_unless_it_is_a_credit_or_a_prediction() {
+    let cells = "rust mould rust mould";
+    for heading in ["problem", "model", "sizeclass", "size_class", "predator"] {
+        assert_eq!(classes(&listed(heading, cells, &[""]), ""), cells, "{heading}");
+    }
+    for heading in ["Authors", "predictedClass", "image_licence"] {
+        assert!(read(&listed(heading, cells, &[""])).classes.is_empty(), "{heading}");
+    }
+}
+
+#[test]
+fn a_column_that_disagrees_with_the_folders_is_asked_about() {
+    let (cells, folders) = ("ill ill well well", ["east/", "west/"]);
+    let files = listed("finding", cells, &folders);
+    assert_refused(&files, "", "both its column “finding” and the folders");
+    assert_eq!(classes(&files, "answer=finding"), cells);
+    assert_eq!(classes(&files, "answer=folder1"), "east east west west");
+    for files in [listed("finding", "7 8 7 8", &folders), listed("photographer", cells, &folders)] {
+        assert_eq!(classes(&files, ""), "east east west west");
+    }
+}
+
+#[test]
+fn minus_one_is_a_class_where_it_is_about_as_common_as_another() {
+    let with = |cells, pairs| classes(&listed("label", cells, &[""]), pairs);
+    assert_eq!(with("1 -1 1 -1", ""), "1 -1 1 -1");
+    assert_eq!(with("1 -1 1 -1", "classes=bad,good").matches("good").count(), 2);
+    assert_eq!(with("-1 0 1 -1 0 1", ""), "-1 0 1 -1 0 1");
+    assert_eq!(with("-1 0 1 -1 0 1", "classes=0,1"), "0 1 0 1");
+    assert_eq!(with("0 1 0 1 0 1 -1", ""), "0 1 0 1 0 1");
+    assert_eq!(with("cat dog -1", ""), "cat dog");
+    assert!(read(&listed("label", "-1 -1", &[""])).classes.is_empty());
+}
+
+#[test]
+fn spellings_of_a_label_are_one_class_and_marks_are_none() {
+    let with = |cells| classes(&listed("label", cells, &[""]), "");
+    assert_eq!(with("pen pen. thé the\u{301} ? null"), "pen pen thé thé");
+    assert_eq!(with("+ - + -"), "+ - + -");
+}
+
+#[test]
+fn an_old_link_knows_a_table_whose_labels_are_read_otherwise() {
+    let was_pinned = |cells, earlier, pairs| {
+        let pin =
+            read_with(&listed("label", earlier, &[""]), pairs).pin(Source::File, "set", Mapping::default());
+        brittle_files::images::was_pinned_as(&listed("label", cells, &[""]), &pin)
+    };
+    assert!(was_pinned("1 -1 1 -1", "1 NA 1 NA", ""));
+    assert!(was_pinned("pen pen. pen", "0 1 0", "classes=pen,pen."));
+    assert!(!was_pinned("1 -1 -1 1", "1 NA 1 NA", ""));
+}

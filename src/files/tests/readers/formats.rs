@@ -185,3 +185,16 @@ fn printed_items_read_back_the_same() {
     let edited = Item { question: "Who?".into(), ..Builtin::STORIES.items().remove(0) };
     assert_refused(&print(&[edited]), "its “story” must give its question");
 }
+
+#[test]
+fn a_stray_byte_in_utf8_is_refused_by_its_line() {
+    let bytes = ["text,label\nUn café très sucré,pos\n".as_bytes(), b"It\x92s bad,neg\n"].concat();
+    assert!(matches!(brittle_files::read_items("file", &bytes), Err(brittle_files::ReadError::NotText(3))));
+}
+
+#[test]
+fn a_few_polish_names_are_not_taken_for_western_ones() {
+    let plain = "An ordinary review in English,neg\n".repeat(40);
+    let text = format!("text,label\nFrom Łódź to Gdańsk with Michał and Wałęsa,pos\n{plain}");
+    assert_eq!(read_with(encoding_rs::WINDOWS_1250.encode(&text).0, "").items.unwrap(), read(&text));
+}

@@ -64,3 +64,13 @@ fn a_repeated_id_loses_no_row() {
     let items = read("id,question,A,B,answer\n7,Q?,p,q,A\n7,R?,p,q,A");
     assert_eq!([&*items[0].id, &*items[1].id], ["7", "7-2"]);
 }
+
+#[test]
+fn a_column_called_idx_hides_minus_one_only_where_it_is_uncommon() {
+    let kept = |count: usize| {
+        let labels = [["0", "1"].repeat(10), ["-1"].repeat(count)].concat();
+        let rows = labels.iter().enumerate().map(|(row, label)| format!("{row},Review {row},{label}\n"));
+        read_with(format!("idx,text,label\n{}", String::from_iter(rows)), "").items.unwrap().len()
+    };
+    assert_eq!((kept(10), kept(3)), (30, 20));
+}

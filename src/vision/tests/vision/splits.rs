@@ -64,3 +64,14 @@ fn a_limit_is_shown_beside_what_it_was_drawn_from() {
     let caption = Plan::new(&whole, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
     assert!(caption.contains("30 of 250 images"), "{caption}");
 }
+
+#[test]
+fn a_split_that_shares_no_class_with_the_training_split_must_be_chosen() {
+    let mut album = divided(&["train", "test"]);
+    album.classes.push("unknown".into());
+    album.photos[20..].iter_mut().for_each(|photo| photo.label = Some(2));
+    assert_fails(album.tested_splits(None), "not clear which of them is for testing");
+    assert_eq!(album.tested_splits(Some("test")).unwrap(), ["test"]);
+    album.photos[20].label = Some(0);
+    assert_eq!(album.tested_splits(None).unwrap(), ["test"]);
+}
