@@ -105,7 +105,7 @@ async fn a_draft_is_kept_while_its_experiment_is_looked_for() {
     let has_text =
         async || page.find("//textarea").await.value().await.unwrap().unwrap().contains("Half a thought");
     page.click("//nav/a[.='Labs']").await;
-    page.find(START).await;
+    page.find("//a[.='Grokking']").await;
     page.browser.back().await.unwrap();
     assert!(has_text().await);
     page.browser.refresh().await.unwrap();
