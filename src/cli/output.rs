@@ -16,8 +16,7 @@ use brittle_core::slices::slice;
 use brittle_probes::{Findings, Study};
 use serde::Serialize;
 
-pub use crate::files_out::write;
-use crate::files_out::{self, Failures};
+use crate::files_out::{self, Failures, write};
 use crate::{png, probes, text};
 
 /// Where `cargo xtask serve` puts the page.
