@@ -1,8 +1,8 @@
 //! Gradients, and the optimisers that follow them.
 
-use burn::optim::momentum::MomentumConfig;
-use burn::optim::{AdamWConfig, AdamWState, Optimizer, SgdConfig, SgdState};
 use burn::tensor::Tensor;
+use burn_optim::momentum::MomentumConfig;
+use burn_optim::{AdamWConfig, AdamWState, Optimizer, SgdConfig, SgdState};
 
 /// A network's weights, or a direction among them.
 pub type Weights = Vec<Tensor<2>>;

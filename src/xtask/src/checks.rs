@@ -17,7 +17,7 @@ pub fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     // Each uses the profile and the set of packages of a real build, to share its macros.
     let selections = [
-        "--profile tests --all-targets".into(),
+        "--profile tests --no-default-features --all-targets".into(),
         format!("--release --target {WASM} {WORKERS} --all-targets"),
         format!("--release --target {WASM} {WORKERS} --features brittle-worker/relaxed-simd"),
         format!("--profile page --target {WASM} {PAGES} --all-targets"),
@@ -35,7 +35,7 @@ pub fn test() -> Result<()> {
     run(Command::new(&driver).arg("--version")).context(
         "The browser tests need Chromium and ChromeDriver (Debian: apt-get install chromium chromium-driver). Put chromedriver on PATH, or name it in CHROMEDRIVER",
     )?;
-    run(&mut cargo("test --locked --profile tests"))?;
+    run(&mut cargo("test --locked --profile tests --no-default-features"))?;
 
     let (target, fixtures) = (target_folder()?, root().join("tests/fixtures"));
     let (out, tools) = (target.join("test-site"), target.join("test-tools"));

@@ -3,14 +3,14 @@
 //! WebGPU skips a kernel that fails and returns whatever its buffer held, which would pass for
 //! a drop in accuracy. So every device takes a known-answer test, and all work is guarded.
 
+#[cfg_attr(not(feature = "gpu"), path = "no_adapter.rs")]
+mod adapter;
 mod self_test;
-
-use std::sync::{Arc, OnceLock};
 
 use brittle_core::message::{CPU_STEP_QUERIES, DeviceChoice, DeviceInfo};
 use burn::tensor::{Device, Tensor};
-use burn_wgpu::wgpu;
 
+use self::adapter::Adapter;
 use crate::{Error, Result};
 
 /// A device that has passed its test.
@@ -18,14 +18,7 @@ use crate::{Error, Result};
 pub struct Compute {
     device: Device,
     info: DeviceInfo,
-    gpu: Option<Gpu>,
-}
-
-#[derive(Clone)]
-struct Gpu {
-    device: wgpu::Device,
-    /// The first error that no scope caught.
-    fault: Arc<OnceLock<String>>,
+    adapter: Option<Adapter>,
 }
 
 impl Compute {
@@ -44,30 +37,12 @@ impl Compute {
 
     async fn cpu(why: &str) -> Result<Self> {
         let info = DeviceInfo { gpu: false, description: format!("the CPU, {why}") };
-        Self { device: Device::flex(), info, gpu: None }.tested().await
+        Self { device: Device::flex(), info, adapter: None }.tested().await
     }
 
     async fn gpu(allow_software: bool) -> Result<Self> {
-        let opened = Device::wgpu_options().init_with_setup_async().await;
-        let (device, setup) = opened.map_err(|_| Error::NoGpu("this system offers no GPU adapter".into()))?;
-        let adapter = setup.adapter.get_info();
-        let software = adapter.device_type == wgpu::DeviceType::Cpu;
-        if software && !allow_software {
-            return Err(Error::NoGpu("the only GPU adapter is emulated in software, which is slower".into()));
-        }
-
-        let fault = Arc::new(OnceLock::new());
-        let recorded = Arc::clone(&fault);
-        setup.device.on_uncaptured_error(Arc::new(move |error| {
-            recorded.get_or_init(|| error.to_string());
-        }));
-        let description = match (software, adapter.name.as_str()) {
-            (true, _) => "WebGPU, emulated in software".into(),
-            (false, "") => "the GPU, through WebGPU".into(),
-            (false, name) => format!("the GPU ({name}), through WebGPU"),
-        };
-        let gpu = Some(Gpu { device: setup.device, fault });
-        Self { device, info: DeviceInfo { gpu: true, description }, gpu }.tested().await
+        let (adapter, device, description) = Adapter::open(allow_software).await?;
+        Self { device, info: DeviceInfo { gpu: true, description }, adapter: Some(adapter) }.tested().await
     }
 
     async fn tested(self) -> Result<Self> {
@@ -118,21 +93,8 @@ impl Compute {
 
     /// Runs `work`, and fails if the GPU reported any error during it.
     pub async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-
-        let Some(gpu) = &self.gpu else { return work.await };
-        let scopes = [Internal, OutOfMemory, Validation].map(|filter| gpu.device.push_error_scope(filter));
-        let result = work.await;
-        let popped: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
-        for error in popped {
-            if let Some(error) = error.await {
-                gpu.fault.get_or_init(|| error.to_string());
-            }
-        }
-        match gpu.fault.get() {
-            Some(fault) => Err(Error::Device(fault.lines().take(3).collect::<Vec<_>>().join(" "))),
-            None => result,
-        }
+        let Some(adapter) = &self.adapter else { return work.await };
+        adapter.guard(work).await
     }
 
     /// The values of each part in turn. Every part is on its way before any is read.

@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 
 use brittle_cpu::{Attention, DistanceBias, Span};
 use burn::tensor::Tensor;
-use cubecl::server::Handle;
 
-use super::backend::{Gpu, Shader, buffer, upload, values};
+use super::backend::{Gpu, Handle, Shader, buffer, upload, values};
 use super::reference;
 
 const SHADER: Shader = Shader { name: "attention", source: include_str!("attention.wgsl"), threads: 64 };

@@ -6,9 +6,8 @@ use std::rc::Rc;
 
 use brittle_cpu::{Finish, Matrix, Window};
 use burn::tensor::{Device, Tensor};
-use cubecl::server::Handle;
 
-use super::backend::{Gpu, Shader, buffer, upload, values};
+use super::backend::{Gpu, Handle, Shader, buffer, upload, values};
 use super::{pixels, reference};
 
 const SHADER: Shader = Shader { name: "linear", source: include_str!("linear.wgsl"), threads: 256 };

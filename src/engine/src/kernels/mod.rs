@@ -7,6 +7,8 @@
 mod attention;
 mod backend;
 mod cache;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
 mod linear;
 mod pixels;
 pub(crate) mod reference;

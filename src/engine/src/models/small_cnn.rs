@@ -3,9 +3,9 @@
 use brittle_cpu::{Finish, Matrix};
 use brittle_pixels::{Filter, Framing, Noise, Picture};
 use burn::module::Param;
-use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Tensor};
+use burn_optim::{AdamConfig, GradientsParams};
 
 use super::Seeing;
 use super::convolution::{Convolution, Maps};

@@ -2,8 +2,8 @@
 
 use brittle_trainer::dice::matrix;
 use burn::module::{Param, ParamId};
-use burn::optim::{GradientsParams, LBFGSConfig, LineSearchFn};
 use burn::tensor::{Device, Tensor};
+use burn_optim::{GradientsParams, LBFGSConfig, LineSearchFn};
 
 use super::{Examples, read};
 
