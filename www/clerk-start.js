@@ -1,4 +1,4 @@
-// Hosts the clerk (src/clerk), which answers one message.
+// Hosts the clerk (src/web/file-worker), which answers one message.
 
 /** @typedef {{default: () => Promise<unknown>, serve: (request: string, files: File[]) => unknown}} Clerk */
 

@@ -1,4 +1,4 @@
-// Hosts the clerk (src/clerk) for one request to the Hub. Before its answer, it may post sentences that say why it waits.
+// Hosts the clerk (src/web/file-worker) for one request to the Hub. Before its answer, it may post sentences that say why it waits.
 
 /** @typedef {{default: () => Promise<unknown>, ask_hub: (request: string) => Promise<unknown>}} HubClerk */
 

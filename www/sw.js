@@ -1,6 +1,6 @@
 // The service worker. It serves one whole version of the site from a cache, so an open page never meets the
 // engine of another. A newer version waits until no page is open, or the only one asks for it. Models have a
-// cache of their own (src/worker).
+// cache of their own (src/web/engine-worker).
 
 /** @type {{version: string, files: Record<string, string>}} Each file with its hash, as xtask fills them in. */
 const SITE = { version: "", files: {} };

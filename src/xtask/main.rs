@@ -65,10 +65,10 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Serve { port, models } => {
             // Bound first, so that a taken port is reported before a long build.
-            let listener = brittle_host::listen((Ipv4Addr::LOCALHOST, port).into())?;
+            let listener = brittle_net::listen((Ipv4Addr::LOCALHOST, port).into())?;
             let site = dist(models)?;
             println!("Brittle is at http://{}/", listener.local_addr()?);
-            brittle_host::serve(listener, &site)
+            brittle_net::serve(listener, &site)
         }
         Task::Dist(models) => dist(models).map(drop),
         Task::Pack { target, model, data } => {

@@ -1,8 +1,8 @@
 //! Every route, for axe-core, the keyboard and the content security policy.
 
-use brittle_labs::plan::Plan;
+use brittle_labs_spec::plan::Plan;
 use brittle_lessons::link::{Shared, Source, Work};
-use brittle_sites::study::Study;
+use brittle_transfer_spec::study::Study;
 use serde_json::{Value, json};
 use thirtyfour::Key;
 

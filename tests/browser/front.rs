@@ -39,7 +39,8 @@ async fn the_demo_trains_from_a_small_download_and_answers_its_controls() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_recorded_run_is_labelled_and_is_the_one_that_the_text_page_opens_on() {
-    let recorded: Value = serde_json::from_str(include_str!("../../src/front-page/recorded.json")).unwrap();
+    let recorded: Value =
+        serde_json::from_str(include_str!("../../src/web/pages/home/recorded.json")).unwrap();
     let page = Page::open("").await;
     let opening = link::decode(&page.copied("").await).unwrap();
     page.go("./").await;

@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use brittle_image::experiment::Experiment;
+use brittle_image::plan::small_cnn;
+use brittle_image::spec::Spec;
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
-use brittle_vision::experiment::Experiment;
-use brittle_vision::plan::small_cnn;
-use brittle_vision::spec::Spec;
 use thirtyfour::Key;
 
 use crate::golden::fixture;
@@ -175,10 +175,10 @@ async fn a_label_with_two_meanings_is_asked_about() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stopped_report_keeps_its_mark_and_an_old_one_says_what_was_corrected() {
     let (experiment, run) = golden();
-    let stopped = brittle_vision::run::Run { planned: run.planned + 1, ..run };
+    let stopped = brittle_image::run::Run { planned: run.planned + 1, ..run };
     let page = Page::open("images.html").await;
     page.expect("//h2", "Give it images").await;
-    page.drop_files(&[("report.json", &brittle_vision::export::report(&experiment, &[&stopped], ""))]).await;
+    page.drop_files(&[("report.json", &brittle_image::export::report(&experiment, &[&stopped], ""))]).await;
     page.expect("//h2/span", "So far").await;
     page.expect("//p", "made before Brittle corrected").await;
     assert_eq!(page.count("//table[caption='So far']").await, 1);

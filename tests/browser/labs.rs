@@ -1,7 +1,7 @@
 //! The page for labs.
 
-use brittle_labs::catalog::REGISTRY;
-use brittle_labs::plan::Plan;
+use brittle_labs_spec::catalog::REGISTRY;
+use brittle_labs_spec::plan::Plan;
 use serde_json::Value;
 
 use crate::golden_labs::Trained;

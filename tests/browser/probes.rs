@@ -4,7 +4,7 @@ use std::fs;
 
 use brittle_core::link;
 use brittle_core::perturb::Spec;
-use brittle_vision::experiment::Experiment;
+use brittle_image::experiment::Experiment;
 use serde_json::Value;
 
 use crate::golden::fixture;

@@ -1,7 +1,7 @@
 //! The page for transfer.
 
 use brittle_pixels::Picture;
-use brittle_sites::study::Study;
+use brittle_transfer_spec::study::Study;
 use serde_json::Value;
 
 use crate::golden::fixture;

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use brittle_engine::files::Folder;
 use brittle_engine::images::{Classifier, Photos, Run};
+use brittle_image::album::{Content, Encoding, Photo, Stored};
+use brittle_image::judge::Judge;
+use brittle_image::result::Trial;
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture, decode};
-use brittle_vision::album::{Content, Encoding, Photo, Stored};
-use brittle_vision::judge::Judge;
-use brittle_vision::result::Trial;
 use pollster::block_on;
 use serde::Deserialize;
 

@@ -2,9 +2,9 @@
 
 use std::fs;
 
+use brittle_image::experiment::Experiment;
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
-use brittle_vision::experiment::Experiment;
 use serde_json::Value;
 use tempfile::TempDir;
 

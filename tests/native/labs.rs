@@ -1,12 +1,12 @@
 //! The labs' training, against PyTorch and closed forms, and `brittle lab`.
 
-use brittle_labs::catalog::REGISTRY;
-use brittle_labs::plan::Plan;
-use brittle_labs::record::Record;
-use brittle_labs::setting::Values;
-use brittle_labs::trail::Trail;
-use brittle_labs::{figures, report};
-use brittle_trainer::{Devices, Session};
+use brittle_labs_spec::catalog::REGISTRY;
+use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::record::Record;
+use brittle_labs_spec::setting::Values;
+use brittle_labs_spec::trail::Trail;
+use brittle_labs_spec::{figures, report};
+use brittle_labs_train::{Devices, Session};
 use pollster::block_on;
 use serde_json::Value;
 

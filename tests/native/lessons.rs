@@ -27,14 +27,14 @@ fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction()
                 (experiment.correction(), brittle_core::link::fragment(&experiment.versioned()))
             }
             "i" => {
-                let experiment = brittle_vision::experiment::Experiment::from_link(&link).unwrap();
-                let scenes = brittle_vision::album::Album::scenes();
+                let experiment = brittle_image::experiment::Experiment::from_link(&link).unwrap();
+                let scenes = brittle_image::album::Album::scenes();
                 (experiment.correction(Some((&scenes, &experiment.data))), experiment.versioned().fragment())
             }
-            "l" => brittle_labs::plan::Plan::open(&link)
+            "l" => brittle_labs_spec::plan::Plan::open(&link)
                 .map(|plan| (plan.correction(), plan.fragment()))
                 .unwrap(),
-            _ => brittle_sites::study::Study::open(&link)
+            _ => brittle_transfer_spec::study::Study::open(&link)
                 .map(|study| (study.correction(), study.fragment()))
                 .unwrap(),
         };
@@ -85,7 +85,8 @@ fn only_a_site_is_served() {
 
 #[test]
 fn the_recorded_run_is_what_its_command_gives() {
-    let recorded: Value = serde_json::from_str(include_str!("../../src/front-page/recorded.json")).unwrap();
+    let recorded: Value =
+        serde_json::from_str(include_str!("../../src/web/pages/home/recorded.json")).unwrap();
     let now = report("run --precision int8");
     assert_eq!(now["link"], recorded["link"]);
     let accuracies = |own: &Value| {

@@ -68,7 +68,7 @@ fn a_folder_with_a_catalogue_models_files_is_that_model() {
 #[test]
 fn settings_that_are_read_beside_the_pinned_files_leave_a_folders_revision_as_it_is() {
     let card =
-        |files: Value| brittle_hub::find(laid_over("tiny-llama", &files).path().to_str().unwrap()).unwrap().0;
+        |files: Value| brittle_net::find(laid_over("tiny-llama", &files).path().to_str().unwrap()).unwrap().0;
     let (plain, with_ends) = (card(json!({})), card(json!({GENERATION_CONFIG: {"eos_token_id": 9}})));
     assert_eq!(plain.model.revision, with_ends.model.revision);
     assert!(with_ends.files.iter().any(|file| file.name == GENERATION_CONFIG));

@@ -13,12 +13,12 @@ use brittle_core::result::{Answer, ItemResult};
 use brittle_engine::files::Folder;
 use brittle_engine::images::{self, Classifier, Photos};
 use brittle_engine::{Model, Run};
+use brittle_image::album::{Album, Photo, Stored};
+use brittle_image::judge::Judge;
+use brittle_image::plan::GROUP;
+use brittle_image::result::PhotoResult;
+use brittle_image::spec::Condition;
 use brittle_pixels::Picture;
-use brittle_vision::album::{Album, Photo, Stored};
-use brittle_vision::judge::Judge;
-use brittle_vision::plan::GROUP;
-use brittle_vision::result::PhotoResult;
-use brittle_vision::spec::Condition;
 use pollster::block_on;
 use serde_json::Value;
 
@@ -144,7 +144,7 @@ fn run_images(model: &Classifier<Folder>, ids: &[&str], photos: &[Photo], first:
 
 #[test]
 fn an_images_layers_are_those_of_timm_and_transformers() {
-    use brittle_vision::album::{Content, Encoding};
+    use brittle_image::album::{Content, Encoding};
 
     // Only the ViT leaves a picture of its own size as it is.
     let (model, pictures) = classifier("tiny-vit");

@@ -25,7 +25,7 @@ fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
         let asked = [Case::of(name).remove(0).scored()];
         let (original, packed) =
             (fixture(&format!("models/{name}")), copy_of_model(name, CONFIG, |bytes| bytes));
-        let card = brittle_hub::describe(&original).unwrap();
+        let card = brittle_net::describe(&original).unwrap();
         let shards: Vec<_> =
             card.files.iter().filter(|file| file.is_weights()).map(|file| &file.name).collect();
         let exact: Vec<_> = shards.iter().map(|name| fs::read(original.join(name)).unwrap()).collect();

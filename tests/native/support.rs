@@ -44,7 +44,7 @@ pub fn model_folder(model: &str) -> PathBuf {
         return fixture(model);
     }
     let _turn = ONE_DOWNLOAD.lock();
-    brittle_hub::fetch(&brittle_hub::find(model).unwrap().0).unwrap()
+    brittle_net::fetch(&brittle_net::find(model).unwrap().0).unwrap()
 }
 
 /// A copy of a fixture model with one of its files changed.

@@ -1,8 +1,8 @@
 //! The golden report on images, whose link the native tests and the browser tests both replay.
 
-use brittle_vision::experiment::Experiment;
-use brittle_vision::export;
-use brittle_vision::run::Run;
+use brittle_image::experiment::Experiment;
+use brittle_image::export;
+use brittle_image::run::Run;
 
 use crate::golden::fixture;
 

@@ -9,9 +9,9 @@ use crate::root;
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 /// Always built together, so that what they share is built once.
-pub const WORKERS: &str = "--package brittle-worker --package brittle-clerk";
+pub const WORKERS: &str = "--package brittle-engine-worker --package brittle-file-worker";
 /// Likewise.
-pub const PAGES: &str = "--package brittle-front-page --package brittle-lesson-page --package brittle-page --package brittle-image-page --package brittle-lab-page --package brittle-transfer-page --package brittle-ui";
+pub const PAGES: &str = "--package brittle-pages --package brittle-ui";
 
 /// A cargo command in the repository's top folder, from arguments separated by spaces.
 pub fn cargo(arguments: &str) -> Command {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use brittle_core::model::{HUB, catalog};
-use brittle_sites::catalog::{embedder, resnet};
+use brittle_transfer_spec::catalog::{embedder, resnet};
 
 use crate::cargo::{PAGES, WASM, WORKERS, cargo, ensure_wasm_target, run, target_folder};
 use crate::{pack, root, site};
@@ -19,7 +19,7 @@ pub fn lint() -> Result<()> {
     let selections = [
         "--profile tests --no-default-features --all-targets".into(),
         format!("--release --target {WASM} {WORKERS} --all-targets"),
-        format!("--release --target {WASM} {WORKERS} --features brittle-worker/relaxed-simd"),
+        format!("--release --target {WASM} {WORKERS} --features brittle-engine-worker/relaxed-simd"),
         format!("--profile page --target {WASM} {PAGES} --all-targets"),
         "--package xtask --all-targets".into(),
         "--package brittle-browser-tests --all-targets".into(),

@@ -11,7 +11,8 @@ use crate::cargo::{PAGES, WASM, WORKERS, cargo, ensure_wasm_target, run, target_
 
 /// One wasm module of the site.
 struct Module {
-    package: &'static str,
+    /// Where cargo puts it, within the profile's folder.
+    built_as: &'static str,
     profile: &'static str,
     features: &'static str,
     /// The stem of its files in the site.
@@ -20,18 +21,18 @@ struct Module {
 
 /// `www/engine-name.js` chooses between the two engines.
 const MODULES: [Module; 9] = [
-    Module { package: "brittle-front-page", profile: "page", features: "", name: "front-page" },
-    Module { package: "brittle-lesson-page", profile: "page", features: "", name: "lesson-page" },
-    Module { package: "brittle-transfer-page", profile: "page", features: "", name: "transfer-page" },
-    Module { package: "brittle-lab-page", profile: "page", features: "", name: "lab-page" },
-    Module { package: "brittle-image-page", profile: "page", features: "", name: "image-page" },
-    Module { package: "brittle-page", profile: "page", features: "", name: "page" },
-    Module { package: "brittle-clerk", profile: "release", features: "", name: "clerk" },
-    Module { package: "brittle-worker", profile: "release", features: "", name: "engine" },
+    Module { built_as: "examples/home_page", profile: "page", features: "", name: "front-page" },
+    Module { built_as: "examples/lesson_page", profile: "page", features: "", name: "lesson-page" },
+    Module { built_as: "examples/transfer_page", profile: "page", features: "", name: "transfer-page" },
+    Module { built_as: "examples/lab_page", profile: "page", features: "", name: "lab-page" },
+    Module { built_as: "examples/image_page", profile: "page", features: "", name: "image-page" },
+    Module { built_as: "examples/text_page", profile: "page", features: "", name: "page" },
+    Module { built_as: "brittle_file_worker", profile: "release", features: "", name: "clerk" },
+    Module { built_as: "brittle_engine_worker", profile: "release", features: "", name: "engine" },
     Module {
-        package: "brittle-worker",
+        built_as: "brittle_engine_worker",
         profile: "release",
-        features: "brittle-worker/relaxed-simd",
+        features: "brittle-engine-worker/relaxed-simd",
         name: "engine-relaxed",
     },
 ];
@@ -46,11 +47,11 @@ pub fn compile() -> Result<PathBuf> {
     let out = target_folder()?.join("site-modules");
     crate::site::empty(&out)?;
     let built = target_folder()?.join(WASM);
-    for Module { package, profile, features, name } in MODULES {
-        let packages = if profile == "page" { PAGES } else { WORKERS };
+    for Module { built_as, profile, features, name } in MODULES {
+        let packages = if profile == "page" { format!("{PAGES} --examples") } else { WORKERS.into() };
         let selection = format!("{packages} --profile {profile} --features={features} --target {WASM}");
         run(&mut cargo(&format!("build --locked {selection}")))?;
-        let wasm = built.join(profile).join(format!("{}.wasm", package.replace('-', "_")));
+        let wasm = built.join(profile).join(format!("{built_as}.wasm"));
         Bindgen::new()
             .input_path(wasm)
             .out_name(name)

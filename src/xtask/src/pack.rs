@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use brittle_core::data::hub::HubFile;
 use brittle_core::model::{HUB, ModelCard};
-use brittle_sites::catalog::embedder;
-use brittle_vision::HUB_SETS;
+use brittle_image::HUB_SETS;
+use brittle_transfer_spec::catalog::embedder;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -29,7 +29,7 @@ Any web server will do, and so will: python3 -m http.server --bind 127.0.0.1 808
 
 /// Puts a model where the site's stand-in for the Hub has it.
 pub fn mirror(card: &ModelCard, site: &Path) -> Result<()> {
-    let (source, folder) = (brittle_hub::fetch(card)?, site.join(card.model.hub_url(MIRROR)));
+    let (source, folder) = (brittle_net::fetch(card)?, site.join(card.model.hub_url(MIRROR)));
     fs::create_dir_all(&folder)?;
     card.files
         .iter()
@@ -48,7 +48,7 @@ fn data_file(name: &str) -> Result<(Vec<HubFile>, Vec<u8>)> {
     let images = HUB_SETS.iter().find(|set| set.id.eq_ignore_ascii_case(name));
     let file = images.map_or_else(|| HubFile::parse(name), |set| Some(set.file()));
     let file = file.with_context(|| format!("{name} is no file, and no data set of the Hub"))?;
-    brittle_hub::fetch_table(&file, |fetched| {
+    brittle_net::fetch_table(&file, |fetched| {
         let [(_, bytes)] = &fetched.files[..] else {
             bail!("{name} is in several shards, which a pack cannot list. Give one file")
         };

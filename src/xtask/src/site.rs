@@ -46,9 +46,9 @@ pub fn build(out: &Path, models: &[String], hub: &str) -> Result<()> {
     // Models first: a failed download should not wait for a long build.
     let mut hosted = Vec::new();
     for name in models {
-        let (card, folder) = brittle_hub::find(name)?;
+        let (card, folder) = brittle_net::find(name)?;
         if hosted.iter().all(|(other, _)| *other != card) {
-            let folder = folder.map_or_else(|| brittle_hub::fetch(&card), Ok)?;
+            let folder = folder.map_or_else(|| brittle_net::fetch(&card), Ok)?;
             hosted.push((card, folder));
         }
     }

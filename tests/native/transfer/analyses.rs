@@ -1,6 +1,6 @@
 //! Each analysis finds what was planted in the synthetic hospitals.
 
-use brittle_sites::synthetic::Synthetic;
+use brittle_transfer_spec::synthetic::Synthetic;
 
 use super::*;
 

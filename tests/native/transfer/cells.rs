@@ -1,9 +1,9 @@
 //! Cells as programs export them and people type them.
 
-use brittle_sites::cell::is_missing;
-use brittle_sites::column::{Column, Kind};
-use brittle_sites::notation::{Codes, DateOrder, Decimal, Notation};
-use brittle_sites::outline::Outline;
+use brittle_transfer_spec::cell::is_missing;
+use brittle_transfer_spec::column::{Column, Kind};
+use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal, Notation};
+use brittle_transfer_spec::outline::Outline;
 
 use super::*;
 

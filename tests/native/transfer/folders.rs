@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use brittle_files::images::Shelf;
-use brittle_sites::outline::Outline;
+use brittle_readers::images::Shelf;
+use brittle_transfer_spec::outline::Outline;
 
 use super::*;
 
@@ -28,7 +28,7 @@ fn roles(folders: &str, mut study: Study) -> Result<(String, String, usize), Str
     let paths = list(folders)
         .into_iter()
         .flat_map(|folder| ["mug", "pen"].map(|class| format!("set/{folder}/{class}/0.jpg")));
-    let sheet = brittle_files::sheet::read("set", &Listing(paths.collect()), &Files::default())?;
+    let sheet = brittle_readers::sheet::read("set", &Listing(paths.collect()), &Files::default())?;
     let outline = Outline::of(&sheet);
     study.guess(&outline);
     let roles = study.roles(&outline)?;

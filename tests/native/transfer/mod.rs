@@ -12,10 +12,10 @@ use std::ops::ControlFlow;
 
 use brittle_core::message::DeviceChoice;
 use brittle_engine::device::Compute;
-use brittle_files::images::Single;
-use brittle_sites::sheet::Sheet;
-use brittle_sites::study::{Files, Source, Study, list};
-use brittle_transfer::Data;
+use brittle_readers::images::Single;
+use brittle_transfer_spec::sheet::Sheet;
+use brittle_transfer_spec::study::{Files, Source, Study, list};
+use brittle_transfer_train::Data;
 use serde_json::Value;
 
 use crate::golden::fixture;
@@ -33,7 +33,7 @@ fn clinics() -> String {
 }
 
 fn sheet(text: &str) -> Result<Sheet, String> {
-    brittle_files::sheet::read("", &Single::new("rows.csv", text.into()), &Files::default())
+    brittle_readers::sheet::read("", &Single::new("rows.csv", text.into()), &Files::default())
 }
 
 /// Of `ill` across the clinics, with no further analysis.
@@ -50,7 +50,7 @@ fn study(features: &str) -> Study {
 
 fn report(sheet: &Sheet, study: &Study) -> Result<Value, String> {
     let data = Data::new(sheet, study, &Default::default())?;
-    let report = brittle_transfer::run(&data, study, cpu().device(), &|_, _| {}, &|own, caption| {
+    let report = brittle_transfer_train::run(&data, study, cpu().device(), &|_, _| {}, &|own, caption| {
         let drawn = serde_json::to_string(&own.panel(caption)).unwrap();
         assert!(!drawn.contains("NaN") && !drawn.contains("inf%"), "{drawn}");
         ControlFlow::Continue(())

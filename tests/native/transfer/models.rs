@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use brittle_engine::files::Folder;
 use brittle_engine::images::{Classifier, Photos};
+use brittle_image::album::Stored;
 use brittle_probes::maths::statistics::probabilities;
-use brittle_sites::catalog::{METHODS, embedder};
-use brittle_sites::column::Column;
-use brittle_transfer::{Case, frozen};
-use brittle_vision::album::Stored;
+use brittle_transfer_spec::catalog::{METHODS, embedder};
+use brittle_transfer_spec::column::Column;
+use brittle_transfer_train::{Case, frozen};
 use pollster::block_on;
 
 use super::*;
@@ -23,13 +23,17 @@ fn gap(own: &[f64], wanted: &Value) -> f64 {
 }
 
 /// For each clinic, `look` at the model of the others.
-fn without<T>(text: &str, study: &Study, look: impl Fn(&brittle_transfer::Fitted, usize) -> T) -> Vec<T> {
+fn without<T>(
+    text: &str,
+    study: &Study,
+    look: impl Fn(&brittle_transfer_train::Fitted, usize) -> T,
+) -> Vec<T> {
     let (data, cpu) = (Data::new(&sheet(text).unwrap(), study, &Default::default()).unwrap(), cpu());
     let case = Case::new(&data, study, cpu.device(), &|| {});
     case.without().iter().zip(STARTS).map(|(model, (_, start))| look(model, start)).collect()
 }
 
-fn shares(model: &brittle_transfer::Fitted, rows: std::ops::Range<usize>) -> Vec<Vec<f64>> {
+fn shares(model: &brittle_transfer_train::Fitted, rows: std::ops::Range<usize>) -> Vec<Vec<f64>> {
     model.answers(&Vec::from_iter(rows)).iter().map(|own| probabilities(&own.logits)).collect()
 }
 
@@ -155,7 +159,7 @@ fn embed(column: Column, model: std::path::PathBuf) -> Vec<Vec<f32>> {
 fn texts_become_the_vectors_of_transformers() {
     let wanted = reference()["embeddings"].as_array().unwrap().clone();
     let texts = [""].into_iter().chain(wanted.iter().map(|own| own["text"].as_str().unwrap()));
-    let found = embed(Column::new("text", texts), brittle_hub::fetch(&embedder()).unwrap());
+    let found = embed(Column::new("text", texts), brittle_net::fetch(&embedder()).unwrap());
     assert_eq!(Vec::from_iter(found.iter().map(Vec::len)), [0, 384, 384, 384]);
     for (own, wanted) in found[1..].iter().zip(&wanted) {
         assert!(

@@ -1,7 +1,7 @@
 //! Tables as people save them, and what is wrong with some.
 
-use brittle_sites::column::Kind;
-use brittle_sites::outline::Outline;
+use brittle_transfer_spec::column::Kind;
+use brittle_transfer_spec::outline::Outline;
 use proptest::prelude::*;
 
 use super::*;

@@ -1,7 +1,7 @@
 //! A verdict claims an effect that was planted, and seldom one that was not.
 
 use brittle_pixels::Noise;
-use brittle_sites::synthetic::Synthetic;
+use brittle_transfer_spec::synthetic::Synthetic;
 
 use super::*;
 
@@ -198,8 +198,14 @@ fn a_stopped_study_keeps_its_findings_and_says_that_it_is_unfinished() {
     let study = Study { analyses: list("matrix, atc"), ..study("age") };
     let data = Data::new(&sheet(&clinics()).unwrap(), &study, &Default::default()).unwrap();
     let found =
-        brittle_transfer::run(&data, &study, cpu().device(), &|_, _| {}, &|_, _| ControlFlow::Break(()))
-            .json(&data, &study, "");
+        brittle_transfer_train::run(
+            &data,
+            &study,
+            cpu().device(),
+            &|_, _| {},
+            &|_, _| ControlFlow::Break(()),
+        )
+        .json(&data, &study, "");
     assert!(found["held_out"]["west"].is_object() && found["analyses"]["matrix"].is_null());
     assert!(found["warnings"][0].as_str().unwrap().contains("stopped after 1 of 3"));
 }

@@ -1,9 +1,9 @@
 //! The study of a run on images.
 
 use brittle_core::result::BASELINE_LABEL;
-use brittle_vision::compare::names;
-use brittle_vision::result::{PhotoResult, trial_ids};
-use brittle_vision::run::Run;
+use brittle_image::compare::names;
+use brittle_image::result::{PhotoResult, trial_ids};
+use brittle_image::run::Run;
 
 use super::recorded::Layers;
 use super::{Classes, Condition, Item, Study, Trial};

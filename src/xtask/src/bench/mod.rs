@@ -67,7 +67,7 @@ pub async fn run(options: &Options) -> Result<String> {
     let (browser, gpu) = (lab::browser_version()?, options.device == "gpu");
     let folder = target_folder()?.join("bench");
     let names = &options.models[..if options.scaling { 1 } else { options.models.len() }];
-    let cards: Vec<_> = names.iter().map(|name| Ok(brittle_hub::find(name)?.0)).collect::<Result<_>>()?;
+    let cards: Vec<_> = names.iter().map(|name| Ok(brittle_net::find(name)?.0)).collect::<Result<_>>()?;
     ensure!(
         options.scaling || cards.iter().all(|card| !card.model.is_folder()),
         "Only --scaling takes a folder."

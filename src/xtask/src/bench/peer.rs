@@ -53,6 +53,6 @@ pub fn export(folder: &Path, card: &ModelCard) -> Result<()> {
         }
     };
     let mut export = Command::new(python);
-    export.args(["-W", "ignore"]).arg(sources().join("export.py")).arg(brittle_hub::fetch(card)?).arg(out);
+    export.args(["-W", "ignore"]).arg(sources().join("export.py")).arg(brittle_net::fetch(card)?).arg(out);
     run(export.stdout(std::io::stderr()))
 }

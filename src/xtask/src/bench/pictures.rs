@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use brittle_core::model::ModelCard;
+use brittle_image::experiment::Experiment;
+use brittle_image::spec::{Condition, Spec};
 use brittle_pixels::perturb::Apply;
 use brittle_pixels::scene::{CLASSES, Scene};
 use brittle_pixels::{Filter, Framing, Noise, decode};
-use brittle_vision::experiment::Experiment;
-use brittle_vision::spec::{Condition, Spec};
 
 use super::task::Sample;
 

@@ -1,0 +1,82 @@
+//! One image under one condition.
+
+use brittle_image::album::{Content, Photo};
+use brittle_image::judge::{Judge, probabilities};
+use brittle_image::message::{Look, Sight, data_url};
+use brittle_image::overlay::overlay;
+use brittle_image::result::Trial;
+use brittle_image::spec::Condition;
+use brittle_pixels::perturb::Apply;
+use brittle_pixels::{Noise, Picture};
+
+use super::{Classifier, Photos, picture};
+use crate::Result;
+use crate::files::Files;
+
+/// An image, and what the model sees of it unchanged.
+pub(super) struct Subject<'a> {
+    pub photo: &'a Photo,
+    pub picture: Picture,
+    pub seed: u32,
+    pub judge: &'a Judge,
+}
+
+/// What a trial keeps of its perturbation: its edit and its rival.
+pub(super) type Notes = (Option<String>, Option<usize>);
+
+impl Subject<'_> {
+    pub async fn under(
+        &self,
+        condition: Option<Condition>,
+        model: &Classifier<impl Files>,
+    ) -> Result<(Picture, Notes)> {
+        let (Self { photo, picture, judge, .. }, plain) = (self, (None, self.judge.gold(self.photo.rival)));
+        let Some(Condition { perturbation, level }) = condition else { return Ok((picture.clone(), plain)) };
+        let noise = &mut Noise::new(self.seed, &photo.id, perturbation.id);
+        Ok(match (perturbation.apply, photo.content) {
+            (Apply::Pixels(apply), _) => (apply(picture, level, noise), plain),
+            (Apply::Scene(apply), Content::Scene(scene)) => {
+                let edited = apply(&scene, level, noise);
+                (edited.scene.draw(picture.width), (Some(edited.edit), judge.gold(edited.rival)))
+            }
+            (Apply::Scene(_), Content::Stored(_)) => unreachable!("a plan refuses that"),
+            (Apply::Attack(attack), _) => {
+                let target = match judge.gold(photo.label) {
+                    Some(gold) => gold,
+                    None => {
+                        Trial::of(&judge.scores(&model.logits(std::slice::from_ref(picture)).await?[0]), None)
+                            .answer
+                    }
+                };
+                (model.attack(picture, (attack, level), (judge, target), noise).await?, plain)
+            }
+        })
+    }
+}
+
+impl<F: Files> Classifier<F> {
+    /// What it sees of an image unchanged, or what follows "skipped, because".
+    pub async fn picture(&self, photo: &Photo, photos: &impl Photos) -> Result<Picture, String> {
+        picture(photo, photos, self.framing).await
+    }
+
+    /// One image under one condition, with the very pixels that a run has. `picture` is it unchanged.
+    pub async fn look(
+        &self,
+        Look { photo, condition, seed, judge, explain }: &Look,
+        picture: Picture,
+    ) -> Result<Sight> {
+        let subject = Subject { photo, picture, seed: *seed, judge };
+        let (picture, _) = subject.under(condition.as_deref().and_then(Condition::find), self).await?;
+        let shares = probabilities(&judge.scores(&self.logits(std::slice::from_ref(&picture)).await?[0]));
+        let mut top: Vec<_> = shares.into_iter().enumerate().collect();
+        top.sort_by(|a, b| b.1.total_cmp(&a.1));
+        top.truncate(5);
+        let map = if *explain { Some(self.explain(&picture, judge, top[0].0).await?) } else { None };
+        Ok(Sight {
+            explained: map.map(|map| data_url(&overlay(&picture, &map))),
+            picture: data_url(&picture),
+            top,
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! What is made of the measurements.
+
+use brittle_labs_spec::figures;
+use brittle_labs_spec::frame::{Frame, Outcome, Reading, Values};
+use brittle_labs_spec::plan::{MAX_STEPS, Plan};
+use brittle_labs_spec::record::{Record, expected_best};
+use brittle_labs_spec::stopping::{UNWATCHED, Watch};
+use brittle_labs_spec::trail::MAX_KEPT;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn values(pairs: &[(&str, f64)]) -> Values {
+    pairs.iter().map(|&(key, value)| (key.into(), value)).collect()
+}
+
+/// With a test accuracy for each seed.
+fn frame(step: u32, accuracies: &[f64]) -> Frame {
+    let reading = |&own| Reading {
+        values: values(&[("test_accuracy", own), ("train_accuracy", 1.0)]),
+        ..Reading::default()
+    };
+    Frame { step, trials: vec![accuracies.iter().map(|own| Outcome::Measured(vec![reading(own)])).collect()] }
+}
+
+/// The step at which each rule stops, and the one that it keeps.
+fn stops(training: impl Fn(f64) -> f64, validation: impl Fn(f64) -> f64) -> [Option<[u32; 2]>; 4] {
+    let mut watch = Watch::default();
+    for step in 1..=60 {
+        watch.observe(
+            step,
+            &values(&[("train_loss", training(step.into())), ("validation_loss", validation(step.into()))]),
+        );
+    }
+    watch.stops.map(|stop| stop.map(|own| [own.step, own.kept]))
+}
+
+#[test]
+fn each_rule_stops_where_its_definition_says() {
+    // Lowest at 12, and then 2% higher at each step. The strips end at 5, 10, 15 and so on.
+    let valley = |step: f64| 1.0 + 0.02 * (step - 12.0).abs();
+    assert_eq!(stops(|_| 1.0, valley), [15, 15, 25, 22].map(|step| Some([step, 12])));
+    // A fall of 1% a step is a progress of 20.4 thousandths, which the rise passes at 23.
+    assert_eq!(stops(|step| 0.99_f64.powf(step), valley)[1], Some([25, 12]));
+    assert_eq!(stops(|_| 1.0, |step| 1.0 / step), [None; 4]);
+}
+
+#[test]
+fn the_rules_go_by_the_validation_set_and_report_an_accuracy_that_they_did_not_watch() {
+    let mut watch = Watch::default();
+    for (step, validation, test, unwatched) in [(1, 1.0, 2.0, 0.4), (2, 2.0, 1.0, 0.8)] {
+        let losses = [("train_loss", 1.0), ("validation_loss", validation), ("test_loss", test)];
+        watch.observe(
+            step,
+            &values(&[&losses[..], &[("test_accuracy", 0.9), (UNWATCHED, unwatched)]].concat()),
+        );
+    }
+    let stop = watch.stops[0].unwrap();
+    assert_eq!((stop.step, stop.kept, stop.test_accuracy), (2, 1, Some(0.4)));
+}
+
+#[test]
+fn seeds_become_a_mean_a_band_and_a_tally() {
+    let mut record = Record::new(Plan { seeds: 3, ..Plan::open("grokking").unwrap() });
+    record.add(frame(1, &[0.0; 3]));
+    record.add(frame(100, &[0.2, 1.0, 0.6]));
+    let knot = figures::charts(&record, 0)[0].curves[0].knots[1];
+    assert!((knot.at[1] - 0.6).abs() < 1e-12 && knot.band == [0.2, 1.0]);
+    assert_eq!(figures::results(&record, 0).unwrap().rows[0][1], "60% (20% to 100%)");
+    assert_eq!(figures::best_of(&record, 0).unwrap().rows[0][1..], ["60.0%", "86.7%", "100.0%"]);
+    assert_eq!(record.tally(0), "The effect shows in 1 of 3 seeds.");
+}
+
+#[test]
+fn a_run_without_the_effect_says_so() {
+    let mut record = Record::new(Plan { steps: 2, ..Plan::open("grokking").unwrap() });
+    record.add(frame(1, &[0.1]));
+    assert_eq!(record.tally(0), "The effect has not shown so far.");
+    record.add(frame(2, &[0.1]));
+    assert_eq!(record.tally(0), "The effect did not show in this run.");
+}
+
+#[test]
+fn the_longest_run_keeps_a_bounded_and_even_trail() {
+    let mut record = Record::new(Plan { steps: MAX_STEPS, ..Plan::open("grokking").unwrap() });
+    while let Some(step) = record.next_step() {
+        record.add(frame(step, &[0.5]));
+        assert!(record.trails[0][0].kept.len() <= MAX_KEPT);
+    }
+    let steps = Vec::from_iter(record.trails[0][0].kept.iter().map(|(step, _)| *step));
+    assert_eq!((&steps[..3], steps.last()), (&[0, 1, 2][..], Some(&MAX_STEPS)));
+    assert!(steps.windows(2).all(|pair| pair[1] - pair[0] < MAX_STEPS / 20), "{steps:?}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_expected_best_is_the_mean_best_of_all_subsets(scores in prop::collection::vec(0.0..1.0, 1..=8)) {
+        for (place, found) in expected_best(scores.clone()).into_iter().enumerate() {
+            let subsets = (0..1_u32 << scores.len()).filter(|set| set.count_ones() as usize == place + 1);
+            let best = |set: u32| (0..scores.len()).filter(|at| set >> at & 1 == 1).map(|at| scores[at]).fold(0.0, f64::max);
+            let all: Vec<_> = subsets.map(best).collect();
+            prop_assert!((found - all.iter().sum::<f64>() / all.len() as f64).abs() < 1e-12);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a lab says of given measurements.
+
+use brittle_labs_spec::figures;
+use brittle_labs_spec::frame::{Frame, Outcome, Reading};
+use brittle_labs_spec::lab::Verdict;
+use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::record::Record;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// `line` is a lab's id and its settings. Each key has a value for each arm, as the trainer would measure it.
+fn record(line: &str, measured: &[(&str, &[f32])]) -> Record {
+    let mut words = line.split(' ');
+    let mut plan = Plan::open(words.next().unwrap()).unwrap();
+    words.for_each(|setting| plan.set(0, setting).unwrap());
+    let reading = |arm: usize| Reading {
+        values: measured.iter().map(|(key, values)| ((*key).into(), values[arm].into())).collect(),
+        ..Reading::default()
+    };
+    let (arms, mut record) = (plan.lab().arms.len(), Record::new(plan));
+    record.add(Frame { step: 1, trials: vec![vec![Outcome::Measured((0..arms).map(reading).collect())]] });
+    record
+}
+
+fn verdict(line: &str, train: &[f32], test: &[f32]) -> Verdict {
+    record(line, &[("train_accuracy", train), ("test_accuracy", test)]).verdict(0, 0)
+}
+
+fn percentages(statement: &str) -> Vec<f64> {
+    let numbers = statement.split(' ').filter_map(|word| word.split_once('%'));
+    numbers.map(|(number, _)| number.parse().unwrap()).collect()
+}
+
+#[test]
+fn a_near_miss_is_not_rounded_up_to_the_claim_and_an_exact_hit_counts() {
+    let missed = record("length", &[("train_accuracy", &[43.0 / 48.0]), ("test_accuracy", &[0.0])]);
+    let Verdict { shown, statement } = missed.verdict(0, 0);
+    assert!(!shown && statement.starts_with("It is wholly right on 89.6% of"), "{statement}");
+    assert_eq!(figures::results(&missed, 0).unwrap().rows[0][1..], ["0%", "89.6%"]);
+    assert!(verdict("length", &[0.9], &[0.0]).shown);
+    assert!(verdict("grokking", &[0.946], &[0.1]).statement.starts_with("Training accuracy is 94.6%"));
+    assert!(verdict("linear-grokking", &[0.95], &[0.1]).statement.contains("reached 95% at step 1"));
+}
+
+#[test]
+fn the_length_lab_names_untrained_positions_only_where_there_are_some() {
+    let blames = |line: &str| verdict(line, &[1.0], &[0.0]).statement.contains("never trained");
+    assert!(blames("length") && !blames("length positions=distance") && !blames("length positions=random"));
+}
+
+#[test]
+fn a_large_batch_that_is_behind_in_training_is_said_to_underfit() {
+    let test = [0.74, 0.55, 0.7, 0.7, 0.73];
+    let behind = verdict("large-batch", &[0.996, 0.7, 1.0, 1.0, 1.0], &test).statement;
+    assert!(behind.contains("99.6% in training and 74% on the test, and large ones 70% and 55%"), "{behind}");
+    assert!(
+        behind.contains("is underfitting")
+            && !verdict("large-batch", &[1.0; 5], &test).statement.contains("underfit")
+    );
+}
+
+#[test]
+fn filtering_gets_credit_only_for_a_clear_gain() {
+    let said = |p: f32| {
+        let measured = [("test_accuracy", &[0.8, 0.82, 0.95, 0.85][..]), ("filter_p", &[p; 4])];
+        record("weak-to-strong", &measured).verdict(0, 0)
+    };
+    let Verdict { shown, statement } = said(0.2);
+    assert!(
+        !shown && statement.contains("does not pass its teacher. Filtering has no clear effect."),
+        "{statement}"
+    );
+    assert!(said(0.01).statement.contains("Filtering helps."));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_printed_figures_give_the_verdict(off in prop::array::uniform4(-0.006..0.006_f32)) {
+        let near = |levels: [f32; 4]| [0, 1, 2, 3].map(|at| levels[at] + off[at]);
+        // In ten-thousandths of a point, so that differences are exact.
+        let points = |difference: f64| (difference * 1e4).round();
+
+        let [fresh, warm, shrunk, fit] = near([0.9, 0.87, 0.885, 0.992]);
+        let warm_start = verdict("warm-start", &[fit; 3], &[fresh, warm, shrunk]);
+        let [fresh, warm, shrunk, fit, _] = percentages(&warm_start.statement)[..] else { panic!("{warm_start:?}") };
+        let holds = fit >= 99.0 && points(fresh - warm) >= 3e4 && 2.0 * points(shrunk - warm) >= points(fresh - warm);
+        prop_assert_eq!(warm_start.shown, holds, "{}", warm_start.statement);
+
+        let [test, slabs, line, _] = near([0.99, 0.95, 0.6, 0.0]);
+        let measured = [("test_accuracy", &[test][..]), ("slabs_shuffled", &[slabs]), ("line_shuffled", &[line])];
+        let simplicity = record("simplicity-bias", &measured).verdict(0, 0);
+        let [test, slabs, line, _] = percentages(&simplicity.statement)[..] else { panic!("{simplicity:?}") };
+        prop_assert_eq!(simplicity.shown, test >= 99.0 && slabs > 95.0 && line < 60.0, "{}", simplicity.statement);
+    }
+}

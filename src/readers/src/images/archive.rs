@@ -1,0 +1,81 @@
+//! Lists a zip archive from its directory, and unpacks nothing.
+
+use std::io::Read;
+
+use brittle_image::album::Encoding;
+use brittle_pixels::MAX_BYTES;
+use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
+
+use super::entry::{Entry, ZIP_HEADER, Zipped};
+use super::shelf::Stream;
+use super::{AlbumError, MAX_ARCHIVE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, paths};
+
+/// Images hardly shrink, so a large archive that unpacks to this many times its size is a bomb.
+const MAX_RATIO: u64 = 100;
+/// The records at the end of an archive, with the longest comment.
+const TAIL_BYTES: u64 = 66_000;
+
+/// Its files, as if it were a folder of the same name.
+pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumError> {
+    let &Entry { shelf, file, size, .. } = archive;
+    if size > MAX_ARCHIVE_BYTES {
+        return Err(AlbumError::ArchiveTooLarge(archive.quoted()));
+    }
+    check_count(archive)?;
+    let damaged = || archive.refuse("it is damaged, cut short or no zip archive");
+    let failed = |error| match error {
+        ZipError::UnsupportedArchive(_) => archive.refuse("it is split into parts, or of a rare kind"),
+        _ => damaged(),
+    };
+    let zip = ZipArchive::new(Stream::new(shelf, file, 0..size)).map_err(failed)?;
+    let folder = &archive.path[..archive.path.len() - ".zip".len()];
+    let (mut entries, mut spans) = (Vec::new(), Vec::new());
+    for index in 0..zip.len() {
+        let part = zip.by_index_data(index).map_err(failed)?;
+        // macOS writes UTF-8 without saying so.
+        let name =
+            str::from_utf8(part.name_raw()).map(Into::into).or_else(|_| part.name()).map_err(failed)?;
+        let path = paths::tidy(&format!("{folder}/{name}"));
+        if part.is_dir() || part.is_symlink() || paths::is_clutter(&path) {
+            continue;
+        }
+        let encoding = match part.compression() {
+            _ if part.encrypted() => Err("it is encrypted; unpack the archive first"),
+            CompressionMethod::STORE => Ok(Encoding::File),
+            CompressionMethod::DEFLATE => Ok(Encoding::Deflated),
+            _ => Err("it is compressed with a method other than Deflate; unpack the archive first"),
+        };
+        let (header, length) = (part.header_start(), part.compressed_size());
+        spans.push((header, header.saturating_add(ZIP_HEADER).saturating_add(length)));
+        let zipped = Some(Zipped { header, length, checksum: part.crc32(), encoding });
+        entries.push(Entry { shelf, file, path, size: part.size(), zipped });
+    }
+    spans.sort_unstable();
+    // What is larger than an image may be is skipped, or has a limit of its own.
+    let unpacked: u64 = entries.iter().map(|entry| entry.size).filter(|&size| size <= MAX_BYTES).sum();
+    if spans.iter().any(|&(_, end)| end > size) {
+        Err(damaged())
+    } else if spans.windows(2).any(|pair| pair[0].1 > pair[1].0)
+        || unpacked > MAX_UNPACKED_BYTES.max(MAX_RATIO * size)
+    {
+        Err(AlbumError::Bomb(archive.quoted()))
+    } else if unpacked > MAX_ARCHIVE_BYTES {
+        Err(AlbumError::ArchiveTooLarge(archive.quoted()))
+    } else {
+        Ok(entries)
+    }
+}
+
+/// The zip crate makes room for all the entries that an archive declares. Only Zip64 can declare too many.
+fn check_count(archive: &Entry) -> Result<(), AlbumError> {
+    let mut tail = Vec::new();
+    let mut stream =
+        Stream::new(archive.shelf, archive.file, archive.size.saturating_sub(TAIL_BYTES)..archive.size);
+    stream.read_to_end(&mut tail).map_err(|error| archive.failed(error))?;
+    // The record has a signature, its own length, and at 32 the count.
+    let records =
+        tail.windows(40).filter(|record| record.starts_with(b"PK\x06\x06") && record[8..12] == [0; 4]);
+    let mut counts = records.filter_map(|record| record.last_chunk().copied().map(u64::from_le_bytes));
+    if counts.any(|count| count > MAX_FILES as u64) { Err(AlbumError::TooManyFiles) } else { Ok(()) }
+}

@@ -1,0 +1,143 @@
+//! A file, whether it lies in a folder or in a zip archive.
+
+use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
+
+use brittle_core::format::{megabytes, quote};
+use brittle_image::album::{Encoding, Stored};
+use brittle_pixels::{DecodeError, MAX_BYTES};
+use flate2::read::DeflateDecoder;
+
+use super::shelf::Stream;
+use super::{AlbumError, Shelf, paths};
+use crate::ReadError;
+
+/// The fixed part of the header before an entry's data, which ends with the lengths of the other two.
+pub(super) const ZIP_HEADER: u64 = 30;
+
+pub(super) struct Entry<'a> {
+    pub shelf: &'a dyn Shelf,
+    pub file: usize,
+    pub path: String,
+    /// Once unpacked.
+    pub size: u64,
+    pub zipped: Option<Zipped>,
+}
+
+/// What an archive's directory says of an entry.
+#[derive(Clone, Copy)]
+pub(super) struct Zipped {
+    pub header: u64,
+    pub length: u64,
+    pub checksum: u32,
+    /// Or why it cannot be unpacked.
+    pub encoding: Result<Encoding, &'static str>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn whole(shelf: &'a dyn Shelf, file: usize) -> Self {
+        Self { shelf, file, path: paths::tidy(&shelf.paths()[file]), size: shelf.size(file), zipped: None }
+    }
+
+    /// Where its bytes are in the shelf's file, and how they are stored.
+    pub fn stretch(&self) -> io::Result<(Range<u64>, Encoding)> {
+        let Some(Zipped { header, length, encoding, .. }) = self.zipped else {
+            return Ok((0..self.size, Encoding::File));
+        };
+        let encoding = encoding.map_err(io::Error::other)?;
+        if let [b'P', b'K', 3, 4, .., a, b, c, d] =
+            self.shelf.read(self.file, header..header + ZIP_HEADER)?[..]
+        {
+            let start = header
+                + ZIP_HEADER
+                + u64::from(u16::from_le_bytes([a, b]))
+                + u64::from(u16::from_le_bytes([c, d]));
+            if start + length <= self.shelf.size(self.file) {
+                return Ok((start..start + length, encoding));
+            }
+        }
+        Err(ErrorKind::InvalidData.into())
+    }
+
+    /// Its bytes, unpacked, and never more than it declares.
+    pub fn open(&self) -> io::Result<Box<dyn Read + 'a>> {
+        let (range, encoding) = self.stretch()?;
+        let stream = Stream::new(self.shelf, self.file, range);
+        Ok(match encoding {
+            Encoding::Deflated => Box::new(DeflateDecoder::new(stream).take(self.size)),
+            _ => Box::new(stream),
+        })
+    }
+
+    /// All of it, if it is no larger than `limit`.
+    pub fn bytes(&self, limit: u64) -> Result<Vec<u8>, AlbumError> {
+        if self.size > limit {
+            return Err(self.refuse(format!("it is larger than the limit of {}", megabytes(limit))));
+        }
+        let mut bytes = Vec::new();
+        self.open()
+            .and_then(|mut stream| stream.read_to_end(&mut bytes))
+            .map_err(|error| self.failed(error))?;
+        match self.zipped {
+            Some(zipped) if zipped.checksum != crc32fast::hash(&bytes) => {
+                Err(self.failed(ErrorKind::InvalidData.into()))
+            }
+            _ => Ok(bytes),
+        }
+    }
+
+    /// It as one image, or why it is skipped.
+    pub fn image(&self) -> Result<Stored, String> {
+        if paths::is_foreign(&self.path) {
+            let format = paths::extension(&self.path).to_uppercase();
+            return Err(format!("{format} files cannot be read; save it as JPEG or PNG"));
+        }
+        check_image_size(self.size)?;
+        let (Range { start, end }, encoding) = self.stretch().map_err(cause)?;
+        check_image_size(end - start)?;
+        let checksum = match self.zipped {
+            Some(zipped) => zipped.checksum,
+            None => crc32fast::hash(&self.shelf.read(self.file, start..end).map_err(cause)?),
+        };
+        Ok(Stored { file: self.file, start, length: end - start, checksum, encoding })
+    }
+
+    pub fn name(&self) -> &str {
+        paths::file_name(&self.path)
+    }
+
+    pub fn quoted(&self) -> String {
+        quote(&self.path)
+    }
+
+    pub fn refuse(&self, cause: impl Into<String>) -> AlbumError {
+        AlbumError::Unreadable { name: self.quoted(), cause: cause.into() }
+    }
+
+    pub fn failed(&self, error: io::Error) -> AlbumError {
+        self.refuse(cause(error))
+    }
+
+    pub fn error(&self, error: ReadError) -> AlbumError {
+        AlbumError::File { name: self.quoted(), error }
+    }
+}
+
+pub(super) fn check_image_size(size: u64) -> Result<(), String> {
+    match size {
+        0 => Err("it is empty".into()),
+        1..=MAX_BYTES => Ok(()),
+        _ => Err(DecodeError::TooLarge.to_string()),
+    }
+}
+
+/// What follows “because”.
+fn cause(error: io::Error) -> String {
+    match error.kind() {
+        ErrorKind::UnexpectedEof | ErrorKind::InvalidData | ErrorKind::InvalidInput => {
+            "it is damaged or cut short".into()
+        }
+        ErrorKind::Other => error.to_string(),
+        _ => format!("reading it failed: {error}"),
+    }
+}

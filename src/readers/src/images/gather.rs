@@ -1,0 +1,194 @@
+//! Collects what the readers find into an album, within the limits.
+
+use std::collections::{HashMap, HashSet};
+
+use brittle_core::data::mapping::{MAX_NAME_CHARS, Mapping};
+use brittle_core::format::quote;
+use brittle_core::item::Tags;
+use brittle_image::album::{Album, Content, Encoding, MAX_PHOTOS, Photo, Skipped, Stored};
+use brittle_image::split::{self, Split};
+
+use super::entry::Entry;
+use super::{AlbumError, MAX_CLASSES, MAX_UNPACKED_BYTES, paths};
+
+/// What a reader knows of an image, apart from its bytes.
+#[derive(Default)]
+pub(super) struct Found {
+    pub id: String,
+    pub label: Option<String>,
+    pub rival: Option<String>,
+    pub tags: Tags,
+}
+
+pub(super) struct Gather<'a> {
+    pub mapping: &'a Mapping,
+    /// Whether a table's labels are spelled as in links of versions 1 and 2, only to compare the hashes.
+    pub is_for_old_pin: bool,
+    /// The classes that the data names, in its order, whether or not they have images.
+    declared: Vec<String>,
+    found: Vec<(Found, Stored)>,
+    skipped: Vec<Skipped>,
+    unpacked: Vec<u8>,
+    unpacked_file: usize,
+}
+
+impl<'a> Gather<'a> {
+    pub fn new(files: usize, mapping: &'a Mapping) -> Self {
+        Self {
+            mapping,
+            is_for_old_pin: false,
+            declared: Vec::new(),
+            found: Vec::new(),
+            skipped: Vec::new(),
+            unpacked: Vec::new(),
+            unpacked_file: files,
+        }
+    }
+
+    pub fn ignores_labels(&self) -> bool {
+        self.mapping.answer.as_deref() == Some(Mapping::NONE)
+    }
+
+    pub fn declare(&mut self, classes: &[String]) {
+        let mut known = HashSet::<String>::from_iter(self.declared.iter().cloned());
+        self.declared.extend(classes.iter().filter(|&class| known.insert(class.clone())).cloned());
+    }
+
+    /// Refuses `count` more images before any is read, if they are too many.
+    pub fn expect(&self, count: u64) -> Result<(), AlbumError> {
+        if self.found.len() as u64 + count > MAX_PHOTOS as u64 {
+            Err(AlbumError::TooManyPhotos)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The same for bytes to unpack.
+    pub fn expect_bytes(&self, count: u64) -> Result<(), AlbumError> {
+        if self.unpacked.len() as u64 + count > MAX_UNPACKED_BYTES {
+            Err(AlbumError::UnpacksTooLarge)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds an image, or the reason to skip it.
+    pub fn add(&mut self, found: Found, stored: Result<Stored, String>) {
+        match stored {
+            Ok(stored) => self.found.push((found, stored)),
+            Err(reason) => self.skip(&found.id, reason),
+        }
+    }
+
+    pub fn skip(&mut self, item: &str, reason: impl Into<String>) {
+        self.skipped.push(Skipped { item: item.into(), reason: reason.into() });
+    }
+
+    /// Points to an image's bytes at `place`, a file and an offset. Without one, it keeps them.
+    pub fn store(
+        &mut self,
+        bytes: &[u8],
+        place: Option<(usize, u64)>,
+        encoding: Encoding,
+    ) -> Result<Stored, AlbumError> {
+        let (file, start) = place.unwrap_or((self.unpacked_file, self.unpacked.len() as u64));
+        if place.is_none() {
+            self.expect_bytes(bytes.len() as u64)?;
+            self.unpacked.extend_from_slice(bytes);
+        }
+        Ok(Stored { file, start, length: bytes.len() as u64, checksum: crc32fast::hash(bytes), encoding })
+    }
+
+    pub fn finish(self) -> Result<(Album, Vec<u8>), AlbumError> {
+        let has_labels = !self.ignores_labels() && self.found.iter().any(|(found, _)| found.label.is_some());
+        let mut classes = if has_labels { self.classes()? } else { Vec::new() };
+        let indices = HashMap::<_, _>::from_iter(classes.iter().zip(0..));
+        let index = |label: Option<String>| indices.get(&label?).copied();
+        let (mut photos, mut skipped) = (Vec::new(), self.skipped);
+        for (Found { id, label, rival, tags }, stored) in self.found {
+            match index(label) {
+                None if has_labels => {
+                    skipped.push(Skipped { item: id, reason: "it has no label, while others do".into() })
+                }
+                label => photos.push(Photo {
+                    id,
+                    label,
+                    rival: index(rival),
+                    tags,
+                    content: Content::Stored(stored),
+                }),
+            }
+        }
+        if photos.is_empty() {
+            let example = |Skipped { item, reason }| AlbumError::AllSkipped { item: quote(&item), reason };
+            return Err(skipped.into_iter().next().map_or(AlbumError::Empty, example));
+        }
+        if has_labels && !self.mapping.classes.is_empty() {
+            classes = rename(&classes, &self.mapping.classes, &mut photos)?;
+        }
+        Ok((Album { classes, photos, skipped }, self.unpacked))
+    }
+
+    fn classes(&self) -> Result<Vec<String>, AlbumError> {
+        let mut seen = HashSet::<_>::from_iter(&self.declared);
+        let labels = self.found.iter().flat_map(|(found, _)| found.label.iter().chain(&found.rival));
+        let mut others = Vec::from_iter(labels.filter(|&label| seen.insert(label)).cloned());
+        others.sort_by_cached_key(|label| paths::order(label));
+        let classes = [&self.declared[..], &others].concat();
+        match classes.iter().find(|class| class.chars().count() > MAX_NAME_CHARS) {
+            _ if classes.len() > MAX_CLASSES => Err(AlbumError::TooManyClasses),
+            Some(class) => Err(AlbumError::Layout(format!(
+                "The label {} is longer than the limit of {MAX_NAME_CHARS} characters. Map another column, or ignore the labels.",
+                quote(class)
+            ))),
+            None => Ok(classes),
+        }
+    }
+}
+
+impl Found {
+    /// Where a set has several files of images, the id and the tags say which `part` this is in.
+    pub fn within(mut self, part: Option<&str>) -> Self {
+        if let Some(part) = part {
+            self.id = format!("{part}/{}", self.id);
+            self.tags.insert("file".into(), part.into());
+            // MNIST's test images are in `t10k-…`, and CIFAR's training images in `data_batch_…`.
+            let name = match Split::within(&part.replace("t10k", "test").replace("data_batch", "train")) {
+                Some(Split::Train) => "train",
+                Some(Split::Validation) => "val",
+                Some(Split::Test) => "test",
+                None => return self,
+            };
+            self.tags.entry(split::TAG.into()).or_insert_with(|| name.into());
+        }
+        self
+    }
+}
+
+/// Each file with the name that tells it from the others, if there are any.
+pub(super) fn parts<'a, 'b>(files: &[&'a Entry<'b>]) -> Vec<(&'a Entry<'b>, Option<&'a str>)> {
+    let shared = paths::shared_folders(files.iter().map(|file| file.path.as_str()));
+    let name = |file: &'a Entry| (files.len() > 1).then(|| file.path[shared..].trim_end_matches(".gz"));
+    files.iter().map(|&file| (file, name(file))).collect()
+}
+
+/// Gives the classes the user's names: as they are, by their numbers, or else in their order.
+fn rename(classes: &[String], names: &[String], photos: &mut [Photo]) -> Result<Vec<String>, AlbumError> {
+    let all = |find: &dyn Fn(&String) -> Option<usize>| classes.iter().map(find).collect::<Option<Vec<_>>>();
+    let place = |class: &String| names.iter().position(|name| name.eq_ignore_ascii_case(class));
+    // By order, “dog, kitten” would make dogs of the cats.
+    let is_in_order = classes.iter().enumerate().all(|(own, class)| place(class).is_none_or(|at| at == own));
+    let new = all(&place)
+        .or_else(|| all(&|class| class.parse().ok().filter(|&index| index < names.len())))
+        .or_else(|| (classes.len() == names.len() && is_in_order).then(|| (0..names.len()).collect()))
+        .ok_or_else(|| {
+            let (given, found, labels) = (names.len(), classes.len(), quote(&classes.join(", ")));
+            AlbumError::Layout(format!(
+                "The mapping names {given} classes, but the data has {found}: {labels}. Give a name for each, in the order shown."
+            ))
+        })?;
+    for class in photos.iter_mut().flat_map(|photo| photo.label.iter_mut().chain(&mut photo.rival)) {
+        *class = new[*class];
+    }
+    Ok(names.to_vec())
+}

@@ -1,0 +1,117 @@
+//! Experiments, their links, and what makes one invalid.
+
+use brittle_core::data::Source;
+use brittle_core::model::ModelRef;
+use brittle_image::spec::Condition;
+use brittle_pixels::perturb::REGISTRY;
+use proptest::prelude::*;
+use proptest::sample::{Index, select, subsequence};
+
+use crate::*;
+
+#[test]
+fn a_link_has_room_for_every_level_of_every_perturbation() {
+    let each =
+        REGISTRY.iter().flat_map(|known| known.levels.iter().map(|level| Spec::new(known, Some(level))));
+    let experiment = Experiment { perturbations: each.collect(), ..experiment("") };
+    assert_eq!(Experiment::from_link(&experiment.link(SITE)).unwrap(), experiment);
+    for condition in experiment.conditions().unwrap() {
+        assert_eq!(Condition::find(&condition.id()).unwrap().title(), condition.title());
+    }
+}
+
+#[test]
+fn a_link_leads_to_the_page_for_images() {
+    let page = |site: &str| experiment("").link(site).split_once("#i1.").unwrap().0.to_owned();
+    for end in ["", "/", "/index.html", "/images.html", "/#v1.old", "/images.html#i1.old"] {
+        assert_eq!(page(&format!("https://example.org/brittle{end}")), format!("{SITE}images.html"));
+    }
+    assert_eq!(page("https://example.org/images"), "https://example.org/images");
+    assert_eq!(page("https://example.org"), "https://example.org/images.html");
+    assert_eq!(page(&format!("{SITE}?a=b/c")), format!("{SITE}images.html?a=b/c"));
+}
+
+#[test]
+fn links_to_text_and_to_images_are_told_apart() {
+    let own = Experiment::default().link(SITE);
+    let text = brittle_core::link::encode(SITE, &Default::default());
+    assert!(Experiment::is_link(&own) && Experiment::is_link(&own[..own.len() - 9]));
+    assert!(!Experiment::is_link(&text) && !Experiment::is_link(SITE));
+    assert_fails(Experiment::from_link(&text), "should start with “i”");
+    assert_fails(Experiment::from_link(&own[..own.len() - 9]), "cut short");
+    assert_fails(Experiment::from_link(&own.replace("#i1.", "#i99.")), "newer version");
+}
+
+#[test]
+fn perturbations_are_read_from_text() {
+    let count = |text| experiment(text).conditions().unwrap().len();
+    let texts = ["fog", "fog:severity=2", "fog:severity=sweep", "imagenet-c", "imagenet-c:severity=3"];
+    assert_eq!(texts.map(count), [5, 1, 5, 75, 15]);
+    assert_eq!(Experiment::default().conditions().unwrap().len(), 15);
+    assert_fails(Spec::parse("mist"), "no perturbation of images called “mist”");
+    for text in ["fog:severity=6", "fog:strength=1", "fog:3", "fog:severity=1,2"] {
+        assert_fails(Spec::parse(text), "must be one of: 1, 2, 3, 4, 5, sweep");
+    }
+    for has_scenes in [false, true] {
+        let all = Experiment { perturbations: Spec::all(has_scenes), ..experiment("") }.conditions().unwrap();
+        assert_eq!(all.iter().any(|own| own.perturbation.id == "uncommon"), has_scenes);
+    }
+}
+
+#[test]
+fn an_invalid_experiment_is_refused() {
+    let refused = |edit: fn(&mut Experiment), expected| {
+        let mut own = experiment("fog");
+        edit(&mut own);
+        assert_fails(own.conditions(), expected);
+        assert_fails(Experiment::from_link(&own.fragment()), expected);
+    };
+    refused(|own| own.limit = Some(0), "at least 1");
+    refused(|own| own.perturbations.extend(Spec::parse("fog:severity=2").unwrap()), "fog/2 is given twice");
+    refused(|own| own.perturbations[0].version = 99, "no version 99 of fog");
+    refused(|own| own.perturbations[0].id = "mist".into(), "“mist”");
+    refused(|own| own.perturbations[0].params.clear(), "one setting");
+    refused(|own| own.others.push(own.model.clone()), "each of them once");
+    refused(
+        |own| own.others.extend((0..6).map(|n| ModelRef { id: n.to_string(), ..own.model.clone() })),
+        "up to 6",
+    );
+    refused(|own| own.data.name = "a\u{1b}b".into(), "control characters");
+    refused(|own| own.model.id = "m".repeat(301), "too long");
+    refused(|own| own.data.source = Source::Hub, "no file on the Hub");
+    refused(|own| own.data.mapping.classes = strings(&["cat"]), "at least two classes");
+
+    let json = serde_json::to_string(&experiment("fog")).unwrap();
+    let edited = |to| Experiment::from_json(json.replace("\"images\":1", to).as_bytes());
+    assert_fails(edited("\"images\":0"), "no format 0");
+    assert_fails(edited("\"images\":99,\"new\":1"), "newer version");
+    assert_fails(edited("\"images\":1,\"new\":1"), "unknown field");
+}
+
+#[test]
+fn the_catalogues_sets_are_files_on_the_hub() {
+    for set in &brittle_image::HUB_SETS {
+        let mut own = experiment("fog");
+        (own.data.source, own.data.name) = (Source::Hub, set.path.into());
+        assert_eq!(Experiment::from_link(&own.fragment()).unwrap().data_label(), set.label);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn any_experiment_survives_its_link(
+        chosen in subsequence(Vec::from_iter(0..REGISTRY.len()), 0..=REGISTRY.len()).prop_shuffle(),
+        levels in prop::collection::vec(any::<Option<Index>>(), REGISTRY.len()),
+        (among, ..) in select(&Among::ALL),
+        limit in prop::option::of(1..u32::MAX),
+        seed: u32,
+        name in "\\PC{1,40}",
+    ) {
+        let spec = |index: usize| Spec::new(REGISTRY[index], levels[index].map(|level| *level.get(REGISTRY[index].levels)));
+        let mut own = Experiment { perturbations: chosen.into_iter().map(spec).collect(), among, limit, seed, ..experiment("") };
+        (own.data.source, own.data.name) = (Source::File, name);
+        prop_assert_eq!(Experiment::from_link(&own.link(SITE)).unwrap(), own);
+    }
+}

@@ -1,0 +1,161 @@
+//! The tests of experiments on images, as one program. Results are made up, so no model is needed.
+
+mod classes;
+mod comparisons;
+mod corrections;
+mod exports;
+mod guards;
+mod links;
+mod plans;
+mod reports;
+mod splits;
+mod verdicts;
+
+use std::fmt::{Debug, Display};
+
+use brittle_core::figure::Table;
+use brittle_core::model::{ModelCard, image_catalog};
+use brittle_image::album::{Album, Content, Encoding, Photo, Stored};
+use brittle_image::experiment::{Among, Experiment};
+use brittle_image::plan::{Plan, PlanError, small_cnn};
+use brittle_image::result::{PhotoResult, Trial, trial_ids};
+use brittle_image::run::Run;
+use brittle_image::spec::Spec;
+use proptest::test_runner::{Config, RngSeed};
+
+const SITE: &str = "https://example.org/brittle/";
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn strings(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}
+
+/// The default experiment with these perturbations, which have spaces between them.
+fn experiment(perturbations: &str) -> Experiment {
+    static DEFAULT: std::sync::LazyLock<Experiment> = std::sync::LazyLock::new(Experiment::default);
+    let specs = perturbations.split_whitespace().flat_map(|text| Spec::parse(text).unwrap());
+    Experiment { perturbations: specs.collect(), ..DEFAULT.clone() }
+}
+
+/// A run on `count` cats among four classes. `answer` is given an image's index and a condition's id.
+fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize) -> Run {
+    let experiment = experiment(perturbations);
+    let ids = trial_ids(&experiment.conditions().unwrap());
+    let trial = |answer| Trial { answer, confidence: 0.75, target: 0.25, edit: None, rival: None };
+    let result = |image: usize| PhotoResult {
+        readings: Vec::new(),
+        repaired: Default::default(),
+        item: format!("{image}.png"),
+        gold: Some(0),
+        side: 224,
+        tags: [("site".into(), ["home", "park"][image % 2].into())].into(),
+        trials: ids.iter().map(|id| trial(answer(image, id))).collect(),
+        skipped: None,
+    };
+    let (answers, results) = (strings(&["cat", "dog", "fox", "owl"]), (0..count).map(result).collect());
+    Run {
+        experiment,
+        planned: count,
+        device: None,
+        answers,
+        unread: Vec::new(),
+        sample: None,
+        matches: Vec::new(),
+        guards: Vec::new(),
+        results,
+    }
+}
+
+/// A run in which the first `wrong(condition)` images are taken for dogs.
+fn failing(perturbations: &str, count: usize, wrong: impl Fn(&str) -> usize) -> Run {
+    run(perturbations, count, |image, id| (image < wrong(id)).into())
+}
+
+/// `count` images, whose classes take turns.
+fn album(classes: &[&str], count: usize) -> Album {
+    let content =
+        Content::Stored(Stored { file: 0, start: 0, length: 1, checksum: 0, encoding: Encoding::File });
+    let photo = |index: usize| Photo {
+        id: format!("{index}.png"),
+        label: index.checked_rem(classes.len()),
+        rival: None,
+        tags: Default::default(),
+        content,
+    };
+    Album { classes: strings(classes), photos: (0..count).map(photo).collect(), skipped: Vec::new() }
+}
+
+fn resnet() -> ModelCard {
+    image_catalog().swap_remove(0)
+}
+
+fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError> {
+    Plan::new(&Experiment { model: card.model.clone(), among, limit: None, ..experiment("fog") }, card, album)
+}
+
+/// The plan's run once `answer` has been given each image's right answer and each condition's id.
+fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize, &str) -> usize) -> Run {
+    let ids = trial_ids(&run.conditions());
+    let template = failing("", 1, |_| 0).results.remove(0);
+    for photo in photos {
+        let gold = judge.gold(photo.label).unwrap();
+        let trials =
+            ids.iter().map(|id| Trial { answer: answer(gold, id), ..template.trials[0].clone() }).collect();
+        run.results.push(PhotoResult {
+            item: photo.id,
+            gold: Some(gold),
+            tags: photo.tags,
+            trials,
+            ..template.clone()
+        });
+    }
+    run
+}
+
+fn warning_ids(run: &Run) -> Vec<String> {
+    run.summary(SITE).warnings.into_iter().map(|warning| warning.id).collect()
+}
+
+fn is_baseline(id: &str) -> bool {
+    id == brittle_core::result::BASELINE
+}
+
+fn unlabelled(mut run: Run) -> Run {
+    run.results.iter_mut().for_each(|result| result.gold = None);
+    run
+}
+
+fn of_model(id: &str, mut run: Run) -> Run {
+    run.experiment.model.id = id.into();
+    run
+}
+
+fn skip(result: &mut PhotoResult) {
+    (result.trials, result.skipped) = (Vec::new(), Some("it is damaged or cut short".into()));
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
+}
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T, impl Display>, expected: &str) {
+    let message = result.err().expect(expected).to_string();
+    assert!(message.contains(expected), "{message}\nlacks: {expected}");
+}
+
+#[track_caller]
+fn assert_finite(value: &impl Debug) {
+    let text = format!("{value:?}");
+    assert!(!text.split(|c: char| !c.is_alphabetic()).any(|word| ["NaN", "inf"].contains(&word)), "{text}");
+}
+
+#[track_caller]
+fn assert_sound(table: &Table) {
+    assert!(table.rows.iter().all(|row| row.len() == table.columns.len()), "{table:?}");
+    assert_finite(table);
+}

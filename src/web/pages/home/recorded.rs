@@ -1,0 +1,54 @@
+//! The text page's default experiment, as `brittle run --precision int8 --device cpu --json` printed it.
+
+use brittle_core::figure::{Figure, Series, Shape, Share};
+use brittle_ui::view::figure::{element, use_width};
+use brittle_ui::view::table::titled;
+use serde::Deserialize;
+use yew::prelude::*;
+
+#[derive(Deserialize)]
+struct Report {
+    link: String,
+    finding: String,
+    caption: String,
+    conditions: Vec<Condition>,
+}
+
+#[derive(Deserialize)]
+struct Condition {
+    label: String,
+    accuracy: f64,
+    accuracy_interval: [f64; 2],
+    chance: f64,
+}
+
+#[component]
+pub fn Recorded() -> Html {
+    let Report { link, finding, caption, conditions } =
+        serde_json::from_str(include_str!("recorded.json")).expect("a test reads it");
+    let share = |own: &Condition| Some(Share { value: own.accuracy, interval: Some(own.accuracy_interval) });
+    let figure = Figure {
+        id: "recorded".into(),
+        title: "Accuracy under each condition".into(),
+        note: format!("{caption} With 95% intervals."),
+        shape: Shape::Bars,
+        category_name: "Condition".into(),
+        value_name: "Accuracy".into(),
+        categories: conditions.iter().map(|own| own.label.clone()).collect(),
+        series: vec![Series { label: "Accuracy".into(), values: conditions.iter().map(share).collect() }],
+        reference: Some(("chance".into(), conditions[0].chance)),
+    };
+    let (node, width) = use_width();
+    html! {
+        <section class="panel exhibit" aria-label="Recorded run">
+            <p class="caption"><span class="badge">{ "Recorded" }</span>{ "A real language model, on quiz questions" }</p>
+            <h3 class="statement">{ finding }</h3>
+            <figure ref={node}>{ element(figure.draw(width)) }</figure>
+            <div class="actions">
+                <a class="button primary" href={format!("text.html#{}", link.rsplit('#').next().unwrap_or_default())}>{ "Run it on this device" }</a>
+                <span class="help">{ "You see the size of the download first." }</span>
+            </div>
+            <details><summary>{ "The numbers" }</summary>{ titled(&figure.table()) }</details>
+        </section>
+    }
+}

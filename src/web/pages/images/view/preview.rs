@@ -1,0 +1,72 @@
+//! What a change looks like, without a model.
+
+use std::rc::Rc;
+
+use brittle_core::format::capitalize;
+use brittle_image::album::Content;
+use brittle_image::message::{THUMBNAIL, data_url};
+use brittle_image::spec::{Condition, Spec};
+use brittle_pixels::Noise;
+use brittle_pixels::perturb::Apply;
+use yew::prelude::*;
+
+use crate::set::Set;
+
+/// The most levels in a strip.
+const LEVELS: usize = 5;
+
+#[derive(PartialEq, Properties)]
+pub struct PreviewProps {
+    pub set: Rc<Set>,
+    pub item: String,
+    /// A condition's id.
+    pub condition: Option<String>,
+    pub seed: u32,
+}
+
+#[component]
+pub fn Preview(PreviewProps { set, item, condition, seed }: &PreviewProps) -> Html {
+    let condition = condition.as_deref().and_then(Condition::find);
+    let url = set.photo(item).and_then(|photo| {
+        let Some(Condition { perturbation, level }) = condition else {
+            return Some(data_url(&*set.thumbnail(photo)?));
+        };
+        let noise = &mut Noise::new(*seed, item, perturbation.id);
+        Some(data_url(&match (perturbation.apply, photo.content) {
+            (Apply::Pixels(apply), _) => apply(&*set.thumbnail(photo)?, level, noise),
+            (Apply::Scene(apply), Content::Scene(scene)) => apply(&scene, level, noise).scene.draw(THUMBNAIL),
+            _ => return None,
+        }))
+    });
+    let alt = format!("{item}, {}", condition.map_or("unchanged".into(), Condition::title));
+    match url {
+        Some(src) => html! { <img class="picture" {src} {alt} /> },
+        None => html! { <span class="picture help">{ "Needs the model" }</span> },
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct StripProps {
+    pub set: Rc<Set>,
+    pub item: String,
+    pub spec: Spec,
+    pub seed: u32,
+}
+
+/// An image, unchanged and at some levels of a perturbation.
+#[component]
+pub fn Strip(StripProps { set, item, spec, seed }: &StripProps) -> Html {
+    let conditions = spec.conditions().unwrap_or_default();
+    let shown = conditions.iter().step_by(conditions.len().div_ceil(LEVELS).max(1)).copied().map(Some);
+    html! {
+        <div class="strip">
+            <h3>{ conditions.first().map_or("", |own| own.perturbation.label) }</h3>
+            for condition in [None].into_iter().chain(shown) {
+                <figure>
+                    <Preview set={set.clone()} item={item.clone()} condition={condition.map(Condition::id)} seed={*seed} />
+                    <figcaption class="help">{ condition.map_or("Unchanged".into(), |own| capitalize(&own.method())) }</figcaption>
+                </figure>
+            }
+        </div>
+    }
+}

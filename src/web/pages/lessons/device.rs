@@ -1,0 +1,158 @@
+//! The device check: what will run here, and how fast.
+
+use brittle_core::format::{count, duration, megabytes};
+use brittle_core::machine::Machine;
+use brittle_core::message::Event;
+use brittle_core::model::{ModelCard, Precision, catalog, image_catalog};
+use brittle_labs_spec::frame::Frame;
+use brittle_lessons::catalog::{Entry, REGISTRY};
+use brittle_ui::browser;
+use brittle_ui::view::table::table;
+use gloo::events::EventListener;
+use gloo::utils::window;
+use js_sys::Reflect;
+use wasm_bindgen::{JsCast, JsValue};
+use yew::prelude::*;
+
+use crate::trial::{REFERENCE_SECONDS, Trial};
+
+pub enum Msg {
+    Measure,
+    Engine(Event<Frame>),
+    /// The site has been stored for use without a network.
+    Stored,
+}
+
+pub struct Check {
+    trial: Trial,
+    _listener: Option<EventListener>,
+}
+
+fn property(object: &JsValue, name: &str) -> Option<JsValue> {
+    Reflect::get(object, &name.into()).ok().filter(JsValue::is_truthy)
+}
+
+fn service_worker() -> Option<JsValue> {
+    property(&window().navigator(), "serviceWorker")
+}
+
+impl Component for Check {
+    type Message = Msg;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let link = context.link().clone();
+        let listen = |own: JsValue| {
+            EventListener::new(own.unchecked_ref(), "controllerchange", move |_| {
+                link.send_message(Msg::Stored)
+            })
+        };
+        Self { trial: Trial::default(), _listener: service_worker().map(listen) }
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
+        let on_event = context.link().callback(Msg::Engine);
+        match message {
+            Msg::Measure if !self.trial.is_running() => {
+                self.trial = Trial::default();
+                self.trial.proceed(&on_event);
+            }
+            Msg::Engine(event) => self.trial.observe(event, &on_event),
+            Msg::Measure | Msg::Stored => {}
+        }
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let (machine, trial) = (browser::machine(), &self.trial);
+        let factor = trial.cpu.clone().and_then(Result::ok).map(|seconds| seconds / REFERENCE_SECONDS);
+        let status = match (&trial.cpu, trial.is_running()) {
+            (None, false) => "This loads the engine, and takes a few seconds. No model is downloaded.",
+            (None, true) => "Timing the CPU…",
+            (_, true) => "Trying WebGPU…",
+            (_, false) => "Measured.",
+        };
+        let lesson = |entry: &Entry| {
+            let size = u64::from(entry.megabytes) * 1_000_000;
+            // The reference machine has two workers for a model, and one for all else.
+            let alone = if size > 0 && machine.workers(size) == 1 { 2.0 } else { 1.0 };
+            let time = match (machine.refusal(size), factor) {
+                (Some(_), _) => "Too large".into(),
+                (_, Some(factor)) => format!("About {}", duration(f64::from(entry.seconds) * factor * alone)),
+                _ => "Not measured".into(),
+            };
+            (
+                html! { <a href={format!("#{}", entry.id)}>{ entry.lesson().title }</a> },
+                vec![if size > 0 { megabytes(size) } else { "None".into() }, time],
+            )
+        };
+        html! {
+            <>
+                <div class="prose">
+                    <p class="caption"><a href="#">{ "All lessons" }</a></p>
+                    <h2>{ "What will run on this device?" }</h2>
+                </div>
+                <section class="panel" aria-label="This device">
+                    <div class="toolbar">
+                        <button class="run primary" aria-disabled={trial.is_running().then_some("true")} onclick={context.link().callback(|_| Msg::Measure)}>{ "Measure" }</button>
+                        <p class="status" role="status">{ status }</p>
+                    </div>
+                    <dl class="facts">for (name, text) in facts(machine, trial) { <dt>{ name }</dt><dd>{ text }</dd> }</dl>
+                </section>
+                <section class="panel" aria-label="Lessons and models">
+                    { table("Lessons", &["Lesson", "Model to download", "Its run on the CPU"], REGISTRY.iter().map(lesson)) }
+                    <p class="help">{ "These are estimates: each lesson’s time on a reference machine, scaled by the timing here. A GPU or more than two cores can shorten those with a model." }</p>
+                    { table("Models", &["Model", "Exact weights", "Fits in memory"], catalog().into_iter().chain(image_catalog()).filter(|own| own.size() > 0).map(|own| model(&own, machine))) }
+                </section>
+            </>
+        }
+    }
+}
+
+fn model(card: &ModelCard, machine: Machine) -> (Html, Vec<String>) {
+    let fits = |precision| machine.refusal(card.size_loaded(precision)).is_none();
+    let verdict = match fits(Precision::Exact) {
+        true => "Yes",
+        false if !card.images && fits(Precision::Int8) => "With 8-bit weights",
+        false => "No",
+    };
+    (card.model.name().into(), vec![megabytes(card.size()), verdict.into()])
+}
+
+fn facts(machine: Machine, Trial { cpu, gpu, .. }: &Trial) -> [(&'static str, String); 4] {
+    let memory = machine.memory.map_or("The browser does not say how much.".into(), |own| {
+        format!("About {:.0} GB, as the browser rounds it.", own as f64 / f64::from(1 << 30))
+    });
+    let speed = match cpu {
+        None => String::new(),
+        Some(Ok(seconds)) => format!(
+            " A short training took {seconds:.2} s on one, against {REFERENCE_SECONDS:.2} s on the reference machine."
+        ),
+        Some(Err(why)) => format!(" The engine did not run. {why}"),
+    };
+    let webgpu = match gpu {
+        _ if !window().is_secure_context() => {
+            "Not offered over plain HTTP. Everything runs on the CPU.".into()
+        }
+        None => "Not tried yet.".into(),
+        Some(Ok(adapter)) => {
+            format!("It passed the engine’s test, on {adapter}. Only a hardware GPU is used unasked.")
+        }
+        Some(Err(why)) => format!("{why} Everything runs on the CPU."),
+    };
+    let offline = match service_worker().map(|own| property(&own, "controller")) {
+        Some(Some(_)) => {
+            "The site is stored, and opens without a network. So does each model, once it has run."
+        }
+        Some(None) => "The site is not stored yet. That takes a moment after you have pressed something.",
+        None => {
+            "Nothing can be stored here, as over plain HTTP or in some private windows. Models are downloaded on every visit."
+        }
+    };
+    [
+        ("Processor", format!("{}.{speed}", count(machine.cores, "core"))),
+        ("Memory", memory),
+        ("WebGPU", webgpu),
+        ("Offline", offline.into()),
+    ]
+}

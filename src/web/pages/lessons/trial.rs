@@ -1,0 +1,67 @@
+//! Tries the engine on this device: a timed lab on the CPU, and then WebGPU's known-answer test.
+
+use brittle_core::message::{Command, DeviceChoice, Event};
+use brittle_labs_spec::frame::{Advance, Frame};
+use brittle_labs_spec::plan::Plan;
+use brittle_ui::browser::now;
+use brittle_ui::engine::worker::Worker;
+use yew::Callback;
+
+const LAB: &str = "random-labels";
+/// The steps before the timing, and at its end.
+const STEPS: [u32; 2] = [20, 120];
+/// What those take on the reference machine of `docs/teaching.md`, where the lessons were timed too.
+pub const REFERENCE_SECONDS: f64 = 1.1;
+
+#[derive(Default)]
+pub struct Trial {
+    /// The seconds that the timed steps took, or why they did not run.
+    pub cpu: Option<Result<f64, String>>,
+    /// The adapter that passed, or why none did.
+    pub gpu: Option<Result<String, String>>,
+    worker: Option<Worker>,
+    started: Option<f64>,
+}
+
+impl Trial {
+    pub fn is_running(&self) -> bool {
+        self.worker.is_some()
+    }
+
+    /// Starts on the first device that has no result yet.
+    pub fn proceed(&mut self, on_event: &Callback<Event<Frame>>) {
+        self.worker = None;
+        if self.gpu.is_some() {
+            return;
+        }
+        match Worker::start(on_event.clone()) {
+            Ok(worker) => {
+                self.worker = Some(worker);
+                self.advance(if self.cpu.is_none() { STEPS[0] } else { 0 });
+            }
+            Err(why) => self.observe(Event::Failed(why), on_event),
+        }
+    }
+
+    fn advance(&mut self, to: u32) {
+        let device = if self.cpu.is_none() { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
+        let advance = Advance { id: 1, plan: Plan::open(LAB).expect("it is a lab"), device, to };
+        self.worker.as_mut().expect("it has started").send(Command::Start(advance.into()));
+    }
+
+    pub fn observe(&mut self, event: Event<Frame>, on_event: &Callback<Event<Frame>>) {
+        self.worker.iter_mut().for_each(|worker| worker.observe(&event));
+        match (event, self.cpu.is_some(), self.started) {
+            (Event::Scored(..), false, None) => {
+                self.started = Some(now());
+                return self.advance(STEPS[1]);
+            }
+            (Event::Scored(..), false, Some(started)) => self.cpu = Some(Ok(now() - started)),
+            (Event::Failed(why), false, _) => self.cpu = Some(Err(why)),
+            (Event::Device(device), true, _) => self.gpu = Some(Ok(device.description)),
+            (Event::Failed(why), true, _) => self.gpu = Some(Err(why)),
+            _ => return,
+        }
+        self.proceed(on_event);
+    }
+}
