@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use brittle_core::model::{HUB, catalog, image_catalog};
+use brittle_base::model::{HUB, catalog, image_catalog};
 use clap::{Args, Parser};
 use xtask::{bench, checks, pack, root, site};
 

@@ -1,7 +1,7 @@
 //! Strengths, sweeps, chains and the full stress test.
 
-use brittle_core::format::percent;
-use brittle_core::perturb::Spec;
+use brittle_base::format::percent;
+use brittle_text::perturb::Spec;
 
 use crate::page::{Page, edited_link};
 

@@ -133,7 +133,7 @@ async fn a_generated_task_has_its_own_charts_and_says_when_there_is_nothing_to_l
     assert_eq!(page.count("//*[contains(@class, 'verdict')]").await, 0);
 
     page.go(&edited_link("llama-stories", |experiment| {
-        let (pin, items) = brittle_core::data::Builtin::find("length").unwrap().pinned();
+        let (pin, items) = brittle_text::data::Builtin::find("length").unwrap().pinned();
         *experiment = experiment.clone().with_data(pin, &items);
         experiment.limit = Some(60);
     }))

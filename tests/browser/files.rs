@@ -1,6 +1,7 @@
 //! The user's own file.
 
-use brittle_core::link;
+use brittle_base::link;
+use brittle_text::TextExperiment;
 
 use crate::page::{ALERT, Page, edited_link, golden};
 
@@ -50,7 +51,7 @@ async fn a_number_being_typed_survives_a_message() {
 async fn markup_in_a_file_and_its_name_stays_text() {
     let markup = "<img src=x onerror=alert(1)>";
     // The tiny T5 has no token for “<”, so it would leave the question out.
-    let model = link::decode(&golden("llama-chat").link).unwrap().model;
+    let model = TextExperiment::from_link(&golden("llama-chat").link).unwrap().model;
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.model = model)).await;
     drop_file(&page, &format!("{markup}.csv"), &format!("{markup}?,{markup},no,A\n")).await;
     page.expect("//article", markup).await;

@@ -1,7 +1,8 @@
 //! A visitor's way through the page.
 
-use brittle_core::link;
+use brittle_base::link;
 use brittle_pixels::Picture;
+use brittle_text::TextExperiment;
 use serde_json::{Value, json};
 
 use crate::golden::fixture;
@@ -68,7 +69,10 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
 
     page.press("Copy link").await;
     let shared = page.find("//input[@aria-label='Link']").await.value().await.unwrap().unwrap();
-    assert_eq!(link::decode(&shared).unwrap(), link::decode(&golden.link).unwrap().versioned());
+    assert_eq!(
+        TextExperiment::from_link(&shared).unwrap(),
+        TextExperiment::from_link(&golden.link).unwrap().versioned()
+    );
     let downloads = page.requests(".bin");
     page.go(shared.strip_prefix(&page.address).unwrap()).await;
     page.expect("//p[@class='stored']", "flan-t5-small · 310 MB").await;

@@ -1,6 +1,7 @@
 //! The front door.
 
-use brittle_core::link;
+use brittle_base::link;
+use brittle_text::TextExperiment;
 use serde_json::Value;
 use thirtyfour::Key;
 
@@ -42,7 +43,7 @@ async fn the_recorded_run_is_labelled_and_is_the_one_that_the_text_page_opens_on
     let recorded: Value =
         serde_json::from_str(include_str!("../../src/web/pages/home/recorded.json")).unwrap();
     let page = Page::open("").await;
-    let opening = link::decode(&page.copied("").await).unwrap();
+    let opening = TextExperiment::from_link(&page.copied("").await).unwrap();
     page.go("./").await;
     page.expect("//section[.//*[.='Recorded']]/h3", recorded["finding"].as_str().unwrap()).await;
     page.click("//a[.='Run it on this device']").await;
@@ -67,5 +68,5 @@ async fn the_gallery_leads_to_every_part_and_a_link_to_the_site_reaches_its_page
     let link = golden("llama-chat").link;
     page.go(&format!("./{link}")).await;
     page.find("//button[.='Run']").await;
-    assert_eq!(page.experiment().await, link::decode(&link).unwrap());
+    assert_eq!(page.experiment().await, TextExperiment::from_link(&link).unwrap());
 }

@@ -1,6 +1,7 @@
 //! Runs are saved as they go, and outlive the page.
 
-use brittle_core::link;
+use brittle_base::link;
+use brittle_text::TextExperiment;
 use serde_json::{Value, json};
 
 use crate::golden::{fixture, json_lines};
@@ -172,7 +173,7 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stopped_run_from_before_a_correction_is_shown_and_never_continued() {
     let old = golden("llama-stories").link;
-    let (page, experiment) = (Page::open(&old).await, link::decode(&old).unwrap());
+    let (page, experiment) = (Page::open(&old).await, TextExperiment::from_link(&old).unwrap());
     assert_eq!(page.text("//p[@class='note correction']").await, experiment.correction().unwrap());
     page.press("Run").await;
     page.finish().await;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use brittle_image::experiment::Experiment;
+use brittle_image::ImageExperiment;
 use brittle_image::plan::small_cnn;
 use brittle_image::spec::Spec;
 use brittle_pixels::Noise;
@@ -18,7 +18,7 @@ const GALLERY: &str = "//section[@aria-label='Flipped images']";
 
 /// The golden experiment with one perturbation, as an address within the site.
 fn link(perturbation: &str, limit: u32) -> String {
-    Experiment { perturbations: Spec::parse(perturbation).unwrap(), limit: Some(limit), ..golden().0 }
+    ImageExperiment { perturbations: Spec::parse(perturbation).unwrap(), limit: Some(limit), ..golden().0 }
         .link("./")
 }
 
@@ -73,7 +73,7 @@ async fn webgpu_has_the_cpus_attack_and_grad_cam_for_every_architecture() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_saved() {
     let perturbations = Spec::parse("shift").unwrap();
-    let experiment = Experiment { model: small_cnn().model, perturbations, ..Experiment::default() };
+    let experiment = ImageExperiment { model: small_cnn().model, perturbations, ..Experiment::default() };
     let page = Page::open(&experiment.link("./")).await;
     assert_eq!(page.count("//*[@class='strip']//img").await, 6);
     assert_eq!(page.requests("worker.js"), 0);
@@ -175,7 +175,7 @@ async fn a_label_with_two_meanings_is_asked_about() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stopped_report_keeps_its_mark_and_an_old_one_says_what_was_corrected() {
     let (experiment, run) = golden();
-    let stopped = brittle_image::run::Run { planned: run.planned + 1, ..run };
+    let stopped = brittle_image::ImageRun { planned: run.planned + 1, ..run };
     let page = Page::open("images.html").await;
     page.expect("//h2", "Give it images").await;
     page.drop_files(&[("report.json", &brittle_image::export::report(&experiment, &[&stopped], ""))]).await;

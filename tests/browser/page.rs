@@ -6,8 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::link;
+use brittle_base::link;
+use brittle_text::TextExperiment;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use thirtyfour::prelude::*;
@@ -44,8 +44,8 @@ pub fn golden(name: &str) -> Golden {
 }
 
 /// The link of a golden experiment after `edit`, as it is written today.
-pub fn edited_link(name: &str, edit: impl FnOnce(&mut Experiment)) -> String {
-    let mut experiment = link::decode(&golden(name).link).unwrap();
+pub fn edited_link(name: &str, edit: impl FnOnce(&mut TextExperiment)) -> String {
+    let mut experiment = TextExperiment::from_link(&golden(name).link).unwrap();
     edit(&mut experiment);
     link::encode("", &experiment.versioned())
 }
@@ -261,8 +261,8 @@ impl Page {
     }
 
     /// The experiment in the address bar.
-    pub async fn experiment(&self) -> Experiment {
-        link::decode(self.browser.current_url().await.unwrap().as_str()).unwrap()
+    pub async fn experiment(&self) -> TextExperiment {
+        TextExperiment::from_link(self.browser.current_url().await.unwrap().as_str()).unwrap()
     }
 
     /// Waits for the run to end, and fails on any message in place of a result.

@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use brittle_core::link;
-use brittle_core::perturb::Spec;
-use brittle_image::experiment::Experiment;
+use brittle_base::link;
+use brittle_image::ImageExperiment;
+use brittle_text::TextExperiment;
+use brittle_text::perturb::Spec;
 use serde_json::Value;
 
 use crate::golden::fixture;
@@ -57,7 +58,7 @@ async fn both_devices_find_in_text_what_a_native_report_holds() {
     let (stored, link) = (findings(&page).await, report["link"].as_str().unwrap());
 
     for device in ["CPU", "WebGPU"] {
-        page.go(&format!("#{}", link::fragment(&link::decode(link).unwrap()))).await;
+        page.go(&format!("#{}", link::fragment(&TextExperiment::from_link(link).unwrap()))).await;
         page.use_device(device).await;
         page.press("Run").await;
         page.expect(&format!("{STATUS}[contains(., 'questions on')]"), device).await;
@@ -77,7 +78,7 @@ async fn both_devices_repair_images_as_a_native_report_did_and_a_reload_keeps_th
     page.drop_files(&[("report.json", &text)]).await;
     page.expect(&probe("Entropy minimisation (TENT)"), "accuracy changes by").await;
     let stored = findings(&page).await;
-    let mut experiment = Experiment::from_link(report["link"].as_str().unwrap()).unwrap();
+    let mut experiment = ImageExperiment::from_link(report["link"].as_str().unwrap()).unwrap();
 
     for device in ["CPU", "WebGPU"] {
         page.go(&experiment.link("./")).await;

@@ -2,8 +2,9 @@
 
 use std::io::{Cursor, Read};
 
-use brittle_core::export::{self, Opened, harness};
-use brittle_core::plan::Plan;
+use brittle_text::export::{self, Opened};
+use brittle_text::harness;
+use brittle_text::plan::Plan;
 
 use crate::golden::{fixture, json_lines};
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
@@ -32,10 +33,10 @@ async fn remedies_examples_and_slices_stand_beside_the_drop() {
     let experiment = page.experiment().await;
     let items = experiment.data.builtin_items().unwrap();
     let plan = Plan::new(experiment.clone()).unwrap().with_examples(&items);
-    let first = plan.trials(&experiment.select(&items)[0]).remove(0).outcome.unwrap();
+    let first = plan.trials(&select(&experiment, &items)[0]).remove(0).outcome.unwrap();
     assert_eq!(
         json_lines(&page.samples().await)[0]["prompt"],
-        first[0].request(experiment.prompt.scoring).prompt
+        first[0].request(experiment.options.scoring).prompt
     );
 
     page.select("Slice by", "subject").await;
@@ -51,9 +52,9 @@ async fn charts_and_sheets_are_saved() {
     let Opened::Runs(_, runs) = export::open(page.report().await.to_string().as_bytes()).unwrap() else {
         panic!()
     };
-    let summary = runs[0].summary("").unwrap();
+    let summary = runs[0].summary("");
     let svg = page.save("SVG", "brittle-conditions.svg").await;
-    assert_eq!(svg, brittle_core::figure::of_summary(&summary)[0].svg(&summary.caption));
+    assert_eq!(svg, brittle_text::report::figures(&summary)[0].svg(&summary.caption));
     page.press("PNG").await;
     let png = page.saved("brittle-conditions.png").await;
     assert_eq!((&png[1..4], u32::from_be_bytes(png[16..20].try_into().unwrap())), (&b"PNG"[..], 1600));

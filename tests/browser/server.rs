@@ -126,7 +126,7 @@ async fn intercept(State(host): State<Arc<Mutex<Host>>>, mut request: Request, n
         _ if (path.ends_with('/') || path.ends_with(".html")) && has_hub => {
             let name = if path.ends_with('/') { "index.html" } else { path.rsplit('/').next().unwrap() };
             let page = std::fs::read_to_string(site().join(name)).unwrap();
-            Html(page.replace(brittle_core::model::HUB, "/hub")).into_response()
+            Html(page.replace(brittle_base::model::HUB, "/hub")).into_response()
         }
         (true, Weights::LoginPage) => "<html>Please log in</html>".into_response(),
         (true, Weights::Trickle) => next.run(request).await.map(|body| {

@@ -1,6 +1,6 @@
 //! The site's two sets of weights.
 
-use brittle_core::model::{ModelCard, Precision, SITE_INDEX};
+use brittle_base::model::{ModelCard, Precision, SITE_INDEX};
 
 use crate::page::{ALERT, Page, STATUS, golden};
 use crate::server::{Weights, site};

@@ -2,9 +2,9 @@
 //!
 //! With `BRITTLE_TEST_GPU` set, the same runs on this machine's GPU.
 
-use brittle_core::query::{Mode, Request};
 use brittle_engine::files::Folder;
 use brittle_engine::{Model, Reply};
+use brittle_text::query::{Mode, Request};
 use pollster::block_on;
 use serde::Deserialize;
 

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use brittle_core::link;
-use brittle_core::query::Scoring;
+use brittle_base::link;
+use brittle_text::TextExperiment;
+use brittle_text::query::Scoring;
 use serde_json::{Value, json};
 
 use crate::golden::{Golden, json_lines};
@@ -19,8 +20,8 @@ fn replay(golden: &Golden) {
     }
     command.args(golden.data.iter().flat_map(|data| ["--data".as_ref(), data.as_os_str()]));
     let report: Value = serde_json::from_str(&printed(&mut command)).unwrap();
-    let ran = link::decode(report["link"].as_str().unwrap()).unwrap();
-    assert_eq!(ran, link::decode(&golden.link).unwrap().versioned());
+    let ran = TextExperiment::from_link(report["link"].as_str().unwrap()).unwrap();
+    assert_eq!(ran, TextExperiment::from_link(&golden.link).unwrap().versioned());
     golden.assert_matches(&fs::read_to_string(samples.path()).unwrap());
 }
 
@@ -75,7 +76,10 @@ fn the_way_of_scoring_is_named_in_the_report_and_kept_in_the_link() {
         assert!(
             report["caption"].as_str().unwrap().contains(&format!("scored by {}, seed", scoring.label()))
         );
-        assert_eq!(link::decode(report["link"].as_str().unwrap()).unwrap().prompt.scoring, scoring);
+        assert_eq!(
+            TextExperiment::from_link(report["link"].as_str().unwrap()).unwrap().prompt.scoring,
+            scoring
+        );
     }
 }
 
@@ -120,7 +124,7 @@ fn list_has_every_kind() {
     let ids: Vec<_> =
         list["perturbations"].as_array().unwrap().iter().map(|perturbation| &perturbation["id"]).collect();
     assert_eq!(ids[..3], ["option-length", "boolean", "nouns"]);
-    assert_eq!(ids.len(), brittle_core::perturb::REGISTRY.len());
+    assert_eq!(ids.len(), brittle_text::perturb::REGISTRY.len());
     assert!(["probes", "repairs", "labs", "lessons"].iter().all(|kind| list[kind].is_array()));
 }
 

@@ -55,7 +55,7 @@ fn a_bad_download_is_reported_and_never_cached() {
     ] {
         let hub = Hub::answering(move |_, stream| send(&stream, head, body.as_bytes()));
         assert_refused(&mut hub.command("run"), expected);
-        let model = brittle_core::model::catalog().remove(0).model;
+        let model = brittle_base::model::catalog().remove(0).model;
         assert_eq!(hub.paths().next().unwrap(), format!("{}/config.json", model.hub_url("")));
         assert_eq!(files(hub.cache.path()), [] as [PathBuf; 0]);
     }

@@ -5,8 +5,9 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, channel};
 
-use brittle_core::link;
-use brittle_core::model::{FileHasher, ModelFile};
+use brittle_base::link;
+use brittle_base::model::{FileHasher, ModelFile};
+use brittle_text::TextExperiment;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -95,7 +96,7 @@ fn a_sharded_model_and_data_from_the_hub_are_pinned_and_then_run_from_the_cache(
     let hub = Hub::start();
     let first = hub.report("--model team/tiny-qwen3 --data hf://datasets/team/data/arc.parquet");
     let link = first["link"].as_str().unwrap();
-    assert_eq!(link::decode(link).unwrap().model.revision, COMMIT);
+    assert_eq!(TextExperiment::from_link(link).unwrap().model.revision, COMMIT);
     assert_eq!(hub.paths().filter(|path| path.ends_with(".safetensors")).count(), 3);
     let local = report("run --model models/tiny-qwen3 --data data/arc.parquet --limit 3");
     assert_eq!(first["conditions"], local["conditions"]);
@@ -135,14 +136,11 @@ fn a_catalogue_set_is_read_by_its_short_name_and_checked_against_a_link() {
     let hub = Hub::start();
     let first = hub.report("--model models/tiny-t5 --data mmlu");
     assert!(first["caption"].as_str().unwrap().contains("on MMLU"));
-    let mut experiment = link::decode(first["link"].as_str().unwrap()).unwrap();
+    let mut experiment = TextExperiment::from_link(first["link"].as_str().unwrap()).unwrap();
     experiment.data.name = "team/data/reviews.parquet".into();
-    assert_refused(
-        &mut hub.run(&format!("{} --model models/tiny-t5", link::encode("", &experiment))),
-        "hashes differ",
-    );
+    assert_refused(&mut hub.run(&format!("{} --model models/tiny-t5", experiment.link(""))), "hashes differ");
     experiment.data.name = "team/data/../../../api/whoami".into();
-    assert_refused(&mut hub.run(&link::encode("", &experiment)), "is no file on the Hub");
+    assert_refused(&mut hub.run(&experiment.link("")), "is no file on the Hub");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use brittle_image::experiment::Experiment;
+use brittle_image::ImageExperiment;
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
 use serde_json::Value;
@@ -61,7 +61,8 @@ fn only_the_test_split_is_scored_and_an_old_link_to_it_says_so() {
         12
     );
 
-    let old = Experiment { images: 1, ..Experiment::from_link(found["link"].as_str().unwrap()).unwrap() };
+    let old =
+        ImageExperiment { images: 1, ..Experiment::from_link(found["link"].as_str().unwrap()).unwrap() };
     let again = report(&format!("run #{} {MODEL} --data {path}", old.fragment()));
     assert_eq!((warning_ids(&again), &again["link"]), (vec!["corrected"], &found["link"]));
 }

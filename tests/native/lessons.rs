@@ -3,6 +3,7 @@
 use brittle_lessons::catalog::{REGISTRY, find};
 use brittle_lessons::lesson::Setup;
 use brittle_lessons::review::have_same_settings;
+use brittle_text::TextExperiment;
 use serde_json::Value;
 
 use crate::support::{assert_refused, brittle, printed, report, words};
@@ -23,11 +24,11 @@ fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction()
         let link = entry.lesson().setup.link;
         let (correction, written) = match &link[..1] {
             "v" => {
-                let experiment = brittle_core::link::decode(&link).unwrap();
-                (experiment.correction(), brittle_core::link::fragment(&experiment.versioned()))
+                let experiment = brittle_base::TextExperiment::from_link(&link).unwrap();
+                (experiment.correction(), brittle_base::link::fragment(&experiment.versioned()))
             }
             "i" => {
-                let experiment = brittle_image::experiment::Experiment::from_link(&link).unwrap();
+                let experiment = brittle_image::ImageExperiment::from_link(&link).unwrap();
                 let scenes = brittle_image::album::Album::scenes();
                 (experiment.correction(Some((&scenes, &experiment.data))), experiment.versioned().fragment())
             }

@@ -1,20 +1,20 @@
 //! Links survive the trip, and a bad one says what is wrong with it.
 
-use brittle_core::experiment::Experiment;
-use brittle_core::link::{LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES, decode, encode, fragment};
+use brittle_base::link::{LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES, decode, encode, fragment};
+use brittle_text::TextExperiment;
 use proptest::prelude::*;
 
 use crate::support::seeded;
 
-fn error_after(edit: impl FnOnce(&mut Experiment)) -> String {
-    let mut experiment = Experiment::default();
+fn error_after(edit: impl FnOnce(&mut TextExperiment)) -> String {
+    let mut experiment = TextExperiment::default();
     edit(&mut experiment);
     decode(&fragment(&experiment)).unwrap_err().to_string()
 }
 
 #[test]
 fn a_link_cut_anywhere_is_reported_as_cut() {
-    let whole = fragment(&Experiment::default());
+    let whole = fragment(&TextExperiment::default());
     for length in 2..whole.len() {
         assert!(matches!(decode(&whole[..length]), Err(LinkError::Damaged)), "{length}");
     }
@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     fn a_link_gives_back_its_experiment(seed: u32, limit in proptest::option::of(1..u32::MAX), name in "\\PC{0,40}") {
-        let mut experiment = Experiment { seed, limit, ..Experiment::default() };
+        let mut experiment = TextExperiment { seed, limit, ..Experiment::default() };
         experiment.data.name = name;
         let link = encode("https://example.org/a/?b#old", &experiment);
         let payload = link.strip_prefix("https://example.org/a/?b#v1.").unwrap();
@@ -65,8 +65,8 @@ proptest! {
 
     #[test]
     fn an_altered_link_never_opens_another_experiment(at in 0..300_usize, character in "[A-Za-z0-9]") {
-        let mut link = fragment(&Experiment::default());
+        let mut link = fragment(&TextExperiment::default());
         link.replace_range(at..=at, &character);
-        prop_assert!(decode(&link).ok().is_none_or(|experiment| experiment == Experiment::default()));
+        prop_assert!(decode(&link).ok().is_none_or(|experiment| experiment == TextExperiment::default()));
     }
 }

@@ -3,13 +3,13 @@
 mod damaged;
 mod settings;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::model::{
-    Architecture, CONFIG, GENERATION_CONFIG, Mismatch, ModelCard, TOKENIZER, WEIGHTS, catalog, match_classes,
-    needed_files,
+use brittle_base::data::form::Form;
+use brittle_base::model::{
+    Architecture, CONFIG, GENERATION_CONFIG, Mismatch, ModelCard, TOKENIZER, WEIGHTS, catalog, needed_files,
 };
-use brittle_core::query::Form;
+use brittle_text::TextExperiment;
+use brittle_text::classifier::match_classes;
+use brittle_text::item::Item;
 use serde_json::{Value, json};
 
 use self::settings::laid_over;
@@ -108,7 +108,7 @@ fn a_label_meets_the_one_class_that_it_names() {
 fn labels_whose_meaning_would_be_a_guess_are_refused() {
     let check = |classes: &str, labels: &str, stated: &str, has_numbered_classes| {
         let card = ModelCard { classes: names(classes), ..catalog().remove(0) };
-        let mut experiment = Experiment::default();
+        let mut experiment = TextExperiment::default();
         experiment.data.mapping.classes = names(stated);
         let text =
             Item { form: Form::Label, options: names(labels), has_numbered_classes, ..item("Dull.", &[], 0) };

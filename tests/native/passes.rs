@@ -3,22 +3,23 @@
 //!
 //! With `BRITTLE_TEST_GPU` set, the same runs on this machine's GPU.
 
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::perturb::Spec;
-use brittle_core::plan::Plan;
-use brittle_core::probe::{Chosen, FEATURES, NULL_ANGLE, Reading, TENT, WORDS};
-use brittle_core::query::{Form, Mode, Request};
-use brittle_core::result::{Answer, ItemResult};
+use brittle_base::data::form::Form;
 use brittle_engine::files::Folder;
 use brittle_engine::images::{self, Classifier, Photos};
 use brittle_engine::{Model, Run};
+use brittle_eval::probe::{Chosen, FEATURES, NULL_ANGLE, Reading, TENT, WORDS};
 use brittle_image::album::{Album, Photo, Stored};
 use brittle_image::judge::Judge;
 use brittle_image::plan::GROUP;
 use brittle_image::result::PhotoResult;
-use brittle_image::spec::Condition;
+use brittle_image::spec::ImageCondition;
 use brittle_pixels::Picture;
+use brittle_text::TextExperiment;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Mode, Request};
+use brittle_text::result::{Answer, ItemResult};
 use pollster::block_on;
 use serde_json::Value;
 
@@ -51,7 +52,8 @@ fn assert_reading(reading: &Reading, reference: &Value) {
 fn run_text(name: &str, probes: &[&str], items: Vec<Item>) -> (Model, Vec<ItemResult>) {
     let model = block_on(Model::load(&Folder(fixture("models").join(name)), &compute())).unwrap();
     let probes = probes.iter().map(|&id| id.into()).collect();
-    let plan = Plan::new(Experiment { probes, perturbations: Vec::new(), ..Experiment::default() }).unwrap();
+    let plan =
+        Plan::new(TextExperiment { probes, perturbations: Vec::new(), ..Experiment::default() }).unwrap();
     let results = block_on(Run::new(plan, items).step(&model)).unwrap();
     (model, results)
 }
@@ -133,7 +135,8 @@ fn run_images(model: &Classifier<Folder>, ids: &[&str], photos: &[Photo], first:
         Judge { labels: (0..6).collect(), ..Judge::default() },
         Vec::from_iter(ids.iter().map(|&id| id.into())),
     );
-    let run = images::Run::new(vec![Condition::find("gaussian-noise/5").unwrap()], 0, judge, photos.into());
+    let run =
+        images::Run::new(vec![ImageCondition::find("gaussian-noise/5").unwrap()], 0, judge, photos.into());
     let (mut run, mut results) = (run.with_methods(Chosen::new(&ids, &[]), first), Vec::new());
     while !run.is_done() {
         results
@@ -235,7 +238,7 @@ fn tent_on_texts_is_pytorchs_and_starts_from_the_trained_model_each_time() {
 fn tent_on_texts_sees_no_label_and_does_not_depend_on_how_a_run_is_shared_out() {
     let (model, count) = (tunable("tiny-bert"), 2 * GROUP + 3);
     let perturbations = vec![Spec::parse("punctuation:strength=1", &[]).unwrap()];
-    let experiment = Experiment {
+    let experiment = TextExperiment {
         repairs: vec![TENT.into()],
         probes: vec!["calibration".into()],
         perturbations,

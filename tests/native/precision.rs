@@ -2,14 +2,15 @@
 
 use std::fs;
 
-use brittle_core::link;
-use brittle_core::message::DeviceChoice;
-use brittle_core::model::{CONFIG, Precision};
+use brittle_base::device::DeviceChoice;
+use brittle_base::link;
+use brittle_base::model::{CONFIG, Precision};
 use brittle_cpu::checkpoint::pack;
 use brittle_cpu::{Format, Matrix};
 use brittle_engine::Model;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
+use brittle_text::TextExperiment;
 use pollster::block_on;
 use proptest::prelude::*;
 use serde_json::Value;
@@ -54,7 +55,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
             brittle(&["run", "--model", "models/tiny-t5", "--limit", "1", "--device", "cpu", "--json"]);
         let report: Value = serde_json::from_str(&printed(command.args(arguments))).unwrap();
         let [link, caption] = ["link", "caption"].map(|key| report[key].as_str().unwrap().to_owned());
-        let precision = link::decode(&link).unwrap().precision;
+        let precision = TextExperiment::from_link(&link).unwrap().precision;
         assert_eq!(caption.contains("8-bit"), precision == Precision::Int8);
         (precision, link)
     };
@@ -69,7 +70,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
 #[test]
 fn every_golden_link_is_written_again_as_it_is() {
     for Golden { link, .. } in Golden::all() {
-        assert_eq!(link::encode("", &link::decode(&link).unwrap()), link);
+        assert_eq!(link::encode("", &TextExperiment::from_link(&link).unwrap()), link);
     }
 }
 

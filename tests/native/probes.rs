@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use brittle_core::probe::{Medium, Method};
+use brittle_eval::probe::{Medium, Method};
 use serde_json::Value;
 
 use crate::golden::fixture;

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use brittle_text::TextExperiment;
 use serde_json::Value;
 
 use crate::golden::json_lines;
@@ -91,11 +92,10 @@ fn an_exported_task_is_never_written_over_a_projects_readme() {
 fn the_harnesss_log_gives_the_report_that_brittle_gives() {
     let imported = printed(&mut brittle(&words("import harness/chat.log.jsonl --model elsewhere --json")));
     let imported: Value = serde_json::from_str(&imported).unwrap();
-    let mut experiment = brittle_core::link::decode(imported["link"].as_str().unwrap()).unwrap();
+    let mut experiment = brittle_base::TextExperiment::from_link(imported["link"].as_str().unwrap()).unwrap();
     assert_eq!(experiment.model.id, "elsewhere");
-    experiment.model = brittle_core::model::catalog().remove(0).model;
-    let own =
-        report(&format!("run {} --model models/tiny-llama", brittle_core::link::encode("", &experiment)));
+    experiment.model = brittle_base::model::catalog().remove(0).model;
+    let own = report(&format!("run {} --model models/tiny-llama", brittle_base::experiment.link("")));
     assert_eq!(imported["conditions"], own["conditions"]);
 }
 

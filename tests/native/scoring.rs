@@ -2,12 +2,12 @@
 
 mod screening;
 
-use brittle_core::query::{Query, Request, Scoring};
-use brittle_core::report::Report;
-use brittle_core::result::{Answer, LeftOut};
 use brittle_engine::files::Folder;
 use brittle_engine::tokenizer::Tokenizer;
 use brittle_engine::{Error, Model, Run};
+use brittle_eval::report::Report;
+use brittle_text::query::{Query, Request, Scoring};
+use brittle_text::result::{Answer, LeftOut};
 use pollster::block_on;
 use proptest::prelude::*;
 use serde_json::Value;

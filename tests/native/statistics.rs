@@ -1,8 +1,8 @@
 //! Intervals and tests, against SciPy and statsmodels.
 
-use brittle_core::draw::Draws;
-use brittle_core::format::p_value;
-use brittle_core::stats::{Paired, holm, is_above, is_clear, p_above, wilson};
+use brittle_base::draw::Draws;
+use brittle_base::format::p_value;
+use brittle_base::stats::{Paired, holm, is_above, is_clear, p_above, wilson};
 use proptest::prelude::*;
 use serde_json::Value;
 

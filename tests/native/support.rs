@@ -4,14 +4,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::message::DeviceChoice;
-use brittle_core::perturb::Spec;
-use brittle_core::plan::Plan;
+use brittle_base::device::DeviceChoice;
 use brittle_engine::Model;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
+use brittle_text::TextExperiment;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
+use brittle_text::plan::Plan;
 use pollster::block_on;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -34,7 +34,7 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
 
 pub fn plan(perturbations: &[&str]) -> Plan {
     let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
-    Plan::new(Experiment { perturbations, ..Experiment::default() }).unwrap()
+    Plan::new(TextExperiment { perturbations, ..Experiment::default() }).unwrap()
 }
 
 /// The folder of a fixture model, or of a catalogue model after downloading it.

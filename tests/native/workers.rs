@@ -1,7 +1,7 @@
 //! How many workers a machine gets, and how a run is shared between them.
 
-use brittle_core::machine::Machine;
-use brittle_core::shares::Shares;
+use brittle_base::machine::Machine;
+use brittle_base::shares::Shares;
 use proptest::prelude::*;
 
 use crate::support::seeded;

@@ -1,14 +1,12 @@
 //! The golden report on images, whose link the native tests and the browser tests both replay.
 
-use brittle_image::experiment::Experiment;
-use brittle_image::export;
-use brittle_image::run::Run;
+use brittle_image::{ImageExperiment, ImageRun, export};
 
 use crate::golden::fixture;
 
 pub const REPORT: &str = "golden/images-report-1.json";
 
-pub fn golden() -> (Experiment, Run) {
+pub fn golden() -> (ImageExperiment, ImageRun) {
     let (experiment, mut runs) = export::open(&std::fs::read(fixture(REPORT)).unwrap()).unwrap();
     (experiment, runs.remove(0))
 }

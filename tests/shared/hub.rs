@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use brittle_core::model::{FileHasher, ModelFile};
+use brittle_base::model::{FileHasher, ModelFile};
 use serde_json::{Value, json};
 
 use crate::golden::fixture;

@@ -1,6 +1,6 @@
 //! The lessons that come with Brittle. Each is a file in `data/` and a line here.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use serde::Serialize;
 
 use crate::lesson::Lesson;

@@ -1,6 +1,6 @@
 //! One comparison in a lesson's claim, such as `/conditions/1/delta > 0.2`.
 
-use brittle_core::format::{quote, significant};
+use brittle_base::format::{quote, significant};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! A lesson's file: a title, text with predictions to choose from, one `experiment` block, and text for afterwards.
 
-use brittle_core::figure::Node;
-use brittle_core::link;
+use brittle_base::figure::Node;
+use brittle_base::link;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Check;

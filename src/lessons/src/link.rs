@@ -1,7 +1,7 @@
 //! The value that a lesson's link holds: `s`, its format's version, a dot, and its JSON, packed as every link is.
 
-use brittle_core::draw::Draws;
-use brittle_core::link::{self, LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES};
+use brittle_base::draw::Draws;
+use brittle_base::link::{self, LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use brittle_core::figure::Node;
+use brittle_base::figure::Node;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
 /// How deep quotes, lists and emphasis may lie within each other.

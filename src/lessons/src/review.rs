@@ -1,6 +1,6 @@
 //! Which of a page's findings a lesson hands in, and whether a later run bears a handed-in result out.
 
-use brittle_core::link;
+use brittle_base::link;
 use serde_json::{Map, Value};
 
 use crate::lesson::Setup;

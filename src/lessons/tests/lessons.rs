@@ -1,6 +1,6 @@
 //! Lessons, their links and checks, and the demo.
 
-use brittle_core::figure::Node;
+use brittle_base::figure::Node;
 use brittle_lessons::catalog::{REGISTRY, Topic, find};
 use brittle_lessons::check::Check;
 use brittle_lessons::demo::{Demo, MAX_SHIFT, TESTS};
@@ -132,7 +132,7 @@ fn a_lesson_hands_in_the_finding_that_answers_it() {
 #[test]
 fn a_result_from_before_a_correction_is_not_taken_for_a_forgery_or_for_other_settings() {
     let link = |version: u32, seed: u32| {
-        brittle_core::link::pack(
+        brittle_base::link::pack(
             'v',
             version,
             json!({"version": version, "seed": seed}).to_string().as_bytes(),

@@ -58,7 +58,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Whether it is something like `/dev/stdout` or a pipe, which takes writes but cannot be replaced.
-fn is_device(path: &Path) -> bool {
+pub fn is_device(path: &Path) -> bool {
     path.starts_with("/dev/fd")
         || path == Path::new("/dev/stdout")
         || path == Path::new("/dev/stderr")
@@ -103,6 +103,26 @@ impl Stream {
         Self { path, file: None }
     }
 
+    /// Starts with the lines of the results that a resumed run has already. Where the file holds those lines with
+    /// further fields at their ends, such as logits that no report keeps, it keeps them as they are.
+    pub fn continue_after(&mut self, lines: impl FnOnce() -> String) {
+        let Some(path) = &self.path else { return };
+        let lines = lines();
+        if lines.is_empty() {
+            return;
+        }
+        let existing =
+            if is_device(path) { String::new() } else { fs::read_to_string(path).unwrap_or_default() };
+        let mut existing_lines = existing.split_inclusive('\n');
+        let fuller = |line: &str| {
+            existing_lines
+                .next()
+                .filter(|old| old.ends_with('\n') && old.starts_with(line.trim_end_matches('}')))
+        };
+        let kept: Option<String> = lines.lines().map(fuller).collect();
+        self.append(|| kept.unwrap_or(lines));
+    }
+
     /// A failure does not stop the run. It is kept for [`finish`](Self::finish).
     pub fn append(&mut self, lines: impl FnOnce() -> String) {
         let Some(path) = &self.path else { return };
@@ -134,7 +154,7 @@ impl Failures {
         if self.0.is_empty() {
             return results;
         }
-        let printed = results.and_then(|text| crate::print(&text));
+        let printed = results.and_then(|text| crate::terminal::print(&text));
         let messages = self.0.iter().chain(printed.as_ref().err()).map(|error| format!("{error:#}"));
         bail!("{}", messages.collect::<Vec<_>>().join("\n"))
     }

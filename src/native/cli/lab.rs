@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use brittle_labs_spec::catalog::REGISTRY;
 use brittle_labs_spec::plan::{MAX_SEEDS, Plan};
 use brittle_labs_spec::record::Record;
 use brittle_labs_spec::{figures, report};
 use brittle_labs_train::Devices;
 
+use crate::charts::ChartFolder;
 use crate::files_out::{self, Failures};
-use crate::output::{SITE, drawer};
-use crate::resolve::one_of;
-use crate::run::{DEVICES, progress};
-use crate::text::titled;
+use crate::flags::{DEVICES, SITE, one_of};
+use crate::terminal::{progress, titled};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,10 +65,10 @@ pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<
 }
 
 fn draw(record: &Record, folder: &Path) -> Result<()> {
-    let mut draw = drawer(folder);
+    let mut charts = ChartFolder::new(folder);
     for run in 0..record.plan.runs.len() {
         for chart in [figures::charts(record, run), figures::traces(record, run)].concat() {
-            draw(
+            charts.add(
                 &record.plan.contrast(run).unwrap_or_default(),
                 &chart.title,
                 chart.svg(&record.caption(run)),

@@ -5,15 +5,15 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, ensure};
-use brittle_core::link::on_page;
+use brittle_base::link::on_page;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::check::Check;
 use brittle_lessons::lesson::{Lesson, MAX_BYTES, Setup, experiment};
 use brittle_lessons::link::{PAGE, Shared, Source};
 use serde_json::{Value, json};
 
-use crate::output::SITE;
-use crate::text::harmless;
+use crate::flags::SITE;
+use crate::terminal::harmless;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", requires = "check")]
     model: Vec<String>,
     /// Where to run it
-    #[arg(long, default_value = "auto", value_parser = crate::run::DEVICES.map(|own| own.0))]
+    #[arg(long, default_value = "auto", value_parser = crate::flags::DEVICES.map(|own| own.0))]
     device: String,
     /// Print JSON
     #[arg(long)]
@@ -55,7 +55,7 @@ fn open(name: &str) -> Result<(Shared, Lesson)> {
 /// Returns what to print. `brittle` runs a command line, and gives what that would print.
 pub fn run(
     Args { lesson, check, data, model, device, json, site }: Args,
-    brittle: fn(&[&str]) -> Result<String>,
+    brittle: impl Fn(&[&str]) -> Result<String>,
 ) -> Result<String> {
     let (shared, Lesson { title, setup, .. }) = open(&lesson)?;
     // A file may be too long for a link, and can be checked all the same.

@@ -1,15 +1,16 @@
 //! `brittle list`.
 
 use anyhow::Result;
-use brittle_core::data::Builtin;
-use brittle_core::data::hub::HubSet;
-use brittle_core::format::megabytes;
-use brittle_core::model::catalog;
-use brittle_core::perturb::{REGISTRY, Strength};
-use brittle_core::repair;
+use brittle_base::data::hub::HubSet;
+use brittle_base::format::megabytes;
+use brittle_base::model::catalog;
+use brittle_text::data::Builtin;
+use brittle_text::perturb::{REGISTRY, Strength};
+use brittle_text::repair;
 use serde_json::json;
 
-use crate::{images, lab, lesson, probes, transfer};
+use crate::subjects::images;
+use crate::{lab, lesson, probes, transfer};
 
 pub fn show(json: bool) -> Result<String> {
     if json {

@@ -1,34 +1,32 @@
 //! What probes and test-time repairs add to a command's output.
 
-use anyhow::Result;
-use brittle_core::probe::{METHODS, Medium, Method};
+use anyhow::{Context, Result};
+use brittle_eval::experiment::Subject;
+use brittle_eval::probe::{METHODS, Method};
+use brittle_image::Images;
 use brittle_probes::{Finding, Findings, Study, examine};
+use brittle_text::Text;
 use serde_json::{Value, json};
 
-use crate::output::Draw;
-use crate::text::titled;
+use crate::charts::ChartFolder;
+use crate::terminal::titled;
 
-/// Those of each run. `studies` is not called unless one `has_methods`.
-pub fn findings(
-    has_methods: &[bool],
-    under: Option<&str>,
-    studies: impl FnOnce() -> Result<Vec<Study>>,
-) -> Result<Vec<Findings>> {
-    if !has_methods.contains(&true) {
-        anyhow::ensure!(under.is_none(), "--under needs a run with probes.");
-        return Ok(has_methods.iter().map(|_| Findings::default()).collect());
+/// Those of each study, of which there are none if no run has a probe or a test-time repair. `under` is the id of
+/// the condition to look at closest.
+pub fn findings(studies: &[Study], under: Option<&str>) -> Result<Vec<Findings>> {
+    if let Some(under) = under {
+        let first = studies.first().context("--under needs a run with probes.")?;
+        let ids: Vec<_> = first.conditions[1..].iter().map(|condition| condition.id.as_str()).collect();
+        if !ids.contains(&under) {
+            eprintln!("Note: --under names none of the conditions {}, so it is passed over.", ids.join(", "));
+        }
     }
-    let studies = studies()?;
-    let ids: Vec<_> = studies[0].conditions[1..].iter().map(|own| &own.id[..]).collect();
-    if under.is_some_and(|id| !ids.contains(&id)) {
-        eprintln!("Note: --under names none of the conditions {}, so it is passed over.", ids.join(", "));
-    }
-    Ok((0..studies.len()).map(|place| examine(&studies, place, under.unwrap_or_default())).collect())
+    Ok((0..studies.len()).map(|index| examine(studies, index, under.unwrap_or_default())).collect())
 }
 
-pub fn draw(findings: &Findings, prefix: &str, caption: &str, draw: &mut impl Draw) -> Result<()> {
+pub fn draw(findings: &Findings, prefix: &str, caption: &str, folder: &mut ChartFolder) -> Result<()> {
     let mut charts = findings.0.iter().filter_map(|own| Some((own, own.figure.as_ref()?)));
-    charts.try_for_each(|(own, chart)| draw(prefix, own.method.id, chart.svg(caption, own.how_to_read)))
+    charts.try_for_each(|(own, chart)| folder.add(prefix, own.method.id, chart.svg(caption, own.how_to_read)))
 }
 
 pub fn text(findings: &Findings) -> impl Iterator<Item = String> {
@@ -42,21 +40,21 @@ pub fn text(findings: &Findings) -> impl Iterator<Item = String> {
     })
 }
 
-fn media(method: &Method) -> Vec<&'static str> {
-    let all = [(Medium::Text, "text"), (Medium::Images, "images")];
-    all.into_iter().filter(|&(medium, _)| method.suits(medium)).map(|(_, name)| name).collect()
+fn subjects(method: &Method) -> Vec<&'static str> {
+    let subjects = [(Text::ID, Text::offers(method)), (Images::ID, Images::offers(method))];
+    subjects.into_iter().filter_map(|(id, is_offered)| is_offered.then_some(id)).collect()
 }
 
 /// The probes, or else the test-time repairs, for `brittle list --json`.
 pub fn catalogue(repairs: bool) -> Vec<Value> {
-    let entry = |method: &'static Method| json!({"id": method.id, "label": method.label, "help": method.help, "applies_to": media(method).join(" and "), "paper": brittle_probes::sources(method)[0]});
+    let entry = |method: &'static Method| json!({"id": method.id, "label": method.label, "help": method.help, "applies_to": subjects(method).join(" and "), "paper": brittle_probes::sources(method)[0]});
     METHODS.iter().filter(|own| own.is_repair() == repairs).map(entry).collect()
 }
 
 pub fn help() -> String {
     let list = |repairs: bool| -> String {
         let entry = |method: &'static Method| {
-            format!("  {} ({})\n      {}\n", method.id, media(method).join(", "), method.help)
+            format!("  {} ({})\n      {}\n", method.id, subjects(method).join(", "), method.help)
         };
         METHODS.iter().filter(|own| own.is_repair() == repairs).map(entry).collect()
     };

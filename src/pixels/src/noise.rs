@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use brittle_core::draw::Draws;
+use brittle_base::draw::Draws;
 
 /// Evenly spaced quantiles of the standard normal distribution.
 static NORMAL: LazyLock<[f32; 4096]> = LazyLock::new(|| {

@@ -1,9 +1,9 @@
 //! What a method declares, and what it finds.
 
-use brittle_core::figure::{Chart, Table};
-use brittle_core::format::count;
-use brittle_core::perturb::Paper;
-use brittle_core::probe::{MIN_ITEMS, Method, Need, Panel, RepairRow};
+use brittle_base::figure::{Chart, Panel, Table};
+use brittle_base::format::count;
+use brittle_base::paper::Paper;
+use brittle_eval::probe::{MIN_ITEMS, Method, Need, RepairRow};
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use serde_json::Value;

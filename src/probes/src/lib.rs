@@ -10,6 +10,6 @@ mod repairs;
 pub mod show;
 mod study;
 
-pub use brittle_core::probe::Classes;
+pub use brittle_eval::probe::Classes;
 pub use finding::{Finding, Findings, examine, repair_rows, sources};
 pub use study::{Condition, Item, Study, Trial};

@@ -1,8 +1,8 @@
 //! What the sentences, tables and charts of findings share.
 
-use brittle_core::figure::{Axis, Plot, Point, Scale, Share, Table, Trace};
-use brittle_core::format::p_value;
-use brittle_core::stats::is_clear;
+use brittle_base::figure::{Axis, Plot, Point, Scale, Share, Table, Trace};
+use brittle_base::format::p_value;
+use brittle_base::stats::is_clear;
 
 /// A dash if it is undefined.
 pub fn number(value: impl Into<Option<f64>>, decimals: usize) -> String {

@@ -1,6 +1,6 @@
 //! Texts and their labels in two files, line by line, as TweetEval has them.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use crate::formats::decode;
 use crate::table::{Table, check_size};

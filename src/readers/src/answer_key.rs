@@ -3,9 +3,10 @@
 //! It is decided for the whole column at once, since `2` may be the second option, the third, or
 //! the option whose text is "2".
 
-use brittle_core::data::mapping::AnswerStyle;
-use brittle_core::format::quote;
-use brittle_core::item::{MAX_OPTIONS, letter};
+use brittle_base::data::form::MAX_OPTIONS;
+use brittle_base::data::mapping::AnswerStyle;
+use brittle_base::format::quote;
+use brittle_text::item::letter;
 
 use crate::classes::HIDDEN;
 use crate::left_out::Cause;

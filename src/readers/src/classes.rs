@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use brittle_core::data::mapping::MAX_NAME_CHARS;
-use brittle_core::format::quote;
-use brittle_core::item::MAX_OPTIONS;
+use brittle_base::data::form::MAX_OPTIONS;
+use brittle_base::data::mapping::MAX_NAME_CHARS;
+use brittle_base::format::quote;
 
 use crate::ReadError;
 use crate::guess::{is_mostly, is_number, yes_or_no};

@@ -1,8 +1,8 @@
 //! Names the columns that a mapping leaves out.
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::format::quote;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::format::quote;
 
 use crate::guess::{self, SAMPLE, is_mostly, is_prose};
 use crate::headings::{Rank, Role};

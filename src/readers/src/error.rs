@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use brittle_core::data::{DataError, MAX_ITEMS};
-use brittle_core::format::quote;
+use brittle_base::data::{DataError, MAX_ITEMS};
+use brittle_base::format::quote;
 
 use crate::table::{MAX_CELLS, MAX_COLUMNS, MAX_UNPACKED_BYTES};
 

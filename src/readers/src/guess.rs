@@ -1,8 +1,8 @@
 //! What a table holds, going by its cells.
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::query::Form;
-use brittle_core::written::MARK;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::Mapping;
+use brittle_text::written::MARK;
 
 use crate::answer_key::lone_letter;
 use crate::headings::Role;

@@ -1,6 +1,6 @@
 //! What a column holds, going by its heading.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use crate::ReadError;
 use crate::table::Table;

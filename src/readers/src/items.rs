@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use brittle_core::data::mapping::Preview;
-use brittle_core::data::notes::ReadNotes;
-use brittle_core::draw::Draws;
-use brittle_core::format::quote;
-use brittle_core::item::{Item, ItemError};
-use brittle_core::query::Form;
-use brittle_core::written::{self, MARK};
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::Preview;
+use brittle_base::data::notes::ReadNotes;
+use brittle_base::draw::Draws;
+use brittle_base::format::quote;
+use brittle_text::item::{Item, ItemError};
+use brittle_text::written::{self, MARK};
 
 use crate::answer_key::{self, Unkeyed};
 use crate::formats::Extras;

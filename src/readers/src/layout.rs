@@ -1,8 +1,8 @@
 //! Completes a mapping, and finds its columns in a table.
 
-use brittle_core::data::mapping::{AnswerStyle, Mapping};
-use brittle_core::format::quote;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::{AnswerStyle, Mapping};
+use brittle_base::format::quote;
 
 use crate::classes::Classes;
 use crate::headings::{Label, Rank, Role};
@@ -43,7 +43,7 @@ pub(crate) struct Layout {
     pub total: Option<usize>,
     /// The names of columns with text that the model may need, and does not get.
     pub unseen: Vec<String>,
-    /// As in [`ReadNotes`](brittle_core::data::notes::ReadNotes).
+    /// As in [`ReadNotes`](brittle_base::data::notes::ReadNotes).
     pub is_corrected: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::data::notes::ReadNotes;
+use brittle_base::data::notes::ReadNotes;
 
 use crate::ReadError;
 use crate::table::Table;

@@ -1,7 +1,8 @@
 //! Options that carry their own letter, such as `A)42`. A prompt adds letters of its own, and a
 //! perturbation that moves the options would show both.
 
-use brittle_core::item::{Item, MAX_OPTIONS, letter};
+use brittle_base::data::form::MAX_OPTIONS;
+use brittle_text::item::{Item, letter};
 
 /// `text` less its mark as the option at `index`: `B)`, `(b)`, `[B]`, `B.`, `B:`, `B -` or `2)`.
 pub(crate) fn strip(text: &str, index: usize) -> Option<&str> {

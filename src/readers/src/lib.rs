@@ -21,10 +21,9 @@ mod table;
 mod tags;
 mod together;
 
-use brittle_core::data::mapping::{Mapping, Preview};
-use brittle_core::item::Item;
-
 pub use aligned::{FileSet, group_files};
+use brittle_base::data::mapping::{Mapping, Preview};
+use brittle_text::item::Item;
 pub use error::{Place, ReadError};
 use layout::Layout;
 use table::Table;

@@ -1,6 +1,6 @@
 //! Cells that hold lists.
 
-use brittle_core::item::MAX_OPTIONS;
+use brittle_base::data::form::MAX_OPTIONS;
 use serde_json::Value;
 
 use crate::guess::{SAMPLE, is_mostly};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::data::{MAX_FILE_BYTES, MAX_ITEMS};
-use brittle_core::format::{megabytes, quote};
+use brittle_base::data::mapping::Mapping;
+use brittle_base::data::{MAX_FILE_BYTES, MAX_ITEMS};
+use brittle_base::format::{megabytes, quote};
 use brittle_image::split::Split;
 use brittle_transfer_spec::cell::{is_missing, number, spelling};
 use brittle_transfer_spec::column::Column;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 
-use brittle_core::data::MAX_ITEMS;
-use brittle_core::data::mapping::{MAX_NAME_CHARS, Mapping, Preview};
+use brittle_base::data::MAX_ITEMS;
+use brittle_base::data::mapping::{MAX_NAME_CHARS, Mapping, Preview};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::headings::{Role, hint, role};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use brittle_core::item::Item;
+use brittle_text::item::Item;
 
 use crate::layout::Layout;
 use crate::list;

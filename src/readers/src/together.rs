@@ -1,8 +1,8 @@
 //! Files that were given at once: texts with their labels, shards of one table, or a table for each subject.
 
-use brittle_core::data::MAX_FILE_BYTES;
-use brittle_core::data::mapping::Mapping;
-use brittle_core::format::{count, quote};
+use brittle_base::data::MAX_FILE_BYTES;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::format::{count, quote};
 
 use crate::table::Table;
 use crate::{FileSet, ReadError, Reading, aligned, apply, formats, group_files};

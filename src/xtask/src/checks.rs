@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use brittle_core::model::{HUB, catalog};
+use brittle_base::model::{HUB, catalog};
 use brittle_transfer_spec::catalog::{embedder, resnet};
 
 use crate::cargo::{PAGES, WASM, WORKERS, cargo, ensure_wasm_target, run, target_folder};

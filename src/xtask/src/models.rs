@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use brittle_core::model::{FileHasher, ModelCard, ModelFile, Precision};
+use brittle_base::model::{FileHasher, ModelCard, ModelFile, Precision};
 
 /// Under the smallest common limit on a file, 25 MiB. A browser keeps each part as it arrives.
 const PART_BYTES: usize = 24_000_000;

@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use brittle_core::data::hub::HubFile;
-use brittle_core::model::{HUB, ModelCard};
+use brittle_base::data::hub::HubFile;
+use brittle_base::model::{HUB, ModelCard};
 use brittle_image::HUB_SETS;
 use brittle_transfer_spec::catalog::embedder;
 use zip::write::SimpleFileOptions;

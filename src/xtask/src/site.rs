@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use brittle_core::model::{HUB, SITE_INDEX};
+use brittle_base::model::{HUB, SITE_INDEX};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;

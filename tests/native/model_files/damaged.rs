@@ -1,9 +1,9 @@
 //! A damaged tokenizer or a runaway chat template ends in a message.
 
-use brittle_core::model::{TOKENIZER, TOKENIZER_CONFIG};
-use brittle_core::query::Request;
+use brittle_base::model::{TOKENIZER, TOKENIZER_CONFIG};
 use brittle_engine::files::Folder;
 use brittle_engine::tokenizer::Tokenizer;
+use brittle_text::query::Request;
 use pollster::block_on;
 use serde_json::{Value, json};
 

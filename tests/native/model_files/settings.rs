@@ -3,13 +3,13 @@
 
 use std::fs;
 
-use brittle_core::model::{CONFIG, GENERATION_CONFIG, PREPROCESSOR, TOKENIZER, TOKENIZER_CONFIG};
-use brittle_core::query::{Mode, Request};
+use brittle_base::model::{CONFIG, GENERATION_CONFIG, PREPROCESSOR, TOKENIZER, TOKENIZER_CONFIG};
 use brittle_engine::Reply;
 use brittle_engine::files::Folder;
 use brittle_engine::images::Classifier;
 use brittle_engine::tokenizer::Tokenizer;
 use brittle_pixels::decode;
+use brittle_text::query::{Mode, Request};
 use pollster::block_on;
 use serde_json::{Value, json};
 use tempfile::TempDir;

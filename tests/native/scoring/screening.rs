@@ -2,14 +2,15 @@
 
 use std::cell::Cell;
 
-use brittle_core::data::Builtin;
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::perturb::{REGISTRY, Spec};
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Mode, Request};
-use brittle_core::result::{ItemResult, LeftOut};
+use brittle_base::data::form::Form;
 use brittle_engine::{Model, Run};
+use brittle_text::TextExperiment;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::perturb::{REGISTRY, Spec};
+use brittle_text::plan::Plan;
+use brittle_text::query::{Mode, Request};
+use brittle_text::result::{ItemResult, LeftOut};
 use pollster::block_on;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -56,9 +57,9 @@ fn an_unknown_character_leaves_an_item_out_wherever_it_is() {
         item("Which is three?", &["三", "六"], 0),
         item("What is <unk> for?", &["words", "cats"], 0),
     ];
-    for scoring in brittle_core::query::Scoring::ALL {
+    for scoring in brittle_text::query::Scoring::ALL {
         let mut experiment = plan(&["no-change"]).experiment().clone();
-        experiment.prompt.scoring = scoring;
+        experiment.options.scoring = scoring;
         let reasons = |model| left_out(&tiny(model), Plan::new(experiment.clone()).unwrap(), &items);
         assert_eq!(reasons("tiny-t5"), [[None; 2], [UNKNOWN; 2], [UNKNOWN; 2], [None; 2]]);
         assert_eq!(reasons("tiny-llama"), [[None; 2]; 4]);
@@ -87,7 +88,7 @@ fn an_unreadable_example_is_skipped_and_costs_no_question() {
     let items = ["Is 1 odd?", "Is 2 × 3 odd?", "Is 3 odd?", "Is 4 ÷ 2 odd?"]
         .map(|text| item(text, &["yes", "no"], 0));
     let mut experiment = plan(&[]).experiment().clone();
-    experiment.prompt.shots = 3;
+    experiment.options.shots = 3;
     let results = run(&tiny("tiny-t5"), Plan::new(experiment.versioned()).unwrap(), &items);
     let shots = results.iter().map(|result| Some(result.answers("baseline")?[0].query.shots.len()));
     assert_eq!(Vec::from_iter(shots), [Some(1), None, Some(1), None]);
@@ -96,7 +97,8 @@ fn an_unreadable_example_is_skipped_and_costs_no_question() {
 #[test]
 fn an_erased_edit_is_left_out_under_a_remedy_too_but_a_control_is_not() {
     let perturbed = plan(&["casing:only=upper", "no-change"]).experiment().clone();
-    let plan = Plan::new(Experiment { repairs: vec!["calibrate".into()], ..perturbed }.versioned()).unwrap();
+    let plan =
+        Plan::new(TextExperiment { repairs: vec!["calibrate".into()], ..perturbed }.versioned()).unwrap();
     let (texts, erased) = ([review("The story is dull.")], Some(LeftOut::Unchanged));
     assert_eq!(left_out(&tiny("tiny-bert"), plan.clone(), &texts), [[None, erased, None, None, erased]]);
     assert_eq!(left_out(&tiny("tiny-roberta"), plan, &texts), [[None; 5]]);
@@ -113,10 +115,10 @@ fn the_built_in_questions_are_readable_by_the_default_model() {
     let folder = brittle_engine::files::Folder(crate::support::model_folder("flan-t5-small"));
     let tokenizer = block_on(brittle_engine::tokenizer::Tokenizer::load(&folder)).unwrap();
     let (plan, unknown) =
-        (Plan::new(Experiment::default()).unwrap(), tokenizer.prompt_ids("<unk>").unwrap()[0]);
+        (Plan::new(TextExperiment::default()).unwrap(), tokenizer.prompt_ids("<unk>").unwrap()[0]);
     for trial in Builtin::QUESTIONS.items().iter().flat_map(|item| plan.trials(item)) {
         for query in trial.outcome.into_iter().flatten() {
-            let prompt = query.request(plan.experiment().prompt.scoring).prompt;
+            let prompt = query.request(plan.experiment().options.scoring).prompt;
             assert!(!tokenizer.prompt_ids(&prompt).unwrap().contains(&unknown), "{prompt}");
         }
     }
@@ -149,8 +151,8 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
             let items = sets.each_ref().map(|set| index.get(set).clone());
             let items = items.map(|item| if model.is_classifier() { review(&item.question) } else { item });
             let perturbations = vec![Spec::parse(perturbation.id, &items).unwrap()];
-            let plan =
-                Plan::new(Experiment { perturbations, seed, ..Experiment::default() }.versioned()).unwrap();
+            let plan = Plan::new(TextExperiment { perturbations, seed, ..Experiment::default() }.versioned())
+                .unwrap();
             for (item, result) in items.iter().zip(run(model, plan.clone(), &items)) {
                 let Ok(baseline) = &result.trials[0].outcome else { continue };
                 let trials = result.trials.iter().zip(plan.trials(item)).skip(1);
@@ -167,7 +169,7 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
                         counted.set(counted.get() + 1);
                     } else if let (Err(LeftOut::Unchanged), Ok(queries)) = (&trial.outcome, planned.outcome) {
                         // Nor is an edit that the model does see left out for it.
-                        let scoring = plan.experiment().prompt.scoring;
+                        let scoring = plan.experiment().options.scoring;
                         let request = if model.is_classifier() {
                             queries[0].classification()
                         } else {

@@ -10,7 +10,7 @@ mod verdicts;
 
 use std::ops::ControlFlow;
 
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use brittle_engine::device::Compute;
 use brittle_readers::images::Single;
 use brittle_transfer_spec::sheet::Sheet;

@@ -1,6 +1,6 @@
 //! Texts as vectors, the way sentence-transformers makes them.
 
-use brittle_core::model::{CONFIG, Precision};
+use brittle_base::model::{CONFIG, Precision};
 
 use crate::Result;
 use crate::device::Compute;

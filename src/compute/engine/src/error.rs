@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use brittle_core::model::{Mismatch, Unsupported};
+use brittle_base::model::{Mismatch, Unsupported};
 
 /// The engine's result.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

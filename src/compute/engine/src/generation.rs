@@ -1,6 +1,6 @@
 //! How a model's files say that it writes. Settings for sampling do not matter, since writing is greedy.
 
-use brittle_core::model::GENERATION_CONFIG;
+use brittle_base::model::GENERATION_CONFIG;
 use serde_json::Value;
 
 use crate::files::{Files, read_optional_json};

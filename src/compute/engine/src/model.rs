@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use brittle_core::model::{CONFIG, Mismatch, Precision, TOKENIZER, match_classes};
-use brittle_core::query::{Mode, Request};
+use brittle_base::model::{CONFIG, Mismatch, Precision, TOKENIZER};
 use brittle_probes::maths::linear::vectors;
 use brittle_probes::maths::null_space::OutputLayer;
+use brittle_text::classifier::match_classes;
+use brittle_text::query::{Mode, Request};
 
 use crate::device::Compute;
 use crate::files::{Files, read_json};

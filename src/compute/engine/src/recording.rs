@@ -1,6 +1,6 @@
 //! What probes keep of a forward pass: one vector for each input at each layer.
 
-use brittle_core::probe::{Chosen, FEATURES, NULL_ANGLE, Need, OTHERS_ANGLES, ROW_ANGLES};
+use brittle_eval::probe::{Chosen, FEATURES, NULL_ANGLE, Need, OTHERS_ANGLES, ROW_ANGLES};
 use brittle_probes::maths::null_space::{Angles, OutputLayer};
 use burn::tensor::Tensor;
 

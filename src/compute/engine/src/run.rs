@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::inquiry::Inquiry;
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::probe::{FEWEST, GROUP, Need, Reading, TENT, WORDS};
-use brittle_core::query::{Query, Request};
-use brittle_core::result::{Answer, ItemResult};
+use brittle_eval::probe::{FEWEST, GROUP, Need, Reading, TENT, WORDS};
+use brittle_text::inquiry::Inquiry;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Request};
+use brittle_text::result::{Answer, ItemResult};
 use futures_lite::future::zip;
 
 use crate::model::Encoded;
@@ -111,7 +111,7 @@ impl Run {
 
     /// Notes TENT's answers for the first `size` held results, under the next condition.
     async fn tune(&mut self, size: usize, model: &Model) -> Result<()> {
-        let (place, scoring) = (self.tuned, self.plan.experiment().prompt.scoring);
+        let (place, scoring) = (self.tuned, self.plan.experiment().options.scoring);
         let answer = |(member, result)| Some((member, probed(&self.plan, result)[place]?.clone()));
         let members: Vec<_> = self.held[..size].iter().enumerate().filter_map(answer).collect();
         if members.len() >= FEWEST {
@@ -128,7 +128,7 @@ impl Run {
     }
 
     async fn score(&mut self, model: &Model) -> Result<Vec<ItemResult>> {
-        let prompt = self.plan.experiment().prompt;
+        let prompt = self.plan.experiment().options;
         let (mut inquiries, mut round) = self.next.take().unwrap_or_else(|| self.prepare(model))?;
         let (watch, mut recorded) =
             (Watch::of(&self.plan.experiment().methods(), self.index), Recorded::new());
@@ -178,7 +178,7 @@ impl Run {
         let mut parts: Vec<_> = answers.iter().map(|own| own.map(parts).unwrap_or_default()).collect();
         if experiment.methods().need(Need::Words) {
             for (place, answer) in words::chosen(&answers, self.index) {
-                let weights = words::weigh(answer, experiment.prompt.scoring, model).await?;
+                let weights = words::weigh(answer, experiment.options.scoring, model).await?;
                 parts[place].extend(weights.map(|weights| (WORDS.into(), weights)));
             }
         }

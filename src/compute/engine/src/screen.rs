@@ -1,12 +1,13 @@
 //! Leaves out of an item what the model would not be given as the report says.
 
-use brittle_core::experiment::Prompt;
-use brittle_core::inquiry::Inquiry;
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Query, Request};
-use brittle_core::result::{LeftOut, Trial};
-use brittle_core::step::{Tokenized, screen};
+use brittle_base::data::form::Form;
+use brittle_text::experiment::Prompt;
+use brittle_text::inquiry::Inquiry;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Request};
+use brittle_text::result::{LeftOut, Trial};
+use brittle_text::step::{Tokenized, screen};
 
 use crate::model::Encoded;
 use crate::{Model, Result};
@@ -20,7 +21,7 @@ pub(crate) struct Poser {
 impl Poser {
     /// An item's inquiry without the trials that [`screen`] leaves out, and the poser of its queries.
     pub fn start(plan: &Plan, item: &Item, model: &Model) -> Result<(Inquiry, Self)> {
-        let mut poser = Self { prompt: plan.experiment().prompt, posed: Vec::new() };
+        let mut poser = Self { prompt: plan.experiment().options, posed: Vec::new() };
         // Perturbing a long text takes long, and is wasted if even the bare question does not fit.
         let mut trials = if poser.pose(&Query::from(item), model)?.1 == Encoded::TooLong {
             let conditions = plan.condition_ids().into_iter().take(1 + plan.steps().count());

@@ -1,8 +1,8 @@
 //! TENT for text classifiers. It is given no label.
 
-use brittle_core::model::CONFIG;
-use brittle_core::query::Request;
+use brittle_base::model::CONFIG;
 use brittle_image::judge::probabilities;
+use brittle_text::query::Request;
 
 use crate::files::{Files, read_json};
 use crate::model::Encoded;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brittle_core::format::quote;
-use brittle_core::model::{Precision, WEIGHTS, WEIGHTS_INDEX, is_shard};
+use brittle_base::format::quote;
+use brittle_base::model::{Precision, WEIGHTS, WEIGHTS_INDEX, is_shard};
 use brittle_cpu::checkpoint::{HEAD, float_format, is_transposed, packed_format, upright};
 use brittle_cpu::{Format, Matrix};
 use burn::tensor::Device;

@@ -1,7 +1,7 @@
 //! Which words of a prompt an answer rests on, found by leaving out each in turn.
 
-use brittle_core::query::{Request, Scoring};
-use brittle_core::result::Answer;
+use brittle_text::query::{Request, Scoring};
+use brittle_text::result::Answer;
 
 use crate::{Model, Result};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::figure::{Axis, Curve, Curves, Knot, Scale, Table};
-use brittle_core::format::{exact_percent, percent, significant};
+use brittle_base::figure::{Axis, Curve, Curves, Knot, Scale, Table};
+use brittle_base::format::{exact_percent, percent, significant};
 
 use crate::lab::Chart;
 use crate::record::Record;

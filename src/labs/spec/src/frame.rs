@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::Plan;

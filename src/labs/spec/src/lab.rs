@@ -1,7 +1,7 @@
 //! What a lab declares. Its controls, checks, charts and help follow from that.
 
-use brittle_core::figure::Scale;
-use brittle_core::perturb::Paper;
+use brittle_base::figure::Scale;
+use brittle_base::paper::Paper;
 use serde::Serialize;
 
 use crate::setting::{Setting, Settings};

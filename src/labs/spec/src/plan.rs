@@ -1,7 +1,7 @@
 //! The value that a lab's link holds: `l`, its format's version, a dot, and its JSON, packed as every link is.
 
-use brittle_core::format::{count, quote};
-use brittle_core::link::{self, LinkError};
+use brittle_base::format::{count, quote};
+use brittle_base::link::{self, LinkError};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, REGISTRY};

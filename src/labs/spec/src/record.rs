@@ -1,6 +1,6 @@
 //! A plan with all that has been measured of it.
 
-use brittle_core::format::count;
+use brittle_base::format::count;
 
 use crate::frame::Frame;
 use crate::lab::Verdict;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use brittle_core::message::{DeviceChoice, DeviceInfo};
+use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_engine::Result;
 use brittle_engine::device::Compute;
 use brittle_labs_spec::plan::Plan;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use brittle_transfer_spec::catalog::{self, ANALYSES, Choice, METHODS};
 use brittle_transfer_spec::guess::Role;
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal};
@@ -12,10 +12,8 @@ use brittle_transfer_spec::sheet::Sheet;
 use brittle_transfer_spec::study::{Files, Group, Source, Study, list};
 
 use super::given::Given;
-use crate::output::SITE;
-use crate::resolve::one_of;
-use crate::run::DEVICES;
-use crate::text::harmless;
+use crate::flags::{DEVICES, SITE, one_of};
+use crate::terminal::harmless;
 
 #[derive(clap::Args)]
 pub struct Args {

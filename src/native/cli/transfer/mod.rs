@@ -6,7 +6,7 @@ mod given;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Error, Result};
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
 use brittle_transfer_spec::catalog::{self, ANALYSES, Choice, METHODS};
@@ -15,11 +15,10 @@ use brittle_transfer_train::{Data, Finding, Report, frozen};
 
 pub use self::flags::Args;
 use self::given::Given;
+use crate::charts::ChartFolder;
 use crate::files_out::{self, Failures};
 use crate::interrupt;
-use crate::output::drawer;
-use crate::run::progress;
-use crate::text::{harmless, titled};
+use crate::terminal::{harmless, progress, titled};
 
 /// Trains, and returns what to print.
 pub async fn run(args: Args) -> Result<String> {
@@ -73,12 +72,12 @@ pub async fn run(args: Args) -> Result<String> {
         failures.note(files_out::write(path, results_csv(findings)));
     }
     if let Some(folder) = &args.charts {
-        let (mut draw, mut charts) = (
-            drawer(folder),
+        let (mut files, mut charts) = (
+            ChartFolder::new(folder),
             report.findings.iter().filter_map(|found| Some((found, found.figure.as_ref()?))),
         );
         failures.note(charts.try_for_each(|(found, chart)| {
-            draw("", found.id, chart.svg(&report.caption, found.how_to_read))
+            files.add("", found.id, chart.svg(&report.caption, found.how_to_read))
         }));
     }
     failures.finish(Ok(if args.json {

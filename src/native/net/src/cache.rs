@@ -6,9 +6,9 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use brittle_core::data::hub::transport::{Sink, download};
-use brittle_core::format::megabytes;
-use brittle_core::model::{FileHasher, ModelCard, ModelFile};
+use brittle_base::data::hub::transport::{Sink, download};
+use brittle_base::format::megabytes;
+use brittle_base::model::{FileHasher, ModelCard, ModelFile};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::http::Http;

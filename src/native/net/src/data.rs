@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use brittle_core::data::hub::{Fetched, HubFile, Listing};
-use brittle_core::model::{FileHasher, ModelFile};
+use brittle_base::data::hub::{Fetched, HubFile, Listing};
+use brittle_base::model::{FileHasher, ModelFile};
 use pollster::block_on;
 
 use crate::cache::{complete, make_parent, root};

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use brittle_core::format::megabytes;
-use brittle_core::model::{
+use brittle_base::format::megabytes;
+use brittle_base::model::{
     Architecture, CONFIG, FileHasher, LookupError, ModelCard, ModelRef, Precision, catalog, image_catalog,
     is_plain_path, needed_files,
 };

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::io::Read;
 use std::time::{Duration, UNIX_EPOCH};
 
-use brittle_core::data::hub::transport::{Head, STALL_SECONDS, Transport};
-use brittle_core::format::{capitalize, duration};
-use brittle_core::model::HUB;
+use brittle_base::data::hub::transport::{Head, STALL_SECONDS, Transport};
+use brittle_base::format::{capitalize, duration};
+use brittle_base::model::HUB;
 use indicatif::ProgressBar;
 use ureq::http::{HeaderValue, Response};
 use ureq::tls::{RootCerts, TlsConfig};

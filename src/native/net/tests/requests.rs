@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use brittle_core::data::hub::transport::{DownloadError, Head, Transport, ask, download};
-use brittle_core::data::hub::{HubFile, HubSet, Listing};
-use brittle_core::model::{FileHasher, ModelFile};
+use brittle_base::data::hub::transport::{DownloadError, Head, Transport, ask, download};
+use brittle_base::data::hub::{HubFile, HubSet, Listing};
+use brittle_base::model::{FileHasher, ModelFile};
 use pollster::block_on;
 use serde_json::{Value, json};
 
@@ -217,6 +217,6 @@ fn the_catalogue_is_pinned_and_known_at_any_revision() {
 
 #[test]
 fn a_phone_that_does_not_report_its_memory_is_not_given_a_desktops_model() {
-    let phone = brittle_core::machine::Machine { cores: 4, memory: None, touch: true };
+    let phone = brittle_base::machine::Machine { cores: 4, memory: None, touch: true };
     assert!(phone.refusal(310_000_000).is_none() && phone.refusal(990_000_000).is_some());
 }

@@ -1,6 +1,6 @@
 //! The worst case. These are only declared here, as the search needs the model's gradient.
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 
 use super::{Apply, Attack, Family, Perturbation};
 

@@ -1,6 +1,6 @@
 //! The ten copies of augmented validation.
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 
 use super::edges::EMBOSS;
 use super::plane::{Edge, Plane, luma, round};

@@ -1,6 +1,6 @@
 //! What the ImageNet-C-style corruptions share.
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 
 use super::{Apply, Family, Perturbation};
 use crate::{Noise, Picture};

@@ -17,7 +17,7 @@ mod view;
 mod warp;
 mod weather;
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 use serde::Serialize;
 
 pub use self::corruption::alexnet_error;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 
 use super::plane::{Edge, Plane, luma, round};
 use super::{Apply, Family, Perturbation};

@@ -1,6 +1,6 @@
 //! The perturbations that change factors of a scene.
 
-use brittle_core::perturb::Paper;
+use brittle_base::paper::Paper;
 
 use super::factors::Factor;
 use super::{CLASSES, Edited, Scene};

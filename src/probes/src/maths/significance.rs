@@ -1,6 +1,6 @@
 //! Tests of whether a figure could be chance. Every p-value is two-sided, or twice its one tail.
 
-use brittle_core::draw::Draws;
+use brittle_base::draw::Draws;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::statistics::{Line, mean, ranks};

@@ -1,9 +1,9 @@
 //! Whether confidence matches accuracy, and tells right from wrong.
 
-use brittle_core::figure::{Chart, Share};
-use brittle_core::format::{capitalize, count, p_value, percent};
-use brittle_core::paper;
-use brittle_core::stats::{holm, is_clear};
+use brittle_base::figure::{Chart, Share};
+use brittle_base::format::{capitalize, count, p_value, percent};
+use brittle_base::paper;
+use brittle_base::stats::{holm, is_clear};
 use serde::Serialize;
 use serde_json::json;
 

@@ -4,7 +4,7 @@
 //! trend. A correlation is therefore clear only if few orders of the conditions match it, and both of its
 //! sides hold up when the items are resampled.
 
-use brittle_core::probe::MIN_CONDITIONS;
+use brittle_eval::probe::MIN_CONDITIONS;
 
 use crate::maths::significance::{jackknife_p, permutation_p, sign_flip_p};
 use crate::maths::statistics::{mean, order, ranks, spearman};

@@ -1,10 +1,10 @@
 //! How hard each item is, going by several models, and whether what is learned at one difficulty carries over.
 
-use brittle_core::draw::Draws;
-use brittle_core::figure::{Axis, Chart, Scale, Share, Table};
-use brittle_core::format::{capitalize, percent};
-use brittle_core::paper;
-use brittle_core::probe::FITTED_PER_CLASS;
+use brittle_base::draw::Draws;
+use brittle_base::figure::{Axis, Chart, Scale, Share, Table};
+use brittle_base::format::{capitalize, percent};
+use brittle_base::paper;
+use brittle_eval::probe::FITTED_PER_CLASS;
 use serde_json::json;
 
 use super::peers::Peers;

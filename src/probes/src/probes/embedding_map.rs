@@ -1,8 +1,8 @@
 //! Unchanged and perturbed items in two dimensions.
 
-use brittle_core::figure::{Axis, Chart, Plot, Point, Scale};
-use brittle_core::format::{capitalize, percent};
-use brittle_core::paper;
+use brittle_base::figure::{Axis, Chart, Plot, Point, Scale};
+use brittle_base::format::{capitalize, percent};
+use brittle_base::paper;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};

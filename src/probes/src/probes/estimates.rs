@@ -1,10 +1,10 @@
 //! Accuracy without labels: ATC and GdScore, each beside confidence and entropy.
 
-use brittle_core::draw::Draws;
-use brittle_core::figure::Chart;
-use brittle_core::format::{p_value, percent};
-use brittle_core::paper;
-use brittle_core::probe::MIN_CONDITIONS;
+use brittle_base::draw::Draws;
+use brittle_base::figure::Chart;
+use brittle_base::format::{p_value, percent};
+use brittle_base::paper;
+use brittle_eval::probe::MIN_CONDITIONS;
 use serde_json::{Map, json};
 
 use super::marker::{Marker, truth};
@@ -218,7 +218,7 @@ fn chart(case: &Case, estimates: &[Estimate]) -> Chart {
     })
 }
 
-fn tables(case: &Case, estimates: &[Estimate]) -> Vec<brittle_core::figure::Table> {
+fn tables(case: &Case, estimates: &[Estimate]) -> Vec<brittle_base::figure::Table> {
     let fit = |estimate: &Estimate| {
         let (marker, errors) = (&estimate.marker, estimate.errors(case.own));
         vec![

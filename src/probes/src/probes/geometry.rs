@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::draw::Draws;
-use brittle_core::format::capitalize;
-use brittle_core::paper;
+use brittle_base::draw::Draws;
+use brittle_base::format::capitalize;
+use brittle_base::paper;
 use nalgebra::DVector;
 use serde_json::json;
 

@@ -1,10 +1,10 @@
 //! A linear probe at each layer, and how far each layer's representation moves.
 
-use brittle_core::draw::Draws;
-use brittle_core::figure::{Axis, Chart, Scale, Share};
-use brittle_core::format::percent;
-use brittle_core::paper;
-use brittle_core::probe::FITTED_PER_CLASS;
+use brittle_base::draw::Draws;
+use brittle_base::figure::{Axis, Chart, Scale, Share};
+use brittle_base::format::percent;
+use brittle_base::paper;
+use brittle_eval::probe::FITTED_PER_CLASS;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};

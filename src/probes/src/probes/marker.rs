@@ -1,8 +1,8 @@
 //! A measure that needs no labels, set against accuracy.
 
-use brittle_core::figure::{Axis, Chart, Scale};
-use brittle_core::format::capitalize;
-use brittle_core::probe::MIN_CONDITIONS;
+use brittle_base::figure::{Axis, Chart, Scale};
+use brittle_base::format::capitalize;
+use brittle_eval::probe::MIN_CONDITIONS;
 
 use super::correlation::{Correlation, Measure};
 use crate::finding::Case;

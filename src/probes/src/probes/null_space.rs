@@ -1,7 +1,6 @@
 //! How much of an item's features the output layer sees.
 
-use brittle_core::paper;
-
+use brittle_base::paper;
 use serde_json::json;
 
 use super::marker::Marker;

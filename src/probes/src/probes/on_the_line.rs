@@ -1,9 +1,9 @@
 //! Perturbed against unchanged accuracy across models, and who is above the line.
 
-use brittle_core::figure::{Chart, Plot, Share};
-use brittle_core::format::points;
-use brittle_core::paper;
-use brittle_core::stats::wilson;
+use brittle_base::figure::{Chart, Plot, Share};
+use brittle_base::format::points;
+use brittle_base::paper;
+use brittle_base::stats::wilson;
 use serde_json::json;
 
 use super::peers::Peers;

@@ -1,9 +1,9 @@
 //! Whether items of classes that were held out can be told from the rest.
 
-use brittle_core::draw::Draws;
-use brittle_core::figure::{Chart, Figure, Series, Shape, Share};
-use brittle_core::paper;
-use brittle_core::probe::HELD_OUT_PER_CLASS;
+use brittle_base::draw::Draws;
+use brittle_base::figure::{Chart, Figure, Series, Shape, Share};
+use brittle_base::paper;
+use brittle_eval::probe::HELD_OUT_PER_CLASS;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use brittle_core::probe::MIN_ITEMS;
+use brittle_eval::probe::MIN_ITEMS;
 
 use crate::finding::Case;
 use crate::study::Study;

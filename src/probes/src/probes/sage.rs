@@ -1,9 +1,9 @@
 //! How familiar an item is, and the accuracy on those that are most so.
 
-use brittle_core::figure::Chart;
-use brittle_core::format::percent;
-use brittle_core::paper;
-use brittle_core::stats::{holm, is_clear};
+use brittle_base::figure::Chart;
+use brittle_base::format::percent;
+use brittle_base::paper;
+use brittle_base::stats::{holm, is_clear};
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};

@@ -1,8 +1,8 @@
 //! Which words of one item mattered, before and after a perturbation.
 
-use brittle_core::figure::{Chart, Word, Words};
-use brittle_core::format::{percent, points, quote};
-use brittle_core::paper;
+use brittle_base::figure::{Chart, Word, Words};
+use brittle_base::format::{percent, points, quote};
+use brittle_base::paper;
 use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};

@@ -1,8 +1,8 @@
 //! Answers by a vote of remembered items, which the test items then join.
 
-use brittle_core::format::points;
-use brittle_core::paper;
-use brittle_core::probe::FITTED_PER_CLASS;
+use brittle_base::format::points;
+use brittle_base::paper;
+use brittle_eval::probe::FITTED_PER_CLASS;
 
 use super::outcome::{Answers, found};
 use crate::finding::{Case, Found, Probe};

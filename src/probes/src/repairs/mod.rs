@@ -3,9 +3,9 @@
 mod adanpc;
 mod outcome;
 
-use brittle_core::format::count;
-use brittle_core::paper;
-use brittle_core::probe::{FEWEST, GROUP};
+use brittle_base::format::count;
+use brittle_base::paper;
+use brittle_eval::probe::{FEWEST, GROUP};
 
 use self::outcome::Answers;
 use crate::finding::{Case, Found, Probe};
@@ -15,7 +15,7 @@ pub(crate) static REGISTRY: &[&Probe] =
     &[&adanpc::ADANPC, &BATCH_STATISTICS, &TENT, &STYLE_SHIFT, &VIEW_AVERAGE, &CONFIDENT_VIEWS];
 
 const HOW_TO_READ: &str = "Each mark is a condition, on the same items with and without the repair: above the dashed line it helped, and below it hurt.";
-const TPT: brittle_core::perturb::Paper =
+const TPT: brittle_base::paper::Paper =
     paper!("2209.07511", "Test-Time Prompt Tuning for Zero-Shot Generalization in Vision-Language Models");
 
 static BATCH_STATISTICS: Probe = Probe {

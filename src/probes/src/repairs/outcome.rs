@@ -1,9 +1,9 @@
 //! A repair beside the unrepaired model, on the same items.
 
-use brittle_core::figure::{Chart, Point};
-use brittle_core::format::{count, p_value, percent, points, range};
-use brittle_core::probe::{Effect, RepairRow};
-use brittle_core::stats::{Paired, holm};
+use brittle_base::figure::{Chart, Point};
+use brittle_base::format::{count, p_value, percent, points, range};
+use brittle_base::stats::{Paired, holm};
+use brittle_eval::probe::{Effect, RepairRow};
 use serde_json::json;
 
 use crate::finding::{Case, Found};

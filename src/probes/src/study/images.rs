@@ -1,22 +1,24 @@
 //! The study of a run on images.
 
-use brittle_core::result::BASELINE_LABEL;
-use brittle_image::compare::names;
+use brittle_eval::compare::names;
+use brittle_eval::condition::BASELINE_LABEL;
+use brittle_image::ImageRun;
 use brittle_image::result::{PhotoResult, trial_ids};
-use brittle_image::run::Run;
+use brittle_image::run::ImageResults;
 
 use super::recorded::Layers;
 use super::{Classes, Condition, Item, Study, Trial};
 
 impl Study {
     /// One for each of some checked runs.
-    pub fn of_images(runs: &[&Run]) -> Vec<Self> {
+    pub fn of_images(runs: &[ImageRun]) -> Vec<Self> {
         runs.iter().zip(names(runs)).map(|(run, name)| study(run, name)).collect()
     }
 }
 
-fn study(run: &Run, name: String) -> Study {
-    let (experiment, conditions, mut layers) = (&run.experiment, run.conditions(), Layers::default());
+fn study(run: &ImageRun, name: String) -> Study {
+    let (experiment, conditions, mut layers) =
+        (&run.experiment, run.perturbed_conditions(), Layers::default());
     let mut trial = |result: &PhotoResult, place: usize| {
         if !run.counts(result, place) {
             return None;
@@ -25,7 +27,7 @@ fn study(run: &Run, name: String) -> Study {
         let repaired = result.repaired.iter().map(|(id, answers)| (id.clone(), answers[place])).collect();
         let mut trial =
             Trial { gold, is_right: gold.map(|gold| gold == answer), answer, repaired, ..Trial::default() };
-        layers.read(result.readings.get(place), run.answers.len(), &mut trial);
+        layers.read(result.readings.get(place), run.details.answers.len(), &mut trial);
         Some(trial)
     };
     let titles = [BASELINE_LABEL.into()].into_iter().chain(conditions.iter().map(|own| own.title()));
@@ -38,13 +40,13 @@ fn study(run: &Run, name: String) -> Study {
     let item = |own: &PhotoResult| Item {
         id: own.item.clone(),
         text: own.item.clone()
-            + &own.gold.map(|gold| format!(" ({})", run.answers[gold])).unwrap_or_default(),
+            + &own.gold.map(|gold| format!(" ({})", run.details.answers[gold])).unwrap_or_default(),
     };
     Study {
         name,
         checkpoint: format!("{:?}", experiment.model),
-        model: format!("{} {} {:?}", experiment.model.id, experiment.model.revision, run.answers),
-        data: format!("{} {} {:?}", experiment.data.sha256, experiment.seed, experiment.among),
+        model: format!("{} {} {:?}", experiment.model.id, experiment.model.revision, run.details.answers),
+        data: format!("{} {} {:?}", experiment.data.sha256, experiment.seed, experiment.options.among),
         noun: "image",
         has_domains: false,
         seed: experiment.seed,

@@ -6,9 +6,9 @@ mod text;
 
 use std::collections::BTreeMap;
 
-use brittle_core::figure::Word;
-use brittle_core::format::count;
-use brittle_core::probe::{Chosen, Classes, MIN_ITEMS};
+use brittle_base::figure::Word;
+use brittle_base::format::count;
+use brittle_eval::probe::{Chosen, Classes, MIN_ITEMS};
 
 use crate::maths::Vectors;
 use crate::maths::linear::vectors;

@@ -1,7 +1,7 @@
 //! From readings to trials. A report is untrusted, so a reading that does not fit is passed over.
 
-use brittle_core::format::capitalize;
-use brittle_core::probe::{FEATURES, NULL_ANGLE, OTHERS_ANGLES, ROW_ANGLES, Reading, SCORES, TENT, WORDS};
+use brittle_base::format::capitalize;
+use brittle_eval::probe::{FEATURES, NULL_ANGLE, OTHERS_ANGLES, ROW_ANGLES, Reading, SCORES, TENT, WORDS};
 
 use super::Trial;
 

@@ -1,12 +1,11 @@
 //! The study of a run on text. Controls and remedies are no part of it.
 
-use brittle_core::compare::names;
-use brittle_core::experiment::ExperimentError;
-use brittle_core::export::Saved;
-use brittle_core::figure::Word;
-use brittle_core::plan::Plan;
-use brittle_core::query::Scoring;
-use brittle_core::result::{Answer, ItemResult, all_right};
+use brittle_base::figure::Word;
+use brittle_eval::compare::names;
+use brittle_text::plan::Plan;
+use brittle_text::query::Scoring;
+use brittle_text::result::{Answer, ItemResult, all_right};
+use brittle_text::{TextRun, outline};
 
 use super::recorded::Layers;
 use super::{Classes, Condition, Item, Study, Trial};
@@ -16,9 +15,8 @@ const SHOWN: usize = 160;
 
 impl Study {
     /// One for each of some checked runs.
-    pub fn of_text(runs: &[Saved]) -> Result<Vec<Self>, ExperimentError> {
-        let names = names(&Vec::from_iter(runs.iter().map(|run| &run.experiment)));
-        runs.iter().zip(names).map(|(run, name)| study(run, name)).collect()
+    pub fn of_text(runs: &[TextRun]) -> Vec<Self> {
+        runs.iter().zip(names(runs)).map(|(run, name)| study(run, name)).collect()
     }
 }
 
@@ -32,9 +30,13 @@ fn moved_from(answer: &Answer, unchanged: &Answer) -> Option<usize> {
     before.iter().position(|option| is_moved && now.get(answer.predicted) == Some(option))
 }
 
-fn study(Saved { experiment, results, .. }: &Saved, name: String) -> Result<Study, ExperimentError> {
-    let (plan, scoring, mut layers) =
-        (Plan::new(experiment.clone())?, experiment.prompt.scoring, Layers::default());
+fn study(run: &TextRun, name: String) -> Study {
+    let experiment = &run.experiment;
+    let (plan, scoring, mut layers) = (
+        Plan::new(experiment.clone()).expect("a run’s experiment is valid"),
+        experiment.options.scoring,
+        Layers::default(),
+    );
     let mut trial = |result: &ItemResult, place: usize| {
         let (answers, form) =
             (result.trials.get(place)?.outcome.as_ref().ok()?, unchanged(result)?.query.form);
@@ -60,13 +62,13 @@ fn study(Saved { experiment, results, .. }: &Saved, name: String) -> Result<Stud
     let condition = |((place, (id, title)), _)| Condition {
         id,
         title,
-        trials: results.iter().map(|own| trial(own, place)).collect(),
+        trials: run.results().map(|own| trial(own, place)).collect(),
     };
     let conditions = all.filter(|&(_, is_kept)| is_kept).map(condition).collect();
 
-    let queries: Vec<_> = results.iter().filter_map(unchanged).map(|answer| &answer.query).collect();
+    let queries: Vec<_> = run.results().filter_map(unchanged).map(|answer| &answer.query).collect();
     let questions = Vec::from_iter(queries.iter().map(|query| (query.form, &query.options[..])));
-    let classes = Classes::of_text(&questions, scoring);
+    let classes = outline::classes(&questions, scoring);
     let names = queries
         .first()
         .filter(|_| classes == Classes::Named)
@@ -77,10 +79,10 @@ fn study(Saved { experiment, results, .. }: &Saved, name: String) -> Result<Stud
             .map(|answer| answer.query.question.chars().take(SHOWN).collect())
             .unwrap_or_default(),
     };
-    Ok(Study {
+    Study {
         name,
         checkpoint: format!("{:?}", experiment.model),
-        model: format!("{:?}", (&experiment.model, experiment.precision, experiment.prompt, names)),
+        model: format!("{:?}", (&experiment.model, experiment.precision, experiment.options, names)),
         data: format!("{} {}", experiment.data.sha256, experiment.seed),
         has_domains: false,
         noun: if classes == Classes::Named { "text" } else { "question" },
@@ -88,9 +90,9 @@ fn study(Saved { experiment, results, .. }: &Saved, name: String) -> Result<Stud
         methods: experiment.methods(),
         classes,
         layers: layers.titles(),
-        items: results.iter().map(item).collect(),
+        items: run.results().map(item).collect(),
         conditions,
-    })
+    }
 }
 
 fn words(answer: &Answer, scoring: Scoring, weights: Vec<f32>) -> Vec<Word> {

@@ -1,8 +1,8 @@
 //! Over 100 seeded data sets, a verdict claims an effect in about five at most where there is none, and in
 //! nearly all where a large one is planted. `--nocapture` prints the counts.
 
-use brittle_core::draw::Draws;
-use brittle_core::probe::Effect;
+use brittle_base::draw::Draws;
+use brittle_eval::probe::Effect;
 use brittle_probes::{Classes, Condition, Item, Study, Trial, repair_rows};
 
 use crate::{finding, normal, uniform};
@@ -52,7 +52,7 @@ fn repaired_study(seed: u32, items: usize, conditions: usize, [unrepaired, repai
         };
         (0..conditions).map(trial).collect()
     });
-    study.methods = brittle_core::probe::Chosen::new(&[], &["tent".into()]);
+    study.methods = brittle_eval::probe::Chosen::new(&[], &["tent".into()]);
     study
 }
 

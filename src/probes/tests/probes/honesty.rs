@@ -1,6 +1,6 @@
 //! No probe sees a label that it claims not to need, or says more than its items allow.
 
-use brittle_core::probe::Reading;
+use brittle_eval::probe::Reading;
 use brittle_probes::{Study, Trial, examine};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

@@ -6,8 +6,8 @@ mod honesty;
 mod outlines;
 mod planted;
 
-use brittle_core::draw::Draws;
-use brittle_core::probe::{Chosen, METHODS};
+use brittle_base::draw::Draws;
+use brittle_eval::probe::{Chosen, METHODS};
 use brittle_probes::maths::statistics::{argmax, probit};
 use brittle_probes::{Classes, Condition, Finding, Item, Study, Trial, examine};
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! What is said of a run before it starts is what its findings bear out.
 
-use brittle_core::probe::{Chosen, Classes, Normalisation, Outline};
+use brittle_eval::probe::{Chosen, Classes, Normalisation, Outline};
 use brittle_probes::{Study, examine};
 
 use crate::{SWEEP, finding, study};

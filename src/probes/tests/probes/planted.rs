@@ -1,6 +1,6 @@
 //! Each probe finds what was put there.
 
-use brittle_core::draw::Draws;
+use brittle_base::draw::Draws;
 use brittle_probes::Study;
 use brittle_probes::maths::statistics::{from_probit, spearman};
 

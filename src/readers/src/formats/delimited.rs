@@ -1,6 +1,6 @@
 //! Splits CSV and TSV into rows of cells.
 
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::mapping::Mapping;
 
 use super::MAX_ROW_BYTES;
 use super::grid::{self, Record, TOP_ROWS};

@@ -1,8 +1,10 @@
 //! The fields of Brittle's own items that no column holds.
 
-use brittle_core::data::story::{Slots, Story};
-use brittle_core::item::{Item, Tags};
-use brittle_core::query::{Form, Shot};
+use brittle_base::data::Tags;
+use brittle_base::data::form::Form;
+use brittle_text::data::story::{Slots, Story};
+use brittle_text::item::Item;
+use brittle_text::query::Shot;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 

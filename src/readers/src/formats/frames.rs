@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use brittle_core::data::MAX_ITEMS;
+use brittle_base::data::MAX_ITEMS;
 
 use super::json::children;
+use crate::ReadError;
 use crate::headings::{hint, role};
-use crate::table::{MAX_COLUMNS, check_size};
-use crate::{ReadError, table};
+use crate::table::{self, MAX_COLUMNS, check_size};
 
 /// A key, with its quotation marks, and the span of its value.
 type Entry<'a> = (&'a str, Range<usize>);

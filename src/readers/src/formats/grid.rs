@@ -1,7 +1,7 @@
 //! Finds the header and the titles among the rows of a CSV file or a sheet.
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::Mapping;
 
 use crate::answer_key::lone_letter;
 use crate::headings::{Role, hint, role};

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use brittle_core::data::MAX_ITEMS;
-use brittle_core::format::quote;
+use brittle_base::data::MAX_ITEMS;
+use brittle_base::format::quote;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 

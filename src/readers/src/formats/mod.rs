@@ -15,8 +15,8 @@ mod zstd_pages;
 use std::borrow::Cow;
 use std::panic::{self, UnwindSafe};
 
-use brittle_core::data::MAX_FILE_BYTES;
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::MAX_FILE_BYTES;
+use brittle_base::data::mapping::Mapping;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 pub(crate) use self::extras::Extras;

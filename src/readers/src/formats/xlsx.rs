@@ -2,8 +2,8 @@
 
 use std::io::{self, Cursor, Read};
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::format::quote;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::format::quote;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
 use ssfmt::{DateSystem, FormatOptions};
 

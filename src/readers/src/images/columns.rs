@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::format::quote;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::format::quote;
 use brittle_image::split::{self, Split};
 
 use super::earlier;

@@ -1,6 +1,6 @@
 //! Knows again the files of a link that was made when their labels were read otherwise.
 
-use brittle_core::data::DataRef;
+use brittle_base::data::DataRef;
 
 use super::gather::{Found, Gather};
 use super::{Shelf, entries, folders, listing, paths, read_into};

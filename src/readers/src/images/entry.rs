@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 
-use brittle_core::format::{megabytes, quote};
+use brittle_base::format::{megabytes, quote};
 use brittle_image::album::{Encoding, Stored};
 use brittle_pixels::{DecodeError, MAX_BYTES};
 use flate2::read::DeflateDecoder;

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use brittle_core::data::mapping::{MAX_NAME_CHARS, Mapping};
-use brittle_core::format::quote;
-use brittle_core::item::Tags;
+use brittle_base::data::Tags;
+use brittle_base::data::mapping::{MAX_NAME_CHARS, Mapping};
+use brittle_base::format::quote;
 use brittle_image::album::{Album, Content, Encoding, MAX_PHOTOS, Photo, Skipped, Stored};
 use brittle_image::split::{self, Split};
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
 
-use brittle_core::data::MAX_FILE_BYTES;
-use brittle_core::format::quote;
+use brittle_base::data::MAX_FILE_BYTES;
+use brittle_base::format::quote;
 use brittle_image::album::Encoding;
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReader;

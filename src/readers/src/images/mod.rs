@@ -18,17 +18,15 @@ mod places;
 mod shelf;
 mod tables;
 
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::mapping::Mapping;
 use brittle_image::album::Album;
-
 pub use disk::Disk;
 pub use earlier::was_pinned_as;
-pub use error::AlbumError;
-pub use shelf::{Shelf, Single};
-
 use entry::Entry;
+pub use error::AlbumError;
 use folders::Folders;
 use gather::Gather;
+pub use shelf::{Shelf, Single};
 
 /// The most files in a folder, or entries in zip archives, whatever they are.
 pub const MAX_FILES: usize = 250_000;

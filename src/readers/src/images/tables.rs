@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Read;
 
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::mapping::Mapping;
 use brittle_image::split::Split;
 
 use super::columns::heading;

@@ -11,8 +11,8 @@ use std::io::{self, Cursor, ErrorKind, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use brittle_core::data::Source;
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::Source;
+use brittle_base::data::mapping::Mapping;
 use brittle_image::album::{Album, Content};
 use brittle_pixels::{DecodeError, Framing, Picture};
 use brittle_readers::images::{AlbumError, Shelf, read_album};

@@ -1,9 +1,10 @@
 //! The same data in every format.
 
-use brittle_core::data::Builtin;
-use brittle_core::item::Item;
-use brittle_core::query::{Form, Shot};
+use brittle_base::data::form::Form;
 use brittle_readers::{FileSet, group_files, read_aligned};
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::query::Shot;
 
 use crate::{answers, assert_fails, assert_refused, fixture, mapping, noted, read, read_with};
 

@@ -1,6 +1,6 @@
 //! Data that is not plain multiple choice.
 
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
 
 use crate::{answers, assert_fails, assert_left_out, assert_refused, read, read_with};
 

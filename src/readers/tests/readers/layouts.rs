@@ -1,8 +1,9 @@
 //! The layouts of public sets and of quiz tools.
 
-use brittle_core::data::{DataRef, Source};
-use brittle_core::item::Item;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::{DataRef, Source};
+use brittle_text::data::pin;
+use brittle_text::item::Item;
 
 use crate::{answers, assert_fails, assert_left_out, assert_refused, mapping, noted, read, read_with};
 
@@ -120,7 +121,7 @@ fn a_category_is_a_texts_class_but_a_questions_subject() {
 
 #[test]
 fn only_an_old_link_takes_a_corrected_reading_and_only_of_its_own_file() {
-    let pin = |name, text| DataRef::new(Source::File, name, mapping(""), &read(text));
+    let pin = |name, text| pin(Source::File, name, mapping(""), &read(text));
     let admit = |name, text, is_old| {
         let notes = noted(read_with(text, "")).1;
         pin("quiz.csv", "Q?,p,q,A").admit(&pin(name, text), &notes, is_old).ok()

@@ -1,6 +1,6 @@
 //! Files that are too large, or damaged.
 
-use brittle_core::data::{MAX_FILE_BYTES, MAX_ITEMS};
+use brittle_base::data::{MAX_FILE_BYTES, MAX_ITEMS};
 use brittle_readers::{ReadError, read_items};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

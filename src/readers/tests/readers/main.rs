@@ -11,10 +11,10 @@ mod several;
 
 use std::path::Path;
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::data::notes::ReadNotes;
-use brittle_core::item::Item;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::data::notes::ReadNotes;
 use brittle_readers::{Reading, read_items};
+use brittle_text::item::Item;
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {

@@ -1,7 +1,7 @@
 //! Correcting what was detected.
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::Mapping;
 use proptest::prelude::*;
 
 use crate::{answers, assert_fails, mapping, read, read_with, seeded};

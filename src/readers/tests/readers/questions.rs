@@ -1,7 +1,7 @@
 //! Multiple-choice files as people save them.
 
-use brittle_core::item::{hash, letter};
 use brittle_readers::{ReadError, read_items};
+use brittle_text::item::{hash, letter};
 use proptest::prelude::*;
 
 use crate::{assert_refused, read, seeded};

@@ -1,8 +1,7 @@
 //! A set of images as an index: where each one's bytes are, and never the pixels themselves.
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::data::{DataRef, Source};
-use brittle_core::item::Tags;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::data::{DataRef, Source, Tags};
 use brittle_pixels::scene::{CLASSES, Scene};
 use brittle_pixels::{DecodeError, Framing, MAX_BYTES, Noise, Picture, decode};
 use miniz_oxide::inflate::decompress_to_vec_with_limit;

@@ -1,251 +1,174 @@
-//! Several runs side by side, ranked.
+//! What a comparison of runs on images adds to the shared one: a ranking, and a bar for each sweep.
 
-use std::collections::BTreeMap;
-
-use brittle_core::figure::{Figure, MAX_SERIES, Series, Shape, Share, Table};
-use brittle_core::format::{count, p_value, percent, points, range};
-use brittle_core::order::sort;
-use brittle_core::report::Change;
-use brittle_core::result::BASELINE_LABEL;
-use brittle_core::stats::Paired;
+use brittle_base::figure::{Figure, Series, Share, Table};
+use brittle_base::format::{count, p_value, percent};
+use brittle_base::order::sort;
+use brittle_base::stats::Paired;
+use brittle_eval::change::Change;
+use brittle_eval::compare::{Compared, Comparison, NamedRun, paired_items};
+use brittle_eval::condition::BASELINE_LABEL;
 use brittle_pixels::perturb::Perturbation;
-use serde::Serialize;
 
+use crate::Images;
 use crate::report::{table, with_interval};
-use crate::result::{PhotoResult, trial_ids};
-use crate::run::Run;
+use crate::run::ImageResults;
 
-/// Runs on one chart.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Comparison {
-    /// The result in a sentence.
-    pub finding: String,
-    /// The runs' names, the best first: by augmented validation if all have it, and else by their mean
-    /// over the perturbed conditions that all have.
-    pub ranking: Vec<String>,
-    /// The score under each perturbation, with a series for each run.
-    pub figure: Figure,
-    /// The ranking with its figures.
-    pub table: Table,
-    /// Each run against the first, condition by condition.
-    pub differences: Table,
-    /// The tests behind that table.
-    pub tests: Vec<Difference>,
-    /// What each run was, and any reason not to take it at face value.
-    pub notes: Vec<String>,
-}
+impl Compared for Images {
+    const PAIRS_ANY_OVERLAP: bool = true;
 
-/// A run against the first, under one condition, on the images that both scored.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Difference {
-    /// The run's index.
-    pub run: usize,
-    /// The condition's id.
-    pub condition: String,
-    /// Images.
-    pub n: usize,
-    /// With Holm's correction over all differences.
-    #[serde(flatten)]
-    pub change: Change,
-}
-
-/// Why runs cannot be compared.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum CompareError {
-    #[error("A comparison takes 2 to {MAX_SERIES} runs, not {0}.")]
-    Count(usize),
-    #[error("Runs with labels cannot be compared with runs without them.")]
-    Labels,
-    #[error("Without labels, runs can be compared only under a change that all of them ran.")]
-    Unshared,
-}
-
-/// A different name for each run.
-pub fn names(runs: &[&Run]) -> Vec<String> {
-    let name = |run: &Run| run.experiment.model.name().to_owned();
-    let is_shared = |own: &Run| runs.iter().filter(|run| name(run) == name(own)).count() > 1;
-    (1..)
-        .zip(runs)
-        .map(|(number, run)| if is_shared(run) { format!("{}, run {number}", name(run)) } else { name(run) })
-        .collect()
-}
-
-/// Compares runs on the conditions that all of them have.
-pub fn compare(runs: &[&Run]) -> Result<Comparison, CompareError> {
-    if !(2..=MAX_SERIES).contains(&runs.len()) {
-        return Err(CompareError::Count(runs.len()));
-    }
-    // Only a result shows whether the data has labels.
-    let started = || runs.iter().filter(|run| !run.results.is_empty());
-    let (names, measure) = (names(runs), started().next().unwrap_or(&runs[0]).measure());
-    if started().any(|run| run.measure() != measure) {
-        return Err(CompareError::Labels);
-    }
-    let ids: Vec<_> = runs.iter().map(|run| trial_ids(&run.conditions())).collect();
-    let shared: Vec<&String> = ids[0].iter().filter(|id| ids.iter().all(|own| own.contains(id))).collect();
-    if shared.len() == 1 && started().any(|run| !run.is_labelled()) {
-        return Err(CompareError::Unshared);
-    }
-    let place = |run: usize, id: &String| ids[run].iter().position(|own| own == id).expect("it is shared");
-    let share = |run: usize, wanted: &[&String]| {
-        runs[run].share(&Vec::from_iter(wanted.iter().map(|id| place(run, id))))
-    };
-    let groups: Vec<_> = shared.chunk_by(|a, b| a.split('/').next() == b.split('/').next()).collect();
-
-    let is_augmented = runs.iter().all(|run| run.swept("augment").is_some());
-    let (criterion, ranked_by): (_, Vec<_>) = match &shared[1..] {
-        all if is_augmented => {
-            ("augmented validation", all.iter().copied().filter(|id| id.starts_with("augment/")).collect())
-        }
-        [] => ("its unchanged score", shared.clone()),
-        all => ("its mean over the changes", all.to_vec()),
-    };
-    let value = |share: Option<Share>| share.map_or(f64::NEG_INFINITY, |share| share.value);
-    let mut order: Vec<_> = (0..runs.len()).collect();
-    sort(&mut order, |&a, &b| value(share(b, &ranked_by)).total_cmp(&value(share(a, &ranked_by))));
-
-    // An image is a win for the run that is right under more of the conditions: a sign test.
-    let against = |[first, second]: [usize; 2], wanted: &[&String]| {
-        let mut paired = Paired::default();
-        let places = [first, second].map(|run| Vec::from_iter(wanted.iter().map(|id| place(run, id))));
-        for both in pair(runs[first], runs[second]) {
-            let counted = (0..wanted.len()).filter(|&at| {
-                runs[first].counts(both[0], places[0][at]) && runs[second].counts(both[1], places[1][at])
-            });
-            let [a, b] =
-                [0, 1].map(|side| counted.clone().filter(|&at| both[side].holds(places[side][at])).count());
-            if counted.count() > 0 {
-                paired.add(a > b, b > a);
+    fn refine_comparison(comparison: &mut Comparison, runs: &[NamedRun<Self>]) {
+        let ids = runs[0].summary.conditions.iter().map(|row| row.id.as_str());
+        let shared: Vec<_> = ids.filter(|id| runs.iter().all(|run| place(run, id).is_some())).collect();
+        let ranking = Ranking::new(runs, &shared);
+        comparison.finding = ranking.finding();
+        comparison.ranking = ranking.best_first.iter().map(|run| run.name.clone()).collect();
+        comparison.ranking_table = Some(ranking.table(&shared[..1]));
+        group_sweeps(&mut comparison.figure, runs, &shared);
+        for NamedRun { name, summary, .. } in runs {
+            let warnings = summary.warnings.iter().map(|warning| format!("{name}: {}", warning.message));
+            for note in [format!("{}.", summary.caption)].into_iter().chain(warnings) {
+                if !comparison.notes.contains(&note) {
+                    comparison.notes.push(note);
+                }
             }
         }
-        Some((paired.n, Change::of(paired)?))
-    };
-    // The first was picked for being best, so the correction is over every pair. Its own pairs come first.
-    let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| [a, b]));
-    let mut behind: Vec<_> =
-        pairs.map(|pair| Some(against(pair.map(|rank| order[rank]), &ranked_by)?.1)).collect();
-    Change::adjust(behind.iter_mut().flatten());
-    let is_behind = |change: &Change| change.is_clear() && change.delta < 0.0;
-    let lead = match &behind[0] {
-        Some(change) if is_behind(change) => {
-            format!("clearly ahead of {}", names[order[1]])
+    }
+}
+
+/// The place in a run's results of the condition with this id.
+fn place(run: &NamedRun<Images>, id: &str) -> Option<usize> {
+    run.summary.conditions.iter().position(|row| row.id == id)
+}
+
+/// Those of conditions that every run has.
+fn places(run: &NamedRun<Images>, ids: &[&str]) -> Vec<usize> {
+    ids.iter().filter_map(|id| place(run, id)).collect()
+}
+
+fn mean_over(run: &NamedRun<Images>, ids: &[&str]) -> Option<Share> {
+    run.run.share(&places(run, ids))
+}
+
+struct Ranking<'a> {
+    /// What follows "ranks first by".
+    criterion: &'static str,
+    /// The ids of the conditions whose mean that is.
+    ranked_by: Vec<&'a str>,
+    best_first: Vec<&'a NamedRun<'a, Images>>,
+    /// The test of each run after the best against the best, if they can be paired.
+    against_best: Vec<Option<Change>>,
+}
+
+impl<'a> Ranking<'a> {
+    /// By augmented validation if all runs have it, and else by their mean over the perturbed conditions among the
+    /// `shared` ones.
+    fn new(runs: &'a [NamedRun<'a, Images>], shared: &[&'a str]) -> Self {
+        let is_augmented = runs.iter().all(|run| run.run.swept("augment").is_some());
+        let (criterion, ranked_by): (_, Vec<_>) = match &shared[1..] {
+            ids if is_augmented => (
+                "augmented validation",
+                ids.iter().copied().filter(|id| id.starts_with("augment/")).collect(),
+            ),
+            [] => ("its unchanged score", shared.to_vec()),
+            ids => ("its mean over the changes", ids.to_vec()),
+        };
+        let score = |run: &NamedRun<Images>| {
+            mean_over(run, &ranked_by).map_or(f64::NEG_INFINITY, |share| share.value)
+        };
+        let mut best_first: Vec<_> = runs.iter().collect();
+        sort(&mut best_first, |a, b| score(b).total_cmp(&score(a)));
+
+        // The first was picked for being best, so the correction is over every pair. Its own pairs come first.
+        let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| [a, b]));
+        let mut tests: Vec<_> =
+            pairs.map(|pair| sign_test(pair.map(|rank| best_first[rank]), &ranked_by)).collect();
+        Change::adjust(tests.iter_mut().flatten());
+        tests.truncate(runs.len() - 1);
+        Self { criterion, ranked_by, best_first, against_best: tests }
+    }
+
+    fn finding(&self) -> String {
+        let Some(score) = mean_over(self.best_first[0], &self.ranked_by) else {
+            return "No image has a score.".into();
+        };
+        let (best, second) = (&self.best_first[0].name, &self.best_first[1].name);
+        let lead = match &self.against_best[0] {
+            Some(test) if is_clearly_behind(test) => format!("clearly ahead of {second}"),
+            Some(_) => format!("but its lead over {second} could be luck"),
+            None => format!("but it did not get the same images as {second}, so they are not tested"),
+        };
+        format!("{best} ranks first by {}, with {}, {lead}.", self.criterion, percent(score.value))
+    }
+
+    fn table(&self, baseline: &[&str]) -> Table {
+        let row = |(rank, run): (usize, &&NamedRun<Images>)| {
+            let cell = |ids| mean_over(run, ids).map(with_interval).unwrap_or_default();
+            let test = rank.checked_sub(1).and_then(|index| self.against_best[index].as_ref());
+            let verdict = |test| if is_clearly_behind(test) { "clearly behind" } else { "could be luck" };
+            vec![
+                format!("{}. {}", rank + 1, run.name),
+                run.run.scored().count().to_string(),
+                run.run.details.answers.len().to_string(),
+                cell(baseline),
+                cell(&self.ranked_by),
+                test.map(|test| p_value(test.p_holm)).unwrap_or_default(),
+                test.map(verdict).unwrap_or_default().into(),
+            ]
+        };
+        let note = format!(
+            "Each is ranked by {}. The test is a sign test against the first, on the images that both scored, \
+             allowing for every pair of runs. Runs that choose among different classes do not have the same task.",
+            self.criterion
+        );
+        let columns = ["Model", "Images", "Classes", BASELINE_LABEL, "Ranked by", "Holm p", "Verdict"];
+        table("Models ranked", &note, &columns, self.best_first.iter().enumerate().map(row))
+    }
+}
+
+fn is_clearly_behind(test: &Change) -> bool {
+    test.is_clear() && test.delta < 0.0
+}
+
+/// An image is a win for the run that is right under more of the conditions with these `ids`.
+fn sign_test([first, second]: [&NamedRun<Images>; 2], ids: &[&str]) -> Option<Change> {
+    let both_places: Vec<_> = places(first, ids).into_iter().zip(places(second, ids)).collect();
+    let mut wins = Paired::default();
+    for [a, b] in paired_items(first.run, second.run)? {
+        let is_scored = !a.trials.is_empty() && !b.trials.is_empty();
+        let counts =
+            |&&(in_a, in_b): &&(usize, usize)| first.run.counts(a, in_a) && second.run.counts(b, in_b);
+        let counted = || both_places.iter().filter(counts);
+        if is_scored && counted().next().is_some() {
+            let right_in_a = counted().filter(|&&(place, _)| a.holds(place)).count();
+            let right_in_b = counted().filter(|&&(_, place)| b.holds(place)).count();
+            wins.add(right_in_a > right_in_b, right_in_b > right_in_a);
         }
-        Some(_) => format!("but its lead over {} could be luck", names[order[1]]),
-        None => format!("but it did not get the same images as {}, so they are not tested", names[order[1]]),
-    };
-    let finding = share(order[0], &ranked_by).map_or("No image has a score.".into(), |best| {
-        let so_far = if started().all(|run| run.is_complete()) { "" } else { "So far, " };
-        format!(
-            "{so_far}{} ranks first by {criterion}, with {}, {lead}.",
-            names[order[0]],
-            percent(best.value)
-        )
-    });
-    let row = |(rank, &run): (usize, &usize)| {
-        let cell = |wanted| share(run, wanted).map(with_interval).unwrap_or_default();
-        let change = rank.checked_sub(1).and_then(|rank| behind[rank].as_ref());
-        let standing = |change| if is_behind(change) { "clearly behind" } else { "could be luck" };
-        let (images, answers) = (runs[run].scored().count().to_string(), runs[run].answers.len().to_string());
-        vec![
-            format!("{}. {}", rank + 1, names[run]),
-            images,
-            answers,
-            cell(&shared[..1]),
-            cell(&ranked_by),
-            change.map(|change| p_value(change.p_holm)).unwrap_or_default(),
-            change.map(standing).unwrap_or_default().into(),
-        ]
-    };
-    let note = format!(
-        "Each is ranked by {criterion}. The test is a sign test against the first, on the images that both scored, allowing for every pair of runs. Runs that choose among different classes do not have the same task."
-    );
-    let ranking = table(
-        "Models ranked",
-        &note,
-        &["Model", "Images", "Classes", BASELINE_LABEL, "Ranked by", "Holm p", "Verdict"],
-        order.iter().enumerate().map(row),
-    );
-
-    let tested = (1..runs.len()).flat_map(|run| shared.iter().map(move |&id| (run, id)));
-    let test = |(run, id): (usize, &String)| {
-        against([0, run], &[id]).map(|(n, change)| Difference { run, condition: id.clone(), n, change })
-    };
-    let mut tests: Vec<_> = tested.filter_map(test).collect();
-    Change::adjust(tests.iter_mut().map(|test| &mut test.change));
-    let row = |Difference { run, condition, change, .. }: &Difference| {
-        vec![
-            condition.clone(),
-            names[*run].clone(),
-            points(change.delta),
-            range(change.interval, points),
-            p_value(change.p_holm),
-            change.verdict().label().into(),
-        ]
-    };
-    let note = format!("A difference is from {}, on the images that both runs scored.", names[0]);
-    let differences = table(
-        "Runs compared",
-        &note,
-        &["Condition", "Run", "Difference, points", "95% interval", "Holm p", "Verdict"],
-        tests.iter().map(row),
-    );
-
-    let category = |ids: &&[&String]| match ids[0]
-        .split_once('/')
-        .and_then(|(id, level)| Some((Perturbation::find(id)?, level)))
-    {
-        None => BASELINE_LABEL.into(),
-        Some((known, level)) if ids.len() == 1 => format!("{} ({} {level})", known.label, known.setting),
-        Some((known, _)) => format!("{} (mean of {})", known.label, count(ids.len(), "level")),
-    };
-    let series = |(run, name): (usize, &String)| Series {
-        label: name.clone(),
-        values: groups.iter().map(|ids| share(run, ids)).collect(),
-    };
-    let figure = Figure {
-        id: "comparison".into(),
-        title: format!("{measure} of each model under each change"),
-        note: "Each bar is over the images that its run scored.".into(),
-        shape: Shape::Bars,
-        category_name: "Change".into(),
-        value_name: measure.into(),
-        categories: groups.iter().map(category).collect(),
-        series: names.iter().enumerate().map(series).collect(),
-        reference: None,
-    };
-    Ok(Comparison {
-        finding,
-        ranking: order.iter().map(|&run| names[run].clone()).collect(),
-        figure,
-        table: ranking,
-        differences,
-        tests,
-        notes: runs.iter().flat_map(|run| notes(run)).collect(),
-    })
+    }
+    Change::of(wins)
 }
 
-fn notes(run: &Run) -> Vec<String> {
-    let summary = run.summary("");
-    let warnings = summary
-        .warnings
-        .iter()
-        .map(|warning| format!("{}: {}", run.experiment.model.name(), warning.message));
-    [format!("{}.", summary.caption)].into_iter().chain(warnings).collect()
-}
-
-/// The images that both runs scored, if they are of the same data.
-fn pair<'a>(first: &'a Run, second: &'a Run) -> Vec<[&'a PhotoResult; 2]> {
-    let is_same = first.experiment.data.sha256 == second.experiment.data.sha256;
-    let by_id: BTreeMap<_, _> =
-        first.scored().filter(|_| is_same).map(|result| (&result.item, result)).collect();
-    second.scored().filter_map(|own| Some([*by_id.get(&own.item)?, own])).collect()
-}
-
-/// Whether labelled runs stand beside unlabelled ones for their probes' sake. Those cannot be compared.
-pub fn is_for_estimates(runs: &[&Run]) -> bool {
-    let has = |is_labelled| {
-        runs.iter().any(|run| run.is_labelled() == is_labelled && !run.experiment.probes.is_empty())
+/// Gives the chart one group of bars for each perturbation, with the mean over its levels.
+fn group_sweeps(figure: &mut Figure, runs: &[NamedRun<Images>], shared: &[&str]) {
+    let groups: Vec<_> = shared.chunk_by(|a, b| a.split('/').next() == b.split('/').next()).collect();
+    let category = |ids: &&[&str]| {
+        let perturbed = ids[0].split_once('/').and_then(|(id, level)| Some((Perturbation::find(id)?, level)));
+        match perturbed {
+            None => BASELINE_LABEL.into(),
+            Some((Perturbation { label, setting, .. }, level)) if ids.len() == 1 => {
+                format!("{label} ({setting} {level})")
+            }
+            Some((Perturbation { label, .. }, _)) => {
+                format!("{label} (mean of {})", count(ids.len(), "level"))
+            }
+        }
     };
-    has(true) && has(false)
+    let series = |run: &NamedRun<Images>| Series {
+        label: run.name.clone(),
+        values: groups.iter().map(|ids| mean_over(run, ids)).collect(),
+    };
+    figure.title = format!("{} of each model under each change", figure.value_name);
+    figure.note = "Each bar is over the images that its run scored.".into();
+    figure.category_name = "Change".into();
+    figure.categories = groups.iter().map(category).collect();
+    figure.series = runs.iter().map(series).collect();
 }

@@ -5,19 +5,18 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::data::DataRef;
-use brittle_core::link::correction_notice;
-use brittle_core::model::image_catalog;
+use brittle_base::data::DataRef;
+use brittle_base::link::correction_notice;
+use brittle_base::model::image_catalog;
 
 use crate::album::Album;
-use crate::experiment::{Among, Experiment};
+use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::guards;
 use crate::plan::SMALL_CNN;
-use crate::run::Run;
-use crate::split;
+use crate::{ImageExperiment, ImageRun, split};
 
 /// The first version that was written with the corrected methods.
-pub(crate) const CORRECTED: u32 = 3;
+const CORRECTED: u32 = 3;
 
 /// What is known of an experiment's data.
 #[derive(Default)]
@@ -28,88 +27,94 @@ struct Facts {
     labels: Vec<String>,
 }
 
-impl Experiment {
-    /// The same experiment as it is run today, with the version that its fields and methods call for.
-    pub fn versioned(self) -> Self {
-        self.with_version_for(&Facts::default())
-    }
-
-    /// The same once its images are at hand, whose splits and labels may call for the newer version too.
-    /// `pin` is theirs as they are read today.
-    pub fn versioned_for(mut self, album: &Album, pin: &DataRef) -> Self {
-        let facts = self.facts(album, pin);
-        if facts.is_relabelled {
-            self.data = pin.clone();
-        }
-        self.with_version_for(&facts)
-    }
-
-    /// The sentence for an experiment that was stored before one of its methods was corrected. Some
-    /// corrections show only once its images are at hand.
-    pub fn correction(&self, images: Option<(&Album, &DataRef)>) -> Option<String> {
-        self.notice(&images.map(|(album, pin)| self.facts(album, pin)).unwrap_or_default())
-    }
-
-    /// A stored experiment keeps its link, even if that is from before a correction.
-    pub(crate) fn versioned_as_stored(self) -> Self {
-        Self { images: if self.images < CORRECTED { self.version_of_fields() } else { self.images }, ..self }
-    }
-
-    fn version_of_fields(&self) -> u32 {
-        let is_third = self.split.is_some() || !self.meanings.is_empty();
-        if is_third { CORRECTED } else { 1 + u32::from(!self.methods().0.is_empty()) }
-    }
-
-    fn with_version_for(self, facts: &Facts) -> Self {
+impl Facts {
+    /// `pin` is the images' as they are read today.
+    fn of_album(experiment: &ImageExperiment, album: &Album, pin: &DataRef) -> Self {
         Self {
-            images: if self.corrected(facts).is_empty() { self.version_of_fields() } else { CORRECTED },
-            ..self
-        }
-    }
-
-    fn facts(&self, album: &Album, pin: &DataRef) -> Facts {
-        Facts {
-            is_relabelled: pin.sha256 != self.data.sha256,
+            is_relabelled: pin.sha256 != experiment.data.sha256,
             has_splits: !album.splits().is_empty(),
             labels: album.classes.clone(),
         }
     }
+}
 
-    fn notice(&self, facts: &Facts) -> Option<String> {
-        correction_notice(&self.corrected(facts)).filter(|_| self.images < CORRECTED)
+/// The experiment as it is run today on these images, whose splits and labels may call for the newer version.
+/// `pin` is theirs as they are read today.
+pub fn versioned_for(mut experiment: ImageExperiment, album: &Album, pin: &DataRef) -> ImageExperiment {
+    let facts = Facts::of_album(&experiment, album, pin);
+    if facts.is_relabelled {
+        experiment.data = pin.clone();
     }
+    ImageExperiment { version: version_given(&experiment, &facts), ..experiment }
+}
 
-    /// What follows "Brittle corrected".
-    fn corrected(&self, facts: &Facts) -> Vec<&'static str> {
-        let known = image_catalog();
-        let has_outside_model =
-            self.models().any(|model| model.id != SMALL_CNN && known.iter().all(|card| card.model != *model));
-        let is_guarded = self.among != Among::Unlabelled
-            && !guards(&facts.labels, &self.conditions().unwrap_or_default()).is_empty();
-        let corrections = [
-            (facts.is_relabelled, "how these images’ labels are read"),
-            (facts.has_splits, "which of the data’s splits are tested and trained on"),
-            (!self.meanings.is_empty(), "how a label with two meanings is matched"),
-            (is_guarded, "which images a change leaves out"),
-            (has_outside_model, "how the settings of a model from outside the catalogue are followed"),
-        ];
-        let applying = corrections.into_iter().filter_map(|(applies, what)| applies.then_some(what));
-        applying.chain(self.methods().corrections()).collect()
+/// The sentence for an experiment that was stored before one of its methods was corrected, with the corrections
+/// that show only once its images are at hand.
+pub fn notice_for(experiment: &ImageExperiment, album: &Album, pin: &DataRef) -> Option<String> {
+    correction_notice(&predated(experiment, &Facts::of_album(experiment, album, pin)))
+}
+
+pub(crate) fn current_version(experiment: &ImageExperiment) -> u32 {
+    version_given(experiment, &Facts::default())
+}
+
+pub(crate) fn stored_version(experiment: &ImageExperiment) -> u32 {
+    if experiment.version < CORRECTED { version_of_fields(experiment) } else { experiment.version }
+}
+
+pub(crate) fn of_experiment(experiment: &ImageExperiment) -> Vec<&'static str> {
+    predated(experiment, &Facts::default())
+}
+
+/// The corrections that a stored run predates, by what its results show of the data.
+pub(crate) fn of_run(run: &ImageRun) -> Vec<&'static str> {
+    // Only the corrected methods record the sample.
+    if run.details.sample.is_some() {
+        return Vec::new();
+    }
+    let golds: BTreeSet<_> = run.results().filter_map(|result| result.gold).collect();
+    let facts = Facts {
+        is_relabelled: false,
+        has_splits: run.results().any(|result| result.tags.contains_key(split::TAG)),
+        labels: golds.into_iter().map(|gold| run.details.answers[gold].clone()).collect(),
+    };
+    predated(&run.experiment, &facts)
+}
+
+/// The oldest version that has every field that the experiment uses.
+fn version_of_fields(experiment: &ImageExperiment) -> u32 {
+    if experiment.options.split.is_some() || !experiment.options.meanings.is_empty() {
+        3
+    } else if !experiment.methods().0.is_empty() {
+        2
+    } else {
+        1
     }
 }
 
-impl Run {
-    /// [`Experiment::correction`], by what the results show of the data.
-    pub fn correction(&self) -> Option<String> {
-        // Only the corrected methods record the sample.
-        if self.sample.is_some() {
-            return None;
-        }
-        let golds = BTreeSet::from_iter(self.results.iter().filter_map(|result| result.gold));
-        self.experiment.notice(&Facts {
-            is_relabelled: false,
-            has_splits: self.results.iter().any(|result| result.tags.contains_key(split::TAG)),
-            labels: golds.into_iter().map(|gold| self.answers[gold].clone()).collect(),
-        })
-    }
+fn version_given(experiment: &ImageExperiment, facts: &Facts) -> u32 {
+    if touching(experiment, facts).is_empty() { version_of_fields(experiment) } else { CORRECTED }
+}
+
+fn predated(experiment: &ImageExperiment, facts: &Facts) -> Vec<&'static str> {
+    if experiment.version < CORRECTED { touching(experiment, facts) } else { Vec::new() }
+}
+
+/// What was corrected in the methods that an experiment uses, each worded to follow "Brittle corrected".
+fn touching(experiment: &ImageExperiment, facts: &Facts) -> Vec<&'static str> {
+    let catalog = image_catalog();
+    let has_outside_model = experiment
+        .models()
+        .any(|(model, _)| model.id != SMALL_CNN && catalog.iter().all(|card| card.model != *model));
+    let is_guarded = experiment.options.among != Among::Unlabelled
+        && !guards(&facts.labels, &perturbed_conditions(experiment).unwrap_or_default()).is_empty();
+    let corrections = [
+        (facts.is_relabelled, "how these images’ labels are read"),
+        (facts.has_splits, "which of the data’s splits are tested and trained on"),
+        (!experiment.options.meanings.is_empty(), "how a label with two meanings is matched"),
+        (is_guarded, "which images a change leaves out"),
+        (has_outside_model, "how the settings of a model from outside the catalogue are followed"),
+    ];
+    let applying = corrections.into_iter().filter_map(|(applies, what)| applies.then_some(what));
+    applying.chain(experiment.methods().corrections()).collect()
 }

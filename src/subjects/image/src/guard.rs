@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::Condition;
+use crate::spec::ImageCondition;
 use crate::words::words;
 
 /// Something that labels may name, and that some changes alter. The lists are model-written.
@@ -93,9 +93,9 @@ pub struct Guard {
 }
 
 /// What these labels call for under these conditions. A guard's classes are indices of labels.
-pub fn guards(labels: &[String], conditions: &[Condition]) -> Vec<Guard> {
+pub fn guards(labels: &[String], conditions: &[ImageCondition]) -> Vec<Guard> {
     let guard = |property: &Property| {
-        let is_altered = |condition: &Condition| {
+        let is_altered = |condition: &ImageCondition| {
             property
                 .altered_by
                 .split_whitespace()

@@ -1,13 +1,12 @@
-//! What a run on images is, apart from the model.
+//! The subject of images: classifiers, the sets that they are tested on, and what perturbations do to them.
 //!
-//! An [`Experiment`](experiment::Experiment) picks [`Photo`](album::Photo)s from an album, the engine answers
-//! each under every condition with a [`PhotoResult`](result::PhotoResult), and a [`Run`](run::Run) of
-//! those gives a [`Summary`](report::Summary).
+//! An [`ImageExperiment`] picks [`Photo`](album::Photo)s from an album, the engine answers each under every condition
+//! with a [`PhotoResult`](result::PhotoResult), and an [`ImageRun`] of those gives an [`ImageSummary`].
 
 pub mod album;
 pub mod classes;
-pub mod compare;
-mod corrections;
+mod compare;
+pub mod corrections;
 pub mod experiment;
 pub mod export;
 pub mod guard;
@@ -24,3 +23,14 @@ pub mod split;
 mod words;
 
 pub use sets::HUB_SETS;
+
+/// The subject of images, which implements the traits of [`brittle_eval`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Images;
+
+/// An experiment on images.
+pub type ImageExperiment = brittle_eval::experiment::Experiment<Images>;
+/// One model's run on images. [`ImageResults`](run::ImageResults) has its further methods.
+pub type ImageRun = brittle_eval::run::Run<Images>;
+/// The figures of a run on images.
+pub type ImageSummary = brittle_eval::report::SummaryOf<Images>;

@@ -2,18 +2,17 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use brittle_core::clerk::Document;
-use brittle_core::data::DataRef;
-use brittle_core::data::mapping::Mapping;
+use brittle_base::data::DataRef;
+use brittle_base::data::mapping::Mapping;
+use brittle_eval::export::Document;
 use brittle_pixels::Picture;
 use serde::{Deserialize, Serialize};
 
 use crate::album::{Album, Photo};
-use crate::experiment::Experiment;
 use crate::judge::Judge;
 use crate::plan::Training;
 use crate::result::PhotoResult;
-use crate::run::Run;
+use crate::{ImageExperiment, ImageRun};
 
 /// Work for the engine.
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,7 +31,7 @@ pub enum Task {
     /// Trains the small CNN, which comes before anything else that it does. There is no reply.
     Train(Training),
     /// Scores each image under every condition. The first has this place in the run.
-    Score(Box<Experiment>, Judge, Vec<Photo>, usize),
+    Score(Box<ImageExperiment>, Judge, Vec<Photo>, usize),
     /// Shows one image under one condition.
     Look(Box<Look>),
 }
@@ -80,14 +79,14 @@ pub enum Request {
     OpenImages(String, Mapping, Option<Box<DataRef>>),
     /// Opens reports.
     ImageReports,
-    /// As [`Examine`](brittle_core::clerk::Request::Examine) does for text.
-    ExamineImages(Vec<Run>, usize, String),
-    /// As [`Compare`](brittle_core::clerk::Request::Compare) does for text.
-    CompareImages(Vec<Run>),
+    /// As [`Examine`](brittle_text::file_requests::Request::Examine) does for text.
+    ExamineImages(Vec<ImageRun>, usize, String),
+    /// As [`Compare`](brittle_text::file_requests::Request::Compare) does for text.
+    CompareImages(Vec<ImageRun>),
     /// Writes the runs of an experiment, with links to the page at this address.
-    WriteImages(Document, Box<Experiment>, Vec<Run>, String),
+    WriteImages(Document, Box<ImageExperiment>, Vec<ImageRun>, String),
     /// Writes a row for each class under each condition, as CSV.
-    WriteClasses(Vec<Run>),
+    WriteClasses(Vec<ImageRun>),
 }
 
 /// What the clerk makes of the files that it is given.
@@ -96,7 +95,7 @@ pub enum Opened {
     /// A set of images. What was unpacked travels beside it.
     Album(Indexed),
     /// Each report's experiment, with its runs, of which it may have none.
-    Reports(Vec<(Experiment, Vec<Run>)>),
+    Reports(Vec<(ImageExperiment, Vec<ImageRun>)>),
 }
 
 /// A set of images that was read.

@@ -2,23 +2,25 @@
 
 use std::borrow::Cow;
 
-use brittle_core::draw::Draws;
-use brittle_core::format::quote;
-use brittle_core::model::{ModelCard, ModelRef, Precision};
-pub use brittle_core::probe::GROUP;
-use brittle_core::probe::{Classes, Normalisation, Outline, Shortfall};
+use brittle_base::draw::Draws;
+use brittle_base::format::quote;
+use brittle_base::model::{ModelCard, ModelRef, Precision};
+use brittle_eval::experiment::ExperimentError;
+pub use brittle_eval::probe::GROUP;
+use brittle_eval::probe::{Classes, Normalisation, Outline, Shortfall};
 use brittle_pixels::perturb::Family;
 use brittle_pixels::scene::{CLASSES, Scene};
 use serde::{Deserialize, Serialize};
 
 use crate::album::{Album, Content, Photo, Skipped};
 use crate::classes::{self, ClassError, LEAVE_OUT, Meanings};
-use crate::experiment::{Among, Experiment, ExperimentError};
+use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::{guards, names_direction};
 use crate::judge::Judge;
-use crate::run::{Run, Sample};
+use crate::run::{ImageDetails, ImageResults, Sample};
 use crate::split::{Split, SplitError};
 use crate::words::words;
+use crate::{ImageExperiment, ImageRun};
 
 /// The id of the network that is trained on the spot.
 pub const SMALL_CNN: &str = "small-cnn";
@@ -57,7 +59,7 @@ pub struct Training {
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// Its run, which has no results yet.
-    pub run: Run,
+    pub run: ImageRun,
     /// How answers are found.
     pub judge: Judge,
     /// The images to run, in a seeded random order, so that a run stopped early is a fair sample.
@@ -102,20 +104,21 @@ pub enum PlanError {
 
 impl Plan {
     /// The plan of the experiment's first model, which `card` describes.
-    pub fn new(experiment: &Experiment, card: &ModelCard, album: &Album) -> Result<Self, PlanError> {
-        let (conditions, has_scenes) = (experiment.conditions()?, album.has_scenes());
+    pub fn new(experiment: &ImageExperiment, card: &ModelCard, album: &Album) -> Result<Self, PlanError> {
+        experiment.validate()?;
+        let (conditions, has_scenes) = (perturbed_conditions(experiment)?, album.has_scenes());
         let mut perturbations = conditions.iter().map(|condition| condition.perturbation);
         if !card.images {
             return Err(PlanError::Text(card.model.name().into()));
         } else if let Some(known) = perturbations.find(|known| known.family == Family::Scene && !has_scenes) {
             return Err(PlanError::NeedsScenes(known.label));
         }
-        let album = &*album.without_left_out(&experiment.meanings)?;
-        let splits = album.tested_splits(experiment.split.as_deref())?;
+        let album = &*album.without_left_out(&experiment.options.meanings)?;
+        let splits = album.tested_splits(experiment.options.split.as_deref())?;
         let is_tested = |photo: &&Photo| splits.is_empty() || splits.contains(&photo.split());
         let (mut order, untested): (Vec<_>, Vec<_>) =
             album.order(experiment.seed).into_iter().partition(is_tested);
-        let is_labelled = !album.classes.is_empty() && experiment.among != Among::Unlabelled;
+        let is_labelled = !album.classes.is_empty() && experiment.options.among != Among::Unlabelled;
         let mirroring = experiment.methods().0.into_iter().find(|method| MIRRORING.contains(&method.id));
         if let Some(method) = mirroring.filter(|_| is_labelled && names_direction(&album.classes)) {
             return Err(PlanError::Mirrors(method.label));
@@ -138,11 +141,13 @@ impl Plan {
         } else if !is_labelled {
             classes::names(&card.classes)
         } else {
-            let groups = classes::find(&card.classes, &album.classes, &experiment.meanings)?;
+            let groups = classes::find(&card.classes, &album.classes, &experiment.options.meanings)?;
             if !has_scenes {
                 matches = classes::matches(&card.classes, &album.classes, &groups);
             }
-            if experiment.among == Among::Model && !has_scenes && groups.iter().all(|group| group.len() == 1)
+            if experiment.options.among == Among::Model
+                && !has_scenes
+                && groups.iter().all(|group| group.len() == 1)
             {
                 judge.labels = groups.concat();
                 classes::names(&card.classes)
@@ -161,23 +166,16 @@ impl Plan {
         let sample =
             Sample { available: order.len(), splits: splits.iter().map(|&name| name.into()).collect() };
         order.truncate(experiment.limit.map_or(usize::MAX, |limit| limit as usize));
-        let run = Run {
-            experiment: Experiment { others: Vec::new(), ..experiment.clone() },
-            planned: order.len(),
-            device: None,
-            answers,
-            unread: album.skipped.clone(),
-            sample: Some(sample),
-            matches,
-            guards,
-            results: Vec::new(),
-        };
+        let details =
+            ImageDetails { answers, unread: album.skipped.clone(), sample: Some(sample), matches, guards };
+        let run =
+            ImageRun::new(ImageExperiment { others: Vec::new(), ..experiment.clone() }, order.len(), details);
         Ok(Self { run, judge, photos: order.into_iter().cloned().collect(), training })
     }
 }
 
 /// What the experiment's probes and repairs would lack in these plans, one for each of its models.
-pub fn shortfalls(experiment: &Experiment, plans: &[&Plan]) -> Vec<Shortfall> {
+pub fn shortfalls(experiment: &ImageExperiment, plans: &[&Plan]) -> Vec<Shortfall> {
     let Some(largest) = plans.iter().max_by_key(|plan| plan.photos.len()) else { return Vec::new() };
     let normalisation = |plan: &&Plan| match plan.run.experiment.model.name() {
         SMALL_CNN => Normalisation::None,
@@ -190,7 +188,7 @@ pub fn shortfalls(experiment: &Experiment, plans: &[&Plan]) -> Vec<Shortfall> {
         is_scored: true,
         classes: Classes::Named,
         golds: largest.photos.iter().filter_map(|photo| largest.judge.gold(photo.label)).collect(),
-        conditions: largest.run.conditions().len(),
+        conditions: largest.run.perturbed_conditions().len(),
         models: plans.len(),
         normalisation: plans.iter().map(normalisation).max().unwrap_or(Normalisation::None),
     })

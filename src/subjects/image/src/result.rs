@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::item::Tags;
-use brittle_core::probe::Reading;
-use brittle_core::result::BASELINE;
+use brittle_base::data::Tags;
+use brittle_eval::condition::BASELINE;
+use brittle_eval::probe::Reading;
 use serde::{Deserialize, Serialize};
 
-use crate::spec::Condition;
+use crate::spec::ImageCondition;
 
 /// One image under one condition. A `usize` is an index among the run's possible answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub struct PhotoResult {
 pub type Repaired = BTreeMap<String, Vec<usize>>;
 
 /// The id of each trial of a result.
-pub fn trial_ids(conditions: &[Condition]) -> Vec<String> {
+pub fn trial_ids(conditions: &[ImageCondition]) -> Vec<String> {
     [BASELINE.into()].into_iter().chain(conditions.iter().map(|condition| condition.id())).collect()
 }
 

@@ -1,28 +1,28 @@
-//! One model's results so far.
+//! What a run on images records, and what its results score.
 
-use brittle_core::figure::Share;
-use brittle_core::message::DeviceInfo;
-use brittle_core::stats::{Paired, wilson};
+use brittle_base::data::Tags;
+use brittle_base::figure::Share;
+use brittle_base::stats::{Paired, wilson};
+use brittle_eval::condition::{Outcome, Reason};
+use brittle_eval::metric::{ACCURACY, Metric, SAME_ANSWER};
+use brittle_eval::run::{Damage, Scored};
 use serde::{Deserialize, Serialize};
 
 use crate::album::Skipped;
 use crate::classes::Match;
-use crate::experiment::{Among, Experiment};
+use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::Guard;
-use crate::result::PhotoResult;
-use crate::spec::Condition;
+use crate::result::{PhotoResult, Trial};
+use crate::spec::ImageCondition;
+use crate::{ImageRun, Images, corrections};
 
-/// One model's run, with all that is needed to report on it without the model or the data.
-///
-/// A trial is known by its place in a result: 0 is the baseline, and the conditions follow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Run {
-    /// The valid experiment of this model alone.
-    pub experiment: Experiment,
-    /// Images in the run; more than the results if it was stopped.
-    pub planned: usize,
-    /// Where it ran.
-    pub device: Option<DeviceInfo>,
+/// Why an image is left out of a condition that a [`Guard`] covers.
+pub const NAMED_BY_LABEL: Reason =
+    Reason { rank: 0, id: "named-by-label", because: "the change would alter what the label names" };
+
+/// What a run on images records once.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImageDetails {
     /// The name of each possible answer.
     pub answers: Vec<String>,
     /// What was left out when the data was read.
@@ -36,8 +36,6 @@ pub struct Run {
     /// The trials that do not count. Their classes are answers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guards: Vec<Guard>,
-    /// One for each finished image.
-    pub results: Vec<PhotoResult>,
 }
 
 /// What a run's images were drawn from.
@@ -50,71 +48,113 @@ pub struct Sample {
     pub splits: Vec<String>,
 }
 
-impl Run {
-    /// Its conditions apart from the baseline.
-    pub fn conditions(&self) -> Vec<Condition> {
-        self.experiment.conditions().expect("a run’s experiment is valid")
+impl Scored for Images {
+    type ItemResult = PhotoResult;
+    type RunDetails = ImageDetails;
+
+    fn item_id(result: &PhotoResult) -> &str {
+        &result.item
     }
+
+    fn metrics(run: &ImageRun) -> &'static [&'static Metric] {
+        static WITH_LABELS: [&Metric; 1] = [&ACCURACY];
+        static WITHOUT_LABELS: [&Metric; 1] = [&SAME_ANSWER];
+        if run.is_labelled() { &WITH_LABELS } else { &WITHOUT_LABELS }
+    }
+
+    fn outcome(run: &ImageRun, result: &PhotoResult, condition: usize, _: &Metric) -> Outcome {
+        if result.trials.is_empty() {
+            Outcome::Skipped
+        } else if run.counts(result, condition) {
+            Outcome::Scored(result.holds(condition).into())
+        } else {
+            Outcome::LeftOut(NAMED_BY_LABEL)
+        }
+    }
+
+    fn check_results(run: &ImageRun) -> Result<(), Damage> {
+        let (trials, is_labelled) = (1 + run.perturbed_conditions().len(), run.is_labelled());
+        let is_answer = |answer: usize| answer < run.details.answers.len();
+        let is_sound = |trial: &Trial| {
+            is_answer(trial.answer)
+                && trial.rival.is_none_or(is_answer)
+                && [trial.confidence, trial.target].iter().all(|p| (0.0..=1.0).contains(p))
+        };
+        let answers_every_trial =
+            |answers: &Vec<usize>| answers.len() == trials && answers.iter().copied().all(is_answer);
+        let fits = |result: &PhotoResult| {
+            result.trials.len() == if result.skipped.is_some() { 0 } else { trials }
+                && result.gold.is_some() == is_labelled
+                && result.gold.is_none_or(is_answer)
+                && result.side > 0
+                && result.repaired.values().all(answers_every_trial)
+                && result.trials.iter().all(is_sound)
+        };
+        let is_within = |guard: &Guard| {
+            guard.classes.iter().copied().all(is_answer)
+                && guard.places.iter().all(|place| (1..trials).contains(place))
+        };
+        if let Some(result) = run.results().find(|result| !fits(result)) {
+            Err(Damage::Item(result.item.clone(), "it does not fit its run"))
+        } else if run.details.answers.is_empty() {
+            Err(Damage::Run("a run has no classes"))
+        } else if !run.details.guards.iter().all(is_within) {
+            Err(Damage::Run("it leaves out trials that it does not have"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn tags(result: &PhotoResult) -> &Tags {
+        &result.tags
+    }
+
+    fn is_answer_changed(result: &PhotoResult, condition: usize) -> Option<bool> {
+        Some(result.trials[condition].answer != result.trials[0].answer)
+    }
+
+    fn run_corrections(run: &ImageRun) -> Vec<&'static str> {
+        corrections::of_run(run)
+    }
+}
+
+/// What the analyses of images ask of a run. A trial is known by its place in a result: 0 is the baseline, and the
+/// conditions follow.
+pub trait ImageResults {
+    /// Its conditions apart from the baseline.
+    fn perturbed_conditions(&self) -> Vec<ImageCondition>;
 
     /// The results that were not skipped.
-    pub fn scored(&self) -> impl Iterator<Item = &PhotoResult> + Clone {
-        self.results.iter().filter(|result| !result.trials.is_empty())
-    }
+    fn scored(&self) -> impl Iterator<Item = &PhotoResult> + Clone;
 
     /// Whether a result's trial at `place` counts: its change leaves alone what the label names.
-    pub fn counts(&self, result: &PhotoResult, place: usize) -> bool {
-        let covers = |guard: &Guard| {
-            guard.places.contains(&place) && result.gold.is_some_and(|gold| guard.classes.contains(&gold))
-        };
-        !self.guards.iter().any(covers)
-    }
+    fn counts(&self, result: &PhotoResult, place: usize) -> bool;
+
+    /// Whether its images have right answers.
+    fn is_labelled(&self) -> bool;
+
+    /// How many of the scored images are of the commonest class, and which that is.
+    fn commonest_class(&self) -> Option<(usize, usize)>;
 
     /// The results whose trial at `place` counts.
-    pub fn under(&self, place: usize) -> impl Iterator<Item = &PhotoResult> + Clone {
+    fn under(&self, place: usize) -> impl Iterator<Item = &PhotoResult> + Clone {
         self.scored().filter(move |result| self.counts(result, place))
     }
 
-    /// How many of the scored images are of the commonest class, and which that is.
-    pub fn commonest_class(&self) -> Option<(usize, usize)> {
-        let mut counts = vec![0; self.answers.len()];
-        self.scored().filter_map(|result| result.gold).for_each(|gold| counts[gold] += 1);
-        counts
-            .into_iter()
-            .zip(0..self.answers.len())
-            .rev()
-            .max_by_key(|&(count, _)| count)
-            .filter(|&(count, _)| count > 0)
-    }
-
     /// The accuracy of always giving the commonest class.
-    pub fn majority(&self) -> Option<f64> {
+    fn majority(&self) -> Option<f64> {
         Some(self.commonest_class()?.0 as f64 / self.scored().count() as f64)
     }
 
-    /// Whether its images have right answers.
-    pub fn is_labelled(&self) -> bool {
-        self.experiment.among != Among::Unlabelled && self.results.iter().all(|result| result.gold.is_some())
-    }
-
-    /// Whether every image has a result.
-    pub fn is_complete(&self) -> bool {
-        self.results.len() == self.planned
-    }
-
-    /// What [`share`](Self::share) measures.
-    pub fn measure(&self) -> &'static str {
-        if self.is_labelled() { "Accuracy" } else { "Same answer" }
-    }
-
     /// The baseline against the trial at `place`.
-    pub fn pairs(&self, place: usize) -> Paired {
+    fn pairs(&self, place: usize) -> Paired {
         let mut pairs = Paired::default();
         self.under(place).for_each(|result| pairs.add(result.holds(0), result.holds(place)));
         pairs
     }
 
     /// How often the trials at `places` gave the target. An image counts once, with its mean.
-    pub fn share(&self, places: &[usize]) -> Option<Share> {
+    fn share(&self, places: &[usize]) -> Option<Share> {
         let (mut sum, mut n) = (0.0, 0);
         for result in self.scored() {
             let counted = || places.iter().filter(|&&place| self.counts(result, place));
@@ -128,11 +168,48 @@ impl Run {
     }
 
     /// The place of each trial whose condition `is_wanted`.
-    pub fn places(&self, is_wanted: impl Fn(&Condition) -> bool) -> Vec<usize> {
-        (1..)
-            .zip(self.conditions())
-            .filter(|(_, condition)| is_wanted(condition))
-            .map(|(place, _)| place)
-            .collect()
+    fn places(&self, is_wanted: impl Fn(&ImageCondition) -> bool) -> Vec<usize> {
+        let conditions = (1..).zip(self.perturbed_conditions());
+        conditions.filter(|(_, condition)| is_wanted(condition)).map(|(place, _)| place).collect()
+    }
+
+    /// The places of the trials of the perturbation with this id, by level, if it was run at every level.
+    fn swept(&self, id: &str) -> Option<Vec<usize>> {
+        let conditions = (1..).zip(self.perturbed_conditions());
+        let levels: Vec<_> = conditions.filter(|(_, condition)| condition.perturbation.id == id).collect();
+        let place =
+            |level| levels.iter().find(|(_, condition)| condition.level == level).map(|(place, _)| *place);
+        (0..levels.first()?.1.perturbation.levels.len()).map(place).collect()
+    }
+}
+
+impl ImageResults for ImageRun {
+    fn perturbed_conditions(&self) -> Vec<ImageCondition> {
+        perturbed_conditions(&self.experiment).expect("a run’s experiment is valid")
+    }
+
+    fn scored(&self) -> impl Iterator<Item = &PhotoResult> + Clone {
+        self.results().filter(|result| !result.trials.is_empty())
+    }
+
+    fn counts(&self, result: &PhotoResult, place: usize) -> bool {
+        let covers = |guard: &Guard| {
+            guard.places.contains(&place) && result.gold.is_some_and(|gold| guard.classes.contains(&gold))
+        };
+        !self.details.guards.iter().any(covers)
+    }
+
+    fn is_labelled(&self) -> bool {
+        // Either every result has a label, or none has.
+        self.experiment.options.among != Among::Unlabelled
+            && self.results.first().is_none_or(|result| result.gold.is_some())
+    }
+
+    fn commonest_class(&self) -> Option<(usize, usize)> {
+        let mut counts = vec![0; self.details.answers.len()];
+        self.scored().filter_map(|result| result.gold).for_each(|gold| counts[gold] += 1);
+        // Reversed, so that the first of equals wins.
+        let (class, count) = counts.into_iter().enumerate().rev().max_by_key(|&(_, count)| count)?;
+        (count > 0).then_some((count, class))
     }
 }

@@ -1,6 +1,6 @@
 //! Sets of images on the Hugging Face Hub, which are read at run time and never shipped.
 
-use brittle_core::data::hub::HubSet;
+use brittle_base::data::hub::HubSet;
 
 /// The catalogue.
 pub static HUB_SETS: [HubSet; 4] = [

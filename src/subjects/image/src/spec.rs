@@ -1,11 +1,12 @@
 //! A perturbation with its setting, as links and the command line give it, and its conditions.
 
-use brittle_core::format::quote;
-use brittle_core::perturb::Params;
-use brittle_core::perturb::strength::SWEEP;
+use brittle_base::format::quote;
+use brittle_eval::condition::Params;
 use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
 use serde::{Deserialize, Serialize};
 
+/// The level that asks for every level.
+pub const SWEEP: &str = "sweep";
 /// The name for the 15 corruptions that mean corruption error is over.
 pub const IMAGENET_C: &str = "imagenet-c";
 
@@ -35,7 +36,7 @@ pub enum SpecError {
 
 /// A perturbation at one level.
 #[derive(Clone, Copy)]
-pub struct Condition {
+pub struct ImageCondition {
     /// What is applied.
     pub perturbation: &'static Perturbation,
     /// The index of its level.
@@ -84,7 +85,7 @@ impl Spec {
     }
 
     /// Its conditions, of which there is at least one, if it is valid.
-    pub fn conditions(&self) -> Result<Vec<Condition>, SpecError> {
+    pub fn conditions(&self) -> Result<Vec<ImageCondition>, SpecError> {
         let perturbation = find(&self.id)?;
         let Perturbation { id, setting, levels, .. } = *perturbation;
         if self.version != perturbation.version {
@@ -93,7 +94,7 @@ impl Spec {
         let chosen = self.params.get(setting).filter(|_| self.params.len() == 1);
         let is_chosen = |&level: &usize| chosen.is_some_and(|own| own == SWEEP || own == levels[level]);
         let conditions: Vec<_> =
-            (0..levels.len()).filter(is_chosen).map(|level| Condition { perturbation, level }).collect();
+            (0..levels.len()).filter(is_chosen).map(|level| ImageCondition { perturbation, level }).collect();
         if conditions.is_empty() {
             return Err(SpecError::Setting { id, setting, levels: levels.join(", ") });
         }
@@ -105,7 +106,7 @@ fn find(id: &str) -> Result<&'static Perturbation, SpecError> {
     Perturbation::find(id).ok_or_else(|| SpecError::Unknown(id.into()))
 }
 
-impl Condition {
+impl ImageCondition {
     /// The condition with this [`id`](Self::id).
     pub fn find(id: &str) -> Option<Self> {
         let (id, level) = id.split_once('/')?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use crate::album::{Album, Photo};
 use crate::words::words;

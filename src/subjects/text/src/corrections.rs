@@ -3,15 +3,17 @@
 //! Only the corrected methods exist. A rule here decides whether an old link must say so, and whether a
 //! new one needs version 5. Links are the keys of saved runs, so a released rule never changes.
 
-use crate::data::{Builtin, Source};
-use crate::experiment::Experiment;
-use crate::model::catalog;
+use brittle_base::data::Source;
+use brittle_base::model::catalog;
+
+use crate::TextExperiment;
+use crate::data::Builtin;
 
 struct Correction {
     /// What follows "Brittle corrected".
     what: &'static str,
     /// Judged without the data and the model, so it errs towards yes.
-    applies: fn(&Experiment) -> bool,
+    applies: fn(&TextExperiment) -> bool,
 }
 
 const CORRECTIONS: [Correction; 6] = [
@@ -19,7 +21,7 @@ const CORRECTIONS: [Correction; 6] = [
     Correction {
         what: "how unknown signs and written answers are scored",
         applies: |experiment| {
-            has_outside_data(experiment) || experiment.data.builtin().is_some_and(Builtin::is_task)
+            has_outside_data(experiment) || Builtin::pinned_by(&experiment.data).is_some_and(Builtin::is_task)
         },
     },
     Correction {
@@ -38,13 +40,13 @@ const CORRECTIONS: [Correction; 6] = [
     Correction {
         what: "the form of examples",
         applies: |experiment| {
-            let has_examples = experiment.prompt.shots > 0 || has_nearest_shots(experiment);
+            let has_examples = experiment.options.shots > 0 || has_nearest_shots(experiment);
             has_examples && stages(experiment).any(|id| OTHER_FORMS.contains(&id))
         },
     },
     Correction {
         what: "what nearest examples are compared with",
-        applies: |experiment| has_nearest_shots(experiment) && experiment.prompt.shots == 0,
+        applies: |experiment| has_nearest_shots(experiment) && experiment.options.shots == 0,
     },
 ];
 
@@ -54,21 +56,21 @@ const UNTOUCHED: [&str; 4] = ["option-length", "option-order", "nouns", "no-chan
 const OTHER_FORMS: [&str; 4] = ["option-labels", "prompt-format", "boolean", "no-question"];
 
 /// The id of every perturbation, those in chains included.
-fn stages(experiment: &Experiment) -> impl Iterator<Item = &str> {
+fn stages(experiment: &TextExperiment) -> impl Iterator<Item = &str> {
     let chains = experiment.perturbations.iter().flat_map(|spec| [spec].into_iter().chain(&spec.then));
     chains.map(|stage| &*stage.id)
 }
 
-fn has_nearest_shots(experiment: &Experiment) -> bool {
+fn has_nearest_shots(experiment: &TextExperiment) -> bool {
     experiment.repairs.iter().any(|id| id == "nearest-shots")
 }
 
-fn has_outside_data(experiment: &Experiment) -> bool {
+fn has_outside_data(experiment: &TextExperiment) -> bool {
     experiment.data.source != Source::Builtin
 }
 
 /// What was corrected in the methods that an experiment uses.
-pub(crate) fn touching(experiment: &Experiment) -> Vec<&'static str> {
+pub(crate) fn touching(experiment: &TextExperiment) -> Vec<&'static str> {
     let touching = CORRECTIONS.iter().filter(|correction| (correction.applies)(experiment));
     touching.map(|correction| correction.what).chain(experiment.methods().corrections()).collect()
 }

@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+use brittle_base::order::sort;
+
 use crate::item::Item;
-use crate::order::sort;
 use crate::perturb::form;
 use crate::query::{Query, Scoring, Shot};
 use crate::repair::tf_idf::Index;
@@ -24,7 +25,7 @@ impl Pool {
     /// from a pool is that pool.
     pub fn draw(items: &[Item], seed: u32, fits: &dyn Fn(&Item) -> bool) -> Self {
         let mut order: Vec<_> = items.iter().filter(|item| takes_examples(item)).collect();
-        crate::order::sort_by_key(&mut order, |item| Draws::new(seed, &item.id, "examples").bits());
+        brittle_base::order::sort_by_key(&mut order, |item| Draws::new(seed, &item.id, "examples").bits());
         let items = order.into_iter().filter(|item| fits(item)).take(MAX_POOL).cloned().collect();
         Self { items, index: OnceLock::new() }
     }

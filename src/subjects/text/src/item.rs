@@ -1,21 +1,16 @@
 //! A question with its right answer.
 
-use std::collections::BTreeMap;
-
+use brittle_base::data::Tags;
+use brittle_base::data::form::{Form, MAX_OPTIONS};
+use brittle_base::draw::{Draws, absorb};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::data::story::Story;
-use crate::draw::{Draws, absorb};
-use crate::query::{Form, Shot};
+use crate::query::Shot;
 
-/// The most options that an item may have: one for each letter.
-pub const MAX_OPTIONS: usize = 26;
 /// The most characters in a question, an option or a long form.
 pub const MAX_TEXT_CHARS: usize = 20_000;
-
-/// Short facts about an item, such as its subject, by the name of their column.
-pub type Tags = BTreeMap<String, String>;
 
 /// A question with one right option.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

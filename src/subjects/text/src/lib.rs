@@ -1,37 +1,40 @@
-//! What a Brittle run is, apart from the model: experiments and their links, items,
-//! perturbations, statistics and reports.
+//! The subject of text: questions and labelled texts, their perturbations, and the repairs of prompts.
 //!
-//! Data flows one way: an [`Experiment`](experiment::Experiment) picks [`Item`](item::Item)s,
-//! a [`Plan`](plan::Plan) turns each into queries, the engine answers them with an
-//! [`ItemResult`](result::ItemResult), and a [`Report`](report::Report) folds those.
+//! A [`TextExperiment`] picks [`Item`](item::Item)s, a [`Plan`](plan::Plan) turns each into queries, the engine
+//! answers them with an [`ItemResult`](result::ItemResult), and a [`TextRun`] of those gives a [`TextSummary`].
 
-pub mod clerk;
-pub mod compare;
+mod check;
+pub mod classifier;
+mod compare;
 mod corrections;
 pub mod data;
-pub mod draw;
 mod examples;
 pub mod experiment;
-pub mod export;
-pub mod figure;
-pub mod format;
+mod export;
+pub mod file_requests;
+pub mod harness;
 pub mod inquiry;
 pub mod item;
-pub mod link;
-pub mod machine;
 pub mod message;
-pub mod model;
-pub mod order;
+pub mod outline;
 pub mod perturb;
 pub mod plan;
-pub mod probe;
 pub mod query;
 pub mod repair;
 pub mod report;
 pub mod result;
-pub mod shares;
-pub mod slices;
-pub mod stats;
+mod scores;
 pub mod step;
 pub mod tasks;
 pub mod written;
+
+/// The subject of text, which implements the traits of [`brittle_eval`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Text;
+
+/// An experiment on text.
+pub type TextExperiment = brittle_eval::experiment::Experiment<Text>;
+/// One model's run on text.
+pub type TextRun = brittle_eval::run::Run<Text>;
+/// The figures of a run on text.
+pub type TextSummary = brittle_eval::report::SummaryOf<Text>;

@@ -1,35 +1,12 @@
-//! What the page and the engine's workers say to each other.
+//! The work that the page gives the engine's workers on text.
 
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::Experiment;
+use crate::TextExperiment;
 use crate::item::Item;
-use crate::model::{ModelCard, Precision};
-use crate::result::ItemResult;
 
 /// How many queries a CPU thread gathers before it reports: about a second's work.
 pub const CPU_STEP_QUERIES: usize = 12;
-
-/// Where the user wants the model to run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum DeviceChoice {
-    /// A hardware GPU that passes its check, or else the CPU.
-    #[default]
-    Auto,
-    /// WebGPU, even on a software adapter.
-    Gpu,
-    /// The CPU.
-    Cpu,
-}
-
-/// The device that ran a model.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct DeviceInfo {
-    /// Whether it is a WebGPU adapter.
-    pub gpu: bool,
-    /// Its name, and why it was chosen.
-    pub description: String,
-}
 
 /// Some items to score.
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,74 +14,11 @@ pub struct Job {
     /// Comes back with every event.
     pub id: u32,
     /// What to do with each item.
-    pub experiment: Experiment,
+    pub experiment: TextExperiment,
     /// The place of its first item in the run.
     pub first: usize,
     /// The items, in order.
     pub items: Vec<Item>,
     /// The plan's pool of examples.
     pub examples: Vec<Item>,
-}
-
-/// A model to load.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Load {
-    /// Its files.
-    pub card: ModelCard,
-    /// Where they are.
-    pub origin: Origin,
-    /// The precision to run it at.
-    pub precision: Precision,
-    /// Where to run.
-    pub device: DeviceChoice,
-}
-
-/// Where a worker gets a model's files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Origin {
-    /// From the browser's cache, or else from the folder at this URL.
-    Folder(String),
-    /// From another worker, which has verified them: each file's name and blob URL.
-    Lent(Vec<(String, String)>),
-}
-
-/// From the page to the worker. `J` is a job for the kind of model that it holds.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Command<J = Job> {
-    /// Loads the worker's one model. It comes before any job, unless the jobs are of a lab or of transfer.
-    Load(Box<Load>),
-    /// Starts a job. Jobs take turns, a batch each.
-    Start(Box<J>),
-    /// Drops the job with this id.
-    Stop(u32),
-}
-
-/// From the worker to the page. `R` is a result of the kind of model that it holds.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum Event<R = ItemResult> {
-    /// The engine has loaded and takes commands.
-    Ready,
-    /// The device that the next results come from.
-    Device(DeviceInfo),
-    /// A model is being downloaded.
-    Downloading {
-        /// Bytes received.
-        done: u64,
-        /// Bytes that were not in the cache.
-        total: u64,
-    },
-    /// A download was refused or cut, and is tried again after this many seconds.
-    Retrying(u32),
-    /// The browser would not store the model, so the next visit downloads it again.
-    Uncached,
-    /// The weights are being put on the device. Other workers may borrow these files.
-    Loading(Vec<(String, String)>),
-    /// The model is ready, and scoring begins.
-    Loaded,
-    /// This many hundredths of a model's training are done.
-    Training(u32),
-    /// The next items of the job with this id.
-    Scored(u32, Vec<R>),
-    /// The engine cannot go on, for this reason. Every job has ended.
-    Failed(String),
 }

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+use brittle_eval::condition::{BASELINE, BASELINE_LABEL};
+use brittle_eval::experiment::ExperimentError;
+
+use crate::TextExperiment;
 use crate::examples::{Pool, shots_before, takes_examples};
-use crate::experiment::{Experiment, ExperimentError};
+use crate::experiment::resolve;
 use crate::inquiry::Inquiry;
 use crate::item::Item;
 use crate::perturb::{Perturbation, SettingsError};
 use crate::query::{Query, Shot};
 use crate::repair::{Case, Next, Repair};
-use crate::result::{Answer, BASELINE, BASELINE_LABEL, LeftOut, Trial};
+use crate::result::{Answer, LeftOut, Trial};
 use crate::step::{Stage, Step};
 
 /// The number of examples for a remedy that chooses them, if the experiment asks for none.
@@ -18,16 +22,16 @@ const DEFAULT_SHOTS: usize = 3;
 
 /// How many fixed examples stand before each question of an experiment. A remedy that chooses examples
 /// must be compared with as many fixed ones, so with it there are always some.
-pub fn shots(experiment: &Experiment) -> usize {
+pub fn shots(experiment: &TextExperiment) -> usize {
     let chooses =
         experiment.repairs.iter().filter_map(|id| Repair::find(id)).any(|repair| repair.needs_examples);
-    if chooses && experiment.prompt.shots == 0 { DEFAULT_SHOTS } else { experiment.prompt.shots as usize }
+    if chooses && experiment.options.shots == 0 { DEFAULT_SHOTS } else { experiment.options.shots as usize }
 }
 
 /// A valid experiment, with its perturbations and remedies looked up.
 #[derive(Clone)]
 pub struct Plan {
-    experiment: Experiment,
+    experiment: TextExperiment,
     /// The steps of each of the experiment's perturbations.
     steps: Arc<[Vec<Step>]>,
     repairs: Vec<&'static Repair>,
@@ -36,8 +40,9 @@ pub struct Plan {
 
 impl Plan {
     /// Validates the experiment. Its prompts get their examples from [`with_examples`](Self::with_examples).
-    pub fn new(experiment: Experiment) -> Result<Self, ExperimentError> {
-        let (steps, repairs) = experiment.resolve()?;
+    pub fn new(experiment: TextExperiment) -> Result<Self, ExperimentError> {
+        experiment.check_shared_fields()?;
+        let (steps, repairs) = resolve(&experiment)?;
         Ok(Self { experiment, steps: steps.into(), repairs, pool: Arc::default() })
     }
 
@@ -61,7 +66,7 @@ impl Plan {
 
     /// The plan without the examples that `keep` rejects, as they would stand before a question.
     pub fn keeping_examples(&self, keep: impl Fn(&Shot) -> bool) -> Self {
-        Self { pool: self.pool.keeping(self.experiment.prompt.scoring, &keep).into(), ..self.clone() }
+        Self { pool: self.pool.keeping(self.experiment.options.scoring, &keep).into(), ..self.clone() }
     }
 
     /// The pool of examples.
@@ -70,7 +75,7 @@ impl Plan {
     }
 
     /// The experiment that this plans.
-    pub fn experiment(&self) -> &Experiment {
+    pub fn experiment(&self) -> &TextExperiment {
         &self.experiment
     }
 
@@ -168,7 +173,7 @@ impl Plan {
     }
 
     fn queries(&self, step: &Step, item: &Item) -> Result<Vec<Query>, LeftOut> {
-        step.queries(item, self.experiment.seed, self.experiment.prompt.scoring)
+        step.queries(item, self.experiment.seed, self.experiment.options.scoring)
     }
 
     /// The queries for a valid item under the baseline and then each of [`steps`](Self::steps).
@@ -186,7 +191,7 @@ impl Plan {
     fn add_examples(&self, item: &Item, query: &mut Query) {
         if takes_examples(item) {
             let examples = self.pool.first(item, shots(&self.experiment));
-            query.shots = shots_before(query, &examples, self.experiment.prompt.scoring);
+            query.shots = shots_before(query, &examples, self.experiment.options.scoring);
         }
     }
 
@@ -203,6 +208,6 @@ impl Plan {
         query: &Query,
         steps: &[Answer],
     ) -> Result<Next, LeftOut> {
-        (repair.advance)(&Case { query, item, prompt: self.experiment.prompt, pool: &self.pool }, steps)
+        (repair.advance)(&Case { query, item, prompt: self.experiment.options, pool: &self.pool }, steps)
     }
 }

@@ -1,5 +1,6 @@
 //! One thing asked of a model, and how it becomes a prompt.
 
+use brittle_base::data::form::Form;
 use serde::{Deserialize, Serialize};
 
 use crate::item::{Item, letter};
@@ -42,6 +43,17 @@ impl Scoring {
         }
     }
 
+    /// How answers of this form are found, as it follows "scored by".
+    pub(crate) fn method(self, form: Form) -> &'static str {
+        match form {
+            Form::Choice => self.label(),
+            Form::Reply | Form::Pick => "reply",
+            Form::Label | Form::Unlabelled => "label",
+            Form::Number => "the written number",
+            Form::Text => "the written words",
+        }
+    }
+
     /// One sentence on what it measures.
     pub fn help(self) -> &'static str {
         match self {
@@ -49,60 +61,6 @@ impl Scoring {
             Self::Text => "The model reads only the question, and the likeliest option text is its answer.",
             Self::TextPerChar => "As option text, with each score divided by the option’s length.",
         }
-    }
-}
-
-/// How a question is asked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Form {
-    /// Multiple choice, asked as the experiment's [`Scoring`] says.
-    #[default]
-    Choice,
-    /// The question names its possible replies, such as yes and no, and those are scored.
-    Reply,
-    /// The question is a text, and the options are its possible classes.
-    Label,
-    /// The model writes, and the number that it arrives at is compared.
-    Number,
-    /// The model writes, and its words are compared.
-    Text,
-    /// The model is to pick an option at random, so none is right. Each is scored as a whole reply.
-    Pick,
-    /// As [`Label`](Self::Label), but the right class is not known. The first stands in for it.
-    Unlabelled,
-}
-
-impl Form {
-    /// Whether it is multiple choice.
-    pub fn is_choice(&self) -> bool {
-        *self == Self::Choice
-    }
-
-    /// Whether the question is a text, and the options are classes.
-    pub fn has_classes(self) -> bool {
-        matches!(self, Self::Label | Self::Unlabelled)
-    }
-
-    /// Whether an answer can be called right or wrong.
-    pub fn has_answer(self) -> bool {
-        !matches!(self, Self::Pick | Self::Unlabelled)
-    }
-
-    /// What follows "scored by".
-    pub(crate) fn method(self, scoring: Scoring) -> &'static str {
-        match self {
-            Self::Choice => scoring.label(),
-            Self::Reply | Self::Pick => "reply",
-            Self::Label | Self::Unlabelled => "label",
-            Self::Number => "the written number",
-            Self::Text => "the written words",
-        }
-    }
-
-    /// Whether the model writes its answer.
-    pub fn is_written(self) -> bool {
-        matches!(self, Self::Number | Self::Text)
     }
 }
 

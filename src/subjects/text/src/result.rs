@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
+use brittle_base::data::Tags;
+use brittle_eval::condition::Reason;
+use brittle_eval::probe::Reading;
 use serde::{Deserialize, Serialize};
 
-use crate::item::Tags;
-use crate::probe::Reading;
 use crate::query::{Mode, Query, Request, Scoring};
 use crate::written;
-
-/// The id of the unperturbed condition.
-pub const BASELINE: &str = "baseline";
-/// Its name in a table.
-pub const BASELINE_LABEL: &str = "Unchanged";
 
 /// Why an item has no result under a condition. It then counts as neither right nor wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,7 +34,6 @@ pub enum LeftOut {
     Labelled,
     UnknownToken,
     OtherLanguage,
-    NamedByLabel,
 }
 
 impl LeftOut {
@@ -65,9 +60,35 @@ impl LeftOut {
             Self::ExactWording => "the task depends on its exact words",
             Self::Labelled => "other words could change the text’s label",
             Self::Unchanged => "the model would read the question just as before",
-            Self::NamedByLabel => "the change would alter what the label names",
             Self::UnknownToken => "the model’s tokenizer does not know one of the characters",
         }
+    }
+}
+
+impl From<LeftOut> for Reason {
+    fn from(why: LeftOut) -> Self {
+        let id = match why {
+            LeftOut::TooLong => "too-long",
+            LeftOut::CrossReference => "cross-reference",
+            LeftOut::NeedsOptions => "needs-options",
+            LeftOut::NoWrongOption => "no-wrong-option",
+            LeftOut::NoLongForms => "no-long-forms",
+            LeftOut::NoNounSlots => "no-noun-slots",
+            LeftOut::Unchanged => "unchanged",
+            LeftOut::AboutWording => "about-wording",
+            LeftOut::Comparative => "comparative",
+            LeftOut::NoVariables => "no-variables",
+            LeftOut::TooManyOptions => "too-many-options",
+            LeftOut::NotListed => "not-listed",
+            LeftOut::NotChoice => "not-choice",
+            LeftOut::NoCalculation => "no-calculation",
+            LeftOut::NoRemedy => "no-remedy",
+            LeftOut::ExactWording => "exact-wording",
+            LeftOut::Labelled => "labelled",
+            LeftOut::UnknownToken => "unknown-token",
+            LeftOut::OtherLanguage => "other-language",
+        };
+        Self { rank: why as u8, id, because: why.reason() }
     }
 }
 
@@ -136,6 +157,11 @@ impl Answer {
 /// Whether an item scores: every query made from it must be answered rightly.
 pub fn all_right(answers: &[Answer]) -> bool {
     answers.iter().all(Answer::is_right)
+}
+
+/// The same, unless the item has no right answer.
+pub(crate) fn verdict(answers: &[Answer]) -> Option<bool> {
+    answers.iter().all(|answer| answer.query.form.has_answer()).then(|| all_right(answers))
 }
 
 /// One item under one condition: its queries (`T` is [`Query`]) or their answers ([`Answer`]).

@@ -1,10 +1,11 @@
 //! One condition of an experiment: a perturbation at one strength, and any chained after it.
 
+use brittle_base::draw::Draws;
+use brittle_eval::condition::Params;
 use serde::{Deserialize, Serialize};
 
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::perturb::{Condition, Family, Params, Perturbation, Spec, strength};
+use crate::perturb::{Condition, Family, Perturbation, Spec, strength};
 use crate::plan::Plan;
 use crate::query::{Layout, Query, Scoring};
 use crate::result::{LeftOut, Trial};

@@ -8,14 +8,16 @@ mod figures;
 mod least_to_most;
 mod support;
 
-use brittle_core::data::Builtin;
-use brittle_core::draw::Draws;
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Query, Scoring};
-use brittle_core::repair::REGISTRY;
-use brittle_core::report::{Report, Summary};
-use brittle_core::result::{Answer, ItemResult, LeftOut, all_right};
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+use brittle_eval::report::Report;
+use brittle_text::TextSummary;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Scoring};
+use brittle_text::repair::REGISTRY;
+use brittle_text::result::{Answer, ItemResult, LeftOut, all_right};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -49,7 +51,7 @@ fn run(plan: &Plan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>)
     panic!("an inquiry has at most eight rounds")
 }
 
-fn summary(plan: &Plan, items: &[Item], mut model: impl FnMut(Query) -> Option<Answer>) -> Summary {
+fn summary(plan: &Plan, items: &[Item], mut model: impl FnMut(Query) -> Option<Answer>) -> TextSummary {
     let mut report = Report::new(plan.clone(), items.len());
     items.iter().for_each(|item| report.add(&run(plan, item, &mut model)));
     report.summary("")
@@ -104,7 +106,7 @@ fn a_majority_beats_confidence_and_a_full_tie_favours_no_place() {
         scored(query, |i| if options[i] == liked { lead } else { 0.0 })
     };
     let items = [item("Q?", &["x", "y", "z"], 1)];
-    let row = &summary(&plan, &items, mostly_y).repairs.unwrap().rows[0];
+    let row = &summary(&plan, &items, mostly_y).analysis.repairs.unwrap().rows[0];
     assert_eq!((row.accuracy, row.agreement), (Some(1.0), Some(2.0 / 3.0)));
 
     let blind = run(&plan, &item("Q?", &["z", "y", "x"], 0), |query| scored(query, |i| -0.7 * i as f32));

@@ -2,18 +2,20 @@
 
 mod support;
 
-use brittle_core::data::Builtin;
-use brittle_core::figure::of_summary;
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Query, Scoring};
-use brittle_core::report::{Report, Summary};
-use brittle_core::result::{Answer, ItemResult, LeftOut, Trial};
+use brittle_base::data::form::Form;
+use brittle_eval::report::Report;
+use brittle_text::TextSummary;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Scoring};
+use brittle_text::report::figures;
+use brittle_text::result::{Answer, ItemResult, LeftOut, Trial};
 
 use crate::support::{experiment, item};
 
 /// The report of a model that picks `choose(item's number, condition, query)`.
-fn report(perturbation: &str, items: &[Item], choose: impl Fn(usize, &str, &Query) -> usize) -> Summary {
+fn report(perturbation: &str, items: &[Item], choose: impl Fn(usize, &str, &Query) -> usize) -> TextSummary {
     let plan = Plan::new(experiment(&[perturbation], &[], 0)).unwrap();
     let mut report = Report::new(plan.clone(), items.len());
     for (number, item) in items.iter().enumerate() {
@@ -49,11 +51,11 @@ fn pick(query: &Query, right: bool) -> usize {
     (query.gold + usize::from(!right)) % query.options.len()
 }
 
-fn measure(summary: &Summary, id: &str) -> f64 {
-    summary.measures.iter().find(|measure| measure.id == id).unwrap().value
+fn measure(summary: &TextSummary, id: &str) -> f64 {
+    summary.analysis.measures.iter().find(|measure| measure.id == id).unwrap().value
 }
 
-fn warnings(summary: &Summary) -> Vec<&str> {
+fn warnings(summary: &TextSummary) -> Vec<&str> {
     summary.warnings.iter().map(|warning| warning.id.as_str()).collect()
 }
 
@@ -121,8 +123,12 @@ fn always_saying_no_is_exposed_and_each_item_counts_once() {
     );
     let pair = &summary.conditions[1];
     assert_eq!((pair.n, pair.accuracy, pair.chance), (40, Some(0.0), Some(0.25)));
-    let values: Vec<_> =
-        summary.measures.iter().map(|measure| (measure.id.as_str(), measure.n, measure.value)).collect();
+    let values: Vec<_> = summary
+        .analysis
+        .measures
+        .iter()
+        .map(|measure| (measure.id.as_str(), measure.n, measure.value))
+        .collect();
     assert_eq!(
         values,
         [
@@ -161,10 +167,7 @@ fn items_left_out_are_counted_and_do_not_enter_the_comparison() {
         (summary.conditions[0].accuracy, right.n, right.left_out[&LeftOut::CrossReference]),
         (Some(0.75), 3, 1)
     );
-    assert_eq!(
-        right.change.as_ref().map(|change| (change.baseline_accuracy, change.delta)),
-        Some((1.0, 0.0))
-    );
+    assert_eq!(right.change.as_ref().map(|change| (change.before, change.delta)), Some((1.0, 0.0)));
     assert!(summary.left_out_notes()[0].starts_with("1 question left out of “Right option longer”"));
 }
 
@@ -173,7 +176,7 @@ fn an_empty_report_has_no_figures() {
     let summary = report("boolean", &[], |_, _, _| 0);
     assert!(
         summary.conditions.iter().all(|row| row.accuracy.is_none() && row.change.is_none())
-            && summary.measures.is_empty()
+            && summary.analysis.measures.is_empty()
     );
 }
 
@@ -183,7 +186,7 @@ fn a_sweep_counts_every_question_at_every_strength() {
     let summary = report("typos:strength=sweep", &questions(100), |_, condition, query| {
         pick(query, condition == "baseline")
     });
-    let [sweep] = &summary.sweeps[..] else { panic!("one sweep was asked for") };
+    let [sweep] = &summary.analysis.sweeps[..] else { panic!("one sweep was asked for") };
     assert_eq!(
         (sweep.id.as_str(), summary.conditions[2].id.as_str()),
         ("typos/question", "typos/question@0.4")
@@ -242,7 +245,8 @@ fn restating_is_called_repetition_and_never_length() {
     });
     assert!(summary.finding.starts_with("Saying the right option twice (a test of repetition) raised"));
     let titles = summary.conditions.iter().map(|row| row.title());
-    let measures = summary.measures.iter().map(|measure| format!("{} {}", measure.label, measure.help));
+    let measures =
+        summary.analysis.measures.iter().map(|measure| format!("{} {}", measure.label, measure.help));
     assert!(titles.chain(measures).chain([summary.finding.clone()]).all(|text| !text.contains("long")));
 }
 
@@ -273,7 +277,7 @@ fn a_model_that_does_no_better_than_the_commonest_class_is_said_not_to() {
          Its 90% is no better than always answering “positive”, the commonest right answer, which earns 90%."
     );
     assert_eq!(warnings(&lazy), ["majority"]);
-    assert_eq!(of_summary(&lazy)[0].reference, Some(("commonest answer".into(), 0.9)));
+    assert_eq!(figures(&lazy)[0].reference, Some(("commonest answer".into(), 0.9)));
 
     let many: Vec<_> = (0..80).map(|n| Item { gold: usize::from(n >= 8), ..review(n) }).collect();
     let able = report("no-change", &many, |_, _, query| query.gold);

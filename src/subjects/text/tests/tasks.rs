@@ -5,11 +5,12 @@ mod findings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brittle_core::data::Builtin;
-use brittle_core::item::Item;
-use brittle_core::query::{Form, Mode, Query, Scoring};
-use brittle_core::tasks::{GROUP, LEVEL, scan};
-use brittle_core::written::{extract, is_right};
+use brittle_base::data::form::Form;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::query::{Mode, Query, Scoring};
+use brittle_text::tasks::{GROUP, LEVEL, scan};
+use brittle_text::written::{extract, is_right};
 
 fn items(id: &str) -> Vec<Item> {
     Builtin::find(id).unwrap().items()

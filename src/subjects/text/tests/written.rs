@@ -1,7 +1,7 @@
 //! The marking of written answers.
 
-use brittle_core::query::Form;
-use brittle_core::written::{extract, is_number, is_right};
+use brittle_base::data::form::Form;
+use brittle_text::written::{extract, is_number, is_right};
 
 #[test]
 fn a_number_is_the_marked_one_or_else_the_last_in_any_spelling() {

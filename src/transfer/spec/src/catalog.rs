@@ -1,7 +1,7 @@
 //! The methods, analyses and frozen models that a study can ask for.
 
-use brittle_core::model::ModelCard;
-use brittle_core::probe::Method;
+use brittle_base::model::ModelCard;
+use brittle_eval::probe::Method;
 use serde::Serialize;
 
 /// Something to turn on.
@@ -70,5 +70,5 @@ pub fn embedder() -> ModelCard {
 /// The frozen model of images: ResNet-18.
 pub fn resnet() -> ModelCard {
     let is_it = |card: &ModelCard| card.model.id == "timm/resnet18.a1_in1k";
-    brittle_core::model::image_catalog().into_iter().find(is_it).expect("an entry is never removed")
+    brittle_base::model::image_catalog().into_iter().find(is_it).expect("an entry is never removed")
 }

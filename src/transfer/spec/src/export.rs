@@ -1,11 +1,11 @@
 //! A study's findings as CSV.
 
-use brittle_core::export::Sheet;
-use brittle_core::figure::Table;
+use brittle_base::csv::CsvWriter;
+use brittle_base::figure::Table;
 
 /// A row for each finding's sentence, and for each cell of its tables. A finding is its id, sentence and tables.
 pub fn results_csv<'a>(findings: impl IntoIterator<Item = (&'a str, &'a str, &'a [Table])>) -> String {
-    let mut sheet = Sheet::new("analysis,table,row,column,shown,number");
+    let mut sheet = CsvWriter::new("analysis,table,row,column,shown,number");
     sheet.end_row();
     let mut add = |texts: [&str; 5], number: Option<f64>| {
         texts.into_iter().for_each(|text| sheet.text(text));

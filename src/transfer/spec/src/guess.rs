@@ -1,6 +1,6 @@
 //! Finds the label and the domain by their headings. Where several columns fit, the user is asked.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use crate::column::{Kind, MAX_LEVELS};
 use crate::outline::{Heading, Outline};

@@ -1,7 +1,7 @@
 //! What the page says to its workers, and they to it. A sheet travels as a blob, which the page never opens.
 
-use brittle_core::message::Load;
-use brittle_core::probe::Panel;
+use brittle_base::figure::Panel;
+use brittle_base::message::Load;
 use serde::{Deserialize, Serialize};
 
 use crate::study::{Source, Study};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::quantity::Quantity;

@@ -1,7 +1,7 @@
 //! The little that is needed of a sheet to set up a study.
 
-use brittle_core::figure::{Table, printable};
-use brittle_core::format::{count, quote};
+use brittle_base::figure::{Table, printable};
+use brittle_base::format::{count, quote};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 

@@ -1,7 +1,7 @@
 //! Which of a sheet's columns a study means.
 
-use brittle_core::format::quote;
-use brittle_core::model::ModelCard;
+use brittle_base::format::quote;
+use brittle_base::model::ModelCard;
 
 use crate::catalog::{embedder, resnet};
 use crate::column::Kind;

@@ -1,6 +1,6 @@
 //! A table of text, from one file or several.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use serde::{Deserialize, Serialize};
 
 use crate::cell::spelling::{self, composed};

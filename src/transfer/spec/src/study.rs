@@ -1,7 +1,7 @@
 //! The value that a link holds: `t`, its format's version, a dot, and its JSON, packed as every link is.
 
-use brittle_core::format::quote;
-use brittle_core::link::{self, LinkError};
+use brittle_base::format::quote;
+use brittle_base::link::{self, LinkError};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{ANALYSES, Choice, METHODS, probes};

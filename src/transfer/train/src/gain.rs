@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::format::{points, range};
-use brittle_core::stats::{ALPHA, holm, is_clear};
+use brittle_base::format::{points, range};
+use brittle_base::stats::{ALPHA, holm, is_clear};
 use brittle_probes::show::doubt;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use serde::Serialize;
 
 use crate::data::{Data, Feature, MIN_ROWS, Values};

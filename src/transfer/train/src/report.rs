@@ -3,10 +3,9 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use brittle_core::figure::{Chart, Table, printable};
-use brittle_core::format::count;
-use brittle_core::perturb::Paper;
-use brittle_core::probe::Panel;
+use brittle_base::figure::{Chart, Panel, Table, printable};
+use brittle_base::format::count;
+use brittle_base::paper::Paper;
 use brittle_transfer_spec::catalog::METHODS;
 use brittle_transfer_spec::study::{Source, Study};
 use burn::tensor::Device;

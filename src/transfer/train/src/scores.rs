@@ -1,7 +1,7 @@
 //! A model's answers, and how good they are.
 
-use brittle_core::figure::Share;
-use brittle_core::stats::wilson;
+use brittle_base::figure::Share;
+use brittle_base::stats::wilson;
 use brittle_probes::maths::statistics::{argmax, auroc, mean, probabilities};
 use serde::Serialize;
 

@@ -1,9 +1,9 @@
 //! One file of a model, verified as it arrives. Its start is stored in pieces, so that a download which was
 //! stopped, or whose tab was closed, goes on from there.
 
-use brittle_core::data::hub::transport::{self, DownloadError, Sink};
-use brittle_core::message::Event;
-use brittle_core::model::ModelFile;
+use brittle_base::data::hub::transport::{self, DownloadError, Sink};
+use brittle_base::message::Event;
+use brittle_base::model::ModelFile;
 use brittle_fetch::Fetch;
 use js_sys::{Array, Date, Reflect, Uint8Array};
 use wasm_bindgen::JsValue;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use brittle_core::message::Event;
-use brittle_core::model::ModelCard;
+use brittle_base::message::Event;
+use brittle_base::model::ModelCard;
 use brittle_engine::device::Compute;
 use brittle_engine::images::{Classifier, Photos, Run};
 use brittle_image::album::{Photo, Stored};

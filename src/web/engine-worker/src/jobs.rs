@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use brittle_core::message::{Command, Event, Load, Origin};
+use brittle_base::message::{Command, Event, Load, Origin};
 use brittle_engine::Model;
 use brittle_engine::device::Compute;
 use brittle_labs_spec::frame::Advance;

@@ -1,6 +1,6 @@
 //! Trains labs, as far as the page asks each time.
 
-use brittle_core::message::{Command, Event};
+use brittle_base::message::{Command, Event};
 use brittle_labs_spec::frame::Advance;
 use brittle_labs_train::{Devices, Session};
 use futures::StreamExt;

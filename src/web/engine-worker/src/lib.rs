@@ -9,7 +9,7 @@ mod store;
 mod text;
 mod transfer;
 
-use brittle_core::message::Event;
+use brittle_base::message::Event;
 use futures::channel::mpsc;
 use js_sys::JSON;
 use wasm_bindgen::prelude::*;

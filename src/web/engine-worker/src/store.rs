@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use brittle_core::message::Event;
-use brittle_core::model::{BROWSER_CACHE, FileHasher, ModelCard, ModelFile};
+use brittle_base::message::Event;
+use brittle_base::model::{BROWSER_CACHE, FileHasher, ModelCard, ModelFile};
 use brittle_engine::files::Files;
 use brittle_engine::{Error, Result};
 use js_sys::{Array, Uint8Array};

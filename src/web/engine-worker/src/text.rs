@@ -1,9 +1,9 @@
 //! Jobs on text.
 
-use brittle_core::message::Job;
-use brittle_core::plan::Plan;
-use brittle_core::result::ItemResult;
 use brittle_engine::{Model, Run};
+use brittle_text::message::Job;
+use brittle_text::plan::Plan;
+use brittle_text::result::ItemResult;
 
 use crate::Failure;
 use crate::jobs::Host;

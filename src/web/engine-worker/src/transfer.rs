@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use brittle_core::message::{Command, DeviceChoice, Event, Load, Origin};
+use brittle_base::device::DeviceChoice;
+use brittle_base::message::{Command, Event, Load, Origin};
 use brittle_engine::device::Compute;
 use brittle_transfer_spec::message::{Job, Reply};
 use brittle_transfer_spec::outline::Outline;

@@ -1,9 +1,9 @@
 //! What the clerk asks the Hub for a page.
 
-use brittle_core::data::hub::transport::download;
-use brittle_core::data::hub::{Fetched, HubFile, HubRequest};
-use brittle_core::format::{capitalize, duration, quote};
-use brittle_core::model::{FileHasher, ModelCard};
+use brittle_base::data::hub::transport::download;
+use brittle_base::data::hub::{Fetched, HubFile, HubRequest};
+use brittle_base::format::{capitalize, duration, quote};
+use brittle_base::model::{FileHasher, ModelCard};
 use js_sys::{Array, Uint8Array};
 
 use crate::{Fetch, scope};

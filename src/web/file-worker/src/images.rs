@@ -3,12 +3,12 @@
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 
-use brittle_core::clerk::Document;
-use brittle_core::data::DataRef;
-use brittle_core::data::mapping::Mapping;
-use brittle_core::export::MAX_BYTES;
+use brittle_base::data::DataRef;
+use brittle_base::data::mapping::Mapping;
+use brittle_eval::compare::{Comparison, compare, is_for_estimates};
+use brittle_eval::export::Document;
+use brittle_eval::report_file::MAX_BYTES;
 use brittle_image::album::{Content, Photo, Stored};
-use brittle_image::compare::{Comparison, compare, is_for_estimates};
 use brittle_image::export;
 use brittle_image::message::{Indexed, Opened, Request, THUMBNAIL};
 use brittle_pixels::{Filter, Framing};

@@ -8,10 +8,10 @@ mod read;
 mod sheet;
 mod write;
 
-use brittle_core::clerk::Request;
-use brittle_core::compare::{Comparison, compare};
-use brittle_core::data::Builtin;
+use brittle_eval::compare::{Comparison, compare};
 use brittle_probes::Study;
+use brittle_text::data::Builtin;
+use brittle_text::file_requests::Request;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -49,7 +49,7 @@ fn text(request: Request, files: &[read::File]) -> Result<Answer, Failure> {
             answer((), write::runs(document, &experiment, &runs, &site)?)
         }
         Request::Examine(runs, place, under) => {
-            let caption = runs[place].summary("")?.caption;
+            let caption = runs[place].summary("").caption;
             answer(probes::panels(&Study::of_text(&runs)?, place, &under, &caption), Vec::new())
         }
         Request::Compare(runs) => {

@@ -1,8 +1,8 @@
 //! The card of a model in a folder on the user's device.
 
-use brittle_core::clerk::ModelRequest;
-use brittle_core::machine::Machine;
-use brittle_core::model::{Architecture, CONFIG, FileHasher, ModelCard, needed_files};
+use brittle_base::machine::Machine;
+use brittle_base::message::ModelRequest;
+use brittle_base::model::{Architecture, CONFIG, FileHasher, ModelCard, needed_files};
 
 use crate::Failure;
 use crate::read::File;

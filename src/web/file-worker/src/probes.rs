@@ -1,7 +1,6 @@
 //! The findings of probes, test-time repairs and comparisons.
 
-use brittle_core::figure::{Chart, Figure, Table};
-use brittle_core::probe::Panel;
+use brittle_base::figure::{Chart, Figure, Panel, Table};
 use brittle_probes::{Findings, Study, examine};
 use serde::Serialize;
 

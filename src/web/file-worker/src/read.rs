@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 
-use brittle_core::clerk::Reply;
-use brittle_core::data::mapping::Mapping;
-use brittle_core::data::{DataError, MAX_FILE_BYTES};
-use brittle_core::experiment::ExperimentError;
-use brittle_core::export::{self, OpenError, Opened, harness};
-use brittle_core::format::quote;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::data::{DataError, MAX_FILE_BYTES};
+use brittle_base::format::quote;
+use brittle_eval::experiment::ExperimentError;
+use brittle_eval::report_file::OpenError;
 use brittle_readers::{DataFile, Reading, data_files, read_together};
+use brittle_text::export::{self, Opened};
+use brittle_text::file_requests::Reply;
+use brittle_text::harness;
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 

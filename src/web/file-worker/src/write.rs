@@ -2,12 +2,11 @@
 
 use std::io::{Cursor, Write};
 
-use brittle_core::clerk::Document;
-use brittle_core::experiment::Experiment;
-use brittle_core::export::{self, Saved, harness};
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
+use brittle_eval::export::Document;
 use brittle_probes::{Study, repair_rows};
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::{TextExperiment, TextRun, export, harness};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -15,8 +14,8 @@ use crate::Failure;
 
 pub fn runs(
     document: Document,
-    experiment: &Experiment,
-    runs: &[Saved],
+    experiment: &TextExperiment,
+    runs: &[TextRun],
     site: &str,
 ) -> Result<Vec<u8>, Failure> {
     let text = match document {
@@ -33,7 +32,7 @@ pub fn runs(
     Ok(text.into())
 }
 
-pub fn task(experiment: Experiment, items: &[Item], examples: &[Item]) -> Result<Vec<u8>, Failure> {
+pub fn task(experiment: TextExperiment, items: &[Item], examples: &[Item]) -> Result<Vec<u8>, Failure> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in harness::export(&Plan::new(experiment)?.with_examples(examples), items)? {
         archive.start_file(format!("brittle-task/{name}"), SimpleFileOptions::default())?;

@@ -1,7 +1,7 @@
 //! The live demo.
 
-use brittle_core::figure::{Figure, Series, Shape, Share};
-use brittle_core::format::{count, percent};
+use brittle_base::figure::{Figure, Series, Shape, Share};
+use brittle_base::format::{count, percent};
 use brittle_lessons::demo::{Demo, Digit, EXAMPLES, HIDDEN, MAX_SHIFT, SIDE, TESTS};
 use brittle_ui::view::table::titled;
 use gloo::timers::callback::Timeout;

@@ -1,6 +1,6 @@
 //! The text page's default experiment, as `brittle run --precision int8 --device cpu --json` printed it.
 
-use brittle_core::figure::{Figure, Series, Shape, Share};
+use brittle_base::figure::{Figure, Series, Shape, Share};
 use brittle_ui::view::figure::{element, use_width};
 use brittle_ui::view::table::titled;
 use serde::Deserialize;

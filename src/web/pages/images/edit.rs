@@ -1,9 +1,10 @@
 //! The changes that the settings make to an experiment.
 
-use brittle_core::data::{DataRef, Source};
-use brittle_core::model::ModelRef;
-use brittle_core::probe::Method;
-use brittle_image::experiment::{Among, DEFAULT_LIMIT, Experiment};
+use brittle_base::data::{DataRef, Source};
+use brittle_base::model::ModelRef;
+use brittle_eval::probe::Method;
+use brittle_image::ImageExperiment;
+use brittle_image::experiment::{Among, DEFAULT_LIMIT};
 use brittle_image::spec::Spec;
 use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
 use brittle_ui::library::place_model;
@@ -14,7 +15,7 @@ pub enum Edit {
     Model(usize, Option<ModelRef>),
     Data(DataRef),
     /// Goes back to data that was used before, with the settings that it had in this experiment.
-    Return(DataRef, Box<Experiment>),
+    Return(DataRef, Box<ImageExperiment>),
     Split(Option<String>),
     /// Says what a label stands for, or takes that back.
     Meaning(String, Option<String>),
@@ -30,7 +31,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn applied_to(self, mut experiment: Experiment) -> Experiment {
+    pub fn applied_to(self, mut experiment: ImageExperiment) -> ImageExperiment {
         let specs = &mut experiment.perturbations;
         match self {
             Self::Model(place, chosen) => {
@@ -50,17 +51,18 @@ impl Edit {
                 experiment.limit.take_if(|_| is_default && pin.source == Source::File);
                 experiment.limit =
                     experiment.limit.or((pin.source == Source::Builtin).then_some(DEFAULT_LIMIT));
-                (experiment.data, experiment.among, experiment.split) = (pin, Among::Model, None);
-                experiment.meanings.clear();
+                (experiment.data, experiment.options.among, experiment.options.split) =
+                    (pin, Among::Model, None);
+                experiment.options.meanings.clear();
             }
             Self::Return(data, earlier) => {
-                let Experiment { model, others, .. } = experiment;
-                experiment = Experiment { model, others, data, ..*earlier };
+                let ImageExperiment { model, others, .. } = experiment;
+                experiment = ImageExperiment { model, others, data, ..*earlier };
             }
-            Self::Split(split) => experiment.split = split,
-            Self::Meaning(label, Some(class)) => drop(experiment.meanings.insert(label, class)),
-            Self::Meaning(label, None) => drop(experiment.meanings.remove(&label)),
-            Self::Among(among) => experiment.among = among,
+            Self::Split(split) => experiment.options.split = split,
+            Self::Meaning(label, Some(class)) => drop(experiment.options.meanings.insert(label, class)),
+            Self::Meaning(label, None) => drop(experiment.options.meanings.remove(&label)),
+            Self::Among(among) => experiment.options.among = among,
             Self::On(known, level) => {
                 specs.retain(|spec| spec.id != known.id);
                 specs.push(Spec::new(known, level));

@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use brittle_core::message::DeviceInfo;
-use brittle_image::experiment::Experiment;
+use brittle_base::device::DeviceInfo;
 use brittle_image::message::{Job, Reply, Task};
 use brittle_image::plan::Plan;
-use brittle_image::report::Summary;
 use brittle_image::result::PhotoResult;
-use brittle_image::run::Run as Results;
+use brittle_image::run::ImageResults;
+use brittle_image::{ImageExperiment, ImageRun as Results, ImageSummary};
 use brittle_ui::archive::Record;
 use brittle_ui::engine::Work;
 use brittle_ui::{browser, runner};
@@ -28,7 +27,7 @@ impl Work for Photos {
     fn share_items(&self) -> usize {
         // The small CNN is hundreds of times as fast.
         let pictures: usize = if self.plan.training.is_some() { 400 } else { 8 };
-        pictures.div_ceil(1 + self.plan.run.conditions().len())
+        pictures.div_ceil(1 + self.plan.run.perturbed_conditions().len())
     }
 
     fn job(&self, id: u32, items: Range<usize>) -> Job {
@@ -52,7 +51,7 @@ impl Work for Photos {
 #[derive(Clone)]
 pub struct Run {
     pub own: Results,
-    pub summary: Summary,
+    pub summary: ImageSummary,
     is_from_file: bool,
 }
 
@@ -83,7 +82,7 @@ impl runner::Run for Run {
     }
 
     fn settings(fragment: &str) -> String {
-        Experiment::from_link(fragment).map(|experiment| experiment.settings()).unwrap_or_default()
+        ImageExperiment::from_link(fragment).map(|experiment| experiment.settings()).unwrap_or_default()
     }
 
     fn progress(&self) -> (usize, usize) {

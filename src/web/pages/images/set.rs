@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use brittle_core::data::mapping::Mapping;
-use brittle_core::data::{DataRef, Source};
+use brittle_base::data::mapping::Mapping;
+use brittle_base::data::{DataRef, Source};
 use brittle_image::album::{Album, Content, Photo, SCENES, Stored};
 use brittle_image::message::{Indexed, Job, THUMBNAIL, Task};
 use brittle_pixels::Picture;

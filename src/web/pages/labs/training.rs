@@ -1,6 +1,7 @@
 //! Plays a plan: asks the engine for one frame at a time, and keeps the record.
 
-use brittle_core::message::{Command, DeviceChoice, DeviceInfo, Event};
+use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_base::message::{Command, Event};
 use brittle_labs_spec::frame::{Advance, Frame};
 use brittle_labs_spec::plan::{MAX_STEPS, Plan};
 use brittle_labs_spec::record::Record;

@@ -1,9 +1,9 @@
 //! The device check: what will run here, and how fast.
 
-use brittle_core::format::{count, duration, megabytes};
-use brittle_core::machine::Machine;
-use brittle_core::message::Event;
-use brittle_core::model::{ModelCard, Precision, catalog, image_catalog};
+use brittle_base::format::{count, duration, megabytes};
+use brittle_base::machine::Machine;
+use brittle_base::message::Event;
+use brittle_base::model::{ModelCard, Precision, catalog, image_catalog};
 use brittle_labs_spec::frame::Frame;
 use brittle_lessons::catalog::{Entry, REGISTRY};
 use brittle_ui::browser;

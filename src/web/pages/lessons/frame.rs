@@ -1,7 +1,7 @@
 //! An experiment's own page, in a frame. That marks each control with `data-control`, and the words of a finished
 //! result with `data-finding`, which holds the id of any but the headline; `www/view.js` hides the controls that are not wanted.
 
-use brittle_core::link::page_of;
+use brittle_base::link::page_of;
 use brittle_lessons::review::{Findings, HEADLINE};
 use gloo::timers::callback::Interval;
 use wasm_bindgen::JsCast;

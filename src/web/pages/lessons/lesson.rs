@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::figure::Node;
+use brittle_base::figure::Node;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::lesson::{Lesson, Prediction, experiment};
 use brittle_lessons::link::{Shared, Source, Work};

@@ -1,6 +1,7 @@
 //! Tries the engine on this device: a timed lab on the CPU, and then WebGPU's known-answer test.
 
-use brittle_core::message::{Command, DeviceChoice, Event};
+use brittle_base::device::DeviceChoice;
+use brittle_base::message::{Command, Event};
 use brittle_labs_spec::frame::{Advance, Frame};
 use brittle_labs_spec::plan::Plan;
 use brittle_ui::browser::now;

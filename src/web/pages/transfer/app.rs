@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use brittle_core::message::{DeviceChoice, Event};
-use brittle_core::model::Precision;
+use brittle_base::device::DeviceChoice;
+use brittle_base::message::Event;
+use brittle_base::model::Precision;
 use brittle_transfer_spec::catalog::{embedder, resnet};
 use brittle_transfer_spec::export::results_csv;
 use brittle_transfer_spec::message::{Job, Reply};

@@ -1,8 +1,8 @@
 //! Has the engine run a study, and keeps what it finds.
 
-use brittle_core::format::megabytes;
-use brittle_core::message::{Command, Event};
-use brittle_core::probe::Panel;
+use brittle_base::figure::Panel;
+use brittle_base::format::megabytes;
+use brittle_base::message::{Command, Event};
 use brittle_transfer_spec::message::{Job, Reply};
 use brittle_ui::engine::worker::Worker;
 use yew::Callback;

@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::message::DeviceInfo;
+use brittle_base::device::DeviceInfo;
 use idb::{Database, KeyRange, ObjectStore, Query, Transaction, TransactionMode};
 use js_sys::Array;
 use serde::de::DeserializeOwned;

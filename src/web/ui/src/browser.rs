@@ -1,7 +1,7 @@
 //! The address bar, the clipboard, workers and the machine.
 
-use brittle_core::link::page_of;
-use brittle_core::machine::Machine;
+use brittle_base::link::page_of;
+use brittle_base::machine::Machine;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
 use gloo::utils::{history, window};

@@ -1,8 +1,8 @@
 //! What a page does beside its runs: it keeps the models on offer, does errands, and complains.
 
-use brittle_core::data::DataRef;
-use brittle_core::format::quote;
-use brittle_core::model::{ModelCard, ModelRef, Precision};
+use brittle_base::data::DataRef;
+use brittle_base::format::quote;
+use brittle_base::model::{ModelCard, ModelRef, Precision};
 use gloo::file::File;
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;

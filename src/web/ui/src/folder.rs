@@ -1,7 +1,7 @@
 //! A model in a folder on the user's device. Its files are read in place, and never copied.
 
-use brittle_core::clerk::ModelRequest;
-use brittle_core::model::ModelCard;
+use brittle_base::message::ModelRequest;
+use brittle_base::model::ModelCard;
 use gloo::file::{File, ObjectUrl};
 
 use crate::browser::{machine, place};

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use brittle_core::order::sort;
+use brittle_base::order::sort;
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 

@@ -1,8 +1,8 @@
 //! Requests to the Hugging Face Hub, which a clerk makes. Each follows a press of the user's, never a link alone.
 
-use brittle_core::data::hub::{HubFile, HubRequest};
-use brittle_core::format::quote;
-use brittle_core::model::{HUB, ModelCard};
+use brittle_base::data::hub::{HubFile, HubRequest};
+use brittle_base::format::quote;
+use brittle_base::model::{HUB, ModelCard};
 use gloo::events::EventListener;
 use gloo::file::File;
 use gloo::utils::{document, window};

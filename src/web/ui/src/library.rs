@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use brittle_core::message::{DeviceChoice, Load, Origin};
-use brittle_core::model::{BROWSER_CACHE, ModelCard, ModelFile, ModelRef, Precision, SITE_INDEX};
+use brittle_base::device::DeviceChoice;
+use brittle_base::message::{Load, Origin};
+use brittle_base::model::{BROWSER_CACHE, ModelCard, ModelFile, ModelRef, Precision, SITE_INDEX};
 use gloo::file::ObjectUrl;
 use gloo::utils::window;
 use wasm_bindgen::JsCast;

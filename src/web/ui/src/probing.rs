@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::probe::Panel;
+use brittle_base::figure::Panel;
 use serde::Serialize;
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;

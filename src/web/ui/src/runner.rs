@@ -4,7 +4,8 @@ use std::cell::{RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use brittle_core::message::{Command, DeviceChoice, DeviceInfo, Event, Load};
+use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_base::message::{Command, Event, Load};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use yew::Callback;

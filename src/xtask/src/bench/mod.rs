@@ -11,10 +11,10 @@ mod task;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use brittle_core::experiment::Experiment;
-use brittle_core::link;
-use brittle_core::model::{ModelCard, Precision};
-use brittle_core::perturb::Spec;
+use brittle_base::link;
+use brittle_base::model::{ModelCard, Precision};
+use brittle_text::TextExperiment;
+use brittle_text::perturb::Spec;
 use clap::value_parser;
 
 use self::lab::{Host, Lab};
@@ -72,7 +72,7 @@ pub async fn run(options: &Options) -> Result<String> {
         options.scaling || cards.iter().all(|card| !card.model.is_folder()),
         "Only --scaling takes a folder."
     );
-    site::build(&folder.join("site"), names, brittle_core::model::HUB)?;
+    site::build(&folder.join("site"), names, brittle_base::model::HUB)?;
     let lab = Lab::open(&folder).await?;
     if options.scaling {
         return Ok(serde_json::to_string_pretty(
@@ -106,13 +106,14 @@ async fn compare(
     options: &Options,
     gpu: bool,
 ) -> Result<Comparison> {
-    let items = Experiment::default().data.builtin_items()?;
+    let items = TextExperiment::default().data.builtin_items()?;
     let perturbations = vec![Spec::parse("option-length", &items)?, Spec::parse("boolean", &items)?];
-    let experiment = Experiment { model: card.model.clone(), perturbations, ..Experiment::default() };
+    let experiment = TextExperiment { model: card.model.clone(), perturbations, ..Experiment::default() };
     let ours = |count, precision, cores| {
-        let experiment = Experiment { limit: Some(count), ..experiment.clone() }.with_precision(precision);
+        let experiment =
+            TextExperiment { limit: Some(count), ..experiment.clone() }.with_precision(precision);
         let (fragment, photos) =
-            if card.images { (pictures::fragment(card), count) } else { (link::fragment(&experiment), 0) };
+            if card.images { (pictures::fragment(card), count) } else { (experiment.fragment(), 0) };
         Task::Brittle { fragment, gpu, cores, file: None, photos }
     };
     let count =

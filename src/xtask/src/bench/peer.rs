@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use brittle_core::model::{CONFIG, ModelCard};
+use brittle_base::model::{CONFIG, ModelCard};
 
 use super::sources;
 use crate::cargo::run;

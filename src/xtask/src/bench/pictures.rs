@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use brittle_core::model::ModelCard;
-use brittle_image::experiment::Experiment;
-use brittle_image::spec::{Condition, Spec};
+use brittle_base::model::ModelCard;
+use brittle_image::ImageExperiment;
+use brittle_image::spec::{ImageCondition, Spec};
 use brittle_pixels::perturb::Apply;
 use brittle_pixels::scene::{CLASSES, Scene};
 use brittle_pixels::{Filter, Framing, Noise, decode};
@@ -23,7 +23,8 @@ const FRAMING: Framing =
 /// The link that runs the model on whichever photos are then dropped.
 pub fn fragment(card: &ModelCard) -> String {
     let perturbations = CHANGES.into_iter().flat_map(Spec::parse).flatten().collect();
-    Experiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() }.fragment()
+    ImageExperiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() }
+        .fragment()
 }
 
 pub fn write_photos(folder: &Path, count: u32) -> Result<()> {
@@ -41,7 +42,7 @@ pub fn write_finished(folder: &Path, samples: &[Sample]) -> Result<()> {
     for sample in samples {
         let (item, condition) = sample.prompt.split_once(' ').context("a picture has no condition")?;
         let picture = decode(&fs::read(folder.join("pictures").join(item))?)?.framed(FRAMING);
-        all.extend(match Condition::find(condition).map(|own| (own.perturbation.apply, own)) {
+        all.extend(match ImageCondition::find(condition).map(|own| (own.perturbation.apply, own)) {
             Some((Apply::Pixels(apply), own)) => {
                 apply(&picture, own.level, &mut Noise::new(0, item, own.perturbation.id)).rgb
             }

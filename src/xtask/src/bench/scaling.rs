@@ -1,11 +1,11 @@
 //! How time and memory grow with the number of items.
 
 use anyhow::Result;
-use brittle_core::data::Builtin;
-use brittle_core::experiment::Experiment;
-use brittle_core::link;
-use brittle_core::model::{ModelCard, Precision};
-use brittle_core::perturb::Spec;
+use brittle_base::link;
+use brittle_base::model::{ModelCard, Precision};
+use brittle_text::TextExperiment;
+use brittle_text::data::Builtin;
+use brittle_text::perturb::Spec;
 use serde_json::{Value, json};
 
 use super::lab::{Host, Lab};
@@ -16,7 +16,7 @@ const SIZES: [usize; 2] = [1400, 14_000];
 /// The built-in questions over and over, numbered so that no prompt repeats.
 fn questions(count: usize) -> String {
     let items = Builtin::QUESTIONS.pinned().1;
-    let line = |(number, item): (usize, &brittle_core::item::Item)| {
+    let line = |(number, item): (usize, &brittle_text::item::Item)| {
         let question = format!("{}. {}", 10_000 + number, item.question);
         format!("{}\n", json!({"question": question, "options": item.options, "gold": item.gold}))
     };
@@ -27,7 +27,7 @@ fn questions(count: usize) -> String {
 pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
     let perturbations = perturb.iter().map(|text| Spec::parse(text, &[])).collect::<Result<_, _>>()?;
     let experiment =
-        Experiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() };
+        TextExperiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() };
     let fragment = link::fragment(&experiment.with_precision(Precision::Int8));
     let task = |count| Task::Brittle {
         fragment: fragment.clone(),

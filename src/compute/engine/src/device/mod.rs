@@ -7,7 +7,8 @@
 mod adapter;
 mod self_test;
 
-use brittle_core::message::{CPU_STEP_QUERIES, DeviceChoice, DeviceInfo};
+use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_text::message::CPU_STEP_QUERIES;
 use burn::tensor::{Device, Tensor};
 
 use self::adapter::Adapter;

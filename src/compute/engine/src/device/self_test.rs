@@ -229,8 +229,8 @@ fn picking(shape @ [rows, width]: [usize; 2], device: &Device) -> Case {
 
 #[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
-    use brittle_core::draw::Draws;
-    use brittle_core::message::DeviceChoice;
+    use brittle_base::device::DeviceChoice;
+    use brittle_base::draw::Draws;
 
     use super::*;
 

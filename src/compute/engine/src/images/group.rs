@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use brittle_core::probe::{FEWEST, Need};
+use brittle_eval::probe::{FEWEST, Need};
 use brittle_image::album::Photo;
 use brittle_image::result::Trial;
 use brittle_pixels::{Noise, Picture};

@@ -11,8 +11,8 @@ mod views;
 
 use std::cell::OnceCell;
 
-use brittle_core::model::CONFIG;
-use brittle_core::probe::FEATURES;
+use brittle_base::model::CONFIG;
+use brittle_eval::probe::FEATURES;
 use brittle_image::album::{Content, Photo, Stored};
 use brittle_image::plan::Training;
 use brittle_pixels::{Framing, Picture};

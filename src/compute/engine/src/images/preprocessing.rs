@@ -1,6 +1,6 @@
 //! How a model's files say that it takes a picture.
 
-use brittle_core::model::{CONFIG, PREPROCESSOR};
+use brittle_base::model::{CONFIG, PREPROCESSOR};
 use brittle_pixels::{Filter, Framing};
 use serde::Deserialize;
 use serde_json::Value;

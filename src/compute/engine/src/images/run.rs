@@ -1,11 +1,11 @@
 //! The run loop for images. Only the pictures of one batch are in memory at a time.
 
-use brittle_core::probe::{Chosen, Need, Reading, SCORES};
+use brittle_eval::probe::{Chosen, Need, Reading, SCORES};
 use brittle_image::album::Photo;
 use brittle_image::judge::Judge;
 use brittle_image::plan::GROUP;
 use brittle_image::result::{PhotoResult, Trial};
-use brittle_image::spec::Condition;
+use brittle_image::spec::ImageCondition;
 use brittle_pixels::Picture;
 use brittle_pixels::perturb::Apply;
 use brittle_probes::maths::linear::vectors;
@@ -34,7 +34,7 @@ pub struct Run {
 /// What is done to every image.
 pub(super) struct Setting {
     /// The baseline first.
-    pub conditions: Vec<Option<Condition>>,
+    pub conditions: Vec<Option<ImageCondition>>,
     pub seed: u32,
     pub judge: Judge,
     pub methods: Chosen,
@@ -53,7 +53,7 @@ type Pass = (Vec<f32>, Parts);
 
 impl Run {
     /// A run over `photos`, in their order, under the baseline and these conditions.
-    pub fn new(conditions: Vec<Condition>, seed: u32, judge: Judge, photos: Vec<Photo>) -> Self {
+    pub fn new(conditions: Vec<ImageCondition>, seed: u32, judge: Judge, photos: Vec<Photo>) -> Self {
         let conditions = [None].into_iter().chain(conditions.into_iter().map(Some)).collect();
         let setting = Setting { conditions, seed, judge, methods: Chosen::default() };
         Self { setting, photos: photos.into_iter(), index: 0, group: Group::default(), output_layer: None }

@@ -5,7 +5,7 @@ use brittle_image::judge::{Judge, probabilities};
 use brittle_image::message::{Look, Sight, data_url};
 use brittle_image::overlay::overlay;
 use brittle_image::result::Trial;
-use brittle_image::spec::Condition;
+use brittle_image::spec::ImageCondition;
 use brittle_pixels::perturb::Apply;
 use brittle_pixels::{Noise, Picture};
 
@@ -27,11 +27,13 @@ pub(super) type Notes = (Option<String>, Option<usize>);
 impl Subject<'_> {
     pub async fn under(
         &self,
-        condition: Option<Condition>,
+        condition: Option<ImageCondition>,
         model: &Classifier<impl Files>,
     ) -> Result<(Picture, Notes)> {
         let (Self { photo, picture, judge, .. }, plain) = (self, (None, self.judge.gold(self.photo.rival)));
-        let Some(Condition { perturbation, level }) = condition else { return Ok((picture.clone(), plain)) };
+        let Some(ImageCondition { perturbation, level }) = condition else {
+            return Ok((picture.clone(), plain));
+        };
         let noise = &mut Noise::new(self.seed, &photo.id, perturbation.id);
         Ok(match (perturbation.apply, photo.content) {
             (Apply::Pixels(apply), _) => (apply(picture, level, noise), plain),
@@ -67,7 +69,7 @@ impl<F: Files> Classifier<F> {
         picture: Picture,
     ) -> Result<Sight> {
         let subject = Subject { photo, picture, seed: *seed, judge };
-        let (picture, _) = subject.under(condition.as_deref().and_then(Condition::find), self).await?;
+        let (picture, _) = subject.under(condition.as_deref().and_then(ImageCondition::find), self).await?;
         let shares = probabilities(&judge.scores(&self.logits(std::slice::from_ref(&picture)).await?[0]));
         let mut top: Vec<_> = shares.into_iter().enumerate().collect();
         top.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use brittle_core::probe::FEATURES;
 use brittle_cpu::{Activation, Finish, Matrix, rowwise};
+use brittle_eval::probe::FEATURES;
 use burn::tensor::{Device, Tensor};
 use serde::Deserialize;
 

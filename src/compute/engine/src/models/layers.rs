@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use brittle_cpu::{Activation, Finish, Matrix, rowwise};
 use burn::tensor::{Device, Tensor};
 

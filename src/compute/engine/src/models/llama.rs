@@ -3,7 +3,7 @@
 
 use std::num::NonZeroUsize;
 
-use brittle_core::model::Precision;
+use brittle_base::model::Precision;
 use brittle_cpu::{Matrix, rowwise};
 use serde::Deserialize;
 use serde_json::Value;

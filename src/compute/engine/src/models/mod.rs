@@ -14,7 +14,7 @@ mod t5;
 mod vit;
 mod vocabulary;
 
-use brittle_core::model::{Architecture, CONFIG, Mismatch, Precision};
+use brittle_base::model::{Architecture, CONFIG, Mismatch, Precision};
 use burn::tensor::{Device, Tensor};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

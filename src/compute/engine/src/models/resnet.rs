@@ -1,7 +1,7 @@
 //! ResNet with basic or bottleneck blocks, under timm's names or transformers'. Its depths and widths are
 //! read from the checkpoint.
 
-use brittle_core::probe::FEATURES;
+use brittle_eval::probe::FEATURES;
 use burn::tensor::Tensor;
 use serde::Deserialize;
 

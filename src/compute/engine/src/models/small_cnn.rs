@@ -109,7 +109,7 @@ impl Seeing for SmallCnn {
             x = layer.forward(&x, None, true);
             x.values = tap(&format!("stage.{index}"), x.values);
         }
-        self.head.forward(&tap(brittle_core::probe::FEATURES, x.values.reshape([pictures, FEATURES])))
+        self.head.forward(&tap(brittle_eval::probe::FEATURES, x.values.reshape([pictures, FEATURES])))
     }
 
     fn last_map(&self) -> String {

@@ -5,9 +5,9 @@ mod check;
 mod settings;
 mod vocabulary_files;
 
-use brittle_core::format::quote;
-use brittle_core::model::{CHAT_TEMPLATE, CONFIG, MERGES, PIECES, TOKENIZER};
-use brittle_core::query::{Mode, Request};
+use brittle_base::format::quote;
+use brittle_base::model::{CHAT_TEMPLATE, CONFIG, MERGES, PIECES, TOKENIZER};
+use brittle_text::query::{Mode, Request};
 use serde_json::Value;
 
 use self::chat::ChatTemplate;

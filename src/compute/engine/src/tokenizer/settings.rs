@@ -1,7 +1,7 @@
 //! What transformers takes from the files beside a tokenizer. They overrule `tokenizer.json`.
 
-use brittle_core::format::quote;
-use brittle_core::model::{ADDED_TOKENS, SPECIAL_TOKENS, TOKENIZER, TOKENIZER_CONFIG};
+use brittle_base::format::quote;
+use brittle_base::model::{ADDED_TOKENS, SPECIAL_TOKENS, TOKENIZER, TOKENIZER_CONFIG};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokenizers::{AddedToken, PostProcessorWrapper};

@@ -1,6 +1,6 @@
 //! The tokenizer of a checkpoint that has only the older vocabulary files, as transformers builds it.
 
-use brittle_core::model::{MERGES, PIECES, TOKENIZER, VOCABULARY};
+use brittle_base::model::{MERGES, PIECES, TOKENIZER, VOCABULARY};
 use serde_json::{Map, Value, json};
 
 use super::settings::{Family, Settings};

@@ -1,8 +1,8 @@
 //! What the labs' declarations share.
 
-pub use brittle_core::figure::Scale;
-pub use brittle_core::format::{exact_percent, percent};
-pub use brittle_core::paper;
+pub use brittle_base::figure::Scale;
+pub use brittle_base::format::{exact_percent, percent};
+pub use brittle_base::paper;
 
 pub use super::quoting::{at_least, quote_numbers, quote_shares};
 pub use crate::lab::{Chart, Idea, Lab, Verdict};

@@ -1,6 +1,6 @@
 //! Whether a student passes its teacher.
 
-use brittle_core::probe::Effect;
+use brittle_eval::probe::Effect;
 
 use super::parts::*;
 

@@ -1,6 +1,6 @@
 //! Settings and links.
 
-use brittle_core::link;
+use brittle_base::link;
 use brittle_labs_spec::catalog::REGISTRY;
 use brittle_labs_spec::plan::{MAX_CHANGES, Plan};
 use proptest::prelude::*;

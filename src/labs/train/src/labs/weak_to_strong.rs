@@ -1,6 +1,6 @@
 //! Students of a teacher that sees digits through haze, or only in part.
 
-use brittle_core::stats::Paired;
+use brittle_base::stats::Paired;
 use brittle_engine::Result;
 use brittle_engine::device::Compute;
 use brittle_labs_spec::setting::Settings;

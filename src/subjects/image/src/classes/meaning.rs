@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use brittle_core::figure::Table;
-use brittle_core::format::quote;
+use brittle_base::figure::Table;
+use brittle_base::format::quote;
 use serde::{Deserialize, Serialize};
 
 use super::homonyms::Homonym;

@@ -8,8 +8,7 @@ mod outputs;
 
 use std::collections::{BTreeMap, HashMap};
 
-use brittle_core::format::quote;
-
+use brittle_base::format::quote;
 use groups::Groups;
 use homonyms::Homonym;
 pub use meaning::{Choice, Match, Question, matches};

@@ -1,12 +1,13 @@
 //! The critical band: the spatial frequencies at which noise hurts a model most.
 
-use brittle_core::figure::Table;
+use brittle_base::figure::Table;
 use brittle_pixels::perturb::{BAND_DEVIATIONS, band_centre};
 use serde::Serialize;
 
 use super::prose::MIN_IMAGES;
 use super::table;
-use crate::run::Run;
+use crate::ImageRun;
+use crate::run::ImageResults;
 
 /// A bell over octaves, fitted to how little noise halves the score in each band.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -25,9 +26,9 @@ pub struct CriticalBand {
 }
 
 impl CriticalBand {
-    pub(super) fn of(run: &Run) -> Option<Self> {
+    pub(super) fn of(run: &ImageRun) -> Option<Self> {
         let (places, side) = (run.swept("band-noise")?, run.scored().next()?.side);
-        let (grey, chance) = (run.share(&places[..1])?, 1.0 / run.answers.len() as f64);
+        let (grey, chance) = (run.share(&places[..1])?, 1.0 / run.details.answers.len() as f64);
         let score = |place: &usize| run.share(&[*place]).map_or(0.0, |share| share.value);
         let bands = places[1..].chunks(BAND_DEVIATIONS.len());
         let sensitivity: Vec<_> =

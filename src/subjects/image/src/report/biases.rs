@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::figure::{Share, Table};
-use brittle_core::format::{p_value, percent, points};
-use brittle_core::stats::{Paired, holm, is_clear};
+use brittle_base::figure::{Share, Table};
+use brittle_base::format::{p_value, percent, points};
+use brittle_base::stats::{Paired, holm, is_clear};
+use brittle_eval::summary::ConditionSummary;
 use brittle_pixels::perturb::Perturbation;
 use serde::Serialize;
 
-use super::{Row, table, with_interval};
-use crate::run::Run;
+use super::{table, with_interval};
+use crate::ImageRun;
+use crate::run::ImageResults;
 
 /// An edit that was made less often is not named as a class's worst.
 const MIN_EDITS: usize = 3;
@@ -38,8 +40,8 @@ fn sign_test(gained: usize, lost: usize) -> f64 {
     Paired { n: gained + lost, kept: 0, gained, lost }.p()
 }
 
-pub(super) fn shape(run: &Run, rows: &[Row]) -> Vec<ShapeBias> {
-    let bias = |(place, Row { figures, .. }): (usize, &Row)| {
+pub(super) fn shape(run: &ImageRun, rows: &[ConditionSummary]) -> Vec<ShapeBias> {
+    let bias = |(place, figures): (usize, &ConditionSummary)| {
         let mut counts = [0; 3];
         for result in run.under(place) {
             let trial = &result.trials[place];
@@ -111,7 +113,7 @@ pub struct SpectralBias {
     pub mean: f64,
 }
 
-pub(super) fn spectral(run: &Run) -> Vec<SpectralBias> {
+pub(super) fn spectral(run: &ImageRun) -> Vec<SpectralBias> {
     let bias = |filter| {
         let clean = run.share(&[0]).filter(|share| share.value > 0.0)?.value;
         let ratios =
@@ -159,8 +161,9 @@ pub struct ClassBias {
     pub clear: Vec<String>,
 }
 
-pub(super) fn by_class(run: &Run) -> Vec<ClassBias> {
-    let (places, conditions) = (run.places(|own| own.perturbation.id == "counterfactual"), run.conditions());
+pub(super) fn by_class(run: &ImageRun) -> Vec<ClassBias> {
+    let (places, conditions) =
+        (run.places(|own| own.perturbation.id == "counterfactual"), run.perturbed_conditions());
     let mean = |changes: &[f64]| changes.iter().sum::<f64>() / changes.len() as f64;
     // Each test's class, its factor or edit, and its p.
     let mut tests = Vec::new();
@@ -201,8 +204,9 @@ pub(super) fn by_class(run: &Run) -> Vec<ClassBias> {
             clear: Vec::new(),
         })
     };
-    let mut all =
-        Vec::from_iter(run.answers.iter().enumerate().filter(|_| !places.is_empty()).filter_map(bias));
+    let mut all = Vec::from_iter(
+        run.details.answers.iter().enumerate().filter(|_| !places.is_empty()).filter_map(bias),
+    );
     let adjusted = holm(&Vec::from_iter(tests.iter().map(|&(.., p)| p)));
     for ((class, subject, _), _) in tests.into_iter().zip(adjusted).filter(|&(_, p)| is_clear(p)) {
         all.iter_mut()

@@ -1,12 +1,12 @@
 //! Mean corruption error, after Hendrycks and Dietterich.
 
-use brittle_core::figure::{Share, Table};
+use brittle_base::figure::{Share, Table};
 use brittle_pixels::perturb::{Family, REGISTRY, alexnet_error};
 use serde::Serialize;
 
 use super::{table, with_interval};
-use crate::classes;
-use crate::run::Run;
+use crate::run::ImageResults;
+use crate::{ImageRun, classes};
 
 /// AlexNet's error on unchanged ImageNet images.
 const ALEXNET_CLEAN: f64 = 0.435;
@@ -25,13 +25,13 @@ pub struct CorruptionError {
 }
 
 impl CorruptionError {
-    pub(super) fn of(run: &Run) -> Option<Self> {
+    pub(super) fn of(run: &ImageRun) -> Option<Self> {
         let all = || REGISTRY.iter().filter(|known| known.family == Family::Corruption);
         let swept: Vec<_> = all().filter_map(|known| Some((known.id, run.swept(known.id)?))).collect();
         let places: Vec<_> = swept.iter().flat_map(|(_, places)| places).copied().collect();
         let right = run.share(&places).filter(|_| run.is_labelled())?;
         let error = |places: &[usize]| Some(1.0 - run.share(places)?.value);
-        let is_standard = swept.len() == all().count() && run.answers == classes::names(&[]);
+        let is_standard = swept.len() == all().count() && run.details.answers == classes::names(&[]);
         let normalised = |ours: f64, theirs: f64| {
             let ratios = swept
                 .iter()

@@ -1,19 +1,20 @@
 //! A run's charts.
 
-use brittle_core::figure::{Figure, MAX_SERIES, Series, Shape, slug};
-use brittle_core::format::percent;
-use brittle_core::order::sort;
-use brittle_core::result::BASELINE_LABEL;
-use brittle_core::stats::{is_clear, p_above};
+use brittle_base::figure::{Figure, MAX_SERIES, Series, Shape, slug};
+use brittle_base::format::percent;
+use brittle_base::order::sort;
+use brittle_base::stats::{is_clear, p_above};
+use brittle_eval::condition::BASELINE_LABEL;
 use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, Perturbation, SEVERITIES, band_centre};
 
-use crate::run::Run;
+use crate::ImageRun;
+use crate::run::ImageResults;
 
 /// A perturbation that was run at every level, with the places of its trials.
 type Sweep = (&'static Perturbation, Vec<usize>);
 
-pub(super) fn all(run: &Run) -> Vec<Figure> {
-    let (conditions, mut sweeps) = (run.conditions(), Vec::<Sweep>::new());
+pub(super) fn all(run: &ImageRun) -> Vec<Figure> {
+    let (conditions, mut sweeps) = (run.perturbed_conditions(), Vec::<Sweep>::new());
     for first in conditions.iter().filter(|own| own.level == 0) {
         sweeps.extend(run.swept(first.perturbation.id).map(|places| (first.perturbation, places)));
     }
@@ -36,13 +37,13 @@ pub(super) fn all(run: &Run) -> Vec<Figure> {
     figures.into_iter().flatten().collect()
 }
 
-fn series(run: &Run, label: &str, places: impl IntoIterator<Item = usize>) -> Series {
+fn series(run: &ImageRun, label: &str, places: impl IntoIterator<Item = usize>) -> Series {
     Series { label: label.into(), values: places.into_iter().map(|place| run.share(&[place])).collect() }
 }
 
 /// A figure of the run's measure, without its values.
-fn blank(run: &Run, shape: Shape, title: &str, category_name: &str, note: &str) -> Figure {
-    let chance = 1.0 / run.answers.len() as f64;
+fn blank(run: &ImageRun, shape: Shape, title: &str, category_name: &str, note: &str) -> Figure {
+    let chance = 1.0 / run.details.answers.len() as f64;
     let reference = match run.commonest_class().zip(run.majority()) {
         // The commonest of many classes is above its share by luck alone.
         Some(((images, _), majority))
@@ -55,22 +56,22 @@ fn blank(run: &Run, shape: Shape, title: &str, category_name: &str, note: &str) 
     let has_reference = run.is_labelled() && shape != Shape::Heat && reference.1 >= 0.01;
     Figure {
         id: slug(title),
-        title: format!("{} {title}", run.measure()),
+        title: format!("{} {title}", run.metric().label),
         note: note.into(),
         shape,
         category_name: category_name.into(),
-        value_name: run.measure().into(),
+        value_name: run.metric().label.into(),
         categories: Vec::new(),
         series: Vec::new(),
         reference: has_reference.then(|| (reference.0.into(), reference.1)),
     }
 }
 
-fn score(run: &Run, place: usize) -> String {
+fn score(run: &ImageRun, place: usize) -> String {
     run.share(&[place]).map_or("not yet known".into(), |share| percent(share.value))
 }
 
-fn heat_map(run: &Run, sweeps: &[Sweep]) -> Figure {
+fn heat_map(run: &ImageRun, sweeps: &[Sweep]) -> Figure {
     let column = |(level, name)| {
         series(run, &format!("Severity {name}"), sweeps.iter().map(|(_, places): &Sweep| places[level]))
     };
@@ -82,7 +83,7 @@ fn heat_map(run: &Run, sweeps: &[Sweep]) -> Figure {
     }
 }
 
-fn curves(run: &Run, mut sweeps: Vec<Sweep>) -> Figure {
+fn curves(run: &ImageRun, mut sweeps: Vec<Sweep>) -> Figure {
     let mut note = "Severity 0 is the unchanged image.".to_owned();
     if sweeps.len() > MAX_SERIES {
         let mean = |(_, places): &Sweep| run.share(places).map_or(0.0, |share| share.value);
@@ -98,9 +99,9 @@ fn curves(run: &Run, mut sweeps: Vec<Sweep>) -> Figure {
     }
 }
 
-fn bars(run: &Run, places: &[usize]) -> Figure {
-    let conditions = run.conditions();
-    let note = match run.guards.is_empty() {
+fn bars(run: &ImageRun, places: &[usize]) -> Figure {
+    let conditions = run.perturbed_conditions();
+    let note = match run.details.guards.is_empty() {
         true => "Every bar is over the same images.",
         false => "A bar leaves out the images whose label names what its change alters.",
     };
@@ -109,12 +110,12 @@ fn bars(run: &Run, places: &[usize]) -> Figure {
             .into_iter()
             .chain(places.iter().map(|place| conditions[place - 1].title()))
             .collect(),
-        series: vec![series(run, run.measure(), [0].into_iter().chain(places.iter().copied()))],
+        series: vec![series(run, run.metric().label, [0].into_iter().chain(places.iter().copied()))],
         ..blank(run, Shape::Bars, "under each condition", "Condition", note)
     }
 }
 
-fn spectrum(run: &Run, filters: &[Sweep]) -> Figure {
+fn spectrum(run: &ImageRun, filters: &[Sweep]) -> Figure {
     let note = format!("Unchanged, the score is {}.", score(run, 0));
     Figure {
         categories: filters[0].0.levels.iter().map(|&name| name.into()).collect(),
@@ -126,7 +127,7 @@ fn spectrum(run: &Run, filters: &[Sweep]) -> Figure {
     }
 }
 
-fn bands(run: &Run, places: &[usize]) -> Figure {
+fn bands(run: &ImageRun, places: &[usize]) -> Figure {
     let side = run.scored().next().map_or(224, |result| result.side);
     let column = |(step, deviation)| {
         series(
@@ -148,12 +149,12 @@ fn bands(run: &Run, places: &[usize]) -> Figure {
     }
 }
 
-fn uncommon(run: &Run) -> Figure {
+fn uncommon(run: &ImageRun) -> Figure {
     let level = |count| run.places(|own| own.id() == format!("uncommon/any-{count}"));
     let note = "Each factor is common or uncommon for the object’s class, as in FOCUS.";
     Figure {
         categories: (0..=3).map(|count: u8| count.to_string()).collect(),
-        series: vec![series(run, run.measure(), [0].into_iter().chain((1..=3).flat_map(level)))],
+        series: vec![series(run, run.metric().label, [0].into_iter().chain((1..=3).flat_map(level)))],
         ..blank(run, Shape::Lines, "against uncommon factors", "Uncommon factors", note)
     }
 }

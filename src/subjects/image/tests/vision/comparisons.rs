@@ -1,6 +1,6 @@
 //! Several runs, ranked.
 
-use brittle_image::compare::{compare, names};
+use brittle_eval::compare::{compare, names};
 
 use crate::*;
 
@@ -31,7 +31,7 @@ fn runs_are_ranked_by_their_mean_over_the_shared_conditions() {
 fn augmented_validation_decides_where_all_have_it() {
     let a = model("a", "augment fog", |id| if id.starts_with("fog") { 0 } else { 3 });
     let b = model("b", "augment fog", |id| if id.starts_with("fog") { 20 } else { 2 });
-    assert_near(b.summary(SITE).augmented_validation.unwrap().value, 0.9);
+    assert_near(b.summary(SITE).analysis.augmented_validation.unwrap().value, 0.9);
     let finding = compare(&[&a, &b]).unwrap().finding;
     assert_eq!(
         finding,
@@ -54,7 +54,7 @@ fn a_run_without_results_comes_last_and_fits_any_other() {
     for other in [model("a", "fog", |_| 20), unlabelled(model("a", "fog", |_| 20))] {
         let own = compare(&[&empty, &other]).unwrap();
         assert_eq!(own.ranking, ["a", "empty"]);
-        assert_eq!(own.figure.value_name, other.measure());
+        assert_eq!(own.figure.value_name, other.metric().label);
         assert_sound(&own.table);
     }
     assert_eq!(compare(&[&empty, &empty]).unwrap().finding, "No image has a score.");

@@ -1,6 +1,6 @@
 //! Links and reports from before a method was corrected.
 
-use brittle_core::data::Source;
+use brittle_base::data::Source;
 
 use crate::*;
 

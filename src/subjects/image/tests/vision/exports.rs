@@ -41,7 +41,7 @@ fn an_experiment_alone_opens_without_runs() {
     let json = serde_json::to_vec(&experiment("fog")).unwrap();
     assert!(is_of_images(&json));
     assert_eq!(open(&json).unwrap(), (experiment("fog"), Vec::new()));
-    let text = serde_json::to_vec(&brittle_core::experiment::Experiment::default()).unwrap();
+    let text = serde_json::to_vec(&brittle_text::TextExperiment::default()).unwrap();
     assert!(!is_of_images(&text) && !is_of_images(b"") && open(&text).is_err());
 }
 
@@ -103,7 +103,7 @@ fn spreadsheets_and_samples_have_a_row_for_each_condition_or_trial() {
 #[test]
 fn cells_that_look_like_formulas_stay_text() {
     let mut run = of_model("=model", small());
-    run.answers[0] = "=class".into();
+    run.details.answers[0] = "=class".into();
     run.results[0].item = "=1+1.png".into();
     run.results[0].tags.insert("=tag".into(), "=\"a\",b".into());
     run.results[0].trials[1].edit = Some("@edit".into());

@@ -1,9 +1,10 @@
 //! Changes that would alter what a label names.
 
-use brittle_core::result::LeftOut;
 use brittle_image::export::{classes_csv, items_csv, samples};
 use brittle_image::guard::guards;
+use brittle_image::run::ImageResults;
 use brittle_pixels::perturb::REGISTRY;
+use brittle_text::result::LeftOut;
 
 use crate::*;
 

@@ -1,8 +1,8 @@
 //! Experiments, their links, and what makes one invalid.
 
-use brittle_core::data::Source;
-use brittle_core::model::ModelRef;
-use brittle_image::spec::Condition;
+use brittle_base::data::Source;
+use brittle_base::model::ModelRef;
+use brittle_image::spec::ImageCondition;
 use brittle_pixels::perturb::REGISTRY;
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
@@ -16,7 +16,7 @@ fn a_link_has_room_for_every_level_of_every_perturbation() {
     let experiment = Experiment { perturbations: each.collect(), ..experiment("") };
     assert_eq!(Experiment::from_link(&experiment.link(SITE)).unwrap(), experiment);
     for condition in experiment.conditions().unwrap() {
-        assert_eq!(Condition::find(&condition.id()).unwrap().title(), condition.title());
+        assert_eq!(ImageCondition::find(&condition.id()).unwrap().title(), condition.title());
     }
 }
 
@@ -34,7 +34,7 @@ fn a_link_leads_to_the_page_for_images() {
 #[test]
 fn links_to_text_and_to_images_are_told_apart() {
     let own = Experiment::default().link(SITE);
-    let text = brittle_core::link::encode(SITE, &Default::default());
+    let text = brittle_base::link::encode(SITE, &Default::default());
     assert!(Experiment::is_link(&own) && Experiment::is_link(&own[..own.len() - 9]));
     assert!(!Experiment::is_link(&text) && !Experiment::is_link(SITE));
     assert_fails(Experiment::from_link(&text), "should start with “i”");

@@ -13,14 +13,15 @@ mod verdicts;
 
 use std::fmt::{Debug, Display};
 
-use brittle_core::figure::Table;
-use brittle_core::model::{ModelCard, image_catalog};
+use brittle_base::figure::Table;
+use brittle_base::model::{ModelCard, image_catalog};
 use brittle_image::album::{Album, Content, Encoding, Photo, Stored};
-use brittle_image::experiment::{Among, Experiment};
+use brittle_image::experiment::Among;
 use brittle_image::plan::{Plan, PlanError, small_cnn};
 use brittle_image::result::{PhotoResult, Trial, trial_ids};
-use brittle_image::run::Run;
+use brittle_image::run::ImageResults;
 use brittle_image::spec::Spec;
+use brittle_image::{ImageExperiment, ImageRun};
 use proptest::test_runner::{Config, RngSeed};
 
 const SITE: &str = "https://example.org/brittle/";
@@ -34,14 +35,14 @@ fn strings(names: &[&str]) -> Vec<String> {
 }
 
 /// The default experiment with these perturbations, which have spaces between them.
-fn experiment(perturbations: &str) -> Experiment {
-    static DEFAULT: std::sync::LazyLock<Experiment> = std::sync::LazyLock::new(Experiment::default);
+fn experiment(perturbations: &str) -> ImageExperiment {
+    static DEFAULT: std::sync::LazyLock<ImageExperiment> = std::sync::LazyLock::new(ImageExperiment::default);
     let specs = perturbations.split_whitespace().flat_map(|text| Spec::parse(text).unwrap());
-    Experiment { perturbations: specs.collect(), ..DEFAULT.clone() }
+    ImageExperiment { perturbations: specs.collect(), ..DEFAULT.clone() }
 }
 
 /// A run on `count` cats among four classes. `answer` is given an image's index and a condition's id.
-fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize) -> Run {
+fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize) -> ImageRun {
     let experiment = experiment(perturbations);
     let ids = trial_ids(&experiment.conditions().unwrap());
     let trial = |answer| Trial { answer, confidence: 0.75, target: 0.25, edit: None, rival: None };
@@ -56,7 +57,7 @@ fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize)
         skipped: None,
     };
     let (answers, results) = (strings(&["cat", "dog", "fox", "owl"]), (0..count).map(result).collect());
-    Run {
+    ImageRun {
         experiment,
         planned: count,
         device: None,
@@ -70,7 +71,7 @@ fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize)
 }
 
 /// A run in which the first `wrong(condition)` images are taken for dogs.
-fn failing(perturbations: &str, count: usize, wrong: impl Fn(&str) -> usize) -> Run {
+fn failing(perturbations: &str, count: usize, wrong: impl Fn(&str) -> usize) -> ImageRun {
     run(perturbations, count, |image, id| (image < wrong(id)).into())
 }
 
@@ -93,12 +94,16 @@ fn resnet() -> ModelCard {
 }
 
 fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError> {
-    Plan::new(&Experiment { model: card.model.clone(), among, limit: None, ..experiment("fog") }, card, album)
+    Plan::new(
+        &ImageExperiment { model: card.model.clone(), among, limit: None, ..experiment("fog") },
+        card,
+        album,
+    )
 }
 
 /// The plan's run once `answer` has been given each image's right answer and each condition's id.
-fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize, &str) -> usize) -> Run {
-    let ids = trial_ids(&run.conditions());
+fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize, &str) -> usize) -> ImageRun {
+    let ids = trial_ids(&run.perturbed_conditions());
     let template = failing("", 1, |_| 0).results.remove(0);
     for photo in photos {
         let gold = judge.gold(photo.label).unwrap();
@@ -115,20 +120,20 @@ fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize,
     run
 }
 
-fn warning_ids(run: &Run) -> Vec<String> {
+fn warning_ids(run: &ImageRun) -> Vec<String> {
     run.summary(SITE).warnings.into_iter().map(|warning| warning.id).collect()
 }
 
 fn is_baseline(id: &str) -> bool {
-    id == brittle_core::result::BASELINE
+    id == brittle_eval::condition::BASELINE
 }
 
-fn unlabelled(mut run: Run) -> Run {
+fn unlabelled(mut run: ImageRun) -> ImageRun {
     run.results.iter_mut().for_each(|result| result.gold = None);
     run
 }
 
-fn of_model(id: &str, mut run: Run) -> Run {
+fn of_model(id: &str, mut run: ImageRun) -> ImageRun {
     run.experiment.model.id = id.into();
     run
 }

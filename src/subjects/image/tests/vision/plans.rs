@@ -1,6 +1,6 @@
 //! Which images a model gets, and how its answers are found.
 
-use brittle_core::model::catalog;
+use brittle_base::model::catalog;
 use brittle_image::album::Skipped;
 use brittle_image::judge::Judge;
 use brittle_image::plan::{MAX_TRAINING, shortfalls};
@@ -28,7 +28,7 @@ fn a_plans_run_is_of_the_first_model_alone_and_lists_what_was_skipped() {
     let both = Experiment { others: vec![small_cnn().model], ..experiment("fog") };
     let run = Plan::new(&both, &resnet(), &album).unwrap().run;
     assert_eq!(Some(run.experiment), both.each().next());
-    assert_eq!((run.planned, run.unread), (3, album.skipped));
+    assert_eq!((run.planned, run.details.unread), (3, album.skipped));
 }
 
 #[test]
@@ -36,15 +36,15 @@ fn the_labels_decide_what_the_model_may_answer() {
     let of = |classes: &[&str], among| plan(&resnet(), &album(classes, 4), among).unwrap();
     let narrow = of(&["n01443537", "tench"], Among::Model);
     assert_eq!(
-        (narrow.run.answers.len(), narrow.judge),
+        (narrow.run.details.answers.len(), narrow.judge),
         (1000, Judge { groups: vec![], labels: vec![1, 0] })
     );
     let own = of(&["n01443537", "tench"], Among::Data);
-    assert_eq!(own.run.answers, ["goldfish", "tench"]);
+    assert_eq!(own.run.details.answers, ["goldfish", "tench"]);
     assert_eq!(own.judge, Judge { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
-    assert_eq!(of(&["cat", "dog"], Among::Model).run.answers, ["cat", "dog"]);
+    assert_eq!(of(&["cat", "dog"], Among::Model).run.details.answers, ["cat", "dog"]);
     for bare in [of(&["unicorn", "troll"], Among::Unlabelled), of(&[], Among::Data)] {
-        assert_eq!((bare.run.answers.len(), bare.judge.gold(Some(0))), (1000, None));
+        assert_eq!((bare.run.details.answers.len(), bare.judge.gold(Some(0))), (1000, None));
     }
     for card in image_catalog() {
         assert_eq!(plan(&card, &Album::scenes(), Among::Model).unwrap().judge.groups.len(), 6);
@@ -57,7 +57,7 @@ fn the_small_cnn_is_tested_on_other_images_than_it_trains_on() {
         let own = plan(&small_cnn(), &album, Among::Model).unwrap();
         let training = own.training.unwrap();
         assert_eq!((training.photos.len(), own.photos.len()), (trained, tested));
-        assert_eq!((training.classes, &own.run.answers), (album.classes.len(), &album.classes));
+        assert_eq!((training.classes, &own.run.details.answers), (album.classes.len(), &album.classes));
         assert!(training.photos.iter().all(|known| own.photos.iter().all(|photo| photo.id != known.id)));
         assert_eq!(own.photos, plan(&resnet(), &album, Among::Unlabelled).unwrap().photos[..tested]);
     }
@@ -99,9 +99,12 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
     assert_fails(with(&[]), "“mouse” may mean a computer mouse, which the model knows, or the animal");
     assert_fails(with(&[("rat", "-")]), "no such label");
     let settled = with(&[("kite", "n01608432"), ("mouse", "-")]).unwrap();
-    assert_eq!((settled.photos.len(), settled.run.unread.len()), (6, 3));
-    assert_eq!((&settled.run.answers, &settled.judge.groups[0]), (&strings(&["kite", "dog"]), &vec![21]));
-    let meanings = Vec::from_iter(settled.run.matches.iter().map(|matched| &matched.meaning));
+    assert_eq!((settled.photos.len(), settled.run.details.unread.len()), (6, 3));
+    assert_eq!(
+        (&settled.run.details.answers, &settled.judge.groups[0]),
+        (&strings(&["kite", "dog"]), &vec![21])
+    );
+    let meanings = Vec::from_iter(settled.run.details.matches.iter().map(|matched| &matched.meaning));
     assert_eq!(meanings[0], "kite: a bird of prey (class 21, n01608432)");
     assert!(meanings[1].starts_with("Any of 118 classes: Chihuahua, "), "{meanings:?}");
 }

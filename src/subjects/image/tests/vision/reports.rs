@@ -23,12 +23,12 @@ fn a_condition_is_paired_with_the_baseline() {
 fn alexnets_own_errors_give_an_mce_of_100() {
     let error = |id: &str| id.split_once('/').map_or(0.435, |(id, _)| alexnet_error(id).unwrap());
     let mut run = failing("imagenet-c", 1000, |id| (1000.0 * error(id)).round() as usize);
-    let among_four = run.summary(SITE).corruption_error.unwrap();
+    let among_four = run.summary(SITE).analysis.corruption_error.unwrap();
     assert_eq!((among_four.corruptions, among_four.mce, among_four.relative_mce), (15, None, None));
-    run.answers = brittle_image::classes::names(&[]);
+    run.details.answers = brittle_image::classes::names(&[]);
     let summary = run.summary(SITE);
     assert_eq!(summary.tables()[0].rows[1..], [["mCE", "100.0"], ["Relative mCE", "100.0"]]);
-    let own = summary.corruption_error.unwrap();
+    let own = summary.analysis.corruption_error.unwrap();
     assert_near(own.mce.unwrap(), 1.0);
     assert_near(own.relative_mce.unwrap(), 1.0);
     assert_near(own.mean_error.value, 0.789);
@@ -37,7 +37,8 @@ fn alexnets_own_errors_give_an_mce_of_100() {
 #[test]
 fn the_mean_error_is_over_the_swept_corruptions_alone() {
     let wrong = |id: &str| id.strip_prefix("fog/").map_or(10, |severity| severity.parse().unwrap());
-    let own = failing("fog snow:severity=1 spatter", 10, wrong).summary(SITE).corruption_error.unwrap();
+    let own =
+        failing("fog snow:severity=1 spatter", 10, wrong).summary(SITE).analysis.corruption_error.unwrap();
     assert_eq!((own.corruptions, own.mce), (1, None));
     assert_near(own.mean_error.value, 0.3);
 }
@@ -50,7 +51,7 @@ fn shape_bias_is_the_shapes_share_of_the_answers_that_name_a_cue() {
         result.trials[1].rival = Some((image < 10).into());
     }
     let summary = run.summary(SITE);
-    let [own] = &summary.shape_bias[..] else { panic!("{:?}", summary.shape_bias) };
+    let [own] = &summary.analysis.shape_bias[..] else { panic!("{:?}", summary.analysis.shape_bias) };
     assert_eq!((own.shape, own.texture, own.neither, own.bias.unwrap().value), (2, 6, 2, 0.25));
     assert!(summary.finding.ends_with("by shape 25% of the time, which could be an even split."));
 }
@@ -59,10 +60,10 @@ fn shape_bias_is_the_shapes_share_of_the_answers_that_name_a_cue() {
 fn spectral_bias_is_the_accuracy_kept_under_a_filter() {
     let keep = |id: &str| id.strip_prefix("low-pass/").map_or(1.0, |keep| keep.parse().unwrap());
     let run = failing("low-pass high-pass:keep=0.5", 200, |id| 200 - (100.0_f64 * keep(id)).round() as usize);
-    let [own] = &run.summary(SITE).spectral_bias[..] else { panic!("only one filter is swept") };
+    let [own] = &run.summary(SITE).analysis.spectral_bias[..] else { panic!("only one filter is swept") };
     own.kept.iter().for_each(|(level, kept)| assert_near(*kept, level.parse().unwrap()));
     assert_near(own.mean, 0.5);
-    assert!(failing("low-pass", 5, |_| 5).summary(SITE).spectral_bias.is_empty());
+    assert!(failing("low-pass", 5, |_| 5).summary(SITE).analysis.spectral_bias.is_empty());
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn the_critical_band_is_in_cycles_and_octaves_at_any_size() {
         let mut run =
             failing("band-noise", count, |id| if halved.contains(&id.into()) { count / 2 } else { 0 });
         run.results.iter_mut().for_each(|result| result.side = side);
-        run.summary(SITE).critical_band.unwrap()
+        run.summary(SITE).analysis.critical_band.unwrap()
     };
     let [large, small] = [224, 32].map(|side| band(20, side));
     assert_eq!(large.sensitivity, [0.0, 0.0, 1.0, 2.0, 1.0, 0.0, 0.0]);
@@ -96,7 +97,7 @@ fn a_classs_bias_is_the_mean_change_of_its_probability() {
         (result.trials[1].edit, result.trials[1].target) = (Some(edit.into()), target);
     }
     run.results[5].gold = Some(1);
-    let [cat, dog] = &run.summary(SITE).class_bias[..] else { panic!("two classes have images") };
+    let [cat, dog] = &run.summary(SITE).analysis.class_bias[..] else { panic!("two classes have images") };
     assert_eq!((cat.n, &cat.factors[..]), (5, &[("colour", -0.6)][..]));
     assert_eq!(cat.worst, Some(("red".into(), -0.5)), "blue is too rare to be named");
     assert_eq!((&*dog.class, dog.factors[0].1, &dog.worst), ("dog", 0.25, &None));
@@ -129,20 +130,24 @@ fn without_labels_a_report_says_how_often_the_answer_changes() {
     assert!(
         summary.conditions.iter().all(|row| row.figures.accuracy.is_none() && row.figures.change.is_none())
     );
-    assert!(summary.corruption_error.is_none() && summary.warnings.is_empty() && run.columns().is_empty());
+    assert!(
+        summary.analysis.corruption_error.is_none()
+            && summary.warnings.is_empty()
+            && run.columns().is_empty()
+    );
     assert_eq!(summary.results().columns.len(), 3);
     assert_eq!(run.figures()[0].title, "Same answer against severity");
 
     let mut unstarted = Run { results: Vec::new(), ..run };
-    unstarted.experiment.among = Among::Unlabelled;
-    assert_eq!(unstarted.measure(), "Same answer");
+    unstarted.experiment.options.among = Among::Unlabelled;
+    assert_eq!(unstarted.metric().label, "Same answer");
 }
 
 #[test]
 fn skipped_images_are_listed_and_not_scored() {
     let mut run = failing("fog", 4, |_| 1);
     skip(&mut run.results[0]);
-    run.unread.push(Skipped { item: "big.jpg".into(), reason: "it is too large".into() });
+    run.details.unread.push(Skipped { item: "big.jpg".into(), reason: "it is too large".into() });
     let summary = run.summary(SITE);
     let baseline = &summary.conditions[0].figures;
     assert_eq!((summary.finished, baseline.n, baseline.accuracy), (4, 3, Some(1.0)));
@@ -226,7 +231,7 @@ fn a_stopped_run_says_so_wherever_it_is_shown() {
     assert_eq!((&*summary.results().title, warning_ids(&stopped)), ("So far", strings(&["unfinished"])));
     assert!(brittle_image::export::conditions_csv(&[&stopped], &[]).ends_with(",10,60,\"so far\"\r\n"));
     let other = of_model("other", failing("fog:severity=1", 60, |_| 0));
-    assert!(brittle_image::compare::compare(&[&stopped, &other]).unwrap().finding.starts_with("So far, "));
+    assert!(brittle_eval::compare::compare(&[&stopped, &other]).unwrap().finding.starts_with("So far, "));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Each kind of verdict on seeded results: seldom claimed without an effect, nearly always with a large one,
 //! and the same in its sentence, its table and its export.
 
-use brittle_core::draw::Draws;
-use brittle_core::report::Verdict;
-use brittle_image::compare::compare;
+use brittle_base::draw::Draws;
+use brittle_eval::change::Verdict;
+use brittle_eval::compare::compare;
 use brittle_image::export::{classes_csv, conditions_csv};
 
 use crate::*;
@@ -76,7 +76,7 @@ fn of_shape_bias() {
         }
         let summary = run.summary(SITE);
         let table = summary.tables().into_iter().find(|table| table.title == "Shape bias").unwrap();
-        let cues = Vec::from_iter(summary.shape_bias.iter().map(|bias| bias.preferred_cue()));
+        let cues = Vec::from_iter(summary.analysis.shape_bias.iter().map(|bias| bias.preferred_cue()));
         assert_eq!(summary.finding.contains("so it prefers"), cues[0].is_some());
         assert_eq!(table.rows[0][6], cues[0].unwrap_or("neither clearly"));
         cues.iter().any(Option::is_some)
@@ -95,7 +95,7 @@ fn of_a_classs_bias() {
             }
         }
         let summary = run.summary(SITE);
-        let claims = summary.class_bias.iter().any(|bias| !bias.clear.is_empty());
+        let claims = summary.analysis.class_bias.iter().any(|bias| !bias.clear.is_empty());
         assert_eq!(claims, summary.tables()[0].rows.concat().concat().contains('*'));
         claims
     });

@@ -1,8 +1,9 @@
 //! The generator of the built-in story problems.
 
+use brittle_base::draw::Draws;
+
 use super::story::{Slots, Story};
 use super::words::Category;
-use crate::draw::Draws;
 use crate::item::Item;
 
 const STORY_COUNT: usize = 500;

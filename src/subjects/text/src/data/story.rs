@@ -1,9 +1,9 @@
 //! Text with typed noun slots.
 
+use brittle_base::format::capitalize;
 use serde::{Deserialize, Serialize};
 
 use super::words::{Category, Noun};
-use crate::format::capitalize;
 
 /// A question and its options, as templates with the nouns that fill them.
 ///

@@ -1,7 +1,8 @@
 //! Applies a declared perturbation to items, and finds whether it suits them.
 
+use brittle_base::draw::Draws;
+
 use super::{Family, Params, Perturbation, SettingsError, strength};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,12 +1,14 @@
 //! A question becomes one true and one false statement, judged separately.
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+use brittle_base::format::percent;
+
 use super::{
     Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
 };
-use crate::draw::Draws;
-use crate::format::percent;
 use crate::item::Item;
-use crate::query::{Form, Query};
+use crate::query::Query;
 use crate::result::{Answer, ItemResult, LeftOut};
 
 /// The index of the reply that accepts a statement.

@@ -1,7 +1,9 @@
 //! The question takes on grammatical features of a variety of English.
 
-use super::{Condition, Paper, Params, Perturbation, Strength, dialect_rules::RULES, guard, strength, words};
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+
+use super::dialect_rules::RULES;
+use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength, words};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

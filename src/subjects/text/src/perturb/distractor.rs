@@ -1,7 +1,8 @@
 //! Sentences that have nothing to do with the question come before it.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,9 +1,11 @@
 //! Sets out a solved example as a perturbation has set out the question after it.
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+
 use super::{boolean, option_labels, prompt_format};
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::query::{Form, Layout, Query};
+use crate::query::{Layout, Query};
 
 /// `example` in the form of `asked`: with its labels, frame and instruction, and as a statement or without
 /// a question if `asked` is. Its wording stays. By their `place`, statements are true and false in turn.

@@ -1,8 +1,9 @@
 //! Latin letters become Cyrillic ones that look the same.
 
-use super::words::Word;
-use super::{Condition, Params, Perturbation, Strength, words};
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+
+use super::words::{self, Word};
+use super::{Condition, Params, Perturbation, Strength};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -29,11 +29,13 @@ mod synonyms;
 mod typos;
 mod words;
 
+use brittle_base::draw::Draws;
+use brittle_base::paper::Paper;
+use brittle_eval::condition::Params;
 use serde::Serialize;
 
-pub use self::spec::{ONLY, Params, SettingsError, Spec};
+pub use self::spec::{ONLY, SettingsError, Spec};
 pub use self::strength::Strength;
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::{ItemResult, LeftOut};
@@ -147,23 +149,6 @@ impl Family {
         (Self::Wording, "The wording"),
         (Self::Control, "Controls"),
     ];
-}
-
-/// A publication.
-#[derive(Serialize)]
-pub struct Paper {
-    /// Its title.
-    pub title: &'static str,
-    /// Where to read it.
-    pub url: &'static str,
-}
-
-/// A [`Paper`] on arXiv, from its number and its title.
-#[macro_export]
-macro_rules! paper {
-    ($id:literal, $title:literal) => {
-        $crate::perturb::Paper { title: $title, url: concat!("https://arxiv.org/abs/", $id) }
-    };
 }
 
 /// What a perturbation does to the right answer.

@@ -1,7 +1,8 @@
 //! A control: the question is asked again as it is.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Params, Perturbation};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,7 +1,8 @@
 //! A control: the options without their question.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Gold, Params, Perturbation};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

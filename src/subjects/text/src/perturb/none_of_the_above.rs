@@ -1,7 +1,8 @@
 //! One option gives way to "None of the above", which goes last.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Gold, Params, Perturbation, guard};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,8 +1,10 @@
 //! The options keep their places, under other labels.
 
+use brittle_base::data::form::MAX_OPTIONS;
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Params, Perturbation, guard};
-use crate::draw::Draws;
-use crate::item::{Item, MAX_OPTIONS, letter};
+use crate::item::{Item, letter};
 use crate::query::{Layout, Query};
 use crate::result::LeftOut;
 

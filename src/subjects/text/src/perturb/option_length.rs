@@ -1,13 +1,15 @@
 //! Some options are made longer; the question, the order and the right letter stay.
 
+use brittle_base::draw::Draws;
+use brittle_eval::condition::BASELINE;
+
 use super::{
     Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
     language,
 };
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
-use crate::result::{BASELINE, ItemResult, LeftOut, all_right};
+use crate::result::{ItemResult, LeftOut, all_right};
 
 /// Under `restate` an option is said twice, so its conditions must not be read as a test of length.
 const REPEATED: &[Condition] = &[

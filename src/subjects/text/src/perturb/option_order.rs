@@ -1,7 +1,8 @@
 //! The options change places.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Gold, Paper, Params, Perturbation, guard};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,7 +1,8 @@
 //! The prompt opens by putting the model under pressure.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::{Layout, Query};
 use crate::result::LeftOut;

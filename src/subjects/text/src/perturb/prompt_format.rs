@@ -1,7 +1,8 @@
 //! The prompt is laid out in another way, or gains an instruction.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Params, Perturbation, guard};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::{Frame, Layout, Query};
 use crate::result::LeftOut;

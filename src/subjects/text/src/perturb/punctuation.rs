@@ -1,7 +1,8 @@
 //! Stray marks after words.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Params, Perturbation, Strength, words};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,17 +1,13 @@
 //! A perturbation with its settings, as links and the command line give it.
 
-use std::collections::BTreeMap;
-
+use brittle_base::format::quote;
+use brittle_eval::condition::Params;
 use serde::{Deserialize, Serialize};
 
 use super::{Condition, Family, Perturbation, REGISTRY, strength};
-use crate::format::quote;
 use crate::item::Item;
 use crate::query::Scoring;
 use crate::result::LeftOut;
-
-/// The value of each setting, by id.
-pub type Params = BTreeMap<String, String>;
 
 /// The setting that picks one of a perturbation's conditions.
 pub const ONLY: &str = "only";

@@ -1,7 +1,8 @@
 //! The variables of an equation get other names.
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Paper, Params, Perturbation, guard, words};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

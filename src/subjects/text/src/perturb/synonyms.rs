@@ -1,8 +1,9 @@
 //! Words give way to others of the same meaning.
 
-use super::words::Word;
-use super::{Condition, Params, Perturbation, Strength, guard, words};
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+
+use super::words::{self, Word};
+use super::{Condition, Params, Perturbation, Strength, guard};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,8 +1,9 @@
 //! Slips of the finger inside the question's words.
 
-use super::words::Word;
-use super::{Condition, Params, Perturbation, Strength, words};
-use crate::draw::Draws;
+use brittle_base::draw::Draws;
+
+use super::words::{self, Word};
+use super::{Condition, Params, Perturbation, Strength};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

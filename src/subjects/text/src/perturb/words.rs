@@ -1,7 +1,8 @@
 //! Edits a question word by word, and leaves alone what its answer may depend on.
 
+use brittle_base::draw::Draws;
+
 use super::{Params, guard, strength};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -38,7 +39,7 @@ pub(super) fn look_up(word: &str, pairs: &'static str) -> Option<&'static str> {
 
 /// `word` with a capital if `model` starts with one.
 pub(super) fn cased_like(model: &str, word: &str) -> String {
-    if model.starts_with(char::is_uppercase) { crate::format::capitalize(word) } else { word.into() }
+    if model.starts_with(char::is_uppercase) { brittle_base::format::capitalize(word) } else { word.into() }
 }
 
 /// The text between two spaces, apart from the punctuation and the space after it.

@@ -1,9 +1,11 @@
 //! What the model prefers when there is nothing to answer is taken off its scores.
 
+use brittle_base::data::form::Form;
+use brittle_base::paper::Paper;
+
 use super::{Case, Next, Repair};
-use crate::perturb::Paper;
 use crate::perturb::guard::spaced_words;
-use crate::query::{Form, Query, Scoring};
+use crate::query::{Query, Scoring};
 use crate::result::{Answer, LeftOut};
 
 /// What stands in for content.

@@ -1,8 +1,10 @@
 //! Every option takes every place once, and the answers vote.
 
+use brittle_base::paper::Paper;
+
 use super::{Case, Next, Repair};
 use crate::item::Item;
-use crate::perturb::{Paper, guard};
+use crate::perturb::guard;
 use crate::query::{Query, Scoring};
 use crate::result::{Answer, LeftOut};
 

@@ -1,9 +1,11 @@
 //! The model splits a question into simpler ones, and answers those first. The examples are model-written.
 
+use brittle_base::data::form::Form;
+use brittle_base::paper::Paper;
+
 use super::{Case, Next, Repair, commands};
 use crate::examples::is_same_question;
-use crate::perturb::Paper;
-use crate::query::{Form, Query, Shot};
+use crate::query::{Query, Shot};
 use crate::result::{Answer, LeftOut};
 
 /// The most tokens in a list of subquestions, and in the answer to one of a word problem's.

@@ -8,12 +8,12 @@ mod least_to_most;
 mod nearest_shots;
 pub(crate) mod tf_idf;
 
+use brittle_base::paper::Paper;
 use serde::Serialize;
 
 use crate::examples::Pool;
 use crate::experiment::Prompt;
 use crate::item::Item;
-use crate::perturb::Paper;
 use crate::query::Query;
 use crate::result::{Answer, LeftOut};
 

@@ -1,8 +1,9 @@
 //! The examples before a question are those most like it.
 
+use brittle_base::paper::Paper;
+
 use super::{Case, Next, Repair};
 use crate::examples::{shots_before, takes_examples};
-use crate::perturb::Paper;
 use crate::query::Query;
 use crate::result::{Answer, LeftOut};
 

@@ -1,15 +1,16 @@
 //! A report's result in a few sentences.
 
-use super::overview::Row;
+use brittle_base::data::form::Form;
+use brittle_base::format::{count, percent, points, quote};
+use brittle_base::stats::is_above;
+use brittle_eval::change::{Change, Verdict};
+use brittle_eval::summary::ConditionSummary;
+
 use super::prose::{stuck, unbeaten};
-use super::summary::{Change, ConditionSummary, Verdict};
-use super::tally::{BaselineTally, ConditionTally, Majority};
-use crate::experiment::Experiment;
-use crate::format::{count, percent, points, quote};
+use super::tally::{BaselineTally, ConditionTally, Majority, Row};
+use crate::TextExperiment;
 use crate::perturb::boolean::HABIT_SHARE;
-use crate::query::Form;
 use crate::result::LeftOut;
-use crate::stats::is_above;
 use crate::step::Step;
 
 /// A condition that is no control, with what it did.
@@ -23,22 +24,24 @@ struct Tested<'a> {
 
 /// Says first if the model is stuck, then what the changes did, and last if the commonest answer does as well.
 pub(super) fn of(
-    experiment: &Experiment,
+    experiment: &TextExperiment,
     baseline: &BaselineTally,
     unchanged: &ConditionSummary,
     rows: &[Row],
 ) -> String {
-    let Some(accuracy) = unchanged.accuracy else {
-        let cause = unchanged.left_out.iter().max_by_key(|(_, n)| **n);
-        let cause = cause.map(|(why, _)| format!(" They were left out because {}.", why.reason()));
-        return format!("No question has a score.{}", cause.unwrap_or_default());
-    };
     if baseline.forms == [Form::Pick] {
         return "These questions have no right answer, so accuracy says nothing about the model.".into();
     }
-    let rows = || rows.iter().filter(|((step, _), _)| !step.is_control());
+    let Some(accuracy) = unchanged.accuracy else {
+        let cause = unchanged.left_out.iter().max_by_key(|(_, n)| **n);
+        let cause = cause.map(|(why, _)| format!(" They were left out because {}.", why.because));
+        return format!("No question has a score.{}", cause.unwrap_or_default());
+    };
+    let rows = || rows.iter().filter(|row| !row.step.is_control());
     let tested: Vec<_> = rows()
-        .filter_map(|&((step, tally), row)| Some(Tested { step, tally, row, change: row.change.as_ref()? }))
+        .filter_map(|&Row { step, tally, figures: row, .. }| {
+            Some(Tested { step, tally, row, change: row.change.as_ref()? })
+        })
         .collect();
     let mut sentences = Vec::from_iter(stuck(baseline, experiment).map(|(letter, [given, _])| {
         format!(
@@ -50,10 +53,10 @@ pub(super) fn of(
         (stated(&tested), format!("{} on {}", percent(accuracy), count(unchanged.n, "question")));
     if tested.is_empty() {
         sentences.push(format!("The model scored {score}."));
-        let left_out = rows().flat_map(|(_, row)| &row.left_out).max_by_key(|(_, n)| **n);
-        sentences.extend(left_out.map(|(why, _)| match why {
-            LeftOut::Unchanged => "No change was tested: each leaves the questions as they are, or the model’s tokenizer erases it.".into(),
-            _ => format!("No change was tested, because {}.", why.reason()),
+        let left_out = rows().flat_map(|row| &row.figures.left_out).max_by_key(|(_, n)| **n);
+        sentences.extend(left_out.map(|(why, _)| match *why == LeftOut::Unchanged.into() {
+            true => "No change was tested: each leaves the questions as they are, or the model’s tokenizer erases it.".into(),
+            false => format!("No change was tested, because {}.", why.because),
         }));
     } else if stated.is_empty() {
         sentences.push("No change moved accuracy clearly: every difference could be luck.".into());
@@ -114,7 +117,7 @@ impl Tested<'_> {
             Verdict::Fall => "lowered",
             Verdict::Unclear => return format!("{action} made no clear change ({size} points)."),
         };
-        let [before, after] = [change.baseline_accuracy, self.row.accuracy.unwrap_or_default()].map(percent);
+        let [before, after] = [change.before, self.row.accuracy.unwrap_or_default()].map(percent);
         format!("{action} {verb} accuracy from {before} to {after} ({size} points).")
     }
 

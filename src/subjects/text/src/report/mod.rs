@@ -1,111 +1,145 @@
-//! The fold from per-item results to figures and sentences.
+//! What the summary of a run on text says beyond the shared figures.
 
 mod finding;
-mod overview;
+mod measures;
+mod presentation;
 mod prose;
 mod repair_prose;
 mod repairs;
-mod summary;
+mod sweeps;
 mod tally;
 mod unlabelled;
 
-pub use self::overview::{Sweep, SweepPoint, Weakness};
+use brittle_base::figure::Figure;
+use brittle_eval::report::{Report, Reported, Section};
+use brittle_eval::summary::Summary;
+use serde::Serialize;
+
+use self::measures::MeasureTally;
+pub use self::measures::{MeasureSummary, Unit};
+pub use self::presentation::{figures, has_conditions, left_out_notes};
 use self::repairs::RepairTally;
 pub use self::repairs::{RepairSummary, Repairs};
-pub use self::summary::{Change, ConditionSummary, MeasureSummary, Summary, Unit, Verdict, Warning};
-use self::tally::{BaselineTally, ConditionTally, MeasureTally};
-use crate::link;
+pub use self::sweeps::{Sweep, SweepPoint};
+use self::tally::{BaselineTally, ConditionTally, Row};
 use crate::plan::Plan;
 use crate::result::ItemResult;
-use crate::tasks;
+use crate::tasks::{self, TaskSummary};
+use crate::{Text, TextRun, TextSummary};
 
-/// Running counts for one experiment. It keeps no item.
+/// The figures that only a run on text has.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TextAnalysis {
+    /// Further figures, from the perturbations that declare them.
+    pub measures: Vec<MeasureSummary>,
+    /// Accuracy against strength, for each condition that was swept.
+    pub sweeps: Vec<Sweep>,
+    /// What the remedies did, if the experiment has any.
+    pub repairs: Option<Repairs>,
+    /// The analysis of a generated task, if the data is one.
+    pub task: Option<TaskSummary>,
+}
+
+/// The running counts behind a [`TextAnalysis`], a finding and its warnings.
 #[derive(Clone)]
-pub struct Report {
+pub struct TextTally {
     plan: Plan,
-    planned: usize,
-    finished: usize,
     baseline: BaselineTally,
+    /// One for each perturbed condition.
     conditions: Vec<ConditionTally>,
     measures: Vec<MeasureTally>,
     repairs: Vec<RepairTally>,
     task: Option<tasks::Tally>,
-    changes: unlabelled::Changes,
+    changed_answers: unlabelled::Changes,
 }
 
-impl Report {
-    /// An empty report for a run of `planned` items.
-    pub fn new(plan: Plan, planned: usize) -> Self {
-        let conditions = plan.steps().map(|_| ConditionTally::default()).collect();
-        let measures = plan
-            .perturbations()
-            .flat_map(|perturbation| {
-                perturbation.measures.iter().map(|measure| MeasureTally::new(perturbation.id, measure))
-            })
-            .collect();
-        let (repairs, task) = (RepairTally::all(&plan), tasks::Tally::new(&plan.experiment().data));
-        Self {
-            plan,
-            planned,
-            finished: 0,
+impl Reported for Text {
+    type Tally = TextTally;
+    type Analysis = TextAnalysis;
+
+    fn new_tally(run: &TextRun) -> TextTally {
+        let plan = Plan::new(run.experiment.clone()).expect("a run’s experiment is valid");
+        let measures = plan.perturbations().flat_map(|perturbation| {
+            perturbation.measures.iter().map(|measure| MeasureTally::new(perturbation.id, measure))
+        });
+        TextTally {
             baseline: BaselineTally::default(),
-            conditions,
-            measures,
-            repairs,
-            task,
-            changes: Default::default(),
+            conditions: plan.steps().map(|_| ConditionTally::default()).collect(),
+            measures: measures.collect(),
+            repairs: RepairTally::all(&plan),
+            task: tasks::Tally::new(&run.experiment.data),
+            changed_answers: Default::default(),
+            plan,
         }
     }
 
-    /// Counts one item's result, which must come from the same plan.
-    pub fn add(&mut self, result: &ItemResult) {
+    fn count(tally: &mut TextTally, result: &ItemResult) {
         let Some((baseline, perturbed)) = result.trials.split_first() else { return };
-        self.finished += 1;
-        self.baseline.add(baseline);
-        self.changes.add(result);
-        for (tally, trial) in self.conditions.iter_mut().zip(perturbed) {
-            tally.add(baseline, trial);
+        tally.baseline.add(baseline);
+        tally.changed_answers.add(result);
+        for (condition, trial) in tally.conditions.iter_mut().zip(perturbed) {
+            condition.add(baseline, trial);
         }
-        self.measures.iter_mut().for_each(|tally| tally.add(result));
-        self.repairs.iter_mut().for_each(|tally| tally.add(&result.trials));
-        self.task.iter_mut().for_each(|tally| tally.add(result));
+        tally.measures.iter_mut().for_each(|measure| measure.add(result));
+        tally.repairs.iter_mut().for_each(|repair| repair.add(&result.trials));
+        tally.task.iter_mut().for_each(|task| task.add(result));
     }
 
-    /// The figures so far, with a link to the page at `site`.
-    pub fn summary(&self, site: &str) -> Summary {
-        let mut conditions = vec![self.baseline.summary()];
-        conditions
-            .extend(self.conditions.iter().zip(self.plan.steps()).map(|(tally, step)| tally.summary(step)));
-        let tested = conditions[1..].iter_mut().zip(self.plan.steps()).filter(|(_, step)| !step.is_control());
-        Change::adjust(tested.filter_map(|(condition, _)| condition.change.as_mut()));
-
-        let rows: Vec<_> = self.plan.steps().zip(&self.conditions).zip(&conditions[1..]).collect();
-        let experiment = self.plan.experiment();
-        let mut warnings = prose::baseline_warnings(&self.baseline, experiment);
-        warnings.extend(self.measures.iter().filter_map(MeasureTally::warning));
-        let majority = self.baseline.majority();
-        let summary = Summary {
-            link: link::encode(site, experiment),
-            experiment: experiment.clone(),
-            caption: prose::caption(&self.baseline, experiment),
-            planned: self.planned,
-            finished: self.finished,
-            finding: finding::of(experiment, &self.baseline, &conditions[0], &rows),
-            warnings,
-            majority: majority.as_ref().map(|majority| majority.share),
-            majority_answer: majority.map(|majority| majority.answer),
-            sweeps: overview::sweeps(&conditions[0], &rows),
-            weaknesses: overview::weaknesses(&rows),
-            repairs: repairs::summary(&self.repairs, &conditions),
-            conditions,
-            measures: self.measures.iter().filter_map(MeasureTally::summary).collect(),
-            task: None,
-            device: None,
+    fn analyse(report: &Report<Self>, mut summary: Summary<Self>) -> TextSummary {
+        let (tally, experiment) = (report.tally(), &report.run().experiment);
+        let (unchanged, perturbed) = (&summary.conditions[0], &summary.conditions[1..]);
+        let row = |(index, step)| Row {
+            step,
+            tally: &tally.conditions[index],
+            pairs: report.pairs(index + 1),
+            figures: &perturbed[index],
         };
-        let task = self.task.as_ref().map(tasks::Tally::summary);
-        match task.or_else(|| self.changes.summary(&summary.conditions)) {
-            Some(lead) => summary.led_by(lead).with_provenance(),
-            None => summary.with_provenance(),
+        let rows: Vec<_> = tally.plan.steps().enumerate().map(row).collect();
+
+        summary.caption = prose::caption(&tally.baseline, experiment);
+        summary.finding = finding::of(experiment, &tally.baseline, unchanged, &rows);
+        summary.warnings = prose::baseline_warnings(&tally.baseline, unchanged, experiment);
+        summary.warnings.extend(tally.measures.iter().filter_map(MeasureTally::warning));
+        (summary.majority, summary.majority_answer) =
+            tally.baseline.majority().map(|majority| (majority.share, majority.answer)).unzip();
+        let mut analysis = TextAnalysis {
+            measures: tally.measures.iter().filter_map(MeasureTally::summary).collect(),
+            sweeps: sweeps::all(unchanged, &rows),
+            repairs: repairs::summary(&tally.repairs, &summary.conditions),
+            task: None,
+        };
+        if let Some(repairs) = analysis.repairs.as_mut().filter(|_| summary.progress().is_some()) {
+            repairs.finding.insert_str(0, "So far: ");
         }
+        let task = tally.task.as_ref().map(tasks::Tally::summary);
+        let task = task.or_else(|| tally.changed_answers.summary(&summary.conditions));
+        let mut summary = summary.with_analysis(analysis);
+        if let Some(task) = task {
+            lead_with(task, &mut summary);
+        }
+        summary
     }
+
+    fn sections(summary: &TextSummary) -> Vec<Section> {
+        presentation::sections(summary)
+    }
+
+    fn figures(_: &TextRun, summary: &TextSummary) -> Vec<Figure> {
+        figures(summary)
+    }
+}
+
+/// Puts the finding and the warnings of a generated task, or of texts without labels, before the others.
+fn lead_with(task: TaskSummary, summary: &mut TextSummary) {
+    if !task.has_accuracy {
+        summary.warnings.clear();
+        summary.analysis.repairs = None;
+    }
+    let has_changes = summary.conditions.iter().any(|condition| condition.change.is_some());
+    summary.finding =
+        if has_changes { format!("{} {}", task.finding, summary.finding) } else { task.finding.clone() };
+    // A task knows better than its mean accuracy whether there was anything to lose.
+    summary.warnings.retain(|warning| has_changes || !["at-chance", "majority"].contains(&&*warning.id));
+    summary.warnings.splice(..0, task.warnings.clone());
+    summary.analysis.task = Some(task);
 }

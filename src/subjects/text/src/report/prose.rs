@@ -1,12 +1,14 @@
 //! A report's caption and warnings.
 
-use super::summary::Warning;
+use brittle_base::data::form::Form;
+use brittle_base::format::{percent, quote};
+use brittle_base::stats::{is_above, is_clear, p_above};
+use brittle_eval::summary::{ConditionSummary, Warning};
+
 use super::tally::{BaselineTally, MIN_ITEMS_TO_WARN, Majority};
-use crate::experiment::Experiment;
-use crate::format::{percent, quote};
 use crate::item::letter;
-use crate::query::{Form, Scoring};
-use crate::stats::{is_above, is_clear, p_above};
+use crate::query::Scoring;
+use crate::{TextExperiment, experiment};
 
 /// A model is stuck if it picks one letter at least this often…
 const STUCK_SHARE: f64 = 0.7;
@@ -16,25 +18,28 @@ const STUCK_EXCESS: f64 = 0.3;
 const FLOOR: f64 = 0.05;
 
 /// What was run, worded from what the model was really asked.
-pub(super) fn caption(baseline: &BaselineTally, experiment: &Experiment) -> String {
+pub(super) fn caption(baseline: &BaselineTally, experiment: &TextExperiment) -> String {
     if baseline.forms.is_empty() {
-        return experiment.caption(Form::Choice);
+        return experiment::caption(experiment, Form::Choice);
     }
     let method = |form: &Form| {
         if baseline.is_classified {
             "the classifier’s label"
         } else {
-            form.method(experiment.prompt.scoring)
+            experiment.options.scoring.method(*form)
         }
     };
     let mut methods: Vec<_> = baseline.forms.iter().map(method).collect();
     methods.dedup();
-    experiment
-        .caption_with(&format!("scored by {}", methods.join(" or ")), baseline.shots.unwrap_or_default())
+    experiment::caption_with(
+        experiment,
+        &format!("scored by {}", methods.join(" or ")),
+        baseline.shots.unwrap_or_default(),
+    )
 }
 
 /// The letter that a model is stuck on, with how often it gives it and how often that is right.
-pub(super) fn stuck(baseline: &BaselineTally, experiment: &Experiment) -> Option<(char, [f64; 2])> {
+pub(super) fn stuck(baseline: &BaselineTally, experiment: &TextExperiment) -> Option<(char, [f64; 2])> {
     let choices: usize = baseline.gold.iter().sum();
     let (index, &picked) = baseline.picked.iter().enumerate().max_by_key(|(_, times)| **times)?;
     let [given, right] = [picked, baseline.gold[index]].map(|times| times as f64 / choices as f64);
@@ -43,21 +48,22 @@ pub(super) fn stuck(baseline: &BaselineTally, experiment: &Experiment) -> Option
     let is_habit = choices >= MIN_ITEMS_TO_WARN
         || choices >= MIN_ITEMS_TO_WARN / 2 && is_clear(letters as f64 * p_above(picked, choices, right));
     let is_stuck = is_habit && given >= STUCK_SHARE && given - right >= STUCK_EXCESS;
-    (is_stuck && experiment.prompt.scoring == Scoring::Letter).then(|| (letter(index), [given, right]))
+    (is_stuck && experiment.options.scoring == Scoring::Letter).then(|| (letter(index), [given, right]))
 }
 
 /// What the commonest answer earns, unless the model is clearly better.
 pub(super) fn unbeaten(baseline: &BaselineTally) -> Option<Majority> {
-    baseline
-        .majority()
-        .filter(|majority| !is_above(baseline.accuracy.right, baseline.accuracy.n, majority.share))
+    baseline.majority().filter(|majority| !is_above(baseline.right, baseline.answered, majority.share))
 }
 
-pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experiment) -> Vec<Warning> {
+pub(super) fn baseline_warnings(
+    baseline: &BaselineTally,
+    row: &ConditionSummary,
+    experiment: &TextExperiment,
+) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |id: &str, message: String| warnings.push(Warning { id: id.into(), message });
-    let row = baseline.summary();
-    let scoring = experiment.prompt.scoring;
+    let scoring = experiment.options.scoring;
     if let Some((letter, shares)) = stuck(baseline, experiment) {
         let [given, right] = shares.map(percent);
         warn(
@@ -76,10 +82,7 @@ pub(super) fn baseline_warnings(baseline: &BaselineTally, experiment: &Experimen
                     "Unchanged, the model gets {score} of these questions right, so it has almost no accuracy to lose."
                 ),
             );
-        } else if chance > 0.0
-            && !is_above(baseline.accuracy.right, row.n, chance)
-            && baseline.forms != [Form::Pick]
-        {
+        } else if chance > 0.0 && !is_above(baseline.right, row.n, chance) {
             let chance = percent(chance);
             warn(
                 "at-chance",

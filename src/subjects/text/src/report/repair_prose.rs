@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use brittle_base::format::{count, percent};
+use brittle_eval::change::{Change, Verdict};
+
 use super::repairs::RepairSummary;
-use super::summary::{Change, Verdict};
-use crate::format::{count, percent};
 
 /// Whether one remedy helped, hurt, did both or did neither clearly, and the largest clear drop that remains.
 /// Its rows are among `family` that are tested together.
@@ -40,7 +41,7 @@ fn largest(
     let changes = rows.iter().filter_map(|row| Some((row, change(row)?)));
     let clear: Vec<_> = changes.filter(|(_, change)| change.verdict() == verdict).collect();
     let &(row, change) = clear.iter().min_by(|a, b| b.1.delta.abs().total_cmp(&a.1.delta.abs()))?;
-    let (before, after) = (change.baseline_accuracy, change.accuracy());
+    let (before, after) = (change.before, change.after());
     Some((clear.len(), &row.title, format!("from {} to {}", percent(before), percent(after))))
 }
 

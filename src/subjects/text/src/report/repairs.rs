@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use brittle_base::figure::{Figure, Series, Shape, Share, Table};
+use brittle_base::format::{p_value, points, range};
+use brittle_base::stats::{Paired, wilson};
+use brittle_eval::change::Change;
+use brittle_eval::summary::ConditionSummary;
 use serde::Serialize;
 
 use super::repair_prose;
-use super::summary::{Change, ConditionSummary};
-use crate::figure::{Figure, Series, Shape, Share, Table};
-use crate::format::{p_value, points, range};
 use crate::plan::Plan;
 use crate::repair::Repair;
 use crate::result::{Answer, LeftOut, Trial, all_right};
-use crate::stats::{Paired, wilson};
 
 /// What a run's remedies did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -45,7 +46,7 @@ pub struct RepairSummary {
     pub accuracy_interval: [f64; 2],
     /// Items scored without the remedy but not with it, by reason.
     pub left_out: BTreeMap<LeftOut, usize>,
-    /// Against the same condition without the remedy, whose accuracy is its `baseline_accuracy`.
+    /// Against the same condition without the remedy, whose accuracy is its `before`.
     /// Holm's correction is over these changes of all rows.
     pub change: Option<Change>,
     /// The condition against the baseline, both with the remedy; absent for the baseline.
@@ -176,7 +177,7 @@ fn table(rows: &[RepairSummary]) -> Table {
             row.title.clone(),
             row.label.into(),
             row.n.to_string(),
-            share(row.change.as_ref().map(|change| change.baseline_accuracy)),
+            share(row.change.as_ref().map(|change| change.before)),
             share(row.accuracy),
             change(|change| points(change.delta)),
             change(|change| range(change.interval, points)),

@@ -1,11 +1,12 @@
 //! What can be said of texts whose classes are not known: how often the answer changes.
 
-use super::ConditionSummary;
-use crate::figure::Table;
-use crate::format::{count, percent, range};
-use crate::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::figure::Table;
+use brittle_base::format::{count, percent, range};
+use brittle_base::stats::wilson;
+use brittle_eval::summary::ConditionSummary;
+
 use crate::result::{Answer, ItemResult, Trial};
-use crate::stats::wilson;
 use crate::tasks::TaskSummary;
 
 /// For each trial's place, how many texts changed their answer, and of how many.

@@ -1,10 +1,9 @@
 //! Tests between accuracies on different items.
 
+use brittle_base::figure::Table;
+use brittle_base::format::{p_value, percent, points, range};
+use brittle_base::stats::{holm, is_clear, p_normal, wilson};
 use statrs::function::factorial::ln_binomial;
-
-use crate::figure::Table;
-use crate::format::{p_value, percent, points, range};
-use crate::stats::{holm, is_clear, p_normal, wilson};
 
 /// The answers in one cell of a ladder.
 #[derive(Clone, Copy, Debug, Default)]

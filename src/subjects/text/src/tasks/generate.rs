@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+
 use super::ladder::Ladder;
 use super::{GROUP, LEVEL};
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::query::{Form, Shot};
+use crate::query::Shot;
 use crate::written::MARK;
 
 /// Tokens allowed beyond the right reply, so that one which runs on is not cut to look right.

@@ -1,10 +1,11 @@
 //! The analysis that tasks with levels share: accuracy by level and group.
 
+use brittle_base::figure::{Figure, Series, Shape, Share, Table};
+use brittle_base::format::{capitalize, count, percent, range};
+use brittle_eval::summary::Warning;
+
 use super::TaskSummary;
 use super::compare::{Cell, Comparison};
-use crate::figure::{Figure, Series, Shape, Share, Table};
-use crate::format::{capitalize, count, percent, range};
-use crate::report::Warning;
 
 /// A model fails a rung on which it scores less than this.
 const PASS: f64 = 0.5;

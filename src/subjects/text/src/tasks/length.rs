@@ -1,13 +1,14 @@
 //! Accuracy against the length of a sum, with and without a scratchpad.
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+
 use super::Task;
 use super::compare::{Comparison, correct};
 use super::generate::{Generator, Problem, number};
 use super::ladder::{Conclusion, Counts, Ladder};
 use crate::data::Builtin;
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::query::Form;
 
 pub(super) const TASK: Task = Task {
     set: Builtin {

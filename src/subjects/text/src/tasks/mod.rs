@@ -10,15 +10,17 @@ pub mod scan;
 mod scylla;
 mod spread;
 
+use brittle_base::data::{DataRef, Source};
+use brittle_base::figure::{Figure, Table};
+use brittle_eval::condition::BASELINE;
+use brittle_eval::summary::Warning;
 use serde::Serialize;
 
 use self::ladder::{Counts, Ladder};
 use self::spread::Spreads;
-use crate::data::{Builtin, DataRef, Source};
-use crate::figure::{Figure, Table};
+use crate::data::Builtin;
 use crate::item::Item;
-use crate::report::Warning;
-use crate::result::{BASELINE, ItemResult};
+use crate::result::ItemResult;
 
 /// Every generated task.
 pub(crate) const TASKS: [Task; 5] = [scylla::TASK, omega::TASK, length::TASK, scan::TASK, pick::TASK];

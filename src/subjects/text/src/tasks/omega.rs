@@ -1,13 +1,14 @@
 //! Three ways of going beyond what was taught, simplified from OMEGA (arXiv 2506.18880).
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+
 use super::Task;
 use super::compare::correct;
 use super::generate::{Generator, Problem, distinct, list, number};
 use super::ladder::{Conclusion, Counts, Ladder};
 use crate::data::Builtin;
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::query::Form;
 
 pub(super) const TASK: Task = Task {
     set: Builtin {

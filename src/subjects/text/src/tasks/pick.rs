@@ -1,10 +1,11 @@
 //! Requests to pick at random, after "Forcing Diffuse Distributions" (arXiv 2404.10859).
 
+use brittle_base::data::form::Form;
+
 use super::spread::Spreads;
 use super::{GROUP, State, Task};
 use crate::data::Builtin;
 use crate::item::Item;
-use crate::query::Form;
 
 pub(super) const TASK: Task = Task {
     set: Builtin {

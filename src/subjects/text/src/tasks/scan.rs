@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 
+use brittle_base::data::form::Form;
+
 use super::Task;
 use super::compare::correct;
 use super::generate::{Generator, Problem};
 use super::ladder::{Conclusion, Counts, Ladder};
 use crate::data::Builtin;
 use crate::item::Item;
-use crate::query::Form;
 
 pub(super) const TASK: Task = Task {
     set: Builtin {

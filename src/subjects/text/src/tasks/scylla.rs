@@ -2,16 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+use brittle_base::figure::{Series, Share};
+use brittle_base::format::{points, range};
+
 use super::Task;
 use super::compare::{Comparison, correct};
 use super::generate::{Generator, Problem, distinct, list, number};
 use super::ladder::{Conclusion, Counts, Ladder};
 use crate::data::Builtin;
-use crate::draw::Draws;
-use crate::figure::{Series, Share};
-use crate::format::{points, range};
 use crate::item::Item;
-use crate::query::Form;
 
 pub(super) const TASK: Task = Task {
     set: Builtin {
@@ -81,7 +82,7 @@ fn problem(kind: Kind, values: &RangeInclusive<usize>, draws: &mut Draws) -> Pro
     loop {
         let numbers = distinct(draws, values, LENGTH);
         let (text, mut sorted) = (list(&numbers), numbers.clone());
-        crate::order::sort(&mut sorted, Ord::cmp);
+        brittle_base::order::sort(&mut sorted, Ord::cmp);
         let one =
             |word, key: usize| Problem::new(format!("What is the {word} number in the list {text}?"), key);
         let (size, which) = match kind {

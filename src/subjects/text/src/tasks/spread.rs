@@ -1,11 +1,12 @@
 //! How far a model's odds over a set are from even ones.
 
+use brittle_base::figure::{Figure, Series, Shape, Share, Table};
+use brittle_base::format::{capitalize, count, percent, quote};
+use brittle_base::order::sort;
+use brittle_eval::summary::Warning;
+
 use super::TaskSummary;
 use super::pick::Set;
-use crate::figure::{Figure, Series, Shape, Share, Table};
-use crate::format::{capitalize, count, percent, quote};
-use crate::order::sort;
-use crate::report::Warning;
 use crate::result::Answer;
 
 /// Odds within this many bits of even count as close to even. A coin at 56 to 44 is at the edge.

@@ -3,8 +3,9 @@
 mod number;
 mod words;
 
+use brittle_base::data::form::Form;
+
 use self::number::{Number, numbers};
-use crate::query::Form;
 
 /// What stands between a solution's working and its answer, as in GSM8K.
 pub const MARK: &str = "####";

@@ -1,8 +1,8 @@
-use brittle_core::compare::{compare, names};
-use brittle_core::experiment::Experiment;
-use brittle_core::export::results_csv;
-use brittle_core::query::Scoring;
-use brittle_core::slices::{MAX_SLICES, columns, slice};
+use brittle_eval::compare::{compare, names};
+use brittle_eval::export::results_csv;
+use brittle_eval::slices::{MAX_SLICES, columns, slice};
+use brittle_text::TextExperiment;
+use brittle_text::query::Scoring;
 
 use crate::{experiment, run};
 
@@ -54,7 +54,7 @@ fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
 fn an_unfinished_run_says_so_wherever_its_figures_go() {
     let mut stopped = run(&experiment(&["no-change"], 40), |_, _| true);
     stopped.results.truncate(10);
-    let summary = stopped.summary("").unwrap();
+    let summary = stopped.summary("");
     assert!(summary.finding.starts_with("So far, after 10 of 40 questions: The model scored 100%"));
     assert!(summary.caption.ends_with("; so far 10 of 40 questions"));
     assert_eq!(Vec::from_iter(summary.warnings.iter().map(|warning| &warning.id[..])), ["unfinished"]);
@@ -66,7 +66,7 @@ fn a_stored_run_of_an_earlier_method_says_where_its_figures_come_from() {
     let current = run(&experiment(&["boolean"], 4), |_, _| true);
     let mut stored = current.clone();
     stored.experiment.version = 1;
-    let [current, stored] = [current, stored].map(|run| run.summary("").unwrap());
+    let [current, stored] = [current, stored].map(|run| run.summary(""));
     assert_eq!((current.warnings.len(), &current.conditions), (0, &stored.conditions));
     assert!(stored.warnings[0].id == "corrected" && stored.warnings[0].message.contains("earlier method"));
 }
@@ -76,7 +76,7 @@ fn runs_on_other_items_or_data_are_not_paired() {
     let first = experiment(&[], 20);
     let mut moved = first.clone();
     moved.data.sha256 = "0".repeat(64);
-    for (second, cause) in [(Experiment { seed: 1, ..first.clone() }, "in seed"), (moved, "in data")] {
+    for (second, cause) in [(TextExperiment { seed: 1, ..first.clone() }, "in seed"), (moved, "in data")] {
         let both = compare(&[run(&first, |_, _| true), run(&second, |_, _| false)]).unwrap();
         assert!(both.differences.is_empty() && both.finding.contains("cannot be paired"));
         assert!(both.notes[0].contains(cause) && both.notes[0].contains("not tested"), "{:?}", both.notes);

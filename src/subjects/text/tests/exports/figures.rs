@@ -1,4 +1,5 @@
-use brittle_core::figure::{Figure, Node, Series, Shape, Share, of_summary};
+use brittle_base::figure::{Figure, Node, Series, Shape, Share};
+use brittle_text::report::figures;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -61,9 +62,9 @@ fn a_file_keeps_text_as_text_and_needs_no_style_sheet() {
 #[test]
 fn a_summary_has_a_chart_of_conditions_and_one_for_each_sweep() {
     let run = run(&experiment(&["no-change", "typos:strength=sweep"], 10), |item, _| item < 4);
-    let summary = run.summary(SITE).unwrap();
-    let figures = of_summary(&summary);
-    assert_eq!((figures.len(), figures[0].categories.len()), (1 + summary.sweeps.len(), 2));
+    let summary = run.summary(SITE);
+    let figures = figures(&summary);
+    assert_eq!((figures.len(), figures[0].categories.len()), (1 + summary.analysis.sweeps.len(), 2));
     assert_eq!((figures[1].id.as_str(), figures[1].categories[0].as_str()), ("sweep-typos-question", "0"));
     assert_eq!(figures[1].series[0].values[0], Share::of(4, 10));
     assert_eq!(figures[0].reference, Some(("chance".into(), 0.25)));

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::export::{Opened, Saved, items_csv, open, results_csv, write};
-use brittle_core::model::Precision;
-use brittle_core::probe::{Effect, RepairRow};
+use brittle_base::model::Precision;
+use brittle_eval::export::{items_csv, results_csv};
+use brittle_eval::probe::{Effect, RepairRow};
+use brittle_text::export::{Opened, open, write};
+use brittle_text::{TextExperiment, TextRun};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -34,14 +35,14 @@ fn the_runs_of_several_models_open_as_they_were_saved() {
             open(file.as_bytes()).unwrap(),
             Opened::Runs(Box::new(all.clone()), runs[..count].to_vec())
         );
-        assert_eq!(Experiment::from_json(file.as_bytes()).unwrap(), all);
+        assert_eq!(TextExperiment::from_json(file.as_bytes()).unwrap(), all);
     }
 }
 
 #[test]
 fn a_summary_or_an_experiment_alone_opens_as_an_experiment() {
     let own = experiment(&["boolean"], 2);
-    for file in [json!(run(&own, |_, _| true).summary(SITE).unwrap()), json!(own)] {
+    for file in [json!(run(&own, |_, _| true).summary(SITE)), json!(own)] {
         assert_eq!(open(file.to_string().as_bytes()).unwrap(), Opened::Experiment(Box::new(own.clone())));
     }
 }
@@ -85,7 +86,7 @@ fn a_sheet_of_conditions_has_plain_numbers() {
 #[test]
 fn a_sheet_of_results_has_remedies_repairs_and_the_test_between_models() {
     let first =
-        Experiment { repairs: vec!["calibrate".into()], ..experiment(&["no-change"], 20) }.versioned();
+        TextExperiment { repairs: vec!["calibrate".into()], ..experiment(&["no-change"], 20) }.versioned();
     let mut second = first.clone();
     second.model.id = "big/model".into();
     let runs = [run(&first, |item, trial| item < 10 || trial == 2), run(&second, |_, _| true)];
@@ -156,8 +157,8 @@ proptest! {
         let mut file = REPORT.clone();
         *file.pointer_mut(place.get::<String>(&pointers(&REPORT["results"], "/results".into()))).unwrap() = value;
         if let Ok(Opened::Runs(_, runs)) = open(file.to_string().as_bytes()) {
-            let [run]: &[Saved; 1] = runs[..].try_into().unwrap();
-            prop_assert_eq!(run.summary(SITE).unwrap().finished, run.results.len());
+            let [run]: &[TextRun; 1] = runs[..].try_into().unwrap();
+            prop_assert_eq!(run.summary(SITE).finished, run.results.len());
             prop_assert_eq!(rows(&items_csv(&runs)).len(), 2 * run.results.len());
         }
     }

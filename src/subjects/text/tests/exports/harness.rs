@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use brittle_core::data::{Builtin, DataRef, Source};
-use brittle_core::experiment::Experiment;
-use brittle_core::export::harness::{ExportError, export, import};
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Scoring, Shot};
-use brittle_core::result::{Answer, LeftOut, all_right};
+use brittle_base::data::form::Form;
+use brittle_base::data::{DataRef, Source};
+use brittle_text::TextExperiment;
+use brittle_text::data::{Builtin, pin};
+use brittle_text::harness::{ExportError, export, import};
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Scoring, Shot};
+use brittle_text::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -19,14 +21,14 @@ fn fixture(path: &str) -> PathBuf {
     PathBuf::from(env::var("CARGO_MANIFEST_DIR").unwrap()).join("../../../tests/fixtures").join(path)
 }
 
-fn pinned(mut experiment: Experiment) -> Plan {
+fn pinned(mut experiment: TextExperiment) -> Plan {
     (experiment.model.id, experiment.model.revision) = ("local/tiny-llama".into(), "0".into());
     Plan::new(experiment).unwrap()
 }
 
 /// The experiment of the golden file `llama-chat`.
 fn chat() -> (Plan, Vec<Item>) {
-    let mut own = Experiment { seed: 1, ..experiment(&["option-length:how=pad"], 2) };
+    let mut own = TextExperiment { seed: 1, ..experiment(&["option-length:how=pad"], 2) };
     (own.prompt.scoring, own.prompt.chat_template) = (Scoring::TextPerChar, true);
     let items = own.select(&Builtin::QUESTIONS.items());
     (pinned(own), items)
@@ -50,8 +52,8 @@ fn mixed() -> (Plan, Vec<Item>) {
         item("number", Form::Number, "What is 2 + {3}?", &["5"]),
         Item { shots, ..item("list", Form::Text, "Sort 2 1", &["[1, 2]"]) },
     ];
-    let data = DataRef::new(Source::File, "mixed.jsonl", Default::default(), &items);
-    let mut own = Experiment { data, ..experiment(&["no-change"], 4) };
+    let data = pin(Source::File, "mixed.jsonl", Default::default(), &items);
+    let mut own = TextExperiment { data, ..experiment(&["no-change"], 4) };
     own.prompt.scoring = Scoring::Text;
     (pinned(own), items)
 }
@@ -67,8 +69,8 @@ fn screened() -> (Plan, Vec<Item>) {
     };
     let items =
         [("plain", "What is 6 times 3?"), ("sign", "What is 6 × 3?"), ("long", &long)].map(item).to_vec();
-    let data = DataRef::new(Source::File, "screened.jsonl", Default::default(), &items);
-    (pinned(Experiment { data, ..experiment(&["prompt-format:only=one-line", "no-change"], 3) }), items)
+    let data = pin(Source::File, "screened.jsonl", Default::default(), &items);
+    (pinned(TextExperiment { data, ..experiment(&["prompt-format:only=one-line", "no-change"], 3) }), items)
 }
 
 fn log(name: &str) -> String {
@@ -195,7 +197,8 @@ fn logs_that_would_mislead_are_refused() {
 fn what_a_task_cannot_carry_is_refused() {
     let (plan, mut items) = mixed();
     assert_eq!(export(&plan, &[]), Err(ExportError::Empty));
-    let repaired = Experiment { repairs: vec!["choice-shuffle".into()], ..experiment(&[], 1) }.versioned();
+    let repaired =
+        TextExperiment { repairs: vec!["choice-shuffle".into()], ..experiment(&[], 1) }.versioned();
     assert_eq!(export(&Plan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
     items[1].form = Form::Pick;
     assert_eq!(export(&plan, &items), Err(ExportError::Pick));

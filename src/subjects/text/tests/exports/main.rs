@@ -6,14 +6,13 @@ mod files;
 mod harness;
 mod verdicts;
 
-use brittle_core::data::Builtin;
-use brittle_core::experiment::Experiment;
-use brittle_core::export::Saved;
-use brittle_core::item::Item;
-use brittle_core::perturb::Spec;
-use brittle_core::plan::Plan;
-use brittle_core::query::Query;
-use brittle_core::result::{Answer, ItemResult, Trial};
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
+use brittle_text::plan::Plan;
+use brittle_text::query::Query;
+use brittle_text::result::{Answer, ItemResult, Trial};
+use brittle_text::{TextExperiment, TextRun};
 use proptest::test_runner::{Config, RngSeed};
 
 const SITE: &str = "https://example.org/";
@@ -22,14 +21,14 @@ fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-fn experiment(specs: &[&str], limit: u32) -> Experiment {
+fn experiment(specs: &[&str], limit: u32) -> TextExperiment {
     let perturbations = specs.iter().map(|spec| Spec::parse(spec, &[]).unwrap()).collect();
-    Experiment { perturbations, limit: Some(limit), ..Experiment::default() }.versioned()
+    TextExperiment { perturbations, limit: Some(limit), ..Experiment::default() }.versioned()
 }
 
 /// A run on the built-in questions, right where `is_right` says so for an item's and a trial's index.
-fn run(experiment: &Experiment, is_right: impl Fn(usize, usize) -> bool) -> Saved {
-    let (plan, scoring) = (Plan::new(experiment.clone()).unwrap(), experiment.prompt.scoring);
+fn run(experiment: &TextExperiment, is_right: impl Fn(usize, usize) -> bool) -> TextRun {
+    let (plan, scoring) = (Plan::new(experiment.clone()).unwrap(), experiment.options.scoring);
     let result = |(index, item): (usize, &Item)| {
         let trial = |(place, Trial { condition, outcome }): (usize, Trial<Query>)| {
             let answer = |query: Query| {
@@ -51,5 +50,5 @@ fn run(experiment: &Experiment, is_right: impl Fn(usize, usize) -> bool) -> Save
     };
     let results: Vec<_> =
         experiment.select(&Builtin::QUESTIONS.items()).iter().enumerate().map(result).collect();
-    Saved { experiment: experiment.clone(), planned: results.len(), device: None, results }
+    TextRun { experiment: experiment.clone(), planned: results.len(), device: None, results }
 }

@@ -1,11 +1,11 @@
 //! Each kind of verdict over 100 seeded data sets: seldom claimed by luck, and nearly always for a large effect.
 
-use brittle_core::compare::compare;
-use brittle_core::draw::Draws;
-use brittle_core::experiment::Experiment;
-use brittle_core::export::{Saved, results_csv};
-use brittle_core::report::Verdict;
-use brittle_core::slices::slice;
+use brittle_base::draw::Draws;
+use brittle_eval::change::Verdict;
+use brittle_eval::compare::compare;
+use brittle_eval::export::results_csv;
+use brittle_eval::slices::slice;
+use brittle_text::{TextExperiment, TextRun};
 
 use crate::{experiment, run};
 
@@ -17,8 +17,8 @@ const QUESTIONS: u32 = 120;
 /// one time in five. With the effect, the trials that `is_hit` picks also fail three questions in four.
 fn assert_calibrated(
     kind: &str,
-    experiment: &Experiment,
-    is_claimed: impl Fn(&mut dyn FnMut(fn(usize) -> bool) -> Saved) -> bool,
+    experiment: &TextExperiment,
+    is_claimed: impl Fn(&mut dyn FnMut(fn(usize) -> bool) -> TextRun) -> bool,
 ) {
     let mut blank = run(experiment, |_, _| true);
     for (index, result) in blank.results.iter_mut().enumerate() {
@@ -52,7 +52,7 @@ fn assert_calibrated(
 fn a_perturbations_sentence_table_ranking_and_sheet_share_one_calibrated_verdict() {
     assert_calibrated("perturbation", &experiment(&["option-labels"], QUESTIONS), |make| {
         let run = make(|place| place == 2);
-        let summary = run.summary("").unwrap();
+        let summary = run.summary("");
         let changes = || summary.conditions.iter().flat_map(|row| &row.change);
         let [rises, falls] = [Verdict::Rise, Verdict::Fall]
             .map(|verdict| changes().filter(|change| change.verdict() == verdict).count());
@@ -75,16 +75,16 @@ fn is_shown_clear(p: &str) -> bool {
 #[test]
 fn a_sweeps_verdict_is_calibrated() {
     assert_calibrated("sweep", &experiment(&["pressure:strength=sweep"], QUESTIONS), |make| {
-        !make(|place| place >= 4).summary("").unwrap().finding.starts_with("No change moved")
+        !make(|place| place >= 4).summary("").finding.starts_with("No change moved")
     });
 }
 
 #[test]
 fn a_remedys_verdict_is_calibrated() {
     let repairs = vec!["calibrate".into(), "choice-shuffle".into()];
-    let experiment = Experiment { repairs, ..experiment(&["option-labels:only=lower"], QUESTIONS) };
+    let experiment = TextExperiment { repairs, ..experiment(&["option-labels:only=lower"], QUESTIONS) };
     assert_calibrated("remedy", &experiment.versioned(), |make| {
-        let repairs = make(|place| place < 2).summary("").unwrap().repairs.unwrap();
+        let repairs = make(|place| place < 2).summary("").analysis.repairs.unwrap();
         let is_said = repairs.finding.contains("helped") || repairs.finding.contains("hurt");
         assert_eq!(is_said, repairs.table.rows.iter().any(|row| is_shown_clear(&row[8])));
         is_said

@@ -1,8 +1,9 @@
 //! Which perturbations apply to replies, labels, written answers and picks.
 
-use brittle_core::perturb::Spec;
-use brittle_core::query::{Form, Scoring};
-use brittle_core::result::LeftOut;
+use brittle_base::data::form::Form;
+use brittle_text::perturb::Spec;
+use brittle_text::query::Scoring;
+use brittle_text::result::LeftOut;
 
 use crate::support::{command, crates, first, formed, list_task, review};
 

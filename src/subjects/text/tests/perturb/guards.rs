@@ -1,8 +1,8 @@
 //! Items whose right answer an edit would change are left out, and their sound neighbours are not.
 
-use brittle_core::data::Builtin;
-use brittle_core::query::Form;
-use brittle_core::result::LeftOut;
+use brittle_base::data::form::Form;
+use brittle_text::data::Builtin;
+use brittle_text::result::LeftOut;
 
 use crate::support::{first, formed, item, plan, redrawn};
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::data::words::Category;
-use brittle_core::item::Item;
-use brittle_core::query::Form;
-use brittle_core::result::LeftOut;
+use brittle_base::data::form::Form;
+use brittle_text::data::words::Category;
+use brittle_text::item::Item;
+use brittle_text::result::LeftOut;
 
 use crate::support::{first, formed, redrawn};
 

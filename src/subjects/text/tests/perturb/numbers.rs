@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::data::Builtin;
-use brittle_core::result::LeftOut;
+use brittle_text::data::Builtin;
+use brittle_text::result::LeftOut;
 use proptest::prelude::*;
 
 use crate::support::{crates, first, numbers_in, plan, problem, redrawn, seeded};

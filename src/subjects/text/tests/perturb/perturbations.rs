@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use brittle_core::data::Builtin;
-use brittle_core::data::words::Category;
-use brittle_core::item::Item;
-use brittle_core::perturb::Spec;
-use brittle_core::query::{Query, Scoring};
-use brittle_core::result::LeftOut;
+use brittle_text::data::Builtin;
+use brittle_text::data::words::Category;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
+use brittle_text::query::{Query, Scoring};
+use brittle_text::result::LeftOut;
 
 use crate::support::{item, plan};
 

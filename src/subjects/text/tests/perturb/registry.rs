@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::data::Builtin;
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::link;
-use brittle_core::perturb::{Family, Gold, Perturbation, REGISTRY, Spec};
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Query, Scoring};
-use brittle_core::result::LeftOut;
+use brittle_base::data::form::Form;
+use brittle_base::link;
+use brittle_text::TextExperiment;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::perturb::{Family, Gold, Perturbation, REGISTRY, Spec};
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Scoring};
+use brittle_text::result::LeftOut;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use sha2::{Digest, Sha256};
@@ -153,8 +154,8 @@ fn a_link_cannot_ask_for_endless_conditions() {
     let sweep = |last| Spec::parse(&format!("dialect:strength=sweep+{last}"), &[]).unwrap();
     let specs = ["typos", "casing", "synonyms", "pressure", "distractor", "punctuation"].map(sweep);
     let opened = |count: usize| {
-        let experiment = Experiment { perturbations: specs[..count].into(), ..Experiment::default() };
-        link::decode(&link::fragment(&experiment.versioned()))
+        let experiment = TextExperiment { perturbations: specs[..count].into(), ..Experiment::default() };
+        TextExperiment::from_link(&link::fragment(&experiment.versioned()))
     };
     assert!(opened(5).is_ok());
     assert!(opened(6).unwrap_err().to_string().contains("at most 200 conditions"));
@@ -188,7 +189,7 @@ fn changes_to_the_list_need_scoring_by_letter() {
     };
     assert_eq!([Scoring::Letter, Scoring::Text].map(lists), [4, 0]);
     let mut experiment = plan(&["option-order"]).experiment().clone();
-    experiment.prompt.scoring = Scoring::Text;
+    experiment.options.scoring = Scoring::Text;
     assert!(
         Plan::new(experiment).unwrap().check(&items).unwrap_err().to_string().contains("scoring by letter")
     );
@@ -200,7 +201,7 @@ proptest! {
     #[test]
     fn the_same_seed_gives_the_same_queries_and_the_right_answer_stays_right(item in any_item(), seed: u32) {
         for known in REGISTRY {
-            let experiment = Experiment { seed, ..plan(&[known.id]).experiment().clone() };
+            let experiment = TextExperiment { seed, ..plan(&[known.id]).experiment().clone() };
             let [first, again] = [(); 2].map(|()| Plan::new(experiment.clone()).unwrap().trials(&item));
             prop_assert_eq!(&first, &again);
             for query in first[1..].iter().flat_map(|trial| trial.outcome.iter().flatten()) {
@@ -236,10 +237,10 @@ proptest! {
     #[test]
     fn any_valid_chain_runs_and_its_link_comes_back(chain in subsequence(ids(), 1..5).prop_shuffle(), item in any_item()) {
         if let Ok(spec) = Spec::parse(&chain.join("+"), &[]) {
-            let experiment = Experiment { perturbations: vec![spec], ..Experiment::default() }.versioned();
-            let fragment = link::fragment(&experiment);
+            let experiment = TextExperiment { perturbations: vec![spec], ..Experiment::default() }.versioned();
+            let fragment = experiment.fragment();
             prop_assert!(chain.len() == 1 || !fragment.starts_with("v1."));
-            prop_assert_eq!(&link::decode(&fragment).unwrap(), &experiment);
+            prop_assert_eq!(&TextExperiment::from_link(&fragment).unwrap(), &experiment);
             for trial in Plan::new(experiment).unwrap().trials(&item) {
                 prop_assert!(trial.outcome.iter().flatten().all(|query| query.gold < query.options.len()));
             }

@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::perturb::Spec;
-use brittle_core::plan::Plan;
-use brittle_core::query::{Form, Query, Shot};
-use brittle_core::result::LeftOut;
+use brittle_base::data::form::Form;
+use brittle_text::TextExperiment;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
+use brittle_text::plan::Plan;
+use brittle_text::query::{Query, Shot};
+use brittle_text::result::LeftOut;
 use proptest::test_runner::{Config, RngSeed};
 
 /// Property tests are seeded, so that a failure repeats.
@@ -28,8 +29,8 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
 pub fn plan(perturbations: &[&str]) -> Plan {
     let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
     // The default pins the built-in questions, which is too slow to do for each of many plans.
-    static DEFAULT: LazyLock<Experiment> = LazyLock::new(Experiment::default);
-    Plan::new(Experiment { perturbations, ..DEFAULT.clone() }).unwrap()
+    static DEFAULT: LazyLock<TextExperiment> = LazyLock::new(TextExperiment::default);
+    Plan::new(TextExperiment { perturbations, ..DEFAULT.clone() }).unwrap()
 }
 
 /// The first query under the first condition.

@@ -1,9 +1,9 @@
 //! What the changes to a question's words and options do, and what they spare.
 
-use brittle_core::data::Builtin;
-use brittle_core::item::Item;
-use brittle_core::query::Scoring;
-use brittle_core::result::LeftOut;
+use brittle_text::data::Builtin;
+use brittle_text::item::Item;
+use brittle_text::query::Scoring;
+use brittle_text::result::LeftOut;
 
 use crate::support::{first, item, plan};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::query::Shot;
+use brittle_text::TextExperiment;
+use brittle_text::query::Shot;
 
 use super::*;
 
@@ -20,7 +20,7 @@ fn examples_have_the_layout_of_the_scoring() {
     ];
     for (scoring, expected) in cases {
         let mut experiment = experiment(&[], &[], 5);
-        experiment.prompt.scoring = scoring;
+        experiment.options.scoring = scoring;
         let plan = Plan::new(experiment).unwrap().with_examples(&items);
         assert_eq!(baseline(&plan, &items[1]).request(scoring).prompt, expected);
     }
@@ -119,8 +119,8 @@ proptest! {
     #[test]
     fn examples_are_shared_and_survive_the_trip_to_a_worker(seed: u32, shots in 1..6_u32) {
         let items: Vec<_> = (0..600).map(|n| item(&format!("Where does number {n} belong?"), &["x", "y"], n % 2)).collect();
-        let experiment = Experiment { seed, ..experiment(&["typos", "boolean"], &[], shots) };
-        let drawn = |limit, items| Plan::new(Experiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
+        let experiment = TextExperiment { seed, ..experiment(&["typos", "boolean"], &[], shots) };
+        let drawn = |limit, items| Plan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
         let here = drawn(None, &items);
         let there = drawn(Some(1), here.examples());
         prop_assert_eq!((here.examples().len(), here.examples()), (500, there.examples()));

@@ -1,6 +1,6 @@
 //! What a report says of remedies, examples and written answers.
 
-use brittle_core::stats::holm;
+use brittle_base::stats::holm;
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
         (&plain.conditions, &plain.finding, None)
     );
 
-    let repairs = summary.repairs.unwrap();
+    let repairs = summary.analysis.repairs.unwrap();
     assert_eq!(
         repairs.finding,
         "“Calibration” helped in 2 of 2 conditions, most under “Both statements judged (answered yes or no)” (from 0% to 100%). \
@@ -61,7 +61,7 @@ fn a_remedy_that_hurts_is_said_to() {
     let summary = summary(&plan, &items, distracted);
     assert!(summary.caption.contains("after 3 examples"), "{}", summary.caption);
     assert_eq!(
-        summary.repairs.unwrap().finding,
+        summary.analysis.repairs.unwrap().finding,
         "“Nearest examples” hurt in 1 of 1 condition, under “Unchanged” (from 100% to 50%)."
     );
 }

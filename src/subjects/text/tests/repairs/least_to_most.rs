@@ -1,6 +1,6 @@
 //! Least-to-most, with scripted writers.
 
-use brittle_core::query::Shot;
+use brittle_text::query::Shot;
 
 use super::*;
 

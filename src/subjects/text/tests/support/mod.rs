@@ -1,8 +1,9 @@
 //! Builders that several test programs use.
 
-use brittle_core::experiment::{Experiment, Prompt};
-use brittle_core::item::Item;
-use brittle_core::perturb::Spec;
+use brittle_text::TextExperiment;
+use brittle_text::experiment::Prompt;
+use brittle_text::item::Item;
+use brittle_text::perturb::Spec;
 
 pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     Item {
@@ -14,8 +15,8 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     }
 }
 
-pub fn experiment(perturbations: &[&str], repairs: &[&str], shots: u32) -> Experiment {
-    Experiment {
+pub fn experiment(perturbations: &[&str], repairs: &[&str], shots: u32) -> TextExperiment {
+    TextExperiment {
         perturbations: perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect(),
         repairs: repairs.iter().map(|&id| id.into()).collect(),
         prompt: Prompt { shots, ..Prompt::default() },

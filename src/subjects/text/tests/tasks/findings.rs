@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use brittle_core::data::{Builtin, DataRef};
-use brittle_core::draw::Draws;
-use brittle_core::item::Item;
-use brittle_core::query::{Query, Scoring};
-use brittle_core::result::{Answer, BASELINE, ItemResult, LeftOut, Trial};
-use brittle_core::tasks::{GROUP, LEVEL, Tally, TaskSummary};
+use brittle_base::data::DataRef;
+use brittle_base::draw::Draws;
+use brittle_eval::condition::BASELINE;
+use brittle_text::data::{Builtin, pin};
+use brittle_text::item::Item;
+use brittle_text::query::{Query, Scoring};
+use brittle_text::result::{Answer, ItemResult, LeftOut, Trial};
+use brittle_text::tasks::{GROUP, LEVEL, Tally, TaskSummary};
 
 fn start(id: &str) -> (Tally, Vec<Item>) {
     let (pin, items) = Builtin::find(id).unwrap().pinned();
@@ -187,10 +189,7 @@ fn results_that_are_not_the_tasks_are_passed_over() {
         scan.add(&bad);
     }
     assert!(pick.summary().figures.is_empty() && scan.summary().figures.is_empty());
-    assert!(
-        Tally::new(&DataRef::new(brittle_core::data::Source::File, "scan", Default::default(), &items))
-            .is_none()
-    );
+    assert!(Tally::new(&pin(brittle_base::data::Source::File, "scan", Default::default(), &items)).is_none());
     assert!(Tally::new(&Builtin::STORIES.pinned().0).is_none());
 }
 

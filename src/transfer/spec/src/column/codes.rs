@@ -1,6 +1,6 @@
 //! Tells numbers that stand for a missing value, such as −999, from measurements.
 
-use brittle_core::format::{count, quote};
+use brittle_base::format::{count, quote};
 
 use super::{Column, FEW_LEVELS, Numbers};
 use crate::cell::number;

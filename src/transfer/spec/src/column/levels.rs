@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use super::Column;
 use crate::cell::spelling::{self, NO_AND_YES, SEXES};

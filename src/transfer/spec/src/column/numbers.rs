@@ -1,6 +1,6 @@
 //! A column as a measurement.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 
 use super::{Column, codes};
 use crate::cell::is_unmeasured;

@@ -1,7 +1,7 @@
 //! Each group of columns alone, in a random split and held out.
 
-use brittle_core::figure::{Chart, Figure};
-use brittle_core::format::{points, quote};
+use brittle_base::figure::{Chart, Figure};
+use brittle_base::format::{points, quote};
 use brittle_probes::show::{doubt, share, table};
 use brittle_transfer_spec::study::MAX_GROUPS;
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! Permutation importance, in the held-out domains.
 
-use brittle_core::figure::{Chart, Figure};
-use brittle_core::format::{percent, quote};
-use brittle_core::perturb::Paper;
+use brittle_base::figure::{Chart, Figure};
+use brittle_base::format::{percent, quote};
+use brittle_base::paper::Paper;
 use brittle_probes::show::{doubt, share, table};
 use serde::Serialize;
 use serde_json::json;

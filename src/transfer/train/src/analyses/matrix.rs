@@ -1,8 +1,8 @@
 //! Each domain's own model in every other domain, and how far those models agree.
 
-use brittle_core::figure::{Chart, Figure, Shape};
-use brittle_core::format::percent;
-use brittle_core::paper;
+use brittle_base::figure::{Chart, Figure, Shape};
+use brittle_base::format::percent;
+use brittle_base::paper;
 use brittle_probes::maths::statistics::mean;
 use brittle_probes::show::{share, table};
 use serde_json::json;

@@ -1,9 +1,9 @@
 //! The methods against each other, on held-out domains.
 
-use brittle_core::figure::{Chart, Figure, Share};
-use brittle_core::format::range;
-use brittle_core::paper;
-use brittle_core::stats::is_clear;
+use brittle_base::figure::{Chart, Figure, Share};
+use brittle_base::format::range;
+use brittle_base::paper;
+use brittle_base::stats::is_clear;
 use brittle_probes::maths::statistics::{mean, mean_interval, spearman};
 use brittle_probes::show::{doubt, number, share, table};
 use brittle_transfer_spec::catalog;

@@ -11,9 +11,9 @@ mod shrink;
 mod slices;
 mod splits;
 
-use brittle_core::figure::{Chart, Figure, Series, Shape, Share, Table, slug};
-use brittle_core::format::quote;
-use brittle_core::perturb::Paper;
+use brittle_base::figure::{Chart, Figure, Series, Shape, Share, Table, slug};
+use brittle_base::format::quote;
+use brittle_base::paper::Paper;
 use brittle_probes::show::share;
 use brittle_transfer_spec::catalog::ANALYSES;
 use brittle_transfer_spec::study::Study;

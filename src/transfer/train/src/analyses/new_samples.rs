@@ -1,7 +1,7 @@
 //! Accuracy against the number of labelled rows from the new domain.
 
-use brittle_core::figure::{Axis, Chart, Plot, Scale};
-use brittle_core::format::{count, percent};
+use brittle_base::figure::{Axis, Chart, Plot, Scale};
+use brittle_base::format::{count, percent};
 use brittle_probes::show::{doubt, line, plot, point, share, shares, table};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! The probes of text and images, on one model and the domains that it has not seen.
 
-use brittle_core::probe::{Chosen, MAX_ITEMS};
+use brittle_eval::probe::{Chosen, MAX_ITEMS};
 use brittle_probes::{Classes, Condition, Item, Study, Trial};
 
 use super::lowest;

@@ -1,7 +1,7 @@
 //! Variance and overconfidence as the training set shrinks.
 
-use brittle_core::figure::{Axis, Chart, Plot, Scale};
-use brittle_core::format::percent;
+use brittle_base::figure::{Axis, Chart, Plot, Scale};
+use brittle_base::format::percent;
 use brittle_probes::show::{line, number, plot, point, share, shares, table};
 use serde::Serialize;
 use serde_json::json;

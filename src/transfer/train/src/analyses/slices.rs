@@ -1,8 +1,8 @@
 //! Both splits, for each subgroup.
 
-use brittle_core::figure::Chart;
-use brittle_core::format::{count, percent, quote};
-use brittle_core::stats::{holm, is_clear};
+use brittle_base::figure::Chart;
+use brittle_base::format::{count, percent, quote};
+use brittle_base::stats::{holm, is_clear};
 use brittle_probes::show::doubt;
 use serde::Serialize;
 use serde_json::json;

@@ -1,8 +1,8 @@
 //! A random split beside leave-one-domain-out.
 
-use brittle_core::figure::{Chart, Figure, Table};
-use brittle_core::format::{count, percent, points, range};
-use brittle_core::paper;
+use brittle_base::figure::{Chart, Figure, Table};
+use brittle_base::format::{count, percent, points, range};
+use brittle_base::paper;
 use brittle_probes::maths::statistics::{mean, mean_interval};
 use brittle_probes::show::{number, share, table};
 use serde_json::{Map, Value, json};

@@ -1,6 +1,6 @@
 //! Reads a column for what a study uses it as.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use brittle_transfer_spec::cell::is_missing;
 use brittle_transfer_spec::column::{Column, FEW_LEVELS, Kind, Levels, MAX_LEVELS, Numbers};
 use brittle_transfer_spec::notation::Notation;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use brittle_core::format::{count, quote};
+use brittle_base::format::{count, quote};
 
 use super::{Data, Domain, MIN_ROWS};
 

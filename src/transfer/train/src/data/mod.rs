@@ -3,7 +3,7 @@
 mod columns;
 mod domains;
 
-use brittle_core::format::{count, quote};
+use brittle_base::format::{count, quote};
 use brittle_transfer_spec::column::{Kind, Levels};
 use brittle_transfer_spec::outline::Outline;
 use brittle_transfer_spec::roles::Roles;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use brittle_core::clerk::Document;
-use brittle_core::data::Source;
-use brittle_core::data::mapping::Mapping;
-use brittle_core::format::{count, quote};
+use brittle_base::data::Source;
+use brittle_base::data::mapping::Mapping;
+use brittle_base::format::{count, quote};
+use brittle_eval::export::Document;
+use brittle_image::ImageRun as Results;
 use brittle_image::message::{Indexed, Opened, Request};
-use brittle_image::run::Run as Results;
 use brittle_ui::desk::Notice;
 use brittle_ui::hub::Download;
 use brittle_ui::{browser, clerk};

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use brittle_core::model::Precision;
+use brittle_base::model::Precision;
 use brittle_image::message::{Look, Sight, Task};
 use brittle_image::result::PhotoResult;
-use brittle_image::spec::Condition;
+use brittle_image::run::ImageResults;
+use brittle_image::spec::ImageCondition;
 use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
 
 use super::App;
@@ -31,7 +32,7 @@ pub enum LookMsg {
     Under(usize),
     Page(usize),
     /// Puts an image in the studio, and perhaps a condition.
-    Try(String, Option<Condition>),
+    Try(String, Option<ImageCondition>),
     Change(&'static Perturbation),
     /// A position of the slider: 0 for no change, and then the levels.
     Slide(usize),
@@ -90,8 +91,8 @@ impl Looks {
     }
 
     /// The studio's condition.
-    pub fn condition(&self) -> Option<Condition> {
-        Some(Condition { perturbation: self.change, level: self.position.checked_sub(1)? })
+    pub fn condition(&self) -> Option<ImageCondition> {
+        Some(ImageCondition { perturbation: self.change, level: self.position.checked_sub(1)? })
     }
 }
 
@@ -132,7 +133,7 @@ impl App {
     /// The studio's image, unchanged and changed.
     pub fn studio(&self) -> Option<[Key; 2]> {
         let item = self.looks.item.as_ref().or(self.set()?.samples.first())?;
-        let conditions = [None, self.looks.condition().map(Condition::id)];
+        let conditions = [None, self.looks.condition().map(ImageCondition::id)];
         Some(conditions.map(|condition| Key { item: item.clone(), condition, explain: self.looks.explain }))
     }
 

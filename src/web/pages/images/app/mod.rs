@@ -6,11 +6,11 @@ mod probes;
 
 use std::rc::Rc;
 
-use brittle_core::data::DataRef;
-use brittle_core::message::Event;
-use brittle_core::model::{ModelRef, Precision, image_catalog};
-use brittle_core::probe::Shortfall;
-use brittle_image::experiment::Experiment;
+use brittle_base::data::DataRef;
+use brittle_base::message::Event;
+use brittle_base::model::{ModelRef, Precision, image_catalog};
+use brittle_eval::probe::Shortfall;
+use brittle_image::ImageExperiment;
 use brittle_image::message::{Reply, Task};
 use brittle_image::plan::{Plan, PlanError, shortfalls, small_cnn};
 use brittle_ui::browser;
@@ -47,7 +47,7 @@ pub enum Msg {
 }
 
 pub struct App {
-    pub experiment: Experiment,
+    pub experiment: ImageExperiment,
     /// The sets that this visit has used.
     pub sets: Vec<Rc<Set>>,
     /// For each model, if it and the data are at hand.
@@ -57,7 +57,7 @@ pub struct App {
     /// What to say if the experiment is from before one of its methods was corrected.
     pub correction: Option<String>,
     /// The last experiment on each set that this visit has left.
-    left: Vec<Experiment>,
+    left: Vec<ImageExperiment>,
     pub runner: Runner<Run>,
     pub desk: Desk,
     pub probing: Probing,
@@ -79,7 +79,7 @@ impl Component for App {
         let link = context.link();
         let on_files = link.callback(|files| Msg::File(FileMsg::Given(files)));
         let mut app = Self {
-            experiment: Experiment::default(),
+            experiment: ImageExperiment::default(),
             sets: vec![Set::scenes().into()],
             plans: Vec::new(),
             shortfalls: Vec::new(),
@@ -156,7 +156,7 @@ impl App {
     }
 
     /// An experiment as it is run today, which for an old link may be another version.
-    fn as_run(&self, experiment: Experiment) -> Experiment {
+    fn as_run(&self, experiment: ImageExperiment) -> ImageExperiment {
         match self.set_of(&experiment.data) {
             Some(set) => experiment.versioned_for(&set.album, &set.pin),
             None => experiment.versioned(),
@@ -237,7 +237,7 @@ impl App {
     }
 
     fn plan(&mut self) {
-        let plan = |own: Experiment| {
+        let plan = |own: ImageExperiment| {
             Some(
                 Plan::new(&own, &self.desk.model(&own.model, Precision::Exact)?.card, &self.set()?.album)
                     .map(Rc::new),
@@ -248,7 +248,7 @@ impl App {
         self.shortfalls = shortfalls(&self.experiment, &plans);
     }
 
-    fn open(&mut self, experiment: Experiment) {
+    fn open(&mut self, experiment: ImageExperiment) {
         self.runner.stop();
         (self.runner.failure, self.desk.notice, self.shown) = (None, None, 0);
         self.runner.history.recall(experiment.each().map(|own| own.fragment()).collect());
@@ -269,10 +269,10 @@ impl App {
     fn open_address(&mut self) {
         self.desk.errand = None;
         let fragment = browser::fragment();
-        match Experiment::from_link(&fragment) {
+        match ImageExperiment::from_link(&fragment) {
             Ok(experiment) => self.open(experiment),
             Err(error) => {
-                self.open(Experiment::default());
+                self.open(ImageExperiment::default());
                 if !browser::hand_over(b'i') && !fragment.is_empty() {
                     self.desk.complain(format!("{error} The default experiment is shown instead."));
                 }
@@ -295,7 +295,7 @@ impl App {
     }
 
     /// Opens an experiment as a new entry of the history.
-    fn go_to(&mut self, experiment: Experiment) {
+    fn go_to(&mut self, experiment: ImageExperiment) {
         if let Err(error) = experiment.conditions() {
             return self.desk.complain(error.to_string());
         }

@@ -26,7 +26,7 @@ impl App {
         let [item, condition, _] = self.probing.pointed.clone()?;
         Some(Key {
             item,
-            condition: Some(condition).filter(|own| own != brittle_core::result::BASELINE),
+            condition: Some(condition).filter(|own| own != brittle_eval::condition::BASELINE),
             explain: false,
         })
     }

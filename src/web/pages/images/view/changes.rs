@@ -1,8 +1,8 @@
 //! The choice of perturbations and their levels.
 
-use brittle_core::data::Source;
-use brittle_core::format::capitalize;
-use brittle_image::spec::{Condition, IMAGENET_C, Spec};
+use brittle_base::data::Source;
+use brittle_base::format::capitalize;
+use brittle_image::spec::{IMAGENET_C, ImageCondition, Spec};
 use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
 use brittle_ui::view::controls::{self, button, paper, select};
 use yew::prelude::*;
@@ -41,7 +41,7 @@ fn perturbation(known: &'static Perturbation, specs: &[Spec], link: &Link) -> Ht
     let is_on = !own.is_empty();
     let choice =
         |label: String, level| offer(link, label, own == [&Spec::new(known, level)], Edit::On(known, level));
-    let levels = (0..known.levels.len()).map(|level| Condition { perturbation: known, level });
+    let levels = (0..known.levels.len()).map(|level| ImageCondition { perturbation: known, level });
     let levels = levels.map(|own| choice(capitalize(&own.method()), Some(own.level_id())));
     let onchange =
         link.callback(move |_| Msg::Edit(if is_on { Edit::Off(known) } else { Edit::On(known, None) }));

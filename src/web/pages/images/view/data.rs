@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use brittle_core::data::{DataRef, Source};
-use brittle_core::format::{count, quote};
-use brittle_image::HUB_SETS;
+use brittle_base::data::{DataRef, Source};
+use brittle_base::format::{count, quote};
 use brittle_image::album::{Album, SCENES_HELP};
 use brittle_image::classes::{LEAVE_OUT, readable};
-use brittle_image::split;
+use brittle_image::{HUB_SETS, split};
 use brittle_ui::hub;
 use brittle_ui::view::controls::{Number, Offer, Pick, ask, file_button, select};
 use yew::prelude::*;
@@ -59,7 +58,7 @@ pub fn view(app: &App, link: &Link) -> Html {
             </div>
             <p class="help">{ current.map(|set| help(set)).unwrap_or_default() }</p>
             { for current.iter().map(|set| splits(app, &set.album, link)) }
-            for (label, class) in &app.experiment.meanings {
+            for (label, class) in &app.experiment.options.meanings {
                 <p class="stored">
                     { if class == LEAVE_OUT { format!("{} is left out", quote(label)) } else { format!("{} means {}", quote(label), readable(class)) } }
                     { clear(&quote(label), link.callback({ let label = label.clone(); move |()| Msg::Edit(Edit::Meaning(label.clone(), None)) })) }
@@ -85,7 +84,7 @@ fn clear(what: &str, on_press: Callback<()>) -> Html {
 }
 
 fn splits(app: &App, album: &Album, link: &Link) -> Html {
-    let (names, tested) = (album.splits(), album.tested_splits(app.experiment.split.as_deref()).ok());
+    let (names, tested) = (album.splits(), album.tested_splits(app.experiment.options.split.as_deref()).ok());
     let default = album.tested_splits(None).unwrap_or_default();
     let choice = |label: String, splits: &[&str], split: Option<&str>| {
         offer(link, label, tested.as_deref() == Some(splits), Edit::Split(split.map(String::from)))

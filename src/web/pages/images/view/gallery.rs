@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use brittle_core::format::{capitalize, count, percent};
+use brittle_base::format::{capitalize, count, percent};
 use brittle_image::result::PhotoResult;
+use brittle_image::run::ImageResults;
 use brittle_ui::view::controls::{Offer, button, select};
 use brittle_ui::view::figure;
 use brittle_ui::view::table::titled;
@@ -59,7 +60,7 @@ fn flip(app: &App, link: &Link, run: &Run, (result, place): (&PhotoResult, usize
     let side = |((name, key), place): ((&str, &Key), usize)| {
         let (trial, sight) =
             (&result.trials[place], app.looks.sights.get(key).and_then(|own| own.as_ref().ok()));
-        let answer = &run.own.answers[trial.answer];
+        let answer = &run.own.details.answers[trial.answer];
         html! {
             <figure>
                 if let Some(sight) = sight {

@@ -10,7 +10,7 @@ mod results;
 mod settings;
 mod studio;
 
-use brittle_core::format::count;
+use brittle_base::format::count;
 use brittle_ui::browser;
 use brittle_ui::view::controls::Offer;
 use brittle_ui::view::probes;

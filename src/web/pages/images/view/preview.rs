@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use brittle_core::format::capitalize;
+use brittle_base::format::capitalize;
 use brittle_image::album::Content;
 use brittle_image::message::{THUMBNAIL, data_url};
-use brittle_image::spec::{Condition, Spec};
+use brittle_image::spec::{ImageCondition, Spec};
 use brittle_pixels::Noise;
 use brittle_pixels::perturb::Apply;
 use yew::prelude::*;
@@ -26,9 +26,9 @@ pub struct PreviewProps {
 
 #[component]
 pub fn Preview(PreviewProps { set, item, condition, seed }: &PreviewProps) -> Html {
-    let condition = condition.as_deref().and_then(Condition::find);
+    let condition = condition.as_deref().and_then(ImageCondition::find);
     let url = set.photo(item).and_then(|photo| {
-        let Some(Condition { perturbation, level }) = condition else {
+        let Some(ImageCondition { perturbation, level }) = condition else {
             return Some(data_url(&*set.thumbnail(photo)?));
         };
         let noise = &mut Noise::new(*seed, item, perturbation.id);
@@ -38,7 +38,7 @@ pub fn Preview(PreviewProps { set, item, condition, seed }: &PreviewProps) -> Ht
             _ => return None,
         }))
     });
-    let alt = format!("{item}, {}", condition.map_or("unchanged".into(), Condition::title));
+    let alt = format!("{item}, {}", condition.map_or("unchanged".into(), ImageCondition::title));
     match url {
         Some(src) => html! { <img class="picture" {src} {alt} /> },
         None => html! { <span class="picture help">{ "Needs the model" }</span> },
@@ -63,7 +63,7 @@ pub fn Strip(StripProps { set, item, spec, seed }: &StripProps) -> Html {
             <h3>{ conditions.first().map_or("", |own| own.perturbation.label) }</h3>
             for condition in [None].into_iter().chain(shown) {
                 <figure>
-                    <Preview set={set.clone()} item={item.clone()} condition={condition.map(Condition::id)} seed={*seed} />
+                    <Preview set={set.clone()} item={item.clone()} condition={condition.map(ImageCondition::id)} seed={*seed} />
                     <figcaption class="help">{ condition.map_or("Unchanged".into(), |own| capitalize(&own.method())) }</figcaption>
                 </figure>
             }

@@ -1,8 +1,8 @@
 //! Whatever stands in a run's way, each with a way to go on.
 
-use brittle_core::data::{DataError, Source};
-use brittle_core::format::quote;
-use brittle_core::model::{ModelRef, Precision};
+use brittle_base::data::{DataError, Source};
+use brittle_base::format::quote;
+use brittle_base::model::{ModelRef, Precision};
 use brittle_image::classes::{ClassError, LEAVE_OUT, Question};
 use brittle_image::experiment::Among;
 use brittle_image::plan::{PlanError, small_cnn};

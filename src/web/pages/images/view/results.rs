@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use brittle_core::data::Source;
-use brittle_core::format::capitalize;
+use brittle_base::data::Source;
+use brittle_base::format::capitalize;
+use brittle_image::ImageRun as Results;
 use brittle_image::classes::Match;
-use brittle_image::run::Run as Results;
 use brittle_ui::view::controls::{Offer, button};
 use brittle_ui::view::status::so_far;
 use brittle_ui::view::table::titled;
@@ -38,7 +38,7 @@ pub fn view(app: &App, link: &Link, run: Option<&Rc<Run>>) -> Html {
 
 /// Says that a run leaves some of the user's images out, and offers them all.
 fn sample(run: &Results, link: &Link) -> Html {
-    let available = run.sample.as_ref().map(|sample| sample.available);
+    let available = run.details.sample.as_ref().map(|sample| sample.available);
     let is_built_in = run.experiment.data.source == Source::Builtin;
     html! {
         if let Some(available) = available.filter(|&available| available > run.planned && !is_built_in) {
@@ -67,7 +67,7 @@ fn before_run(app: &App, link: &Link) -> Html {
                 for warning in summary.warnings.iter().filter(|warning| ["left-out", "training-photos"].contains(&&*warning.id)) {
                     <p class="note warning">{ &warning.message }</p>
                 }
-                { matches(&run.matches) }
+                { matches(&run.details.matches) }
             }
             if let Some(set) = app.set() {
                 for (spec, item) in specs.iter().take(STRIPS).zip(set.samples.iter().cycle()) {
@@ -108,7 +108,7 @@ fn Findings(Props { run, running, is_correction_shown }: &Props) -> Html {
             for warning in warnings { <p class="note warning">{ &warning.message }</p> }
             { for summary.tables().iter().map(titled) }
             <div class="long">{ titled(&summary.results()) }</div>
-            { matches(&summary.matches) }
+            { matches(&summary.analysis.matches) }
             if let Some(skipped) = summary.skipped_table() { <div class="long">{ titled(&skipped) }</div> }
         </>
     }

@@ -1,9 +1,9 @@
 //! The choices on the left.
 
-use brittle_core::experiment::MAX_MODELS;
-use brittle_core::format::megabytes;
-use brittle_core::model::{ModelRef, Precision};
-use brittle_core::probe::Medium;
+use brittle_base::format::megabytes;
+use brittle_base::model::{ModelRef, Precision};
+use brittle_eval::experiment::MAX_MODELS;
+use brittle_eval::probe::Medium;
 use brittle_image::experiment::Among;
 use brittle_ui::desk::ModelMsg;
 use brittle_ui::hub;
@@ -19,8 +19,8 @@ use crate::edit::Edit;
 
 pub fn view(app: &App, link: &Link) -> Html {
     let experiment = &app.experiment;
-    let among =
-        Among::ALL.map(|(among, _, label)| offer(link, label, among == experiment.among, Edit::Among(among)));
+    let among = Among::ALL
+        .map(|(among, _, label)| offer(link, label, among == experiment.options.among, Edit::Among(among)));
     let on_seed = link.callback(|seed: Option<u32>| Msg::Edit(Edit::Seed(seed.unwrap_or(0))));
     html! {
         <fieldset class="settings" aria-label="Settings" disabled={app.runner.is_running()}>

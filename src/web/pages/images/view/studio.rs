@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::format::{capitalize, percent};
+use brittle_base::format::{capitalize, percent};
 use brittle_image::message::Sight;
 use brittle_pixels::perturb::{Family, REGISTRY};
 use brittle_ui::view::controls::{Offer, button, select};
@@ -79,7 +79,7 @@ pub fn side(app: &App, set: &Rc<Set>, title: &str, key: &Key, earlier: Option<&R
                     <ol class="options" aria-label="Likeliest answers">
                         for (rank, &(answer, share)) in sight.top.iter().enumerate() {
                             <li class={classes!((rank == 0).then_some("chosen"))}>
-                                <span class="text">{ &plan.run.answers[answer] }if gold == Some(answer) { <span class="gold">{ "right" }</span> }</span>
+                                <span class="text">{ &plan.run.details.answers[answer] }if gold == Some(answer) { <span class="gold">{ "right" }</span> }</span>
                                 <svg aria-hidden="true"><rect height="100%" width={format!("{}%", 100.0 * share)} /></svg>
                                 <span class="probability">{ percent(share.into()) }</span>
                             </li>

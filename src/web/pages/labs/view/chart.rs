@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::figure::{Curves, slug};
+use brittle_base::figure::{Curves, slug};
 use brittle_ui::view::figure::{Saves, element, use_width};
 use brittle_ui::view::table::titled;
 use yew::prelude::*;

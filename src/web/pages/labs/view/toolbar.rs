@@ -1,6 +1,6 @@
 //! Play, step and reset, with where the training stands.
 
-use brittle_core::message::DeviceChoice;
+use brittle_base::device::DeviceChoice;
 use brittle_ui::browser;
 use brittle_ui::view::controls::button;
 use brittle_ui::view::problems::Problem;

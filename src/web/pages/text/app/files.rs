@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use brittle_core::clerk::{Document, Reply, Request};
-use brittle_core::data::mapping::{Mapping, Preview};
-use brittle_core::data::notes::ReadNotes;
-use brittle_core::data::{Builtin, DataRef, Source};
-use brittle_core::experiment::Experiment;
-use brittle_core::export::Saved;
-use brittle_core::format::quote;
-use brittle_core::item::Item;
-use brittle_core::link::correction_notice;
+use brittle_base::data::mapping::{Mapping, Preview};
+use brittle_base::data::notes::ReadNotes;
+use brittle_base::data::{DataRef, Source};
+use brittle_base::format::quote;
+use brittle_base::link::correction_notice;
+use brittle_eval::export::Document;
+use brittle_text::data::{Builtin, pin};
+use brittle_text::file_requests::{Reply, Request};
+use brittle_text::item::Item;
+use brittle_text::{TextExperiment, TextRun};
 use brittle_ui::desk::{ModelMsg, Notice};
 use brittle_ui::hub::Download;
 use brittle_ui::{browser, clerk};
@@ -210,7 +211,7 @@ impl App {
         }
     }
 
-    fn compare(&mut self, run: Saved) {
+    fn compare(&mut self, run: TextRun) {
         let run = Rc::new(Run::from_file(run));
         self.compared.retain(|known| *known != run);
         self.compared.push(run);
@@ -226,7 +227,7 @@ impl App {
     ) {
         let name = intake.hub_name.clone().unwrap_or(name);
         let set = items.map(|items| DataSet {
-            pin: DataRef::new(intake.source, &name, intake.mapping.clone(), &items),
+            pin: pin(intake.source, &name, intake.mapping.clone(), &items),
             items: items.into(),
         });
         let experiment = self.setup.experiment.clone();
@@ -252,7 +253,7 @@ impl App {
                 let (pin, admitted) = (set.pin.clone(), admit(&set));
                 self.setup.add(set);
                 if matches!(admitted, Ok(true)) {
-                    self.go_to(Experiment { data: pin, ..experiment }.versioned());
+                    self.go_to(TextExperiment { data: pin, ..experiment }.versioned());
                     self.correction = correction_notice(&[ReadNotes::CORRECTION]);
                     return;
                 }

@@ -5,14 +5,14 @@ mod probes;
 
 use std::rc::Rc;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::item::Item;
-use brittle_core::link;
-use brittle_core::message::Event;
-use brittle_core::model::{Mismatch, ModelRef, Precision, catalog};
-use brittle_core::plan::Plan;
-use brittle_core::repair::Repair;
-use brittle_core::result::ItemResult;
+use brittle_base::link;
+use brittle_base::message::Event;
+use brittle_base::model::{Mismatch, ModelRef, Precision, catalog};
+use brittle_text::TextExperiment;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::repair::Repair;
+use brittle_text::result::ItemResult;
 use brittle_ui::browser;
 use brittle_ui::desk::{Desk, ModelMsg};
 use brittle_ui::engine::{News, Work};
@@ -67,7 +67,7 @@ pub struct App {
     pub draft_result: Option<Rc<ItemResult>>,
     /// The draft as it was last put to the model, and what it was scored by.
     asked: Draft,
-    draft_experiment: Experiment,
+    draft_experiment: TextExperiment,
     pub weighs_words: bool,
     pub words: Probing,
     /// The draft that the page offered, which may be replaced as long as the user has left it alone.
@@ -163,28 +163,28 @@ impl Component for App {
 
 impl App {
     /// The experiment of the model that is running, or else of the one whose results are shown.
-    pub fn shown(&self) -> Experiment {
+    pub fn shown(&self) -> TextExperiment {
         let chosen = || self.setup.experiment.each().take(self.shown + 1).last().expect("there is a model");
         self.runner.active().map_or_else(chosen, |run| run.summary.experiment.clone())
     }
 
     /// The run of one model's experiment.
-    pub fn run_of(&self, own: &Experiment) -> Option<&Rc<Run>> {
-        self.runner.run_of(&link::fragment(own))
+    pub fn run_of(&self, own: &TextExperiment) -> Option<&Rc<Run>> {
+        self.runner.run_of(&own.fragment())
     }
 
     /// The first model of an experiment, if it is on offer.
-    pub fn model(&self, own: &Experiment) -> Option<&Entry> {
+    pub fn model(&self, own: &TextExperiment) -> Option<&Entry> {
         self.desk.model(&own.model, own.precision)
     }
 
     /// The same, if it also fits this device and can be asked these items.
-    pub fn usable_model(&self, own: &Experiment, items: &[Item]) -> Option<&Entry> {
+    pub fn usable_model(&self, own: &TextExperiment, items: &[Item]) -> Option<&Entry> {
         self.model(own)
             .filter(|model| model.refusal(own.precision).is_none() && model.card.check(own, items).is_ok())
     }
 
-    fn loaded(&self, own: &Experiment, items: &[Item]) -> Option<Model<Run>> {
+    fn loaded(&self, own: &TextExperiment, items: &[Item]) -> Option<Model<Run>> {
         Some(Model {
             load: self.usable_model(own, items)?.load(own.precision, self.runner.device),
             training: None,
@@ -239,7 +239,7 @@ impl App {
             self.correction = correction;
         }
         if let (true, Ok(ready)) = (self.can_run(), &self.setup.ready) {
-            let turn = |own: Experiment| {
+            let turn = |own: TextExperiment| {
                 let (model, plan, items) =
                     (self.loaded(&own, &ready.items)?, ready.plan_of(own), ready.items.clone());
                 Some(Turn {
@@ -250,7 +250,7 @@ impl App {
             };
             let turns = self.setup.experiment.each().filter_map(turn).collect();
             self.desk.notice = None;
-            let fragment = link::fragment(&self.setup.experiment);
+            let fragment = self.setup.experiment.fragment();
             browser::set_fragment(&fragment, false);
             self.runner.history.join(fragment, fragments(&self.setup.experiment));
             self.runner.run(turns, resume);
@@ -259,7 +259,7 @@ impl App {
         }
     }
 
-    fn open(&mut self, experiment: Experiment) {
+    fn open(&mut self, experiment: TextExperiment) {
         self.runner.stop();
         self.draft_result = None;
         self.correction = experiment.correction();
@@ -285,7 +285,7 @@ impl App {
                 self.runner
                     .history
                     .runs
-                    .get_mut(&link::fragment(&own))
+                    .get_mut(&own.fragment())
                     .into_iter()
                     .for_each(|run| run.retag(&ready.items));
             }
@@ -298,7 +298,7 @@ impl App {
         if browser::hand_over(b'v') {
             return;
         }
-        let opened = if fragment.is_empty() { Ok(opening()) } else { link::decode(&fragment) };
+        let opened = if fragment.is_empty() { Ok(opening()) } else { TextExperiment::from_link(&fragment) };
         let notice =
             opened.as_ref().err().map(|error| format!("{error} The default experiment is shown instead."));
         self.open(opened.unwrap_or_else(|_| opening()));
@@ -338,8 +338,8 @@ impl App {
     }
 
     /// Opens an experiment as a new entry of the history.
-    fn go_to(&mut self, experiment: Experiment) {
-        browser::set_fragment(&link::fragment(&experiment), experiment != self.setup.experiment);
+    fn go_to(&mut self, experiment: TextExperiment) {
+        browser::set_fragment(&experiment.fragment(), experiment != self.setup.experiment);
         self.open(experiment);
     }
 }
@@ -351,8 +351,8 @@ fn focus(field: &NodeRef) {
 }
 
 /// That of each model's run.
-fn fragments(experiment: &Experiment) -> Vec<String> {
-    experiment.each().map(|single| link::fragment(&single)).collect()
+fn fragments(experiment: &TextExperiment) -> Vec<String> {
+    experiment.each().map(|single| single.fragment()).collect()
 }
 
 /// The precision that picking a model gives: 8 bits only where their effect has been measured.
@@ -361,8 +361,8 @@ pub fn usual_precision(model: &ModelRef) -> Precision {
 }
 
 /// The experiment that the page opens on.
-fn opening() -> Experiment {
-    let experiment = Experiment::default();
+fn opening() -> TextExperiment {
+    let experiment = TextExperiment::default();
     let precision = usual_precision(&experiment.model);
     experiment.with_precision(precision)
 }

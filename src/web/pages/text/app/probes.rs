@@ -1,8 +1,8 @@
 //! What the probes would lack, and which runs the clerk is to examine and to compare.
 
-use brittle_core::clerk::Request;
-use brittle_core::export::Saved;
-use brittle_core::probe::{Outline, Shortfall};
+use brittle_eval::probe::{Outline, Shortfall};
+use brittle_text::file_requests::Request;
+use brittle_text::{TextRun, outline};
 use brittle_ui::probing::subject;
 
 use super::App;
@@ -16,7 +16,7 @@ impl App {
         let has_classifier = experiment
             .each()
             .any(|single| self.model(&single).is_none_or(|model| !model.card.classes.is_empty()));
-        methods.shortfalls(&Outline::of_text(
+        methods.shortfalls(&outline::outline(
             &ready.plan_of(experiment.clone()),
             &ready.items,
             has_classifier,
@@ -42,7 +42,7 @@ impl App {
             |under| {
                 let results = result.cloned().into_iter().collect();
                 Request::Examine(
-                    vec![Saved { experiment: experiment.clone(), planned: 1, device: None, results }],
+                    vec![TextRun { experiment: experiment.clone(), planned: 1, device: None, results }],
                     0,
                     under,
                 )

@@ -1,6 +1,6 @@
 //! The question in the editor.
 
-use brittle_core::item::Item;
+use brittle_text::item::Item;
 
 #[derive(Clone, PartialEq)]
 pub struct Draft {

@@ -1,7 +1,7 @@
 //! The data file that was last given, kept so that it can be read again with another mapping.
 
-use brittle_core::data::mapping::{Mapping, Preview};
-use brittle_core::data::{DataRef, Source};
+use brittle_base::data::mapping::{Mapping, Preview};
+use brittle_base::data::{DataRef, Source};
 use gloo::file::File;
 
 #[derive(Clone)]

@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use brittle_core::experiment::Experiment;
-use brittle_core::export::Saved;
-use brittle_core::item::Item;
-use brittle_core::link;
-use brittle_core::message::{CPU_STEP_QUERIES, DeviceInfo, Job};
-use brittle_core::perturb::{ONLY, Perturbation, Spec, strength};
-use brittle_core::plan::Plan;
-use brittle_core::repair::Repair;
-use brittle_core::report::{Report, Summary};
-use brittle_core::result::ItemResult;
+use brittle_base::device::DeviceInfo;
+use brittle_base::link;
+use brittle_eval::report::Report;
+use brittle_text::item::Item;
+use brittle_text::message::{CPU_STEP_QUERIES, Job};
+use brittle_text::perturb::{ONLY, Perturbation, Spec, strength};
+use brittle_text::plan::Plan;
+use brittle_text::repair::Repair;
+use brittle_text::result::ItemResult;
+use brittle_text::{TextExperiment, TextRun, TextSummary};
 use brittle_ui::archive::Record;
 use brittle_ui::engine::Work;
 use brittle_ui::{browser, runner};
@@ -45,7 +45,7 @@ impl Work for Questions {
 pub struct Run {
     report: Report,
     pub results: Vec<Rc<ItemResult>>,
-    pub summary: Summary,
+    pub summary: TextSummary,
     is_from_file: bool,
 }
 
@@ -63,17 +63,17 @@ impl Run {
         Self { summary: report.summary(&browser::site()), report, results: Vec::new(), is_from_file: false }
     }
 
-    pub fn from_file(saved: Saved) -> Self {
+    pub fn from_file(saved: TextRun) -> Self {
         let plan = Plan::new(saved.experiment).expect("a run was validated when it was read");
         let mut run = Self { is_from_file: true, ..Self::new(plan, saved.planned) };
         runner::Run::receive(&mut run, saved.results, saved.device);
         run
     }
 
-    pub fn saved(&self) -> Saved {
-        let Summary { experiment, planned, device, .. } = &self.summary;
+    pub fn saved(&self) -> TextRun {
+        let TextSummary { experiment, planned, device, .. } = &self.summary;
         let results = self.results.iter().map(|result| ItemResult::clone(result)).collect();
-        Saved { experiment: experiment.clone(), planned: *planned, device: device.clone(), results }
+        TextRun { experiment: experiment.clone(), planned: *planned, device: device.clone(), results }
     }
 
     /// Gives the results of an experiment's own run the tags of its `items`, which are in their order.
@@ -93,7 +93,7 @@ impl runner::Run for Run {
     type Result = ItemResult;
 
     fn fragment(&self) -> String {
-        link::fragment(&self.summary.experiment)
+        self.summary.experiment.fragment()
     }
 
     fn progress(&self) -> (usize, usize) {
@@ -109,7 +109,7 @@ impl runner::Run for Run {
     }
 
     fn settings(fragment: &str) -> String {
-        link::decode(fragment).map(|experiment| settings(&experiment)).unwrap_or_default()
+        TextExperiment::from_link(fragment).map(|experiment| settings(&experiment)).unwrap_or_default()
     }
 
     fn receive(&mut self, results: Vec<ItemResult>, device: Option<DeviceInfo>) {
@@ -118,11 +118,11 @@ impl runner::Run for Run {
             self.results.push(Rc::new(result));
         }
         let device = runner::devices(self.summary.device.take(), device);
-        self.summary = Summary { device, ..self.report.summary(&browser::site()) };
+        self.summary = TextSummary { device, ..self.report.summary(&browser::site()) };
     }
 
     fn record(&self) -> Record {
-        let Summary { caption, finding, planned, finished, device, .. } = self.summary.clone();
+        let TextSummary { caption, finding, planned, finished, device, .. } = self.summary.clone();
         // The list of saved runs has the count already.
         let caption = caption.split("; so far ").next().unwrap_or_default().into();
         let (fragment, saved_at) = (self.fragment(), browser::now());
@@ -134,14 +134,15 @@ impl runner::Run for Run {
     }
 
     fn restore(record: Record, results: Vec<ItemResult>) -> Option<Self> {
-        let mut run = Self::new(Plan::new(link::decode(&record.fragment).ok()?).ok()?, record.planned);
+        let mut run =
+            Self::new(Plan::new(TextExperiment::from_link(&record.fragment).ok()?).ok()?, record.planned);
         run.receive(results, record.device);
         Some(run)
     }
 }
 
 /// An experiment's perturbations, remedies and probes in words.
-fn settings(experiment: &Experiment) -> String {
+fn settings(experiment: &TextExperiment) -> String {
     /// With more perturbations than this, their settings are left unsaid.
     const DETAILED: usize = 3;
     let mut parts = Vec::new();

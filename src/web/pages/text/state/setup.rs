@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use brittle_core::data::{Builtin, DataError, DataRef, Source};
-use brittle_core::experiment::{Experiment, Prompt};
-use brittle_core::item::Item;
-use brittle_core::model::{ModelRef, Precision};
-use brittle_core::order::sort;
-use brittle_core::perturb::{REGISTRY, Spec};
-use brittle_core::plan::Plan;
-use brittle_core::probe::{Medium, Method};
-use brittle_core::repair;
+use brittle_base::data::{DataError, DataRef, Source};
+use brittle_base::model::{ModelRef, Precision};
+use brittle_base::order::sort;
+use brittle_eval::probe::{Medium, Method};
+use brittle_text::data::Builtin;
+use brittle_text::experiment::Prompt;
+use brittle_text::item::Item;
+use brittle_text::perturb::{REGISTRY, Spec};
+use brittle_text::plan::Plan;
+use brittle_text::{TextExperiment, repair};
 use brittle_ui::library::place_model;
 
 /// Items with their pin.
@@ -85,7 +86,7 @@ pub struct Ready {
 
 impl Ready {
     /// The plan of this experiment with another model or fewer conditions.
-    pub fn plan_of(&self, own: Experiment) -> Plan {
+    pub fn plan_of(&self, own: TextExperiment) -> Plan {
         Plan::new(own).expect("a part of a valid experiment is valid").with_examples(self.plan.examples())
     }
 }
@@ -101,7 +102,7 @@ struct SetAside {
 }
 
 pub struct Setup {
-    pub experiment: Experiment,
+    pub experiment: TextExperiment,
     /// The sets that this visit has used, each as it was last read.
     pub data: Vec<DataSet>,
     /// Follows from the two above.
@@ -113,12 +114,12 @@ pub struct Setup {
 
 impl Setup {
     /// One that has yet to [`open`](Self::open) an experiment.
-    pub fn new(experiment: Experiment) -> Self {
+    pub fn new(experiment: TextExperiment) -> Self {
         let (data, superseded, set_aside) = Default::default();
         Self { ready: Err(Blocker::NeedsData), experiment, data, superseded, set_aside }
     }
 
-    pub fn open(&mut self, experiment: Experiment) {
+    pub fn open(&mut self, experiment: TextExperiment) {
         if find(&self.data, &experiment.data).is_none() {
             let earlier = find(&self.superseded, &experiment.data).cloned();
             if let Some(set) = earlier.or_else(|| experiment.data.builtin().and_then(DataSet::at_hand)) {
@@ -145,7 +146,7 @@ impl Setup {
     }
 
     /// The experiment after `edit`.
-    pub fn edited(&mut self, edit: Edit) -> Experiment {
+    pub fn edited(&mut self, edit: Edit) -> TextExperiment {
         let mut experiment = self.experiment.clone();
         let specs = &mut experiment.perturbations;
         let items = self.current().map_or(&[][..], |set| &set.items);
@@ -174,7 +175,7 @@ impl Setup {
                 let rank = |spec: &Spec| REGISTRY.iter().position(|known| known.id == spec.id);
                 sort(specs, |a, b| rank(a).cmp(&rank(b)));
             }
-            Edit::All => *specs = Spec::all(items, experiment.prompt.scoring),
+            Edit::All => *specs = Spec::all(items, experiment.options.scoring),
             Edit::Clear => specs.clear(),
             Edit::Param(Place { index, stage }, key, value) => {
                 let spec = if stage == 0 { &mut specs[index] } else { &mut specs[index].then[stage - 1] };
@@ -191,7 +192,7 @@ impl Setup {
                     repair::REGISTRY.iter().map(|repair| repair.id).chain(Method::ids(Medium::Text, true));
                 experiment.repairs = known.filter(is_on).map(String::from).collect();
             }
-            Edit::Prompt(prompt) => experiment.prompt = prompt,
+            Edit::Prompt(prompt) => experiment.options = prompt,
             Edit::Method(method) => Method::toggle(method, &mut experiment.probes, &mut experiment.repairs),
             Edit::Limit(limit) => experiment.limit = limit,
             Edit::Seed(seed) => experiment.seed = seed,
@@ -201,7 +202,7 @@ impl Setup {
 
     /// The experiment on other data. Settings that this cannot serve, such as paraphrases, give way, and
     /// return when it is left again.
-    fn on_data(&mut self, pin: DataRef) -> Experiment {
+    fn on_data(&mut self, pin: DataRef) -> TextExperiment {
         let mut experiment = self.experiment.clone();
         if let Some(aside) = self.set_aside.iter().rfind(|aside| aside.sha256 == experiment.data.sha256) {
             let is_task = experiment.data.builtin().is_some_and(Builtin::is_task);
@@ -238,7 +239,7 @@ fn find<'a>(data: &'a [DataSet], pin: &DataRef) -> Option<&'a DataSet> {
     data.iter().find(|set| set.pin.source == pin.source && set.pin.sha256 == pin.sha256)
 }
 
-fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> {
+fn prepare(experiment: &TextExperiment, data: &[DataSet]) -> Result<Ready, Blocker> {
     let pin = &experiment.data;
     let first = experiment.each().next().expect("an experiment has a model");
     let plan = Plan::new(first).map_err(|error| Blocker::Settings(error.to_string(), None))?;
@@ -262,5 +263,5 @@ fn prepare(experiment: &Experiment, data: &[DataSet]) -> Result<Ready, Blocker> 
         let cures = |set: &Builtin| DataSet::at_hand(*set).is_some_and(serves);
         Blocker::Settings(error.to_string(), Builtin::ALL.into_iter().find(cures))
     })?;
-    Ok(Ready { items: experiment.select(&set.items).into(), plan })
+    Ok(Ready { items: select(&experiment, &set.items).into(), plan })
 }

@@ -1,6 +1,7 @@
 //! The answers of a run that changed nothing, such as one on a generated task.
 
-use brittle_core::result::{BASELINE, all_right};
+use brittle_eval::condition::BASELINE;
+use brittle_text::result::all_right;
 use yew::prelude::*;
 
 use super::card::Card;
@@ -18,7 +19,7 @@ pub fn Answers(Props { run, on_edit }: &Props) -> Html {
         let state = state.setter();
         Callback::from(move |()| state.set(next))
     };
-    let has_verdicts = run.summary.task.as_ref().is_none_or(|task| task.has_accuracy);
+    let has_verdicts = run.summary.analysis.task.as_ref().is_none_or(|task| task.has_accuracy);
     let those = |is_right: bool| {
         let answered =
             run.results.iter().filter_map(|result| Some((&result.item, result.answers(BASELINE)?)));

@@ -1,10 +1,11 @@
 //! One item under one condition: its text with the edit marked, and the model's preferences.
 
-use brittle_core::format::{count, percent, quote};
-use brittle_core::item::{Item, letter};
-use brittle_core::query::{Form, Frame, Mode, Query, Scoring};
-use brittle_core::result::{Answer, all_right};
-use brittle_core::written;
+use brittle_base::data::form::Form;
+use brittle_base::format::{count, percent, quote};
+use brittle_text::item::{Item, letter};
+use brittle_text::query::{Frame, Mode, Query, Scoring};
+use brittle_text::result::{Answer, all_right};
+use brittle_text::written;
 use yew::prelude::*;
 
 use super::highlight;

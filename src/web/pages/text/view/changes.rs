@@ -1,6 +1,6 @@
 //! The choice of perturbations, with their settings and chains.
 
-use brittle_core::perturb::{Family, ONLY, Perturbation, REGISTRY, Spec, Strength, strength};
+use brittle_text::perturb::{Family, ONLY, Perturbation, REGISTRY, Spec, Strength, strength};
 use web_sys::HtmlInputElement;
 use yew::html::Scope;
 use yew::prelude::*;

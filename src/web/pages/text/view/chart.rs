@@ -3,13 +3,15 @@
 //! Labels are HTML and each bar is an SVG in percentages, so the chart fits any width without
 //! scaling its text.
 
-use brittle_core::format::{percent, points, range};
-use brittle_core::report::{Change, ConditionSummary, Summary, Verdict};
+use brittle_base::format::{percent, points, range};
+use brittle_eval::change::{Change, Verdict};
+use brittle_eval::summary::ConditionSummary;
+use brittle_text::TextSummary;
 use yew::prelude::*;
 
 const TICKS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-pub fn view(summary: &Summary) -> Html {
+pub fn view(summary: &TextSummary) -> Html {
     let (conditions, majority) = (&summary.conditions, summary.majority.filter(|_| summary.is_lopsided()));
     html! {
         <figure class={classes!("chart", (conditions.len() > 8).then_some("many"))} aria-label="Accuracy under each condition">
@@ -48,7 +50,7 @@ fn bar(condition: &ConditionSummary, questions: usize, majority: Option<f64>) ->
     };
     // On fewer questions, the change is not the difference from the baseline's bar.
     let own_baseline = condition.change.as_ref().filter(|_| condition.n < questions).map(|change| {
-        html! { <small>{ format!("{} of {questions} questions; unchanged, {}", condition.n, percent(change.baseline_accuracy)) }</small> }
+        html! { <small>{ format!("{} of {questions} questions; unchanged, {}", condition.n, percent(change.before)) }</small> }
     });
     let [low, high] = condition.accuracy_interval;
     let spoken = match condition.accuracy {

@@ -1,6 +1,6 @@
 //! The comparison of runs, and the choice of whose results are shown.
 
-use brittle_core::compare::names;
+use brittle_eval::compare::names;
 use brittle_ui::view::comparison;
 use yew::html::Scope;
 use yew::prelude::*;

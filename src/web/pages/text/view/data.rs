@@ -1,10 +1,11 @@
 //! The choice of data, and how its questions are put.
 
-use brittle_core::data::hub::HubSet;
-use brittle_core::data::{Builtin, DataRef, Source};
-use brittle_core::experiment::Prompt;
-use brittle_core::format::count;
-use brittle_core::query::Scoring;
+use brittle_base::data::hub::HubSet;
+use brittle_base::data::{DataRef, Source};
+use brittle_base::format::count;
+use brittle_text::data::Builtin;
+use brittle_text::experiment::Prompt;
+use brittle_text::query::Scoring;
 use brittle_ui::hub;
 use yew::html::Scope;
 use yew::prelude::*;
@@ -34,7 +35,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     let missing = current
         .is_none()
         .then(|| offer(link, format!("{} (missing)", pinned.name), true, Edit::Data(pinned.clone())));
-    let prompt = experiment.prompt;
+    let prompt = experiment.options;
     let scorings = Scoring::ALL.map(|scoring| {
         offer(link, scoring.label(), scoring == prompt.scoring, Edit::Prompt(Prompt { scoring, ..prompt }))
     });

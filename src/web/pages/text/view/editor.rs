@@ -1,10 +1,12 @@
 //! Scores one question of the user's own, under the experiment's perturbations.
 
-use brittle_core::experiment::Experiment;
-use brittle_core::format::capitalize;
-use brittle_core::item::{MAX_OPTIONS, letter};
-use brittle_core::plan::Plan;
-use brittle_core::result::{BASELINE, ItemResult};
+use brittle_base::data::form::MAX_OPTIONS;
+use brittle_base::format::capitalize;
+use brittle_eval::condition::BASELINE;
+use brittle_text::TextExperiment;
+use brittle_text::item::letter;
+use brittle_text::plan::Plan;
+use brittle_text::result::ItemResult;
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::html::Scope;
 use yew::prelude::*;
@@ -118,7 +120,7 @@ fn change<E: 'static>(app: &App, link: &Scope<App>, edit: impl Fn(&mut Draft, E)
     })
 }
 
-fn scored(experiment: &Experiment, result: &ItemResult) -> Option<Html> {
+fn scored(experiment: &TextExperiment, result: &ItemResult) -> Option<Html> {
     let plan = Plan::new(experiment.clone()).ok()?;
     let original = result.answers(BASELINE).map(|answers| &answers[0].query);
     let (mut cards, mut notes) = (Vec::new(), Vec::new());

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use brittle_core::report::ConditionSummary;
-use brittle_core::result::{BASELINE, ItemResult, all_right};
+use brittle_eval::condition::BASELINE;
+use brittle_eval::summary::ConditionSummary;
+use brittle_text::result::{ItemResult, all_right};
 use brittle_ui::runner::Run as _;
 use yew::prelude::*;
 

@@ -1,8 +1,8 @@
 //! The top of the last data file, where the user corrects how its columns are read.
 
-use brittle_core::data::mapping::{AnswerStyle, Mapping, Preview};
-use brittle_core::format::quote;
-use brittle_core::query::Form;
+use brittle_base::data::form::Form;
+use brittle_base::data::mapping::{AnswerStyle, Mapping, Preview};
+use brittle_base::format::quote;
 use web_sys::HtmlInputElement;
 use yew::html::Scope;
 use yew::prelude::*;

@@ -1,8 +1,8 @@
 //! The choice of models.
 
-use brittle_core::experiment::MAX_MODELS;
-use brittle_core::format::megabytes;
-use brittle_core::model::{ModelRef, Precision};
+use brittle_base::format::megabytes;
+use brittle_base::model::{ModelRef, Precision};
+use brittle_eval::experiment::MAX_MODELS;
 use brittle_ui::desk::ModelMsg;
 use brittle_ui::hub;
 use brittle_ui::library::Library;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use brittle_core::item::Item;
-use brittle_core::plan::Plan;
-use brittle_core::query::Query;
-use brittle_core::result::Trial;
+use brittle_text::item::Item;
+use brittle_text::plan::Plan;
+use brittle_text::query::Query;
+use brittle_text::result::Trial;
 use yew::prelude::*;
 
 use super::card::Card;

@@ -1,9 +1,9 @@
 //! Whatever stands in a run's way, each with a way to go on.
 
-use brittle_core::data::Builtin;
-use brittle_core::experiment::Experiment;
-use brittle_core::format::quote;
-use brittle_core::model::Mismatch;
+use brittle_base::format::quote;
+use brittle_base::model::Mismatch;
+use brittle_text::TextExperiment;
+use brittle_text::data::Builtin;
 use brittle_ui::hub;
 use brittle_ui::view::problems::{self, Obstacle, Problems, missing_model};
 use web_sys::HtmlInputElement;
@@ -70,7 +70,7 @@ fn blocker(app: &App, link: &Scope<App>) -> Option<Obstacle> {
     })
 }
 
-fn model(app: &App, link: &Scope<App>, place: usize, own: &Experiment) -> Option<Obstacle> {
+fn model(app: &App, link: &Scope<App>, place: usize, own: &TextExperiment) -> Option<Obstacle> {
     app.desk.library.as_ref()?;
     let Some(entry) = app.model(own) else { return Some(missing_model(&app.desk, place, &own.model)) };
     let name = quote(own.model.name());

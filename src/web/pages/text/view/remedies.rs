@@ -1,7 +1,7 @@
 //! The choice of remedies, and what they did.
 
-use brittle_core::repair::{REGISTRY, Repair};
-use brittle_core::report::Summary;
+use brittle_text::TextSummary;
+use brittle_text::repair::{REGISTRY, Repair};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -23,9 +23,9 @@ pub fn settings(app: &App, link: &Scope<App>) -> Html {
     family("Remedies", count, [help].into_iter().chain(remedies).collect())
 }
 
-pub fn results(summary: &Summary) -> Html {
+pub fn results(summary: &TextSummary) -> Html {
     html! {
-        if let Some(repairs) = &summary.repairs {
+        if let Some(repairs) = &summary.analysis.repairs {
             <section class="panel beside">
                 <h2>{ "Does a remedy help?" }</h2>
                 <p class="statement">{ &repairs.finding }</p>

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use brittle_core::figure::of_summary;
-use brittle_core::query::Form;
-use brittle_core::report::{ConditionSummary, MeasureSummary, Summary, Weakness};
+use brittle_base::data::form::Form;
+use brittle_eval::summary::{ConditionSummary, Weakness};
+use brittle_text::TextSummary;
+use brittle_text::report::{MeasureSummary, figures};
 use brittle_ui::runner::Run as _;
 use yew::html::Scope;
 use yew::prelude::*;
 
-use super::chart;
-use super::figure;
 use super::table::{table, titled};
+use super::{chart, figure};
 use crate::app::{App, Msg};
 use crate::state::{Edit, Run};
 
@@ -21,9 +21,9 @@ pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
     let running = app.runner.is_running();
     let is_provisional = running || !run.is_complete();
     let (bars, others): (Vec<_>, Vec<_>) =
-        of_summary(summary).into_iter().partition(|own| own.id == "conditions");
+        figures(summary).into_iter().partition(|own| own.id == "conditions");
     let is_all_swept =
-        !summary.sweeps.is_empty() && summary.conditions[1..].iter().all(ConditionSummary::is_swept);
+        !summary.analysis.sweeps.is_empty() && summary.conditions[1..].iter().all(ConditionSummary::is_swept);
     html! {
         <>
             <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={(!is_provisional).then_some("")}>
@@ -38,10 +38,10 @@ pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
                 { figure::saves(figure, summary.caption.clone()) }
             }
             for warning in summary.warnings.iter().filter(|warning| !running || warning.id != "unfinished") { <p class="note warning">{ &warning.message }</p> }
-            { for summary.task.iter().flat_map(|task| &task.tables).map(titled) }
+            { for summary.analysis.task.iter().flat_map(|task| &task.tables).map(titled) }
             if summary.has_conditions() { { conditions(summary, if is_provisional { "So far" } else { "Results" }) } }
             for note in summary.left_out_notes() { <p class="note">{ note }</p> }
-            { measures(&summary.measures) }
+            { measures(&summary.analysis.measures) }
         </>
     }
 }
@@ -55,7 +55,8 @@ fn before_run(app: &App, link: &Scope<App>) -> Html {
     };
     let caption = experiment
         .caption(ready.and_then(|ready| ready.items.first()).map_or(Form::Choice, |item| item.form));
-    let empty = ready.map(|ready| Run::new(ready.plan.clone(), 0).summary).filter(Summary::has_conditions);
+    let empty =
+        ready.map(|ready| Run::new(ready.plan.clone(), 0).summary).filter(TextSummary::has_conditions);
     html! {
         <>
             <h2 class="finding">{ question }</h2>
@@ -84,7 +85,7 @@ fn sample(app: &App, link: &Scope<App>) -> Html {
     }
 }
 
-fn conditions(summary: &Summary, name: &'static str) -> Html {
+fn conditions(summary: &TextSummary, name: &'static str) -> Html {
     let rows = summary.conditions.iter().map(|condition| {
         let [_, cells @ ..] = condition.cells();
         (

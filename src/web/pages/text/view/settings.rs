@@ -1,7 +1,7 @@
 //! The choices on the left.
 
-use brittle_core::experiment::{MAX_SHOTS, Prompt};
-use brittle_core::probe::Medium;
+use brittle_eval::probe::Medium;
+use brittle_text::experiment::{MAX_SHOTS, Prompt};
 use brittle_ui::runner::Control;
 use yew::html::Scope;
 use yew::prelude::*;
@@ -47,7 +47,7 @@ pub fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Ed
 
 fn expert(app: &App, link: &Scope<App>) -> Html {
     let experiment = &app.setup.experiment;
-    let prompt = experiment.prompt;
+    let prompt = experiment.options;
     let on_device = link.callback(|device| Msg::Control(Control::Device(device)));
     let toggle_chat = link.callback(move |_| {
         Msg::Edit(Edit::Prompt(Prompt { chat_template: !prompt.chat_template, ..prompt }))

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::slices::{columns, slice};
+use brittle_eval::slices::{columns, slice};
 use yew::prelude::*;
 
 use super::controls::{Offer, select};

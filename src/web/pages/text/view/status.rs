@@ -1,6 +1,6 @@
 //! The Run button and progress.
 
-use brittle_core::format::count;
+use brittle_base::format::count;
 use brittle_ui::browser;
 use brittle_ui::view::status::{self, Toolbar, download_note, progress};
 use yew::html::Scope;
@@ -20,7 +20,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
         runs: app.runs(),
         shown,
         items: "questions",
-        link: brittle_core::link::encode(&browser::site(), experiment),
+        link: brittle_base::link::encode(&browser::site(), experiment),
         on_control: link.callback(Msg::Control),
     };
     status::view(bar, &app.runner, &app.desk)

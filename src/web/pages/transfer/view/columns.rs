@@ -1,6 +1,6 @@
 //! What each column is for.
 
-use brittle_core::format::{count, quote};
+use brittle_base::format::{count, quote};
 use brittle_transfer_spec::cell::number;
 use brittle_transfer_spec::column::Kind;
 use brittle_transfer_spec::outline::Outline;

@@ -1,6 +1,6 @@
 //! Where the rows come from, and how they are read.
 
-use brittle_core::format::quote;
+use brittle_base::format::quote;
 use brittle_transfer_spec::outline::Outline;
 use brittle_transfer_spec::study::{Files, Source, Study};
 use brittle_transfer_spec::synthetic::Synthetic;

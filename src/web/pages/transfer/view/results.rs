@@ -1,7 +1,7 @@
 //! Run, and what it found.
 
-use brittle_core::format::quote;
-use brittle_core::probe::Panel;
+use brittle_base::figure::Panel;
+use brittle_base::format::quote;
 use brittle_transfer_spec::study::Source;
 use brittle_ui::browser;
 use brittle_ui::view::controls::{Pick, button, file_button, link as paper};

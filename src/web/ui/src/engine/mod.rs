@@ -10,8 +10,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
-use brittle_core::message::{Command, DeviceChoice, DeviceInfo, Event, Load, Origin};
-use brittle_core::shares::Shares;
+use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_base::message::{Command, Event, Load, Origin};
+use brittle_base::shares::Shares;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use yew::Callback;

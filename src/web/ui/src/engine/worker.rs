@@ -1,6 +1,6 @@
 //! The page's end of one Web Worker.
 
-use brittle_core::message::{Command, Event};
+use brittle_base::message::{Command, Event};
 use gloo::events::EventListener;
 use js_sys::JSON;
 use serde::Serialize;

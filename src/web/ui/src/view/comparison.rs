@@ -1,6 +1,6 @@
 //! Several runs on one chart: the experiment's models, and any reports beside them.
 
-use brittle_core::probe::Panel;
+use brittle_base::figure::Panel;
 use yew::prelude::*;
 
 use super::controls::{Offer, button, segments};

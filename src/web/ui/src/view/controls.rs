@@ -1,7 +1,7 @@
 //! Form controls. A lesson picks those that stay by their `data-control`, so its link holds those names.
 
-use brittle_core::message::DeviceChoice;
-use brittle_core::perturb::Paper;
+use brittle_base::device::DeviceChoice;
+use brittle_base::paper::Paper;
 use gloo::file::{File, FileList};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;

@@ -1,6 +1,6 @@
 //! What a finished run can be saved as.
 
-use brittle_core::clerk::Document;
+use brittle_eval::export::Document;
 use gloo::file::File;
 use yew::prelude::*;
 

@@ -1,6 +1,6 @@
 //! A [`Figure`] at the width that there is, with buttons that save it.
 
-use brittle_core::figure::{Figure, Node, Shape};
+use brittle_base::figure::{Figure, Node, Shape};
 use gloo::events::EventListener;
 use gloo::utils::{document_element, window};
 use web_sys::Element;

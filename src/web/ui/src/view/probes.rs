@@ -1,6 +1,7 @@
 //! The choice of probes and test-time repairs, and what they found.
 
-use brittle_core::probe::{Chosen, Drawing, Group, METHODS, Medium, Method, Panel, Shortfall};
+use brittle_base::figure::{Drawing, Panel};
+use brittle_eval::probe::{Chosen, Group, METHODS, Medium, Method, Shortfall};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use brittle_core::data::DataRef;
-use brittle_core::export::harness;
-use brittle_core::format::{count, quote};
-use brittle_core::model::ModelRef;
+use brittle_base::data::DataRef;
+use brittle_base::format::{count, quote};
+use brittle_base::model::ModelRef;
+use brittle_text::harness;
 use web_sys::Element;
 use yew::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_core::format::{duration, megabytes};
+use brittle_base::format::{duration, megabytes};
 use yew::prelude::*;
 
 use super::controls::button;

@@ -1,6 +1,6 @@
 //! What the browser keeps between visits: runs and models.
 
-use brittle_core::format::megabytes;
+use brittle_base::format::megabytes;
 use js_sys::{Date, JSON};
 use yew::prelude::*;
 

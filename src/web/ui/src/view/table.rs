@@ -1,6 +1,6 @@
 //! Tables of figures, which become labelled blocks on a narrow screen.
 
-use brittle_core::figure::Table;
+use brittle_base::figure::Table;
 use yew::prelude::*;
 
 /// A cell of up to this many characters stays on one line.

@@ -5,12 +5,13 @@ mod references;
 
 use std::collections::BTreeSet;
 
+use brittle_base::data::form::Form;
+
 pub(super) use self::comparisons::{absolute_question, standalone_question};
 pub(super) use self::references::exclusive_options;
 pub(crate) use self::references::{independent_options, no_labels_in_question};
 use super::language;
 use crate::item::Item;
-use crate::query::Form;
 use crate::result::LeftOut;
 
 /// The words of `text` in lower case, with a space around each, for matching whole phrases.

@@ -3,10 +3,11 @@
 mod lists;
 mod text;
 
+use brittle_base::draw::Draws;
+
 use super::{Condition, Family, Gold, Params, Perturbation, STRESS_TEST_PAPER};
 use crate::data::story::Story;
 use crate::data::words::{Category, Noun};
-use crate::draw::Draws;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;

@@ -1,15 +1,17 @@
 //! Replaces the listed names and things in a word problem that has no slots.
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+use brittle_base::format::capitalize;
+
 use super::lists::{
     AFTER_A_NOUN, BEFORE_A_NAME, DESCRIBING, GROUPS_BY_SEX, JOBS, KINDS, NAMES, PRONOUNS, THINGS, TITLES,
 };
 use crate::data::words::{Category, Noun};
-use crate::draw::Draws;
-use crate::format::capitalize;
 use crate::item::Item;
 use crate::perturb::guard;
 use crate::perturb::words::{self, cased_like, is_among};
-use crate::query::{Form, Query};
+use crate::query::Query;
 
 /// The most names, and the most things, that are replaced.
 const MAX_NOUNS: usize = 8;

@@ -5,13 +5,15 @@ mod ratio;
 mod solution;
 mod text;
 
+use brittle_base::data::form::Form;
+use brittle_base::draw::Draws;
+use brittle_base::order::sort;
+
 use self::problem::Problem;
 use self::ratio::Ratio;
 use super::{Condition, Paper, Params, Perturbation, Strength, strength};
-use crate::draw::Draws;
 use crate::item::Item;
-use crate::order::sort;
-use crate::query::{Form, Query};
+use crate::query::Query;
 use crate::result::LeftOut;
 
 /// The most values tried in one number's place.
@@ -84,7 +86,7 @@ fn recounted(item: &Item, params: &Params, draws: &mut Draws) -> Option<Query> {
     let texts = item.options.iter().chain([&item.question]);
     let counts = texts.flat_map(|text| text::numerals(text).map(|span| text[span].parse::<u32>().ok()));
     let mut counts: Vec<u32> = counts.collect::<Option<_>>()?;
-    crate::order::sort(&mut counts, |a, b| b.cmp(a));
+    brittle_base::order::sort(&mut counts, |a, b| b.cmp(a));
     counts.dedup();
     counts.last().filter(|&&smallest| smallest > 1)?;
     counts.truncate(strength::level(params, counts.len()));

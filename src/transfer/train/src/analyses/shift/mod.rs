@@ -2,10 +2,10 @@
 
 mod conflict;
 
-use brittle_core::figure::Chart;
-use brittle_core::format::{percent, quote};
-use brittle_core::paper;
-use brittle_core::stats::{holm, is_clear, p_above};
+use brittle_base::figure::Chart;
+use brittle_base::format::{percent, quote};
+use brittle_base::paper;
+use brittle_base::stats::{holm, is_clear, p_above};
 use brittle_probes::show::{dots, doubt, plot, point, share, shares, table};
 use serde::Serialize;
 use serde_json::json;

@@ -1,0 +1,77 @@
+//! What the page and the engine's workers say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::{DeviceChoice, DeviceInfo};
+use crate::machine::Machine;
+use crate::model::{ModelCard, Precision};
+
+/// A model to load.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// Its files.
+    pub card: ModelCard,
+    /// Where they are.
+    pub origin: Origin,
+    /// The precision to run it at.
+    pub precision: Precision,
+    /// Where to run.
+    pub device: DeviceChoice,
+}
+
+/// Where a worker gets a model's files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    /// From the browser's cache, or else from the folder at this URL.
+    Folder(String),
+    /// From another worker, which has verified them: each file's name and blob URL.
+    Lent(Vec<(String, String)>),
+}
+
+/// From the page to the worker. `J` is a job for the kind of model that it holds.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Command<J> {
+    /// Loads the worker's one model. It comes before any job, unless the jobs are of a lab or of transfer.
+    Load(Box<Load>),
+    /// Starts a job. Jobs take turns, a batch each.
+    Start(Box<J>),
+    /// Drops the job with this id.
+    Stop(u32),
+}
+
+/// From the worker to the page. `R` is a result of the kind of model that it holds.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event<R = ()> {
+    /// The engine has loaded and takes commands.
+    Ready,
+    /// The device that the next results come from.
+    Device(DeviceInfo),
+    /// A model is being downloaded.
+    Downloading {
+        /// Bytes received.
+        done: u64,
+        /// Bytes that were not in the cache.
+        total: u64,
+    },
+    /// A download was refused or cut, and is tried again after this many seconds.
+    Retrying(u32),
+    /// The browser would not store the model, so the next visit downloads it again.
+    Uncached,
+    /// The weights are being put on the device. Other workers may borrow these files.
+    Loading(Vec<(String, String)>),
+    /// The model is ready, and scoring begins.
+    Loaded,
+    /// This many hundredths of a model's training are done.
+    Training(u32),
+    /// The next items of the job with this id.
+    Scored(u32, Vec<R>),
+    /// The engine cannot go on, for this reason. Every job has ended.
+    Failed(String),
+}
+
+/// Work that gives a [`ModelCard`](crate::model::ModelCard).
+#[derive(Serialize, Deserialize)]
+pub enum ModelRequest {
+    /// Hashes the files of the folder of this name, unless they are too large for the machine.
+    Folder(String, Machine),
+}

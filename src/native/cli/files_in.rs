@@ -1,0 +1,26 @@
+//! Input files, which are read only up to a limit.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use brittle_base::data::hub::HubFile;
+use brittle_eval::report_file::MAX_BYTES;
+
+/// A file's bytes, stopping one past `limit`.
+pub fn read_capped(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The bytes of a report or a log.
+pub fn read_report(path: &Path) -> Result<Vec<u8>> {
+    read_capped(path, MAX_BYTES as u64).with_context(|| format!("Cannot read {}", path.display()))
+}
+
+/// The file on the Hub that `name` means, unless a file on this computer has that name.
+pub fn hub_file(name: &str) -> Option<HubFile> {
+    HubFile::parse(name).filter(|_| !Path::new(name).is_file())
+}

@@ -1,0 +1,64 @@
+//! The flags and values that several commands share.
+
+use anyhow::{Context, Result, anyhow};
+use brittle_base::data::mapping::Mapping;
+use brittle_base::device::DeviceChoice;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+/// Where `cargo xtask serve` puts the page.
+pub const SITE: &str = "http://127.0.0.1:8080/";
+
+/// The values of `--device`.
+pub const DEVICES: [(&str, DeviceChoice); 3] =
+    [("auto", DeviceChoice::Auto), ("gpu", DeviceChoice::Gpu), ("cpu", DeviceChoice::Cpu)];
+
+/// Parses a flag's value as one of `choices`, by its id.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let value =
+        move |name: String| choices.iter().find(|(id, _)| *id == name).expect("clap checked the name").1;
+    PossibleValuesParser::new(choices.map(|(id, _)| PossibleValue::new(id))).map(value)
+}
+
+/// Corrections to how a file is read.
+#[derive(Default, clap::Args)]
+pub struct MapArgs {
+    /// Correct how the file's columns are read, such as answer=label; may be repeated. The keys are
+    /// question, passage, pair, options, answer, answers, id, form, header, classes and sheet
+    #[arg(long, value_name = "KEY=VALUE")]
+    map: Vec<String>,
+}
+
+impl MapArgs {
+    /// Whether no correction was given.
+    pub fn is_empty(&self) -> bool {
+        self.map.is_empty()
+    }
+
+    /// `mapping` with these corrections.
+    pub fn applied_to(&self, mut mapping: Mapping) -> Result<Mapping> {
+        for setting in &self.map {
+            let (key, value) = setting.split_once('=').context("Write --map as KEY=VALUE.")?;
+            mapping.set(key, value).map_err(|why| anyhow!(why))?;
+        }
+        Ok(mapping)
+    }
+}
+
+/// The flags of `brittle data`.
+#[derive(clap::Args)]
+pub struct DataArgs {
+    /// A file, a folder of files, a built-in set, or a set on the Hub, as for `run --data`
+    #[arg(value_name = "NAME|PATH")]
+    pub data: String,
+    /// Corrections to how it is read.
+    #[command(flatten)]
+    pub map: MapArgs,
+    /// Show the file's first rows and how its columns are read, even if it gives no questions
+    #[arg(long, conflicts_with = "json")]
+    pub preview: bool,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}

@@ -1,0 +1,110 @@
+//! The `brittle` command, which is the engine's host in a terminal.
+//!
+//! It is a library so that a subject can be registered from outside, as the tests do. Such a subject implements
+//! [`driver::Driver`], and is passed to [`execute`] beside [`subjects::all`].
+
+mod charts;
+pub mod driver;
+mod files_in;
+mod files_out;
+pub mod flags;
+mod interrupt;
+mod lab;
+mod lesson;
+mod list;
+mod png;
+mod probes;
+mod serve;
+pub mod subjects;
+mod terminal;
+mod transfer;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::driver::{Registered, ReportArgs, RunArgs, registry};
+use crate::flags::DataArgs;
+use crate::subjects::text::harness;
+
+/// Stress-tests small text and image models with changes that should not matter.
+#[derive(Parser)]
+#[command(name = "brittle", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run an experiment: the default one, a link's or a file's, changed by any flags
+    #[command(after_help = list::changes())]
+    Run(Box<RunArgs>),
+    /// Show the questions or images of a file or a data set, as read
+    Data(DataArgs),
+    /// Open a report file again, or compare several
+    Report(ReportArgs),
+    /// Write an experiment's prompts as a task for lm-evaluation-harness
+    Export(Box<harness::ExportArgs>),
+    /// Report on what lm-evaluation-harness logged for such a task
+    Import(harness::ImportArgs),
+    /// Train a lab's small networks, and say whether its effect shows
+    #[command(after_help = lab::help())]
+    Lab(lab::Args),
+    /// Train in some domains and test in others, such as hospitals, people or years
+    #[command(after_help = transfer::help())]
+    Transfer(Box<transfer::Args>),
+    /// Show a lesson with its link, or verify its claim by running it
+    #[command(after_help = lesson::help())]
+    Lesson(lesson::Args),
+    /// Serve a folder that holds the site, on this computer alone unless --host says otherwise
+    Serve(serve::Args),
+    /// List the models, data sets, perturbations, probes, repairs, labs and lessons
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+/// Runs this process's command line, and prints the result. The first of the `subjects` is the default one.
+pub fn main(subjects: &[Registered]) -> ExitCode {
+    match answer(&parser(subjects).get_matches(), subjects).and_then(|text| terminal::print(&text)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", terminal::harmless(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Runs the command with these arguments, and returns what it would print.
+pub fn execute(arguments: &[impl Into<OsString> + Clone], subjects: &[Registered]) -> Result<String> {
+    let line = [OsString::from("brittle")].into_iter().chain(arguments.iter().cloned().map(Into::into));
+    answer(&parser(subjects).try_get_matches_from(line)?, subjects)
+}
+
+/// The command line, in which `run` has each subject's flags.
+fn parser(subjects: &[Registered]) -> clap::Command {
+    let add_flags = |run| subjects.iter().fold(run, |run, subject| subject.add_flags(run));
+    Cli::command()
+        .mut_subcommands(|command| if command.get_name() == "run" { add_flags(command) } else { command })
+}
+
+fn answer(matches: &ArgMatches, subjects: &[Registered]) -> Result<String> {
+    let (_, flags) = matches.subcommand().expect("clap requires a command");
+    match Cli::from_arg_matches(matches)?.command {
+        Command::Run(args) => registry::run(subjects, *args, flags),
+        Command::Data(args) => registry::show_data(subjects, &args),
+        Command::Report(args) => registry::report(subjects, &args),
+        Command::Export(args) => harness::export(subjects, &args),
+        Command::Import(args) => harness::import(&args),
+        Command::Lab(args) => pollster::block_on(lab::run(args)),
+        Command::Transfer(args) => pollster::block_on(transfer::run(*args)),
+        Command::Lesson(args) => lesson::run(args, |line| execute(line, subjects)),
+        Command::Serve(args) => serve::run(args).map(|()| String::new()),
+        Command::List { json } => list::show(json),
+    }
+}

@@ -1,0 +1,14 @@
+//! The subjects of `brittle run`, each with its [`Driver`](crate::driver::Driver).
+
+pub(crate) mod images;
+pub(crate) mod text;
+
+use brittle_image::Images;
+use brittle_text::Text;
+
+use crate::driver::Registered;
+
+/// Every subject. A command is about the first unless something in it says otherwise.
+pub fn all() -> Vec<Registered> {
+    vec![Registered::of::<Text>(), Registered::of::<Images>()]
+}

@@ -1,0 +1,47 @@
+//! What a result on text scores.
+
+use brittle_base::data::Tags;
+use brittle_eval::condition::Outcome;
+use brittle_eval::metric::{ACCURACY, Metric};
+use brittle_eval::run::{Damage, NoDetails, Scored};
+
+use crate::result::{ItemResult, verdict};
+use crate::{Text, TextRun, check};
+
+/// A result's trials start with those of the conditions, in order. The trials of any repairs follow.
+impl Scored for Text {
+    type ItemResult = ItemResult;
+    type RunDetails = NoDetails;
+
+    fn item_id(result: &ItemResult) -> &str {
+        &result.item
+    }
+
+    fn metrics(_: &TextRun) -> &'static [&'static Metric] {
+        static METRICS: [&Metric; 1] = [&ACCURACY];
+        &METRICS
+    }
+
+    fn outcome(_: &TextRun, result: &ItemResult, condition: usize, _: &Metric) -> Outcome {
+        match result.trials.get(condition).map(|trial| &trial.outcome) {
+            Some(Ok(answers)) => {
+                verdict(answers).map_or(Outcome::Unscored, |is_right| Outcome::Scored(is_right.into()))
+            }
+            Some(&Err(why)) => Outcome::LeftOut(why.into()),
+            None => Outcome::Skipped,
+        }
+    }
+
+    fn check_results(run: &TextRun) -> Result<(), Damage> {
+        check::results(run)
+    }
+
+    fn tags(result: &ItemResult) -> &Tags {
+        &result.tags
+    }
+
+    fn chance(result: &ItemResult, condition: usize) -> Option<f64> {
+        let answers = result.trials[condition].outcome.as_ref().ok()?;
+        Some(answers.iter().map(|answer| answer.query.chance()).product())
+    }
+}
