@@ -1,8 +1,8 @@
 //! Every route, for axe-core, the keyboard and the content security policy.
 
-use brittle_labs_spec::plan::Plan;
-use brittle_lessons::link::{Shared, Source, Work};
-use brittle_transfer_spec::study::Study;
+use brittle_labs_spec::plan::LabPlan;
+use brittle_lessons::link::{LessonSource, Shared, StudentWork};
+use brittle_transfer_spec::study::TransferStudy;
 use serde_json::{Value, json};
 use thirtyfour::Key;
 
@@ -43,8 +43,8 @@ async fn no_route_has_a_serious_fault_before_or_after_its_run() {
     let (page, mut found) = (Page::open("./").await, Vec::new());
     let still = "./ text.html images.html labs.html transfer.html lessons.html lessons.html#grokking lessons.html#device lessons.html#edit:grokking";
     let lesson = |id| brittle_lessons::catalog::find(id).unwrap().lesson().setup.link;
-    let work = Work { link: lesson("grokking"), ..Work::default() };
-    let handed_in = Shared { lesson: Source::Id("grokking".into()), work: Some(work) };
+    let work = StudentWork { link: lesson("grokking"), ..Work::default() };
+    let handed_in = Shared { lesson: LessonSource::Id("grokking".into()), work: Some(work) };
     let further = [
         format!("lessons.html#{}", handed_in.fragment().unwrap()),
         "labs.html?embed&show=Weight%20decay#grokking".into(),
@@ -54,12 +54,12 @@ async fn no_route_has_a_serious_fault_before_or_after_its_run() {
         page.go(place).await;
         found.extend(faults(&page).await.into_iter().map(|own| format!("{place}: {own}")));
     }
-    let mut study = Study::default();
+    let mut study = TransferStudy::default();
     study.analyses.push("calibration".into());
     for place in [
         golden("t5-paraphrase").link,
         format!("images.html#{}", lesson("overconfidence")),
-        format!("labs.html#{}", Plan::open("xor-overfitting").unwrap().fragment()),
+        format!("labs.html#{}", LabPlan::open("xor-overfitting").unwrap().fragment()),
         format!("transfer.html#{}", study.fragment()),
     ] {
         page.go(&place).await;

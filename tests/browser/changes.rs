@@ -1,7 +1,7 @@
 //! Strengths, sweeps, chains and the full stress test.
 
 use brittle_base::format::percent;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 
 use crate::page::{Page, edited_link};
 
@@ -20,7 +20,7 @@ async fn a_sweep_with_a_chain_is_previewed_linked_and_plotted() {
     page.expect("//*[@class='strength']", "Strength 0.35").await;
     page.input("Sweep").await.click().await.unwrap();
     page.select("Follow it with", "Option labels").await;
-    let expected = Spec::parse("typos:strength=sweep+option-labels", &[]).unwrap();
+    let expected = TextSpec::parse("typos:strength=sweep+option-labels", &[]).unwrap();
     assert_eq!(page.experiment().await.perturbations, [expected]);
 
     page.press("Run").await;

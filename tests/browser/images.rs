@@ -4,7 +4,7 @@ use std::fs;
 
 use brittle_image::ImageExperiment;
 use brittle_image::plan::small_cnn;
-use brittle_image::spec::Spec;
+use brittle_image::spec::ImageSpec;
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
 use thirtyfour::Key;
@@ -18,8 +18,12 @@ const GALLERY: &str = "//section[@aria-label='Flipped images']";
 
 /// The golden experiment with one perturbation, as an address within the site.
 fn link(perturbation: &str, limit: u32) -> String {
-    ImageExperiment { perturbations: Spec::parse(perturbation).unwrap(), limit: Some(limit), ..golden().0 }
-        .link("./")
+    ImageExperiment {
+        perturbations: ImageSpec::parse(perturbation).unwrap(),
+        limit: Some(limit),
+        ..golden().0
+    }
+    .link("./")
 }
 
 async fn run(page: &Page) {
@@ -72,8 +76,9 @@ async fn webgpu_has_the_cpus_attack_and_grad_cam_for_every_architecture() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_saved() {
-    let perturbations = Spec::parse("shift").unwrap();
-    let experiment = ImageExperiment { model: small_cnn().model, perturbations, ..Experiment::default() };
+    let perturbations = ImageSpec::parse("shift").unwrap();
+    let experiment =
+        ImageExperiment { model: small_cnn().model, perturbations, ..ImageExperiment::default() };
     let page = Page::open(&experiment.link("./")).await;
     assert_eq!(page.count("//*[@class='strip']//img").await, 6);
     assert_eq!(page.requests("worker.js"), 0);

@@ -1,7 +1,7 @@
 //! The page for labs.
 
 use brittle_labs_spec::catalog::REGISTRY;
-use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::plan::LabPlan;
 use serde_json::Value;
 
 use crate::golden_labs::Trained;
@@ -9,8 +9,8 @@ use crate::page::{ALERT, Page, STATUS, golden};
 
 const ENDED: &str = "//button[.='Train on']";
 
-async fn plan(page: &Page) -> Plan {
-    Plan::open(page.browser.current_url().await.unwrap().as_str()).unwrap()
+async fn plan(page: &Page) -> LabPlan {
+    LabPlan::open(page.browser.current_url().await.unwrap().as_str()).unwrap()
 }
 
 async fn curves(page: &Page) -> Value {
@@ -31,7 +31,7 @@ async fn replay(all: Vec<Trained>, device: &str) {
     for trained in all {
         // Without a reload, so that one engine takes them all.
         page.script("location.hash = arguments[0]", vec![trained.link.clone().into()]).await;
-        page.expect("//p[starts-with(@class, 'caption')]", Plan::open(&trained.link).unwrap().lab().label)
+        page.expect("//p[starts-with(@class, 'caption')]", LabPlan::open(&trained.link).unwrap().lab().label)
             .await;
         trained.assert_matches(&play_to_the_end(&page).await);
         page.expect(STATUS, device).await;
@@ -46,7 +46,8 @@ async fn the_cpu_trains_as_pytorch_does_and_replays_golden_links() {
 #[tokio::test(flavor = "multi_thread")]
 async fn webgpu_trains_as_pytorch_does() {
     // A software adapter takes minutes over the shaders of the other two.
-    let is_quick = |own: &Trained| ["grokking", "flatness"].contains(&&*Plan::open(&own.link).unwrap().lab);
+    let is_quick =
+        |own: &Trained| ["grokking", "flatness"].contains(&&*LabPlan::open(&own.link).unwrap().lab);
     let quick = Vec::from_iter(Trained::by_pytorch().into_iter().filter(is_quick));
     assert_eq!(quick.len(), 2);
     replay(quick, "WebGPU").await;
@@ -154,7 +155,7 @@ async fn a_change_in_mid_run_outlasts_neither_reset_nor_the_divergence_that_it_c
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_old_link_says_what_was_corrected_and_moves_on_when_it_plays() {
-    let old = Plan { version: 1, steps: 3, ..Plan::open("linear-grokking").unwrap() };
+    let old = LabPlan { version: 1, steps: 3, ..LabPlan::open("linear-grokking").unwrap() };
     let page = Page::open(&format!("labs.html#{}", old.fragment())).await;
     page.expect("//p[@role='note']", "corrected what early stopping watches").await;
     assert_eq!(plan(&page).await, old);
@@ -180,7 +181,7 @@ async fn links_reach_their_own_page_and_bad_ones_stay_text() {
     page.expect(ALERT, "has no lab").await;
     assert_eq!(page.count("//main//img").await, 0);
     page.browser
-        .goto(format!("{}#{}", page.address, Plan::open("redshift").unwrap().fragment()))
+        .goto(format!("{}#{}", page.address, LabPlan::open("redshift").unwrap().fragment()))
         .await
         .unwrap();
     page.expect("//p[starts-with(@class, 'caption')]", "All labs").await;

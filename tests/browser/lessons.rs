@@ -1,7 +1,7 @@
 //! Lessons: taking one, handing it in, making one, and the device check.
 
 use brittle_lessons::catalog::REGISTRY;
-use brittle_lessons::link::{Shared, Work};
+use brittle_lessons::link::{Shared, StudentWork};
 use brittle_text::TextExperiment;
 use serde_json::json;
 use thirtyfour::Key;
@@ -87,7 +87,7 @@ async fn a_prediction_can_follow_the_run_and_all_of_a_students_work_outlives_a_r
 
     page.browser.refresh().await.unwrap();
     page.unfold("Hand in").await;
-    let Work { name, prediction, note, finding, .. } =
+    let StudentWork { name, prediction, note, finding, .. } =
         Shared::open(&page.copied(HAND_IN).await).unwrap().0.work.unwrap();
     assert_eq!(
         [name, prediction, note, finding],

@@ -5,7 +5,7 @@ use std::fs;
 use brittle_base::link;
 use brittle_image::ImageExperiment;
 use brittle_text::TextExperiment;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 use serde_json::Value;
 
 use crate::golden::fixture;
@@ -109,7 +109,7 @@ async fn both_devices_repair_images_as_a_native_report_did_and_a_reload_keeps_th
 #[tokio::test(flavor = "multi_thread")]
 async fn probes_are_chosen_in_the_settings_and_any_question_can_have_its_words_weighed() {
     let link = crate::page::edited_link("t5-chains", |own| {
-        let repeated = Spec::parse("option-length:how=restate", &[]).unwrap();
+        let repeated = TextSpec::parse("option-length:how=restate", &[]).unwrap();
         (own.perturbations, own.limit) = (vec![repeated], Some(20))
     });
     let page = Page::open(&link).await;

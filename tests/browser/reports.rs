@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use brittle_text::export::{self, Opened};
 use brittle_text::harness;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 
 use crate::golden::{fixture, json_lines};
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
@@ -32,7 +32,7 @@ async fn remedies_examples_and_slices_stand_beside_the_drop() {
     // The workers get their examples from the page, which must give those of the whole data.
     let experiment = page.experiment().await;
     let items = experiment.data.builtin_items().unwrap();
-    let plan = Plan::new(experiment.clone()).unwrap().with_examples(&items);
+    let plan = TextPlan::new(experiment.clone()).unwrap().with_examples(&items);
     let first = plan.trials(&select(&experiment, &items)[0]).remove(0).outcome.unwrap();
     assert_eq!(
         json_lines(&page.samples().await)[0]["prompt"],
@@ -103,7 +103,7 @@ async fn a_task_goes_to_the_harness_and_its_log_comes_back() {
     let mut archive = zip::ZipArchive::new(Cursor::new(page.saved("brittle-task.zip").await)).unwrap();
     let experiment = page.experiment().await.versioned();
     let items = experiment.select(&experiment.data.builtin_items().unwrap());
-    for (name, content) in harness::export(&Plan::new(experiment).unwrap(), &items).unwrap() {
+    for (name, content) in harness::export(&TextPlan::new(experiment).unwrap(), &items).unwrap() {
         let mut packed = String::new();
         archive.by_name(&format!("brittle-task/{name}")).unwrap().read_to_string(&mut packed).unwrap();
         // The order of a line's keys depends on which features serde_json was built with.

@@ -1,7 +1,7 @@
 //! The page for transfer.
 
 use brittle_pixels::Picture;
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::study::TransferStudy;
 use serde_json::Value;
 
 use crate::golden::fixture;
@@ -92,7 +92,8 @@ async fn a_table_gives_scikit_learns_result_and_no_request_carries_any_of_it() {
     }
     let stored = "return Promise.all([indexedDB.databases(), localStorage.length]).then(([all, keys]) => all.length + keys)";
     assert_eq!(page.script(stored, vec![]).await, 0);
-    let link = serde_json::to_string(&Study::open(report["link"].as_str().unwrap()).unwrap()).unwrap();
+    let link =
+        serde_json::to_string(&TransferStudy::open(report["link"].as_str().unwrap()).unwrap()).unwrap();
     assert!(link.contains("clinics.csv") && !link.contains("north"));
 }
 

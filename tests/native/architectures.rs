@@ -3,7 +3,7 @@
 //! With `BRITTLE_TEST_GPU` set, the same runs on this machine's GPU.
 
 use brittle_engine::files::Folder;
-use brittle_engine::{Model, Reply};
+use brittle_engine::{ModelReply, TextModel};
 use brittle_text::query::{Mode, Request};
 use pollster::block_on;
 use serde::Deserialize;
@@ -55,8 +55,8 @@ impl Case {
     }
 }
 
-fn tiny(name: &str) -> Model {
-    block_on(Model::load(&Folder(fixture(&format!("models/{name}"))), &compute())).unwrap()
+fn tiny(name: &str) -> TextModel {
+    block_on(TextModel::load(&Folder(fixture(&format!("models/{name}"))), &compute())).unwrap()
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn writing_with_a_cache_gives_the_text_of_transformers_without_one_alone_or_in_a
     for name in TINY_MODELS.into_iter().filter(|name| !name.contains("bert")) {
         let (model, cases) = (tiny(name), Case::of(name));
         let requests: Vec<_> = cases.iter().map(|case| case.writing(&[]).unwrap()).collect();
-        let expected: Vec<_> = cases.iter().map(|case| case.written.clone().map(Reply::Text)).collect();
+        let expected: Vec<_> = cases.iter().map(|case| case.written.clone().map(ModelReply::Text)).collect();
         assert_eq!(block_on(model.reply(&requests)).unwrap(), expected, "{name}");
         let alone = requests.chunks(1).flat_map(|one| block_on(model.reply(one)).unwrap());
         assert_eq!(alone.collect::<Vec<_>>(), expected, "{name}");
@@ -93,7 +93,7 @@ fn writing_ends_before_a_stop_and_a_text_with_no_room_is_left_out() {
     let (model, case) = (tiny("tiny-qwen2"), Case::of("tiny-qwen2").remove(0));
     let whole = case.written.as_ref().unwrap();
     let stop = whole.matches(|c: char| c.is_ascii_alphabetic()).nth(3).unwrap();
-    let cut = Reply::Text(whole.split(stop).next().unwrap().into());
+    let cut = ModelReply::Text(whole.split(stop).next().unwrap().into());
     let endless = Case { max_tokens: Some(u32::MAX), ..Case::of("tiny-qwen2").remove(0) };
     let requests = [case.writing(&[stop]).unwrap(), endless.writing(&[]).unwrap()];
     assert_eq!(block_on(model.reply(&requests)).unwrap(), [Some(cut), None]);

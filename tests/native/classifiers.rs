@@ -6,10 +6,10 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use brittle_engine::files::Folder;
-use brittle_engine::images::{Classifier, Photos, Run};
+use brittle_engine::images::{Classifier, ImageEvaluation, PhotoSource};
 use brittle_image::album::{Content, Encoding, Photo, Stored};
-use brittle_image::judge::Judge;
-use brittle_image::result::Trial;
+use brittle_image::judge::AnswerRule;
+use brittle_image::result::ImageTrial;
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture, decode};
 use pollster::block_on;
@@ -42,7 +42,7 @@ fn for_each_model(check: impl Fn(&str, &Classifier<Folder>, &Picture, &Reference
             &model,
             &photo.framed(model.framing()),
             reference,
-            Trial::of(&reference.logits, None).answer,
+            ImageTrial::of(&reference.logits, None).answer,
         );
     }
 }
@@ -66,7 +66,7 @@ fn grad_cam_matches_pytorchs_gradients() {
     for_each_model(|name, model, picture, reference, answer| {
         assert_close(
             name,
-            &block_on(model.explain(picture, &Judge::default(), answer)).unwrap(),
+            &block_on(model.explain(picture, &AnswerRule::default(), answer)).unwrap(),
             &reference.grad_cam,
         );
     });
@@ -76,7 +76,7 @@ fn grad_cam_matches_pytorchs_gradients() {
 fn fgsm_follows_the_sign_of_pytorchs_gradient() {
     for_each_model(|name, model, picture, reference, answer| {
         let (attack, noise) = ((Attack { reach: &[3], steps: 1 }, 0), &mut Noise::new(0, "", ""));
-        let found = block_on(model.attack(picture, attack, (&Judge::default(), answer), noise)).unwrap();
+        let found = block_on(model.attack(picture, attack, (&AnswerRule::default(), answer), noise)).unwrap();
         let step = |(level, sign): (&u8, char)| {
             level.saturating_add_signed(3 * ("-0+".find(sign).unwrap() as i8 - 1))
         };
@@ -92,18 +92,19 @@ fn pgd_stays_within_its_reach_and_hurts_more_than_fgsm() {
     for_each_model(|name, model, picture, reference, answer| {
         let [fgsm, pgd] = [1, 10].map(|steps| {
             let (attack, noise) = ((Attack { reach: &[8], steps }, 0), &mut Noise::new(0, "", ""));
-            let found = block_on(model.attack(picture, attack, (&Judge::default(), answer), noise)).unwrap();
+            let found =
+                block_on(model.attack(picture, attack, (&AnswerRule::default(), answer), noise)).unwrap();
             assert_eq!(found.rgb.iter().zip(&picture.rgb).map(|(a, b)| a.abs_diff(*b)).max(), Some(8));
-            Trial::of(&block_on(model.logits(&[found])).unwrap()[0], Some(answer)).target
+            ImageTrial::of(&block_on(model.logits(&[found])).unwrap()[0], Some(answer)).target
         });
-        assert!(pgd < fgsm && fgsm < Trial::of(&reference.logits, None).target, "{name}: {pgd}, {fgsm}");
+        assert!(pgd < fgsm && fgsm < ImageTrial::of(&reference.logits, None).target, "{name}: {pgd}, {fgsm}");
     });
 }
 
 /// Serves one pixel for every image, and counts them.
 struct Counter(Cell<usize>);
 
-impl Photos for Counter {
+impl PhotoSource for Counter {
     async fn read(&self, _: &str, _: Stored) -> Result<Vec<u8>, String> {
         self.0.set(self.0.get() + 1);
         Ok(vec![90])
@@ -122,7 +123,8 @@ fn a_run_reads_no_image_before_its_step() {
     let photo =
         |id: usize| Photo { id: id.to_string(), label: None, rival: None, tags: Default::default(), content };
     let (model, counter) = (load("tiny-resnet"), Counter(Cell::new(0)));
-    let (mut run, mut done) = (Run::new(Vec::new(), 0, Judge::default(), (0..5000).map(photo).collect()), 0);
+    let (mut run, mut done) =
+        (ImageEvaluation::new(Vec::new(), 0, AnswerRule::default(), (0..5000).map(photo).collect()), 0);
     while !run.is_done() {
         let step = block_on(run.step(&model, &counter)).unwrap().len();
         done += step;

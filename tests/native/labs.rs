@@ -1,8 +1,8 @@
 //! The labs' training, against PyTorch and closed forms, and `brittle lab`.
 
 use brittle_labs_spec::catalog::REGISTRY;
-use brittle_labs_spec::plan::Plan;
-use brittle_labs_spec::record::Record;
+use brittle_labs_spec::plan::LabPlan;
+use brittle_labs_spec::record::LabRecord;
 use brittle_labs_spec::setting::Values;
 use brittle_labs_spec::trail::Trail;
 use brittle_labs_spec::{figures, report};
@@ -14,14 +14,15 @@ use crate::golden_labs::Trained;
 use crate::support::{self, assert_refused, brittle, compute, printed, words};
 
 /// From a lab's id and its settings, with spaces between.
-fn plan(line: &str) -> Plan {
-    let mut plan = Plan::open(words(line)[0]).unwrap();
+fn plan(line: &str) -> LabPlan {
+    let mut plan = LabPlan::open(words(line)[0]).unwrap();
     words(line)[1..].iter().for_each(|setting| plan.set(0, setting).unwrap());
     plan
 }
 
-fn train(plan: Plan) -> Record {
-    let (mut session, mut record) = (block_on(Session::start(&plan, &compute())).unwrap(), Record::new(plan));
+fn train(plan: LabPlan) -> LabRecord {
+    let (mut session, mut record) =
+        (block_on(Session::start(&plan, &compute())).unwrap(), LabRecord::new(plan));
     while let Some(step) = record.next_step() {
         record.add(block_on(session.advance(&record.plan, step)).unwrap());
     }
@@ -35,13 +36,13 @@ fn trail(line: &str) -> Trail {
 #[test]
 fn steps_and_traces_match_pytorch_and_golden_links_replay() {
     for trained in Trained::by_pytorch().into_iter().chain(Trained::golden()) {
-        let record = train(Plan::open(&trained.link).unwrap());
+        let record = train(LabPlan::open(&trained.link).unwrap());
         trained.assert_matches(&report::json(&record, "", "", None));
         let values = &record.trails[0][0].latest[0].values;
         let [validation, test] = ["validation_loss", "test_loss"].map(|key| values.get(key));
         assert!(test.is_none() || validation.is_some() && validation != test, "{}", record.plan.lab);
     }
-    let covered: Vec<_> = Trained::golden().iter().map(|own| Plan::open(&own.link).unwrap().lab).collect();
+    let covered: Vec<_> = Trained::golden().iter().map(|own| LabPlan::open(&own.link).unwrap().lab).collect();
     REGISTRY
         .iter()
         .for_each(|lab| assert!(covered.contains(&lab.id.into()), "{} has no golden link", lab.id));
@@ -59,7 +60,7 @@ fn every_lab_trains_and_draws_at_each_choice_and_at_both_ends_of_each_range() {
             for value in values {
                 let needs = setting.needs.map(|[id, value]| format!(" {id}={value}")).unwrap_or_default();
                 let line = format!("{} steps=1 {}={value}{needs}", lab.id, setting.id);
-                let mut record = Record::new(plan(&line));
+                let mut record = LabRecord::new(plan(&line));
                 let mut session = block_on(Session::start(&record.plan, &compute)).unwrap();
                 record.add(block_on(session.advance(&record.plan, 1)).unwrap());
                 let charts = [figures::charts(&record, 0), figures::traces(&record, 0)].concat();
@@ -143,7 +144,7 @@ fn weak_to_strong_students_differ_only_in_the_filter_and_the_teacher_takes_their
 
 #[test]
 fn an_old_link_runs_the_corrected_lab_and_says_so() {
-    let old = |line: &str| Plan { version: 1, ..plan(line) }.link("http://127.0.0.1:8080/");
+    let old = |line: &str| LabPlan { version: 1, ..plan(line) }.link("http://127.0.0.1:8080/");
     let (corrected, untouched) = (old("linear-grokking steps=2"), old("ood-value steps=1"));
     let report = support::report(&format!("lab {corrected}"));
     assert_eq!(report["warnings"][0]["id"], "corrected");
@@ -171,7 +172,7 @@ fn a_trial_depends_on_neither_its_neighbours_nor_when_it_is_measured() {
     together.runs.insert(0, plan("simplicity-bias").runs.remove(0));
     let (together, alone) = (train(together), plan("simplicity-bias seed=3 steps=30 line@10=noise"));
     let mut session = block_on(Session::start(&alone, &compute())).unwrap();
-    let mut record = Record::new(alone);
+    let mut record = LabRecord::new(alone);
     record.add(block_on(session.advance(&record.plan, 30)).unwrap());
     let values = |trail: &Trail| trail.latest[0].values.clone();
     assert_eq!(values(&record.trails[0][0]), values(&together.trails[1][1]));
@@ -195,7 +196,7 @@ fn a_contest_between_devices_reports_both_times_and_changes_no_result() {
     let plan = plan("linear-grokking steps=5");
     let (mut session, device) = block_on(Devices::between(compute(), Some(compute())).start(&plan)).unwrap();
     assert_eq!(device.description.matches(" ms").count(), 2, "{}", device.description);
-    let mut record = Record::new(plan.clone());
+    let mut record = LabRecord::new(plan.clone());
     record.add(block_on(session.advance(&plan, 5)).unwrap());
     assert_eq!(record.trails[0][0].latest, train(plan).trails[0][0].latest);
 }

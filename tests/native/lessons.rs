@@ -1,7 +1,7 @@
 //! `brittle lesson`, `brittle serve`'s refusals, and the front door's recorded run.
 
 use brittle_lessons::catalog::{REGISTRY, find};
-use brittle_lessons::lesson::Setup;
+use brittle_lessons::lesson::LessonSetup;
 use brittle_lessons::review::have_same_settings;
 use brittle_text::TextExperiment;
 use serde_json::Value;
@@ -32,10 +32,10 @@ fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction()
                 let scenes = brittle_image::album::Album::scenes();
                 (experiment.correction(Some((&scenes, &experiment.data))), experiment.versioned().fragment())
             }
-            "l" => brittle_labs_spec::plan::Plan::open(&link)
+            "l" => brittle_labs_spec::plan::LabPlan::open(&link)
                 .map(|plan| (plan.correction(), plan.fragment()))
                 .unwrap(),
-            _ => brittle_transfer_spec::study::Study::open(&link)
+            _ => brittle_transfer_spec::study::TransferStudy::open(&link)
                 .map(|study| (study.correction(), study.fragment()))
                 .unwrap(),
         };
@@ -71,7 +71,7 @@ fn a_file_becomes_a_link_and_a_false_claim_fails() {
 fn a_lesson_on_a_users_files_is_checked_with_the_flags_that_its_refusals_advise() {
     let (folder, files) = (tempfile::tempdir().unwrap(), "--data data/arc.parquet --model models/tiny-t5");
     let link = report(&format!("run {files} --limit 2 --perturb none"))["link"].as_str().unwrap().into();
-    let setup = Setup { link, checks: vec!["/conditions/0/n = 2".into()], ..Setup::default() };
+    let setup = LessonSetup { link, checks: vec!["/conditions/0/n = 2".into()], ..LessonSetup::default() };
     let path = folder.path().join("quiz.md");
     std::fs::write(&path, setup.between(&["# Why?".into(), String::new()])).unwrap();
     let check = || brittle(&["lesson", path.to_str().unwrap(), "--check", "--device", "cpu"]);

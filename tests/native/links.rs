@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     fn a_link_gives_back_its_experiment(seed: u32, limit in proptest::option::of(1..u32::MAX), name in "\\PC{0,40}") {
-        let mut experiment = TextExperiment { seed, limit, ..Experiment::default() };
+        let mut experiment = TextExperiment { seed, limit, ..TextExperiment::default() };
         experiment.data.name = name;
         let link = encode("https://example.org/a/?b#old", &experiment);
         let payload = link.strip_prefix("https://example.org/a/?b#v1.").unwrap();

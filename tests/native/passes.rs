@@ -5,19 +5,19 @@
 
 use brittle_base::data::form::Form;
 use brittle_engine::files::Folder;
-use brittle_engine::images::{self, Classifier, Photos};
-use brittle_engine::{Model, Run};
-use brittle_eval::probe::{Chosen, FEATURES, NULL_ANGLE, Reading, TENT, WORDS};
+use brittle_engine::images::{self, Classifier, PhotoSource};
+use brittle_engine::{TextEvaluation, TextModel};
+use brittle_eval::probe::{ChosenMethods, FEATURES, NULL_ANGLE, Reading, TENT, WORDS};
 use brittle_image::album::{Album, Photo, Stored};
-use brittle_image::judge::Judge;
+use brittle_image::judge::AnswerRule;
 use brittle_image::plan::GROUP;
 use brittle_image::result::PhotoResult;
 use brittle_image::spec::ImageCondition;
 use brittle_pixels::Picture;
 use brittle_text::TextExperiment;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
-use brittle_text::plan::Plan;
+use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Mode, Request};
 use brittle_text::result::{Answer, ItemResult};
 use pollster::block_on;
@@ -49,12 +49,13 @@ fn assert_reading(reading: &Reading, reference: &Value) {
     assert_close(angle, &vec![reference["null_angle"].clone()].into(), 0.002);
 }
 
-fn run_text(name: &str, probes: &[&str], items: Vec<Item>) -> (Model, Vec<ItemResult>) {
-    let model = block_on(Model::load(&Folder(fixture("models").join(name)), &compute())).unwrap();
+fn run_text(name: &str, probes: &[&str], items: Vec<Item>) -> (TextModel, Vec<ItemResult>) {
+    let model = block_on(TextModel::load(&Folder(fixture("models").join(name)), &compute())).unwrap();
     let probes = probes.iter().map(|&id| id.into()).collect();
     let plan =
-        Plan::new(TextExperiment { probes, perturbations: Vec::new(), ..Experiment::default() }).unwrap();
-    let results = block_on(Run::new(plan, items).step(&model)).unwrap();
+        TextPlan::new(TextExperiment { probes, perturbations: Vec::new(), ..TextExperiment::default() })
+            .unwrap();
+    let results = block_on(TextEvaluation::new(plan, items).step(&model)).unwrap();
     (model, results)
 }
 
@@ -101,7 +102,8 @@ fn classifier(name: &str) -> (Classifier<Folder>, Vec<Picture>) {
 #[test]
 fn repairs_give_pytorchs_logits_and_leave_the_model_as_it_was() {
     for name in ["tiny-timm-resnet", "tiny-vit"] {
-        let ((model, pictures), reference, judge) = (classifier(name), reference(name), &Judge::default());
+        let ((model, pictures), reference, judge) =
+            (classifier(name), reference(name), &AnswerRule::default());
         assert_close(
             &block_on(model.tent(&pictures, judge)).unwrap().unwrap().concat(),
             &reference["tent"],
@@ -124,7 +126,7 @@ fn repairs_give_pytorchs_logits_and_leave_the_model_as_it_was() {
 /// Serves one picture as every image.
 struct Only(Vec<u8>);
 
-impl Photos for Only {
+impl PhotoSource for Only {
     async fn read(&self, _: &str, _: Stored) -> Result<Vec<u8>, String> {
         Ok(self.0.clone())
     }
@@ -132,12 +134,16 @@ impl Photos for Only {
 
 fn run_images(model: &Classifier<Folder>, ids: &[&str], photos: &[Photo], first: usize) -> Vec<PhotoResult> {
     let (judge, ids) = (
-        Judge { labels: (0..6).collect(), ..Judge::default() },
+        AnswerRule { labels: (0..6).collect(), ..Judge::default() },
         Vec::from_iter(ids.iter().map(|&id| id.into())),
     );
-    let run =
-        images::Run::new(vec![ImageCondition::find("gaussian-noise/5").unwrap()], 0, judge, photos.into());
-    let (mut run, mut results) = (run.with_methods(Chosen::new(&ids, &[]), first), Vec::new());
+    let run = images::ImageEvaluation::new(
+        vec![ImageCondition::find("gaussian-noise/5").unwrap()],
+        0,
+        judge,
+        photos.into(),
+    );
+    let (mut run, mut results) = (run.with_methods(ChosenMethods::new(&ids, &[]), first), Vec::new());
     while !run.is_done() {
         results
             .extend(block_on(run.step(model, &Only(Vec::new()))).unwrap().into_iter().map(|own| own.result));
@@ -154,8 +160,9 @@ fn an_images_layers_are_those_of_timm_and_transformers() {
     let content =
         Content::Stored(Stored { file: 0, start: 0, length: 1, checksum: 0, encoding: Encoding::File });
     let photos = vec![Photo { content, ..Album::scenes().photos.swap_remove(0) }; 2];
-    let methods = Chosen::new(&["layer-probe".into(), "null-space".into()], &[]);
-    let mut run = images::Run::new(Vec::new(), 0, Judge::default(), photos).with_methods(methods, 0);
+    let methods = ChosenMethods::new(&["layer-probe".into(), "null-space".into()], &[]);
+    let mut run =
+        images::ImageEvaluation::new(Vec::new(), 0, AnswerRule::default(), photos).with_methods(methods, 0);
     let scored = block_on(run.step(&model, &Only(pictures[0].png()))).unwrap();
     assert_reading(&scored[1].result.readings[0], &reference("tiny-vit"));
 
@@ -202,9 +209,9 @@ fn repairs_see_no_label_and_do_not_depend_on_how_a_run_is_shared_out() {
     assert!(plain.iter().zip(&whole).all(|(a, b)| a.trials == b.trials && a.readings.is_empty()));
 }
 
-fn tunable(name: &str) -> Model {
+fn tunable(name: &str) -> TextModel {
     let folder = Folder(fixture("models").join(name));
-    let model = block_on(Model::load(&folder, &compute())).unwrap();
+    let model = block_on(TextModel::load(&folder, &compute())).unwrap();
     block_on(model.load_tunable(&folder)).unwrap();
     model
 }
@@ -237,21 +244,23 @@ fn tent_on_texts_is_pytorchs_and_starts_from_the_trained_model_each_time() {
 #[test]
 fn tent_on_texts_sees_no_label_and_does_not_depend_on_how_a_run_is_shared_out() {
     let (model, count) = (tunable("tiny-bert"), 2 * GROUP + 3);
-    let perturbations = vec![Spec::parse("punctuation:strength=1", &[]).unwrap()];
+    let perturbations = vec![TextSpec::parse("punctuation:strength=1", &[]).unwrap()];
     let experiment = TextExperiment {
         repairs: vec![TENT.into()],
         probes: vec!["calibration".into()],
         perturbations,
-        ..Experiment::default()
+        ..TextExperiment::default()
     };
     let readings = |places: std::ops::Range<usize>, shift: usize| {
         let asked = |at: usize| Item {
             form: Form::Label,
             ..item(&phrase(at % 5, 5 + at % 7), &["positive", "neutral", "negative"], (at + shift) % 3)
         };
-        let plan = Plan::new(experiment.clone().versioned()).unwrap();
-        let (mut run, mut results) =
-            (Run::new(plan, places.clone().map(asked).collect()).starting_at(places.start), Vec::new());
+        let plan = TextPlan::new(experiment.clone().versioned()).unwrap();
+        let (mut run, mut results) = (
+            TextEvaluation::new(plan, places.clone().map(asked).collect()).starting_at(places.start),
+            Vec::new(),
+        );
         while !run.is_done() {
             results.extend(block_on(run.step(&model)).unwrap());
         }

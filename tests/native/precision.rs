@@ -7,7 +7,7 @@ use brittle_base::link;
 use brittle_base::model::{CONFIG, Precision};
 use brittle_cpu::checkpoint::pack;
 use brittle_cpu::{Format, Matrix};
-use brittle_engine::Model;
+use brittle_engine::TextModel;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
 use brittle_text::TextExperiment;
@@ -38,7 +38,7 @@ fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
             .for_each(|(name, bytes)| fs::write(packed.path().join(name), bytes).unwrap());
         let score = |folder: &std::path::Path, precision| {
             block_on(async {
-                Model::load_as(&Folder(folder.into()), precision, &compute).await?.score(&asked).await
+                TextModel::load_as(&Folder(folder.into()), precision, &compute).await?.score(&asked).await
             })
         };
         let rounded = score(&original, Precision::Int8).unwrap();

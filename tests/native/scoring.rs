@@ -4,7 +4,7 @@ mod screening;
 
 use brittle_engine::files::Folder;
 use brittle_engine::tokenizer::Tokenizer;
-use brittle_engine::{Error, Model, Run};
+use brittle_engine::{Error, TextEvaluation, TextModel};
 use brittle_eval::report::Report;
 use brittle_text::query::{Query, Request, Scoring};
 use brittle_text::result::{Answer, LeftOut};
@@ -14,11 +14,11 @@ use serde_json::Value;
 
 use crate::support::{item, load, model_folder, plan, seeded};
 
-fn tiny(name: &str) -> Model {
+fn tiny(name: &str) -> TextModel {
     load(model_folder(&format!("models/{name}"))).unwrap()
 }
 
-fn both() -> [Model; 2] {
+fn both() -> [TextModel; 2] {
     ["tiny-t5", "tiny-llama"].map(tiny)
 }
 
@@ -27,7 +27,7 @@ fn request(prompt: &str, continuations: &[&str]) -> Request {
     Request { prompt: prompt.into(), continuations, ..Request::default() }
 }
 
-fn score(model: &Model, prompt: &str, continuation: &str) -> f32 {
+fn score(model: &TextModel, prompt: &str, continuation: &str) -> f32 {
     block_on(model.score(&[request(prompt, &[continuation])])).unwrap()[0].as_ref().unwrap()[0]
 }
 
@@ -92,7 +92,7 @@ fn a_pair_that_overflows_the_context_is_left_out_and_counted() {
         let fitting = context - 5 - tokens(&Query::from(&asked(0)).request(Scoring::Letter).prompt);
         let plan = plan(&["option-length:how=pad"]);
         let (mut run, mut report) = (
-            Run::new(plan.clone(), vec![asked(fitting), asked(1), asked(2 * context)]),
+            TextEvaluation::new(plan.clone(), vec![asked(fitting), asked(1), asked(2 * context)]),
             Report::new(plan, 3),
         );
         while !run.is_done() {
@@ -111,7 +111,7 @@ fn a_step_takes_fewer_items_when_they_are_long() {
     let model = tiny("tiny-llama");
     let first_step = |words: usize| {
         let items = vec![item(&format!("Is{}?", " the".repeat(words)), &["yes", "no"], 0); 5000];
-        block_on(Run::new(plan(&[]), items).step(&model)).unwrap().len()
+        block_on(TextEvaluation::new(plan(&[]), items).step(&model)).unwrap().len()
     };
     assert_eq!(first_step(1), 2 * first_step(200));
 }

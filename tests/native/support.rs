@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use brittle_base::device::DeviceChoice;
-use brittle_engine::Model;
+use brittle_engine::TextModel;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
 use brittle_text::TextExperiment;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
-use brittle_text::plan::Plan;
+use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
 use pollster::block_on;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -32,9 +32,9 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     }
 }
 
-pub fn plan(perturbations: &[&str]) -> Plan {
-    let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
-    Plan::new(TextExperiment { perturbations, ..Experiment::default() }).unwrap()
+pub fn plan(perturbations: &[&str]) -> TextPlan {
+    let perturbations = perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect();
+    TextPlan::new(TextExperiment { perturbations, ..TextExperiment::default() }).unwrap()
 }
 
 /// The folder of a fixture model, or of a catalogue model after downloading it.
@@ -65,8 +65,8 @@ pub fn compute() -> Compute {
     block_on(Compute::open(device)).unwrap()
 }
 
-pub fn load(folder: PathBuf) -> brittle_engine::Result<Model> {
-    block_on(async { Model::load(&Folder(folder), &Compute::open(DeviceChoice::Cpu).await?).await })
+pub fn load(folder: PathBuf) -> brittle_engine::Result<TextModel> {
+    block_on(async { TextModel::load(&Folder(folder), &Compute::open(DeviceChoice::Cpu).await?).await })
 }
 
 /// The `brittle` command, in the fixtures' folder.

@@ -1,7 +1,7 @@
 //! How many workers a machine gets, and how a run is shared between them.
 
 use brittle_base::machine::Machine;
-use brittle_base::shares::Shares;
+use brittle_base::shares::WorkQueue;
 use proptest::prelude::*;
 
 use crate::support::seeded;
@@ -41,7 +41,7 @@ proptest! {
         turns in proptest::collection::vec((0..4_usize, 1..6_usize, proptest::bool::weighted(0.15)), 0..80),
     ) {
         let items = first..first + count;
-        let (mut shares, mut passed_on) = (Shares::new(items.clone()), Vec::new());
+        let (mut shares, mut passed_on) = (WorkQueue::new(items.clone()), Vec::new());
         let mut workers = [const { (0, 0..0) }; 4];
         let without_losses = (0..8 * count).map(|turn| (turn % 4, 3, false));
         for (new_job, (worker, size, is_lost)) in (1..).zip(turns.into_iter().chain(without_losses)) {

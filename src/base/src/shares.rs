@@ -15,12 +15,12 @@ struct Share<T> {
 }
 
 /// The items of a run, by index, and the results of type `T` that are not passed on yet.
-pub struct Shares<T> {
+pub struct WorkQueue<T> {
     undealt: Range<usize>,
     dealt: VecDeque<Share<T>>,
 }
 
-impl<T> Shares<T> {
+impl<T> WorkQueue<T> {
     /// Nothing is dealt yet.
     pub fn new(items: Range<usize>) -> Self {
         Self { undealt: items, dealt: VecDeque::new() }

@@ -30,7 +30,7 @@ impl Topic {
 
 /// One lesson.
 #[derive(Serialize)]
-pub struct Entry {
+pub struct LessonEntry {
     /// Permanent: links hold it.
     pub id: &'static str,
     /// Where it is listed.
@@ -46,7 +46,7 @@ pub struct Entry {
 
 macro_rules! entry {
     ($id:literal, $topic:ident, $megabytes:literal, $seconds:literal) => {
-        Entry {
+        LessonEntry {
             id: $id,
             topic: Topic::$topic,
             megabytes: $megabytes,
@@ -57,7 +57,7 @@ macro_rules! entry {
 }
 
 /// In the order of the page.
-pub static REGISTRY: [Entry; 13] = [
+pub static REGISTRY: [LessonEntry; 13] = [
     entry!("longer-options", Text, 100, 150),
     entry!("true-or-false", Text, 100, 20),
     entry!("twenty-items", Text, 100, 13),
@@ -73,7 +73,7 @@ pub static REGISTRY: [Entry; 13] = [
     entry!("a-few-labels", Transfer, 0, 3),
 ];
 
-impl Entry {
+impl LessonEntry {
     /// It as read.
     pub fn lesson(&self) -> Lesson {
         Lesson::parse(self.text).expect("a test reads every lesson")
@@ -81,7 +81,7 @@ impl Entry {
 }
 
 /// The lesson with this id.
-pub fn find(id: &str) -> Result<&'static Entry, String> {
+pub fn find(id: &str) -> Result<&'static LessonEntry, String> {
     REGISTRY.iter().find(|entry| entry.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
         let known = Vec::from_iter(REGISTRY.iter().map(|entry| entry.id)).join(", ");
         format!("This version of Brittle has no lesson {}. It has: {known}.", quote(id))

@@ -17,7 +17,7 @@ pub struct Check<'a> {
 
 /// What a report says to a check.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Outcome {
+pub struct CheckOutcome {
     /// As it was written.
     pub check: String,
     /// Never, if the report lacks one of its values.
@@ -45,7 +45,7 @@ impl<'a> Check<'a> {
     }
 
     /// Judges a JSON report.
-    pub fn on(&self, report: &Value) -> Outcome {
+    pub fn on(&self, report: &Value) -> CheckOutcome {
         let (values, (sign, relation)) = (self.sides.map(|side| value(side, report)), self.relation);
         let [left, right] = values
             .each_ref()
@@ -54,7 +54,7 @@ impl<'a> Check<'a> {
             None => "(not in the report)".into(),
             Some(own) => own.as_f64().map_or(own.to_string(), significant),
         });
-        Outcome {
+        CheckOutcome {
             check: self.sides.join(&format!(" {sign} ")),
             holds: left.zip(right).is_some_and(|(left, right)| relation(&left, &right)),
             found: said.join(&format!(" {sign} ")),

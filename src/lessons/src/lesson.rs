@@ -21,7 +21,7 @@ pub struct Lesson {
     /// The entries of its first task list.
     pub predictions: Vec<Prediction>,
     /// Its `experiment` block.
-    pub setup: Setup,
+    pub setup: LessonSetup,
     /// What is shown once the experiment has run.
     pub after: Vec<Node>,
     /// The Markdown before the block, and after it.
@@ -40,7 +40,7 @@ pub struct Prediction {
 /// The JSON of the `experiment` block.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Setup {
+pub struct LessonSetup {
     /// To any of the site's experiments. Once it is read, only its fragment is left.
     pub link: String,
     /// The names of the controls that stay. Without this, all do.
@@ -68,7 +68,7 @@ pub fn experiment(link: &str) -> Result<(&'static str, &str), String> {
     Ok((page, fragment))
 }
 
-impl Setup {
+impl LessonSetup {
     fn parse(json: &str) -> Result<Self, String> {
         let mut setup: Self =
             serde_json::from_str(json).map_err(|error| format!("Its {BLOCK} block is wrong: {error}."))?;
@@ -112,7 +112,7 @@ impl Lesson {
             return Err(format!("It needs exactly one block that starts with ```{BLOCK}."));
         };
         let after = before.split_off(block + 1);
-        let setup = Setup::parse(&prose::text(&before.remove(block)))?;
+        let setup = LessonSetup::parse(&prose::text(&before.remove(block)))?;
         let title = before
             .iter()
             .position(|own| attribute(own, TITLE).is_some())

@@ -21,16 +21,16 @@ const WORK_CHARS: usize = 2200;
 #[serde(deny_unknown_fields)]
 pub struct Shared {
     /// Which.
-    pub lesson: Source,
+    pub lesson: LessonSource,
     /// What is handed in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub work: Option<Work>,
+    pub work: Option<StudentWork>,
 }
 
 /// Where a lesson's Markdown is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Source {
+pub enum LessonSource {
     /// In the catalogue.
     Id(String),
     /// Here.
@@ -40,7 +40,7 @@ pub enum Source {
 /// A student's result. Nothing vouches for it but running it again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Work {
+pub struct StudentWork {
     /// As typed.
     pub name: String,
     /// The words of the one that was chosen, if any.
@@ -53,13 +53,13 @@ pub struct Work {
     pub finding: String,
 }
 
-impl From<Source> for Shared {
-    fn from(lesson: Source) -> Self {
+impl From<LessonSource> for Shared {
+    fn from(lesson: LessonSource) -> Self {
         Self { lesson, work: None }
     }
 }
 
-impl Source {
+impl LessonSource {
     /// Tells it from other lessons: its id, or a short hash of its text.
     pub fn mark(&self) -> String {
         match self {
@@ -88,7 +88,7 @@ impl Source {
 impl Shared {
     /// Its fragment, without the `#`, unless that is too long to be opened. A lesson of the catalogue is its id.
     pub fn fragment(&self) -> Result<String, String> {
-        if let Self { lesson: Source::Id(id), work: None } = self {
+        if let Self { lesson: LessonSource::Id(id), work: None } = self {
             return Ok(id.clone());
         }
         let json = serde_json::to_vec(self).expect("it is plain data");
@@ -109,7 +109,7 @@ impl Shared {
             let json = link::unpack(fragment, LETTER, VERSION).map_err(|error| error.to_string())?;
             serde_json::from_slice(&json).map_err(|_| LinkError::Damaged.to_string())?
         } else {
-            Source::Id(catalog::find(fragment.trim_end_matches(['.', ',', ')', '>']))?.id.into()).into()
+            LessonSource::Id(catalog::find(fragment.trim_end_matches(['.', ',', ')', '>']))?.id.into()).into()
         };
         shared.work.iter().try_for_each(|work| experiment(&work.link).map(drop))?;
         let lesson = Lesson::parse(shared.lesson.text()?)?;

@@ -3,24 +3,24 @@
 use brittle_base::link;
 use serde_json::{Map, Value};
 
-use crate::lesson::Setup;
-use crate::link::Work;
+use crate::lesson::LessonSetup;
+use crate::link::StudentWork;
 
 /// The id of the finding at the top of a page. A probe's or an analysis's finding has that one's id.
 pub const HEADLINE: &str = "headline";
 
 /// What an experiment's page says of a finished run: each finding's id and words, in the page's order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Findings(pub Vec<(String, String)>);
+pub struct ReviewNotes(pub Vec<(String, String)>);
 
-impl Findings {
+impl ReviewNotes {
     fn words(&self, is_wanted: impl Fn(&str) -> bool) -> String {
         let wanted = self.0.iter().filter(|(id, _)| is_wanted(id));
         Vec::from_iter(wanted.map(|(_, words)| &**words)).join("\n").replace("\n\n", "\n")
     }
 
     /// The words that answer a lesson: those of the finding that it names, or else of all. Nothing until the run has ended.
-    pub fn answer(&self, setup: &Setup) -> Option<String> {
+    pub fn answer(&self, setup: &LessonSetup) -> Option<String> {
         let has = |wanted: &str| self.0.iter().any(|(id, _)| id == wanted);
         let named = setup.finding.as_deref().filter(|id| has(id));
         has(HEADLINE).then(|| self.words(|id| named.is_none_or(|named| id == named)))
@@ -57,9 +57,9 @@ pub fn have_same_settings(one: &str, other: &str) -> bool {
     read(one).zip(read(other)).is_some_and(|(one, other)| one.1 == other.1)
 }
 
-impl Work {
+impl StudentWork {
     /// Compares it with what a page found for the experiment at `fragment`.
-    pub fn review(&self, setup: &Setup, fragment: &str, findings: &Findings) -> Review {
+    pub fn review(&self, setup: &LessonSetup, fragment: &str, findings: &ReviewNotes) -> Review {
         let Some(answer) = findings.answer(setup) else { return Review::NotRun };
         let reported = self.link.rsplit('#').next().unwrap_or_default().trim();
         let version = |fragment| read(fragment).map(|(version, _)| version);

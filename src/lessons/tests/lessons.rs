@@ -4,15 +4,15 @@ use brittle_base::figure::Node;
 use brittle_lessons::catalog::{REGISTRY, Topic, find};
 use brittle_lessons::check::Check;
 use brittle_lessons::demo::{Demo, MAX_SHIFT, TESTS};
-use brittle_lessons::lesson::{Lesson, MAX_BYTES, Setup};
-use brittle_lessons::link::{Shared, Source, Work};
-use brittle_lessons::review::{Findings, Review};
+use brittle_lessons::lesson::{Lesson, LessonSetup, MAX_BYTES};
+use brittle_lessons::link::{LessonSource, Shared, StudentWork};
+use brittle_lessons::review::{Review, ReviewNotes};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 fn markdown(before: &str, after: &str) -> String {
-    Setup { link: REGISTRY[0].lesson().setup.link, ..Setup::default() }
+    LessonSetup { link: REGISTRY[0].lesson().setup.link, ..LessonSetup::default() }
         .between(&[before.into(), after.into()])
 }
 
@@ -113,8 +113,8 @@ fn a_check_holds_only_if_the_report_says_so() {
     assert_eq!(on("/a/0 < /b").found, "0.250 < (not in the report)");
 }
 
-fn findings(said: &[(&str, &str)]) -> Findings {
-    Findings(said.iter().map(|&(id, words)| (id.into(), words.into())).collect())
+fn findings(said: &[(&str, &str)]) -> ReviewNotes {
+    ReviewNotes(said.iter().map(|&(id, words)| (id.into(), words.into())).collect())
 }
 
 #[test]
@@ -125,8 +125,8 @@ fn a_lesson_hands_in_the_finding_that_answers_it() {
     {
         assert_eq!(page.answer(&find(id).unwrap().lesson().setup).unwrap(), answer);
     }
-    assert_eq!(page.answer(&Setup::default()).unwrap(), "Top.\nA.\nC.\nN.");
-    assert_eq!(findings(&[("atc", "A.")]).answer(&Setup::default()), None);
+    assert_eq!(page.answer(&LessonSetup::default()).unwrap(), "Top.\nA.\nC.\nN.");
+    assert_eq!(findings(&[("atc", "A.")]).answer(&LessonSetup::default()), None);
 }
 
 #[test]
@@ -138,8 +138,8 @@ fn a_result_from_before_a_correction_is_not_taken_for_a_forgery_or_for_other_set
             json!({"version": version, "seed": seed}).to_string().as_bytes(),
         )
     };
-    let work = Work { link: link(2, 0), finding: "Then.".into(), ..Work::default() };
-    let setup = Setup { finding: Some("atc".into()), ..Setup::default() };
+    let work = StudentWork { link: link(2, 0), finding: "Then.".into(), ..Work::default() };
+    let setup = LessonSetup { finding: Some("atc".into()), ..LessonSetup::default() };
     for (link, said, review) in [
         (link(2, 0), &[][..], Review::NotRun),
         (link(2, 0), &[("headline", "Top."), ("atc", "Then.")], Review::Agrees),
@@ -166,7 +166,10 @@ fn a_link_that_could_not_be_opened_is_not_made() {
     let mut noise = brittle_pixels::Noise::new(0, "", "");
     let text = String::from_iter((0..1000).map(|_| format!("{:x}", noise.bits())));
     assert!(
-        Shared::from(Source::Text(markdown("# Why?", &text))).fragment().unwrap_err().contains("Shorten")
+        Shared::from(LessonSource::Text(markdown("# Why?", &text)))
+            .fragment()
+            .unwrap_err()
+            .contains("Shorten")
     );
 }
 
@@ -189,8 +192,8 @@ proptest! {
 
     #[test]
     fn any_text_comes_back_from_a_link_as_harmless_elements(after in "[ -~\n]{0,200}|[\\[\\]()<>*#!`ax \n-]{0,60}", name in ".{0,20}") {
-        let work = Work { name, link: REGISTRY[0].lesson().setup.link, ..Work::default() };
-        let shared = Shared { lesson: Source::Text(markdown("# Why?", &after)), work: Some(work) };
+        let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..Work::default() };
+        let shared = Shared { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
         let (opened, lesson) = Shared::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
         prop_assert_eq!(opened, shared);
         prop_assert_eq!(&lesson.source[1], after.trim());

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use brittle_base::device::DeviceChoice;
 use brittle_labs_spec::catalog::REGISTRY;
-use brittle_labs_spec::plan::{MAX_SEEDS, Plan};
-use brittle_labs_spec::record::Record;
+use brittle_labs_spec::plan::{LabPlan, MAX_SEEDS};
+use brittle_labs_spec::record::LabRecord;
 use brittle_labs_spec::{figures, report};
 use brittle_labs_train::Devices;
 
@@ -39,7 +39,7 @@ pub struct Args {
 
 /// Trains, and returns what to print.
 pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<String> {
-    let mut plan = Plan::open(&lab)?;
+    let mut plan = LabPlan::open(&lab)?;
     for run in 0..plan.runs.len() {
         set.iter().try_for_each(|setting| plan.set(run, setting))?;
     }
@@ -49,7 +49,7 @@ pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<
     let (mut session, device) = Devices::open(device).await?.start(&plan).await?;
     eprintln!("Training on {}.", device.description);
     let (bar, link, mut record) =
-        (progress(plan.steps as usize, "steps")?, plan.link(&site), Record::new(plan));
+        (progress(plan.steps as usize, "steps")?, plan.link(&site), LabRecord::new(plan));
     while let Some(step) = record.next_step() {
         record.add(session.advance(&record.plan, step).await?);
         bar.set_position(step.into());
@@ -64,7 +64,7 @@ pub async fn run(Args { lab, set, device, json, charts, site }: Args) -> Result<
     }))
 }
 
-fn draw(record: &Record, folder: &Path) -> Result<()> {
+fn draw(record: &LabRecord, folder: &Path) -> Result<()> {
     let mut charts = ChartFolder::new(folder);
     for run in 0..record.plan.runs.len() {
         for chart in [figures::charts(record, run), figures::traces(record, run)].concat() {
@@ -78,7 +78,7 @@ fn draw(record: &Record, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn text(record: &Record, link: &str, correction: Option<String>) -> String {
+fn text(record: &LabRecord, link: &str, correction: Option<String>) -> String {
     let (plan, lab) = (&record.plan, record.plan.lab());
     let mut parts = vec![format!("{}: {}\nThe effect: {}", lab.label, lab.question, lab.claim)];
     parts.extend(correction);

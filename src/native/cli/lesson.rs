@@ -8,8 +8,8 @@ use anyhow::{Context, Error, Result, ensure};
 use brittle_base::link::on_page;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::check::Check;
-use brittle_lessons::lesson::{Lesson, MAX_BYTES, Setup, experiment};
-use brittle_lessons::link::{PAGE, Shared, Source};
+use brittle_lessons::lesson::{Lesson, LessonSetup, MAX_BYTES, experiment};
+use brittle_lessons::link::{LessonSource, PAGE, Shared};
 use serde_json::{Value, json};
 
 use crate::flags::SITE;
@@ -49,7 +49,7 @@ fn open(name: &str) -> Result<(Shared, Lesson)> {
     let read = File::open(name).and_then(|file| file.take(2 * MAX_BYTES as u64).read_to_string(&mut text));
     read.with_context(|| format!("Cannot read {name} as UTF-8 text"))?;
     let lesson = Lesson::parse(&text).map_err(Error::msg)?;
-    Ok((Source::Text(text).into(), lesson))
+    Ok((LessonSource::Text(text).into(), lesson))
 }
 
 /// Returns what to print. `brittle` runs a command line, and gives what that would print.
@@ -60,7 +60,7 @@ pub fn run(
     let (shared, Lesson { title, setup, .. }) = open(&lesson)?;
     // A file may be too long for a link, and can be checked all the same.
     let link = shared.fragment().map(|own| on_page(&site, PAGE, &own));
-    let Setup { claim, checks, .. } = &setup;
+    let LessonSetup { claim, checks, .. } = &setup;
     let mut all =
         json!({"title": title, "link": link.as_ref().ok(), "experiment": setup, "work": shared.work});
     let markdown = shared.lesson.text().map_err(Error::msg)?.trim_end();

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use brittle_eval::experiment::Subject;
 use brittle_eval::probe::{METHODS, Method};
 use brittle_image::Images;
-use brittle_probes::{Finding, Findings, Study, examine};
+use brittle_probes::{ProbeFinding, ProbeFindings, ProbedRun, examine};
 use brittle_text::Text;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use crate::terminal::titled;
 
 /// Those of each study, of which there are none if no run has a probe or a test-time repair. `under` is the id of
 /// the condition to look at closest.
-pub fn findings(studies: &[Study], under: Option<&str>) -> Result<Vec<Findings>> {
+pub fn findings(studies: &[ProbedRun], under: Option<&str>) -> Result<Vec<ProbeFindings>> {
     if let Some(under) = under {
         let first = studies.first().context("--under needs a run with probes.")?;
         let ids: Vec<_> = first.conditions[1..].iter().map(|condition| condition.id.as_str()).collect();
@@ -24,20 +24,22 @@ pub fn findings(studies: &[Study], under: Option<&str>) -> Result<Vec<Findings>>
     Ok((0..studies.len()).map(|index| examine(studies, index, under.unwrap_or_default())).collect())
 }
 
-pub fn draw(findings: &Findings, prefix: &str, caption: &str, folder: &mut ChartFolder) -> Result<()> {
+pub fn draw(findings: &ProbeFindings, prefix: &str, caption: &str, folder: &mut ChartFolder) -> Result<()> {
     let mut charts = findings.0.iter().filter_map(|own| Some((own, own.figure.as_ref()?)));
     charts.try_for_each(|(own, chart)| folder.add(prefix, own.method.id, chart.svg(caption, own.how_to_read)))
 }
 
-pub fn text(findings: &Findings) -> impl Iterator<Item = String> {
-    findings.0.iter().flat_map(|Finding { method, available, finding, caveat, sources, tables, .. }| {
-        let sources: String = sources.iter().map(|paper| format!(" {}", paper.url)).collect();
-        let method_note = available.then(|| format!("Method: {caveat}{sources}"));
-        [format!("== {} ==\n{finding}", method.label)]
-            .into_iter()
-            .chain(tables.iter().map(titled))
-            .chain(method_note)
-    })
+pub fn text(findings: &ProbeFindings) -> impl Iterator<Item = String> {
+    findings.0.iter().flat_map(
+        |ProbeFinding { method, available, finding, caveat, sources, tables, .. }| {
+            let sources: String = sources.iter().map(|paper| format!(" {}", paper.url)).collect();
+            let method_note = available.then(|| format!("Method: {caveat}{sources}"));
+            [format!("== {} ==\n{finding}", method.label)]
+                .into_iter()
+                .chain(tables.iter().map(titled))
+                .chain(method_note)
+        },
+    )
 }
 
 fn subjects(method: &Method) -> Vec<&'static str> {

@@ -7,7 +7,7 @@ use std::error::Error;
 use std::io::{self, BufRead, Read, Write};
 use std::time::{Duration, Instant};
 
-use brittle_pixels::perturb::{Apply, Perturbation};
+use brittle_pixels::perturb::{ApplyToImage, ImagePerturbation};
 use brittle_pixels::{Noise, Picture};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -15,8 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [id, level, size, rest @ ..] = &arguments[..] else {
         return Err("usage: corrupt ID LEVEL SIZE [SEED]".into());
     };
-    let perturbation = Perturbation::find(id).ok_or("no perturbation has this id")?;
-    let Apply::Pixels(apply) = perturbation.apply else { return Err("it needs a model or a scene".into()) };
+    let perturbation = ImagePerturbation::find(id).ok_or("no perturbation has this id")?;
+    let ApplyToImage::Pixels(apply) = perturbation.apply else {
+        return Err("it needs a model or a scene".into());
+    };
     let level = perturbation.levels.iter().position(|known| known == level).ok_or("it has no such level")?;
     let (size, seed): (usize, u32) = (size.parse()?, rest.first().map_or(Ok(0), |seed| seed.parse())?);
     if size < 8 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brittle_pixels::perturb::{Apply, Perturbation};
+use brittle_pixels::perturb::{ApplyToImage, ImagePerturbation};
 use brittle_pixels::scene::{CLASSES, Edited, Scene};
 use brittle_pixels::{Noise, Picture};
 
@@ -21,8 +21,8 @@ fn common_settings() -> [BTreeSet<Setting>; 6] {
 
 /// Applies a level, and checks that it changed what it says and no more. Also gives the new settings.
 fn edit(id: &str, level: &str, scene: &Scene) -> (Edited, Vec<Setting>) {
-    let perturbation = Perturbation::find(id).unwrap();
-    let Apply::Scene(apply) = perturbation.apply else { panic!("{id} is not for scenes") };
+    let perturbation = ImagePerturbation::find(id).unwrap();
+    let ApplyToImage::Scene(apply) = perturbation.apply else { panic!("{id} is not for scenes") };
     let level = perturbation.levels.iter().position(|&known| known == level).unwrap();
     assert!(!(perturbation.describe)(level).is_empty());
     let edited = apply(scene, level, &mut Noise::new(scene.jitter, "image", id));

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 use serde_json::Value;
 
-use crate::study::{Study, Trial, Trials};
+use crate::study::{ProbedRun, ProbedTrial, Trials};
 use crate::{probes, repairs};
 
 /// The declaration of a probe or a repair. Its id, name and needs are in [`Method`].
@@ -26,9 +26,9 @@ pub(crate) struct Probe {
 /// What a probe is given.
 pub(crate) struct Case<'a> {
     pub id: &'static str,
-    pub own: &'a Study,
+    pub own: &'a ProbedRun,
     /// Every run at hand, its own among them.
-    pub all: &'a [Study],
+    pub all: &'a [ProbedRun],
     under: &'a str,
 }
 
@@ -43,7 +43,7 @@ pub(crate) struct Found {
 
 /// What one method found.
 #[derive(Serialize)]
-pub struct Finding {
+pub struct ProbeFinding {
     /// Which.
     #[serde(skip)]
     pub method: &'static Method,
@@ -70,16 +70,16 @@ pub struct Finding {
 
 /// In JSON, the fields `probes` and `test_time_repairs`, each keyed by id and absent if empty.
 #[derive(Default)]
-pub struct Findings(pub Vec<Finding>);
+pub struct ProbeFindings(pub Vec<ProbeFinding>);
 
-impl Findings {
+impl ProbeFindings {
     /// The rows of every repair's table.
     pub fn repair_rows(&self) -> Vec<RepairRow> {
         self.0.iter().flat_map(|finding| finding.repair_rows.clone()).collect()
     }
 }
 
-impl Serialize for Findings {
+impl Serialize for ProbeFindings {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         for (key, is_repair) in [("probes", false), ("test_time_repairs", true)] {
@@ -104,11 +104,11 @@ pub fn sources(method: &Method) -> &'static [Paper] {
 }
 
 /// Says what of a run a method that is made from readings did not see.
-fn omissions(study: &Study, method: &Method) -> String {
+fn omissions(study: &ProbedRun, method: &Method) -> String {
     if ![Need::Features, Need::Layers, Need::Angles].contains(&method.need) {
         return String::new();
     }
-    let sizes = (0..study.conditions.len()).map(|place| study.trials(place, Trial::has_scores).len());
+    let sizes = (0..study.conditions.len()).map(|place| study.trials(place, ProbedTrial::has_scores).len());
     let small = sizes.filter(|&size| size < MIN_ITEMS).count();
     let unread = (0..study.conditions.len()).filter(|&place| study.is_unread(place)).count();
     let notes = [
@@ -132,17 +132,19 @@ fn omissions(study: &Study, method: &Method) -> String {
 
 /// The findings of the study at `place`. They look closest at the condition with the id `under`, or
 /// else at the one that changed most answers.
-pub fn examine(all: &[Study], place: usize, under: &str) -> Findings {
-    Findings(all[place].methods.0.iter().map(|method| finding(method, &all[place], all, under)).collect())
+pub fn examine(all: &[ProbedRun], place: usize, under: &str) -> ProbeFindings {
+    ProbeFindings(
+        all[place].methods.0.iter().map(|method| finding(method, &all[place], all, under)).collect(),
+    )
 }
 
-/// As [`Findings::repair_rows`], without working out any probe.
-pub fn repair_rows(study: &Study) -> Vec<RepairRow> {
+/// As [`ProbeFindings::repair_rows`], without working out any probe.
+pub fn repair_rows(study: &ProbedRun) -> Vec<RepairRow> {
     let repairs = study.methods.0.iter().filter(|method| method.is_repair());
     repairs.flat_map(|method| finding(method, study, &[], "").repair_rows).collect()
 }
 
-fn finding(method: &'static Method, study: &Study, all: &[Study], under: &str) -> Finding {
+fn finding(method: &'static Method, study: &ProbedRun, all: &[ProbedRun], under: &str) -> ProbeFinding {
     let &Probe { id, how_to_read, caveat, sources, examine } = declaration(method);
     let (finding, figure, tables, values, repair_rows) = match examine(&Case { id, own: study, all, under }) {
         Ok(Found { statement, chart, tables, values, repair_rows }) => {
@@ -151,10 +153,21 @@ fn finding(method: &'static Method, study: &Study, all: &[Study], under: &str) -
         Err(why) => (why, None, Vec::new(), Value::Null, Vec::new()),
     };
     let available = figure.is_some();
-    Finding { method, available, finding, how_to_read, caveat, sources, values, figure, tables, repair_rows }
+    ProbeFinding {
+        method,
+        available,
+        finding,
+        how_to_read,
+        caveat,
+        sources,
+        values,
+        figure,
+        tables,
+        repair_rows,
+    }
 }
 
-impl Finding {
+impl ProbeFinding {
     /// It as a page shows it. `caption` says what was run.
     pub fn panel(self, caption: &str) -> Panel {
         Panel {

@@ -1,6 +1,6 @@
 //! Probes, which explain a drop in accuracy or foretell it, and the findings of test-time repairs.
 //!
-//! A run's results become a [`Study`], and [`examine`] gives a [`Finding`] for each method that its
+//! A run's results become a [`ProbedRun`], and [`examine`] gives a [`ProbeFinding`] for each method that its
 //! experiment asks for. Nothing here needs the model, so a saved run or a report serves as well as a live one.
 
 mod finding;
@@ -11,5 +11,5 @@ pub mod show;
 mod study;
 
 pub use brittle_eval::probe::Classes;
-pub use finding::{Finding, Findings, examine, repair_rows, sources};
-pub use study::{Condition, Item, Study, Trial};
+pub use finding::{ProbeFinding, ProbeFindings, examine, repair_rows, sources};
+pub use study::{ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};

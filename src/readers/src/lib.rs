@@ -31,7 +31,7 @@ pub use together::{DataFile, data_files, is_export, read_together};
 
 /// What came of reading a file.
 #[derive(Debug)]
-pub struct Reading {
+pub struct ReadOutcome {
     /// The top of the table, if the file is one, even where it gave no items.
     pub preview: Option<Preview>,
     /// The preview’s notes count the rows that gave none.
@@ -39,7 +39,7 @@ pub struct Reading {
 }
 
 /// Reads the file called `name`. Items without an id are numbered from 1.
-pub fn read(name: &str, bytes: &[u8], mapping: &Mapping) -> Reading {
+pub fn read(name: &str, bytes: &[u8], mapping: &Mapping) -> ReadOutcome {
     apply(mapping, || formats::read_shown(name, bytes, mapping))
 }
 
@@ -50,19 +50,19 @@ pub fn read_items(name: &str, bytes: &[u8]) -> Result<Vec<Item>, ReadError> {
 
 /// Reads a file with a text on each line, one with a label on each line, and perhaps one that
 /// names the classes.
-pub fn read_aligned(texts: &[u8], labels: &[u8], names: Option<&[u8]>, mapping: &Mapping) -> Reading {
+pub fn read_aligned(texts: &[u8], labels: &[u8], names: Option<&[u8]>, mapping: &Mapping) -> ReadOutcome {
     apply(mapping, || aligned::read(texts, labels, names))
 }
 
-fn apply(mapping: &Mapping, read: impl FnOnce() -> Result<Table, ReadError>) -> Reading {
+fn apply(mapping: &Mapping, read: impl FnOnce() -> Result<Table, ReadError>) -> ReadOutcome {
     let mut table = match mapping.validate().map_err(ReadError::Mapping).and_then(|()| read()) {
         Ok(table) => table,
-        Err(error) => return Reading { preview: None, items: Err(error) },
+        Err(error) => return ReadOutcome { preview: None, items: Err(error) },
     };
     table.compose();
     let mut preview =
         table.preview(Mapping { header: table.has_header, sheet: table.sheet.clone(), ..mapping.clone() });
     let items = Layout::find(&table, &mut preview.mapping)
         .and_then(|layout| items::build(&table, &layout, &mut preview));
-    Reading { preview: Some(preview), items }
+    ReadOutcome { preview: Some(preview), items }
 }

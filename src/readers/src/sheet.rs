@@ -9,9 +9,9 @@ use brittle_image::split::Split;
 use brittle_transfer_spec::cell::{is_missing, number, spelling};
 use brittle_transfer_spec::column::Column;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::Files;
+use brittle_transfer_spec::study::TransferFiles;
 
-use crate::images::{MAX_DEPTH, Shelf, paths};
+use crate::images::{FileSource, MAX_DEPTH, paths};
 use crate::table::{Cells, Table, check_size};
 use crate::{ReadError, formats, list};
 
@@ -26,7 +26,7 @@ const WRAPPERS: [&str; 9] =
     ["images", "image", "imgs", "img", "data", "jpegimages", "full", "all", "crossval"];
 
 /// The images on a shelf, if it has any, and else its tables, one below the other.
-pub fn read(name: &str, shelf: &dyn Shelf, how: &Files) -> Result<Sheet, String> {
+pub fn read(name: &str, shelf: &dyn FileSource, how: &TransferFiles) -> Result<Sheet, String> {
     let all = shelf.paths();
     let mut files = Vec::from_iter((0..all.len()).filter(|&own| !paths::is_clutter(&all[own])));
     files.sort_by_cached_key(|&own| paths::order(&all[own]));
@@ -61,7 +61,7 @@ fn explain(error: ReadError) -> String {
     }
 }
 
-fn of_table(name: &str, bytes: &[u8], how: &Files) -> Result<Sheet, ReadError> {
+fn of_table(name: &str, bytes: &[u8], how: &TransferFiles) -> Result<Sheet, ReadError> {
     let read = |header| {
         formats::read(
             name,

@@ -5,7 +5,7 @@ use brittle_base::data::mapping::Mapping;
 use brittle_base::format::{count, quote};
 
 use crate::table::Table;
-use crate::{FileSet, ReadError, Reading, aligned, apply, formats, group_files};
+use crate::{FileSet, ReadError, ReadOutcome, aligned, apply, formats, group_files};
 
 const EXTENSIONS: [&str; 10] =
     ["csv", "tsv", "txt", "json", "jsonl", "ndjson", "xlsx", "parquet", "gz", "zst"];
@@ -62,7 +62,7 @@ pub fn is_export(start: &[u8]) -> bool {
 }
 
 /// Reads files that make one data set, in the order of their names. Also returns the set's name.
-pub fn read_together(files: &[DataFile], mapping: &Mapping) -> (String, Reading) {
+pub fn read_together(files: &[DataFile], mapping: &Mapping) -> (String, ReadOutcome) {
     let mut files = Vec::from_iter(files);
     if !files.iter().all(|file| is_export(&file.bytes)) {
         files.retain(|file| !is_export(&file.bytes));

@@ -4,7 +4,7 @@
 use std::fs;
 
 use brittle_base::model::{CONFIG, GENERATION_CONFIG, PREPROCESSOR, TOKENIZER, TOKENIZER_CONFIG};
-use brittle_engine::Reply;
+use brittle_engine::ModelReply;
 use brittle_engine::files::Folder;
 use brittle_engine::images::Classifier;
 use brittle_engine::tokenizer::Tokenizer;
@@ -100,7 +100,7 @@ fn settings_for_writing_give_the_text_of_transformers() {
         let requests = ["Another prompt", &request.prompt]
             .map(|text| writing(text, case["max_tokens"].as_u64().unwrap() as u32));
         let replies = block_on(load(folder.0).unwrap().reply(&requests)).unwrap();
-        assert_eq!(replies[1], case["written"].as_str().map(|text| Reply::Text(text.into())), "{case}");
+        assert_eq!(replies[1], case["written"].as_str().map(|text| ModelReply::Text(text.into())), "{case}");
     });
 }
 

@@ -3,12 +3,12 @@
 use std::cell::Cell;
 
 use brittle_base::data::form::Form;
-use brittle_engine::{Model, Run};
+use brittle_engine::{TextEvaluation, TextModel};
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::perturb::{REGISTRY, Spec};
-use brittle_text::plan::Plan;
+use brittle_text::perturb::{REGISTRY, TextSpec};
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Mode, Request};
 use brittle_text::result::{ItemResult, LeftOut};
 use pollster::block_on;
@@ -19,8 +19,8 @@ use serde_json::{Value, json};
 use super::tiny;
 use crate::support::{copy_of_model, item, load, plan, seeded};
 
-fn run(model: &Model, plan: Plan, items: &[Item]) -> Vec<ItemResult> {
-    let (mut run, mut results) = (Run::new(plan.with_examples(items), items.to_vec()), Vec::new());
+fn run(model: &TextModel, plan: TextPlan, items: &[Item]) -> Vec<ItemResult> {
+    let (mut run, mut results) = (TextEvaluation::new(plan.with_examples(items), items.to_vec()), Vec::new());
     while !run.is_done() {
         results.extend(block_on(run.step(model)).unwrap());
     }
@@ -28,7 +28,7 @@ fn run(model: &Model, plan: Plan, items: &[Item]) -> Vec<ItemResult> {
 }
 
 /// Why each trial of each item is left out, if it is.
-fn left_out(model: &Model, plan: Plan, items: &[Item]) -> Vec<Vec<Option<LeftOut>>> {
+fn left_out(model: &TextModel, plan: TextPlan, items: &[Item]) -> Vec<Vec<Option<LeftOut>>> {
     let reasons = |result: ItemResult| result.trials.into_iter().map(|trial| trial.outcome.err()).collect();
     run(model, plan, items).into_iter().map(reasons).collect()
 }
@@ -38,7 +38,7 @@ fn review(text: &str) -> Item {
 }
 
 /// tiny-t5 with one part of its tokenizer replaced.
-fn t5_with(part: &str, content: Value) -> Model {
+fn t5_with(part: &str, content: Value) -> TextModel {
     let folder = copy_of_model("tiny-t5", "tokenizer.json", |bytes| {
         let mut description: Value = serde_json::from_slice(&bytes).unwrap();
         description[part] = content;
@@ -60,7 +60,7 @@ fn an_unknown_character_leaves_an_item_out_wherever_it_is() {
     for scoring in brittle_text::query::Scoring::ALL {
         let mut experiment = plan(&["no-change"]).experiment().clone();
         experiment.options.scoring = scoring;
-        let reasons = |model| left_out(&tiny(model), Plan::new(experiment.clone()).unwrap(), &items);
+        let reasons = |model| left_out(&tiny(model), TextPlan::new(experiment.clone()).unwrap(), &items);
         assert_eq!(reasons("tiny-t5"), [[None; 2], [UNKNOWN; 2], [UNKNOWN; 2], [None; 2]]);
         assert_eq!(reasons("tiny-llama"), [[None; 2]; 4]);
     }
@@ -89,7 +89,7 @@ fn an_unreadable_example_is_skipped_and_costs_no_question() {
         .map(|text| item(text, &["yes", "no"], 0));
     let mut experiment = plan(&[]).experiment().clone();
     experiment.options.shots = 3;
-    let results = run(&tiny("tiny-t5"), Plan::new(experiment.versioned()).unwrap(), &items);
+    let results = run(&tiny("tiny-t5"), TextPlan::new(experiment.versioned()).unwrap(), &items);
     let shots = results.iter().map(|result| Some(result.answers("baseline")?[0].query.shots.len()));
     assert_eq!(Vec::from_iter(shots), [Some(1), None, Some(1), None]);
 }
@@ -98,7 +98,7 @@ fn an_unreadable_example_is_skipped_and_costs_no_question() {
 fn an_erased_edit_is_left_out_under_a_remedy_too_but_a_control_is_not() {
     let perturbed = plan(&["casing:only=upper", "no-change"]).experiment().clone();
     let plan =
-        Plan::new(TextExperiment { repairs: vec!["calibrate".into()], ..perturbed }.versioned()).unwrap();
+        TextPlan::new(TextExperiment { repairs: vec!["calibrate".into()], ..perturbed }.versioned()).unwrap();
     let (texts, erased) = ([review("The story is dull.")], Some(LeftOut::Unchanged));
     assert_eq!(left_out(&tiny("tiny-bert"), plan.clone(), &texts), [[None, erased, None, None, erased]]);
     assert_eq!(left_out(&tiny("tiny-roberta"), plan, &texts), [[None; 5]]);
@@ -115,7 +115,7 @@ fn the_built_in_questions_are_readable_by_the_default_model() {
     let folder = brittle_engine::files::Folder(crate::support::model_folder("flan-t5-small"));
     let tokenizer = block_on(brittle_engine::tokenizer::Tokenizer::load(&folder)).unwrap();
     let (plan, unknown) =
-        (Plan::new(TextExperiment::default()).unwrap(), tokenizer.prompt_ids("<unk>").unwrap()[0]);
+        (TextPlan::new(TextExperiment::default()).unwrap(), tokenizer.prompt_ids("<unk>").unwrap()[0]);
     for trial in Builtin::QUESTIONS.items().iter().flat_map(|item| plan.trials(item)) {
         for query in trial.outcome.into_iter().flatten() {
             let prompt = query.request(plan.experiment().options.scoring).prompt;
@@ -150,9 +150,11 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
         let check = |(seed, index): (u32, prop::sample::Index)| {
             let items = sets.each_ref().map(|set| index.get(set).clone());
             let items = items.map(|item| if model.is_classifier() { review(&item.question) } else { item });
-            let perturbations = vec![Spec::parse(perturbation.id, &items).unwrap()];
-            let plan = Plan::new(TextExperiment { perturbations, seed, ..Experiment::default() }.versioned())
-                .unwrap();
+            let perturbations = vec![TextSpec::parse(perturbation.id, &items).unwrap()];
+            let plan = TextPlan::new(
+                TextExperiment { perturbations, seed, ..TextExperiment::default() }.versioned(),
+            )
+            .unwrap();
             for (item, result) in items.iter().zip(run(model, plan.clone(), &items)) {
                 let Ok(baseline) = &result.trials[0].outcome else { continue };
                 let trials = result.trials.iter().zip(plan.trials(item)).skip(1);

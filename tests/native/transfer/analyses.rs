@@ -8,7 +8,11 @@ fn planted(covariate: u32, concept: u32, analyses: &str) -> Value {
     let data = Synthetic { covariate, concept, sites: 4, rows: 500, seed: 0 };
     report(
         &data.sheet(),
-        &Study { data: Source::Synthetic(data), analyses: list(analyses), ..Study::default() },
+        &TransferStudy {
+            data: TableSource::Synthetic(data),
+            analyses: list(analyses),
+            ..TransferStudy::default()
+        },
     )
     .unwrap()
 }
@@ -74,7 +78,8 @@ fn a_time_column_keeps_later_rows_out_of_training() {
     };
     let sheet = sheet(&format!("clinic,day,x,ill\n{}", String::from_iter((0..600).map(line)))).unwrap();
     let alone = |time: Option<&str>| {
-        let study = Study { time: time.map(String::from), analyses: list("new-samples"), ..study("x") };
+        let study =
+            TransferStudy { time: time.map(String::from), analyses: list("new-samples"), ..study("x") };
         number(&values(&report(&sheet, &study).unwrap(), "new-samples")["alone"][5])
     };
     assert!(alone(Some("day")) == 0.0 && alone(None) > 0.55);
@@ -115,7 +120,7 @@ fn concepts_limit_a_text_to_their_words() {
     let line = |row: usize| format!("{},\"{}\",{}\n", row / 60, note(row), usize::from(row % 3 == 1));
     let sheet = sheet(&format!("clinic,note,ill\n{}", String::from_iter((0..120).map(line)))).unwrap();
     let held_out = |concepts: &str| {
-        let study = Study { concepts: list(concepts), analyses: list("groups"), ..study("note") };
+        let study = TransferStudy { concepts: list(concepts), analyses: list("groups"), ..study("note") };
         number(&values(&report(&sheet, &study).unwrap(), "groups")["groups"][1]["held_out"])
     };
     assert_eq!(["Panic attack", "sleep*", "sleep, dog"].map(held_out), [1.0, 1.0, 2.0 / 3.0]);
@@ -123,7 +128,8 @@ fn concepts_limit_a_text_to_their_words() {
 
 #[test]
 fn methods_have_intervals_over_seeds_a_worst_domain_and_a_stability() {
-    let study = Study { methods: list("logistic, mlp, mixup"), seeds: 2, ..study("age, pulse, dose") };
+    let study =
+        TransferStudy { methods: list("logistic, mlp, mixup"), seeds: 2, ..study("age, pulse, dose") };
     let found = report(&sheet(&clinics()).unwrap(), &study).unwrap();
     let all = values(&found, "methods");
     let [logistic, mlp] = ["logistic", "mlp"].map(|own| &all["methods"][own]);

@@ -3,7 +3,7 @@
 use brittle_transfer_spec::cell::is_missing;
 use brittle_transfer_spec::column::{Column, Kind};
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal, Notation};
-use brittle_transfer_spec::outline::Outline;
+use brittle_transfer_spec::outline::TableOutline;
 
 use super::*;
 
@@ -120,7 +120,7 @@ fn only_columns_of_numbers_show_the_decimal_mark_and_a_column_outweighs_its_shee
         let table = sheet(&format!("site;other\n{rows}")).unwrap();
         read(
             cells,
-            &Notation { decimal, ..Notation::default() }.in_sheet(&table, &Outline::of(&table)).unwrap(),
+            &Notation { decimal, ..Notation::default() }.in_sheet(&table, &TableOutline::of(&table)).unwrap(),
         )
     };
     for (other, cells, given, wanted) in [
@@ -253,8 +253,8 @@ fn a_label_or_a_domain_is_guessed_only_where_one_column_fits() {
     let guessed = |header: &str| {
         let rows =
             String::from_iter((0..40).map(|row| format!("{},{},{row}.5,{}\n", row % 3, row % 2, row / 20)));
-        let outline = Outline::of(&sheet(&format!("{header}\n{rows}")).unwrap());
-        let mut study = Study::default().on(Source::Files(Files::default()));
+        let outline = TableOutline::of(&sheet(&format!("{header}\n{rows}")).unwrap());
+        let mut study = TransferStudy::default().on(TableSource::Files(TransferFiles::default()));
         study.guess(&outline);
         study.roles(&outline).map_or_else(|question| question, |_| study.label)
     };

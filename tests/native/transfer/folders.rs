@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use brittle_readers::images::Shelf;
-use brittle_transfer_spec::outline::Outline;
+use brittle_readers::images::FileSource;
+use brittle_transfer_spec::outline::TableOutline;
 
 use super::*;
 
 struct Listing(Vec<String>);
 
-impl Shelf for Listing {
+impl FileSource for Listing {
     fn paths(&self) -> &[String] {
         &self.0
     }
@@ -24,12 +24,12 @@ impl Shelf for Listing {
 }
 
 /// The domains, the classes and the number of features, with both classes in each of `folders`.
-fn roles(folders: &str, mut study: Study) -> Result<(String, String, usize), String> {
+fn roles(folders: &str, mut study: TransferStudy) -> Result<(String, String, usize), String> {
     let paths = list(folders)
         .into_iter()
         .flat_map(|folder| ["mug", "pen"].map(|class| format!("set/{folder}/{class}/0.jpg")));
-    let sheet = brittle_readers::sheet::read("set", &Listing(paths.collect()), &Files::default())?;
-    let outline = Outline::of(&sheet);
+    let sheet = brittle_readers::sheet::read("set", &Listing(paths.collect()), &TransferFiles::default())?;
+    let outline = TableOutline::of(&sheet);
     study.guess(&outline);
     let roles = study.roles(&outline)?;
     let [domains, classes] =
@@ -39,7 +39,7 @@ fn roles(folders: &str, mut study: Study) -> Result<(String, String, usize), Str
 
 #[test]
 fn a_level_that_only_arranges_images_is_neither_class_nor_domain_nor_feature() {
-    let fresh = Study::default().on(Source::Files(Files::default()));
+    let fresh = TransferStudy::default().on(TableSource::Files(TransferFiles::default()));
     let wanted = Ok(("art shop".into(), "mug pen".into(), 1));
     for folders in [
         "art, shop",
@@ -51,7 +51,8 @@ fn a_level_that_only_arranges_images_is_neither_class_nor_domain_nor_feature() {
     ] {
         assert_eq!(roles(folders, fresh.clone()), wanted, "{folders}");
     }
-    let old_link = Study { version: 1, domain: "folder 1".into(), label: "folder 2".into(), ..fresh.clone() };
+    let old_link =
+        TransferStudy { version: 1, domain: "folder 1".into(), label: "folder 2".into(), ..fresh.clone() };
     assert_eq!(roles("art/train, shop/val", old_link), wanted);
     assert_eq!(roles("train, test", fresh.clone()).unwrap().0, "test train");
     assert!(

@@ -12,9 +12,9 @@ use std::ops::ControlFlow;
 
 use brittle_base::device::DeviceChoice;
 use brittle_engine::device::Compute;
-use brittle_readers::images::Single;
+use brittle_readers::images::MemoryFiles;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::{Files, Source, Study, list};
+use brittle_transfer_spec::study::{TableSource, TransferFiles, TransferStudy, list};
 use brittle_transfer_train::Data;
 use serde_json::Value;
 
@@ -33,13 +33,13 @@ fn clinics() -> String {
 }
 
 fn sheet(text: &str) -> Result<Sheet, String> {
-    brittle_readers::sheet::read("", &Single::new("rows.csv", text.into()), &Files::default())
+    brittle_readers::sheet::read("", &MemoryFiles::new("rows.csv", text.into()), &TransferFiles::default())
 }
 
 /// Of `ill` across the clinics, with no further analysis.
-fn study(features: &str) -> Study {
-    let plain = Study::default().on(Source::Files(Files::default()));
-    Study {
+fn study(features: &str) -> TransferStudy {
+    let plain = TransferStudy::default().on(TableSource::Files(TransferFiles::default()));
+    TransferStudy {
         label: "ill".into(),
         domain: "clinic".into(),
         features: Some(list(features)),
@@ -48,7 +48,7 @@ fn study(features: &str) -> Study {
     }
 }
 
-fn report(sheet: &Sheet, study: &Study) -> Result<Value, String> {
+fn report(sheet: &Sheet, study: &TransferStudy) -> Result<Value, String> {
     let data = Data::new(sheet, study, &Default::default())?;
     let report = brittle_transfer_train::run(&data, study, cpu().device(), &|_, _| {}, &|own, caption| {
         let drawn = serde_json::to_string(&own.panel(caption)).unwrap();

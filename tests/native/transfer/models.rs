@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use brittle_engine::files::Folder;
-use brittle_engine::images::{Classifier, Photos};
+use brittle_engine::images::{Classifier, PhotoSource};
 use brittle_image::album::Stored;
 use brittle_probes::maths::statistics::probabilities;
 use brittle_transfer_spec::catalog::{METHODS, embedder};
@@ -25,7 +25,7 @@ fn gap(own: &[f64], wanted: &Value) -> f64 {
 /// For each clinic, `look` at the model of the others.
 fn without<T>(
     text: &str,
-    study: &Study,
+    study: &TransferStudy,
     look: impl Fn(&brittle_transfer_train::Fitted, usize) -> T,
 ) -> Vec<T> {
     let (data, cpu) = (Data::new(&sheet(text).unwrap(), study, &Default::default()).unwrap(), cpu());
@@ -40,7 +40,8 @@ fn shares(model: &brittle_transfer_train::Fitted, rows: std::ops::Range<usize>) 
 #[test]
 fn logistic_regression_and_its_scores_are_scikit_learns() {
     for label in ["ill", "grade"] {
-        let (study, wanted) = (Study { label: label.into(), ..study(ALL) }, &reference()["held_out"][label]);
+        let (study, wanted) =
+            (TransferStudy { label: label.into(), ..study(ALL) }, &reference()["held_out"][label]);
         let found = report(&sheet(&clinics()).unwrap(), &study).unwrap();
         let all = without(&clinics(), &study, |model, start| shares(model, start..start + 8).concat());
         for ((clinic, _), own) in STARTS.into_iter().zip(all) {
@@ -55,7 +56,7 @@ fn logistic_regression_and_its_scores_are_scikit_learns() {
 
 #[test]
 fn the_matrix_and_the_agreement_are_scikit_learns() {
-    let study = Study { analyses: list("matrix"), ..study(ALL) };
+    let study = TransferStudy { analyses: list("matrix"), ..study(ALL) };
     let (found, wanted) = (report(&sheet(&clinics()).unwrap(), &study).unwrap(), &reference()["pairs"]);
     for (from, to) in (0..16).map(|own| (own / 4, own % 4)) {
         let pair = |key: &str| {
@@ -76,7 +77,7 @@ fn every_network_trains_as_pytorchs_does() {
     const TOLERANCE: f64 = 0.002;
     let wanted = &reference()["networks"];
     for method in &METHODS[1..] {
-        let study = Study { methods: list(method.id), seed: 7, ..study("age, pulse, dose") };
+        let study = TransferStudy { methods: list(method.id), seed: 7, ..study("age, pulse, dose") };
         let (data, cpu) =
             (Data::new(&sheet(&clinics()).unwrap(), &study, &Default::default()).unwrap(), cpu());
         let case = Case::new(&data, &study, cpu.device(), &|| {});
@@ -107,7 +108,7 @@ fn networks_learn_from_more_domains_than_a_batch_holds() {
     let sheet = sheet(&format!("clinic,x,ill\n{}", String::from_iter((0..240).map(line)))).unwrap();
     for method in ["mlp", "group-dro", "coral"] {
         let (study, rows, cpu) =
-            (Study { methods: list(method), ..study("x") }, Vec::from_iter(0..240), cpu());
+            (TransferStudy { methods: list(method), ..study("x") }, Vec::from_iter(0..240), cpu());
         let data = Data::new(&sheet, &study, &Default::default()).unwrap();
         let case = Case::new(&data, &study, cpu.device(), &|| {});
         let answers = case.fit(&case.lead(), &rows).answers(&rows[180..]);
@@ -134,7 +135,7 @@ fn nothing_of_a_held_out_domain_reaches_its_model() {
         .filter(|line| line.starts_with("north"))
         .fold(changed.clone(), |all, line| all + line + "\n");
     for method in METHODS {
-        let study = Study { methods: list(method.id), ..study(ALL) };
+        let study = TransferStudy { methods: list(method.id), ..study(ALL) };
         let [before, after] =
             [&clinics(), &twice].map(|text| without(text, &study, |model, _| model.weights()));
         assert!(!before[1].is_empty() && before[1] == after[1], "{}", method.id);
@@ -144,7 +145,7 @@ fn nothing_of_a_held_out_domain_reaches_its_model() {
 
 struct Fixtures;
 
-impl Photos for Fixtures {
+impl PhotoSource for Fixtures {
     async fn read(&self, id: &str, _: Stored) -> Result<Vec<u8>, String> {
         std::fs::read(fixture(id)).map_err(|error| error.to_string())
     }

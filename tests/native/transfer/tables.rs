@@ -1,7 +1,7 @@
 //! Tables as people save them, and what is wrong with some.
 
 use brittle_transfer_spec::column::Kind;
-use brittle_transfer_spec::outline::Outline;
+use brittle_transfer_spec::outline::TableOutline;
 use proptest::prelude::*;
 
 use super::*;
@@ -42,7 +42,7 @@ fn a_table_gives_the_same_however_it_is_saved() {
     ] {
         assert_eq!(found(&text, features).unwrap()["held_out"], wanted["held_out"], "{}", &text[..200]);
     }
-    let headless = Study { label: "7".into(), domain: "1".into(), ..study("2, 3, 4, 5, 6") };
+    let headless = TransferStudy { label: "7".into(), domain: "1".into(), ..study("2, 3, 4, 5, 6") };
     assert_eq!(
         report(&sheet(clean.split_once('\n').unwrap().1).unwrap(), &headless).unwrap()["held_out"],
         wanted["held_out"]
@@ -59,15 +59,17 @@ fn columns_have_kinds_and_ids_are_no_features() {
         };
         cells.splice(0..0, added);
     });
-    let kinds = Vec::from_iter(Outline::of(&sheet(&text).unwrap()).headings.iter().map(|own| own.kind));
+    let kinds = Vec::from_iter(TableOutline::of(&sheet(&text).unwrap()).headings.iter().map(|own| own.kind));
     let [ids, categories, numbers] = [Kind::Ids, Kind::Categories, Kind::Numbers];
     assert_eq!(
         kinds,
         [ids, ids, ids, categories, numbers, numbers, numbers, categories, Kind::Text, numbers, numbers]
     );
-    let all =
-        report(&sheet(&text).unwrap(), &Study { features: None, categorical: list("grade"), ..study("") })
-            .unwrap();
+    let all = report(
+        &sheet(&text).unwrap(),
+        &TransferStudy { features: None, categorical: list("grade"), ..study("") },
+    )
+    .unwrap();
     assert!(all["warnings"][0].as_str().unwrap().ends_with("the columns “column 1”, “patient_id”, “name”."));
     assert_eq!(
         (all["features"].as_array().unwrap().len(), &all["features"][5]["kind"]),
@@ -115,7 +117,7 @@ fn a_tiny_domain_one_of_one_class_and_rows_without_a_label_get_messages() {
     let everything = list(
         "matrix, shift, new-samples, groups, importance, slices, shrink, calibration, atc, gdscore, geometry, sage, open-set",
     );
-    let study = Study {
+    let study = TransferStudy {
         analyses: everything,
         methods: list("logistic, coral"),
         seeds: 1,
@@ -164,7 +166,7 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
         let error = found(&text, "age").unwrap_err();
         assert!(error.contains(expected), "{expected}: {error}");
     }
-    let dated = Study { time: Some("ward".into()), ..study("age") };
+    let dated = TransferStudy { time: Some("ward".into()), ..study("age") };
     assert!(
         report(&sheet(&clinics()).unwrap(), &dated)
             .unwrap_err()
@@ -181,8 +183,8 @@ proptest! {
     ) {
         let lines = String::from_iter(rows.iter().map(|(clinic, ill, x, other)| format!("{clinic},{x},{other},{ill}\n")));
         let analyses = list("matrix, shift, new-samples, groups, importance, slices, shrink, calibration, atc, gdscore, geometry, sage");
-        let study = Study { analyses, features: None, subgroup: Some("x".into()), time: Some("x".into()), seeds: 1, ..study("") };
-        for study in [Study { time: None, ..study.clone() }, study] {
+        let study = TransferStudy { analyses, features: None, subgroup: Some("x".into()), time: Some("x".into()), seeds: 1, ..study("") };
+        for study in [TransferStudy { time: None, ..study.clone() }, study] {
             match sheet(&format!("clinic,x,other,ill\n{lines}")).and_then(|own| report(&own, &study)) {
                 Ok(found) => prop_assert!((0.0..=1.0).contains(&number(&found["mean"]["held_out"]["accuracy"]))),
                 Err(why) => prop_assert!(why.ends_with('.')),

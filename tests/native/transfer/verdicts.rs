@@ -6,11 +6,11 @@ use brittle_transfer_spec::synthetic::Synthetic;
 use super::*;
 
 fn hospitals(data: Synthetic, analyses: &str) -> Value {
-    let study = Study {
-        data: Source::Synthetic(data),
+    let study = TransferStudy {
+        data: TableSource::Synthetic(data),
         analyses: list(analyses),
         seed: data.seed,
-        ..Study::default()
+        ..TransferStudy::default()
     };
     report(&data.sheet(), &study).unwrap()
 }
@@ -48,7 +48,7 @@ fn claims_of_shift(sets: u32, covariate: u32, concept: u32) -> [u32; 2] {
 fn claims_of_method(sets: u32, methods: &str, is_planted: bool) -> u32 {
     let claims = |&seed: &u32| {
         let text = drawn(seed, 2, 60, |_, [a, b, coin]| if is_planted { a * b > 0.0 } else { coin > 0.0 });
-        let study = Study { methods: list(methods), seed, seeds: 1, ..study("a, b") };
+        let study = TransferStudy { methods: list(methods), seed, seeds: 1, ..study("a, b") };
         let found = report(&sheet(&text).unwrap(), &study).unwrap();
         let values = &found["analyses"]["methods"]["values"];
         let is_clear = values["methods"][values["best"].as_str().unwrap()]["gain"]["is_clear"] == true;
@@ -138,7 +138,7 @@ fn a_model_that_does_no_better_than_the_commonest_class_is_told_so() {
     let run = |is_ill: fn(usize, [f32; 3]) -> bool| {
         let text = drawn(0, 3, 60, is_ill);
         let analyses = list("matrix, groups, importance, new-samples, shrink, slices");
-        let study = Study { analyses, subgroup: Some("b".into()), ..study("a, b") };
+        let study = TransferStudy { analyses, subgroup: Some("b".into()), ..study("a, b") };
         (report(&sheet(&text).unwrap(), &study).unwrap(), text.matches(",0\n").count() as f64 / 180.0)
     };
     let (rare, share) = run(|_, [.., coin]| coin > 1.3);
@@ -195,7 +195,7 @@ fn the_result_is_also_given_without_a_column_that_gives_the_label_away() {
 
 #[test]
 fn a_stopped_study_keeps_its_findings_and_says_that_it_is_unfinished() {
-    let study = Study { analyses: list("matrix, atc"), ..study("age") };
+    let study = TransferStudy { analyses: list("matrix, atc"), ..study("age") };
     let data = Data::new(&sheet(&clinics()).unwrap(), &study, &Default::default()).unwrap();
     let found =
         brittle_transfer_train::run(

@@ -4,7 +4,7 @@ use brittle_base::model::{CONFIG, Precision};
 
 use crate::Result;
 use crate::device::Compute;
-use crate::files::{Files, read_json};
+use crate::files::{ModelFiles, read_json};
 use crate::kernels::means;
 use crate::models::Encoder;
 use crate::packing::greedy_groups;
@@ -24,7 +24,7 @@ pub struct Embedder {
 
 impl Embedder {
     /// Loads it from unmodified Hub files.
-    pub async fn load(files: &impl Files, compute: &Compute) -> Result<Self> {
+    pub async fn load(files: &impl ModelFiles, compute: &Compute) -> Result<Self> {
         let config = read_json(files, CONFIG).await?;
         let weights = Weights::open(files, Precision::Exact, compute.device()).await?;
         let encoder = compute.guard(Encoder::load(&config, "", &weights)).await?;

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 /// A model's files, by name. Ranges let the weights load one tensor at a time.
 #[allow(async_fn_in_trait, reason = "a browser's futures are not `Send`, and no host needs that")]
-pub trait Files {
+pub trait ModelFiles {
     /// The size of a file in bytes, if the model has it.
     fn size(&self, name: &str) -> Option<u64>;
 
@@ -16,26 +16,26 @@ pub trait Files {
     async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>>;
 }
 
-pub(crate) fn required_size(files: &impl Files, name: &str) -> Result<u64> {
+pub(crate) fn required_size(files: &impl ModelFiles, name: &str) -> Result<u64> {
     files.size(name).ok_or_else(|| Error::file(name, "the file is missing"))
 }
 
-pub(crate) async fn read_whole(files: &impl Files, name: &str) -> Result<Vec<u8>> {
+pub(crate) async fn read_whole(files: &impl ModelFiles, name: &str) -> Result<Vec<u8>> {
     files.read(name, 0..required_size(files, name)?).await
 }
 
-pub(crate) async fn read_json<T: DeserializeOwned>(files: &impl Files, name: &str) -> Result<T> {
+pub(crate) async fn read_json<T: DeserializeOwned>(files: &impl ModelFiles, name: &str) -> Result<T> {
     serde_json::from_slice(&read_whole(files, name).await?).map_err(|error| Error::file(name, error))
 }
 
 pub(crate) async fn read_optional_json<T: DeserializeOwned>(
-    files: &impl Files,
+    files: &impl ModelFiles,
     name: &str,
 ) -> Result<Option<T>> {
     if files.size(name).is_some() { read_json(files, name).await.map(Some) } else { Ok(None) }
 }
 
-pub(crate) async fn read_text(files: &impl Files, name: &str) -> Result<String> {
+pub(crate) async fn read_text(files: &impl ModelFiles, name: &str) -> Result<String> {
     String::from_utf8(read_whole(files, name).await?).map_err(|error| Error::file(name, error))
 }
 
@@ -44,7 +44,7 @@ pub(crate) async fn read_text(files: &impl Files, name: &str) -> Result<String> 
 pub struct Folder(pub std::path::PathBuf);
 
 #[cfg(not(target_family = "wasm"))]
-impl Files for Folder {
+impl ModelFiles for Folder {
     fn size(&self, name: &str) -> Option<u64> {
         Some(self.0.join(name).metadata().ok()?.len())
     }

@@ -3,7 +3,7 @@
 use brittle_base::model::GENERATION_CONFIG;
 use serde_json::Value;
 
-use crate::files::{Files, read_optional_json};
+use crate::files::{ModelFiles, read_optional_json};
 use crate::{Error, Result};
 
 /// What changes transformers' greedy search and is not done here, with any value that leaves it alone.
@@ -40,7 +40,7 @@ pub(crate) struct Generation {
 
 impl Generation {
     /// From `generation_config.json`, or for a model without one from its `config`. `end_token` is the tokenizer's.
-    pub async fn read(files: &impl Files, config: &Value, end_token: Option<u32>) -> Result<Self> {
+    pub async fn read(files: &impl ModelFiles, config: &Value, end_token: Option<u32>) -> Result<Self> {
         let file: Option<Value> = read_optional_json(files, GENERATION_CONFIG).await?;
         let settings = file.as_ref().unwrap_or(config);
         let ends = settings.get("eos_token_id").unwrap_or(&config["eos_token_id"]);

@@ -26,5 +26,5 @@ mod writing;
 
 pub use embedder::Embedder;
 pub use error::{Error, Result};
-pub use model::{Model, Reply};
-pub use run::Run;
+pub use model::{ModelReply, TextModel};
+pub use run::TextEvaluation;

@@ -10,7 +10,7 @@ use brittle_text::classifier::match_classes;
 use brittle_text::query::{Mode, Request};
 
 use crate::device::Compute;
-use crate::files::{Files, read_json};
+use crate::files::{ModelFiles, read_json};
 use crate::generation::Generation;
 use crate::models::{self, Classifier, Limits, Loaded, Network};
 use crate::recording::{Parts, Recorder, Watch, add_angles, in_turn, output_rows};
@@ -21,7 +21,7 @@ use crate::writing::{self, Assignment};
 use crate::{Error, Result, packing};
 
 /// A network with its tokenizer, on a device.
-pub struct Model {
+pub struct TextModel {
     network: Loaded,
     tokenizer: Tokenizer,
     generation: Generation,
@@ -35,7 +35,7 @@ pub struct Model {
 
 /// What a model gives for a [`Request`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reply {
+pub enum ModelReply {
     /// A log-likelihood or a logit for each continuation.
     Scores(Vec<f32>),
     /// What it wrote.
@@ -65,14 +65,14 @@ impl Encoded {
     }
 }
 
-impl Model {
+impl TextModel {
     /// Loads a model from unmodified Hub files, with its exact weights.
-    pub async fn load(files: &impl Files, compute: &Compute) -> Result<Self> {
+    pub async fn load(files: &impl ModelFiles, compute: &Compute) -> Result<Self> {
         Self::load_as(files, Precision::Exact, compute).await
     }
 
     /// Loads a model at a precision. Weights that are not packed to it yet are packed as they load.
-    pub async fn load_as(files: &impl Files, precision: Precision, compute: &Compute) -> Result<Self> {
+    pub async fn load_as(files: &impl ModelFiles, precision: Precision, compute: &Compute) -> Result<Self> {
         let config = read_json(files, CONFIG).await?;
         let network = compute.guard(models::load(&config, files, precision, compute.device(), None)).await?;
         let tokenizer = Tokenizer::load(files).await?;
@@ -117,7 +117,7 @@ impl Model {
 
     /// The reply to each request, or `None` for one that does not fit the model's context. A reply
     /// does not depend on what else is in the call.
-    pub async fn reply(&self, requests: &[Request]) -> Result<Vec<Option<Reply>>> {
+    pub async fn reply(&self, requests: &[Request]) -> Result<Vec<Option<ModelReply>>> {
         let untapped = &mut |_: &str, activations| activations;
         let replies = self.reply_encoded(&self.encode_all(requests)?, untapped, Watch::default()).await?;
         Ok(replies.into_iter().map(|own| own.map(|(reply, _)| reply)).collect())
@@ -134,7 +134,7 @@ impl Model {
         requests: &[Request],
         tap: &mut Tap<'_>,
     ) -> Result<Vec<Option<Vec<f32>>>> {
-        let scores = |(reply, _)| if let Reply::Scores(scores) = reply { scores } else { Vec::new() };
+        let scores = |(reply, _)| if let ModelReply::Scores(scores) = reply { scores } else { Vec::new() };
         let replies = self.reply_encoded(&self.encode_all(requests)?, tap, Watch::default()).await?;
         Ok(replies.into_iter().map(|reply| reply.map(scores)).collect())
     }
@@ -145,7 +145,7 @@ impl Model {
         encoded: &[Encoded],
         tap: &mut Tap<'_>,
         watch: Watch,
-    ) -> Result<Vec<Option<(Reply, Parts)>>> {
+    ) -> Result<Vec<Option<(ModelReply, Parts)>>> {
         let replies = async {
             match &self.network {
                 Loaded::Language(network) => self.continue_all(&**network, encoded, tap, watch).await,
@@ -161,7 +161,7 @@ impl Model {
         encoded: &[Encoded],
         tap: &mut Tap<'_>,
         watch: Watch,
-    ) -> Result<Vec<Option<(Reply, Parts)>>> {
+    ) -> Result<Vec<Option<(ModelReply, Parts)>>> {
         let limits = network.limits();
         let scored = encoded
             .iter()
@@ -198,9 +198,12 @@ impl Model {
                     watch,
                     continuations.iter().map(|ids| network.vocabulary().output_row(ids[0])),
                 );
-                Some((Reply::Scores(continuations.iter().map(|ids| scores[&(prompt, ids)]).collect()), parts))
+                Some((
+                    ModelReply::Scores(continuations.iter().map(|ids| scores[&(prompt, ids)]).collect()),
+                    parts,
+                ))
             }
-            Encoded::Write(assignment) => Some((Reply::Text(texts[assignment].clone()), Parts::new())),
+            Encoded::Write(assignment) => Some((ModelReply::Text(texts[assignment].clone()), Parts::new())),
             _ => None,
         };
         Ok(encoded.iter().map(reply).collect())
@@ -212,7 +215,7 @@ impl Model {
         encoded: &[Encoded],
         tap: &mut Tap<'_>,
         watch: Watch,
-    ) -> Result<Vec<Option<(Reply, Parts)>>> {
+    ) -> Result<Vec<Option<(ModelReply, Parts)>>> {
         let asked = || {
             encoded.iter().map(|one| {
                 if let Encoded::Classify(text, classes) = one { Some((text, classes)) } else { None }
@@ -244,7 +247,7 @@ impl Model {
             let (logits, parts) = &found[text];
             let rows = classes.iter().filter_map(|&class| Some(self.class_rows.get()?[class].clone()));
             (
-                Reply::Scores(classes.iter().map(|&class| logits[class]).collect()),
+                ModelReply::Scores(classes.iter().map(|&class| logits[class]).collect()),
                 with_angles(parts, watch, rows),
             )
         };

@@ -1,6 +1,6 @@
 //! What probes keep of a forward pass: one vector for each input at each layer.
 
-use brittle_eval::probe::{Chosen, FEATURES, NULL_ANGLE, Need, OTHERS_ANGLES, ROW_ANGLES};
+use brittle_eval::probe::{ChosenMethods, FEATURES, NULL_ANGLE, Need, OTHERS_ANGLES, ROW_ANGLES};
 use brittle_probes::maths::null_space::{Angles, OutputLayer};
 use burn::tensor::Tensor;
 
@@ -22,7 +22,7 @@ pub(crate) struct Watch {
 
 impl Watch {
     /// For the item at this place of a run, and those scored with it.
-    pub fn of(methods: &Chosen, index: usize) -> Self {
+    pub fn of(methods: &ChosenMethods, index: usize) -> Self {
         let on = |need| methods.watch(index) && methods.need(need);
         Self { features: methods.watch(index), layers: on(Need::Layers), angles: on(Need::Angles) }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use brittle_eval::probe::{FEWEST, GROUP, Need, Reading, TENT, WORDS};
 use brittle_text::inquiry::Inquiry;
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Request};
 use brittle_text::result::{Answer, ItemResult};
 use futures_lite::future::zip;
@@ -13,15 +13,15 @@ use futures_lite::future::zip;
 use crate::model::Encoded;
 use crate::recording::{Parts, Watch};
 use crate::screen::{Poser, with_readable_examples};
-use crate::{Model, Reply, Result, words};
+use crate::{ModelReply, Result, TextModel, words};
 
 /// A query with more text than this counts as several, so that a step stays short.
 const QUERY_BYTES: usize = 600;
 
 /// The items that remain of a run. The host calls [`step`](Self::step) until it is done, and may
 /// stop between any two steps.
-pub struct Run {
-    plan: Plan,
+pub struct TextEvaluation {
+    plan: TextPlan,
     items: std::vec::IntoIter<Item>,
     /// The place in the whole run of the next item to be finished.
     index: usize,
@@ -55,9 +55,9 @@ struct Round {
     encoded: Vec<Encoded>,
 }
 
-impl Run {
+impl TextEvaluation {
     /// A run over valid `items`, in their order.
-    pub fn new(plan: Plan, items: Vec<Item>) -> Self {
+    pub fn new(plan: TextPlan, items: Vec<Item>) -> Self {
         Self {
             plan,
             items: items.into_iter(),
@@ -84,14 +84,14 @@ impl Run {
         self.items.len() == 0 && self.next.is_none()
     }
 
-    /// Whether the model needs [`Model::load_tunable`] before the first step.
+    /// Whether the model needs [`TextModel::load_tunable`] before the first step.
     pub fn tunes(&self) -> bool {
         self.plan.experiment().methods().need(Need::Answers) && self.items.len() >= FEWEST
     }
 
     /// Does a little work, and gives the items that are then answered under every condition. After an error,
     /// those that it worked on have no result.
-    pub async fn step(&mut self, model: &Model) -> Result<Vec<ItemResult>> {
+    pub async fn step(&mut self, model: &TextModel) -> Result<Vec<ItemResult>> {
         if !model.is_classifier() || !self.plan.experiment().methods().need(Need::Answers) {
             return self.score(model).await;
         }
@@ -110,7 +110,7 @@ impl Run {
     }
 
     /// Notes TENT's answers for the first `size` held results, under the next condition.
-    async fn tune(&mut self, size: usize, model: &Model) -> Result<()> {
+    async fn tune(&mut self, size: usize, model: &TextModel) -> Result<()> {
         let (place, scoring) = (self.tuned, self.plan.experiment().options.scoring);
         let answer = |(member, result)| Some((member, probed(&self.plan, result)[place]?.clone()));
         let members: Vec<_> = self.held[..size].iter().enumerate().filter_map(answer).collect();
@@ -127,7 +127,7 @@ impl Run {
         Ok(())
     }
 
-    async fn score(&mut self, model: &Model) -> Result<Vec<ItemResult>> {
+    async fn score(&mut self, model: &TextModel) -> Result<Vec<ItemResult>> {
         let prompt = self.plan.experiment().options;
         let (mut inquiries, mut round) = self.next.take().unwrap_or_else(|| self.prepare(model))?;
         let (watch, mut recorded) =
@@ -149,8 +149,8 @@ impl Run {
                         recorded.insert(key(&request), parts);
                     }
                     Some(match reply {
-                        Reply::Scores(scores) => Answer::new(query, request, scores, prompt.scoring),
-                        Reply::Text(text) => Answer::written(query, request, text),
+                        ModelReply::Scores(scores) => Answer::new(query, request, scores, prompt.scoring),
+                        ModelReply::Text(text) => Answer::written(query, request, text),
                     })
                 };
                 inquiry.answer(queries.into_iter().zip(&mut replies).map(answer).collect());
@@ -171,7 +171,7 @@ impl Run {
         &self,
         result: &ItemResult,
         recorded: &Recorded,
-        model: &Model,
+        model: &TextModel,
     ) -> Result<Vec<Reading>> {
         let (experiment, answers) = (self.plan.experiment(), probed(&self.plan, result));
         let parts = |Answer { request, .. }: &Answer| recorded[&key(request)].clone();
@@ -185,7 +185,7 @@ impl Run {
         Ok(Reading::within_budget(parts.iter().map(|parts| Reading::new(parts)).collect(), self.index))
     }
 
-    fn prepare(&mut self, model: &Model) -> Result<(Vec<Asking>, Round)> {
+    fn prepare(&mut self, model: &TextModel) -> Result<(Vec<Asking>, Round)> {
         if !std::mem::replace(&mut self.is_screened, true) {
             self.plan = with_readable_examples(&self.plan, model);
         }
@@ -210,7 +210,7 @@ impl Run {
 
 impl Round {
     /// Adds an item's pending queries, and returns their requests.
-    fn add(&mut self, inquiry: &Inquiry, poser: &mut Poser, model: &Model) -> Result<&[Request]> {
+    fn add(&mut self, inquiry: &Inquiry, poser: &mut Poser, model: &TextModel) -> Result<&[Request]> {
         let (queries, first) = (inquiry.pending(), self.requests.len());
         for query in &queries {
             let (request, encoded) = poser.pose(query, model)?;
@@ -223,7 +223,7 @@ impl Round {
 }
 
 /// For each trial up to the remedies', its answer if probes and repairs can use it.
-fn probed<'a>(plan: &Plan, result: &'a ItemResult) -> Vec<Option<&'a Answer>> {
+fn probed<'a>(plan: &TextPlan, result: &'a ItemResult) -> Vec<Option<&'a Answer>> {
     let is_read = [true].into_iter().chain(plan.steps().map(|step| !step.is_control()));
     let answers = result.trials.iter().zip(is_read).map(|(trial, is_read)| match trial.outcome.as_deref() {
         Ok([answer]) if is_read && answer.written.is_none() => Some(answer),

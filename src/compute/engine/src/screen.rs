@@ -4,13 +4,13 @@ use brittle_base::data::form::Form;
 use brittle_text::experiment::Prompt;
 use brittle_text::inquiry::Inquiry;
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Request};
 use brittle_text::result::{LeftOut, Trial};
 use brittle_text::step::{Tokenized, screen};
 
 use crate::model::Encoded;
-use crate::{Model, Result};
+use crate::{Result, TextModel};
 
 /// Turns one item's queries into what the model takes, each only once.
 pub(crate) struct Poser {
@@ -20,7 +20,7 @@ pub(crate) struct Poser {
 
 impl Poser {
     /// An item's inquiry without the trials that [`screen`] leaves out, and the poser of its queries.
-    pub fn start(plan: &Plan, item: &Item, model: &Model) -> Result<(Inquiry, Self)> {
+    pub fn start(plan: &TextPlan, item: &Item, model: &TextModel) -> Result<(Inquiry, Self)> {
         let mut poser = Self { prompt: plan.experiment().options, posed: Vec::new() };
         // Perturbing a long text takes long, and is wasted if even the bare question does not fit.
         let mut trials = if poser.pose(&Query::from(item), model)?.1 == Encoded::TooLong {
@@ -42,7 +42,7 @@ impl Poser {
     }
 
     /// A query as this model takes it.
-    pub fn pose(&mut self, query: &Query, model: &Model) -> Result<(Request, Encoded)> {
+    pub fn pose(&mut self, query: &Query, model: &TextModel) -> Result<(Request, Encoded)> {
         if let Some((_, request, encoded)) = self.posed.iter().find(|(known, ..)| known == query) {
             return Ok((request.clone(), encoded.clone()));
         }
@@ -54,12 +54,12 @@ impl Poser {
 }
 
 /// The plan without the examples that the model cannot read, each of which would cost it every question.
-pub(crate) fn with_readable_examples(plan: &Plan, model: &Model) -> Plan {
+pub(crate) fn with_readable_examples(plan: &TextPlan, model: &TextModel) -> TextPlan {
     let is_readable = |text: &str| matches!(model.tokenizer().knows(text), Ok(true));
     plan.keeping_examples(|shot| is_readable(&shot.prompt) && is_readable(&shot.answer))
 }
 
-fn request(query: &Query, prompt: Prompt, model: &Model) -> Result<Request> {
+fn request(query: &Query, prompt: Prompt, model: &TextModel) -> Result<Request> {
     if model.is_classifier() {
         return Ok(query.classification());
     }

@@ -4,19 +4,19 @@ use brittle_base::model::CONFIG;
 use brittle_image::judge::probabilities;
 use brittle_text::query::Request;
 
-use crate::files::{Files, read_json};
+use crate::files::{ModelFiles, read_json};
 use crate::model::Encoded;
 use crate::models::dial::Dials;
 use crate::models::{self, Loaded};
 use crate::tuning::{TENT, Tunable, entropy_slopes};
-use crate::{Error, Model, Result, packing};
+use crate::{Error, Result, TextModel, packing};
 
 /// The tokens of one pass, all of whose activations are kept for the gradient.
 const TOKENS: usize = 256;
 
-impl Model {
+impl TextModel {
     /// Loads the copy of a classifier that [`tent`](Self::tent) tunes, from the files that it was loaded from.
-    pub async fn load_tunable(&self, files: &impl Files) -> Result<()> {
+    pub async fn load_tunable(&self, files: &impl ModelFiles) -> Result<()> {
         if self.is_classifier() && self.tunable.get().is_none() {
             let (device, dials) = (self.compute().device().clone().autodiff(), Dials::default());
             let config = read_json(files, CONFIG).await?;

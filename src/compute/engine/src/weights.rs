@@ -11,7 +11,7 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::Deserialize;
 
-use crate::files::{Files, read_json, required_size};
+use crate::files::{ModelFiles, read_json, required_size};
 use crate::models::dial::Dials;
 use crate::{Error, Result};
 
@@ -41,7 +41,7 @@ struct Index {
 }
 
 impl Shard {
-    async fn open(files: &impl Files, name: String) -> Result<Self> {
+    async fn open(files: &impl ModelFiles, name: String) -> Result<Self> {
         let size = required_size(files, &name)?;
         let prefix = files.read(&name, 0..size.min(8)).await?;
         let length = prefix.try_into().map(u64::from_le_bytes).ok();
@@ -56,7 +56,7 @@ impl Shard {
     }
 }
 
-impl<'a, F: Files> Weights<'a, F> {
+impl<'a, F: ModelFiles> Weights<'a, F> {
     pub async fn open(files: &'a F, precision: Precision, device: &'a Device) -> Result<Self> {
         let mut names = BTreeSet::from([WEIGHTS.to_owned()]);
         if files.size(WEIGHTS).is_none() && files.size(WEIGHTS_INDEX).is_some() {

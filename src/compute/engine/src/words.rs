@@ -3,7 +3,7 @@
 use brittle_text::query::{Request, Scoring};
 use brittle_text::result::Answer;
 
-use crate::{Model, Result};
+use crate::{Result, TextModel};
 
 /// Only a run's first items are tried, since each takes a pass for every word.
 const ITEMS: usize = 4;
@@ -31,7 +31,7 @@ pub(crate) fn chosen<'a>(answers: &[Option<&'a Answer>], index: usize) -> Vec<(u
 }
 
 /// How far the probability of the model's answer falls without each of its [`words`](Answer::words).
-pub(crate) async fn weigh(answer: &Answer, scoring: Scoring, model: &Model) -> Result<Option<Vec<f32>>> {
+pub(crate) async fn weigh(answer: &Answer, scoring: Scoring, model: &TextModel) -> Result<Option<Vec<f32>>> {
     let (words, prompt) = (answer.words(scoring), &answer.request.prompt);
     if !WORDS.contains(&words.len()) {
         return Ok(None);

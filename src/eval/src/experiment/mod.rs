@@ -16,7 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::stored::StoredExperiment;
 use crate::condition::Condition;
-use crate::probe::{Chosen, Method};
+use crate::probe::{ChosenMethods, Method};
 
 /// The most models in an experiment.
 pub const MAX_MODELS: usize = 6;
@@ -194,8 +194,8 @@ impl<S: Subject> Experiment<S> {
     }
 
     /// Its probes and test-time repairs.
-    pub fn methods(&self) -> Chosen {
-        Chosen::new(&self.probes, &self.repairs)
+    pub fn methods(&self) -> ChosenMethods {
+        ChosenMethods::new(&self.probes, &self.repairs)
     }
 
     /// Every model with its precision.

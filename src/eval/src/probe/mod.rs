@@ -8,7 +8,7 @@ mod repair_row;
 use brittle_base::format::quote;
 
 pub use self::outline::{
-    Classes, FITTED_PER_CLASS, HELD_OUT_PER_CLASS, MIN_CONDITIONS, MIN_ITEMS, Normalisation, Outline,
+    Classes, FITTED_PER_CLASS, HELD_OUT_PER_CLASS, MIN_CONDITIONS, MIN_ITEMS, Normalisation, RunOutline,
     Shortfall,
 };
 pub use self::reading::{
@@ -23,7 +23,7 @@ pub const FEWEST: usize = 8;
 
 /// The question that a method answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Group {
+pub enum MethodGroup {
     /// Probes that explain a drop.
     Where,
     /// Probes that foretell one.
@@ -32,7 +32,7 @@ pub enum Group {
     Fixed,
 }
 
-impl Group {
+impl MethodGroup {
     /// Each with its question.
     pub const ALL: [(Self, &str); 3] = [
         (Self::Where, "Where does it break?"),
@@ -68,7 +68,7 @@ pub struct Method {
     /// What it does.
     pub help: &'static str,
     /// What it answers.
-    pub group: Group,
+    pub group: MethodGroup,
     /// What it is made from.
     pub need: Need,
 }
@@ -76,7 +76,7 @@ pub struct Method {
 const fn method(
     id: &'static str,
     label: &'static str,
-    group: Group,
+    group: MethodGroup,
     need: Need,
     help: &'static str,
 ) -> Method {
@@ -88,120 +88,126 @@ pub static METHODS: [Method; 18] = [
     method(
         "layer-probe",
         "Layer by layer",
-        Group::Where,
+        MethodGroup::Where,
         Need::Layers,
         "Reads the label from each layer, and measures how far each layer moves.",
     ),
     method(
         "embedding-map",
         "Map of the items",
-        Group::Where,
+        MethodGroup::Where,
         Need::Features,
         "Joins each item to its perturbed copy, in two dimensions.",
     ),
     method(
         "words",
         "Words that mattered",
-        Group::Where,
+        MethodGroup::Where,
         Need::Words,
         "Leaves out each word of one item, before and after.",
     ),
-    method("calibration", "Calibration", Group::Known, Need::Features, "Compares confidence with accuracy."),
+    method(
+        "calibration",
+        "Calibration",
+        MethodGroup::Known,
+        Need::Features,
+        "Compares confidence with accuracy.",
+    ),
     method(
         "atc",
         "Thresholded confidence (ATC)",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Predicts accuracy from the share of confident answers.",
     ),
     method(
         "gdscore",
         "Gradient norm (GdScore)",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Predicts accuracy from the size of a gradient.",
     ),
     method(
         "null-space",
         "Null-space angle",
-        Group::Known,
+        MethodGroup::Known,
         Need::Angles,
         "Measures how much of the features the output layer ignores.",
     ),
     method(
         "geometry",
         "Geometry of the features",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Counts the directions that items and classes spread over.",
     ),
     method(
         "sage",
         "Familiarity (SAGE)",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Sets aside the items that look unfamiliar.",
     ),
     method(
         "open-set",
         "Unknown classes",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Holds classes out, and asks whether the model notices.",
     ),
     method(
         "on-the-line",
         "Accuracy on the line",
-        Group::Known,
+        MethodGroup::Known,
         Need::Nothing,
         "Compares the robustness of three models or more.",
     ),
     method(
         "difficulty",
         "Item difficulty",
-        Group::Known,
+        MethodGroup::Known,
         Need::Features,
         "Rates the items by the answers of two models or more.",
     ),
     method(
         "adanpc",
         "Nearest neighbours (AdaNPC)",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Features,
         "Answers by a vote of similar labelled items.",
     ),
     method(
         "batch-statistics",
         "Batch statistics",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Answers,
         "Measures a ResNet’s normalisation again, on 16 images at a time.",
     ),
     method(
         TENT,
         "Entropy minimisation (TENT)",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Answers,
         "Tunes the normalisation to be surer of 16 items at a time. Slow.",
     ),
     method(
         "style-shift",
         "Style shifting",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Answers,
         "Gives an unusual image the style of usual ones.",
     ),
     method(
         "view-average",
         "Average of confident views",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Answers,
         "Averages the surest of 64 crops. 64 times as slow.",
     ),
     method(
         "confident-views",
         "Tuning on confident views",
-        Group::Fixed,
+        MethodGroup::Fixed,
         Need::Answers,
         "Tunes the normalisation on the surest of 64 crops. Over 64 times as slow.",
     ),
@@ -223,7 +229,7 @@ impl Method {
 
     /// Whether it is a repair.
     pub fn is_repair(&self) -> bool {
-        self.group == Group::Fixed
+        self.group == MethodGroup::Fixed
     }
 
     /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the light of the others.
@@ -274,9 +280,9 @@ impl Method {
 
 /// The methods that an experiment asks for, in the order of [`METHODS`].
 #[derive(Clone, Debug, Default)]
-pub struct Chosen(pub Vec<&'static Method>);
+pub struct ChosenMethods(pub Vec<&'static Method>);
 
-impl Chosen {
+impl ChosenMethods {
     /// From an experiment's lists. Any other id, such as a remedy's, is passed over.
     pub fn new(probes: &[String], repairs: &[String]) -> Self {
         let is_on = |known: &&Method| probes.iter().chain(repairs).any(|id| id == known.id);

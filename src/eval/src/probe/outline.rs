@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use brittle_base::format::count;
 
-use super::{Chosen, FEWEST, GROUP, Method, Need, TENT};
+use super::{ChosenMethods, FEWEST, GROUP, Method, Need, TENT};
 
 /// A probe says nothing of fewer items.
 pub const MIN_ITEMS: usize = 20;
@@ -40,7 +40,7 @@ pub enum Normalisation {
 
 /// What is known of a run before it starts.
 #[derive(Clone, Debug)]
-pub struct Outline {
+pub struct RunOutline {
     /// What an item is called.
     pub noun: &'static str,
     /// How many will be run.
@@ -77,9 +77,9 @@ impl std::fmt::Display for Shortfall {
     }
 }
 
-impl Chosen {
+impl ChosenMethods {
     /// What each would lack in such a run. One that lacks nothing is not listed.
-    pub fn shortfalls(&self, run: &Outline) -> Vec<Shortfall> {
+    pub fn shortfalls(&self, run: &RunOutline) -> Vec<Shortfall> {
         let shortfall = |&method: &&'static Method| {
             let obstacle = run.obstacle(method);
             let is_fatal = obstacle.is_some();
@@ -89,7 +89,7 @@ impl Chosen {
     }
 }
 
-impl Outline {
+impl RunOutline {
     /// Why a method would give nothing.
     fn obstacle(&self, method: &Method) -> Option<String> {
         let lacks = |is_lacking: bool, what: &str| is_lacking.then(|| format!("It needs {what}."));

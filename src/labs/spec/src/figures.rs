@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use brittle_base::figure::{Axis, Curve, Curves, Knot, Scale, Table};
 use brittle_base::format::{exact_percent, percent, significant};
 
-use crate::lab::Chart;
-use crate::record::Record;
+use crate::lab::LabChart;
+use crate::record::LabRecord;
 use crate::stopping::{RULES, Stop};
 use crate::trail::Trail;
 
@@ -15,12 +15,12 @@ const fn trace(
     up: (&'static str, Scale),
     lines: &'static [[&'static str; 2]],
     note: &'static str,
-) -> Chart {
-    Chart { title, across: None, up, lines, note }
+) -> LabChart {
+    LabChart { title, across: None, up, lines, note }
 }
 
 /// What the trainer measures of any network. The first carries the early-stopping rules.
-static TRACES: [Chart; 6] = [
+static TRACES: [LabChart; 6] = [
     trace(
         "Loss, and early stopping",
         ("Loss", Scale::Powers),
@@ -60,12 +60,12 @@ static TRACES: [Chart; 6] = [
 ];
 
 /// The lab's own charts, as far as they have anything to show.
-pub fn charts(record: &Record, run: usize) -> Vec<Curves> {
+pub fn charts(record: &LabRecord, run: usize) -> Vec<Curves> {
     record.plan.lab().charts.iter().filter_map(|chart| draw(record, run, chart)).collect()
 }
 
 /// The traces that the run has.
-pub fn traces(record: &Record, run: usize) -> Vec<Curves> {
+pub fn traces(record: &LabRecord, run: usize) -> Vec<Curves> {
     let mut all: Vec<_> = TRACES.iter().map(|chart| draw(record, run, chart)).collect();
     if let (Some(losses), Some(watch)) = (&mut all[0], record.trails[run][0].watches.first()) {
         let stops = RULES.iter().zip(watch.stops);
@@ -75,7 +75,7 @@ pub fn traces(record: &Record, run: usize) -> Vec<Curves> {
     all.into_iter().flatten().collect()
 }
 
-fn knots(trails: &[Trail], chart: &Chart, arm: usize, key: &str) -> Vec<Knot> {
+fn knots(trails: &[Trail], chart: &LabChart, arm: usize, key: &str) -> Vec<Knot> {
     // Places are never negative, so their bits are in their order.
     let mut places = BTreeMap::<u64, Vec<f64>>::new();
     for trail in trails {
@@ -90,7 +90,7 @@ fn knots(trails: &[Trail], chart: &Chart, arm: usize, key: &str) -> Vec<Knot> {
     places.into_iter().map(knot).collect()
 }
 
-fn draw(record: &Record, run: usize, chart: &Chart) -> Option<Curves> {
+fn draw(record: &LabRecord, run: usize, chart: &LabChart) -> Option<Curves> {
     let (plan, lab, mut curves, mut legend) = (&record.plan, record.plan.lab(), Vec::new(), Vec::new());
     let (mut dashes, has_arms) = (Vec::new(), lab.arms.len() > 1);
     for (arm, [_, arm_name]) in lab.arms.iter().enumerate() {
@@ -137,7 +137,7 @@ fn draw(record: &Record, run: usize, chart: &Chart) -> Option<Curves> {
 
 /// A row for each arm that has any of its cells.
 fn by_arm(
-    record: &Record,
+    record: &LabRecord,
     [title, note]: [&str; 2],
     columns: Vec<String>,
     cells: impl Fn(usize) -> Vec<String>,
@@ -155,7 +155,7 @@ fn by_arm(
 }
 
 /// The latest of each value that the lab's charts draw against the step.
-pub fn results(record: &Record, run: usize) -> Option<Table> {
+pub fn results(record: &LabRecord, run: usize) -> Option<Table> {
     let (lab, trails) = (record.plan.lab(), &record.trails[run]);
     let lines = lab
         .charts
@@ -164,7 +164,7 @@ pub fn results(record: &Record, run: usize) -> Option<Table> {
         .flat_map(|own| own.lines.iter().map(move |line| (own, line)));
     let has = |key: &str| trails[0].latest.iter().any(|reading| reading.values.contains_key(key));
     let lines: Vec<_> = lines.filter(|(_, [key, _])| has(key)).collect();
-    let cell = |arm: usize, (chart, [key, _]): &(&Chart, &[&str; 2])| {
+    let cell = |arm: usize, (chart, [key, _]): &(&LabChart, &[&str; 2])| {
         let write = if chart.up.1 == Scale::Shares { exact_percent } else { significant };
         knots(trails, chart, arm, key).last().map_or(String::new(), |Knot { at, band: [low, high] }| {
             if low < high {
@@ -180,7 +180,7 @@ pub fn results(record: &Record, run: usize) -> Option<Table> {
 }
 
 /// What picking the best of several seeds would report.
-pub fn best_of(record: &Record, run: usize) -> Option<Table> {
+pub fn best_of(record: &LabRecord, run: usize) -> Option<Table> {
     let title = "Expected best test accuracy of n seeds";
     let note = "What a paper that reports its best run would print, on average. The estimate is unbiased.";
     let (seeds, write) = (record.plan.seeds as usize, |share: &f64| format!("{:.1}%", 100.0 * share));
@@ -193,7 +193,7 @@ pub fn best_of(record: &Record, run: usize) -> Option<Table> {
 }
 
 /// Where each early-stopping rule would stop the first seed, and the accuracy that it would keep.
-pub fn stops(record: &Record, run: usize) -> Option<Table> {
+pub fn stops(record: &LabRecord, run: usize) -> Option<Table> {
     let rules = RULES.map(|[_, name, when]| format!("{name} stops when {when}.")).join(" ");
     let note = format!(
         "{rules} Each keeps the model with the best validation loss so far, whose accuracy is measured on other examples."

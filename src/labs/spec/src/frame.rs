@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use brittle_base::device::DeviceChoice;
 use serde::{Deserialize, Serialize};
 
-use crate::plan::Plan;
+use crate::plan::LabPlan;
 
 /// Numbers by their keys, such as `test_accuracy`.
 pub type Values = BTreeMap<String, f64>;
@@ -16,7 +16,7 @@ pub struct Advance {
     /// Comes back with the reply. A new one starts the plan from its beginning.
     pub id: u32,
     /// Under one id, it may differ from the last only in what is still to come.
-    pub plan: Plan,
+    pub plan: LabPlan,
     /// Where to train. A worker keeps the choice of its first.
     pub device: DeviceChoice,
     /// How many steps will then have been taken in all.
@@ -29,32 +29,32 @@ pub struct Frame {
     /// How many.
     pub step: u32,
     /// By run, and then by seed.
-    pub trials: Vec<Vec<Outcome>>,
+    pub trials: Vec<Vec<LabOutcome>>,
 }
 
 /// One seed of one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Outcome {
+pub enum LabOutcome {
     /// A reading for each of the lab's arms.
-    Measured(Vec<Reading>),
+    Measured(Vec<LabReading>),
     /// The arm at this place has blown up, and the trial has stopped.
     Diverged(usize),
 }
 
 /// One arm at one step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct LabReading {
     /// Drawn against the step.
     pub values: Values,
     /// Drawn against something else, such as the length of the input.
     pub profiles: BTreeMap<String, Vec<[f64; 2]>>,
     /// What it has learned. Only a run's first seed has one.
-    pub picture: Option<Picture>,
+    pub picture: Option<LabPicture>,
 }
 
 /// A grid of signed values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Picture {
+pub struct LabPicture {
     /// What it shows, and how to read it.
     pub note: String,
     /// The cells in a row.
@@ -65,7 +65,7 @@ pub struct Picture {
     pub dots: Vec<Dot>,
 }
 
-/// An example on a [`Picture`].
+/// An example on a [`LabPicture`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dot {
     /// Shares of the way across and down.

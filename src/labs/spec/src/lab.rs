@@ -14,7 +14,7 @@ pub struct Lab {
     pub id: &'static str,
     /// That of its links. It rises when the same settings and seed would give other figures.
     pub version: u32,
-    /// What has been corrected since version 1, worded for [`Plan::correction`](crate::plan::Plan::correction).
+    /// What has been corrected since version 1, worded for [`Plan::correction`](crate::plan::LabPlan::correction).
     #[serde(skip)]
     pub corrections: &'static [&'static str],
     /// Its name on the page.
@@ -41,7 +41,7 @@ pub struct Lab {
     pub time: Scale,
     /// The first is the one to look at.
     #[serde(skip)]
-    pub charts: &'static [Chart],
+    pub charts: &'static [LabChart],
     /// Further runs that are worth a look.
     #[serde(skip)]
     pub ideas: &'static [Idea],
@@ -49,12 +49,12 @@ pub struct Lab {
     pub claim: &'static str,
     /// Whether a run so far bears the claim out, given its last settings.
     #[serde(skip)]
-    pub judge: fn(&Trail, &Settings) -> Verdict,
+    pub judge: fn(&Trail, &Settings) -> LabVerdict,
 }
 
 /// What one seed's run says about a lab's claim.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Verdict {
+pub struct LabVerdict {
     /// Whether the claim holds.
     pub shown: bool,
     /// The figures that decide it, whichever way.
@@ -62,7 +62,7 @@ pub struct Verdict {
 }
 
 /// Some of a run's values, for every arm that has them.
-pub struct Chart {
+pub struct LabChart {
     /// What it shows.
     pub title: &'static str,
     /// The name and the scale of the axis across, if that is not the step. The lines are then profiles.
@@ -79,7 +79,7 @@ pub struct Chart {
 pub struct Idea {
     /// What its button says.
     pub label: &'static str,
-    /// For each run, its settings as [`Plan::set`](crate::plan::Plan::set) takes them, with spaces between.
+    /// For each run, its settings as [`Plan::set`](crate::plan::LabPlan::set) takes them, with spaces between.
     pub runs: &'static [&'static str],
 }
 

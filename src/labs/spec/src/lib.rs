@@ -1,7 +1,7 @@
 //! What a lab is, apart from its training, which is in `brittle-trainer`.
 //!
-//! A [`Plan`](plan::Plan) names a [`Lab`](lab::Lab) and its settings. The trainer answers with a
-//! [`Frame`](frame::Frame) every few steps, a [`Record`](record::Record) folds those, and [`figures`] draws it.
+//! A [`Plan`](plan::LabPlan) names a [`Lab`](lab::Lab) and its settings. The trainer answers with a
+//! [`Frame`](frame::Frame) every few steps, a [`Record`](record::LabRecord) folds those, and [`figures`] draws it.
 
 pub mod catalog;
 pub mod figures;

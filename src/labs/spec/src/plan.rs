@@ -33,7 +33,7 @@ const SHARED: [Setting; 3] = [
 /// Everything that decides what a lab trains.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Plan {
+pub struct LabPlan {
     /// The lab's id.
     pub lab: String,
     /// The lab's version when the plan was written.
@@ -45,23 +45,23 @@ pub struct Plan {
     /// Where it ends.
     pub steps: u32,
     /// One, or two side by side.
-    pub runs: Vec<Run>,
+    pub runs: Vec<LabRun>,
 }
 
 /// One choice of settings over time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Run {
+pub struct LabRun {
     /// At the start.
     pub settings: Settings,
     /// In the order of their steps.
-    pub changes: Vec<Change>,
+    pub changes: Vec<SettingChange>,
 }
 
 /// A live setting's new value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Change {
+pub struct SettingChange {
     /// How many steps are taken before it.
     pub step: u32,
     /// The setting's id.
@@ -73,7 +73,7 @@ pub struct Change {
 /// Why a plan cannot be run.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
-pub enum PlanError {
+pub enum LabPlanError {
     #[error("This version of Brittle has no lab {}. It has: {}.", quote(.0), Vec::from_iter(REGISTRY.iter().map(|lab| lab.id)).join(", "))]
     Unknown(String),
     #[error("This version of Brittle has no version {1} of {0}. A newer Brittle may.")]
@@ -94,14 +94,14 @@ pub enum PlanError {
     Link(#[from] LinkError),
 }
 
-impl Change {
+impl SettingChange {
     /// In words. Panics unless it is from a checked plan of this lab.
     pub fn say(&self, lab: &Lab) -> String {
         lab.setting(&self.setting).expect("the plan was checked").say(&self.value)
     }
 }
 
-impl Run {
+impl LabRun {
     /// The settings of the step that follows this many.
     pub fn settings_at(&self, step: u32) -> Settings {
         let mut settings = self.settings.clone();
@@ -111,22 +111,22 @@ impl Run {
     }
 }
 
-fn accept(setting: &Setting, value: &str) -> Result<String, PlanError> {
-    setting.accept(value).map_err(|range| PlanError::Value(setting.id, range))
+fn accept(setting: &Setting, value: &str) -> Result<String, LabPlanError> {
+    setting.accept(value).map_err(|range| LabPlanError::Value(setting.id, range))
 }
 
-fn find(lab: &Lab, key: &str) -> Result<&'static Setting, PlanError> {
+fn find(lab: &Lab, key: &str) -> Result<&'static Setting, LabPlanError> {
     lab.setting(key).ok_or_else(|| {
         let known = Vec::from_iter(SHARED.iter().chain(lab.settings).map(|own| own.id)).join(", ");
-        PlanError::Key { lab: lab.id, key: key.into(), known }
+        LabPlanError::Key { lab: lab.id, key: key.into(), known }
     })
 }
 
-impl Plan {
+impl LabPlan {
     /// A lab with its defaults.
     pub fn new(lab: &Lab) -> Self {
         let settings = Settings(lab.settings.iter().map(|own| (own.id.into(), own.default.into())).collect());
-        let runs = vec![Run { settings, changes: Vec::new() }];
+        let runs = vec![LabRun { settings, changes: Vec::new() }];
         Self { lab: lab.id.into(), version: lab.version, seed: 1, seeds: 1, steps: lab.steps, runs }
     }
 
@@ -162,37 +162,37 @@ impl Plan {
     }
 
     /// Takes `key=value`, or `key@STEP=value` for a change after that many steps. On an error nothing changes.
-    pub fn set(&mut self, run: usize, text: &str) -> Result<(), PlanError> {
-        let syntax = || PlanError::Syntax(text.into());
+    pub fn set(&mut self, run: usize, text: &str) -> Result<(), LabPlanError> {
+        let syntax = || LabPlanError::Syntax(text.into());
         let (key, value) = text.split_once('=').ok_or_else(syntax)?;
         let (key, step) = key.split_once('@').unwrap_or((key, "0"));
         let (key, step) = (key.trim(), step.trim().parse::<u32>().map_err(|_| syntax())?);
         if let Some(place) = SHARED.iter().position(|own| own.id == key) {
             if step > 0 {
-                return Err(PlanError::Fixed(SHARED[place].id));
+                return Err(LabPlanError::Fixed(SHARED[place].id));
             }
             let number = accept(&SHARED[place], value)?.parse().map_err(|_| syntax())?;
             *[&mut self.seed, &mut self.seeds, &mut self.steps][place] = number;
             return Ok(());
         }
-        let (setting, Run { settings, changes }) = (find(self.lab(), key)?, &mut self.runs[run]);
-        let change = Change { step, setting: key.into(), value: accept(setting, value)? };
+        let (setting, LabRun { settings, changes }) = (find(self.lab(), key)?, &mut self.runs[run]);
+        let change = SettingChange { step, setting: key.into(), value: accept(setting, value)? };
         if step == 0 {
             settings.0.insert(change.setting, change.value);
         } else if !setting.live {
-            return Err(PlanError::Fixed(setting.id));
+            return Err(LabPlanError::Fixed(setting.id));
         } else if let Some(same) = changes.iter_mut().find(|own| own.step == step && own.setting == key) {
             *same = change;
         } else if changes.len() < MAX_CHANGES {
             changes.insert(changes.partition_point(|own| own.step <= step), change);
         } else {
-            return Err(PlanError::Changes);
+            return Err(LabPlanError::Changes);
         }
         Ok(())
     }
 
     /// Gives a setting a value from this step to the end, in place of any later changes to it.
-    pub fn set_from(&mut self, run: usize, id: &str, step: u32, value: &str) -> Result<(), PlanError> {
+    pub fn set_from(&mut self, run: usize, id: &str, step: u32, value: &str) -> Result<(), LabPlanError> {
         self.set(run, &format!("{id}@{step}={value}"))?;
         self.runs[run].changes.retain(|change| change.setting != id || change.step <= step);
         Ok(())
@@ -200,7 +200,7 @@ impl Plan {
 
     /// Takes back the changes in mid-run that were made since it was `opened`. Those that it came with stay.
     pub fn take_back_changes(&mut self, opened: &Self) {
-        let came_with = |change: &Change| opened.runs.iter().any(|run| run.changes.contains(change));
+        let came_with = |change: &SettingChange| opened.runs.iter().any(|run| run.changes.contains(change));
         self.runs.iter_mut().for_each(|run| run.changes.retain(came_with));
     }
 
@@ -228,12 +228,12 @@ impl Plan {
     }
 
     /// Refuses a plan that this version cannot run as it stands.
-    pub fn check(&self) -> Result<(), PlanError> {
+    pub fn check(&self) -> Result<(), LabPlanError> {
         let lab = catalog::find(&self.lab)?;
         if !(1..=lab.version).contains(&self.version) {
-            return Err(PlanError::Version(lab.id, self.version));
+            return Err(LabPlanError::Version(lab.id, self.version));
         } else if !(1..=RUN_NAMES.len()).contains(&self.runs.len()) {
-            return Err(PlanError::Runs);
+            return Err(LabPlanError::Runs);
         }
         for (setting, value) in SHARED.iter().zip([self.seed, self.seeds, self.steps]) {
             accept(setting, &value.to_string())?;
@@ -241,21 +241,21 @@ impl Plan {
         let exact = |setting: &Setting, value: &str| {
             (accept(setting, value)? == value)
                 .then_some(())
-                .ok_or_else(|| PlanError::Value(setting.id, setting.range()))
+                .ok_or_else(|| LabPlanError::Value(setting.id, setting.range()))
         };
-        for Run { settings, changes } in &self.runs {
+        for LabRun { settings, changes } in &self.runs {
             settings.0.keys().try_for_each(|key| find(lab, key).map(drop))?;
             lab.settings
                 .iter()
                 .try_for_each(|own| exact(own, settings.0.get(own.id).map_or("", |value| value)))?;
             if changes.len() > MAX_CHANGES || !changes.is_sorted_by_key(|change| change.step) {
-                return Err(PlanError::Changes);
+                return Err(LabPlanError::Changes);
             }
-            for Change { step, setting, value } in changes {
+            for SettingChange { step, setting, value } in changes {
                 let setting = find(lab, setting)?;
                 exact(setting, value)?;
                 if !setting.live || *step == 0 {
-                    return Err(PlanError::Fixed(setting.id));
+                    return Err(LabPlanError::Fixed(setting.id));
                 }
             }
         }
@@ -273,7 +273,7 @@ impl Plan {
     }
 
     /// Reads a link, its fragment alone, or a lab's id, which stands for its defaults.
-    pub fn open(text: &str) -> Result<Self, PlanError> {
+    pub fn open(text: &str) -> Result<Self, LabPlanError> {
         let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
         if !fragment.contains('.') {
             return catalog::find(fragment).map(Self::new);

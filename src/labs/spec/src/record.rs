@@ -3,24 +3,24 @@
 use brittle_base::format::count;
 
 use crate::frame::Frame;
-use crate::lab::Verdict;
-use crate::plan::Plan;
+use crate::lab::LabVerdict;
+use crate::plan::LabPlan;
 use crate::trail::Trail;
 
 /// A fold over a plan's frames.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Record {
+pub struct LabRecord {
     /// What is trained. Only its end and its changes still to come may be edited.
-    pub plan: Plan,
+    pub plan: LabPlan,
     /// The step of the last frame.
     pub step: Option<u32>,
     /// By run, and then by seed.
     pub trails: Vec<Vec<Trail>>,
 }
 
-impl Record {
+impl LabRecord {
     /// Before the first frame of a checked plan.
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(plan: LabPlan) -> Self {
         let trails = vec![vec![Trail::default(); plan.seeds as usize]; plan.runs.len()];
         Self { plan, step: None, trails }
     }
@@ -51,7 +51,7 @@ impl Record {
     }
 
     /// What one seed of a run says so far.
-    pub fn verdict(&self, run: usize, seed: usize) -> Verdict {
+    pub fn verdict(&self, run: usize, seed: usize) -> LabVerdict {
         let (lab, trail) = (self.plan.lab(), &self.trails[run][seed]);
         let Some((step, arm)) = trail.diverged else {
             return (lab.judge)(trail, &self.plan.runs[run].settings_at(self.step.unwrap_or(0)));
@@ -61,7 +61,7 @@ impl Record {
             "Training diverged by step {step}{who}, and was stopped: each step overshot by more than the last, \
              until the numbers were out of range. Lower the learning rate, and start again."
         );
-        Verdict { shown: false, statement }
+        LabVerdict { shown: false, statement }
     }
 
     /// In how many of a run's seeds the effect has appeared, as a sentence.
@@ -82,7 +82,7 @@ impl Record {
 
     /// What a saved chart of a run says under its title.
     pub fn caption(&self, run: usize) -> String {
-        let Plan { seed, seeds, .. } = self.plan;
+        let LabPlan { seed, seeds, .. } = self.plan;
         let seeds = if seeds > 1 { format!("{seeds} seeds from {seed}") } else { format!("seed {seed}") };
         let (lab, step) = (self.plan.lab(), self.step.unwrap_or(0));
         let contrast = self.plan.contrast(run).map(|own| format!(" {own}.")).unwrap_or_default();

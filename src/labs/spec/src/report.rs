@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::record::Record;
+use crate::record::LabRecord;
 use crate::stopping::RULES;
 use crate::trail::Trail;
 
 /// The first run's first seed at the top, and every seed of every run under `runs`. `correction` is
 /// what the link that it was opened from had to say.
-pub fn json(record: &Record, link: &str, device: &str, correction: Option<&str>) -> Value {
+pub fn json(record: &LabRecord, link: &str, device: &str, correction: Option<&str>) -> Value {
     let by_arm = |own: &dyn Fn(usize) -> Value| -> Value {
         record.plan.lab().arms.iter().enumerate().map(|(arm, [id, _])| (*id, own(arm))).collect()
     };

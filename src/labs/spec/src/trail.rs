@@ -1,6 +1,6 @@
 //! One seed's measurements over time, in a bounded amount of memory.
 
-use crate::frame::{Outcome, Reading, Values};
+use crate::frame::{LabOutcome, LabReading, Values};
 use crate::lab::Lab;
 use crate::stopping::Watch;
 
@@ -15,7 +15,7 @@ pub struct Trail {
     /// Each step that is kept, with every arm's values.
     pub kept: Vec<(u32, Vec<Values>)>,
     /// Every arm's last reading, whole.
-    pub latest: Vec<Reading>,
+    pub latest: Vec<LabReading>,
     /// Every arm's early-stopping rules.
     pub watches: Vec<Watch>,
     /// The step by which it had blown up, and the arm that did.
@@ -25,10 +25,10 @@ pub struct Trail {
 }
 
 impl Trail {
-    pub(crate) fn add(&mut self, lab: &Lab, step: u32, outcome: Outcome) {
+    pub(crate) fn add(&mut self, lab: &Lab, step: u32, outcome: LabOutcome) {
         let readings = match outcome {
-            Outcome::Measured(readings) => readings,
-            Outcome::Diverged(arm) => return self.diverged = self.diverged.or(Some((step, arm))),
+            LabOutcome::Measured(readings) => readings,
+            LabOutcome::Diverged(arm) => return self.diverged = self.diverged.or(Some((step, arm))),
         };
         // So that stepping by hand does not move the rules.
         if step == 0 || lab.measured_after(step - 1) == step {

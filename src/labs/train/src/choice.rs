@@ -5,7 +5,7 @@ use std::time::Duration;
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_engine::Result;
 use brittle_engine::device::Compute;
-use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::plan::LabPlan;
 use web_time::Instant;
 
 use crate::Session;
@@ -19,7 +19,7 @@ pub struct Devices {
     /// The CPU, if the choice is automatic and `chosen` is a GPU.
     rival: Option<Compute>,
     /// The plan that was last timed, and the times of `chosen` and `rival`.
-    timed: Option<(Plan, [Duration; 2])>,
+    timed: Option<(LabPlan, [Duration; 2])>,
 }
 
 impl Devices {
@@ -39,12 +39,12 @@ impl Devices {
     }
 
     /// Starts a checked plan, and says where.
-    pub async fn start(&mut self, plan: &Plan) -> Result<(Session, DeviceInfo)> {
+    pub async fn start(&mut self, plan: &LabPlan) -> Result<(Session, DeviceInfo)> {
         let Some(rival) = &self.rival else {
             return Ok((Session::start(plan, &self.chosen).await?, self.chosen.info().clone()));
         };
         // What sets the sizes.
-        let mut sample = Plan { seed: 0, seeds: 1, steps: 1, ..plan.clone() };
+        let mut sample = LabPlan { seed: 0, seeds: 1, steps: 1, ..plan.clone() };
         for run in &mut sample.runs {
             run.changes.clear();
             let live = plan.lab().settings.iter().filter(|setting| setting.live);
@@ -71,7 +71,7 @@ impl Devices {
     }
 }
 
-async fn time(plan: &Plan, compute: &Compute) -> Result<Duration> {
+async fn time(plan: &LabPlan, compute: &Compute) -> Result<Duration> {
     let (mut session, steps) = (Session::start(plan, compute).await?, plan.lab().every.min(TIMED));
     session.advance(plan, steps).await?;
     #[allow(clippy::disallowed_methods, reason = "on wasm, this is web-time’s own")]

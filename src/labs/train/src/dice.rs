@@ -5,14 +5,14 @@ use burn::tensor::{Device, Tensor, TensorData};
 
 /// One stream of draws, and the device that they go to.
 #[derive(Clone)]
-pub struct Dice {
+pub struct TensorRng {
     noise: Noise,
     seed: u32,
     /// Where its tensors are made.
     pub device: Device,
 }
 
-impl Dice {
+impl TensorRng {
     /// A seed’s first stream.
     pub fn new(seed: u32, device: &Device) -> Self {
         Self { noise: Noise::new(seed, "lab", ""), seed, device: device.clone() }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use brittle_labs_spec::frame::{Dot, Picture};
+use brittle_labs_spec::frame::{Dot, LabPicture};
 use burn::tensor::{Device, Tensor};
 
 use crate::data::{Batch, digits};
@@ -21,7 +21,7 @@ pub fn grid(readout: &mut Readout, note: &'static str, cells: Tensor<2>) {
     readout.then(cells, move |own, reading| {
         let largest = own.iter().fold(f32::MIN_POSITIVE, |most, cell| most.max(cell.abs()));
         let cells = own.iter().map(|cell| (100.0 * (cell / largest)).round() as i8).collect();
-        reading.picture = Some(Picture { note: note.into(), width, cells, dots: Vec::new() });
+        reading.picture = Some(LabPicture { note: note.into(), width, cells, dots: Vec::new() });
     });
 }
 

@@ -2,7 +2,7 @@
 
 use brittle_engine::device::Compute;
 use brittle_engine::{Error, Result};
-use brittle_labs_spec::frame::{Outcome, Reading};
+use brittle_labs_spec::frame::{LabOutcome, LabReading};
 use burn::tensor::Tensor;
 
 /// No sound run has a value or a weight this large.
@@ -10,7 +10,7 @@ const BLOWN_UP: f32 = 1e15;
 /// Nor a loss this large.
 const HOPELESS: f64 = 1e6;
 
-type Finish = Box<dyn FnOnce(&[f32], &mut Reading)>;
+type Finish = Box<dyn FnOnce(&[f32], &mut LabReading)>;
 
 /// Tensors, each with what makes part of a reading of its values.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Readout {
     tensors: Vec<Tensor<1>>,
     finishes: Vec<Finish>,
     /// What needed no device.
-    pub known: Reading,
+    pub known: LabReading,
 }
 
 impl Readout {
@@ -26,7 +26,7 @@ impl Readout {
     pub fn then<const D: usize>(
         &mut self,
         tensor: Tensor<D>,
-        finish: impl FnOnce(&[f32], &mut Reading) + 'static,
+        finish: impl FnOnce(&[f32], &mut LabReading) + 'static,
     ) {
         self.tensors.push(tensor.reshape([-1]));
         self.finishes.push(Box::new(finish));
@@ -44,7 +44,7 @@ impl Readout {
         });
     }
 
-    async fn read(self, compute: &Compute) -> Result<Option<Reading>> {
+    async fn read(self, compute: &Compute) -> Result<Option<LabReading>> {
         let (sizes, mut reading) = (Vec::from_iter(self.tensors.iter().map(|own| own.dims()[0])), self.known);
         let values = match compute.read(Tensor::cat(self.tensors, 0)).await {
             Ok(values) if values.iter().all(|value| value.abs() < BLOWN_UP) => values,
@@ -62,24 +62,24 @@ impl Readout {
     }
 
     /// Reads one for each arm of a trial.
-    pub async fn outcome(arms: Vec<Self>, compute: &Compute) -> Result<Outcome> {
+    pub async fn outcome(arms: Vec<Self>, compute: &Compute) -> Result<LabOutcome> {
         let mut readings = Vec::new();
         for readout in arms {
             match readout.read(compute).await? {
                 Some(reading) => readings.push(reading),
-                None => return Ok(Outcome::Diverged(readings.len())),
+                None => return Ok(LabOutcome::Diverged(readings.len())),
             }
         }
-        Ok(Outcome::Measured(readings))
+        Ok(LabOutcome::Measured(readings))
     }
 }
 
-pub fn note(reading: &mut Reading, key: &str, value: f64) {
+pub fn note(reading: &mut LabReading, key: &str, value: f64) {
     reading.values.insert(key.into(), value);
 }
 
 pub fn note_profile(
-    reading: &mut Reading,
+    reading: &mut LabReading,
     key: &str,
     places: &[f64],
     heights: impl IntoIterator<Item = f64>,

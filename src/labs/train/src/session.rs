@@ -2,8 +2,8 @@
 
 use brittle_engine::Result;
 use brittle_engine::device::Compute;
-use brittle_labs_spec::frame::{Frame, Outcome};
-use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::frame::{Frame, LabOutcome};
+use brittle_labs_spec::plan::LabPlan;
 
 use crate::labs::{self, Trial};
 use crate::readout::Readout;
@@ -18,7 +18,7 @@ pub struct Session {
 
 impl Session {
     /// Makes the data and the first weights of a checked plan.
-    pub async fn start(plan: &Plan, compute: &Compute) -> Result<Self> {
+    pub async fn start(plan: &LabPlan, compute: &Compute) -> Result<Self> {
         let all = async {
             let mut trials = Vec::new();
             for run in &plan.runs {
@@ -34,7 +34,7 @@ impl Session {
 
     /// Trains until `to` steps have been taken in all, and measures. `plan` may differ from the one that it
     /// started with in changes that are still to come. Measuring changes nothing about the training.
-    pub async fn advance(&mut self, plan: &Plan, to: u32) -> Result<Frame> {
+    pub async fn advance(&mut self, plan: &LabPlan, to: u32) -> Result<Frame> {
         let (compute, steps) = (&self.compute, self.step..to);
         self.step = self.step.max(to);
         let all = async {
@@ -49,9 +49,9 @@ impl Session {
                                 trial.measure(&run.settings_at(to.saturating_sub(1)), own.is_empty());
                             Readout::outcome(readouts, compute).await?
                         }
-                        Err(arm) => Outcome::Diverged(*arm),
+                        Err(arm) => LabOutcome::Diverged(*arm),
                     };
-                    if let Outcome::Diverged(arm) = outcome {
+                    if let LabOutcome::Diverged(arm) = outcome {
                         *slot = Err(arm);
                     }
                     own.push(outcome);

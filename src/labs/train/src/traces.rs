@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 
 use crate::data::Batch;
 use crate::descent::{length, moved};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, hits};
 use crate::nets::Weights;
 use crate::readout::{Readout, note};
@@ -26,7 +26,7 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(learner: &Learner, dice: &Dice) -> Self {
+    pub fn new(learner: &Learner, dice: &TensorRng) -> Self {
         let mut dice = dice.named("sharpness");
         let direction = |_| learner.weights.iter().map(|own| dice.matrix(own.dims(), 1.0)).collect();
         Self { directions: (0..DIRECTIONS).map(direction).collect() }

@@ -12,7 +12,7 @@ use brittle_eval::report_file::{MAX_BYTES, ReportFile};
 use brittle_eval::run::Run;
 use brittle_eval::slices::{Slices, slice};
 use brittle_eval::summary::Warning;
-use brittle_probes::Findings;
+use brittle_probes::ProbeFindings;
 use serde::Serialize;
 
 use super::args::{Outputs, ReportArgs};
@@ -121,7 +121,7 @@ struct RunFigures<S: Driver> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     slices: Vec<Slices>,
     #[serde(flatten)]
-    findings: Findings,
+    findings: ProbeFindings,
 }
 
 /// One for each experiment that has results.

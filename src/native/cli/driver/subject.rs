@@ -12,7 +12,7 @@ use brittle_eval::export::Exported;
 use brittle_eval::probe::Shortfall;
 use brittle_eval::run::Run;
 use brittle_eval::summary::Warning;
-use brittle_probes::Study;
+use brittle_probes::ProbedRun;
 
 use crate::flags::{DataArgs, MapArgs};
 
@@ -77,7 +77,7 @@ pub trait Driver: Exported {
     ) -> impl Future<Output = Result<impl Evaluator<Self> + 'a>>;
 
     /// What probes read of each run. It is called only if the subject offers any.
-    fn studies(_: &[Run<Self>]) -> Vec<Study> {
+    fn studies(_: &[Run<Self>]) -> Vec<ProbedRun> {
         Vec::new()
     }
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use brittle_base::device::DeviceChoice;
-use brittle_transfer_spec::catalog::{self, ANALYSES, Choice, METHODS};
+use brittle_transfer_spec::catalog::{self, ANALYSES, CatalogEntry, METHODS};
 use brittle_transfer_spec::guess::Role;
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal};
-use brittle_transfer_spec::outline::Outline;
+use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::{Files, Group, Source, Study, list};
+use brittle_transfer_spec::study::{Group, TableSource, TransferFiles, TransferStudy, list};
 
 use super::given::Given;
 use crate::flags::{DEVICES, SITE, one_of};
@@ -97,7 +97,7 @@ pub struct Args {
     pub site: String,
 }
 
-fn chosen(given: &[String], all: &[Choice], ids: &mut Vec<String>) {
+fn chosen(given: &[String], all: &[CatalogEntry], ids: &mut Vec<String>) {
     match given {
         [] => {}
         [word] if word == "all" => *ids = all.iter().map(|own| own.id.into()).collect(),
@@ -108,32 +108,35 @@ fn chosen(given: &[String], all: &[Choice], ids: &mut Vec<String>) {
 
 impl Args {
     /// The link's study, or the default one, on the data that is given.
-    pub fn open(&self, given: &Given) -> Result<(Study, Sheet, Outline)> {
-        let mut study =
-            self.link.as_deref().map_or_else(|| Ok(Study::default()), Study::open).map_err(Error::msg)?;
-        if matches!(study.data, Source::Synthetic(_)) && !self.data.is_empty() {
-            study = study.on(Source::Files(Files::default()));
+    pub fn open(&self, given: &Given) -> Result<(TransferStudy, Sheet, TableOutline)> {
+        let mut study = self
+            .link
+            .as_deref()
+            .map_or_else(|| Ok(TransferStudy::default()), TransferStudy::open)
+            .map_err(Error::msg)?;
+        if matches!(study.data, TableSource::Synthetic(_)) && !self.data.is_empty() {
+            study = study.on(TableSource::Files(TransferFiles::default()));
         }
         let sheet = match &mut study.data {
-            Source::Synthetic(synthetic) => {
+            TableSource::Synthetic(synthetic) => {
                 self.set.iter().try_for_each(|own| synthetic.set(own)).map_err(Error::msg)?;
                 synthetic.sheet()
             }
-            Source::Files(files) if self.data.is_empty() => {
+            TableSource::Files(files) if self.data.is_empty() => {
                 bail!("The link is of {}. Give that with --data.", files.name)
             }
-            Source::Files(files) => {
+            TableSource::Files(files) => {
                 (files.header, files.sheet) =
                     (self.header.or(files.header), self.sheet.clone().or(files.sheet.take()));
                 brittle_readers::sheet::read(&given.name, given, files).map_err(Error::msg)?
             }
         };
-        let outline = Outline::of(&sheet);
+        let outline = TableOutline::of(&sheet);
         study.pin(&outline).inspect(|note| eprintln!("Note: {}", harmless(note)));
         Ok((study, sheet, outline))
     }
 
-    pub fn apply(&self, study: &mut Study, outline: &Outline) -> Result<()> {
+    pub fn apply(&self, study: &mut TransferStudy, outline: &TableOutline) -> Result<()> {
         if let Some(label) = &self.label {
             let cut = label.rsplit_once('>').filter(|_| outline.find(label).is_err());
             let threshold = |own: &str| {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use brittle_engine::images::Photos;
+use brittle_engine::images::PhotoSource;
 use brittle_image::album::Stored;
-use brittle_readers::images::{Disk, Shelf};
+use brittle_readers::images::{Disk, FileSource};
 
 #[derive(Default)]
 pub struct Given {
@@ -39,7 +39,7 @@ impl Given {
     }
 }
 
-impl Shelf for Given {
+impl FileSource for Given {
     fn paths(&self) -> &[String] {
         &self.paths
     }
@@ -54,7 +54,7 @@ impl Shelf for Given {
     }
 }
 
-impl Photos for Given {
+impl PhotoSource for Given {
     async fn read(&self, id: &str, _: Stored) -> Result<Vec<u8>, String> {
         let file = self.places.get(id).filter(|&&own| self.size(own) <= brittle_pixels::MAX_BYTES);
         fs::read(&self.files[*file.ok_or("it is too large")?].0).map_err(|error| error.to_string())

@@ -9,9 +9,9 @@ use anyhow::{Context, Error, Result};
 use brittle_base::device::DeviceChoice;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
-use brittle_transfer_spec::catalog::{self, ANALYSES, Choice, METHODS};
+use brittle_transfer_spec::catalog::{self, ANALYSES, CatalogEntry, METHODS};
 use brittle_transfer_spec::export::results_csv;
-use brittle_transfer_train::{Data, Finding, Report, frozen};
+use brittle_transfer_train::{Data, TransferFinding, TransferReport, frozen};
 
 pub use self::flags::Args;
 use self::given::Given;
@@ -50,7 +50,7 @@ pub async fn run(args: Args) -> Result<String> {
     data.warnings.iter().for_each(|own| eprintln!("Warning: {}", harmless(own)));
     let (cpu, bar) = (Compute::open(DeviceChoice::Cpu).await?, indicatif::ProgressBar::new_spinner());
     // Until the first finding there is nothing to lose, so a signal ends the command at once.
-    let on_found = |_: &Finding, _: &str| match interrupt::catch().map(|()| interrupt::check()) {
+    let on_found = |_: &TransferFinding, _: &str| match interrupt::catch().map(|()| interrupt::check()) {
         Ok(Err(_)) => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     };
@@ -87,7 +87,7 @@ pub async fn run(args: Args) -> Result<String> {
     }))
 }
 
-fn text(report: &Report, link: &str) -> String {
+fn text(report: &TransferReport, link: &str) -> String {
     let mut parts = Vec::from_iter([report.caption.clone()].into_iter().chain(report.unfinished.clone()));
     for own in &report.findings {
         parts.push(format!("== {} ==\n{}", own.label, own.finding));
@@ -100,7 +100,7 @@ fn text(report: &Report, link: &str) -> String {
 
 /// The help for every method and analysis.
 pub fn help() -> String {
-    let entries = |all: &[Choice]| {
+    let entries = |all: &[CatalogEntry]| {
         String::from_iter(all.iter().map(|own| format!("  {}\n      {}\n", own.id, own.help)))
     };
     let analyses = entries(&[&ANALYSES[..], &catalog::probes()].concat());

@@ -2,11 +2,11 @@
 
 use brittle_base::paper::Paper;
 
-use super::{Apply, Attack, Family, Perturbation};
+use super::{ApplyToImage, Attack, ImageFamily, ImagePerturbation};
 
 const REACH: &[u8] = &[1, 2, 4, 8, 16];
 
-pub(super) static FGSM: Perturbation = Perturbation {
+pub(super) static FGSM: ImagePerturbation = ImagePerturbation {
     id: "fgsm",
     label: "One-step FGSM attack",
     help: "Moves every channel of every pixel a little, in the direction that hurts the model most.",
@@ -17,7 +17,7 @@ pub(super) static FGSM: Perturbation = Perturbation {
     ..attack(1)
 };
 
-pub(super) static PGD: Perturbation = Perturbation {
+pub(super) static PGD: ImagePerturbation = ImagePerturbation {
     id: "pgd",
     label: "Ten-step PGD attack",
     help: "Searches in ten steps for the small change that hurts the model most.",
@@ -28,9 +28,9 @@ pub(super) static PGD: Perturbation = Perturbation {
     ..attack(10)
 };
 
-const fn attack(steps: usize) -> Perturbation {
-    Perturbation {
+const fn attack(steps: usize) -> ImagePerturbation {
+    ImagePerturbation {
         describe: |level| format!("up to {}/255", REACH[level]),
-        ..Perturbation::new(Family::Attack, Apply::Attack(Attack { reach: REACH, steps }))
+        ..ImagePerturbation::new(ImageFamily::Attack, ApplyToImage::Attack(Attack { reach: REACH, steps }))
     }
 }

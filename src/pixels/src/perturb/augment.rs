@@ -4,12 +4,12 @@ use brittle_base::paper::Paper;
 
 use super::edges::EMBOSS;
 use super::plane::{Edge, Plane, luma, round};
-use super::{Apply, Family, Perturbation, blur, colour, frost, grain, view, warp, weather};
+use super::{ApplyToImage, ImageFamily, ImagePerturbation, blur, colour, frost, grain, view, warp, weather};
 use crate::{Noise, Picture};
 
 type Member = fn(&Picture, usize, &mut Noise) -> Picture;
 
-pub(super) static AUGMENT: Perturbation = Perturbation {
+pub(super) static AUGMENT: ImagePerturbation = ImagePerturbation {
     id: "augment",
     label: "Simplified augmented validation",
     help: "Gives each image a random change from one of ten families. Each family has two or three members here, fewer than in the paper.",
@@ -30,7 +30,7 @@ pub(super) static AUGMENT: Perturbation = Perturbation {
         "segmentation",
         "weather",
     ],
-    ..Perturbation::new(Family::Validation, Apply::Pixels(augment))
+    ..ImagePerturbation::new(ImageFamily::Validation, ApplyToImage::Pixels(augment))
 };
 
 /// For each level. A member gets a severity's index, which only some need.

@@ -1,39 +1,39 @@
 //! The five blurs.
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, corruption, extra, floor};
 use super::plane::{Edge, Plane, Tap, bell};
 use crate::{Noise, Picture};
 
-pub(super) static DEFOCUS: Perturbation = Perturbation {
+pub(super) static DEFOCUS: ImagePerturbation = ImagePerturbation {
     id: "defocus-blur",
     label: "Defocus blur",
     help: "Spreads each point into a disk, as a lens out of focus does.",
     ..corruption(defocus)
 };
 
-pub(super) static GLASS: Perturbation = Perturbation {
+pub(super) static GLASS: ImagePerturbation = ImagePerturbation {
     id: "glass-blur",
     label: "Glass blur",
     help: "Blurs and jumbles nearby pixels, as frosted glass does.",
     ..corruption(glass)
 };
 
-pub(super) static MOTION: Perturbation = Perturbation {
+pub(super) static MOTION: ImagePerturbation = ImagePerturbation {
     id: "motion-blur",
     label: "Motion blur",
     help: "Smears the picture along a line, as when the camera moves.",
     ..corruption(motion)
 };
 
-pub(super) static ZOOM: Perturbation = Perturbation {
+pub(super) static ZOOM: ImagePerturbation = ImagePerturbation {
     id: "zoom-blur",
     label: "Zoom blur",
     help: "Smears the picture outward, as when the camera rushes at its subject.",
     ..corruption(zoom)
 };
 
-pub(super) static GAUSSIAN: Perturbation = Perturbation {
+pub(super) static GAUSSIAN: ImagePerturbation = ImagePerturbation {
     id: "gaussian-blur",
     label: "Gaussian blur",
     help: "Softens the whole picture evenly.",

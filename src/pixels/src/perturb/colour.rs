@@ -2,56 +2,56 @@
 
 use super::corruption::{by_size, corruption, extra, floor};
 use super::plane::{luma, round};
-use super::{Apply, Family, Perturbation};
+use super::{ApplyToImage, ImageFamily, ImagePerturbation};
 use crate::{Noise, Picture};
 
 const HUE_DEGREES: [f32; 5] = [20.0, 45.0, 90.0, 135.0, 180.0];
 const STOPS: [f32; 5] = [0.5, 1.0, 2.0, 3.0, 4.0];
 const GREY_PERCENT: [f32; 5] = [20.0, 40.0, 60.0, 80.0, 100.0];
 
-pub(super) static BRIGHTNESS: Perturbation = Perturbation {
+pub(super) static BRIGHTNESS: ImagePerturbation = ImagePerturbation {
     id: "brightness",
     label: "Brightness",
     help: "Makes every pixel brighter by the same amount.",
     ..corruption(brightness)
 };
 
-pub(super) static CONTRAST: Perturbation = Perturbation {
+pub(super) static CONTRAST: ImagePerturbation = ImagePerturbation {
     id: "contrast",
     label: "Contrast",
     help: "Fades the picture towards its mean colour.",
     ..corruption(contrast)
 };
 
-pub(super) static SATURATE: Perturbation = Perturbation {
+pub(super) static SATURATE: ImagePerturbation = ImagePerturbation {
     id: "saturate",
     label: "Saturation",
     help: "Dulls the colours at severities 1 and 2, and makes them garish from 3 on.",
     ..extra(saturate)
 };
 
-pub(super) static HUE: Perturbation = Perturbation {
+pub(super) static HUE: ImagePerturbation = ImagePerturbation {
     id: "hue",
     label: "Hue",
     help: "Turns every colour around the colour wheel, one way or the other.",
     describe: |level| format!("{}°", HUE_DEGREES[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(hue))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(hue))
 };
 
-pub(super) static EXPOSURE: Perturbation = Perturbation {
+pub(super) static EXPOSURE: ImagePerturbation = ImagePerturbation {
     id: "exposure",
     label: "Exposure",
     help: "Lets in too much light or too little. Each stop doubles or halves it.",
     describe: |level| format!("±{} {}", STOPS[level], if STOPS[level] == 1.0 { "stop" } else { "stops" }),
-    ..Perturbation::new(Family::View, Apply::Pixels(exposure))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(exposure))
 };
 
-pub(super) static GREYSCALE: Perturbation = Perturbation {
+pub(super) static GREYSCALE: ImagePerturbation = ImagePerturbation {
     id: "greyscale",
     label: "Greyscale",
     help: "Drains the colour and keeps the brightness.",
     describe: |level| format!("{}% grey", GREY_PERCENT[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(greyscale))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(greyscale))
 };
 
 /// The least channel and the greatest, which is the V of HSV.

@@ -2,21 +2,24 @@
 
 use brittle_base::paper::Paper;
 
-use super::{Apply, Family, Perturbation};
+use super::{ApplyToImage, ImageFamily, ImagePerturbation};
 use crate::{Noise, Picture};
 
 /// One of the 15 corruptions.
-pub(super) const fn corruption(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> Perturbation {
+pub(super) const fn corruption(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> ImagePerturbation {
     let paper = Paper {
         title: "Benchmarking Neural Network Robustness to Common Corruptions and Perturbations",
         url: "https://arxiv.org/abs/1903.12261",
     };
-    Perturbation { paper: Some(paper), ..Perturbation::new(Family::Corruption, Apply::Pixels(apply)) }
+    ImagePerturbation {
+        paper: Some(paper),
+        ..ImagePerturbation::new(ImageFamily::Corruption, ApplyToImage::Pixels(apply))
+    }
 }
 
 /// One of the four others.
-pub(super) const fn extra(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> Perturbation {
-    Perturbation { family: Family::ExtraCorruption, ..corruption(apply) }
+pub(super) const fn extra(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> ImagePerturbation {
+    ImagePerturbation { family: ImageFamily::ExtraCorruption, ..corruption(apply) }
 }
 
 /// Whether the picture gets the constants of CIFAR-10-C.

@@ -2,13 +2,13 @@
 
 use std::f32::consts::TAU;
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, corruption, floor, is_small};
 use super::plane::Plane;
 use super::weather::clouds;
 use crate::{Noise, Picture};
 
-pub(super) static FROST: Perturbation = Perturbation {
+pub(super) static FROST: ImagePerturbation = ImagePerturbation {
     id: "frost",
     label: "Procedural frost",
     help: "Lays ice crystals over the picture. They are drawn, with the colours and contrast of ImageNet-C’s photos of frost.",

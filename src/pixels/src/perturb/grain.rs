@@ -2,32 +2,32 @@
 
 use std::sync::OnceLock;
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, corruption, extra, floor, is_small};
 use crate::{Noise, Picture};
 
-pub(super) static GAUSSIAN: Perturbation = Perturbation {
+pub(super) static GAUSSIAN: ImagePerturbation = ImagePerturbation {
     id: "gaussian-noise",
     label: "Gaussian noise",
     help: "Adds the same amount of grain everywhere, as a sensor does in poor light.",
     ..corruption(gaussian)
 };
 
-pub(super) static SHOT: Perturbation = Perturbation {
+pub(super) static SHOT: ImagePerturbation = ImagePerturbation {
     id: "shot-noise",
     label: "Shot noise",
     help: "Adds the grain that comes from counting few photons.",
     ..corruption(shot)
 };
 
-pub(super) static IMPULSE: Perturbation = Perturbation {
+pub(super) static IMPULSE: ImagePerturbation = ImagePerturbation {
     id: "impulse-noise",
     label: "Impulse noise",
     help: "Turns single channels of single pixels fully on or off, as bit errors do.",
     ..corruption(impulse)
 };
 
-pub(super) static SPECKLE: Perturbation = Perturbation {
+pub(super) static SPECKLE: ImagePerturbation = ImagePerturbation {
     id: "speckle-noise",
     label: "Speckle noise",
     help: "Adds grain that is stronger where the picture is brighter.",

@@ -4,7 +4,7 @@
 use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, corruption};
 use super::plane::{Plane, luma, round};
 use crate::{Noise, Picture};
@@ -33,7 +33,7 @@ const CHROMA: [[u8; 8]; 8] = [
     [99; 8],
 ];
 
-pub(super) static JPEG: Perturbation = Perturbation {
+pub(super) static JPEG: ImagePerturbation = ImagePerturbation {
     id: "jpeg-compression",
     label: "JPEG compression",
     help: "Compresses the picture as a JPEG of low quality.",

@@ -26,7 +26,7 @@ use crate::scene::{self, Edited, Scene};
 use crate::{Noise, Picture};
 
 /// Every perturbation of images.
-pub static REGISTRY: &[&Perturbation] = &[
+pub static REGISTRY: &[&ImagePerturbation] = &[
     &grain::GAUSSIAN,
     &grain::SHOT,
     &grain::IMPULSE,
@@ -70,7 +70,7 @@ pub const SEVERITIES: &[&str] = &["1", "2", "3", "4", "5"];
 
 /// The declaration of a perturbation.
 #[derive(Serialize)]
-pub struct Perturbation {
+pub struct ImagePerturbation {
     /// Permanent: links hold it.
     pub id: &'static str,
     /// Any change to the pixels that it gives needs a new version, beside the old one.
@@ -82,7 +82,7 @@ pub struct Perturbation {
     /// Where the idea is from, if from one paper.
     pub paper: Option<Paper>,
     /// What kind of change it is.
-    pub family: Family,
+    pub family: ImageFamily,
     /// The name of its one setting, such as `severity`.
     pub setting: &'static str,
     /// The setting's values, each of which is a condition. Permanent: links hold them.
@@ -92,13 +92,13 @@ pub struct Perturbation {
     pub describe: fn(usize) -> String,
     /// What it changes.
     #[serde(skip)]
-    pub apply: Apply,
+    pub apply: ApplyToImage,
 }
 
 /// How a perturbation is applied. A `usize` is the index of a level. All levels of a perturbation get the
 /// same stream of noise, so that they differ in strength alone.
 #[derive(Clone, Copy)]
-pub enum Apply {
+pub enum ApplyToImage {
     /// To the square that the model sees, of any size from 8 pixels.
     Pixels(fn(&Picture, usize, &mut Noise) -> Picture),
     /// To a built-in scene, which is then drawn again.
@@ -119,7 +119,7 @@ pub struct Attack {
 /// A kind of change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Family {
+pub enum ImageFamily {
     /// One of the 15 corruptions that mean corruption error is over.
     Corruption,
     /// One of ImageNet-C's four others.
@@ -136,7 +136,7 @@ pub enum Family {
     Validation,
 }
 
-impl Family {
+impl ImageFamily {
     /// Every family, with its name on the page.
     pub const ALL: [(Self, &str); 7] = [
         (Self::Corruption, "ImageNet-C-style corruptions"),
@@ -149,9 +149,9 @@ impl Family {
     ];
 }
 
-impl Perturbation {
+impl ImagePerturbation {
     /// What a declaration has unless it says otherwise.
-    pub(crate) const fn new(family: Family, apply: Apply) -> Self {
+    pub(crate) const fn new(family: ImageFamily, apply: ApplyToImage) -> Self {
         Self {
             id: "",
             version: 1,

@@ -1,6 +1,6 @@
 //! Water or mud on the lens.
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, extra, floor};
 use super::edges::EMBOSS;
 use super::plane::{Edge, Plane, round};
@@ -9,7 +9,7 @@ use crate::{Noise, Picture};
 const WATER: [f32; 3] = [175.0, 238.0, 238.0];
 const MUD: [f32; 3] = [63.0, 42.0, 20.0];
 
-pub(super) static SPATTER: Perturbation = Perturbation {
+pub(super) static SPATTER: ImagePerturbation = ImagePerturbation {
     id: "spatter",
     label: "Spatter",
     help: "Splashes the lens with water or, at severities 4 and 5, with mud.",

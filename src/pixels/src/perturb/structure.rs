@@ -5,7 +5,7 @@ use std::f64::consts::{PI, SQRT_2};
 use brittle_base::paper::Paper;
 
 use super::plane::{Edge, Plane, luma, round};
-use super::{Apply, Family, Perturbation};
+use super::{ApplyToImage, ImageFamily, ImagePerturbation};
 use crate::{Noise, Picture};
 
 /// How many bands `band-noise` has. Level 0 has no noise; after it, each band has a level for each deviation.
@@ -21,15 +21,15 @@ const BIASES: Option<Paper> = Some(Paper {
     url: "https://arxiv.org/abs/2404.01509",
 });
 
-pub(super) static PATCH_SHUFFLE: Perturbation = Perturbation {
+pub(super) static PATCH_SHUFFLE: ImagePerturbation = ImagePerturbation {
     id: "patch-shuffle",
     label: "Patch shuffle",
     help: "Cuts the picture into patches and moves each of them. Textures survive, and shapes do not.",
     describe: |level| format!("{0} × {0} patches", GRIDS[level]),
-    ..Perturbation::new(Family::Structure, Apply::Pixels(patch_shuffle))
+    ..ImagePerturbation::new(ImageFamily::Structure, ApplyToImage::Pixels(patch_shuffle))
 };
 
-pub(super) static LOW_PASS: Perturbation = Perturbation {
+pub(super) static LOW_PASS: ImagePerturbation = ImagePerturbation {
     id: "low-pass",
     label: "Low-pass filter",
     help: "Keeps only the lowest spatial frequencies: the broad shapes.",
@@ -37,10 +37,10 @@ pub(super) static LOW_PASS: Perturbation = Perturbation {
     setting: "keep",
     levels: KEEP,
     describe: |level| format!("the lowest {}%", KEEP_PERCENT[level]),
-    ..Perturbation::new(Family::Structure, Apply::Pixels(low_pass))
+    ..ImagePerturbation::new(ImageFamily::Structure, ApplyToImage::Pixels(low_pass))
 };
 
-pub(super) static HIGH_PASS: Perturbation = Perturbation {
+pub(super) static HIGH_PASS: ImagePerturbation = ImagePerturbation {
     id: "high-pass",
     label: "High-pass filter",
     help: "Keeps only the mean colour and the highest spatial frequencies: the fine detail.",
@@ -48,7 +48,7 @@ pub(super) static HIGH_PASS: Perturbation = Perturbation {
     setting: "keep",
     levels: KEEP,
     describe: |level| format!("the highest {}%", KEEP_PERCENT[level]),
-    ..Perturbation::new(Family::Structure, Apply::Pixels(high_pass))
+    ..ImagePerturbation::new(ImageFamily::Structure, ApplyToImage::Pixels(high_pass))
 };
 
 #[rustfmt::skip]
@@ -63,7 +63,7 @@ const BAND_LEVELS: &[&str] = &[
     "7-0.02", "7-0.04", "7-0.08", "7-0.16",
 ];
 
-pub(super) static BAND_NOISE: Perturbation = Perturbation {
+pub(super) static BAND_NOISE: ImagePerturbation = ImagePerturbation {
     id: "band-noise",
     label: "Noise in one band",
     help: "Makes the picture grey and faint, then adds noise in one octave of spatial frequencies. Band 1 is the coarsest.",
@@ -74,7 +74,7 @@ pub(super) static BAND_NOISE: Perturbation = Perturbation {
         Some((band, deviation)) => format!("band {}, SD {deviation}", band + 1),
         None => "grey and faint, without noise".into(),
     },
-    ..Perturbation::new(Family::Structure, Apply::Pixels(band_noise))
+    ..ImagePerturbation::new(ImageFamily::Structure, ApplyToImage::Pixels(band_noise))
 };
 
 /// The centre of a band, counted from 0, in cycles per image. The finest is at `size / 2`, and each is an

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use super::plane::round;
 use super::warp::bilinear;
-use super::{Apply, Family, Perturbation};
+use super::{ApplyToImage, ImageFamily, ImagePerturbation};
 use crate::{Filter, Noise, Picture};
 
 const DEGREES: [f32; 5] = [5.0, 15.0, 30.0, 45.0, 90.0];
@@ -12,36 +12,36 @@ const SHIFT_PERCENT: [f32; 5] = [5.0, 10.0, 20.0, 30.0, 40.0];
 const SCALE_PERCENT: [usize; 5] = [85, 70, 55, 40, 25];
 const HIDDEN_PERCENT: [f32; 5] = [5.0, 10.0, 20.0, 35.0, 50.0];
 
-pub(super) static ROTATION: Perturbation = Perturbation {
+pub(super) static ROTATION: ImagePerturbation = ImagePerturbation {
     id: "rotation",
     label: "Rotation",
     help: "Turns the picture about its centre, one way or the other.",
     describe: |level| format!("{}°", DEGREES[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(rotation))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(rotation))
 };
 
-pub(super) static SHIFT: Perturbation = Perturbation {
+pub(super) static SHIFT: ImagePerturbation = ImagePerturbation {
     id: "shift",
     label: "Shift",
     help: "Slides the picture in a random direction.",
     describe: |level| format!("{}% of the side", SHIFT_PERCENT[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(shift))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(shift))
 };
 
-pub(super) static SCALE: Perturbation = Perturbation {
+pub(super) static SCALE: ImagePerturbation = ImagePerturbation {
     id: "scale",
     label: "Scale",
     help: "Shrinks the picture, as if its subject were further away.",
     describe: |level| format!("{}% of the size", SCALE_PERCENT[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(scale))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(scale))
 };
 
-pub(super) static OCCLUSION: Perturbation = Perturbation {
+pub(super) static OCCLUSION: ImagePerturbation = ImagePerturbation {
     id: "occlusion",
     label: "Occlusion",
     help: "Hides a random part of the picture behind a grey square.",
     describe: |level| format!("{}% hidden", HIDDEN_PERCENT[level]),
-    ..Perturbation::new(Family::View, Apply::Pixels(occlusion))
+    ..ImagePerturbation::new(ImageFamily::View, ApplyToImage::Pixels(occlusion))
 };
 
 /// The picture's pixels, surrounded by the mean colour of its border, so that a plain background goes on.

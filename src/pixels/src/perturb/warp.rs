@@ -1,18 +1,18 @@
 //! Corruptions that move pixels.
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::corruption::{by_size, corruption, floor, is_small};
 use super::plane::{Edge, Plane, bell};
 use crate::{Filter, Noise, Picture};
 
-pub(super) static ELASTIC: Perturbation = Perturbation {
+pub(super) static ELASTIC: ImagePerturbation = ImagePerturbation {
     id: "elastic-transform",
     label: "Elastic transform",
     help: "Stretches and squeezes small regions, as rippling water does.",
     ..corruption(elastic)
 };
 
-pub(super) static PIXELATE: Perturbation = Perturbation {
+pub(super) static PIXELATE: ImagePerturbation = ImagePerturbation {
     id: "pixelate",
     label: "Pixelation",
     help: "Shrinks the picture and enlarges it again in blocks.",

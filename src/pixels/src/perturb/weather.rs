@@ -1,20 +1,24 @@
 //! Snow and fog.
 
-use super::Perturbation;
+use super::ImagePerturbation;
 use super::blur::{add_zoomed, streak};
 use super::corruption::{by_size, corruption, floor};
 use super::plane::{Edge, Plane, luma, round};
 use crate::{Noise, Picture};
 
-pub(super) static SNOW: Perturbation = Perturbation {
+pub(super) static SNOW: ImagePerturbation = ImagePerturbation {
     id: "snow",
     label: "Snow",
     help: "Whitens the picture and adds streaks of falling snow.",
     ..corruption(snow)
 };
 
-pub(super) static FOG: Perturbation =
-    Perturbation { id: "fog", label: "Fog", help: "Hides the picture behind uneven fog.", ..corruption(fog) };
+pub(super) static FOG: ImagePerturbation = ImagePerturbation {
+    id: "fog",
+    label: "Fog",
+    help: "Hides the picture behind uneven fog.",
+    ..corruption(fog)
+};
 
 pub(super) fn snow(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     let (mean, deviation, zoom, threshold, radius, sigma, kept) = by_size(

@@ -5,9 +5,9 @@ use brittle_base::paper::Paper;
 use super::factors::Factor;
 use super::{CLASSES, Edited, Scene};
 use crate::Noise;
-use crate::perturb::{Apply, Family, Perturbation};
+use crate::perturb::{ApplyToImage, ImageFamily, ImagePerturbation};
 
-pub(crate) static UNCOMMON: Perturbation = Perturbation {
+pub(crate) static UNCOMMON: ImagePerturbation = ImagePerturbation {
     id: "uncommon",
     label: "Uncommon settings",
     help: "Draws the object with a texture, colour, background, position or lighting that is uncommon for its class, or with up to three of these at once.",
@@ -22,10 +22,10 @@ pub(crate) static UNCOMMON: Perturbation = Perturbation {
         Some(0) => "1 uncommon factor".into(),
         Some(more) => format!("{} uncommon factors", more + 1),
     },
-    ..Perturbation::new(Family::Scene, Apply::Scene(uncommon))
+    ..ImagePerturbation::new(ImageFamily::Scene, ApplyToImage::Scene(uncommon))
 };
 
-pub(crate) static COUNTERFACTUAL: Perturbation = Perturbation {
+pub(crate) static COUNTERFACTUAL: ImagePerturbation = ImagePerturbation {
     id: "counterfactual",
     label: "Simplified counterfactual edits",
     help: "Gives one factor another value at random, and keeps all else. The paper edits photos with a diffusion model; here the scene is drawn again.",
@@ -36,10 +36,10 @@ pub(crate) static COUNTERFACTUAL: Perturbation = Perturbation {
     setting: "factor",
     levels: &Factor::NAMES,
     describe: |level| format!("another {}", Factor::NAMES[level]),
-    ..Perturbation::new(Family::Scene, Apply::Scene(counterfactual))
+    ..ImagePerturbation::new(ImageFamily::Scene, ApplyToImage::Scene(counterfactual))
 };
 
-pub(crate) static CUE_CONFLICT: Perturbation = Perturbation {
+pub(crate) static CUE_CONFLICT: ImagePerturbation = ImagePerturbation {
     id: "cue-conflict",
     label: "Shape against texture",
     help: "Gives the object another class’s usual texture, or its texture and colour. The answer shows which cue the model follows.",
@@ -50,7 +50,7 @@ pub(crate) static CUE_CONFLICT: Perturbation = Perturbation {
     setting: "cue",
     levels: &["texture", "texture-and-colour"],
     describe: |level| format!("another class’s {}", ["texture", "texture and colour"][level]),
-    ..Perturbation::new(Family::Scene, Apply::Scene(cue_conflict))
+    ..ImagePerturbation::new(ImageFamily::Scene, ApplyToImage::Scene(cue_conflict))
 };
 
 fn uncommon(scene: &Scene, level: usize, noise: &mut Noise) -> Edited {

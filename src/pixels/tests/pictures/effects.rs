@@ -3,7 +3,7 @@
 use std::f64::consts::{SQRT_2, TAU};
 
 use brittle_pixels::Picture;
-use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, Perturbation, SEVERITIES, band_centre};
+use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, ImagePerturbation, SEVERITIES, band_centre};
 
 use crate::{busy, error, errors, fixture, perturbed};
 
@@ -30,7 +30,7 @@ fn band_noise_has_its_deviation_and_stays_in_its_band() {
     let flat = Picture::from_fn(size, size, |_, _| [200, 10, 10]);
     assert_eq!(places(&perturbed(&flat, "band-noise", "none", 0), [114; 3]).len(), size * size);
     let cases = (0..BANDS).flat_map(|band| BAND_DEVIATIONS.map(|deviation| (band, deviation)));
-    let levels = Perturbation::find("band-noise").unwrap().levels;
+    let levels = ImagePerturbation::find("band-noise").unwrap().levels;
     assert_eq!(levels.len(), 1 + cases.clone().count());
     for ((band, deviation), level) in cases.zip(&levels[1..]) {
         assert_eq!(*level, format!("{}-{deviation}", band + 1));

@@ -9,7 +9,7 @@ mod resizing;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use brittle_pixels::perturb::{Apply, Perturbation};
+use brittle_pixels::perturb::{ApplyToImage, ImagePerturbation};
 use brittle_pixels::{Noise, Picture, decode};
 
 fn path(name: &str) -> PathBuf {
@@ -45,8 +45,8 @@ fn errors(name: &str, pictures: impl IntoIterator<Item = Picture>) -> Vec<(f64, 
 }
 
 fn perturbed(picture: &Picture, id: &str, level: &str, seed: u32) -> Picture {
-    let perturbation = Perturbation::find(id).unwrap();
-    let Apply::Pixels(apply) = perturbation.apply else { panic!("{id} does not change pixels") };
+    let perturbation = ImagePerturbation::find(id).unwrap();
+    let ApplyToImage::Pixels(apply) = perturbation.apply else { panic!("{id} does not change pixels") };
     let level = perturbation.levels.iter().position(|known| *known == level).unwrap();
     apply(picture, level, &mut Noise::new(seed, "picture", id))
 }

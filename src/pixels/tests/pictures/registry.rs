@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::{env, fs};
 
 use brittle_pixels::Picture;
-use brittle_pixels::perturb::{Apply, Family, Perturbation, REGISTRY, alexnet_error};
+use brittle_pixels::perturb::{ApplyToImage, ImageFamily, ImagePerturbation, REGISTRY, alexnet_error};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::{busy, path, perturbed};
 
-fn of_pixels() -> impl Iterator<Item = &'static Perturbation> {
-    REGISTRY.iter().copied().filter(|known| matches!(known.apply, Apply::Pixels(_)))
+fn of_pixels() -> impl Iterator<Item = &'static ImagePerturbation> {
+    REGISTRY.iter().copied().filter(|known| matches!(known.apply, ApplyToImage::Pixels(_)))
 }
 
 fn conditions() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -21,15 +21,17 @@ fn conditions() -> impl Iterator<Item = (&'static str, &'static str)> {
 #[test]
 fn the_registry_is_in_order_and_documented() {
     assert!(
-        REGISTRY.is_sorted_by_key(|known| Family::ALL.iter().position(|(family, _)| *family == known.family))
+        REGISTRY.is_sorted_by_key(|known| ImageFamily::ALL
+            .iter()
+            .position(|(family, _)| *family == known.family))
     );
     assert_eq!(REGISTRY.iter().map(|known| known.id).collect::<HashSet<_>>().len(), REGISTRY.len());
-    assert_eq!(REGISTRY.iter().filter(|known| known.family == Family::Corruption).count(), 15);
+    assert_eq!(REGISTRY.iter().filter(|known| known.family == ImageFamily::Corruption).count(), 15);
     let manual = include_str!("../../../../docs/image-perturbations.md");
-    for known in REGISTRY.iter().filter(|known| known.family != Family::Scene) {
-        let Perturbation { id, label, help, .. } = known;
+    for known in REGISTRY.iter().filter(|known| known.family != ImageFamily::Scene) {
+        let ImagePerturbation { id, label, help, .. } = known;
         assert!(!label.is_empty() && help.ends_with('.') && manual.contains(&format!("`{id}`")), "{id}");
-        let is_corruption = matches!(known.family, Family::Corruption | Family::ExtraCorruption);
+        let is_corruption = matches!(known.family, ImageFamily::Corruption | ImageFamily::ExtraCorruption);
         assert_eq!(alexnet_error(id).is_some(), is_corruption, "{id}");
         let words: HashSet<_> = (0..known.levels.len()).map(known.describe).collect();
         assert!(words.len() == known.levels.len() || words == [String::new()].into(), "{id}");

@@ -11,7 +11,7 @@ use crate::finding::{Case, Found, Probe};
 use crate::maths::significance::{mann_whitney_p, poisson_binomial_p};
 use crate::maths::statistics::{Bin, auroc, calibration_error, calibration_error_by_chance, reliability};
 use crate::show::{doubt, line, number, plot, share, share_at, shares, table, with_diagonal};
-use crate::study::{Trial, Trials};
+use crate::study::{ProbedTrial, Trials};
 
 pub static CALIBRATION: Probe = Probe {
     id: "calibration",
@@ -55,7 +55,7 @@ impl Row<'_> {
 fn examine(case: &Case) -> Result<Found, String> {
     let study = case.own;
     study.need_labels()?;
-    let sets = study.sets(Trial::has_scores)?;
+    let sets = study.sets(ProbedTrial::has_scores)?;
     let row = |(place, trials): &(usize, Trials)| {
         let (sure, is_right): (Vec<_>, Vec<_>) =
             trials.iter().map(|own| (own.1.confidence(), study.holds(own))).unzip();

@@ -8,7 +8,7 @@ use brittle_eval::probe::MIN_CONDITIONS;
 
 use crate::maths::significance::{jackknife_p, permutation_p, sign_flip_p};
 use crate::maths::statistics::{mean, order, ranks, spearman};
-use crate::study::{FOLDS, Study, Trials, split};
+use crate::study::{FOLDS, ProbedRun, Trials, split};
 
 /// The most conditions that a measure is taken of again, which can be slow.
 const REMEASURED: usize = 6;
@@ -25,7 +25,7 @@ pub struct Correlation {
 
 impl Correlation {
     /// Of the `values` that `measure` gave for some perturbed `sets`, if there are enough and both sides vary.
-    pub fn test(study: &Study, sets: &[&Trials], values: &[f64], measure: Measure) -> Option<Self> {
+    pub fn test(study: &ProbedRun, sets: &[&Trials], values: &[f64], measure: Measure) -> Option<Self> {
         let shares = Vec::from_iter(sets.iter().map(|trials| study.share(trials)));
         let rho = spearman(values, &shares).filter(|_| sets.len() >= MIN_CONDITIONS)?;
         let mut p = permutation_p(&ranks(values), &ranks(&shares));
@@ -44,7 +44,7 @@ fn contrast(values: &[f64], rho: f64) -> Vec<f64> {
 }
 
 /// Whether items are right more often under the sets that have the greater weights.
-fn accuracy_trend_p(study: &Study, sets: &[&Trials], weights: &[f64]) -> f64 {
+fn accuracy_trend_p(study: &ProbedRun, sets: &[&Trials], weights: &[f64]) -> f64 {
     let mut outcomes = vec![Vec::new(); study.items.len()];
     for (trials, &weight) in sets.iter().zip(weights) {
         trials.iter().for_each(|trial| outcomes[trial.0].push((weight, f64::from(study.holds(trial)))));

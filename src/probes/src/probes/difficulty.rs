@@ -14,7 +14,7 @@ use crate::maths::linear::Ridge;
 use crate::maths::significance::mann_whitney_p;
 use crate::maths::statistics::{mean, order, spearman};
 use crate::show::{line, number, plot, share, share_at, shares, table, tested};
-use crate::study::{FOLDS, MAX_PAIRED, Study, Trial, Trials, features, labels, split};
+use crate::study::{FOLDS, MAX_PAIRED, ProbedRun, ProbedTrial, Trials, features, labels, split};
 
 pub static DIFFICULTY: Probe = Probe {
     id: "difficulty",
@@ -52,10 +52,14 @@ fn bins(difficulties: &[f64]) -> [Vec<usize>; 3] {
 }
 
 /// The accuracy on each bin of a head that is fitted on each.
-fn transfer(study: &Study, items: &[usize], bins: &[Vec<usize>; 3]) -> Result<Vec<Vec<Option<f64>>>, String> {
+fn transfer(
+    study: &ProbedRun,
+    items: &[usize],
+    bins: &[Vec<usize>; 3],
+) -> Result<Vec<Vec<Option<f64>>>, String> {
     let trials = |bin: &Vec<usize>| -> Trials {
         let trial = |&own: &usize| {
-            Some((items[own], study.trial(0, items[own]).filter(|own| Trial::has_features(own))?))
+            Some((items[own], study.trial(0, items[own]).filter(|own| ProbedTrial::has_features(own))?))
         };
         bin.iter().filter_map(trial).take(MAX_PAIRED).collect()
     };
@@ -144,7 +148,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             "A head fitted on one third, tested on each",
             &format!(
                 "On this model’s unchanged features, in five folds. The commonest class earns {}.",
-                share(Study::majority(&study.trials(0, Trial::has_features)))
+                share(ProbedRun::majority(&study.trials(0, ProbedTrial::has_features)))
             ),
             "Fitted on",
             BINS.map(String::from).into_iter().zip(rows.clone()),

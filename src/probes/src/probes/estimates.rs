@@ -12,7 +12,7 @@ use crate::finding::{Case, Found, Probe};
 use crate::maths::estimators::{atc, atc_threshold, gdscore};
 use crate::maths::statistics::{Line, entropy, mean, probabilities};
 use crate::show::{dots, number, plot, point, share, shares, table, with_diagonal};
-use crate::study::{Study, Trial, Trials, features};
+use crate::study::{ProbedRun, ProbedTrial, Trials, features};
 
 pub static ATC: Probe = Probe {
     id: "atc",
@@ -56,7 +56,7 @@ impl Estimator {
     }
 
     /// Its score for each set. GdScore depends on how many items it is over, so it takes `count` of each.
-    fn marker(self, study: &Study, sets: &Sets, threshold: f64, count: usize) -> Marker {
+    fn marker(self, study: &ProbedRun, sets: &Sets, threshold: f64, count: usize) -> Marker {
         let score = |trials: &Trials, count: usize| {
             let shares = trials.iter().map(|(_, trial)| probabilities(&trial.scores));
             match self {
@@ -64,7 +64,7 @@ impl Estimator {
                 Self::Confidence => mean(confidences(trials)).expect("a set has trials"),
                 Self::Entropy => mean(shares.map(|own| entropy(&own))).expect("a set has trials"),
                 Self::GdScore => {
-                    let guess = |&(item, trial): &(usize, &Trial)| {
+                    let guess = |&(item, trial): &(usize, &ProbedTrial)| {
                         Draws::new(study.seed, &study.items[item].id, "gdscore").below(trial.scores.len())
                     };
                     let guesses: Vec<_> = trials.iter().map(guess).collect();
@@ -122,14 +122,14 @@ impl Estimate {
     }
 
     /// The mean error and the blind guess's, if there are labels to judge by.
-    fn errors(&self, study: &Study) -> Option<[f64; 2]> {
+    fn errors(&self, study: &ProbedRun) -> Option<[f64; 2]> {
         Some([self.mean_error()?, self.marker.blind_error(self.is_fitted)?]).filter(|_| study.is_labelled())
     }
 }
 
 fn examine(case: &Case, lead: Estimator) -> Result<Found, String> {
     let (study, is_labelled) = (case.own, case.own.is_labelled());
-    let is_wanted = if lead == Estimator::Atc { Trial::has_scores } else { Trial::has_features };
+    let is_wanted = if lead == Estimator::Atc { ProbedTrial::has_scores } else { ProbedTrial::has_features };
     let sets = study.sets(is_wanted)?;
     let first = sets[0].1[0].1;
     if lead == Estimator::GdScore

@@ -14,7 +14,7 @@ use crate::maths::geometry::{Manifolds, manifolds};
 use crate::maths::linear::{centred_gram, participation_ratio};
 use crate::maths::statistics::probit;
 use crate::show::{number, share, table};
-use crate::study::{Study, Trials, features};
+use crate::study::{ProbedRun, Trials, features};
 
 pub static GEOMETRY: Probe = Probe {
     id: "geometry",
@@ -32,7 +32,7 @@ const MAX_CLASSES: usize = 10;
 const PER_CLASS: [usize; 2] = [5, 50];
 
 /// The manifolds of the same classes under each set, with as many items of each, and that number.
-fn class_manifolds(study: &Study, sets: &[&Trials]) -> Result<(Vec<Manifolds>, [usize; 2]), String> {
+fn class_manifolds(study: &ProbedRun, sets: &[&Trials]) -> Result<(Vec<Manifolds>, [usize; 2]), String> {
     let members =
         |trials: &Trials, class: usize| trials.iter().filter(|own| own.1.gold == Some(class)).count();
     let size = |class| sets.iter().map(|trials| members(trials, class)).min().unwrap_or(0);

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::finding::{Case, Found, Probe};
 use crate::maths::linear::{Ridge, centred_gram, cka, cka_by_chance};
 use crate::show::{line, number, plot, point, share, share_at, shares, table};
-use crate::study::{FOLDS, Study, Trials, labels, layer, split};
+use crate::study::{FOLDS, ProbedRun, Trials, labels, layer, split};
 
 pub static LAYER_PROBE: Probe = Probe {
     id: "layer-probe",
@@ -24,7 +24,7 @@ pub static LAYER_PROBE: Probe = Probe {
 };
 
 /// One layer's probe under each set, and then its control.
-fn probe(study: &Study, sets: &[(usize, Trials)], classes: &[usize], at: usize) -> Vec<Option<Share>> {
+fn probe(study: &ProbedRun, sets: &[(usize, Trials)], classes: &[usize], at: usize) -> Vec<Option<Share>> {
     let mut counts = vec![[0; 2]; sets.len() + 1];
     for fold in 0..FOLDS {
         let (training, _) = split(&sets[0].1, fold);
@@ -49,7 +49,7 @@ fn probe(study: &Study, sets: &[(usize, Trials)], classes: &[usize], at: usize) 
 }
 
 /// One layer's CKA with the baseline under each perturbed set.
-fn similarities(study: &Study, sets: &[(usize, Trials)], at: usize) -> Vec<Option<f64>> {
+fn similarities(study: &ProbedRun, sets: &[(usize, Trials)], at: usize) -> Vec<Option<f64>> {
     let whole = centred_gram(&layer(&sets[0].1, at));
     let similarity = |(_, trials): &(usize, Trials)| {
         let part = (trials.len() < sets[0].1.len()).then(|| centred_gram(&layer(&study.before(trials), at)));
@@ -89,7 +89,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             format!(
                 "At the last layer a probe reads the label of {own} of unchanged {noun}s{}. With shuffled labels it gets {control}, and the commonest class earns {}.{doubt}",
                 after.unwrap_or_default(),
-                percent(Study::majority(&sets[0].1))
+                percent(ProbedRun::majority(&sets[0].1))
             )
         }
         _ => return Err("The items fall in too few folds.".into()),
@@ -142,7 +142,7 @@ fn examine(case: &Case) -> Result<Found, String> {
         statement,
         chart: Chart::Plot(plot("The label, and the representation, at each layer", axes, traces)),
         tables: vec![table("Probes and CKA by layer", &note, &columns, (0..names.len()).map(row))],
-        values: json!({"layers": names, "control": by_layer(control), "majority": classes.is_ok().then(|| Study::majority(&sets[0].1)), "cka_by_chance": unrelated, "conditions": Vec::from_iter(sets.iter().enumerate().map(condition))}),
+        values: json!({"layers": names, "control": by_layer(control), "majority": classes.is_ok().then(|| ProbedRun::majority(&sets[0].1)), "cka_by_chance": unrelated, "conditions": Vec::from_iter(sets.iter().enumerate().map(condition))}),
         repair_rows: Vec::new(),
     })
 }

@@ -7,7 +7,7 @@ use brittle_eval::probe::MIN_CONDITIONS;
 use super::correlation::{Correlation, Measure};
 use crate::finding::Case;
 use crate::show::{dots, number, plot, point, shares, tested};
-use crate::study::{Study, Trials};
+use crate::study::{ProbedRun, Trials};
 
 /// A measure of each condition that needs no labels, beside how often its answers hold.
 pub struct Marker {
@@ -22,7 +22,7 @@ impl Marker {
     /// `measure` is given each of `sets` with `count`. A set that it has no value for is left out.
     pub fn new(
         name: &'static str,
-        study: &Study,
+        study: &ProbedRun,
         sets: &[(usize, Trials)],
         count: usize,
         measure: Measure,

@@ -7,7 +7,7 @@ use super::marker::Marker;
 use crate::finding::{Case, Found, Probe};
 use crate::maths::statistics::mean;
 use crate::show::{number, share, table};
-use crate::study::{Trial, Trials};
+use crate::study::{ProbedTrial, Trials};
 
 pub static NULL_SPACE: Probe = Probe {
     id: "null-space",
@@ -21,9 +21,9 @@ pub static NULL_SPACE: Probe = Probe {
 };
 
 fn examine(case: &Case) -> Result<Found, String> {
-    let (study, has_angle) = (case.own, |trial: &Trial| trial.null_angle.is_some());
+    let (study, has_angle) = (case.own, |trial: &ProbedTrial| trial.null_angle.is_some());
     if study.trials(0, has_angle).is_empty()
-        && let Some((_, trial)) = study.trials(0, Trial::has_features).first()
+        && let Some((_, trial)) = study.trials(0, ProbedTrial::has_features).first()
     {
         let (answers, width) = (trial.scores.len(), trial.layers.last().map_or(0, Vec::len));
         return Err(format!(

@@ -10,7 +10,7 @@ use crate::finding::{Case, Found, Probe};
 use crate::maths::neighbours::nearest_distances;
 use crate::maths::statistics::{argmax, auroc, log_sum_exp, mean, probabilities};
 use crate::show::{doubt, number, table};
-use crate::study::{FOLDS, Trial, Trials, features, split};
+use crate::study::{FOLDS, ProbedTrial, Trials, features, split};
 
 pub static OPEN_SET: Probe = Probe {
     id: "open-set",
@@ -28,7 +28,7 @@ const DRAWS: usize = 5;
 
 /// Each score's AUROC for `trials`, if the model knew only these classes and their unchanged items.
 fn aurocs(unchanged: &Trials, trials: &Trials, known: &[usize]) -> Option<[f64; 3]> {
-    let is_known = |trial: &Trial| trial.gold.is_some_and(|gold| known.contains(&gold));
+    let is_known = |trial: &ProbedTrial| trial.gold.is_some_and(|gold| known.contains(&gold));
     let (mut scores, mut is_positive) = ([const { Vec::new() }; 3], Vec::new());
     for fold in 0..FOLDS {
         let ((mut memory, _), (_, tests)) = (split(unchanged, fold), split(trials, fold));

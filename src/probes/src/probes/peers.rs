@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use brittle_eval::probe::MIN_ITEMS;
 
 use crate::finding::Case;
-use crate::study::Study;
+use crate::study::ProbedRun;
 
 /// The labelled runs on a case's data, over the items and conditions that all have.
 pub struct Peers<'a> {
-    pub studies: Vec<&'a Study>,
+    pub studies: Vec<&'a ProbedRun>,
     /// Where the case's own run is among them.
     pub own: usize,
     /// As indices of the own run's items.
@@ -25,7 +25,7 @@ impl<'a> Peers<'a> {
         study.need_labels()?;
         // Another run of the same checkpoint is no second opinion.
         let mut seen = HashSet::from([&study.checkpoint]);
-        let is_peer = |own: &&'a Study| {
+        let is_peer = |own: &&'a ProbedRun| {
             std::ptr::eq(*own, study)
                 || own.data == study.data && own.is_labelled() && seen.insert(&own.checkpoint)
         };
@@ -53,7 +53,7 @@ impl<'a> Peers<'a> {
         }
         let mut verdicts = vec![Vec::new(); studies.len()];
         for wanted in &study.conditions {
-            let place = |own: &&Study| {
+            let place = |own: &&ProbedRun| {
                 own.conditions.iter().position(|own| (&own.id, &own.title) == (&wanted.id, &wanted.title))
             };
             let Some(at) = studies.iter().map(place).collect::<Option<Vec<_>>>() else { continue };

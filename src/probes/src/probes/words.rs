@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::finding::{Case, Found, Probe};
 use crate::show::table;
-use crate::study::Trial;
+use crate::study::ProbedTrial;
 
 pub static WORDS: Probe = Probe {
     id: "words",
@@ -19,7 +19,7 @@ pub static WORDS: Probe = Probe {
 
 const LISTED: usize = 5;
 
-fn by_weight(trial: &Trial) -> Vec<&Word> {
+fn by_weight(trial: &ProbedTrial) -> Vec<&Word> {
     let mut words: Vec<_> = trial.words.iter().collect();
     words.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     words
@@ -27,7 +27,7 @@ fn by_weight(trial: &Trial) -> Vec<&Word> {
 
 fn examine(case: &Case) -> Result<Found, String> {
     let study = case.own;
-    let weighed = |item: usize| -> Vec<(usize, &Trial)> {
+    let weighed = |item: usize| -> Vec<(usize, &ProbedTrial)> {
         let trial = |place| Some((place, study.trial(place, item).filter(|own| !own.words.is_empty())?));
         (0..study.conditions.len()).filter_map(trial).collect()
     };
@@ -41,7 +41,7 @@ fn examine(case: &Case) -> Result<Found, String> {
         .or(all.first())
         .ok_or("It needs a prompt of 2 to 200 words with scored answers, among the first four items.")?;
 
-    let clause = |&(place, trial): &(usize, &Trial)| {
+    let clause = |&(place, trial): &(usize, &ProbedTrial)| {
         let (top, answer) = (by_weight(trial)[0], quote(&trial.answer_text));
         let when = if place == 0 { "Unchanged".into() } else { format!("Under “{}”", case.title(place)) };
         match top.weight >= 0.01 {
@@ -49,7 +49,7 @@ fn examine(case: &Case) -> Result<Found, String> {
             false => format!("{when}, no single word holds up the answer {answer}."),
         }
     };
-    let text = |&(place, trial): &(usize, &Trial)| {
+    let text = |&(place, trial): &(usize, &ProbedTrial)| {
         let verdict = trial.is_right.map_or("", |is_right| if is_right { ", rightly" } else { ", wrongly" });
         let (title, answer) = (case.title(place), quote(&trial.answer_text));
         (

@@ -9,7 +9,7 @@ use brittle_eval::probe::{FEWEST, GROUP};
 
 use self::outcome::Answers;
 use crate::finding::{Case, Found, Probe};
-use crate::study::Trial;
+use crate::study::ProbedTrial;
 
 pub(crate) static REGISTRY: &[&Probe] =
     &[&adanpc::ADANPC, &BATCH_STATISTICS, &TENT, &STYLE_SHIFT, &VIEW_AVERAGE, &CONFIDENT_VIEWS];
@@ -69,7 +69,7 @@ static CONFIDENT_VIEWS: Probe = Probe {
 /// The finding of a repair whose answers the run recorded, if it had what that `needs`.
 fn recorded(case: &Case, needs: &str) -> Result<Found, String> {
     let answers = |place: usize| -> Answers {
-        let trials = case.own.trials(place, |_: &Trial| true).into_iter();
+        let trials = case.own.trials(place, |_: &ProbedTrial| true).into_iter();
         trials.filter_map(|own| Some((own, *own.1.repaired.get(case.id)?))).collect()
     };
     let all: Vec<_> = (0..case.own.conditions.len()).map(|place| (place, answers(place))).collect();

@@ -11,10 +11,10 @@ use crate::maths::significance::sign_flip_p;
 use crate::maths::statistics::{mean, mean_interval};
 use crate::probes::marker::truth;
 use crate::show::{dots, p_clause, plot, point, share, shares, table, with_diagonal};
-use crate::study::Trial;
+use crate::study::ProbedTrial;
 
 /// Trials with their items' indices, and a repair's answer to each.
-pub type Answers<'a> = Vec<((usize, &'a Trial), usize)>;
+pub type Answers<'a> = Vec<((usize, &'a ProbedTrial), usize)>;
 
 /// `all` has each condition's place and answers. The baseline's come first, and are not empty.
 pub fn found(case: &Case, all: &[(usize, Answers)]) -> Found {

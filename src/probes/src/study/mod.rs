@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use brittle_base::figure::Word;
 use brittle_base::format::count;
-use brittle_eval::probe::{Chosen, Classes, MIN_ITEMS};
+use brittle_eval::probe::{ChosenMethods, Classes, MIN_ITEMS};
 
 use crate::maths::Vectors;
 use crate::maths::linear::vectors;
@@ -21,7 +21,7 @@ pub(crate) const FOLDS: usize = 5;
 
 /// Every item under every condition.
 #[derive(Clone, Debug, Default)]
-pub struct Study {
+pub struct ProbedRun {
     /// Tells it from the others.
     pub name: String,
     /// The same for runs of one checkpoint.
@@ -37,20 +37,20 @@ pub struct Study {
     /// The experiment's.
     pub seed: u32,
     /// What is to be found.
-    pub methods: Chosen,
+    pub methods: ChosenMethods,
     /// What an answer's index means.
     pub classes: Classes,
     /// The name of each of a trial's layers.
     pub layers: Vec<String>,
     /// In the run's order, which is random.
-    pub items: Vec<Item>,
+    pub items: Vec<ProbedItem>,
     /// The baseline first.
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<ProbedCondition>,
 }
 
 /// A question or an image.
 #[derive(Clone, Debug, Default)]
-pub struct Item {
+pub struct ProbedItem {
     /// As the data has it.
     pub id: String,
     /// What shows on hover.
@@ -59,18 +59,18 @@ pub struct Item {
 
 /// One condition.
 #[derive(Clone, Debug, Default)]
-pub struct Condition {
+pub struct ProbedCondition {
     /// As in a report.
     pub id: String,
     /// Its name in a table.
     pub title: String,
     /// For each item, unless it was left out.
-    pub trials: Vec<Option<Trial>>,
+    pub trials: Vec<Option<ProbedTrial>>,
 }
 
 /// One item under one condition. A list is empty if it was not recorded.
 #[derive(Clone, Debug, Default)]
-pub struct Trial {
+pub struct ProbedTrial {
     /// The right answer, if there are labels and the trial is one choice.
     pub gold: Option<usize>,
     /// Whether the model was right, if there are labels.
@@ -96,9 +96,9 @@ pub struct Trial {
 }
 
 /// Trials, each with its item's index.
-pub(crate) type Trials<'a> = Vec<(usize, &'a Trial)>;
+pub(crate) type Trials<'a> = Vec<(usize, &'a ProbedTrial)>;
 
-impl Trial {
+impl ProbedTrial {
     pub(crate) fn has_scores(&self) -> bool {
         !self.scores.is_empty()
     }
@@ -113,27 +113,27 @@ impl Trial {
 }
 
 /// One layer of at least one trial that has features.
-pub(crate) fn layer(trials: &[(usize, &Trial)], layer: usize) -> Vectors {
+pub(crate) fn layer(trials: &[(usize, &ProbedTrial)], layer: usize) -> Vectors {
     vectors(trials.iter().map(|(_, trial)| &trial.layers[layer][..]))
 }
 
 /// Their last layer.
-pub(crate) fn features(trials: &[(usize, &Trial)]) -> Vectors {
+pub(crate) fn features(trials: &[(usize, &ProbedTrial)]) -> Vectors {
     layer(trials, trials[0].1.layers.len() - 1)
 }
 
 /// The trials outside a fold, and those in it.
-pub(crate) fn split<'a>(trials: &[(usize, &'a Trial)], fold: usize) -> (Trials<'a>, Trials<'a>) {
+pub(crate) fn split<'a>(trials: &[(usize, &'a ProbedTrial)], fold: usize) -> (Trials<'a>, Trials<'a>) {
     trials.iter().partition(|(item, _)| item % FOLDS != fold)
 }
 
-impl Study {
-    pub(crate) fn trial(&self, place: usize, item: usize) -> Option<&Trial> {
+impl ProbedRun {
+    pub(crate) fn trial(&self, place: usize, item: usize) -> Option<&ProbedTrial> {
         self.conditions[place].trials[item].as_ref()
     }
 
     /// A condition's trials that have what is wanted, of the items whose baseline has it too.
-    pub(crate) fn trials(&self, place: usize, is_wanted: fn(&Trial) -> bool) -> Trials<'_> {
+    pub(crate) fn trials(&self, place: usize, is_wanted: fn(&ProbedTrial) -> bool) -> Trials<'_> {
         let wanted = |place, item| self.trial(place, item).filter(|own| is_wanted(own));
         let home = if self.has_domains { place } else { 0 };
         (0..self.items.len())
@@ -147,7 +147,10 @@ impl Study {
     }
 
     /// The same for each condition that has enough of them, with its place. The baseline must.
-    pub(crate) fn sets(&self, is_wanted: fn(&Trial) -> bool) -> Result<Vec<(usize, Trials<'_>)>, String> {
+    pub(crate) fn sets(
+        &self,
+        is_wanted: fn(&ProbedTrial) -> bool,
+    ) -> Result<Vec<(usize, Trials<'_>)>, String> {
         let mut sets: Vec<_> =
             (0..self.conditions.len()).map(|place| (place, self.trials(place, is_wanted))).collect();
         match (sets[0].1.len(), self.trials(0, |_| true).len()) {
@@ -160,7 +163,7 @@ impl Study {
 
     /// The sets with features, of the items that are few enough to be compared with each other.
     pub(crate) fn paired_sets(&self) -> Result<Vec<(usize, Trials<'_>)>, String> {
-        let mut sets = self.sets(Trial::has_features)?;
+        let mut sets = self.sets(ProbedTrial::has_features)?;
         let last = sets[0].1[..sets[0].1.len().min(MAX_PAIRED)].last().expect("there are enough").0;
         sets.iter_mut().for_each(|(_, trials)| trials.retain(|&(item, _)| item <= last));
         sets.retain(|(place, trials)| trials.len() >= MIN_ITEMS && !self.is_unread(*place));
@@ -168,7 +171,7 @@ impl Study {
     }
 
     /// The baseline's trials of the same items.
-    pub(crate) fn before(&self, trials: &[(usize, &Trial)]) -> Trials<'_> {
+    pub(crate) fn before(&self, trials: &[(usize, &ProbedTrial)]) -> Trials<'_> {
         trials.iter().filter_map(|&(item, _)| Some((item, self.trial(0, item)?))).collect()
     }
 
@@ -190,37 +193,42 @@ impl Study {
     }
 
     /// Whether a trial has the baseline's answer.
-    pub(crate) fn stays(&self, &(item, trial): &(usize, &Trial)) -> bool {
+    pub(crate) fn stays(&self, &(item, trial): &(usize, &ProbedTrial)) -> bool {
         self.keeps_answer(item, trial.moved_from.unwrap_or(trial.answer))
     }
 
     /// Whether a perturbed condition leaves every item's features as they were, as a change to options does
     /// that are scored but not listed.
     pub(crate) fn is_unread(&self, place: usize) -> bool {
-        let trials = self.trials(place, Trial::has_features);
-        let is_same = |(own, before): (&(usize, &Trial), (usize, &Trial))| own.1.layers == before.1.layers;
+        let trials = self.trials(place, ProbedTrial::has_features);
+        let is_same =
+            |(own, before): (&(usize, &ProbedTrial), (usize, &ProbedTrial))| own.1.layers == before.1.layers;
         place > 0 && !trials.is_empty() && trials.iter().zip(self.before(&trials)).all(is_same)
     }
 
     /// Whether a trial is right, or without labels has the baseline's answer.
-    pub(crate) fn holds(&self, own: &(usize, &Trial)) -> bool {
+    pub(crate) fn holds(&self, own: &(usize, &ProbedTrial)) -> bool {
         own.1.is_right.unwrap_or_else(|| self.stays(own))
     }
 
     /// How many of some trials hold.
-    pub(crate) fn share(&self, trials: &[(usize, &Trial)]) -> f64 {
+    pub(crate) fn share(&self, trials: &[(usize, &ProbedTrial)]) -> f64 {
         trials.iter().filter(|own| self.holds(own)).count() as f64 / trials.len() as f64
     }
 
     /// What always giving the commonest right answer would earn on some trials.
-    pub(crate) fn majority(trials: &[(usize, &Trial)]) -> f64 {
+    pub(crate) fn majority(trials: &[(usize, &ProbedTrial)]) -> f64 {
         let mut counts = BTreeMap::<_, usize>::new();
         trials.iter().for_each(|(_, trial)| *counts.entry(trial.gold).or_default() += 1);
         counts.into_values().max().unwrap_or(0) as f64 / trials.len() as f64
     }
 
     /// The right answers among the baseline's `trials`, if there are at least two with `each` items on average.
-    pub(crate) fn classes(&self, trials: &[(usize, &Trial)], each: usize) -> Result<Vec<usize>, String> {
+    pub(crate) fn classes(
+        &self,
+        trials: &[(usize, &ProbedTrial)],
+        each: usize,
+    ) -> Result<Vec<usize>, String> {
         self.need_labels()?;
         if self.classes == Classes::None {
             return Err("It needs classes: labelled texts, or questions scored by letter.".into());
@@ -246,7 +254,7 @@ impl Study {
 }
 
 /// Each trial's class as an index of `classes`, or one past them if it is not there.
-pub(crate) fn labels(trials: &[(usize, &Trial)], classes: &[usize]) -> Vec<usize> {
-    let label = |trial: &Trial| classes.binary_search(&trial.gold?).ok();
+pub(crate) fn labels(trials: &[(usize, &ProbedTrial)], classes: &[usize]) -> Vec<usize> {
+    let label = |trial: &ProbedTrial| classes.binary_search(&trial.gold?).ok();
     trials.iter().map(|(_, trial)| label(trial).unwrap_or(classes.len())).collect()
 }

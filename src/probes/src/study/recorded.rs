@@ -3,7 +3,7 @@
 use brittle_base::format::capitalize;
 use brittle_eval::probe::{FEATURES, NULL_ANGLE, OTHERS_ANGLES, ROW_ANGLES, Reading, SCORES, TENT, WORDS};
 
-use super::Trial;
+use super::ProbedTrial;
 
 const MAX_LAYERS: usize = 256;
 const MAX_WIDTH: usize = 16_384;
@@ -15,7 +15,7 @@ pub(super) struct Layers(Vec<(String, usize)>);
 impl Layers {
     /// Adds a reading to its trial, and returns the weights of any words. It gives the scores only if
     /// it has one for each of `answers`.
-    pub fn read(&mut self, reading: Option<&Reading>, answers: usize, trial: &mut Trial) -> Vec<f32> {
+    pub fn read(&mut self, reading: Option<&Reading>, answers: usize, trial: &mut ProbedTrial) -> Vec<f32> {
         let mut parts = reading.and_then(Reading::parts).unwrap_or_default();
         let mut take = |name| parts.iter().position(|own| own.0 == name).map(|at| parts.remove(at).1);
         if let Some(scores) = take(SCORES).filter(|scores| scores.len() == answers) {

@@ -2,18 +2,18 @@
 
 use brittle_base::figure::Word;
 use brittle_eval::compare::names;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::Scoring;
 use brittle_text::result::{Answer, ItemResult, all_right};
 use brittle_text::{TextRun, outline};
 
 use super::recorded::Layers;
-use super::{Classes, Condition, Item, Study, Trial};
+use super::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
 
 /// The most characters of a question that show on hover.
 const SHOWN: usize = 160;
 
-impl Study {
+impl ProbedRun {
     /// One for each of some checked runs.
     pub fn of_text(runs: &[TextRun]) -> Vec<Self> {
         runs.iter().zip(names(runs)).map(|(run, name)| study(run, name)).collect()
@@ -30,17 +30,18 @@ fn moved_from(answer: &Answer, unchanged: &Answer) -> Option<usize> {
     before.iter().position(|option| is_moved && now.get(answer.predicted) == Some(option))
 }
 
-fn study(run: &TextRun, name: String) -> Study {
+fn study(run: &TextRun, name: String) -> ProbedRun {
     let experiment = &run.experiment;
     let (plan, scoring, mut layers) = (
-        Plan::new(experiment.clone()).expect("a run’s experiment is valid"),
+        TextPlan::new(experiment.clone()).expect("a run’s experiment is valid"),
         experiment.options.scoring,
         Layers::default(),
     );
     let mut trial = |result: &ItemResult, place: usize| {
         let (answers, form) =
             (result.trials.get(place)?.outcome.as_ref().ok()?, unchanged(result)?.query.form);
-        let mut trial = Trial { is_right: form.has_answer().then(|| all_right(answers)), ..Trial::default() };
+        let mut trial =
+            ProbedTrial { is_right: form.has_answer().then(|| all_right(answers)), ..ProbedTrial::default() };
         // Several queries, or another form of question, have no scores that compare with the baseline's.
         if let [answer] = &answers[..]
             && answer.query.form == form
@@ -59,7 +60,7 @@ fn study(run: &TextRun, name: String) -> Study {
     };
     let is_kept = [true].into_iter().chain(plan.steps().map(|step| !step.is_control()));
     let all = plan.condition_ids().into_iter().zip(plan.labels()).enumerate().zip(is_kept);
-    let condition = |((place, (id, title)), _)| Condition {
+    let condition = |((place, (id, title)), _)| ProbedCondition {
         id,
         title,
         trials: run.results().map(|own| trial(own, place)).collect(),
@@ -73,13 +74,13 @@ fn study(run: &TextRun, name: String) -> Study {
         .first()
         .filter(|_| classes == Classes::Named)
         .map(|own| own.options.join("\n").to_lowercase());
-    let item = |own: &ItemResult| Item {
+    let item = |own: &ItemResult| ProbedItem {
         id: own.item.clone(),
         text: unchanged(own)
             .map(|answer| answer.query.question.chars().take(SHOWN).collect())
             .unwrap_or_default(),
     };
-    Study {
+    ProbedRun {
         name,
         checkpoint: format!("{:?}", experiment.model),
         model: format!("{:?}", (&experiment.model, experiment.precision, experiment.options, names)),

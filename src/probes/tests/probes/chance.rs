@@ -3,7 +3,7 @@
 
 use brittle_base::draw::Draws;
 use brittle_eval::probe::Effect;
-use brittle_probes::{Classes, Condition, Item, Study, Trial, repair_rows};
+use brittle_probes::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial, repair_rows};
 
 use crate::{finding, normal, uniform};
 
@@ -11,26 +11,26 @@ const DATA_SETS: u32 = 100;
 const ITEMS: usize = 40;
 
 /// `item` gives one item's trial under each condition, the baseline's first.
-fn drawn(seed: u32, items: usize, item: impl Fn(&mut Draws) -> Vec<Trial>) -> Study {
+fn drawn(seed: u32, items: usize, item: impl Fn(&mut Draws) -> Vec<ProbedTrial>) -> ProbedRun {
     let random = &mut Draws::new(seed, "", "chance");
     let all = Vec::from_iter((0..items).map(|_| item(random)));
-    let condition = |place: usize| Condition {
+    let condition = |place: usize| ProbedCondition {
         id: format!("c{place}"),
         title: format!("Condition {place}"),
         trials: all.iter().map(|trials| Some(trials[place].clone())).collect(),
     };
-    Study {
+    ProbedRun {
         checkpoint: seed.to_string(),
         noun: "image",
         classes: Classes::Named,
-        items: (0..items).map(|item| Item { id: item.to_string(), ..Item::default() }).collect(),
+        items: (0..items).map(|item| ProbedItem { id: item.to_string(), ..ProbedItem::default() }).collect(),
         conditions: (0..all[0].len()).map(condition).collect(),
         ..Study::default()
     }
 }
 
-fn answered(is_right: bool) -> Trial {
-    Trial { gold: Some(1), is_right: Some(is_right), answer: is_right.into(), ..Trial::default() }
+fn answered(is_right: bool) -> ProbedTrial {
+    ProbedTrial { gold: Some(1), is_right: Some(is_right), answer: is_right.into(), ..ProbedTrial::default() }
 }
 
 #[track_caller]
@@ -41,18 +41,18 @@ fn assert_claims(name: &str, is_planted: bool, claims: impl Fn(u32) -> bool) {
 }
 
 /// The model and its repair are each right with their own chance, independently.
-fn repaired_study(seed: u32, items: usize, conditions: usize, [unrepaired, repaired]: [f64; 2]) -> Study {
+fn repaired_study(seed: u32, items: usize, conditions: usize, [unrepaired, repaired]: [f64; 2]) -> ProbedRun {
     let mut study = drawn(seed, items, |random| {
         // An item keeps its luck under most conditions, as real ones do.
         let lasting = [uniform(random), uniform(random)];
         let trial = |_| {
             let luck = if random.chance(0.7) { lasting } else { [uniform(random), uniform(random)] };
             let answer = usize::from(luck[1] < repaired);
-            Trial { repaired: [("tent".into(), answer)].into(), ..answered(luck[0] < unrepaired) }
+            ProbedTrial { repaired: [("tent".into(), answer)].into(), ..answered(luck[0] < unrepaired) }
         };
         (0..conditions).map(trial).collect()
     });
-    study.methods = brittle_eval::probe::Chosen::new(&[], &["tent".into()]);
+    study.methods = brittle_eval::probe::ChosenMethods::new(&[], &["tent".into()]);
     study
 }
 
@@ -91,11 +91,11 @@ fn a_repairs_sentence_table_and_exports_give_one_verdict() {
 
 /// A sweep of five strengths, each of which adds edits to the one before. With each, an item's margin for
 /// the right answer falls by `harm` and its angle by `drift`, and both take a random step.
-fn sweep(seed: u32, items: usize, [harm, drift]: [f64; 2]) -> Study {
+fn sweep(seed: u32, items: usize, [harm, drift]: [f64; 2]) -> ProbedRun {
     drawn(seed, items, |random| {
         let (mut margin, mut angle) = (3.0 * harm + normal(random), 45.0 + normal(random));
         let trial = |_| {
-            let trial = Trial { null_angle: Some(angle), ..answered(margin > 0.0) };
+            let trial = ProbedTrial { null_angle: Some(angle), ..answered(margin > 0.0) };
             margin += 0.7 * normal(random) - harm;
             angle += normal(random) - drift;
             trial
@@ -119,12 +119,12 @@ fn a_sweeps_correlation_is_claimed_only_where_both_sides_really_move() {
 }
 
 /// A model whose confidence is from 50% to 100%, and which is right with the chance that `accuracy` makes of it.
-fn confident(seed: u32, items: usize, accuracy: fn(f64) -> f64) -> Study {
+fn confident(seed: u32, items: usize, accuracy: fn(f64) -> f64) -> ProbedRun {
     drawn(seed, items, |random| {
         let (sure, features) =
             (0.5 + 0.499 * uniform(random), (0..4).map(|_| normal(random) as f32).collect());
         let scores = vec![sure.ln(), (1.0 - sure).ln()];
-        vec![Trial { scores, layers: vec![features], ..answered(random.chance(accuracy(sure))) }; 2]
+        vec![ProbedTrial { scores, layers: vec![features], ..answered(random.chance(accuracy(sure))) }; 2]
     })
 }
 

@@ -1,7 +1,7 @@
 //! No probe sees a label that it claims not to need, or says more than its items allow.
 
 use brittle_eval::probe::Reading;
-use brittle_probes::{Study, Trial, examine};
+use brittle_probes::{ProbedRun, ProbedTrial, examine};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -9,7 +9,10 @@ use serde_json::Value;
 use crate::{SWEEP, finding, numbers, study, values};
 
 /// `study` with another label, or none, for each trial whose condition's place and item are chosen.
-fn relabelled(mut study: Study, label: impl Fn(usize, usize, &Trial) -> Option<usize>) -> Study {
+fn relabelled(
+    mut study: ProbedRun,
+    label: impl Fn(usize, usize, &ProbedTrial) -> Option<usize>,
+) -> ProbedRun {
     for (place, condition) in study.conditions.iter_mut().enumerate() {
         for (item, trial) in condition.trials.iter_mut().flatten().enumerate() {
             trial.gold = label(place, item, trial);
@@ -25,7 +28,7 @@ fn column(values: &Value, name: &str) -> Vec<Value> {
 
 #[test]
 fn label_free_measures_are_the_same_with_scrambled_labels_or_none() {
-    let measures = |study: Study| {
+    let measures = |study: ProbedRun| {
         let all = [study];
         let estimates = values(&all, "gdscore")["estimates"].take();
         let columns = [

@@ -1,7 +1,7 @@
 //! Each probe finds what was put there.
 
 use brittle_base::draw::Draws;
-use brittle_probes::Study;
+use brittle_probes::ProbedRun;
 use brittle_probes::maths::statistics::{from_probit, spearman};
 
 use crate::{SWEEP, WIDTH, finding, normal, numbers, study, uniform, values};
@@ -19,7 +19,7 @@ fn the_layer_probe_finds_which_layer_holds_the_label_and_which_loses_it() {
 }
 
 /// Every class is a sphere in `dimension` directions of its own, or with `shared` all are in the same ones.
-fn spheres(dimension: usize, shared: bool) -> Study {
+fn spheres(dimension: usize, shared: bool) -> ProbedRun {
     let (mut study, random) = (study(100, 2, &[1.0], 0), &mut Draws::new(0, "", ""));
     for trial in study.conditions[0].trials.iter_mut().flatten() {
         let (class, mut point) = (trial.gold.unwrap(), vec![0.0; WIDTH]);
@@ -116,7 +116,7 @@ fn held_out_classes_are_found_only_where_the_features_hold_them() {
 }
 
 /// A model that is right wherever `is_right` says, given a condition's place and an item.
-fn solver(seed: u32, conditions: usize, mut is_right: impl FnMut(usize, usize) -> bool) -> Study {
+fn solver(seed: u32, conditions: usize, mut is_right: impl FnMut(usize, usize) -> bool) -> ProbedRun {
     let mut own = study(200, 2, &vec![3.0; conditions], seed);
     for (place, condition) in own.conditions.iter_mut().enumerate() {
         condition

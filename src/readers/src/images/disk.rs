@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
 use super::lookup::stem;
-use super::{AlbumError, MAX_DEPTH, MAX_FILES, Pack, Shelf, cifar, idx, paths, tables};
+use super::{AlbumError, FileSource, MAX_DEPTH, MAX_FILES, Pack, cifar, idx, paths, tables};
 
 /// A folder with all that is below it, or one file with those that belong to it: a `labels.csv` with
 /// its images, an IDX file with its partner, a CIFAR batch with its names.
@@ -144,7 +144,7 @@ impl Disk {
     }
 }
 
-impl Shelf for Disk {
+impl FileSource for Disk {
     fn paths(&self) -> &[String] {
         &self.paths
     }

@@ -3,10 +3,10 @@
 use brittle_base::data::DataRef;
 
 use super::gather::{Found, Gather};
-use super::{Shelf, entries, folders, listing, paths, read_into};
+use super::{FileSource, entries, folders, listing, paths, read_into};
 
 /// Whether `pin` is of these very files, with their labels as a link of version 1 or 2 has them.
-pub fn was_pinned_as(shelf: &dyn Shelf, pin: &DataRef) -> bool {
+pub fn was_pinned_as(shelf: &dyn FileSource, pin: &DataRef) -> bool {
     was_pinned_by_folders(shelf, pin) || was_pinned_by_table(shelf, pin)
 }
 
@@ -16,7 +16,7 @@ pub(super) fn class_key(cell: &str) -> Option<String> {
     is_label.then(|| if cell.chars().count() > 1 { cell.to_lowercase() } else { cell.into() })
 }
 
-fn was_pinned_by_table(shelf: &dyn Shelf, pin: &DataRef) -> bool {
+fn was_pinned_by_table(shelf: &dyn FileSource, pin: &DataRef) -> bool {
     let mut gather = Gather::new(shelf.paths().len(), &pin.mapping);
     gather.is_for_old_pin = true;
     read_into(gather, &pin.name, shelf)
@@ -24,7 +24,7 @@ fn was_pinned_by_table(shelf: &dyn Shelf, pin: &DataRef) -> bool {
 }
 
 /// Those links took the outermost folders for the classes, and passed over lists in text files.
-fn was_pinned_by_folders(shelf: &dyn Shelf, pin: &DataRef) -> bool {
+fn was_pinned_by_folders(shelf: &dyn FileSource, pin: &DataRef) -> bool {
     let Ok(entries) = entries(shelf) else { return false };
     let images = Vec::from_iter(entries.iter().filter(|entry| paths::is_image(&entry.path)));
     let mut by_folders = folders::read(&images, &pin.mapping).found;

@@ -9,14 +9,14 @@ use brittle_pixels::{DecodeError, MAX_BYTES};
 use flate2::read::DeflateDecoder;
 
 use super::shelf::Stream;
-use super::{AlbumError, Shelf, paths};
+use super::{AlbumError, FileSource, paths};
 use crate::ReadError;
 
 /// The fixed part of the header before an entry's data, which ends with the lengths of the other two.
 pub(super) const ZIP_HEADER: u64 = 30;
 
 pub(super) struct Entry<'a> {
-    pub shelf: &'a dyn Shelf,
+    pub shelf: &'a dyn FileSource,
     pub file: usize,
     pub path: String,
     /// Once unpacked.
@@ -35,7 +35,7 @@ pub(super) struct Zipped {
 }
 
 impl<'a> Entry<'a> {
-    pub fn whole(shelf: &'a dyn Shelf, file: usize) -> Self {
+    pub fn whole(shelf: &'a dyn FileSource, file: usize) -> Self {
         Self { shelf, file, path: paths::tidy(&shelf.paths()[file]), size: shelf.size(file), zipped: None }
     }
 

@@ -26,7 +26,7 @@ use entry::Entry;
 pub use error::AlbumError;
 use folders::Folders;
 use gather::Gather;
-pub use shelf::{Shelf, Single};
+pub use shelf::{FileSource, MemoryFiles};
 
 /// The most files in a folder, or entries in zip archives, whatever they are.
 pub const MAX_FILES: usize = 250_000;
@@ -40,7 +40,7 @@ pub const MAX_UNPACKED_BYTES: u64 = crate::table::MAX_UNPACKED_BYTES as u64;
 pub const MAX_CLASSES: usize = 2_000;
 
 /// Whether it is image data rather than text data; quick. A lone table that names image files counts.
-pub fn holds_images(shelf: &dyn Shelf) -> bool {
+pub fn holds_images(shelf: &dyn FileSource) -> bool {
     if shelf.paths().iter().any(|path| paths::is_image(path) && !paths::is_clutter(path)) {
         return true;
     }
@@ -56,11 +56,15 @@ pub fn holds_images(shelf: &dyn Shelf) -> bool {
 
 /// `name` is the folder's or file's name, or its path on the Hub. The bytes are what was unpacked
 /// (file index `paths().len()`).
-pub fn read_album(name: &str, shelf: &dyn Shelf, mapping: &Mapping) -> Result<(Album, Vec<u8>), AlbumError> {
+pub fn read_album(
+    name: &str,
+    shelf: &dyn FileSource,
+    mapping: &Mapping,
+) -> Result<(Album, Vec<u8>), AlbumError> {
     read_into(Gather::new(shelf.paths().len(), mapping), name, shelf)
 }
 
-fn read_into(mut gather: Gather, name: &str, shelf: &dyn Shelf) -> Result<(Album, Vec<u8>), AlbumError> {
+fn read_into(mut gather: Gather, name: &str, shelf: &dyn FileSource) -> Result<(Album, Vec<u8>), AlbumError> {
     let mapping = gather.mapping;
     mapping.validate().map_err(AlbumError::Layout)?;
     let entries = entries(shelf)?;
@@ -125,7 +129,7 @@ impl Pack {
 
 /// The files in order of their paths. Zip archives count as folders, unless images lie beside them,
 /// which were most likely unpacked from them.
-fn entries(shelf: &dyn Shelf) -> Result<Vec<Entry<'_>>, AlbumError> {
+fn entries(shelf: &dyn FileSource) -> Result<Vec<Entry<'_>>, AlbumError> {
     if shelf.paths().len() > MAX_FILES {
         return Err(AlbumError::TooManyFiles);
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 /// The user's files. Paths use `/`, relative to the chosen folder (without its own name); loose
 /// files have bare names.
-pub trait Shelf {
+pub trait FileSource {
     /// One for each file.
     fn paths(&self) -> &[String];
     /// A file's length in bytes.
@@ -15,12 +15,12 @@ pub trait Shelf {
 }
 
 /// One file in memory, or each of its shards, for downloads.
-pub struct Single {
+pub struct MemoryFiles {
     paths: Vec<String>,
     contents: Vec<Vec<u8>>,
 }
 
-impl Single {
+impl MemoryFiles {
     /// The file called `name`.
     pub fn new(name: &str, bytes: Vec<u8>) -> Self {
         Self::of_shards(vec![(name.into(), bytes)])
@@ -34,7 +34,7 @@ impl Single {
     }
 }
 
-impl Shelf for Single {
+impl FileSource for MemoryFiles {
     fn paths(&self) -> &[String] {
         &self.paths
     }
@@ -51,7 +51,7 @@ impl Shelf for Single {
 
 /// Reads a file up to `end`. Each call to a shelf is slow in a browser, so it reads ahead.
 pub(super) struct Stream<'a> {
-    shelf: &'a dyn Shelf,
+    shelf: &'a dyn FileSource,
     file: usize,
     left: Range<u64>,
     ahead: Vec<u8>,
@@ -61,7 +61,7 @@ pub(super) struct Stream<'a> {
 impl<'a> Stream<'a> {
     const AHEAD: u64 = 1 << 20;
 
-    pub fn new(shelf: &'a dyn Shelf, file: usize, range: Range<u64>) -> Self {
+    pub fn new(shelf: &'a dyn FileSource, file: usize, range: Range<u64>) -> Self {
         Self { shelf, file, left: range, ahead: Vec::new(), ahead_start: 0 }
     }
 }

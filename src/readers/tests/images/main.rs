@@ -15,7 +15,7 @@ use brittle_base::data::Source;
 use brittle_base::data::mapping::Mapping;
 use brittle_image::album::{Album, Content};
 use brittle_pixels::{DecodeError, Framing, Picture};
-use brittle_readers::images::{AlbumError, Shelf, read_album};
+use brittle_readers::images::{AlbumError, FileSource, read_album};
 use proptest::test_runner::{Config, RngSeed};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -89,7 +89,7 @@ impl Files {
     }
 }
 
-impl Shelf for Files {
+impl FileSource for Files {
     fn paths(&self) -> &[String] {
         &self.paths
     }
@@ -105,7 +105,7 @@ impl Shelf for Files {
 }
 
 /// Reads with a mapping of pairs such as `answer=kind`, with spaces between them.
-fn try_read(shelf: &dyn Shelf, pairs: &str) -> Result<(Album, Vec<u8>), AlbumError> {
+fn try_read(shelf: &dyn FileSource, pairs: &str) -> Result<(Album, Vec<u8>), AlbumError> {
     let mut mapping = Mapping::default();
     for (key, value) in pairs.split(' ').filter_map(|pair| pair.split_once('=')) {
         mapping.set(key, value).unwrap();
@@ -114,17 +114,17 @@ fn try_read(shelf: &dyn Shelf, pairs: &str) -> Result<(Album, Vec<u8>), AlbumErr
 }
 
 #[track_caller]
-fn read_with(shelf: &dyn Shelf, pairs: &str) -> Album {
+fn read_with(shelf: &dyn FileSource, pairs: &str) -> Album {
     try_read(shelf, pairs).unwrap().0
 }
 
 #[track_caller]
-fn read(shelf: &dyn Shelf) -> Album {
+fn read(shelf: &dyn FileSource) -> Album {
     read_with(shelf, "")
 }
 
 #[track_caller]
-fn assert_refused(shelf: &dyn Shelf, pairs: &str, expected: &str) {
+fn assert_refused(shelf: &dyn FileSource, pairs: &str, expected: &str) {
     let message = try_read(shelf, pairs).map(|(album, _)| labels(&album)).expect_err(expected).to_string();
     assert!(message.contains(expected), "{message}\nlacks: {expected}");
 }
@@ -144,7 +144,7 @@ fn pin(album: &Album) -> String {
 }
 
 /// The bytes that each image points to.
-fn stretches(shelf: &dyn Shelf) -> Vec<Vec<u8>> {
+fn stretches(shelf: &dyn FileSource) -> Vec<Vec<u8>> {
     let (album, unpacked) = try_read(shelf, "").unwrap();
     let stretch = |content| match content {
         Content::Stored(own) if own.file == shelf.paths().len() => {
@@ -157,7 +157,7 @@ fn stretches(shelf: &dyn Shelf) -> Vec<Vec<u8>> {
 }
 
 /// What a model that takes `size` pixels sees.
-fn pictures(shelf: &dyn Shelf, size: usize) -> Vec<Result<Picture, DecodeError>> {
+fn pictures(shelf: &dyn FileSource, size: usize) -> Vec<Result<Picture, DecodeError>> {
     let framing =
         Framing { size, short_side: None, rounds_margin: false, filter: brittle_pixels::Filter::Bicubic };
     read(shelf)

@@ -1,6 +1,6 @@
 //! Files that hold many images: IDX, CIFAR and Parquet.
 
-use brittle_readers::images::Single;
+use brittle_readers::images::MemoryFiles;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
@@ -109,9 +109,9 @@ fn a_bad_cifar_batch_is_refused() {
 
 #[test]
 fn parquet_gives_image_files_with_the_hubs_class_names() {
-    let single = Single::new("owner/pets/test.parquet", fixture("pets.parquet"));
+    let single = MemoryFiles::new("owner/pets/test.parquet", fixture("pets.parquet"));
     let zipped = Files::one("pets.parquet", fixture("pets.parquet")).zipped();
-    for shelf in [&single as &dyn Shelf, &zipped] {
+    for shelf in [&single as &dyn FileSource, &zipped] {
         let album = read(shelf);
         assert_eq!(album.classes, ["dog", "cat", "fish"]);
         assert_eq!(labels(&album), ["1=cat", "3=dog"]);
@@ -127,7 +127,7 @@ fn parquet_gives_image_files_with_the_hubs_class_names() {
 #[test]
 fn the_catalogues_sets_name_their_numbered_classes() {
     let first = |path| {
-        let shelf = Single::new(path, fixture("images.parquet"));
+        let shelf = MemoryFiles::new(path, fixture("images.parquet"));
         labels(&read_album(path, &shelf, &Mapping::default()).unwrap().0).remove(0)
     };
     let firsts = Vec::from_iter(brittle_image::HUB_SETS.iter().map(|set| first(set.path)));

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use brittle_base::data::mapping::Mapping;
 use brittle_base::data::notes::ReadNotes;
-use brittle_readers::{Reading, read_items};
+use brittle_readers::{ReadOutcome, read_items};
 use brittle_text::item::Item;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -35,7 +35,7 @@ fn mapping(pairs: &str) -> Mapping {
     mapping
 }
 
-fn read_with(bytes: impl AsRef<[u8]>, pairs: &str) -> Reading {
+fn read_with(bytes: impl AsRef<[u8]>, pairs: &str) -> ReadOutcome {
     brittle_readers::read("file", bytes.as_ref(), &mapping(pairs))
 }
 
@@ -44,7 +44,7 @@ fn read(text: &str) -> Vec<Item> {
 }
 
 #[track_caller]
-fn noted(reading: Reading) -> (Vec<Item>, ReadNotes) {
+fn noted(reading: ReadOutcome) -> (Vec<Item>, ReadNotes) {
     (reading.items.unwrap(), reading.preview.unwrap().notes)
 }
 
@@ -57,7 +57,7 @@ fn assert_left_out(text: &str, expected: &str) -> Vec<Item> {
 }
 
 #[track_caller]
-fn assert_fails(reading: Reading, expected: &str) {
+fn assert_fails(reading: ReadOutcome, expected: &str) {
     let message = reading.items.expect_err(expected).to_string();
     assert!(message.contains(expected), "{message}\nlacks: {expected}");
 }

@@ -1,10 +1,10 @@
 //! Several files as one set.
 
-use brittle_readers::{DataFile, Reading, data_files, read_together};
+use brittle_readers::{DataFile, ReadOutcome, data_files, read_together};
 
 use crate::{answers, assert_fails, mapping, noted, read};
 
-fn together(files: &[(&str, &str)]) -> (String, Reading) {
+fn together(files: &[(&str, &str)]) -> (String, ReadOutcome) {
     let files = files.iter().map(|&(name, text)| DataFile { name: name.into(), bytes: text.into() });
     read_together(&Vec::from_iter(files), &mapping(""))
 }

@@ -7,7 +7,7 @@ use brittle_base::stats::Paired;
 use brittle_eval::change::Change;
 use brittle_eval::compare::{Compared, Comparison, NamedRun, paired_items};
 use brittle_eval::condition::BASELINE_LABEL;
-use brittle_pixels::perturb::Perturbation;
+use brittle_pixels::perturb::ImagePerturbation;
 
 use crate::Images;
 use crate::report::{table, with_interval};
@@ -151,13 +151,14 @@ fn sign_test([first, second]: [&NamedRun<Images>; 2], ids: &[&str]) -> Option<Ch
 fn group_sweeps(figure: &mut Figure, runs: &[NamedRun<Images>], shared: &[&str]) {
     let groups: Vec<_> = shared.chunk_by(|a, b| a.split('/').next() == b.split('/').next()).collect();
     let category = |ids: &&[&str]| {
-        let perturbed = ids[0].split_once('/').and_then(|(id, level)| Some((Perturbation::find(id)?, level)));
+        let perturbed =
+            ids[0].split_once('/').and_then(|(id, level)| Some((ImagePerturbation::find(id)?, level)));
         match perturbed {
             None => BASELINE_LABEL.into(),
-            Some((Perturbation { label, setting, .. }, level)) if ids.len() == 1 => {
+            Some((ImagePerturbation { label, setting, .. }, level)) if ids.len() == 1 => {
                 format!("{label} ({setting} {level})")
             }
-            Some((Perturbation { label, .. }, _)) => {
+            Some((ImagePerturbation { label, .. }, _)) => {
                 format!("{label} (mean of {})", count(ids.len(), "level"))
             }
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::album::{Album, SCENES};
 use crate::classes::Meanings;
-use crate::spec::{ImageCondition, Spec};
+use crate::spec::{ImageCondition, ImageSpec};
 use crate::{HUB_SETS, ImageExperiment, Images, corrections};
 
 /// The newest version of the format. Version 2 adds `probes` and `repairs`. Version 3 adds `split` and
@@ -59,11 +59,11 @@ impl Subject for Images {
     const LINK: LinkFormat = LinkFormat { letter: 'i', newest: VERSION, page: Some("images.html") };
 
     type Options = ImageOptions;
-    type Perturbation = Spec;
+    type Perturbation = ImageSpec;
     type Stored = StoredImageExperiment;
 
     fn default_experiment() -> ImageExperiment {
-        let perturbations = ["gaussian-noise", "defocus-blur", "fog"].map(Spec::parse);
+        let perturbations = ["gaussian-noise", "defocus-blur", "fog"].map(ImageSpec::parse);
         let data = Album::scenes().pin(Source::Builtin, SCENES, Mapping::default());
         ImageExperiment {
             perturbations: perturbations.into_iter().flatten().flatten().collect(),
@@ -140,7 +140,7 @@ pub fn perturbed_conditions(experiment: &ImageExperiment) -> Result<Vec<ImageCon
 
 /// An experiment's perturbations and repairs in words, as a list of saved runs tells experiments apart.
 pub fn settings(experiment: &ImageExperiment) -> String {
-    let perturbation = |spec: &Spec| match spec.conditions().ok()?[..] {
+    let perturbation = |spec: &ImageSpec| match spec.conditions().ok()?[..] {
         [only] => Some(only.title()),
         ref levels => Some(levels.first()?.perturbation.label.into()),
     };
@@ -163,7 +163,7 @@ pub struct StoredImageExperiment {
     #[serde(default, skip_serializing_if = "Meanings::is_empty")]
     meanings: Meanings,
     among: Among,
-    perturbations: Vec<Spec>,
+    perturbations: Vec<ImageSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

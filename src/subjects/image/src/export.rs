@@ -7,7 +7,7 @@ use brittle_eval::export::{Cell, Exported};
 use serde::Serialize;
 
 use crate::report::{ClassDrop, class_drops};
-use crate::result::{PhotoResult, Trial, trial_ids};
+use crate::result::{ImageTrial, PhotoResult, trial_ids};
 use crate::run::ImageResults;
 use crate::{ImageRun, Images};
 
@@ -18,7 +18,7 @@ impl Exported for Images {
 
     fn item_rows(run: &ImageRun, result: &PhotoResult, condition_ids: &[String]) -> Vec<(String, Vec<Cell>)> {
         let answers = &run.details.answers;
-        let row = |(place, trial): (usize, &Trial)| {
+        let row = |(place, trial): (usize, &ImageTrial)| {
             let cells = vec![
                 answers[trial.answer].as_str().into(),
                 result.gold.map_or("", |gold| &answers[gold]).into(),
@@ -42,7 +42,7 @@ impl Exported for Images {
 fn counted_trials<'a>(
     run: &'a ImageRun,
     result: &'a PhotoResult,
-) -> impl Iterator<Item = (usize, &'a Trial)> {
+) -> impl Iterator<Item = (usize, &'a ImageTrial)> {
     result.trials.iter().enumerate().filter(|&(place, _)| run.counts(result, place))
 }
 
@@ -68,7 +68,7 @@ pub fn sample_lines_with_logits(
         logits: Option<&'a Vec<f32>>,
     }
     let ids = trial_ids(&run.perturbed_conditions());
-    let line = |(place, trial): (usize, &Trial)| {
+    let line = |(place, trial): (usize, &ImageTrial)| {
         let line = Line {
             model,
             item: &result.item,

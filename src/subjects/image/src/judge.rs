@@ -2,18 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::result::Trial;
+use crate::result::ImageTrial;
 
 /// How answers are found, and which of them each label is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Judge {
+pub struct AnswerRule {
     /// The model's outputs for each possible answer; none if each output is an answer.
     pub groups: Vec<Vec<usize>>,
     /// The answer that each of the album's classes is; none without labels.
     pub labels: Vec<usize>,
 }
 
-impl Judge {
+impl AnswerRule {
     /// The answer that a label is.
     pub fn gold(&self, label: Option<usize>) -> Option<usize> {
         self.labels.get(label?).copied()
@@ -52,7 +52,7 @@ pub fn probabilities(scores: &[f32]) -> Vec<f32> {
     weights.iter().map(|weight| weight / total).collect()
 }
 
-impl Trial {
+impl ImageTrial {
     /// The first of the best answers. Without a `target`, that answer is the target.
     pub fn of(scores: &[f32], target: Option<usize>) -> Self {
         let answer =

@@ -9,36 +9,36 @@ use brittle_pixels::Picture;
 use serde::{Deserialize, Serialize};
 
 use crate::album::{Album, Photo};
-use crate::judge::Judge;
-use crate::plan::Training;
+use crate::judge::AnswerRule;
+use crate::plan::TrainingSet;
 use crate::result::PhotoResult;
 use crate::{ImageExperiment, ImageRun};
 
 /// Work for the engine.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct ImageJob {
     /// Comes back with every reply.
     pub id: u32,
     /// What to do.
-    pub task: Task,
+    pub task: ImageTask,
     /// For each stored image of the task, its id and the URL of its bytes.
     pub urls: Vec<(String, String)>,
 }
 
 /// What the engine can do with images.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Task {
+pub enum ImageTask {
     /// Trains the small CNN, which comes before anything else that it does. There is no reply.
-    Train(Training),
+    Train(TrainingSet),
     /// Scores each image under every condition. The first has this place in the run.
-    Score(Box<ImageExperiment>, Judge, Vec<Photo>, usize),
+    Score(Box<ImageExperiment>, AnswerRule, Vec<Photo>, usize),
     /// Shows one image under one condition.
-    Look(Box<Look>),
+    Look(Box<ViewRequest>),
 }
 
 /// One image to be shown with the model's answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Look {
+pub struct ViewRequest {
     /// The image.
     pub photo: Photo,
     /// A condition's id, or else the image is unchanged.
@@ -46,23 +46,23 @@ pub struct Look {
     /// The experiment's.
     pub seed: u32,
     /// How answers are found.
-    pub judge: Judge,
+    pub judge: AnswerRule,
     /// Whether to find where the model looked, which takes a gradient.
     pub explain: bool,
 }
 
 /// What the engine gives.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Reply {
-    /// For each image of [`Task::Score`].
+pub enum ImageReply {
+    /// For each image of [`ImageTask::Score`].
     Scored(PhotoResult),
-    /// For [`Task::Look`]; or what follows "skipped, because".
-    Seen(Result<Sight, String>),
+    /// For [`ImageTask::Look`]; or what follows "skipped, because".
+    Seen(Result<ModelView, String>),
 }
 
 /// What a model saw, and made of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sight {
+pub struct ModelView {
     /// The very pixels, as a data URL.
     pub picture: String,
     /// The five likeliest answers, with their probabilities.
@@ -73,15 +73,15 @@ pub struct Sight {
 
 /// Work for the clerk. Any files travel beside it.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum ImageFileRequest {
     /// Opens reports, or else reads the images of this name with this mapping. They may be those that an
     /// experiment pins.
     OpenImages(String, Mapping, Option<Box<DataRef>>),
     /// Opens reports.
     ImageReports,
-    /// As [`Examine`](brittle_text::file_requests::Request::Examine) does for text.
+    /// As [`Examine`](brittle_text::file_requests::TextFileRequest::Examine) does for text.
     ExamineImages(Vec<ImageRun>, usize, String),
-    /// As [`Compare`](brittle_text::file_requests::Request::Compare) does for text.
+    /// As [`Compare`](brittle_text::file_requests::TextFileRequest::Compare) does for text.
     CompareImages(Vec<ImageRun>),
     /// Writes the runs of an experiment, with links to the page at this address.
     WriteImages(Document, Box<ImageExperiment>, Vec<ImageRun>, String),

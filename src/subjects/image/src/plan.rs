@@ -7,8 +7,8 @@ use brittle_base::format::quote;
 use brittle_base::model::{ModelCard, ModelRef, Precision};
 use brittle_eval::experiment::ExperimentError;
 pub use brittle_eval::probe::GROUP;
-use brittle_eval::probe::{Classes, Normalisation, Outline, Shortfall};
-use brittle_pixels::perturb::Family;
+use brittle_eval::probe::{Classes, Normalisation, RunOutline, Shortfall};
+use brittle_pixels::perturb::ImageFamily;
 use brittle_pixels::scene::{CLASSES, Scene};
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +16,8 @@ use crate::album::{Album, Content, Photo, Skipped};
 use crate::classes::{self, ClassError, LEAVE_OUT, Meanings};
 use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::{guards, names_direction};
-use crate::judge::Judge;
-use crate::run::{ImageDetails, ImageResults, Sample};
+use crate::judge::AnswerRule;
+use crate::run::{ImageDetails, ImageResults, SampledFrom};
 use crate::split::{Split, SplitError};
 use crate::words::words;
 use crate::{ImageExperiment, ImageRun};
@@ -46,7 +46,7 @@ pub fn small_cnn() -> ModelCard {
 
 /// What the small CNN learns from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Training {
+pub struct TrainingSet {
     /// Each has a label.
     pub photos: Vec<Photo>,
     /// How many classes there are.
@@ -57,21 +57,21 @@ pub struct Training {
 
 /// One model's part of an experiment, ready to run.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct ImagePlan {
     /// Its run, which has no results yet.
     pub run: ImageRun,
     /// How answers are found.
-    pub judge: Judge,
+    pub judge: AnswerRule,
     /// The images to run, in a seeded random order, so that a run stopped early is a fair sample.
     pub photos: Vec<Photo>,
     /// What the model must first be trained on, if it is the small CNN.
-    pub training: Option<Training>,
+    pub training: Option<TrainingSet>,
 }
 
 /// Why a model cannot be run on an album.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
-pub enum PlanError {
+pub enum ImagePlanError {
     #[error("{} is a model of text. For images, pick a ResNet, a ViT or the small CNN.", quote(.0))]
     Text(String),
     #[error("“{0}” changes a built-in scene, so it cannot be applied to other images.")]
@@ -102,16 +102,22 @@ pub enum PlanError {
     Experiment(#[from] ExperimentError),
 }
 
-impl Plan {
+impl ImagePlan {
     /// The plan of the experiment's first model, which `card` describes.
-    pub fn new(experiment: &ImageExperiment, card: &ModelCard, album: &Album) -> Result<Self, PlanError> {
+    pub fn new(
+        experiment: &ImageExperiment,
+        card: &ModelCard,
+        album: &Album,
+    ) -> Result<Self, ImagePlanError> {
         experiment.validate()?;
         let (conditions, has_scenes) = (perturbed_conditions(experiment)?, album.has_scenes());
         let mut perturbations = conditions.iter().map(|condition| condition.perturbation);
         if !card.images {
-            return Err(PlanError::Text(card.model.name().into()));
-        } else if let Some(known) = perturbations.find(|known| known.family == Family::Scene && !has_scenes) {
-            return Err(PlanError::NeedsScenes(known.label));
+            return Err(ImagePlanError::Text(card.model.name().into()));
+        } else if let Some(known) =
+            perturbations.find(|known| known.family == ImageFamily::Scene && !has_scenes)
+        {
+            return Err(ImagePlanError::NeedsScenes(known.label));
         }
         let album = &*album.without_left_out(&experiment.options.meanings)?;
         let splits = album.tested_splits(experiment.options.split.as_deref())?;
@@ -121,11 +127,11 @@ impl Plan {
         let is_labelled = !album.classes.is_empty() && experiment.options.among != Among::Unlabelled;
         let mirroring = experiment.methods().0.into_iter().find(|method| MIRRORING.contains(&method.id));
         if let Some(method) = mirroring.filter(|_| is_labelled && names_direction(&album.classes)) {
-            return Err(PlanError::Mirrors(method.label));
+            return Err(ImagePlanError::Mirrors(method.label));
         }
         let data_names = || album.classes.iter().map(|label| classes::readable(label)).collect::<Vec<_>>();
         let in_order = || if is_labelled { (0..album.classes.len()).collect() } else { Vec::new() };
-        let (mut judge, mut training, mut matches) = (Judge::default(), None, Vec::new());
+        let (mut judge, mut training, mut matches) = (AnswerRule::default(), None, Vec::new());
         let answers = if card.model.id == SMALL_CNN {
             let (photos, names) = if has_scenes || album.classes.is_empty() {
                 let scene = |index| Photo::of_scene(format!("training-{index}"), index, Scene::for_training);
@@ -136,7 +142,7 @@ impl Plan {
                 (training_split(untested, album)?, data_names())
             };
             (judge.labels, training) =
-                (in_order(), Some(Training { photos, classes: names.len(), seed: experiment.seed }));
+                (in_order(), Some(TrainingSet { photos, classes: names.len(), seed: experiment.seed }));
             names
         } else if !is_labelled {
             classes::names(&card.classes)
@@ -152,9 +158,9 @@ impl Plan {
                 judge.labels = groups.concat();
                 classes::names(&card.classes)
             } else if groups.len() < 2 {
-                return Err(PlanError::OneClass);
+                return Err(ImagePlanError::OneClass);
             } else {
-                judge = Judge { groups, labels: in_order() };
+                judge = AnswerRule { groups, labels: in_order() };
                 data_names()
             }
         };
@@ -164,7 +170,7 @@ impl Plan {
             .flat_map(|guard| &mut guard.classes)
             .for_each(|class| *class = judge.labels[*class]);
         let sample =
-            Sample { available: order.len(), splits: splits.iter().map(|&name| name.into()).collect() };
+            SampledFrom { available: order.len(), splits: splits.iter().map(|&name| name.into()).collect() };
         order.truncate(experiment.limit.map_or(usize::MAX, |limit| limit as usize));
         let details =
             ImageDetails { answers, unread: album.skipped.clone(), sample: Some(sample), matches, guards };
@@ -175,14 +181,14 @@ impl Plan {
 }
 
 /// What the experiment's probes and repairs would lack in these plans, one for each of its models.
-pub fn shortfalls(experiment: &ImageExperiment, plans: &[&Plan]) -> Vec<Shortfall> {
+pub fn shortfalls(experiment: &ImageExperiment, plans: &[&ImagePlan]) -> Vec<Shortfall> {
     let Some(largest) = plans.iter().max_by_key(|plan| plan.photos.len()) else { return Vec::new() };
-    let normalisation = |plan: &&Plan| match plan.run.experiment.model.name() {
+    let normalisation = |plan: &&ImagePlan| match plan.run.experiment.model.name() {
         SMALL_CNN => Normalisation::None,
         name if words(name).iter().any(|word| word == "vit") => Normalisation::Layer,
         _ => Normalisation::Batch,
     };
-    experiment.methods().shortfalls(&Outline {
+    experiment.methods().shortfalls(&RunOutline {
         noun: "image",
         items: largest.photos.len(),
         is_scored: true,
@@ -195,24 +201,24 @@ pub fn shortfalls(experiment: &ImageExperiment, plans: &[&Plan]) -> Vec<Shortfal
 }
 
 /// The images of the splits for training, or without any all that are not tested.
-fn training_split(mut untested: Vec<&Photo>, album: &Album) -> Result<Vec<Photo>, PlanError> {
+fn training_split(mut untested: Vec<&Photo>, album: &Album) -> Result<Vec<Photo>, ImagePlanError> {
     let is_for_training = |photo: &&Photo| Split::within(photo.split()) == Some(Split::Train);
     if untested.iter().any(is_for_training) {
         untested.retain(is_for_training);
     }
     let (photos, classes) = (untested.len().min(MAX_TRAINING), album.classes.len());
     if classes < 2 || photos < MIN_PER_CLASS * classes {
-        return Err(PlanError::TooFewToTrain { photos, classes });
+        return Err(ImagePlanError::TooFewToTrain { photos, classes });
     }
     Ok(untested.into_iter().take(photos).cloned().collect())
 }
 
 /// Takes the images to train on from the end of `order`, so that the first ones are those that any
 /// other model gets.
-fn held_out(order: &mut Vec<&Photo>, album: &Album) -> Result<Vec<Photo>, PlanError> {
+fn held_out(order: &mut Vec<&Photo>, album: &Album) -> Result<Vec<Photo>, ImagePlanError> {
     let (count, classes) = (MAX_TRAINING.min(order.len() / 2), album.classes.len());
     if classes < 2 || count < MIN_PER_CLASS * classes {
-        return Err(PlanError::TooFew { photos: order.len(), classes });
+        return Err(ImagePlanError::TooFew { photos: order.len(), classes });
     }
     Ok(order.drain(order.len() - count..).cloned().collect())
 }
@@ -224,9 +230,9 @@ impl Album {
     }
 
     /// The same without the classes that `meanings` leave out, whose images are listed as skipped.
-    pub fn without_left_out(&self, meanings: &Meanings) -> Result<Cow<'_, Self>, PlanError> {
+    pub fn without_left_out(&self, meanings: &Meanings) -> Result<Cow<'_, Self>, ImagePlanError> {
         if let Some(label) = meanings.keys().find(|label| !self.classes.contains(label)) {
-            return Err(PlanError::NoSuchLabel(label.clone()));
+            return Err(ImagePlanError::NoSuchLabel(label.clone()));
         }
         let is_kept = |label: &&String| meanings.get(*label).is_none_or(|class| class != LEAVE_OUT);
         let classes = Vec::from_iter(self.classes.iter().filter(is_kept).cloned());
@@ -245,7 +251,7 @@ impl Album {
             }
         }
         if photos.is_empty() {
-            Err(PlanError::NothingLeft)
+            Err(ImagePlanError::NothingLeft)
         } else {
             Ok(Cow::Owned(Self { classes, photos, skipped }))
         }

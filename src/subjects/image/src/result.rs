@@ -11,7 +11,7 @@ use crate::spec::ImageCondition;
 
 /// One image under one condition. A `usize` is an index among the run's possible answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
+pub struct ImageTrial {
     /// The model's answer.
     pub answer: usize,
     /// Its probability.
@@ -39,7 +39,7 @@ pub struct PhotoResult {
     #[serde(default, skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
     /// The baseline and then each condition; none if it was skipped.
-    pub trials: Vec<Trial>,
+    pub trials: Vec<ImageTrial>,
     /// What follows "skipped, because".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<String>,

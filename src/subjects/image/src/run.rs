@@ -12,7 +12,7 @@ use crate::album::Skipped;
 use crate::classes::Match;
 use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::Guard;
-use crate::result::{PhotoResult, Trial};
+use crate::result::{ImageTrial, PhotoResult};
 use crate::spec::ImageCondition;
 use crate::{ImageRun, Images, corrections};
 
@@ -29,7 +29,7 @@ pub struct ImageDetails {
     pub unread: Vec<Skipped>,
     /// Which of the data's images the run is of. Reports from before it was recorded lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sample: Option<Sample>,
+    pub sample: Option<SampledFrom>,
     /// What each label was taken to mean; none for the scenes, or for a model that trained on the labels.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<Match>,
@@ -40,7 +40,7 @@ pub struct ImageDetails {
 
 /// What a run's images were drawn from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sample {
+pub struct SampledFrom {
     /// How many images could have been tested.
     pub available: usize,
     /// The splits that they are in, if the data has others too.
@@ -75,7 +75,7 @@ impl Scored for Images {
     fn check_results(run: &ImageRun) -> Result<(), Damage> {
         let (trials, is_labelled) = (1 + run.perturbed_conditions().len(), run.is_labelled());
         let is_answer = |answer: usize| answer < run.details.answers.len();
-        let is_sound = |trial: &Trial| {
+        let is_sound = |trial: &ImageTrial| {
             is_answer(trial.answer)
                 && trial.rival.is_none_or(is_answer)
                 && [trial.confidence, trial.target].iter().all(|p| (0.0..=1.0).contains(p))

@@ -2,7 +2,7 @@
 
 use brittle_base::format::quote;
 use brittle_eval::condition::Params;
-use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
+use brittle_pixels::perturb::{ImageFamily, ImagePerturbation, REGISTRY};
 use serde::{Deserialize, Serialize};
 
 /// The level that asks for every level.
@@ -13,7 +13,7 @@ pub const IMAGENET_C: &str = "imagenet-c";
 /// A perturbation at one version, at one level or at all.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spec {
+pub struct ImageSpec {
     /// The perturbation's id.
     pub id: String,
     /// The perturbation's version.
@@ -38,14 +38,14 @@ pub enum SpecError {
 #[derive(Clone, Copy)]
 pub struct ImageCondition {
     /// What is applied.
-    pub perturbation: &'static Perturbation,
+    pub perturbation: &'static ImagePerturbation,
     /// The index of its level.
     pub level: usize,
 }
 
-impl Spec {
+impl ImageSpec {
     /// `perturbation` at the level with this id, or else at all.
-    pub fn new(perturbation: &Perturbation, level: Option<&str>) -> Self {
+    pub fn new(perturbation: &ImagePerturbation, level: Option<&str>) -> Self {
         let params = [(perturbation.setting.into(), level.unwrap_or(SWEEP).into())].into();
         Self { id: perturbation.id.into(), version: perturbation.version, params }
     }
@@ -55,7 +55,7 @@ impl Spec {
         let (id, setting) = text.split_once(':').unwrap_or((text, ""));
         let named: Vec<_> = match id.trim() {
             IMAGENET_C => {
-                REGISTRY.iter().copied().filter(|known| known.family == Family::Corruption).collect()
+                REGISTRY.iter().copied().filter(|known| known.family == ImageFamily::Corruption).collect()
             }
             id => vec![find(id)?],
         };
@@ -73,13 +73,16 @@ impl Spec {
     /// The full stress test: everything at its middle severity, or else at every level. Attacks, which
     /// are slow, and the masks for the critical band are left out.
     pub fn all(has_scenes: bool) -> Vec<Self> {
-        let is_in = |known: &&&Perturbation| match known.family {
-            Family::Attack | Family::Validation => false,
-            Family::Scene => has_scenes,
+        let is_in = |known: &&&ImagePerturbation| match known.family {
+            ImageFamily::Attack | ImageFamily::Validation => false,
+            ImageFamily::Scene => has_scenes,
             _ => known.id != "band-noise",
         };
-        let spec = |known: &&Perturbation| {
-            Self::new(known, (known.family != Family::Scene).then(|| known.levels[known.levels.len() / 2]))
+        let spec = |known: &&ImagePerturbation| {
+            Self::new(
+                known,
+                (known.family != ImageFamily::Scene).then(|| known.levels[known.levels.len() / 2]),
+            )
         };
         REGISTRY.iter().filter(is_in).map(spec).collect()
     }
@@ -87,7 +90,7 @@ impl Spec {
     /// Its conditions, of which there is at least one, if it is valid.
     pub fn conditions(&self) -> Result<Vec<ImageCondition>, SpecError> {
         let perturbation = find(&self.id)?;
-        let Perturbation { id, setting, levels, .. } = *perturbation;
+        let ImagePerturbation { id, setting, levels, .. } = *perturbation;
         if self.version != perturbation.version {
             return Err(SpecError::Version(id, self.version));
         }
@@ -102,15 +105,15 @@ impl Spec {
     }
 }
 
-fn find(id: &str) -> Result<&'static Perturbation, SpecError> {
-    Perturbation::find(id).ok_or_else(|| SpecError::Unknown(id.into()))
+fn find(id: &str) -> Result<&'static ImagePerturbation, SpecError> {
+    ImagePerturbation::find(id).ok_or_else(|| SpecError::Unknown(id.into()))
 }
 
 impl ImageCondition {
     /// The condition with this [`id`](Self::id).
     pub fn find(id: &str) -> Option<Self> {
         let (id, level) = id.split_once('/')?;
-        let perturbation = Perturbation::find(id)?;
+        let perturbation = ImagePerturbation::find(id)?;
         Some(Self { perturbation, level: perturbation.levels.iter().position(|own| *own == level)? })
     }
 

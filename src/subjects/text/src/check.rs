@@ -5,11 +5,11 @@ use brittle_eval::condition::BASELINE;
 use brittle_eval::run::Damage;
 
 use crate::TextRun;
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::result::{Answer, ItemResult};
 
 pub(crate) fn results(run: &TextRun) -> Result<(), Damage> {
-    let ids = Plan::new(run.experiment.clone()).expect("a run’s experiment is valid").condition_ids();
+    let ids = TextPlan::new(run.experiment.clone()).expect("a run’s experiment is valid").condition_ids();
     run.results()
         .try_for_each(|result| item(result, &ids).map_err(|why| Damage::Item(result.item.clone(), why)))
 }

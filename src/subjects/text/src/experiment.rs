@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::{self, Builtin};
 use crate::item::Item;
-use crate::perturb::{SettingsError, Spec};
+use crate::perturb::{SettingsError, TextSpec};
 use crate::query::Scoring;
-use crate::repair::{self, Repair};
+use crate::repair::{self, PromptRepair};
 use crate::step::Step;
 use crate::{Text, TextExperiment, corrections};
 
@@ -53,12 +53,12 @@ impl Subject for Text {
     const LINK: LinkFormat = LinkFormat { letter: 'v', newest: VERSION, page: None };
 
     type Options = Prompt;
-    type Perturbation = Spec;
+    type Perturbation = TextSpec;
     type Stored = StoredTextExperiment;
 
     /// The experiment that the page opens on, but with exact weights.
     fn default_experiment() -> TextExperiment {
-        let length = Spec::parse("option-length:how=paraphrase", &[]).expect("the default is tested");
+        let length = TextSpec::parse("option-length:how=paraphrase", &[]).expect("the default is tested");
         let data = Builtin::QUESTIONS.pin(&Builtin::QUESTIONS.items_unless_task().expect("they are no task"));
         let model = catalog().swap_remove(0).model;
         TextExperiment { perturbations: vec![length], ..TextExperiment::new(model, data, Prompt::default()) }
@@ -136,7 +136,7 @@ pub fn with_data(mut experiment: TextExperiment, data: DataRef, items: &[Item]) 
     } else if !items.is_empty() && !perturbations.is_empty() {
         perturbations.retain(|spec| spec.applies_to(items));
         if perturbations.is_empty() {
-            perturbations.extend(Spec::parse("typos", items).ok().filter(|spec| spec.applies_to(items)));
+            perturbations.extend(TextSpec::parse("typos", items).ok().filter(|spec| spec.applies_to(items)));
         }
     }
     TextExperiment { data, ..experiment }.versioned()
@@ -144,10 +144,10 @@ pub fn with_data(mut experiment: TextExperiment, data: DataRef, items: &[Item]) 
 
 /// `spec` if it applies to `items`. Otherwise padding, which needs no paraphrases, or else a change of
 /// the prompt's format, which works in any language.
-fn lengthening_for(spec: Spec, items: &[Item]) -> Spec {
+fn lengthening_for(spec: TextSpec, items: &[Item]) -> TextSpec {
     let mut padding = spec.clone();
     padding.params.insert("how".into(), "pad".into());
-    let mut candidates = [spec.clone(), padding].into_iter().chain(Spec::parse("prompt-format", items));
+    let mut candidates = [spec.clone(), padding].into_iter().chain(TextSpec::parse("prompt-format", items));
     candidates.find(|candidate| candidate.applies_to(items)).unwrap_or(spec)
 }
 
@@ -160,7 +160,7 @@ pub fn select(experiment: &TextExperiment, items: &[Item]) -> Vec<Item> {
 /// repairs of prompts.
 pub(crate) fn resolve(
     experiment: &TextExperiment,
-) -> Result<(Vec<Vec<Step>>, Vec<&'static Repair>), ExperimentError> {
+) -> Result<(Vec<Vec<Step>>, Vec<&'static PromptRepair>), ExperimentError> {
     if experiment.options.shots > MAX_SHOTS {
         return Err(ExperimentError::Refused(format!("A prompt can have at most {MAX_SHOTS} examples.")));
     }
@@ -188,11 +188,11 @@ pub(crate) fn resolve(
 }
 
 /// Those of `ids` that repair a prompt. The others must be test-time repairs.
-fn prompt_repairs(ids: &[String]) -> Result<Vec<&'static Repair>, ExperimentError> {
+fn prompt_repairs(ids: &[String]) -> Result<Vec<&'static PromptRepair>, ExperimentError> {
     let test_time = Method::repair_ids(Text::offers);
     let mut repairs = Vec::new();
     for (index, id) in ids.iter().enumerate() {
-        if let Some(repair) = Repair::find(id) {
+        if let Some(repair) = PromptRepair::find(id) {
             repairs.push(repair);
         } else if !test_time.contains(&id.as_str()) {
             let known: Vec<_> = repair::REGISTRY.iter().map(|repair| repair.id).chain(test_time).collect();
@@ -238,7 +238,7 @@ pub struct StoredTextExperiment {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     others: Vec<(ModelRef, Precision)>,
     data: DataRef,
-    perturbations: Vec<Spec>,
+    perturbations: Vec<TextSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     probes: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -10,7 +10,7 @@ use crate::{TextExperiment, TextRun};
 
 /// One piece of work. Any files travel beside it.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub enum TextFileRequest {
     /// Opens reports, or else reads data with this mapping.
     Open(Mapping),
     /// Opens reports.
@@ -32,7 +32,7 @@ pub enum Request {
 
 /// What was read.
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum TextFileReply {
     /// The name of the file with the questions, its top if it is a table, and its items or what is wrong.
     Data(String, Option<Box<Preview>>, Result<Vec<Item>, String>),
     /// The first report's experiment and runs, of which it may have none, and the runs of the others.

@@ -1,9 +1,9 @@
 //! One item's exchange with a model, round by round. It holds no model.
 
 use crate::item::Item;
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::query::Query;
-use crate::repair::{Next, Repair};
+use crate::repair::{Next, PromptRepair};
 use crate::result::{Answer, ItemResult, LeftOut, Trial};
 
 /// One item on its way to a result: [`answer`](Self::answer) what is [`pending`](Self::pending) until
@@ -11,7 +11,7 @@ use crate::result::{Answer, ItemResult, LeftOut, Trial};
 ///
 /// The first round has every query that waits for no other, so it holds repeats that are worth merging.
 pub struct Inquiry {
-    plan: Plan,
+    plan: TextPlan,
     item: Item,
     trials: Vec<Trial<Thread>>,
 }
@@ -19,19 +19,19 @@ pub struct Inquiry {
 /// One query of a trial, with what has been asked on its behalf.
 struct Thread {
     query: Query,
-    repair: Option<&'static Repair>,
+    repair: Option<&'static PromptRepair>,
     steps: Vec<Answer>,
     next: Next,
 }
 
 impl Inquiry {
-    pub(crate) fn new(plan: &Plan, item: &Item) -> Self {
+    pub(crate) fn new(plan: &TextPlan, item: &Item) -> Self {
         Self::of_trials(plan, item, &plan.trials(item))
     }
 
-    /// Starts from the item's [`Plan::trials`]. A remedy leaves out whatever those leave out.
-    pub fn of_trials(plan: &Plan, item: &Item, plain: &[Trial<Query>]) -> Self {
-        let start = |condition, trial: &Trial<Query>, repair: Option<&'static Repair>| {
+    /// Starts from the item's [`TextPlan::trials`]. A remedy leaves out whatever those leave out.
+    pub fn of_trials(plan: &TextPlan, item: &Item, plain: &[Trial<Query>]) -> Self {
+        let start = |condition, trial: &Trial<Query>, repair: Option<&'static PromptRepair>| {
             let thread = |query: Query| {
                 let next = match repair {
                     Some(repair) => plan.advance(repair, item, &query, &[])?,
@@ -77,7 +77,7 @@ impl Inquiry {
         }
     }
 
-    /// The item's result, in the order of [`Plan::condition_ids`]. Panics while a query is pending.
+    /// The item's result, in the order of [`TextPlan::condition_ids`]. Panics while a query is pending.
     pub fn finish(self) -> ItemResult {
         let finish = |Trial { condition, outcome }: Trial<Thread>| Trial {
             condition,
@@ -96,7 +96,7 @@ impl Thread {
         }
     }
 
-    fn take(&mut self, answers: Vec<Option<Answer>>, plan: &Plan, item: &Item) -> Result<(), LeftOut> {
+    fn take(&mut self, answers: Vec<Option<Answer>>, plan: &TextPlan, item: &Item) -> Result<(), LeftOut> {
         self.steps.extend(answers.into_iter().collect::<Option<Vec<_>>>().ok_or(LeftOut::TooLong)?);
         self.next = match self.repair {
             Some(repair) => plan.advance(repair, item, &self.query, &self.steps)?,

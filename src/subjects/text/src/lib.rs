@@ -1,6 +1,6 @@
 //! The subject of text: questions and labelled texts, their perturbations, and the repairs of prompts.
 //!
-//! A [`TextExperiment`] picks [`Item`](item::Item)s, a [`Plan`](plan::Plan) turns each into queries, the engine
+//! A [`TextExperiment`] picks [`Item`](item::Item)s, a [`Plan`](plan::TextPlan) turns each into queries, the engine
 //! answers them with an [`ItemResult`](result::ItemResult), and a [`TextRun`] of those gives a [`TextSummary`].
 
 mod check;

@@ -10,7 +10,7 @@ pub const CPU_STEP_QUERIES: usize = 12;
 
 /// Some items to score.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Job {
+pub struct TextJob {
     /// Comes back with every event.
     pub id: u32,
     /// What to do with each item.

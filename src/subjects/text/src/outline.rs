@@ -1,10 +1,10 @@
 //! What can be said of a run on text before it starts, for its probes.
 
 use brittle_base::data::form::Form;
-use brittle_eval::probe::{Classes, Normalisation, Outline};
+use brittle_eval::probe::{Classes, Normalisation, RunOutline};
 
 use crate::item::Item;
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::query::Scoring;
 
 /// What an answer's index means, in questions with these forms and options.
@@ -19,13 +19,13 @@ pub fn classes(questions: &[(Form, &[String])], scoring: Scoring) -> Classes {
 }
 
 /// `plan` is of the whole experiment, and `sample` holds the items that it will score.
-pub fn outline(plan: &Plan, sample: &[Item], has_classifier: bool) -> Outline {
+pub fn outline(plan: &TextPlan, sample: &[Item], has_classifier: bool) -> RunOutline {
     let experiment = plan.experiment();
     let questions: Vec<_> = sample.iter().map(|item| (item.form, &item.options[..])).collect();
     let is_scored = sample.iter().any(|item| !item.form.is_written());
     let classes = if is_scored { classes(&questions, experiment.options.scoring) } else { Classes::None };
     let models: Vec<_> = experiment.models().map(|(model, _)| model).collect();
-    Outline {
+    RunOutline {
         noun: if classes == Classes::Named { "text" } else { "question" },
         items: sample.len(),
         is_scored,

@@ -11,11 +11,11 @@ use crate::examples::{Pool, shots_before, takes_examples};
 use crate::experiment::resolve;
 use crate::inquiry::Inquiry;
 use crate::item::Item;
-use crate::perturb::{Perturbation, SettingsError};
+use crate::perturb::{SettingsError, TextPerturbation};
 use crate::query::{Query, Shot};
-use crate::repair::{Case, Next, Repair};
+use crate::repair::{Case, Next, PromptRepair};
 use crate::result::{Answer, LeftOut, Trial};
-use crate::step::{Stage, Step};
+use crate::step::{ChainStage, Step};
 
 /// The number of examples for a remedy that chooses them, if the experiment asks for none.
 const DEFAULT_SHOTS: usize = 3;
@@ -24,21 +24,21 @@ const DEFAULT_SHOTS: usize = 3;
 /// must be compared with as many fixed ones, so with it there are always some.
 pub fn shots(experiment: &TextExperiment) -> usize {
     let chooses =
-        experiment.repairs.iter().filter_map(|id| Repair::find(id)).any(|repair| repair.needs_examples);
+        experiment.repairs.iter().filter_map(|id| PromptRepair::find(id)).any(|repair| repair.needs_examples);
     if chooses && experiment.options.shots == 0 { DEFAULT_SHOTS } else { experiment.options.shots as usize }
 }
 
 /// A valid experiment, with its perturbations and remedies looked up.
 #[derive(Clone)]
-pub struct Plan {
+pub struct TextPlan {
     experiment: TextExperiment,
     /// The steps of each of the experiment's perturbations.
     steps: Arc<[Vec<Step>]>,
-    repairs: Vec<&'static Repair>,
+    repairs: Vec<&'static PromptRepair>,
     pool: Arc<Pool>,
 }
 
-impl Plan {
+impl TextPlan {
     /// Validates the experiment. Its prompts get their examples from [`with_examples`](Self::with_examples).
     pub fn new(experiment: TextExperiment) -> Result<Self, ExperimentError> {
         experiment.check_shared_fields()?;
@@ -50,7 +50,7 @@ impl Plan {
     /// prompts or remedies need any. Its own [`examples`](Self::examples) give the same plan.
     pub fn with_examples(self, all_items: &[Item]) -> Self {
         // Every condition gets the same examples, so each must be able to take every form.
-        let takes_form = |example: &Item, Stage { perturbation, condition, params }: &Stage| {
+        let takes_form = |example: &Item, ChainStage { perturbation, condition, params }: &ChainStage| {
             let mut draws = Draws::new(0, &example.id, perturbation.id);
             perturbation.queries(example, condition.id, params, &mut draws).is_ok()
         };
@@ -80,7 +80,7 @@ impl Plan {
     }
 
     /// The perturbations that stand alone, without a chain.
-    pub fn perturbations(&self) -> impl Iterator<Item = &'static Perturbation> {
+    pub fn perturbations(&self) -> impl Iterator<Item = &'static TextPerturbation> {
         let alone = self.steps.iter().filter(|steps| steps[0].stages().count() == 1);
         alone.map(|steps| steps[0].first.perturbation)
     }
@@ -91,12 +91,12 @@ impl Plan {
     }
 
     /// The remedies, in order.
-    pub fn repairs(&self) -> impl Iterator<Item = &'static Repair> {
+    pub fn repairs(&self) -> impl Iterator<Item = &'static PromptRepair> {
         self.repairs.iter().copied()
     }
 
     /// The trials after the perturbed ones: each remedy, with the place of each trial that it repeats.
-    pub(crate) fn repaired(&self) -> impl Iterator<Item = (&'static Repair, usize)> {
+    pub(crate) fn repaired(&self) -> impl Iterator<Item = (&'static PromptRepair, usize)> {
         self.repairs().flat_map(|repair| {
             let tested = (1..).zip(self.steps()).filter(|(_, step)| !step.is_control());
             [0].into_iter().chain(tested.map(|(place, _)| place)).map(move |place| (repair, place))
@@ -105,12 +105,12 @@ impl Plan {
 
     /// The id of each trial of a result: the baseline, each step, and then those of each remedy.
     pub fn condition_ids(&self) -> Vec<String> {
-        self.names(BASELINE, Step::id, Repair::condition_id)
+        self.names(BASELINE, Step::id, PromptRepair::condition_id)
     }
 
     /// The title of each trial of a result.
     pub fn labels(&self) -> impl Iterator<Item = String> {
-        let repaired = |repair: &Repair, title: &str| format!("{title}, with “{}”", repair.label);
+        let repaired = |repair: &PromptRepair, title: &str| format!("{title}, with “{}”", repair.label);
         self.names(BASELINE_LABEL, Step::title, repaired).into_iter()
     }
 
@@ -118,7 +118,7 @@ impl Plan {
         &self,
         baseline: &str,
         step: fn(&Step) -> String,
-        repaired: fn(&Repair, &str) -> String,
+        repaired: fn(&PromptRepair, &str) -> String,
     ) -> Vec<String> {
         let mut names: Vec<_> = [baseline.into()].into_iter().chain(self.steps().map(step)).collect();
         for (repair, place) in self.repaired() {
@@ -166,7 +166,7 @@ impl Plan {
         }
         // A stage that fails on its own has better advice than the chain.
         step.stages().try_for_each(|stage| stage.perturbation.check(&stage.params, items))?;
-        let Perturbation { label, applies_to, .. } = *step.first.perturbation;
+        let TextPerturbation { label, applies_to, .. } = *step.first.perturbation;
         let advice =
             if step.stages().count() > 1 { "Try another order or a shorter chain." } else { applies_to };
         refusal.map_or(Ok(()), |why| Err(SettingsError::Inapplicable { label, why, advice }))
@@ -203,7 +203,7 @@ impl Plan {
     /// A remedy's next move on one of `item`'s queries.
     pub(crate) fn advance(
         &self,
-        repair: &Repair,
+        repair: &PromptRepair,
         item: &Item,
         query: &Query,
         steps: &[Answer],

@@ -76,7 +76,7 @@ pub struct Shot {
 /// How a question and its list of options are set out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Frame {
+pub enum PromptFrame {
     /// A line `A. option` for each.
     #[default]
     Lines,
@@ -98,7 +98,7 @@ pub struct Layout {
     /// A label for each option, or none for A, B, C….
     pub labels: Vec<char>,
     /// How the list is set out.
-    pub frame: Frame,
+    pub frame: PromptFrame,
 }
 
 impl Layout {
@@ -117,7 +117,11 @@ impl Layout {
         self.before.extend(later.before);
         self.after.extend(later.after);
         let labels = if later.labels.is_empty() { self.labels } else { later.labels };
-        Self { labels, frame: if later.frame == Frame::Lines { self.frame } else { later.frame }, ..self }
+        Self {
+            labels,
+            frame: if later.frame == PromptFrame::Lines { self.frame } else { later.frame },
+            ..self
+        }
     }
 }
 
@@ -205,18 +209,19 @@ impl Query {
     pub fn request(&self, scoring: Scoring) -> Request {
         let Self { question, options, layout, .. } = self;
         let is_listed = self.form == Form::Choice && scoring == Scoring::Letter;
-        let frame = if is_listed { layout.frame } else { Frame::Lines };
-        let is_headed =
-            frame == Frame::Headings || self.form == Form::Choice && !is_listed || self.form.is_written();
+        let frame = if is_listed { layout.frame } else { PromptFrame::Lines };
+        let is_headed = frame == PromptFrame::Headings
+            || self.form == Form::Choice && !is_listed
+            || self.form.is_written();
 
         let mut lines = layout.before.clone();
         if !question.is_empty() {
             lines.push(if is_headed { format!("Question: {question}") } else { question.clone() });
         }
         lines.extend(self.pair.clone());
-        lines.extend((frame == Frame::Headings).then(|| "Options:".into()));
+        lines.extend((frame == PromptFrame::Headings).then(|| "Options:".into()));
         let line = |(index, option)| match frame {
-            Frame::Parentheses => format!("({}) {option}", layout.label(index)),
+            PromptFrame::Parentheses => format!("({}) {option}", layout.label(index)),
             _ => format!("{}. {option}", layout.label(index)),
         };
         lines.extend(options.iter().enumerate().filter(|_| is_listed).map(line));
@@ -228,7 +233,8 @@ impl Query {
         let continuation = |(index, option)| {
             if is_listed { format!(" {}", layout.label(index)) } else { format!(" {option}") }
         };
-        let own = if frame == Frame::OneLine { lines.join(" ").replace('\n', " ") } else { lines.join("\n") };
+        let own =
+            if frame == PromptFrame::OneLine { lines.join(" ").replace('\n', " ") } else { lines.join("\n") };
         let shots = self.shots.iter().map(|shot| format!("{} {}\n\n", shot.prompt, shot.answer));
         let prompt = shots.chain([own]).collect();
         if self.form.is_written() {

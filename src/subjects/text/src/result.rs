@@ -191,7 +191,7 @@ pub struct ItemResult {
 /// One line of a samples file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the fields are those of `Answer`")]
-pub struct Sample {
+pub struct SampleLine {
     /// Given where a file has the samples of several models.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
@@ -217,7 +217,7 @@ impl ItemResult {
         self.trials.iter().find(|trial| trial.condition == condition)?.outcome.as_deref().ok()
     }
 
-    /// One [`Sample`] for each model query, as JSON Lines.
+    /// One [`SampleLine`] for each model query, as JSON Lines.
     pub fn sample_lines(&self, model: Option<&str>) -> String {
         let mut lines = String::new();
         for trial in &self.trials {
@@ -225,7 +225,7 @@ impl ItemResult {
                 let scores_if =
                     |is_wanted: bool| if is_wanted { answer.loglikelihoods.clone() } else { Vec::new() };
                 let is_classified = answer.request.mode == Mode::Classify;
-                let sample = Sample {
+                let sample = SampleLine {
                     model: model.map(String::from),
                     item: self.item.clone(),
                     condition: trial.condition.clone(),

@@ -5,18 +5,18 @@ use brittle_eval::condition::Params;
 use serde::{Deserialize, Serialize};
 
 use crate::item::Item;
-use crate::perturb::{Condition, Family, Perturbation, Spec, strength};
-use crate::plan::Plan;
+use crate::perturb::{TextCondition, TextFamily, TextPerturbation, TextSpec, strength};
+use crate::plan::TextPlan;
 use crate::query::{Layout, Query, Scoring};
 use crate::result::{LeftOut, Trial};
 
 /// One perturbation under one of its conditions.
 #[derive(Clone)]
-pub struct Stage {
+pub struct ChainStage {
     /// What is applied.
-    pub perturbation: &'static Perturbation,
+    pub perturbation: &'static TextPerturbation,
     /// Its condition.
-    pub condition: &'static Condition,
+    pub condition: &'static TextCondition,
     /// Its settings, with a number for any strength.
     pub params: Params,
 }
@@ -25,13 +25,13 @@ pub struct Stage {
 #[derive(Clone)]
 pub struct Step {
     /// The stage that names it.
-    pub first: Stage,
-    then: Vec<Stage>,
+    pub first: ChainStage,
+    then: Vec<ChainStage>,
     /// The first stage's strength, if it is one of a sweep.
     pub swept: Option<f64>,
 }
 
-impl Stage {
+impl ChainStage {
     fn id(&self) -> String {
         format!("{}/{}", self.perturbation.id, self.condition.id)
     }
@@ -50,12 +50,12 @@ impl Stage {
 
 impl Step {
     /// The steps of a valid chain: each condition of its first perturbation, at each strength.
-    pub(crate) fn all(chain: &[(&'static Perturbation, &Spec)]) -> Vec<Self> {
-        let stages = |&(perturbation, spec): &(&'static Perturbation, &Spec)| -> Vec<Stage> {
-            let stage = |condition| Stage { perturbation, condition, params: spec.params.clone() };
+    pub(crate) fn all(chain: &[(&'static TextPerturbation, &TextSpec)]) -> Vec<Self> {
+        let stages = |&(perturbation, spec): &(&'static TextPerturbation, &TextSpec)| -> Vec<ChainStage> {
+            let stage = |condition| ChainStage { perturbation, condition, params: spec.params.clone() };
             spec.conditions(perturbation).map(stage).collect()
         };
-        let then: Vec<Stage> = chain[1..].iter().flat_map(stages).collect();
+        let then: Vec<ChainStage> = chain[1..].iter().flat_map(stages).collect();
         let strengths = if chain[0].1.is_sweep() { strength::STEPS.map(Some).to_vec() } else { vec![None] };
         let mut steps = Vec::new();
         for stage in stages(&chain[0]) {
@@ -75,7 +75,7 @@ impl Step {
 
     /// The id that the steps of one sweep share.
     pub fn curve_id(&self) -> String {
-        self.stages().map(Stage::id).collect::<Vec<_>>().join("+")
+        self.stages().map(ChainStage::id).collect::<Vec<_>>().join("+")
     }
 
     /// Its settings in words, such as "by padding".
@@ -102,11 +102,11 @@ impl Step {
 
     /// Whether it checks the experiment rather than the model.
     pub fn is_control(&self) -> bool {
-        self.first.perturbation.family == Family::Control
+        self.first.perturbation.family == TextFamily::Control
     }
 
     /// Each stage, in order.
-    pub fn stages(&self) -> impl Iterator<Item = &Stage> {
+    pub fn stages(&self) -> impl Iterator<Item = &ChainStage> {
         [&self.first].into_iter().chain(&self.then)
     }
 
@@ -114,7 +114,7 @@ impl Step {
     pub fn queries(&self, item: &Item, seed: u32, scoring: Scoring) -> Result<Vec<Query>, LeftOut> {
         let is_listed =
             scoring == Scoring::Letter && self.stages().all(|stage| !stage.perturbation.ends_chain);
-        if !is_listed && self.stages().any(|stage| stage.perturbation.family == Family::List) {
+        if !is_listed && self.stages().any(|stage| stage.perturbation.family == TextFamily::List) {
             return Err(LeftOut::NotListed);
         }
         let mut queries = self.first.apply(item, seed)?;
@@ -151,11 +151,11 @@ pub struct Tokenized<T> {
     pub has_unknown: bool,
 }
 
-/// Leaves out each of an item's [`Plan::trials`] that the model would not be given as it is written: it is
+/// Leaves out each of an item's [`TextPlan::trials`] that the model would not be given as it is written: it is
 /// too long, has characters that the tokenizer does not know, or has only an edit that the tokenizer erases.
 /// Without the baseline there is nothing to compare with, so then all are left out.
 pub fn screen<Q, T: PartialEq, E>(
-    plan: &Plan,
+    plan: &TextPlan,
     trials: &mut [Trial<Q>],
     mut tokenize: impl FnMut(&Q) -> Result<Tokenized<T>, E>,
 ) -> Result<(), E> {

@@ -14,7 +14,7 @@ use brittle_eval::report::Report;
 use brittle_text::TextSummary;
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::repair::REGISTRY;
 use brittle_text::result::{Answer, ItemResult, LeftOut, all_right};
@@ -27,8 +27,8 @@ fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-fn plan(perturbations: &[&str], repairs: &[&str], shots: u32, items: &[Item]) -> Plan {
-    Plan::new(experiment(perturbations, repairs, shots)).unwrap().with_examples(items)
+fn plan(perturbations: &[&str], repairs: &[&str], shots: u32, items: &[Item]) -> TextPlan {
+    TextPlan::new(experiment(perturbations, repairs, shots)).unwrap().with_examples(items)
 }
 
 fn questions(count: usize) -> Vec<Item> {
@@ -39,7 +39,7 @@ fn written(form: Form, question: &str, key: &str) -> Item {
     Item { form, ..item(question, &[key], 0) }
 }
 
-fn run(plan: &Plan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>) -> ItemResult {
+fn run(plan: &TextPlan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>) -> ItemResult {
     let mut inquiry = plan.inquiry(item);
     for _ in 0..=8 {
         let pending = inquiry.pending();
@@ -51,7 +51,7 @@ fn run(plan: &Plan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>)
     panic!("an inquiry has at most eight rounds")
 }
 
-fn summary(plan: &Plan, items: &[Item], mut model: impl FnMut(Query) -> Option<Answer>) -> TextSummary {
+fn summary(plan: &TextPlan, items: &[Item], mut model: impl FnMut(Query) -> Option<Answer>) -> TextSummary {
     let mut report = Report::new(plan.clone(), items.len());
     items.iter().for_each(|item| report.add(&run(plan, item, &mut model)));
     report.summary("")
@@ -184,7 +184,7 @@ fn trials_follow_their_ids_and_are_left_out_one_by_one() {
 #[test]
 fn remedies_that_cannot_be_run_are_refused() {
     let refusal = |perturbations, repairs| {
-        Plan::new(experiment(perturbations, repairs, 0)).err().map(|error| error.to_string())
+        TextPlan::new(experiment(perturbations, repairs, 0)).err().map(|error| error.to_string())
     };
     assert!(refusal(&[], &["magic"]).unwrap().contains("no remedy “magic”. It has: choice-shuffle"));
     assert!(refusal(&[], &["calibrate", "calibrate"]).unwrap().contains("twice"));

@@ -7,7 +7,7 @@ use brittle_eval::report::Report;
 use brittle_text::TextSummary;
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::report::figures;
 use brittle_text::result::{Answer, ItemResult, LeftOut, Trial};
@@ -16,7 +16,7 @@ use crate::support::{experiment, item};
 
 /// The report of a model that picks `choose(item's number, condition, query)`.
 fn report(perturbation: &str, items: &[Item], choose: impl Fn(usize, &str, &Query) -> usize) -> TextSummary {
-    let plan = Plan::new(experiment(&[perturbation], &[], 0)).unwrap();
+    let plan = TextPlan::new(experiment(&[perturbation], &[], 0)).unwrap();
     let mut report = Report::new(plan.clone(), items.len());
     for (number, item) in items.iter().enumerate() {
         let answered = |Trial { condition, outcome }: Trial<Query>| {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 /// Something to turn on.
 #[derive(Clone, Copy, Serialize)]
-pub struct Choice {
+pub struct CatalogEntry {
     /// Permanent: links hold it.
     pub id: &'static str,
     /// Its name on the page.
@@ -15,12 +15,12 @@ pub struct Choice {
     pub help: &'static str,
 }
 
-const fn choice(id: &'static str, label: &'static str, help: &'static str) -> Choice {
-    Choice { id, label, help }
+const fn choice(id: &'static str, label: &'static str, help: &'static str) -> CatalogEntry {
+    CatalogEntry { id, label, help }
 }
 
 /// The default first. All but that train the same network.
-pub const METHODS: [Choice; 8] = [
+pub const METHODS: [CatalogEntry; 8] = [
     choice("logistic", "Logistic regression", "Linear, with an L2 penalty."),
     choice("mlp", "MLP", "A network with one hidden layer."),
     choice("group-dro", "GroupDRO", "Gives most weight to the training domain that fares worst."),
@@ -32,7 +32,7 @@ pub const METHODS: [Choice; 8] = [
 ];
 
 /// Beside the two splits, which every study has.
-pub const ANALYSES: [Choice; 7] = [
+pub const ANALYSES: [CatalogEntry; 7] = [
     choice(
         "matrix",
         "Train on one, test on another",
@@ -58,7 +58,7 @@ pub const ANALYSES: [Choice; 7] = [
 const PROBES: [&str; 6] = ["calibration", "atc", "gdscore", "geometry", "sage", "open-set"];
 
 /// Those, as choices.
-pub fn probes() -> [Choice; 6] {
+pub fn probes() -> [CatalogEntry; 6] {
     PROBES.map(|id| Method::find(id).expect("it is a probe")).map(|own| choice(own.id, own.label, own.help))
 }
 

@@ -3,9 +3,9 @@
 use brittle_base::format::quote;
 
 use crate::column::{Kind, MAX_LEVELS};
-use crate::outline::{Heading, Outline};
+use crate::outline::{Heading, TableOutline};
 use crate::sheet::FILE;
-use crate::study::Study;
+use crate::study::TransferStudy;
 
 const LABELS: [&str; 5] = ["label", "class", "target", "outcome", "y"];
 /// These are never guessed, but beside one of them a `class` may be a ward or a ticket, and a `y` a position.
@@ -41,9 +41,9 @@ impl Role {
     }
 }
 
-impl Study {
+impl TransferStudy {
     /// Chooses a label and a domain where there is none yet, if exactly one column fits.
-    pub fn guess(&mut self, outline: &Outline) {
+    pub fn guess(&mut self, outline: &TableOutline) {
         // The first links took the second folder for the class, even if that was `train` or `val`.
         let is_layout = outline.find(&self.label).is_ok_and(|column| outline.headings[column].is_layout);
         if self.version == 1 && is_layout {
@@ -59,14 +59,14 @@ impl Study {
     }
 
     /// A sentence, after a space, that names the columns which fit if there are several.
-    pub fn doubt(&self, role: Role, outline: &Outline) -> String {
+    pub fn doubt(&self, role: Role, outline: &TableOutline) -> String {
         match &Vec::from_iter(self.candidates(role, outline).iter().map(|heading| quote(&heading.name)))[..] {
             names @ [_, _, ..] => format!(" It could be {}.", names.join(" or ")),
             _ => String::new(),
         }
     }
 
-    fn candidates<'a>(&self, role: Role, outline: &'a Outline) -> Vec<&'a Heading> {
+    fn candidates<'a>(&self, role: Role, outline: &'a TableOutline) -> Vec<&'a Heading> {
         let taken = outline.find(if role == Role::Label { &self.domain } else { &self.label }).ok();
         let free = outline.headings.iter().enumerate().filter(|&(column, _)| Some(column) != taken);
         let free = Vec::from_iter(free.map(|(_, heading)| heading));

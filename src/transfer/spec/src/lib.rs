@@ -1,7 +1,7 @@
 //! What a study of transfer is, apart from its training, which is in `brittle-transfer`.
 //!
-//! Any data becomes a [`Sheet`](sheet::Sheet) of text. Its [`Outline`](outline::Outline) is all that a page
-//! sees of it, and a [`Study`](study::Study) says what its columns are for. Errors are sentences for the user.
+//! Any data becomes a [`Sheet`](sheet::Sheet) of text. Its [`Outline`](outline::TableOutline) is all that a page
+//! sees of it, and a [`Study`](study::TransferStudy) says what its columns are for. Errors are sentences for the user.
 
 pub mod catalog;
 pub mod cell;

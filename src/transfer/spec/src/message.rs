@@ -4,20 +4,20 @@ use brittle_base::figure::Panel;
 use brittle_base::message::Load;
 use serde::{Deserialize, Serialize};
 
-use crate::study::{Source, Study};
+use crate::study::{TableSource, TransferStudy};
 
-/// Has the clerk give an [`Outline`](crate::outline::Outline), with its sheet as JSON. Any files travel beside it.
+/// Has the clerk give an [`Outline`](crate::outline::TableOutline), with its sheet as JSON. Any files travel beside it.
 #[derive(Serialize, Deserialize)]
 pub struct Open {
     /// What to make or to read.
-    pub rows: Source,
+    pub rows: TableSource,
 }
 
 /// A study for the engine.
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct TransferJob {
     /// What to find.
-    pub study: Study,
+    pub study: TransferStudy,
     /// The blob URL of the sheet.
     pub sheet: String,
     /// The path and the blob URL of each image.
@@ -28,9 +28,9 @@ pub struct Job {
     pub site: String,
 }
 
-/// What comes of a [`Job`], as it comes.
+/// What comes of a [`TransferJob`], as it comes.
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum TransferReply {
     /// What is going on, and the share of that which is done.
     Progress(String, f64),
     /// What is wrong with the data, or left out of it.

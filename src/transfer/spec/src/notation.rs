@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cell::quantity::Quantity;
 use crate::cell::{is_unmeasured, number};
-use crate::outline::Outline;
+use crate::outline::TableOutline;
 use crate::sheet::Sheet;
 use crate::study::list;
 
@@ -87,7 +87,7 @@ impl Notation {
     }
 
     /// With its columns named as the sheet has them, and the decimal mark of the sheet's numbers.
-    pub fn in_sheet(&self, sheet: &Sheet, outline: &Outline) -> Result<Self, String> {
+    pub fn in_sheet(&self, sheet: &Sheet, outline: &TableOutline) -> Result<Self, String> {
         let mut notation = self.clone();
         for codes in &mut notation.missing {
             codes.column = outline.headings[outline.find(&codes.column)?].name.clone();

@@ -13,7 +13,7 @@ const PREVIEW_CHARS: usize = 40;
 
 /// What a [`Sheet`] is like.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outline {
+pub struct TableOutline {
     /// The sheet's.
     pub name: String,
     /// Of its cells, so the same for any format of file.
@@ -45,7 +45,7 @@ pub struct Heading {
     pub top: Vec<String>,
 }
 
-impl Outline {
+impl TableOutline {
     /// Reads all of a sheet.
     pub fn of(sheet: &Sheet) -> Self {
         let (rows, mut hasher, mut headings) = (sheet.rows(), Sha256::new(), Vec::new());

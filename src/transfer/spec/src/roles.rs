@@ -6,8 +6,8 @@ use brittle_base::model::ModelCard;
 use crate::catalog::{embedder, resnet};
 use crate::column::Kind;
 use crate::guess::Role;
-use crate::outline::{Heading, Outline};
-use crate::study::{Source, Study};
+use crate::outline::{Heading, TableOutline};
+use crate::study::{TableSource, TransferStudy};
 
 /// The places of columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +21,10 @@ pub struct Roles {
     pub features: Vec<(usize, Kind)>,
 }
 
-impl Study {
+impl TransferStudy {
     /// Records which files it is of, and says so if it was made on others.
-    pub fn pin(&mut self, outline: &Outline) -> Option<String> {
-        let Source::Files(files) = &mut self.data else { return None };
+    pub fn pin(&mut self, outline: &TableOutline) -> Option<String> {
+        let TableSource::Files(files) = &mut self.data else { return None };
         let differs = !files.sha256.is_empty() && files.sha256 != outline.sha256;
         let note = differs.then(|| {
             format!(
@@ -37,13 +37,13 @@ impl Study {
     }
 
     /// What a column is to a model.
-    pub fn kind(&self, outline: &Outline, column: usize) -> Kind {
+    pub fn kind(&self, outline: &TableOutline, column: usize) -> Kind {
         let is_forced = self.categorical.iter().any(|own| outline.find(own) == Ok(column));
         if is_forced { Kind::Categories } else { outline.headings[column].kind }
     }
 
     /// The columns that a model sees.
-    pub fn feature_columns(&self, outline: &Outline) -> Result<Vec<usize>, String> {
+    pub fn feature_columns(&self, outline: &TableOutline) -> Result<Vec<usize>, String> {
         let places = |names: &[Option<&String>]| {
             Vec::from_iter(names.iter().flatten().flat_map(|own| outline.find(own)))
         };
@@ -66,7 +66,7 @@ impl Study {
     }
 
     /// Refuses a study that does not fit the data.
-    pub fn roles(&self, outline: &Outline) -> Result<Roles, String> {
+    pub fn roles(&self, outline: &TableOutline) -> Result<Roles, String> {
         self.check()?;
         let find = |name: &String, role: Role| match name.is_empty() {
             true => Err(format!("Choose the column of the {}.{}", role.noun(), self.doubt(role, outline))),
@@ -108,7 +108,7 @@ impl Study {
     }
 }
 
-impl Outline {
+impl TableOutline {
     /// Whether it is of a folder of images.
     pub fn has_images(&self) -> bool {
         self.headings.iter().any(|heading| heading.kind == Kind::Images)

@@ -4,7 +4,7 @@ use brittle_base::format::quote;
 use brittle_base::link::{self, LinkError};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::{ANALYSES, Choice, METHODS, probes};
+use crate::catalog::{ANALYSES, CatalogEntry, METHODS, probes};
 use crate::notation::Notation;
 use crate::synthetic::Synthetic;
 
@@ -25,12 +25,12 @@ const MAX_CODES: usize = 50;
 /// Everything that decides a result. It names columns, and holds no cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Study {
+pub struct TransferStudy {
     /// That of the link which it came from, until it is run or changed. The fragment holds it, and not the JSON.
     #[serde(skip, default = "newest")]
     pub version: u32,
     /// Where the rows are from.
-    pub data: Source,
+    pub data: TableSource,
     /// The column to predict. Empty until it is chosen.
     pub label: String,
     /// If given, what is predicted is whether the label is above this.
@@ -71,17 +71,17 @@ fn newest() -> u32 {
 /// Where a study's rows are from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Source {
+pub enum TableSource {
     /// They are generated.
     Synthetic(Synthetic),
     /// The user has them.
-    Files(Files),
+    Files(TransferFiles),
 }
 
 /// Files that a link cannot hold, and how they are read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Files {
+pub struct TransferFiles {
     /// Their outline's.
     pub name: String,
     /// Their outline's.
@@ -119,11 +119,11 @@ impl Group {
     }
 }
 
-impl Default for Study {
+impl Default for TransferStudy {
     fn default() -> Self {
         Self {
             version: VERSION,
-            data: Source::Synthetic(Synthetic::default()),
+            data: TableSource::Synthetic(Synthetic::default()),
             label: "outcome".into(),
             above: None,
             domain: "site".into(),
@@ -143,7 +143,7 @@ impl Default for Study {
     }
 }
 
-fn check_ids(ids: &[String], known: &[Choice], noun: &str) -> Result<(), String> {
+fn check_ids(ids: &[String], known: &[CatalogEntry], noun: &str) -> Result<(), String> {
     for (place, id) in ids.iter().enumerate() {
         if !known.iter().any(|own| own.id == id) {
             let known = Vec::from_iter(known.iter().map(|own| own.id)).join(", ");
@@ -158,14 +158,14 @@ fn check_ids(ids: &[String], known: &[Choice], noun: &str) -> Result<(), String>
     Ok(())
 }
 
-impl Study {
+impl TransferStudy {
     /// The same methods and analyses on other data, whose columns are still to be chosen.
-    pub fn on(&self, data: Source) -> Self {
+    pub fn on(&self, data: TableSource) -> Self {
         let Self { embeds, methods, analyses, seed, seeds, .. } = self.clone();
         let kept = Self { data, embeds, methods, analyses, seed, seeds, ..Self::default() };
         match kept.data {
-            Source::Synthetic(_) => kept,
-            Source::Files(_) => {
+            TableSource::Synthetic(_) => kept,
+            TableSource::Files(_) => {
                 Self { label: String::new(), domain: String::new(), time: None, subgroup: None, ..kept }
             }
         }
@@ -188,7 +188,7 @@ impl Study {
             Err(format!("A study has at most {MAX_GROUPS} groups and {MAX_CONCEPTS} concepts."))
         } else if self.notation.missing.iter().any(|codes| codes.values.len() > MAX_CODES) {
             Err(format!("A column has at most {MAX_CODES} codes for a missing value."))
-        } else if let Source::Synthetic(synthetic) = self.data {
+        } else if let TableSource::Synthetic(synthetic) = self.data {
             synthetic.check()
         } else {
             Ok(())
@@ -221,7 +221,7 @@ impl Study {
 
     /// What has been corrected since its link was made, if anything. Every study tests its optimism.
     pub fn correction(&self) -> Option<String> {
-        let has_files = matches!(self.data, Source::Files(_));
+        let has_files = matches!(self.data, TableSource::Files(_));
         let corrected = [
             ("how a gap in accuracy is told from chance", true),
             ("how concept shift is measured", self.asks("shift")),

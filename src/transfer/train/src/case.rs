@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use brittle_labs_train::dice::Dice;
-use brittle_transfer_spec::study::Study;
+use brittle_labs_train::dice::TensorRng;
+use brittle_transfer_spec::study::TransferStudy;
 use burn::tensor::Device;
 
 use crate::data::{Data, Domain, Feature};
@@ -18,7 +18,7 @@ pub(crate) const MAX_PAIRED: usize = 20;
 /// What every analysis is given.
 pub struct Case<'a> {
     pub(crate) data: &'a Data,
-    pub(crate) study: &'a Study,
+    pub(crate) study: &'a TransferStudy,
     device: &'a Device,
     on_fit: &'a dyn Fn(),
     without: OnceCell<Vec<Fitted<'a>>>,
@@ -41,7 +41,7 @@ pub(crate) struct Splits {
 
 impl<'a> Case<'a> {
     /// `device` must be the CPU. `on_fit` is called for each model.
-    pub fn new(data: &'a Data, study: &'a Study, device: &'a Device, on_fit: &'a dyn Fn()) -> Self {
+    pub fn new(data: &'a Data, study: &'a TransferStudy, device: &'a Device, on_fit: &'a dyn Fn()) -> Self {
         Self { data, study, device, on_fit, without: OnceCell::new(), splits: OnceCell::new() }
     }
 
@@ -61,7 +61,12 @@ impl<'a> Case<'a> {
 
     /// `rows` in an order that only their number, the seed and the purpose decide.
     pub(crate) fn shuffled(&self, rows: &[usize], seed: u32, purpose: &str) -> Vec<usize> {
-        Dice::new(seed, self.device).named(purpose).order(rows.len()).into_iter().map(|at| rows[at]).collect()
+        TensorRng::new(seed, self.device)
+            .named(purpose)
+            .order(rows.len())
+            .into_iter()
+            .map(|at| rows[at])
+            .collect()
     }
 
     /// At most this many of a domain's rows.
@@ -82,7 +87,7 @@ impl<'a> Case<'a> {
         targets: (&'a [usize], usize),
     ) -> Fitted<'a> {
         (self.on_fit)();
-        Fitted::new(recipe, rows, targets, &self.data.domain_of, Dice::new(recipe.seed, self.device))
+        Fitted::new(recipe, rows, targets, &self.data.domain_of, TensorRng::new(recipe.seed, self.device))
     }
 
     /// For each domain, the lead model of all the others.
@@ -109,8 +114,8 @@ impl<'a> Case<'a> {
     }
 
     /// The stream of draws for one purpose.
-    pub(crate) fn dice(&self, purpose: &str) -> Dice {
-        Dice::new(self.study.seed, self.device).named(purpose)
+    pub(crate) fn dice(&self, purpose: &str) -> TensorRng {
+        TensorRng::new(self.study.seed, self.device).named(purpose)
     }
 
     /// An answer for each of at least five rows, from a model of the other four fifths.

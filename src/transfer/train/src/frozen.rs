@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use brittle_engine::device::Compute;
-use brittle_engine::files::Files;
-use brittle_engine::images::{Classifier, Photos};
+use brittle_engine::files::ModelFiles;
+use brittle_engine::images::{Classifier, PhotoSource};
 use brittle_engine::{Embedder, Result};
 use brittle_image::album::{Encoding, Stored};
 use brittle_transfer_spec::cell::is_missing;
 use brittle_transfer_spec::column::{Column, Kind};
-use brittle_transfer_spec::outline::Outline;
+use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::study::TransferStudy;
 
 use crate::data::check_size;
 
@@ -21,12 +21,12 @@ const STEP: usize = 16;
 /// By a column's place, a vector for each row. It is empty for a missing text, or an image that cannot be read.
 pub type Vectors = BTreeMap<usize, Vec<Vec<f32>>>;
 
-pub(crate) fn takes(study: &Study, kind: Kind) -> bool {
+pub(crate) fn takes(study: &TransferStudy, kind: Kind) -> bool {
     kind == Kind::Images || kind == Kind::Text && study.embeds
 }
 
 /// The columns whose vectors a study needs and `known` lacks, unless they would be too many numbers.
-pub fn wanted(outline: &Outline, study: &Study, known: &Vectors) -> Result<Vec<usize>, String> {
+pub fn wanted(outline: &TableOutline, study: &TransferStudy, known: &Vectors) -> Result<Vec<usize>, String> {
     let mut all = study.roles(outline)?.features;
     all.retain(|own| takes(study, own.1));
     check_size(outline.rows, all.iter().map(|own| if own.1 == Kind::Images { 512 } else { 384 }).sum())?;
@@ -36,8 +36,8 @@ pub fn wanted(outline: &Outline, study: &Study, known: &Vectors) -> Result<Vec<u
 /// The vectors of one column, from the files of its frozen model. `on_progress` gets the rows done.
 pub async fn embed(
     (sheet, column): (&Sheet, usize),
-    (files, compute): (impl Files, &Compute),
-    photos: &impl Photos,
+    (files, compute): (impl ModelFiles, &Compute),
+    photos: &impl PhotoSource,
     on_progress: impl Fn(usize),
 ) -> Result<Vec<Vec<f32>>> {
     let column: &Column = &sheet.columns[column];

@@ -1,7 +1,7 @@
 //! Whether a model that is built in some domains works in another.
 //!
 //! A sheet and a study make [`Data`]. A [`Case`] fits models to any of its rows, through burn on the CPU, and
-//! [`run`] gives a [`Finding`] for each analysis. Errors are sentences for the user.
+//! [`run`] gives a [`TransferFinding`] for each analysis. Errors are sentences for the user.
 
 mod analyses;
 mod case;
@@ -19,5 +19,5 @@ mod words;
 pub use case::{Case, Recipe};
 pub use data::Data;
 pub use methods::Fitted;
-pub use report::{Finding, Report, run};
+pub use report::{TransferFinding, TransferReport, run};
 pub use scores::Answer;

@@ -7,7 +7,7 @@ use brittle_base::figure::{Chart, Panel, Table, printable};
 use brittle_base::format::count;
 use brittle_base::paper::Paper;
 use brittle_transfer_spec::catalog::METHODS;
-use brittle_transfer_spec::study::{Source, Study};
+use brittle_transfer_spec::study::{TableSource, TransferStudy};
 use burn::tensor::Device;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -19,8 +19,8 @@ use crate::gain::Marks;
 
 /// What one analysis or probe found, with the fields of a probe's finding.
 #[derive(Serialize)]
-#[allow(missing_docs, reason = "as in `brittle_probes::Finding`")]
-pub struct Finding {
+#[allow(missing_docs, reason = "as in `brittle_probes::ProbeFinding`")]
+pub struct TransferFinding {
     #[serde(skip)]
     pub id: &'static str,
     #[serde(skip)]
@@ -35,7 +35,7 @@ pub struct Finding {
     pub tables: Vec<Table>,
 }
 
-impl Finding {
+impl TransferFinding {
     /// It as a page shows it. `caption` says what was run.
     pub fn panel(&self, caption: &str) -> Panel {
         Panel {
@@ -50,11 +50,11 @@ impl Finding {
 }
 
 /// All that a study found.
-pub struct Report {
+pub struct TransferReport {
     /// What was run, in a sentence.
     pub caption: String,
     /// The two splits first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<TransferFinding>,
     /// A sentence, if the held-out model does not clearly beat the commonest class.
     no_better: Option<String>,
     /// A sentence, if it was stopped before its last analysis.
@@ -67,11 +67,11 @@ pub struct Report {
 /// `on_found` each finding with the caption. That can end the run, whose report then says that it is unfinished.
 pub fn run(
     data: &Data,
-    study: &Study,
+    study: &TransferStudy,
     device: &Device,
     on_progress: &dyn Fn(String, f64),
-    on_found: &dyn Fn(&Finding, &str) -> ControlFlow<()>,
-) -> Report {
+    on_found: &dyn Fn(&TransferFinding, &str) -> ControlFlow<()>,
+) -> TransferReport {
     let (all, probes) = (analyses::chosen(study), analyses::probes::chosen(study));
     let (stage, fits, stages) = (Cell::new((0, "")), Cell::new(0), all.len() + probes.0.len().min(1));
     let on_fit = || {
@@ -88,7 +88,7 @@ pub fn run(
             Ok(Found { statement, chart, tables, values }) => (statement, Some(chart), tables, values),
             Err(why) => (why, None, Vec::new(), Value::Null),
         };
-        let finding = Finding {
+        let finding = TransferFinding {
             id: analysis.id,
             label,
             available: figure.is_some(),
@@ -116,13 +116,14 @@ pub fn run(
             _ = on_found(findings.push_mut(finding), &caption);
         }
     }
-    Report { caption, probes: findings.len() - analysed, findings, no_better, unfinished }
+    TransferReport { caption, probes: findings.len() - analysed, findings, no_better, unfinished }
 }
 
-fn caption(data: &Data, study: &Study) -> String {
+fn caption(data: &Data, study: &TransferStudy) -> String {
     let method = METHODS.iter().find(|own| own.id == study.methods[0]).expect("the study was checked").label;
     let above = study.above.map(|own| format!(" above {own}")).unwrap_or_default();
-    let made_up = if matches!(study.data, Source::Synthetic(_)) { " The data is synthetic." } else { "" };
+    let made_up =
+        if matches!(study.data, TableSource::Synthetic(_)) { " The data is synthetic." } else { "" };
     printable(&format!(
         "{method} on {}: {}{above} from {}, across {}, with {} and seed {}.{made_up}",
         data.outline.name,
@@ -134,10 +135,11 @@ fn caption(data: &Data, study: &Study) -> String {
     ))
 }
 
-impl Report {
+impl TransferReport {
     /// The values of the two splits at the top, and every finding by its id. `site` is for the link.
-    pub fn json(&self, data: &Data, study: &Study, site: &str) -> Value {
-        let by_id = |all: &[Finding]| Map::from_iter(all.iter().map(|own| (own.id.into(), json!(own))));
+    pub fn json(&self, data: &Data, study: &TransferStudy, site: &str) -> Value {
+        let by_id =
+            |all: &[TransferFinding]| Map::from_iter(all.iter().map(|own| (own.id.into(), json!(own))));
         let (analyses, probes) = self.findings.split_at(self.findings.len() - self.probes);
         let mut all = self.findings[0].values.clone();
         let correction = study.correction();

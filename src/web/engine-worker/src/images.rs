@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use brittle_base::message::Event;
 use brittle_base::model::ModelCard;
 use brittle_engine::device::Compute;
-use brittle_engine::images::{Classifier, Photos, Run};
+use brittle_engine::images::{Classifier, ImageEvaluation, PhotoSource};
 use brittle_image::album::{Photo, Stored};
-use brittle_image::message::{Job, Look, Reply, Task};
-use brittle_image::plan::{SMALL_CNN, Training};
+use brittle_image::message::{ImageJob, ImageReply, ImageTask, ViewRequest};
+use brittle_image::plan::{SMALL_CNN, TrainingSet};
 use brittle_pixels::Picture;
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
@@ -30,8 +30,8 @@ pub struct Images {
 pub struct Urls(pub HashMap<String, String>);
 
 pub enum Work {
-    Score(Box<Run>),
-    Look(Box<Look>),
+    Score(Box<ImageEvaluation>),
+    Look(Box<ViewRequest>),
 }
 
 /// The bytes behind a blob URL.
@@ -40,7 +40,7 @@ pub async fn fetch(url: &str) -> Option<Vec<u8>> {
     Some(Uint8Array::new(&settle::<JsValue>(response.array_buffer().ok()?).await.ok()?).to_vec())
 }
 
-impl Photos for Urls {
+impl PhotoSource for Urls {
     async fn read(&self, id: &str, _: Stored) -> Result<Vec<u8>, String> {
         let read = async { fetch(self.0.get(id)?).await };
         Ok(read.await.ok_or("its file has changed or moved since it was chosen")?)
@@ -54,7 +54,7 @@ impl Images {
         Ok(Self { compute, model, last: None })
     }
 
-    async fn train(&mut self, training: &Training, urls: &Urls) -> Result<(), Failure> {
+    async fn train(&mut self, training: &TrainingSet, urls: &Urls) -> Result<(), Failure> {
         let mut told = None;
         let tell = |share: f64| {
             let done = (share * 99.0) as u32;
@@ -69,29 +69,39 @@ impl Images {
 }
 
 impl Host for Images {
-    type Job = Job;
+    type ImageJob = ImageJob;
     type Rest = (Work, Urls);
-    type Reply = Reply;
+    type ImageReply = ImageReply;
 
-    async fn start(&mut self, Job { id, task, urls }: Job) -> Result<Option<(u32, Self::Rest)>, Failure> {
+    async fn start(
+        &mut self,
+        ImageJob { id, task, urls }: ImageJob,
+    ) -> Result<Option<(u32, Self::Rest)>, Failure> {
         let urls = Urls(urls.into_iter().collect());
         let work = match task {
-            Task::Train(training) => return self.train(&training, &urls).await.map(|()| None),
-            Task::Score(experiment, judge, photos, first) => {
-                let run = Run::new(experiment.conditions()?, experiment.seed, judge, photos);
+            ImageTask::Train(training) => return self.train(&training, &urls).await.map(|()| None),
+            ImageTask::Score(experiment, judge, photos, first) => {
+                let run = ImageEvaluation::new(experiment.conditions()?, experiment.seed, judge, photos);
                 Work::Score(run.with_methods(experiment.methods(), first).into())
             }
-            Task::Look(look) => Work::Look(look),
+            ImageTask::Look(look) => Work::Look(look),
         };
         Ok(Some((id, (work, urls))))
     }
 
-    async fn step(&mut self, (work, urls): Self::Rest) -> Result<(Vec<Reply>, Option<Self::Rest>), Failure> {
+    async fn step(
+        &mut self,
+        (work, urls): Self::Rest,
+    ) -> Result<(Vec<ImageReply>, Option<Self::Rest>), Failure> {
         match (work, &self.model) {
             (_, None) => Err("The small CNN has not been trained.".into()),
             (Work::Score(mut run), Some(model)) => {
-                let replies =
-                    run.step(model, &urls).await?.into_iter().map(|own| Reply::Scored(own.result)).collect();
+                let replies = run
+                    .step(model, &urls)
+                    .await?
+                    .into_iter()
+                    .map(|own| ImageReply::Scored(own.result))
+                    .collect();
                 Ok((replies, (!run.is_done()).then_some((Work::Score(run), urls))))
             }
             (Work::Look(look), Some(model)) => {
@@ -104,7 +114,7 @@ impl Host for Images {
                     Ok(picture) => Ok(model.look(&look, picture).await?),
                     Err(why) => Err(why),
                 };
-                Ok((vec![Reply::Seen(sight)], None))
+                Ok((vec![ImageReply::Seen(sight)], None))
             }
         }
     }

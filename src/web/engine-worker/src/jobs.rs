@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use brittle_base::message::{Command, Event, Load, Origin};
-use brittle_engine::Model;
+use brittle_engine::TextModel;
 use brittle_engine::device::Compute;
 use brittle_labs_spec::frame::Advance;
 use futures::channel::mpsc::UnboundedReceiver;
@@ -35,7 +35,7 @@ pub trait Host {
 #[serde(untagged)]
 enum Modelless {
     Lab(Advance),
-    Study(Box<brittle_transfer_spec::message::Job>),
+    Study(Box<brittle_transfer_spec::message::TransferJob>),
 }
 
 /// `commands` are JSON.
@@ -61,7 +61,7 @@ pub async fn serve(mut commands: UnboundedReceiver<String>) -> Result<(), Failur
     if card.images {
         take_turns(Images::load(&card, files, compute).await?, commands).await
     } else {
-        take_turns(Texts(Model::load_as(&files, precision, &compute).await?, files), commands).await
+        take_turns(Texts(TextModel::load_as(&files, precision, &compute).await?, files), commands).await
     }
 }
 

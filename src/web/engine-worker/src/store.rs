@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use brittle_base::message::Event;
 use brittle_base::model::{BROWSER_CACHE, FileHasher, ModelCard, ModelFile};
-use brittle_engine::files::Files;
+use brittle_engine::files::ModelFiles;
 use brittle_engine::{Error, Result};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
@@ -107,7 +107,7 @@ async fn bytes(blob: &Blob, range: Range<u64>) -> Result<Vec<u8>, JsValue> {
     Ok(Uint8Array::new(&settle::<JsValue>(slice.array_buffer()).await?).to_vec())
 }
 
-impl Files for Blobs {
+impl ModelFiles for Blobs {
     fn size(&self, name: &str) -> Option<u64> {
         Some(self.0.get(name)?.size() as u64)
     }

@@ -10,10 +10,10 @@ use brittle_eval::export::Document;
 use brittle_eval::report_file::MAX_BYTES;
 use brittle_image::album::{Content, Photo, Stored};
 use brittle_image::export;
-use brittle_image::message::{Indexed, Opened, Request, THUMBNAIL};
+use brittle_image::message::{ImageFileRequest, Indexed, Opened, THUMBNAIL};
 use brittle_pixels::{Filter, Framing};
-use brittle_probes::{Study, repair_rows};
-use brittle_readers::images::{Shelf, holds_images, read_album, was_pinned_as};
+use brittle_probes::{ProbedRun, repair_rows};
+use brittle_readers::images::{FileSource, holds_images, read_album, was_pinned_as};
 
 use crate::read::{File, load, refusal};
 use crate::{Answer, Failure, answer, probes};
@@ -37,7 +37,7 @@ impl<'a> Chosen<'a> {
     }
 }
 
-impl Shelf for Chosen<'_> {
+impl FileSource for Chosen<'_> {
     fn paths(&self) -> &[String] {
         &self.paths
     }
@@ -65,39 +65,43 @@ pub fn are_images(files: &[File]) -> bool {
     is_report(&files[0]) || holds_images(&Chosen::new(files))
 }
 
-pub fn serve(request: Request, files: &[File]) -> Result<Answer, Failure> {
+pub fn serve(request: ImageFileRequest, files: &[File]) -> Result<Answer, Failure> {
     match request {
-        Request::OpenImages(..) if is_report(&files[0]) => reports(files),
-        Request::OpenImages(name, mapping, awaited) => index(&name, &mapping, awaited.as_deref(), files),
-        Request::ImageReports => reports(files),
-        Request::ExamineImages(runs, place, under) => {
+        ImageFileRequest::OpenImages(..) if is_report(&files[0]) => reports(files),
+        ImageFileRequest::OpenImages(name, mapping, awaited) => {
+            index(&name, &mapping, awaited.as_deref(), files)
+        }
+        ImageFileRequest::ImageReports => reports(files),
+        ImageFileRequest::ExamineImages(runs, place, under) => {
             let (studies, caption) =
-                (Study::of_images(&Vec::from_iter(&runs)), runs[place].summary("").caption);
+                (ProbedRun::of_images(&Vec::from_iter(&runs)), runs[place].summary("").caption);
             Ok(answer(probes::panels(&studies, place, &under, &caption), Vec::new()))
         }
-        Request::CompareImages(runs) if is_for_estimates(&Vec::from_iter(&runs)) => {
+        ImageFileRequest::CompareImages(runs) if is_for_estimates(&Vec::from_iter(&runs)) => {
             Ok(answer([(); 0], Vec::new()))
         }
-        Request::CompareImages(runs) => {
+        ImageFileRequest::CompareImages(runs) => {
             let Comparison { finding, figure, table, differences, notes, .. } =
                 compare(&Vec::from_iter(&runs))?;
             Ok(answer(probes::comparison(finding, figure, &notes, vec![table, differences]), Vec::new()))
         }
-        Request::WriteImages(document, experiment, runs, site) => {
+        ImageFileRequest::WriteImages(document, experiment, runs, site) => {
             let runs = &Vec::from_iter(&runs);
             let text = match document {
                 Document::Report => export::report(&experiment, runs, &site),
                 Document::Samples => export::samples(runs),
                 Document::Conditions => export::conditions_csv(
                     runs,
-                    &Vec::from_iter(Study::of_images(runs).iter().map(repair_rows)),
+                    &Vec::from_iter(ProbedRun::of_images(runs).iter().map(repair_rows)),
                 ),
                 Document::Items => export::items_csv(runs),
-                Document::Probes => probes::json(&Study::of_images(runs)),
+                Document::Probes => probes::json(&ProbedRun::of_images(runs)),
             };
             Ok(answer((), text.into()))
         }
-        Request::WriteClasses(runs) => Ok(answer((), export::classes_csv(&Vec::from_iter(&runs)).into())),
+        ImageFileRequest::WriteClasses(runs) => {
+            Ok(answer((), export::classes_csv(&Vec::from_iter(&runs)).into()))
+        }
     }
 }
 

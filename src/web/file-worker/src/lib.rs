@@ -1,4 +1,4 @@
-//! The page's clerk: it does one [`Request`] in a Web Worker of its own, and is then ended. A file that
+//! The page's clerk: it does one [`TextFileRequest`] in a Web Worker of its own, and is then ended. A file that
 //! crashes it thus costs neither the page nor a run.
 
 mod images;
@@ -9,9 +9,9 @@ mod sheet;
 mod write;
 
 use brittle_eval::compare::{Comparison, compare};
-use brittle_probes::Study;
+use brittle_probes::ProbedRun;
 use brittle_text::data::Builtin;
-use brittle_text::file_requests::Request;
+use brittle_text::file_requests::TextFileRequest;
 use js_sys::{Array, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -40,26 +40,26 @@ pub async fn ask_hub(request: String) -> Array {
     brittle_fetch::hub::serve(&request).await
 }
 
-fn text(request: Request, files: &[read::File]) -> Result<Answer, Failure> {
+fn text(request: TextFileRequest, files: &[read::File]) -> Result<Answer, Failure> {
     Ok(match request {
-        Request::Open(mapping) => answer(read::open(files, &mapping)?, Vec::new()),
-        Request::Reports => answer(read::reports(&read::load(files)?)?, Vec::new()),
-        Request::Import(model) => answer(read::logs(files, &model)?, Vec::new()),
-        Request::Write(document, experiment, runs, site) => {
+        TextFileRequest::Open(mapping) => answer(read::open(files, &mapping)?, Vec::new()),
+        TextFileRequest::Reports => answer(read::reports(&read::load(files)?)?, Vec::new()),
+        TextFileRequest::Import(model) => answer(read::logs(files, &model)?, Vec::new()),
+        TextFileRequest::Write(document, experiment, runs, site) => {
             answer((), write::runs(document, &experiment, &runs, &site)?)
         }
-        Request::Examine(runs, place, under) => {
+        TextFileRequest::Examine(runs, place, under) => {
             let caption = runs[place].summary("").caption;
-            answer(probes::panels(&Study::of_text(&runs)?, place, &under, &caption), Vec::new())
+            answer(probes::panels(&ProbedRun::of_text(&runs)?, place, &under, &caption), Vec::new())
         }
-        Request::Compare(runs) => {
+        TextFileRequest::Compare(runs) => {
             let Comparison { finding, figure, notes, table, .. } = compare(&runs)?;
             answer(probes::comparison(finding, figure, &notes, vec![table]), Vec::new())
         }
-        Request::Generate(id) => {
+        TextFileRequest::Generate(id) => {
             answer(Builtin::find(&id).ok_or("There is no such task.")?.items(), Vec::new())
         }
-        Request::Task(experiment, items, examples) => {
+        TextFileRequest::Task(experiment, items, examples) => {
             answer((), write::task(*experiment, &items, &examples)?)
         }
     })

@@ -1,11 +1,11 @@
 //! The findings of probes, test-time repairs and comparisons.
 
 use brittle_base::figure::{Chart, Figure, Panel, Table};
-use brittle_probes::{Findings, Study, examine};
+use brittle_probes::{ProbeFindings, ProbedRun, examine};
 use serde::Serialize;
 
 /// `caption` says what the study at `place` ran.
-pub fn panels(studies: &[Study], place: usize, under: &str, caption: &str) -> Vec<Panel> {
+pub fn panels(studies: &[ProbedRun], place: usize, under: &str, caption: &str) -> Vec<Panel> {
     examine(studies, place, under).0.into_iter().map(|finding| finding.panel(caption)).collect()
 }
 
@@ -16,12 +16,12 @@ pub fn comparison(statement: String, figure: Figure, notes: &[String], tables: V
 }
 
 /// A list with each run's name and findings.
-pub fn json(studies: &[Study]) -> String {
+pub fn json(studies: &[ProbedRun]) -> String {
     #[derive(Serialize)]
     struct Named<'a> {
         model: &'a str,
         #[serde(flatten)]
-        findings: Findings,
+        findings: ProbeFindings,
     }
     let named = |place: usize| Named { model: &studies[place].name, findings: examine(studies, place, "") };
     serde_json::to_string_pretty(&Vec::from_iter((0..studies.len()).map(named)))

@@ -7,9 +7,9 @@ use brittle_base::data::{DataError, MAX_FILE_BYTES};
 use brittle_base::format::quote;
 use brittle_eval::experiment::ExperimentError;
 use brittle_eval::report_file::OpenError;
-use brittle_readers::{DataFile, Reading, data_files, read_together};
+use brittle_readers::{DataFile, ReadOutcome, data_files, read_together};
 use brittle_text::export::{self, Opened};
-use brittle_text::file_requests::Reply;
+use brittle_text::file_requests::TextFileReply;
 use brittle_text::harness;
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
@@ -65,7 +65,7 @@ fn name_within(file: &File) -> String {
     file.path().split_once('/').map_or_else(|| file.name(), |(_, path)| path.into())
 }
 
-pub fn open(files: &[File], mapping: &Mapping) -> Result<Reply, Failure> {
+pub fn open(files: &[File], mapping: &Mapping) -> Result<TextFileReply, Failure> {
     if images::are_images(files) {
         return Err(refusal(&files[0].name(), "It is about images: open it under “Images”, at the top."));
     }
@@ -91,8 +91,8 @@ pub fn open(files: &[File], mapping: &Mapping) -> Result<Reply, Failure> {
     if is_report(&files[0].bytes) {
         return reports(&files);
     }
-    let (name, Reading { preview, items }) = read_together(&files, mapping);
-    Ok(Reply::Data(name, preview.map(Box::new), items.map_err(|error| error.to_string())))
+    let (name, ReadOutcome { preview, items }) = read_together(&files, mapping);
+    Ok(TextFileReply::Data(name, preview.map(Box::new), items.map_err(|error| error.to_string())))
 }
 
 /// A damaged report is known by how it starts.
@@ -104,7 +104,7 @@ fn is_report(bytes: &[u8]) -> bool {
         )
 }
 
-pub fn reports(files: &[DataFile]) -> Result<Reply, Failure> {
+pub fn reports(files: &[DataFile]) -> Result<TextFileReply, Failure> {
     let open =
         |DataFile { name, bytes }: &DataFile| export::open(bytes).map_err(|error| refusal(name, error));
     let (experiment, runs) = match open(&files[0])? {
@@ -118,12 +118,12 @@ pub fn reports(files: &[DataFile]) -> Result<Reply, Failure> {
         };
         others.extend(runs);
     }
-    Ok(Reply::Reports(experiment, runs, others))
+    Ok(TextFileReply::Reports(experiment, runs, others))
 }
 
-pub fn logs(files: &[File], model: &str) -> Result<Reply, Failure> {
+pub fn logs(files: &[File], model: &str) -> Result<TextFileReply, Failure> {
     let files = load(files)?;
     let logs: Vec<_> = files.iter().map(|file| &file.bytes[..]).collect();
     let run = harness::import(&logs, model).map_err(|error| refusal(&files[0].name, error))?;
-    Ok(Reply::Reports(run.experiment.clone().into(), vec![run], Vec::new()))
+    Ok(TextFileReply::Reports(run.experiment.clone().into(), vec![run], Vec::new()))
 }

@@ -1,8 +1,8 @@
 //! The rows of a study of transfer.
 
 use brittle_transfer_spec::message::Open;
-use brittle_transfer_spec::outline::Outline;
-use brittle_transfer_spec::study::Source;
+use brittle_transfer_spec::outline::TableOutline;
+use brittle_transfer_spec::study::TableSource;
 
 use crate::images::Chosen;
 use crate::read::File;
@@ -10,8 +10,8 @@ use crate::{Answer, Failure, answer};
 
 pub fn open(Open { rows }: Open, files: &[File]) -> Result<Answer, Failure> {
     let sheet = match rows {
-        Source::Synthetic(synthetic) => synthetic.sheet(),
-        Source::Files(how) => {
+        TableSource::Synthetic(synthetic) => synthetic.sheet(),
+        TableSource::Files(how) => {
             let path = files[0].path();
             brittle_readers::sheet::read(
                 path.split('/').next().unwrap_or_default(),
@@ -20,5 +20,5 @@ pub fn open(Open { rows }: Open, files: &[File]) -> Result<Answer, Failure> {
             )?
         }
     };
-    Ok(answer(Outline::of(&sheet), serde_json::to_vec(&sheet)?))
+    Ok(answer(TableOutline::of(&sheet), serde_json::to_vec(&sheet)?))
 }

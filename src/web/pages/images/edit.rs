@@ -5,8 +5,8 @@ use brittle_base::model::ModelRef;
 use brittle_eval::probe::Method;
 use brittle_image::ImageExperiment;
 use brittle_image::experiment::{Among, DEFAULT_LIMIT};
-use brittle_image::spec::Spec;
-use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
+use brittle_image::spec::ImageSpec;
+use brittle_pixels::perturb::{ImageFamily, ImagePerturbation, REGISTRY};
 use brittle_ui::library::place_model;
 
 #[derive(Clone)]
@@ -21,9 +21,9 @@ pub enum Edit {
     Meaning(String, Option<String>),
     Among(Among),
     /// Turns a perturbation on, at one level or at all.
-    On(&'static Perturbation, Option<&'static str>),
-    Off(&'static Perturbation),
-    Only(Vec<Spec>),
+    On(&'static ImagePerturbation, Option<&'static str>),
+    Off(&'static ImagePerturbation),
+    Only(Vec<ImageSpec>),
     /// Turns a probe or a test-time repair on or off, or without one the usual probes on.
     Method(Option<&'static Method>),
     Limit(Option<u32>),
@@ -41,8 +41,8 @@ impl Edit {
                 experiment.others = models;
             }
             Self::Data(pin) => {
-                let is_of_scenes = |spec: &Spec| {
-                    Perturbation::find(&spec.id).is_some_and(|known| known.family == Family::Scene)
+                let is_of_scenes = |spec: &ImageSpec| {
+                    ImagePerturbation::find(&spec.id).is_some_and(|known| known.family == ImageFamily::Scene)
                 };
                 specs.retain(|spec| pin.source == Source::Builtin || !is_of_scenes(spec));
                 // The default's limit suits the scenes, and nobody asked to have their own photos cut by it.
@@ -65,7 +65,7 @@ impl Edit {
             Self::Among(among) => experiment.options.among = among,
             Self::On(known, level) => {
                 specs.retain(|spec| spec.id != known.id);
-                specs.push(Spec::new(known, level));
+                specs.push(ImageSpec::new(known, level));
                 specs.sort_by_key(|spec| REGISTRY.iter().position(|known| known.id == spec.id));
             }
             Self::Off(known) => specs.retain(|spec| spec.id != known.id),

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use brittle_base::device::DeviceInfo;
-use brittle_image::message::{Job, Reply, Task};
-use brittle_image::plan::Plan;
+use brittle_image::message::{ImageJob, ImageReply, ImageTask};
+use brittle_image::plan::ImagePlan;
 use brittle_image::result::PhotoResult;
 use brittle_image::run::ImageResults;
 use brittle_image::{ImageExperiment, ImageRun as Results, ImageSummary};
@@ -16,13 +16,13 @@ use brittle_ui::{browser, runner};
 use crate::set::Set;
 
 pub struct Photos {
-    pub plan: Rc<Plan>,
+    pub plan: Rc<ImagePlan>,
     pub set: Rc<Set>,
 }
 
 impl Work for Photos {
-    type Job = Job;
-    type Reply = Reply;
+    type ImageJob = ImageJob;
+    type ImageReply = ImageReply;
 
     fn share_items(&self) -> usize {
         // The small CNN is hundreds of times as fast.
@@ -30,11 +30,11 @@ impl Work for Photos {
         pictures.div_ceil(1 + self.plan.run.perturbed_conditions().len())
     }
 
-    fn job(&self, id: u32, items: Range<usize>) -> Job {
-        let Plan { run, judge, photos, .. } = &*self.plan;
+    fn job(&self, id: u32, items: Range<usize>) -> ImageJob {
+        let ImagePlan { run, judge, photos, .. } = &*self.plan;
         self.set.job(
             id,
-            Task::Score(
+            ImageTask::Score(
                 run.experiment.clone().into(),
                 judge.clone(),
                 photos[items.clone()].to_vec(),
@@ -97,8 +97,8 @@ impl runner::Run for Run {
         !self.is_from_file && self.summary.warnings.iter().all(|warning| warning.id != "corrected")
     }
 
-    fn receive(&mut self, replies: Vec<Reply>, device: Option<DeviceInfo>) {
-        let result = |reply| if let Reply::Scored(result) = reply { Some(result) } else { None };
+    fn receive(&mut self, replies: Vec<ImageReply>, device: Option<DeviceInfo>) {
+        let result = |reply| if let ImageReply::Scored(result) = reply { Some(result) } else { None };
         self.own.results.extend(replies.into_iter().filter_map(result));
         self.own.device = runner::devices(self.own.device.take(), device);
         self.summary = self.own.summary(&browser::site());

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use brittle_base::data::mapping::Mapping;
 use brittle_base::data::{DataRef, Source};
 use brittle_image::album::{Album, Content, Photo, SCENES, Stored};
-use brittle_image::message::{Indexed, Job, THUMBNAIL, Task};
+use brittle_image::message::{ImageJob, ImageTask, Indexed, THUMBNAIL};
 use brittle_pixels::Picture;
 use gloo::file::{Blob, ObjectUrl};
 
@@ -90,11 +90,11 @@ impl Set {
     }
 
     /// The task, with where a worker finds its images.
-    pub fn job(&self, id: u32, task: Task) -> Job {
+    pub fn job(&self, id: u32, task: ImageTask) -> ImageJob {
         let photos = match &task {
-            Task::Train(training) => &training.photos,
-            Task::Score(_, _, photos, _) => photos,
-            Task::Look(look) => std::slice::from_ref(&look.photo),
+            ImageTask::Train(training) => &training.photos,
+            ImageTask::Score(_, _, photos, _) => photos,
+            ImageTask::Look(look) => std::slice::from_ref(&look.photo),
         };
         let mut known = self.urls.borrow_mut();
         let url = |photo: &Photo| {
@@ -104,6 +104,6 @@ impl Set {
                 .or_insert_with(|| self.blobs[file].slice(start, start + length).into());
             Some((photo.id.clone(), url.to_string()))
         };
-        Job { id, urls: photos.iter().filter_map(url).collect(), task }
+        ImageJob { id, urls: photos.iter().filter_map(url).collect(), task }
     }
 }

@@ -1,7 +1,7 @@
 //! The root component: turns what the user and the engine do into changes of state.
 
 use brittle_labs_spec::catalog::REGISTRY;
-use brittle_labs_spec::plan::{LETTER, Plan, PlanError};
+use brittle_labs_spec::plan::{LETTER, LabPlan, LabPlanError};
 use brittle_labs_spec::report;
 use brittle_ui::{browser, save};
 use gloo::events::EventListener;
@@ -57,7 +57,7 @@ impl Component for App {
         let link = context.link().clone();
         let mut app = Self {
             is_listing: true,
-            training: Training::new(Plan::new(REGISTRY[0]), link.callback(Msg::News)),
+            training: Training::new(LabPlan::new(REGISTRY[0]), link.callback(Msg::News)),
             in_hand: 0,
             shows_traces: false,
             notice: None,
@@ -85,8 +85,10 @@ impl Component for App {
             Msg::Control(control) => self.training.control(control),
             Msg::Edit(edit) => self.notice = self.edit(edit).err().map(|error| error.to_string()),
             Msg::Try(idea) => {
-                let plan =
-                    Plan { seed: before.seed, ..Plan::of_idea(before.lab(), &before.lab().ideas[idea]) };
+                let plan = LabPlan {
+                    seed: before.seed,
+                    ..LabPlan::of_idea(before.lab(), &before.lab().ideas[idea])
+                };
                 browser::set_fragment(&plan.fragment(), true);
                 self.training.open(plan);
                 self.training.control(Control::Toggle);
@@ -121,22 +123,22 @@ impl Component for App {
 }
 
 impl App {
-    pub fn plan(&self) -> &Plan {
+    pub fn plan(&self) -> &LabPlan {
         &self.training.record.plan
     }
 
     fn open_address(&mut self) {
         let fragment = browser::fragment();
         let opened =
-            (!fragment.is_empty() && !browser::hand_over(LETTER as u8)).then(|| Plan::open(&fragment));
+            (!fragment.is_empty() && !browser::hand_over(LETTER as u8)).then(|| LabPlan::open(&fragment));
         self.notice = opened.as_ref().and_then(|own| own.as_ref().err()).map(ToString::to_string);
         let plan = opened.and_then(Result::ok);
         (self.is_listing, self.in_hand) = (plan.is_none(), 0);
-        self.training.open(plan.unwrap_or_else(|| Plan::new(REGISTRY[0])));
+        self.training.open(plan.unwrap_or_else(|| LabPlan::new(REGISTRY[0])));
         gloo::utils::document_element().set_scroll_top(0);
     }
 
-    fn edit(&mut self, edit: Edit) -> Result<(), PlanError> {
+    fn edit(&mut self, edit: Edit) -> Result<(), LabPlanError> {
         let (mut plan, run) = (self.plan().clone(), self.in_hand);
         match edit {
             Edit::Set(id, value) => {

@@ -3,8 +3,8 @@
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_base::message::{Command, Event};
 use brittle_labs_spec::frame::{Advance, Frame};
-use brittle_labs_spec::plan::{MAX_STEPS, Plan};
-use brittle_labs_spec::record::Record;
+use brittle_labs_spec::plan::{LabPlan, MAX_STEPS};
+use brittle_labs_spec::record::LabRecord;
 use brittle_ui::engine::worker::Worker;
 use gloo::timers::callback::Timeout;
 use yew::Callback;
@@ -29,9 +29,9 @@ pub enum News {
 }
 
 pub struct Training {
-    pub record: Record,
+    pub record: LabRecord,
     /// The plan as its link or idea had it.
-    pub opened: Plan,
+    pub opened: LabPlan,
     pub is_playing: bool,
     pub choice: DeviceChoice,
     pub device: Option<DeviceInfo>,
@@ -49,10 +49,10 @@ pub struct Training {
 }
 
 impl Training {
-    pub fn new(plan: Plan, on_news: Callback<News>) -> Self {
+    pub fn new(plan: LabPlan, on_news: Callback<News>) -> Self {
         Self {
             opened: plan.clone(),
-            record: Record::new(plan),
+            record: LabRecord::new(plan),
             is_playing: false,
             choice: DeviceChoice::Auto,
             device: None,
@@ -81,7 +81,7 @@ impl Training {
     }
 
     /// Takes another plan. It goes on if that agrees with all that is settled, and else starts again.
-    pub fn follow(&mut self, plan: Plan) {
+    pub fn follow(&mut self, plan: LabPlan) {
         if plan.continues(&self.record.plan, self.settled()) {
             self.record.plan = plan;
         } else {
@@ -91,7 +91,7 @@ impl Training {
     }
 
     /// Takes another plan at its start, paused.
-    pub fn open(&mut self, plan: Plan) {
+    pub fn open(&mut self, plan: LabPlan) {
         (self.is_playing, self.opened) = (false, plan.clone());
         self.restart(plan);
         self.pursue();
@@ -145,8 +145,8 @@ impl Training {
         self.pursue();
     }
 
-    fn restart(&mut self, plan: Plan) {
-        (self.record, self.id, self.owed, self.failure) = (Record::new(plan), self.id + 1, 0, None);
+    fn restart(&mut self, plan: LabPlan) {
+        (self.record, self.id, self.owed, self.failure) = (LabRecord::new(plan), self.id + 1, 0, None);
     }
 
     fn fail(&mut self, reason: String) {

@@ -1,7 +1,7 @@
 //! Makes a lesson of any experiment.
 
-use brittle_lessons::lesson::{Lesson, Setup, experiment};
-use brittle_lessons::link::{Shared, Source};
+use brittle_lessons::lesson::{Lesson, LessonSetup, experiment};
+use brittle_lessons::link::{LessonSource, Shared};
 use brittle_ui::view::controls::button;
 use brittle_ui::{browser, save};
 use serde::{Deserialize, Serialize};
@@ -19,14 +19,14 @@ const AFTER: &str = "## What happened, and why\n\n";
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     /// Its link is as typed.
-    setup: Setup,
+    setup: LessonSetup,
     texts: [String; 2],
 }
 
 impl Draft {
     pub fn of_experiment(link: &str) -> Self {
         Self {
-            setup: Setup { link: link.into(), show: Some(Vec::new()), ..Setup::default() },
+            setup: LessonSetup { link: link.into(), show: Some(Vec::new()), ..LessonSetup::default() },
             texts: [BEFORE, AFTER].map(String::from),
         }
     }
@@ -46,14 +46,16 @@ impl Draft {
     /// Its Markdown and its fragment, with the experiment as that is set in the frame.
     fn finish(&self, seen: &Seen) -> Result<(String, String), String> {
         let (_, typed) = experiment(&self.setup.link)?;
-        let mut setup =
-            Setup { link: experiment(&seen.link).map_or(typed, |own| own.1).into(), ..self.setup.clone() };
+        let mut setup = LessonSetup {
+            link: experiment(&seen.link).map_or(typed, |own| own.1).into(),
+            ..self.setup.clone()
+        };
         if setup.link != self.setup.link {
             (setup.claim, setup.checks) = Default::default();
         }
         let markdown = setup.between(&self.texts);
         Lesson::parse(&markdown)?;
-        Ok((markdown.clone(), Shared::from(Source::Text(markdown)).fragment()?))
+        Ok((markdown.clone(), Shared::from(LessonSource::Text(markdown)).fragment()?))
     }
 }
 
@@ -97,7 +99,7 @@ pub fn Compose(props: &Props) -> Html {
         html! { <label class="check"><input type="checkbox" {checked} {onchange} />{ name }</label> }
     };
     let on_link = change(&draft, |own, link| {
-        own.setup = Setup { link, show: own.setup.show.take(), ..Setup::default() }
+        own.setup = LessonSetup { link, show: own.setup.show.take(), ..LessonSetup::default() }
     });
     html! {
         <>

@@ -5,7 +5,7 @@ use brittle_base::machine::Machine;
 use brittle_base::message::Event;
 use brittle_base::model::{ModelCard, Precision, catalog, image_catalog};
 use brittle_labs_spec::frame::Frame;
-use brittle_lessons::catalog::{Entry, REGISTRY};
+use brittle_lessons::catalog::{LessonEntry, REGISTRY};
 use brittle_ui::browser;
 use brittle_ui::view::table::table;
 use gloo::events::EventListener;
@@ -72,7 +72,7 @@ impl Component for Check {
             (_, true) => "Trying WebGPU…",
             (_, false) => "Measured.",
         };
-        let lesson = |entry: &Entry| {
+        let lesson = |entry: &LessonEntry| {
             let size = u64::from(entry.megabytes) * 1_000_000;
             // The reference machine has two workers for a model, and one for all else.
             let alone = if size > 0 && machine.workers(size) == 1 { 2.0 } else { 1.0 };

@@ -2,7 +2,7 @@
 //! result with `data-finding`, which holds the id of any but the headline; `www/view.js` hides the controls that are not wanted.
 
 use brittle_base::link::page_of;
-use brittle_lessons::review::{Findings, HEADLINE};
+use brittle_lessons::review::{HEADLINE, ReviewNotes};
 use gloo::timers::callback::Interval;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlIFrameElement};
@@ -16,7 +16,7 @@ const LOOK: u32 = 200;
 pub struct Seen {
     /// The fragment of its experiment, as that is set now.
     pub link: String,
-    pub findings: Findings,
+    pub findings: ReviewNotes,
     /// The names of all its controls, hidden or not.
     pub controls: Vec<String>,
 }
@@ -46,7 +46,7 @@ fn look(frame: &NodeRef) -> Option<(Seen, f64)> {
         let id = marked.get_attribute("data-finding").filter(|id| !id.is_empty());
         (id.unwrap_or(HEADLINE.into()), marked.inner_text())
     };
-    let findings = Findings(all("[data-finding]").map(finding).collect());
+    let findings = ReviewNotes(all("[data-finding]").map(finding).collect());
     let link = document.location()?.hash().ok()?.strip_prefix('#')?.into();
     Some((Seen { link, findings, controls }, document.body()?.get_bounding_client_rect().height()))
 }

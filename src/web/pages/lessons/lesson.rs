@@ -5,7 +5,7 @@ use std::rc::Rc;
 use brittle_base::figure::Node;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::lesson::{Lesson, Prediction, experiment};
-use brittle_lessons::link::{Shared, Source, Work};
+use brittle_lessons::link::{LessonSource, Shared, StudentWork};
 use brittle_lessons::review::have_same_settings;
 use brittle_ui::view::controls::button;
 use brittle_ui::view::figure::element;
@@ -20,7 +20,7 @@ use crate::{EDIT, kept, list};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub source: Source,
+    pub source: LessonSource,
     pub lesson: Rc<Lesson>,
 }
 
@@ -32,7 +32,7 @@ fn prose(nodes: &[Node]) -> Html {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Progress {
     /// Its link and finding are those of the last run that ended.
-    work: Work,
+    work: StudentWork,
     /// Whether the explanation is shown. It stays so while the student tries other settings.
     is_explained: bool,
     /// Whether the prediction was chosen after that.
@@ -54,7 +54,7 @@ pub fn View(Props { source, lesson }: &Props) -> Html {
 
 #[derive(PartialEq, Properties)]
 struct AttemptProps {
-    source: Source,
+    source: LessonSource,
     lesson: Rc<Lesson>,
     on_restart: Callback<()>,
 }
@@ -81,7 +81,7 @@ fn Attempt(AttemptProps { source, lesson, on_restart }: &AttemptProps) -> Html {
 
     let Progress { work, is_explained, is_late } = &*progress;
     let has_predicted = !work.prediction.is_empty();
-    let place = REGISTRY.iter().position(|entry| *source == Source::Id(entry.id.into()));
+    let place = REGISTRY.iter().position(|entry| *source == LessonSource::Id(entry.id.into()));
     let option = |Prediction { text, is_expected }: &Prediction| {
         let chosen = text.clone();
         let onchange = change(&progress, move |progress, _| {
@@ -135,7 +135,7 @@ fn Attempt(AttemptProps { source, lesson, on_restart }: &AttemptProps) -> Html {
                 <summary>{ "Hand in your result" }</summary>
                 <HandIn
                     source={source.clone()}
-                    work={Work { prediction, ..work.clone() }}
+                    work={StudentWork { prediction, ..work.clone() }}
                     on_name={change(&progress, |progress, name| progress.work.name = name)}
                     on_note={change(&progress, |progress, note| progress.work.note = note)}
                 />

@@ -1,6 +1,6 @@
 //! Every lesson, and what else a lecturer needs.
 
-use brittle_lessons::catalog::{Entry, REGISTRY, Topic};
+use brittle_lessons::catalog::{LessonEntry, REGISTRY, Topic};
 use yew::prelude::*;
 
 pub fn view() -> Html {
@@ -27,7 +27,7 @@ pub fn view() -> Html {
     }
 }
 
-pub fn download(entry: &Entry) -> String {
+pub fn download(entry: &LessonEntry) -> String {
     if entry.megabytes == 0 {
         "No model to download".into()
     } else {
@@ -35,6 +35,6 @@ pub fn download(entry: &Entry) -> String {
     }
 }
 
-fn card(entry: &Entry) -> Html {
+fn card(entry: &LessonEntry) -> Html {
     html! { <li class="panel"><a href={format!("#{}", entry.id)}>{ entry.lesson().title }</a><p class="help">{ download(entry) }</p></li> }
 }

@@ -3,7 +3,7 @@
 use brittle_base::device::DeviceChoice;
 use brittle_base::message::{Command, Event};
 use brittle_labs_spec::frame::{Advance, Frame};
-use brittle_labs_spec::plan::Plan;
+use brittle_labs_spec::plan::LabPlan;
 use brittle_ui::browser::now;
 use brittle_ui::engine::worker::Worker;
 use yew::Callback;
@@ -46,7 +46,7 @@ impl Trial {
 
     fn advance(&mut self, to: u32) {
         let device = if self.cpu.is_none() { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
-        let advance = Advance { id: 1, plan: Plan::open(LAB).expect("it is a lab"), device, to };
+        let advance = Advance { id: 1, plan: LabPlan::open(LAB).expect("it is a lab"), device, to };
         self.worker.as_mut().expect("it has started").send(Command::Start(advance.into()));
     }
 

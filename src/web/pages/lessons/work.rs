@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use brittle_lessons::lesson::{Lesson, experiment};
-use brittle_lessons::link::{Shared, Source, Work};
+use brittle_lessons::link::{LessonSource, Shared, StudentWork};
 use brittle_lessons::review::{Review, have_same_settings};
 use brittle_ui::browser;
 use brittle_ui::view::share::CopyLink;
@@ -14,8 +14,8 @@ use crate::frame::{Frame, Seen};
 
 #[derive(PartialEq, Properties)]
 pub struct Giving {
-    pub source: Source,
-    pub work: Work,
+    pub source: LessonSource,
+    pub work: StudentWork,
     pub on_name: Callback<String>,
     pub on_note: Callback<String>,
 }
@@ -43,9 +43,9 @@ pub fn HandIn(Giving { source, work, on_name, on_note }: &Giving) -> Html {
 
 #[derive(PartialEq, Properties)]
 pub struct Given {
-    pub source: Source,
+    pub source: LessonSource,
     pub lesson: Rc<Lesson>,
-    pub work: Work,
+    pub work: StudentWork,
 }
 
 #[component]

@@ -7,8 +7,8 @@ use brittle_base::message::Event;
 use brittle_base::model::Precision;
 use brittle_transfer_spec::catalog::{embedder, resnet};
 use brittle_transfer_spec::export::results_csv;
-use brittle_transfer_spec::message::{Job, Reply};
-use brittle_transfer_spec::study::{Files, LETTER, Source, Study};
+use brittle_transfer_spec::message::{TransferJob, TransferReply};
+use brittle_transfer_spec::study::{LETTER, TableSource, TransferFiles, TransferStudy};
 use brittle_ui::library::{Entry, Library};
 use brittle_ui::{browser, save};
 use gloo::events::EventListener;
@@ -22,7 +22,7 @@ use crate::view;
 /// The least seconds between drawings of progress.
 const REDRAW: f64 = 0.1;
 
-pub type Edit = Rc<dyn Fn(&mut Study) -> Result<(), String>>;
+pub type Edit = Rc<dyn Fn(&mut TransferStudy) -> Result<(), String>>;
 
 pub enum Msg {
     /// The address bar holds another link.
@@ -30,18 +30,18 @@ pub enum Msg {
     Edit(Edit),
     Chosen(Vec<File>),
     /// The reading with this number has ended, and the study is then this.
-    Read(u32, Box<Study>, Result<Box<Rows>, String>),
+    Read(u32, Box<TransferStudy>, Result<Box<Rows>, String>),
     /// The models of texts, and of images.
     Stocked([Library; 2]),
     Run,
     Stop,
-    Engine(Event<Reply>),
+    Engine(Event<TransferReply>),
     SaveReport,
     SaveCsv,
 }
 
 pub struct App {
-    pub study: Study,
+    pub study: TransferStudy,
     /// Absent until the study's data is at hand.
     pub rows: Option<Rows>,
     pub is_reading: bool,
@@ -69,7 +69,7 @@ impl Component for App {
     fn create(context: &Context<Self>) -> Self {
         let link = context.link();
         let mut app = Self {
-            study: Study::default(),
+            study: TransferStudy::default(),
             rows: None,
             is_reading: false,
             running: Running::new(link.callback(Msg::Engine)),
@@ -103,8 +103,8 @@ impl Component for App {
             Msg::Chosen(files) => {
                 // A link's settings wait for its files. Other data starts afresh.
                 let study = match self.study.data {
-                    Source::Files(_) if self.rows.is_none() => self.study.clone(),
-                    _ => self.study.on(Source::Files(Files::default())),
+                    TableSource::Files(_) if self.rows.is_none() => self.study.clone(),
+                    _ => self.study.on(TableSource::Files(TransferFiles::default())),
                 };
                 (self.notice, self.correction) = (None, study.correction());
                 self.read(context, study, files);
@@ -127,8 +127,7 @@ impl Component for App {
             }
             Msg::Stop => self.running.stop(),
             Msg::Engine(event) => {
-                let is_progress =
-                    matches!(&event, Event::Scored(_, own) if matches!(own[..], [Reply::Progress(..)]));
+                let is_progress = matches!(&event, Event::Scored(_, own) if matches!(own[..], [TransferReply::Progress(..)]));
                 self.running.observe(event);
                 if !self.running.is_busy() {
                     stock(context);
@@ -174,9 +173,9 @@ impl App {
         Some(self.study.roles(&rows.outline).map(entries))
     }
 
-    fn job(&self) -> Option<Job> {
+    fn job(&self) -> Option<TransferJob> {
         let (rows, models) = (self.rows.as_ref()?, self.needs()?.ok()?);
-        Some(Job {
+        Some(TransferJob {
             study: self.study.clone(),
             sheet: rows.sheet.to_string(),
             images: rows.images.iter().map(|(path, url)| (path.clone(), url.to_string())).collect(),
@@ -189,7 +188,7 @@ impl App {
         self.rows.as_ref().map(|own| own.files.clone()).unwrap_or_default()
     }
 
-    fn adopt(&mut self, study: Study) {
+    fn adopt(&mut self, study: TransferStudy) {
         if study != self.study {
             browser::set_fragment(&study.fragment(), false);
         }
@@ -198,8 +197,8 @@ impl App {
     }
 
     /// The study takes effect once its data is read, so that a bad file loses nothing.
-    fn read(&mut self, context: &Context<Self>, study: Study, mut files: Vec<File>) {
-        let is_made = matches!(study.data, Source::Synthetic(_));
+    fn read(&mut self, context: &Context<Self>, study: TransferStudy, mut files: Vec<File>) {
+        let is_made = matches!(study.data, TableSource::Synthetic(_));
         files.retain(|_| !is_made);
         (self.readings, self.is_reading) = (self.readings + 1, is_made || !files.is_empty());
         let number = self.readings;
@@ -213,13 +212,12 @@ impl App {
 
     fn open_address(&mut self, context: &Context<Self>) {
         let fragment = browser::fragment();
-        let opened =
-            (!fragment.is_empty() && !browser::hand_over(LETTER as u8)).then(|| Study::open(&fragment));
+        let opened = (!fragment.is_empty() && !browser::hand_over(LETTER as u8))
+            .then(|| TransferStudy::open(&fragment));
         self.notice = opened.clone().and_then(Result::err);
         self.study = opened.and_then(Result::ok).unwrap_or_default();
         self.correction = self.study.correction();
-        let is_same =
-            |rows: &Rows| matches!(&self.study.data, Source::Files(own) if own.sha256 == rows.outline.sha256);
+        let is_same = |rows: &Rows| matches!(&self.study.data, TableSource::Files(own) if own.sha256 == rows.outline.sha256);
         self.rows = self.rows.take().filter(is_same);
         self.running.forget();
         self.read(context, self.study.clone(), self.files());

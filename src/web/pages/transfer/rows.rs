@@ -1,13 +1,13 @@
 //! The data that the clerk has read. The page holds only its outline.
 
 use brittle_transfer_spec::message::Open;
-use brittle_transfer_spec::outline::Outline;
-use brittle_transfer_spec::study::Source;
+use brittle_transfer_spec::outline::TableOutline;
+use brittle_transfer_spec::study::TableSource;
 use brittle_ui::{browser, clerk};
 use gloo::file::{Blob, File, ObjectUrl};
 
 pub struct Rows {
-    pub outline: Outline,
+    pub outline: TableOutline,
     /// What they were read from, so that they can be read another way.
     pub files: Vec<File>,
     pub sheet: ObjectUrl,
@@ -16,8 +16,8 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub async fn read(rows: Source, files: Vec<File>) -> Result<Self, String> {
-        let (outline, bytes): (Outline, _) = clerk::read(&Open { rows }, &files).await?;
+    pub async fn read(rows: TableSource, files: Vec<File>) -> Result<Self, String> {
+        let (outline, bytes): (TableOutline, _) = clerk::read(&Open { rows }, &files).await?;
         let has_images = outline.has_images();
         let images = files
             .iter()

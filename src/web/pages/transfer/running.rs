@@ -3,7 +3,7 @@
 use brittle_base::figure::Panel;
 use brittle_base::format::megabytes;
 use brittle_base::message::{Command, Event};
-use brittle_transfer_spec::message::{Job, Reply};
+use brittle_transfer_spec::message::{TransferJob, TransferReply};
 use brittle_ui::engine::worker::Worker;
 use yew::Callback;
 
@@ -23,11 +23,11 @@ pub struct Running {
     pub outcome: Outcome,
     /// It holds one sheet, and what frozen models made of that.
     worker: Option<Worker>,
-    on_event: Callback<Event<Reply>>,
+    on_event: Callback<Event<TransferReply>>,
 }
 
 impl Running {
-    pub fn new(on_event: Callback<Event<Reply>>) -> Self {
+    pub fn new(on_event: Callback<Event<TransferReply>>) -> Self {
         Self { outcome: Outcome::default(), worker: None, on_event }
     }
 
@@ -35,7 +35,7 @@ impl Running {
         self.outcome.progress.is_some()
     }
 
-    pub fn start(&mut self, job: Job) {
+    pub fn start(&mut self, job: TransferJob) {
         self.outcome =
             Outcome { progress: Some(("Starting the engine…".into(), None)), ..Outcome::default() };
         match self.worker.take().map_or_else(|| Worker::start(self.on_event.clone()), Ok) {
@@ -57,7 +57,7 @@ impl Running {
         self.outcome = Outcome::default();
     }
 
-    pub fn observe(&mut self, event: Event<Reply>) {
+    pub fn observe(&mut self, event: Event<TransferReply>) {
         self.worker.iter_mut().for_each(|worker| worker.observe(&event));
         if !self.is_busy() {
             return;
@@ -79,10 +79,10 @@ impl Running {
             Event::Scored(_, replies) => {
                 for reply in replies {
                     match reply {
-                        Reply::Progress(doing, done) => outcome.progress = Some((doing, Some(done))),
-                        Reply::Warnings(all) => outcome.warnings = all,
-                        Reply::Found(label, panel) => outcome.findings.push((label, *panel)),
-                        Reply::Done(caption, json) => {
+                        TransferReply::Progress(doing, done) => outcome.progress = Some((doing, Some(done))),
+                        TransferReply::Warnings(all) => outcome.warnings = all,
+                        TransferReply::Found(label, panel) => outcome.findings.push((label, *panel)),
+                        TransferReply::Done(caption, json) => {
                             (outcome.report, outcome.progress) = (Some((caption, json)), None)
                         }
                     }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use brittle_base::link;
 use brittle_base::model::{ModelCard, Precision};
 use brittle_text::TextExperiment;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 use clap::value_parser;
 
 use self::lab::{Host, Lab};
@@ -107,8 +107,8 @@ async fn compare(
     gpu: bool,
 ) -> Result<Comparison> {
     let items = TextExperiment::default().data.builtin_items()?;
-    let perturbations = vec![Spec::parse("option-length", &items)?, Spec::parse("boolean", &items)?];
-    let experiment = TextExperiment { model: card.model.clone(), perturbations, ..Experiment::default() };
+    let perturbations = vec![TextSpec::parse("option-length", &items)?, TextSpec::parse("boolean", &items)?];
+    let experiment = TextExperiment { model: card.model.clone(), perturbations, ..TextExperiment::default() };
     let ours = |count, precision, cores| {
         let experiment =
             TextExperiment { limit: Some(count), ..experiment.clone() }.with_precision(precision);

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use brittle_base::model::ModelCard;
 use brittle_image::ImageExperiment;
-use brittle_image::spec::{ImageCondition, Spec};
-use brittle_pixels::perturb::Apply;
+use brittle_image::spec::{ImageCondition, ImageSpec};
+use brittle_pixels::perturb::ApplyToImage;
 use brittle_pixels::scene::{CLASSES, Scene};
 use brittle_pixels::{Filter, Framing, Noise, decode};
 
@@ -22,8 +22,8 @@ const FRAMING: Framing =
 
 /// The link that runs the model on whichever photos are then dropped.
 pub fn fragment(card: &ModelCard) -> String {
-    let perturbations = CHANGES.into_iter().flat_map(Spec::parse).flatten().collect();
-    ImageExperiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() }
+    let perturbations = CHANGES.into_iter().flat_map(ImageSpec::parse).flatten().collect();
+    ImageExperiment { model: card.model.clone(), perturbations, limit: None, ..ImageExperiment::default() }
         .fragment()
 }
 
@@ -43,7 +43,7 @@ pub fn write_finished(folder: &Path, samples: &[Sample]) -> Result<()> {
         let (item, condition) = sample.prompt.split_once(' ').context("a picture has no condition")?;
         let picture = decode(&fs::read(folder.join("pictures").join(item))?)?.framed(FRAMING);
         all.extend(match ImageCondition::find(condition).map(|own| (own.perturbation.apply, own)) {
-            Some((Apply::Pixels(apply), own)) => {
+            Some((ApplyToImage::Pixels(apply), own)) => {
                 apply(&picture, own.level, &mut Noise::new(0, item, own.perturbation.id)).rgb
             }
             _ => picture.rgb,

@@ -5,7 +5,7 @@ use brittle_base::link;
 use brittle_base::model::{ModelCard, Precision};
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 use serde_json::{Value, json};
 
 use super::lab::{Host, Lab};
@@ -25,9 +25,9 @@ fn questions(count: usize) -> String {
 
 /// With 8-bit weights, and `perturb` as on the command line.
 pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
-    let perturbations = perturb.iter().map(|text| Spec::parse(text, &[])).collect::<Result<_, _>>()?;
+    let perturbations = perturb.iter().map(|text| TextSpec::parse(text, &[])).collect::<Result<_, _>>()?;
     let experiment =
-        TextExperiment { model: card.model.clone(), perturbations, limit: None, ..Experiment::default() };
+        TextExperiment { model: card.model.clone(), perturbations, limit: None, ..TextExperiment::default() };
     let fragment = link::fragment(&experiment.with_precision(Precision::Int8));
     let task = |count| Task::Brittle {
         fragment: fragment.clone(),

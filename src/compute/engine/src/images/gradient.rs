@@ -1,20 +1,20 @@
 //! What takes a gradient: attacks, and Grad-CAM.
 
-use brittle_image::judge::{Judge, probabilities};
+use brittle_image::judge::{AnswerRule, probabilities};
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture};
 use burn::tensor::Tensor;
 
 use super::Classifier;
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::upload;
 use crate::models::Seeing;
 
 /// How many times its reach the steps of a search add up to, as in Madry et al.
 const PATH: f32 = 2.5;
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     async fn traced(&self) -> Result<&dyn Seeing> {
         if self.traced.get().is_none() {
             let network = self
@@ -32,7 +32,7 @@ impl<F: Files> Classifier<F> {
         &self,
         levels: &[f32],
         tap: Option<&str>,
-        judge: &Judge,
+        judge: &AnswerRule,
         weigh: impl FnOnce(Vec<f32>) -> Vec<f32>,
     ) -> Result<(Tensor<2>, Vec<f32>)> {
         let device = self.compute.device().clone().autodiff();
@@ -59,7 +59,7 @@ impl<F: Files> Classifier<F> {
         &self,
         picture: &Picture,
         (Attack { reach, steps }, level): (Attack, usize),
-        (judge, target): (&Judge, usize),
+        (judge, target): (&AnswerRule, usize),
         noise: &mut Noise,
     ) -> Result<Picture> {
         let reach = f32::from(reach[level]);
@@ -86,7 +86,7 @@ impl<F: Files> Classifier<F> {
     }
 
     /// Grad-CAM for an answer, on the network's last map: a square of values from 0 to 1, row by row.
-    pub async fn explain(&self, picture: &Picture, judge: &Judge, answer: usize) -> Result<Vec<f32>> {
+    pub async fn explain(&self, picture: &Picture, judge: &AnswerRule, answer: usize) -> Result<Vec<f32>> {
         let levels: Vec<f32> = picture.rgb.iter().map(|&own| own.into()).collect();
         let weigh = |scores: Vec<f32>| (0..scores.len()).map(|own| (own == answer).into()).collect();
         let (channels, activations, gradient) = self

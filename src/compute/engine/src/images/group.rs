@@ -4,21 +4,21 @@ use std::collections::VecDeque;
 
 use brittle_eval::probe::{FEWEST, Need};
 use brittle_image::album::Photo;
-use brittle_image::result::Trial;
+use brittle_image::result::ImageTrial;
 use brittle_pixels::{Noise, Picture};
 
-use super::run::{Scored, Setting};
+use super::run::{ScoredImage, Setting};
 use super::subject::Subject;
-use super::{Classifier, Photos};
+use super::{Classifier, PhotoSource};
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 
 const VIEW_AVERAGE: &str = "view-average";
 const CONFIDENT_VIEWS: &str = "confident-views";
 
 #[derive(Default)]
 pub(super) struct Group {
-    scored: Vec<(Photo, Scored)>,
+    scored: Vec<(Photo, ScoredImage)>,
     /// Made at the first step.
     work: Option<Work>,
 }
@@ -49,7 +49,7 @@ impl Group {
         self.scored.is_empty()
     }
 
-    pub fn add(&mut self, photo: Photo, scored: Scored) {
+    pub fn add(&mut self, photo: Photo, scored: ScoredImage) {
         self.scored.push((photo, scored));
     }
 
@@ -57,9 +57,9 @@ impl Group {
     pub async fn step(
         &mut self,
         setting: &Setting,
-        model: &Classifier<impl Files>,
-        photos: &impl Photos,
-    ) -> Result<Vec<Scored>> {
+        model: &Classifier<impl ModelFiles>,
+        photos: &impl PhotoSource,
+    ) -> Result<Vec<ScoredImage>> {
         let mut work = match self.work.take() {
             Some(work) => work,
             None => self.plan(setting, model, photos).await,
@@ -72,7 +72,12 @@ impl Group {
         Ok(Vec::new())
     }
 
-    async fn plan(&self, setting: &Setting, model: &Classifier<impl Files>, photos: &impl Photos) -> Work {
+    async fn plan(
+        &self,
+        setting: &Setting,
+        model: &Classifier<impl ModelFiles>,
+        photos: &impl PhotoSource,
+    ) -> Work {
         let (mut members, mut unchanged) = (Vec::new(), Vec::new());
         for (index, (photo, _)) in
             self.scored.iter().enumerate().filter(|(_, own)| own.1.result.skipped.is_none())
@@ -99,7 +104,7 @@ impl Group {
         task: Task,
         work: &mut Work,
         setting: &Setting,
-        model: &Classifier<impl Files>,
+        model: &Classifier<impl ModelFiles>,
     ) -> Result<()> {
         let (Setting { conditions, seed, judge, methods }, Work { members, unchanged, pictures, styles, .. }) =
             (setting, work);
@@ -159,6 +164,6 @@ impl Group {
             .repaired
             .entry(id.into())
             .or_default()
-            .push(Trial::of(scores, None).answer);
+            .push(ImageTrial::of(scores, None).answer);
     }
 }

@@ -14,15 +14,15 @@ use std::cell::OnceCell;
 use brittle_base::model::CONFIG;
 use brittle_eval::probe::FEATURES;
 use brittle_image::album::{Content, Photo, Stored};
-use brittle_image::plan::Training;
+use brittle_image::plan::TrainingSet;
 use brittle_pixels::{Framing, Picture};
 use burn::tensor::{Device, Tensor};
 use serde_json::Value;
 
-pub use self::run::{Run, Scored};
+pub use self::run::{ImageEvaluation, ScoredImage};
 use self::tuning::Tunable;
 use crate::device::Compute;
-use crate::files::{Files, read_json};
+use crate::files::{ModelFiles, read_json};
 use crate::kernels::Levels;
 use crate::models::dial::Dials;
 use crate::models::small_cnn::{self, Learned};
@@ -32,7 +32,7 @@ use crate::{Error, Result};
 
 /// The engine's only way to the user's images.
 #[allow(async_fn_in_trait, reason = "as for `Files`")]
-pub trait Photos {
+pub trait PhotoSource {
     /// The bytes of the image with this id, or what follows "skipped, because".
     async fn read(&self, id: &str, stored: Stored) -> Result<Vec<u8>, String>;
 }
@@ -55,7 +55,7 @@ enum Source<F> {
     Trained(Learned),
 }
 
-impl<F: Files> Source<F> {
+impl<F: ModelFiles> Source<F> {
     async fn network(&self, side: usize, device: &Device, dials: Option<&Dials>) -> Result<Box<dyn Seeing>> {
         match self {
             Self::Files(files, config) => load_seeing(config, files, side, device, dials).await,
@@ -65,7 +65,7 @@ impl<F: Files> Source<F> {
 }
 
 /// What a model with this framing sees of an image, or what follows "skipped, because".
-async fn picture(photo: &Photo, photos: &impl Photos, framing: Framing) -> Result<Picture, String> {
+async fn picture(photo: &Photo, photos: &impl PhotoSource, framing: Framing) -> Result<Picture, String> {
     let bytes = match photo.content {
         Content::Stored(stored) => photos.read(&photo.id, stored).await?,
         Content::Scene(_) => Vec::new(),
@@ -73,7 +73,7 @@ async fn picture(photo: &Photo, photos: &impl Photos, framing: Framing) -> Resul
     photo.picture(&bytes, framing).map_err(|why| why.to_string())
 }
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     /// Loads a ResNet or a ViT from unmodified Hub files.
     pub async fn load(files: F, compute: &Compute) -> Result<Self> {
         let config = read_json(&files, CONFIG).await?;
@@ -83,8 +83,8 @@ impl<F: Files> Classifier<F> {
 
     /// Trains the small CNN on those of the images that can be read. `on_progress` gets the share done.
     pub async fn train(
-        training: &Training,
-        photos: &impl Photos,
+        training: &TrainingSet,
+        photos: &impl PhotoSource,
         compute: &Compute,
         mut on_progress: impl FnMut(f64),
     ) -> Result<Self> {

@@ -5,7 +5,7 @@ use brittle_pixels::{Filter, Framing};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::files::{Files, read_json};
+use crate::files::{ModelFiles, read_json};
 use crate::kernels::Levels;
 use crate::{Error, Result};
 
@@ -40,7 +40,7 @@ struct Processor {
     image_std: Option<[f32; 3]>,
 }
 
-pub(super) async fn read(config: &Value, files: &impl Files) -> Result<(Framing, Levels)> {
+pub(super) async fn read(config: &Value, files: &impl ModelFiles) -> Result<(Framing, Levels)> {
     let found = match config["model_type"].as_str() {
         None => {
             timm(Timm::deserialize(&config["pretrained_cfg"]).map_err(|error| Error::file(CONFIG, error))?)

@@ -1,26 +1,26 @@
 //! The run loop for images. Only the pictures of one batch are in memory at a time.
 
-use brittle_eval::probe::{Chosen, Need, Reading, SCORES};
+use brittle_eval::probe::{ChosenMethods, Need, Reading, SCORES};
 use brittle_image::album::Photo;
-use brittle_image::judge::Judge;
+use brittle_image::judge::AnswerRule;
 use brittle_image::plan::GROUP;
-use brittle_image::result::{PhotoResult, Trial};
+use brittle_image::result::{ImageTrial, PhotoResult};
 use brittle_image::spec::ImageCondition;
 use brittle_pixels::Picture;
-use brittle_pixels::perturb::Apply;
+use brittle_pixels::perturb::ApplyToImage;
 use brittle_probes::maths::linear::vectors;
 use brittle_probes::maths::null_space::OutputLayer;
 
 use super::group::Group;
 use super::subject::{Notes, Subject};
-use super::{Classifier, Photos, picture};
+use super::{Classifier, PhotoSource, picture};
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::recording::{Parts, Recorder, Watch, add_angles, in_turn, output_rows};
 
 /// The images that remain of a run. The host calls [`step`](Self::step) until it is done, and may stop
 /// between any two steps.
-pub struct Run {
+pub struct ImageEvaluation {
     setting: Setting,
     photos: std::vec::IntoIter<Photo>,
     /// The place of the next one in the whole run.
@@ -36,12 +36,12 @@ pub(super) struct Setting {
     /// The baseline first.
     pub conditions: Vec<Option<ImageCondition>>,
     pub seed: u32,
-    pub judge: Judge,
-    pub methods: Chosen,
+    pub judge: AnswerRule,
+    pub methods: ChosenMethods,
 }
 
 /// An image's result, with the logits of each of its trials.
-pub struct Scored {
+pub struct ScoredImage {
     /// What a report keeps.
     pub result: PhotoResult,
     /// One for each possible answer.
@@ -51,17 +51,17 @@ pub struct Scored {
 /// One trial's pass.
 type Pass = (Vec<f32>, Parts);
 
-impl Run {
+impl ImageEvaluation {
     /// A run over `photos`, in their order, under the baseline and these conditions.
-    pub fn new(conditions: Vec<ImageCondition>, seed: u32, judge: Judge, photos: Vec<Photo>) -> Self {
+    pub fn new(conditions: Vec<ImageCondition>, seed: u32, judge: AnswerRule, photos: Vec<Photo>) -> Self {
         let conditions = [None].into_iter().chain(conditions.into_iter().map(Some)).collect();
-        let setting = Setting { conditions, seed, judge, methods: Chosen::default() };
+        let setting = Setting { conditions, seed, judge, methods: ChosenMethods::default() };
         Self { setting, photos: photos.into_iter(), index: 0, group: Group::default(), output_layer: None }
     }
 
     /// The same with probes and repairs, as the part of a run that starts at `index`. If a repair makes
     /// answers of its own, that must be the start of a [`GROUP`].
-    pub fn with_methods(self, methods: Chosen, index: usize) -> Self {
+    pub fn with_methods(self, methods: ChosenMethods, index: usize) -> Self {
         Self { setting: Setting { methods, ..self.setting }, index, ..self }
     }
 
@@ -74,15 +74,15 @@ impl Run {
     /// repairs, a group's results come together, after many steps that give none.
     pub async fn step(
         &mut self,
-        model: &Classifier<impl Files>,
-        photos: &impl Photos,
-    ) -> Result<Vec<Scored>> {
+        model: &Classifier<impl ModelFiles>,
+        photos: &impl PhotoSource,
+    ) -> Result<Vec<ScoredImage>> {
         if !self.group.is_empty() && (self.index.is_multiple_of(GROUP) || self.photos.len() == 0) {
             return self.group.step(&self.setting, model, photos).await;
         }
         let (conditions, is_grouped) = (&self.setting.conditions, self.setting.methods.need(Need::Answers));
         let has_attack =
-            conditions.iter().flatten().any(|own| matches!(own.perturbation.apply, Apply::Attack(_)));
+            conditions.iter().flatten().any(|own| matches!(own.perturbation.apply, ApplyToImage::Attack(_)));
         let count = if has_attack {
             1
         } else {
@@ -113,8 +113,8 @@ impl Run {
         &self,
         taken: &[Photo],
         watch: Watch,
-        model: &Classifier<impl Files>,
-        photos: &impl Photos,
+        model: &Classifier<impl ModelFiles>,
+        photos: &impl PhotoSource,
     ) -> Result<(Vec<Result<Vec<Notes>, String>>, Vec<Pass>)> {
         let Setting { conditions, seed, judge, .. } = &self.setting;
         let (mut notes, mut batch, mut batches, mut recorders) =
@@ -160,12 +160,12 @@ impl Run {
         side: usize,
         notes: Result<Vec<Notes>, String>,
         passes: &mut impl Iterator<Item = Pass>,
-    ) -> Scored {
+    ) -> ScoredImage {
         let (gold, skipped) = (self.setting.judge.gold(photo.label), notes.as_ref().err().cloned());
-        let (mut trials, mut logits, mut readings) = (Vec::<Trial>::new(), Vec::new(), Vec::new());
+        let (mut trials, mut logits, mut readings) = (Vec::<ImageTrial>::new(), Vec::new(), Vec::new());
         for ((edit, rival), (scores, mut parts)) in notes.into_iter().flatten().zip(passes) {
             let target = gold.or(trials.first().map(|baseline| baseline.answer));
-            trials.push(Trial { edit, rival, ..Trial::of(&scores, target) });
+            trials.push(ImageTrial { edit, rival, ..ImageTrial::of(&scores, target) });
             if !parts.is_empty() {
                 add_angles(&mut parts, self.output_layer.as_ref().and_then(Option::as_ref));
                 parts.push((SCORES.into(), scores.clone()));
@@ -177,13 +177,13 @@ impl Run {
             (photo.id.clone(), photo.tags.clone(), Reading::within_budget(readings, self.index));
         let result =
             PhotoResult { item, gold, side, tags, trials, skipped, readings, repaired: Default::default() };
-        Scored { result, logits }
+        ScoredImage { result, logits }
     }
 }
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     /// An answer that stands for several outputs has the sum of their rows.
-    async fn output_layer(&self, judge: &Judge) -> Result<Option<OutputLayer>> {
+    async fn output_layer(&self, judge: &AnswerRule) -> Result<Option<OutputLayer>> {
         let blank = [Picture::from_fn(self.framing.size, self.framing.size, |_, _| [0; 3])];
         let rows = output_rows(&self.compute, |tap| self.launch(&blank, tap)).await?;
         let sum = |group: &Vec<usize>| {

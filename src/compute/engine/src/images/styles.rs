@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 
 use super::Classifier;
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{means, upload};
 use crate::recording::in_turn;
 
@@ -15,7 +15,7 @@ const TAPS: [&str; 2] = ["stage.0", "encoder.0"];
 /// Added to a variance, for channels that are all zero.
 const EPSILON: f32 = 1e-6;
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     /// Each picture's style, which is its channels' means and then their deviations, and its logits.
     pub async fn styles(&self, pictures: &[Picture]) -> Result<Vec<[Vec<f32>; 2]>> {
         let mut all = Vec::new();

@@ -1,24 +1,24 @@
 //! One image under one condition.
 
 use brittle_image::album::{Content, Photo};
-use brittle_image::judge::{Judge, probabilities};
-use brittle_image::message::{Look, Sight, data_url};
+use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::message::{ModelView, ViewRequest, data_url};
 use brittle_image::overlay::overlay;
-use brittle_image::result::Trial;
+use brittle_image::result::ImageTrial;
 use brittle_image::spec::ImageCondition;
-use brittle_pixels::perturb::Apply;
+use brittle_pixels::perturb::ApplyToImage;
 use brittle_pixels::{Noise, Picture};
 
-use super::{Classifier, Photos, picture};
+use super::{Classifier, PhotoSource, picture};
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 
 /// An image, and what the model sees of it unchanged.
 pub(super) struct Subject<'a> {
     pub photo: &'a Photo,
     pub picture: Picture,
     pub seed: u32,
-    pub judge: &'a Judge,
+    pub judge: &'a AnswerRule,
 }
 
 /// What a trial keeps of its perturbation: its edit and its rival.
@@ -28,7 +28,7 @@ impl Subject<'_> {
     pub async fn under(
         &self,
         condition: Option<ImageCondition>,
-        model: &Classifier<impl Files>,
+        model: &Classifier<impl ModelFiles>,
     ) -> Result<(Picture, Notes)> {
         let (Self { photo, picture, judge, .. }, plain) = (self, (None, self.judge.gold(self.photo.rival)));
         let Some(ImageCondition { perturbation, level }) = condition else {
@@ -36,18 +36,21 @@ impl Subject<'_> {
         };
         let noise = &mut Noise::new(self.seed, &photo.id, perturbation.id);
         Ok(match (perturbation.apply, photo.content) {
-            (Apply::Pixels(apply), _) => (apply(picture, level, noise), plain),
-            (Apply::Scene(apply), Content::Scene(scene)) => {
+            (ApplyToImage::Pixels(apply), _) => (apply(picture, level, noise), plain),
+            (ApplyToImage::Scene(apply), Content::Scene(scene)) => {
                 let edited = apply(&scene, level, noise);
                 (edited.scene.draw(picture.width), (Some(edited.edit), judge.gold(edited.rival)))
             }
-            (Apply::Scene(_), Content::Stored(_)) => unreachable!("a plan refuses that"),
-            (Apply::Attack(attack), _) => {
+            (ApplyToImage::Scene(_), Content::Stored(_)) => unreachable!("a plan refuses that"),
+            (ApplyToImage::Attack(attack), _) => {
                 let target = match judge.gold(photo.label) {
                     Some(gold) => gold,
                     None => {
-                        Trial::of(&judge.scores(&model.logits(std::slice::from_ref(picture)).await?[0]), None)
-                            .answer
+                        ImageTrial::of(
+                            &judge.scores(&model.logits(std::slice::from_ref(picture)).await?[0]),
+                            None,
+                        )
+                        .answer
                     }
                 };
                 (model.attack(picture, (attack, level), (judge, target), noise).await?, plain)
@@ -56,18 +59,18 @@ impl Subject<'_> {
     }
 }
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     /// What it sees of an image unchanged, or what follows "skipped, because".
-    pub async fn picture(&self, photo: &Photo, photos: &impl Photos) -> Result<Picture, String> {
+    pub async fn picture(&self, photo: &Photo, photos: &impl PhotoSource) -> Result<Picture, String> {
         picture(photo, photos, self.framing).await
     }
 
     /// One image under one condition, with the very pixels that a run has. `picture` is it unchanged.
     pub async fn look(
         &self,
-        Look { photo, condition, seed, judge, explain }: &Look,
+        ViewRequest { photo, condition, seed, judge, explain }: &ViewRequest,
         picture: Picture,
-    ) -> Result<Sight> {
+    ) -> Result<ModelView> {
         let subject = Subject { photo, picture, seed: *seed, judge };
         let (picture, _) = subject.under(condition.as_deref().and_then(ImageCondition::find), self).await?;
         let shares = probabilities(&judge.scores(&self.logits(std::slice::from_ref(&picture)).await?[0]));
@@ -75,7 +78,7 @@ impl<F: Files> Classifier<F> {
         top.sort_by(|a, b| b.1.total_cmp(&a.1));
         top.truncate(5);
         let map = if *explain { Some(self.explain(&picture, judge, top[0].0).await?) } else { None };
-        Ok(Sight {
+        Ok(ModelView {
             explained: map.map(|map| data_url(&overlay(&picture, &map))),
             picture: data_url(&picture),
             top,

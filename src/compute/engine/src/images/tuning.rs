@@ -1,14 +1,14 @@
 //! Repairs that set the normalisation layers. Each starts from the trained model, gives logits, and gives
 //! `None` if the model has no such layers.
 
-use brittle_image::judge::{Judge, probabilities};
+use brittle_image::judge::{AnswerRule, probabilities};
 use brittle_pixels::Picture;
 use burn::tensor::Tensor;
 
 use super::Classifier;
 use super::views::mean_probabilities;
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::models::Seeing;
 use crate::models::dial::Dials;
 use crate::tuning::{self, Recipe, TENT, TPT, entropy_slopes};
@@ -28,7 +28,7 @@ fn batches<'a>(
     pictures.chunks(if is_shared { pictures.len() } else { 1 })
 }
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     async fn tunable(&self) -> Result<Option<&Tunable>> {
         if self.tunable.get().is_none() {
             let (device, dials) = (self.compute.device().clone().autodiff(), Dials::default());
@@ -53,7 +53,7 @@ impl<F: Files> Classifier<F> {
     async fn tune(
         &self,
         tunable: &Tunable,
-        (pictures, judge): (&[Picture], &Judge),
+        (pictures, judge): (&[Picture], &AnswerRule),
         recipe: Recipe,
         slopes: impl Fn(&[f32]) -> Vec<f32>,
     ) -> Result<()> {
@@ -72,7 +72,7 @@ impl<F: Files> Classifier<F> {
     }
 
     /// After one step that lowers these pictures' mean entropy, with their own batch statistics.
-    pub async fn tent(&self, pictures: &[Picture], judge: &Judge) -> Result<Option<Vec<Vec<f32>>>> {
+    pub async fn tent(&self, pictures: &[Picture], judge: &AnswerRule) -> Result<Option<Vec<Vec<f32>>>> {
         let Some(tunable) = self.tunable().await? else { return Ok(None) };
         let slopes = |scores: &[f32]| entropy_slopes(scores, &probabilities(scores), pictures.len());
         self.tune(tunable, (pictures, judge), TENT, slopes).await?;
@@ -84,7 +84,7 @@ impl<F: Files> Classifier<F> {
         &self,
         views: &[Picture],
         picture: &Picture,
-        judge: &Judge,
+        judge: &AnswerRule,
     ) -> Result<Option<Vec<f32>>> {
         let Some(tunable) = self.tunable().await? else { return Ok(None) };
         let mean = mean_probabilities(&Vec::from_iter(

@@ -1,12 +1,12 @@
 //! The crops and flips of a picture that a model is surest of.
 
-use brittle_image::judge::{Judge, probabilities};
+use brittle_image::judge::{AnswerRule, probabilities};
 use brittle_pixels::{Noise, Picture};
 use brittle_probes::maths::statistics::{entropy, order};
 
 use super::Classifier;
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 
 const VIEWS: usize = 64;
 const KEPT: usize = 6;
@@ -22,12 +22,12 @@ pub(super) fn mean_probabilities(all: &[Vec<f32>]) -> Vec<f32> {
         .collect()
 }
 
-impl<F: Files> Classifier<F> {
+impl<F: ModelFiles> Classifier<F> {
     /// Those of least entropy, among the picture itself and its random views.
     pub(super) async fn confident_views(
         &self,
         picture: &Picture,
-        judge: &Judge,
+        judge: &AnswerRule,
         noise: &mut Noise,
     ) -> Result<Views> {
         let views: Vec<_> =

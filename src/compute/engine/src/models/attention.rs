@@ -4,7 +4,7 @@ use brittle_cpu::{Attention, DistanceBias, Finish, Matrix, Span};
 use burn::tensor::Tensor;
 
 use super::layers::{Norm, Residual, linear};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Cache, Linear, Spans, attend, rotate};
 use crate::weights::Weights;
 use crate::{Error, Result};
@@ -73,7 +73,7 @@ impl SelfAttention {
     /// `names` are those of the query, key and value projections, or of one that makes all three, and
     /// then that of the output's.
     pub async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         residual: Residual,
         names: &[String],
         heads: Heads,
@@ -153,7 +153,7 @@ pub(crate) struct CrossAttention {
 
 impl CrossAttention {
     pub async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         norm: Norm,
         names: [String; 4],
         heads: Heads,

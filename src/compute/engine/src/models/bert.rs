@@ -11,7 +11,7 @@ use super::attention::{Heads, Positions, SelfAttention};
 use super::layers::{FeedForward, Norm, Residual, Stack, activation, linear};
 use super::vocabulary::embed;
 use super::{Limits, MAX_CONTEXT};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Linear, Spans, select_rows};
 use crate::packing::Tree;
 use crate::recording::in_turn;
@@ -90,7 +90,7 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     /// `prefix` stands before the name of each of its weights.
-    pub async fn load(config: &Config, prefix: &str, weights: &Weights<'_, impl Files>) -> Result<Self> {
+    pub async fn load(config: &Config, prefix: &str, weights: &Weights<'_, impl ModelFiles>) -> Result<Self> {
         let (family, names, _) = config.variant();
         // RoBERTa counts positions from after its padding token.
         let first_position =
@@ -185,7 +185,7 @@ impl Classifier {
     pub(super) async fn load(
         config: Config,
         classes: Vec<String>,
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
     ) -> Result<Self> {
         let ((prefix, names, pooling), width) = (config.variant(), config.hidden_size.get());
         Ok(Self {

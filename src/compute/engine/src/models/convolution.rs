@@ -7,7 +7,7 @@ use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 
 use super::dial::{BATCH_NORM_EPSILON, Dial};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::Linear;
 use crate::weights::Weights;
 use crate::{Error, Result};
@@ -48,7 +48,7 @@ impl Convolution {
 
     /// The layer called `name`, with the batch normalisation after it, if it has one, folded in.
     pub async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         name: &str,
         norm: Option<&str>,
         [inputs, stride]: [usize; 2],

@@ -11,7 +11,7 @@ use super::layers::{FeedForward, Norm, Residual, Stack, activation};
 use super::vocabulary::Vocabulary;
 use super::{Limits, MAX_CONTEXT};
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::weights::Weights;
 
 /// `config.json`, with its own field names.
@@ -28,7 +28,7 @@ pub(super) struct Config {
     tie_word_embeddings: Option<bool>,
 }
 
-pub(super) async fn load(config: Config, weights: &Weights<'_, impl Files>) -> Result<Decoder> {
+pub(super) async fn load(config: Config, weights: &Weights<'_, impl ModelFiles>) -> Result<Decoder> {
     let (width, positions) = (config.n_embd.get(), config.n_positions.get());
     let (heads, inner) = (
         Heads::even(width, config.n_head.get())?,

@@ -7,7 +7,7 @@ use brittle_cpu::{Activation, Finish, Matrix, rowwise};
 use burn::tensor::{Device, Tensor};
 
 use super::dial::Dial;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Linear, normalize, upload};
 use crate::taps::Tap;
 use crate::weights::Weights;
@@ -26,7 +26,11 @@ impl Norm {
         Self { norm, learned: upload(learned, [count], device), dial: None }
     }
 
-    pub async fn load(weights: &Weights<'_, impl Files>, name: &str, norm: rowwise::Norm) -> Result<Self> {
+    pub async fn load(
+        weights: &Weights<'_, impl ModelFiles>,
+        name: &str,
+        norm: rowwise::Norm,
+    ) -> Result<Self> {
         let mut learned = weights.matrix(name, &[norm.width]).await?.values();
         if norm.centred {
             learned.extend(weights.tensor(&format!("{name}.bias"), &[norm.width]).await?.values());
@@ -66,7 +70,7 @@ impl Residual {
 
 /// Layers that share their input, each with its count of outputs, as one. Biases are read if there are any.
 pub(crate) async fn linear(
-    weights: &Weights<'_, impl Files>,
+    weights: &Weights<'_, impl ModelFiles>,
     layers: &[(&str, usize)],
     inputs: usize,
 ) -> Result<Linear> {
@@ -109,7 +113,7 @@ pub(crate) struct FeedForward {
 impl FeedForward {
     /// `names` are those of `gate`, `up` if there is one, and `down`. A gated network has no biases.
     pub async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         residual: Residual,
         (gate, up, down): (String, Option<String>, String),
         [width, inner]: [usize; 2],

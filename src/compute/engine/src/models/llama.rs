@@ -13,7 +13,7 @@ use super::decoder::{Decoder, Places};
 use super::layers::{FeedForward, Norm, Residual, Stack, activation};
 use super::vocabulary::Vocabulary;
 use super::{Limits, MAX_CONTEXT};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::weights::Weights;
 use crate::{Error, Result};
 
@@ -64,7 +64,7 @@ impl Config {
     }
 }
 
-pub(super) async fn load(config: Config, weights: &Weights<'_, impl Files>) -> Result<Decoder> {
+pub(super) async fn load(config: Config, weights: &Weights<'_, impl ModelFiles>) -> Result<Decoder> {
     let (heads, activation) = (config.heads()?, activation(&config.hidden_act)?);
     let sizes @ [width, inner] = [heads.model_width, config.intermediate_size.get()];
     let rms = |width| rowwise::Norm { width, epsilon: config.rms_norm_eps, centred: false };

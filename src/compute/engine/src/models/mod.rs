@@ -22,7 +22,7 @@ use serde_json::Value;
 use self::attention::Heads;
 pub(crate) use self::bert::{Classifier, Encoder};
 use self::vocabulary::Vocabulary;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::Cache;
 use crate::packing::Tree;
 use crate::taps::Tap;
@@ -108,7 +108,7 @@ pub(crate) trait Seeing {
 /// With `dials`, its normalisation layers stay apart, and can be set through those.
 pub(crate) async fn load_seeing(
     config: &Value,
-    files: &impl Files,
+    files: &impl ModelFiles,
     side: usize,
     device: &Device,
     dials: Option<&dial::Dials>,
@@ -133,7 +133,7 @@ pub(crate) enum Loaded {
 /// `dials` are as for [`load_seeing`].
 pub(crate) async fn load(
     config: &Value,
-    files: &impl Files,
+    files: &impl ModelFiles,
     precision: Precision,
     device: &Device,
     dials: Option<&dial::Dials>,

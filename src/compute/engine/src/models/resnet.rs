@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Seeing;
 use super::convolution::{Convolution, Maps};
 use super::layers::linear;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Linear, pool};
 use crate::taps::Tap;
 use crate::weights::Weights;
@@ -70,7 +70,11 @@ pub(super) struct ResNet {
 }
 
 impl ResNet {
-    pub async fn load(config: Config, classes: usize, weights: &Weights<'_, impl Files>) -> Result<Self> {
+    pub async fn load(
+        config: Config,
+        classes: usize,
+        weights: &Weights<'_, impl ModelFiles>,
+    ) -> Result<Self> {
         if config.hidden_act.as_ref().is_some_and(|name| name != "relu") {
             return Err(Error::unsupported("it is a ResNet without ReLU"));
         }

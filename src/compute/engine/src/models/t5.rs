@@ -10,7 +10,7 @@ use super::attention::{CrossAttention, Heads, Positions, SelfAttention, Source};
 use super::layers::{FeedForward, Norm, Residual, Stack, activation};
 use super::vocabulary::Vocabulary;
 use super::{Limits, MAX_CONTEXT, Network, Writer};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Cache, Spans, upload};
 use crate::packing::Tree;
 use crate::recording::in_turn;
@@ -63,7 +63,7 @@ impl Config {
 
 /// A stack's learned addition to attention scores, which it stores by bucket of distance.
 async fn position_bias(
-    weights: &Weights<'_, impl Files>,
+    weights: &Weights<'_, impl ModelFiles>,
     config: &Config,
     stack: &str,
 ) -> Result<DistanceBias<Tensor<2>>> {
@@ -97,7 +97,7 @@ struct Block {
 
 impl Block {
     async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         config: &Config,
         prefix: &str,
         decoder: bool,
@@ -148,7 +148,7 @@ struct Half {
 
 impl Half {
     async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         config: &Config,
         name: &'static str,
         depth: usize,
@@ -192,7 +192,7 @@ pub(super) struct T5 {
 }
 
 impl T5 {
-    pub async fn load(config: Config, weights: &Weights<'_, impl Files>) -> Result<Self> {
+    pub async fn load(config: Config, weights: &Weights<'_, impl ModelFiles>) -> Result<Self> {
         let shape @ [size, _] = [config.vocab_size.get(), config.d_model.get()];
         if config.relative_attention_num_buckets < 4 || config.decoder_start_token_id as usize >= size {
             return Err(Error::unsupported("its position buckets or its start token are out of range"));

@@ -11,7 +11,7 @@ use super::Seeing;
 use super::attention::{Heads, Positions, SelfAttention};
 use super::convolution::{Convolution, Maps};
 use super::layers::{FeedForward, Norm, Residual, Stack, activation, linear};
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Linear, Spans, select_rows, upload};
 use crate::taps::Tap;
 use crate::weights::Weights;
@@ -44,7 +44,7 @@ impl Vit {
         config: Config,
         side: usize,
         classes: usize,
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
     ) -> Result<Self> {
         let sizes @ [width, inner] = [config.hidden_size.get(), config.intermediate_size.get()];
         let (heads, activation) =

@@ -7,7 +7,7 @@ use brittle_cpu::Matrix;
 use burn::tensor::{Device, Tensor};
 
 use crate::Result;
-use crate::files::Files;
+use crate::files::ModelFiles;
 use crate::kernels::{Linear, pick_log_softmax, select_rows, upload};
 use crate::packing::{Target, Tree};
 use crate::weights::Weights;
@@ -30,7 +30,7 @@ pub(crate) struct Vocabulary {
 impl Vocabulary {
     /// With `tied`, the output layer is the embedding; otherwise it is `lm_head`.
     pub async fn load(
-        weights: &Weights<'_, impl Files>,
+        weights: &Weights<'_, impl ModelFiles>,
         embedding: &str,
         tied: bool,
         shape: [usize; 2],

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::chat::ChatTemplate;
 use self::settings::{ROLES, Settings};
-use crate::files::{Files, read_json, read_text};
+use crate::files::{ModelFiles, read_json, read_text};
 use crate::{Error, Result};
 
 /// A model's tokenizer and chat template.
@@ -47,7 +47,7 @@ pub struct Tokens {
 
 impl Tokenizer {
     /// Reads `tokenizer.json` or the older vocabulary files, with the model's settings for them.
-    pub async fn load(files: &impl Files) -> Result<Self> {
+    pub async fn load(files: &impl ModelFiles) -> Result<Self> {
         let settings = Settings::read(files, &read_json(files, CONFIG).await?).await?;
         let has = |name| files.size(name).is_some();
         let has_description = has(TOKENIZER) || !(has(PIECES) || has(MERGES));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokenizers::{AddedToken, PostProcessorWrapper};
 
-use crate::files::{Files, read_optional_json};
+use crate::files::{ModelFiles, read_optional_json};
 use crate::{Error, Result};
 
 /// The settings that name one special token each.
@@ -39,7 +39,7 @@ pub(super) struct Settings {
 
 impl Settings {
     /// `model` is the model's `config.json`.
-    pub async fn read(files: &impl Files, model: &Value) -> Result<Self> {
+    pub async fn read(files: &impl ModelFiles, model: &Value) -> Result<Self> {
         let mut values: Map<_, _> = read_optional_json(files, TOKENIZER_CONFIG).await?.unwrap_or_default();
         let names = [values.get("tokenizer_class"), model.get("tokenizer_class"), model.get("model_type")];
         let name = names.into_iter().find_map(|name| name?.as_str()).unwrap_or_default();

@@ -4,14 +4,14 @@ use brittle_base::model::{MERGES, PIECES, TOKENIZER, VOCABULARY};
 use serde_json::{Map, Value, json};
 
 use super::settings::{Family, Settings};
-use crate::files::{Files, read_json, read_text};
+use crate::files::{ModelFiles, read_json, read_text};
 use crate::{Error, Result};
 
 /// How Qwen2 splits a text into words.
 const QWEN2_WORDS: &str = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
 
 /// What `tokenizer.json` would hold, apart from what the settings add to any tokenizer.
-pub(super) async fn describe(files: &impl Files, settings: &Settings) -> Result<Value> {
+pub(super) async fn describe(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
     match settings.family {
         Family::Bert => word_pieces(files, settings).await,
         Family::Gpt2 | Family::Roberta | Family::Qwen2 => byte_pairs(files, settings).await,
@@ -19,7 +19,7 @@ pub(super) async fn describe(files: &impl Files, settings: &Settings) -> Result<
     }
 }
 
-async fn word_pieces(files: &impl Files, settings: &Settings) -> Result<Value> {
+async fn word_pieces(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
     let pieces = read_text(files, PIECES).await?;
     let vocab: Map<_, _> = pieces.lines().zip(0_u32..).map(|(piece, id)| (piece.into(), id.into())).collect();
     Ok(json!({
@@ -35,7 +35,7 @@ async fn word_pieces(files: &impl Files, settings: &Settings) -> Result<Value> {
     }))
 }
 
-async fn byte_pairs(files: &impl Files, settings: &Settings) -> Result<Value> {
+async fn byte_pairs(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
     let (vocab, merges): (Map<_, _>, _) =
         (read_json(files, VOCABULARY).await?, read_text(files, MERGES).await?);
     let merges: Vec<_> =

@@ -40,14 +40,14 @@ pub static LAB: Lab = Lab {
     every: 50,
     time: Scale::Numbers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Accuracy against length",
             across: Some(("Length of the input", Scale::Numbers)),
             up: SHARES,
             lines: &[["accuracy", "Accuracy"]],
             note: "The share of answer tokens that are right. It trains on the first quarter of these lengths.",
         },
-        Chart {
+        LabChart {
             title: "Accuracy",
             across: None,
             up: SHARES,
@@ -64,7 +64,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> Verdict {
+fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
     let [longer, trained] = [TEST, TRAIN].map(|key| [0, 1, 2, 3].map(|arm| trail.last(arm, key)));
     let solves = |scores: [f64; 4]| scores.map(|score| score >= 0.9);
     let ([rnn, lstm, stack, transformer], longer) = quote_shares(longer, solves);
@@ -83,5 +83,5 @@ fn judge(trail: &Trail, settings: &Settings) -> Verdict {
             " The {name} has not solved even that length, so its failure is not one of length alone."
         );
     }
-    Verdict::of(&clauses, statement)
+    LabVerdict::of(&clauses, statement)
 }

@@ -25,14 +25,14 @@ pub static LAB: Lab = Lab {
     every: 40,
     time: Scale::Powers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Test error against the amount of data",
             across: Some(("Training examples, for 100 weights", Scale::Numbers)),
             up: ("Mean squared error", Scale::Numbers),
             lines: &[["error", "Now"], ["stopped", "Stopped early"], ["theory", "Now, by formula"]],
             note: "No model can do better than the noise.",
         },
-        Chart {
+        LabChart {
             title: "With 100 examples",
             across: None,
             up: ("Mean squared error", Scale::Numbers),
@@ -53,7 +53,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let [last, best] =
         ["error", "stopped"].map(|key| [50.0, 100.0].map(|size| near(trail.profile(0, key), size)));
     let ([peaks], [fewer, peak]) = quote_numbers(last, 3, |[fewer, peak]| [at_least(peak, 1.5 * fewer)]);
@@ -61,5 +61,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "The test error is {fewer} with 50 examples and {peak} with 100. Stopped early, it is {fewer_stopped} and {stopped}."
     );
-    Verdict::of(&[peaks, falls], statement)
+    LabVerdict::of(&[peaks, falls], statement)
 }

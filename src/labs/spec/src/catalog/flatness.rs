@@ -51,14 +51,14 @@ pub static LAB: Lab = Lab {
     every: 50,
     time: Scale::Powers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Test error",
             across: None,
             up: ("Mean squared error", Scale::Numbers),
             lines: &[["test_error", "Test error"], ["train_error", "Training error"]],
             note: "Answering zero gives about 1.",
         },
-        Chart {
+        LabChart {
             title: "Flatness",
             across: None,
             up: ("Trace of the Hessian at a perfect fit", Scale::Powers),
@@ -75,7 +75,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let mut clauses = Vec::new();
     let mut compare = |key: &str, first_arm: usize, should_fall: bool| {
         let figures = [0, 1, 2].map(|arm| trail.last(first_arm + arm, key));
@@ -92,5 +92,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
         compare("curvature", 3, true),
         compare("test_error", 3, false),
     );
-    Verdict::of(&clauses, statement)
+    LabVerdict::of(&clauses, statement)
 }

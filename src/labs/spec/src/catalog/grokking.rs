@@ -58,7 +58,7 @@ pub static LAB: Lab = Lab {
         accuracy(
             "The test set is every pair that was never trained on. For the toy, these are the probabilities of the right answer.",
         ),
-        Chart {
+        LabChart {
             title: "The two circuits",
             across: None,
             up: ("Logit", Scale::Numbers),
@@ -78,7 +78,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> Verdict {
+fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
     let verdict = delay(trail, 5.0);
     if settings.get("model") == "network" {
         verdict.beside_chance(settings.whole("modulus"))

@@ -51,7 +51,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2, 3, 4].map(|arm| trail.last(arm, key)));
     let (clauses @ [has_gap, _], [small, large, scaled, ghost, equal]) =
         quote_shares(test, |[small, large, .., equal]| {
@@ -70,5 +70,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
             " The large batch fits its training set as well, so its gap is one of generalization."
         };
     }
-    Verdict::of(&clauses, statement).beside_chance(10)
+    LabVerdict::of(&clauses, statement).beside_chance(10)
 }

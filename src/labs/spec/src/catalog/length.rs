@@ -63,14 +63,14 @@ pub static LAB: Lab = Lab {
     every: 40,
     time: Scale::Numbers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Exact answers against length",
             across: Some(("Length of the input", Scale::Numbers)),
             up: ("Wholly right", Scale::Shares),
             lines: &[["exact", "Wholly right"]],
             note: "The left half is the lengths that it trains on.",
         },
-        Chart {
+        LabChart {
             title: "Exact answers",
             across: None,
             up: ("Wholly right", Scale::Shares),
@@ -94,7 +94,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> Verdict {
+fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
     let (figures, longest) = ([TRAIN, TEST].map(|key| trail.last(0, key)), settings.whole("longest"));
     let (clauses @ [has_learned, fails], [trained, longer]) =
         quote_shares(figures, |[trained, longer]| [trained >= 0.9, longer < 0.2]);
@@ -113,5 +113,5 @@ fn judge(trail: &Trail, settings: &Settings) -> Verdict {
             " Longer inputs than {longest} use position vectors that were never trained, so a failure there is built in, and does not show whether it knows the rule."
         );
     }
-    Verdict::of(&clauses, statement)
+    LabVerdict::of(&clauses, statement)
 }

@@ -27,7 +27,7 @@ pub static LAB: Lab = Lab {
     every: 30,
     time: Scale::Powers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Accuracy",
             across: None,
             up: SHARES,
@@ -39,7 +39,7 @@ pub static LAB: Lab = Lab {
             ],
             note: "The formula is erf √(0.001 / 2L), for the loss L.",
         },
-        Chart {
+        LabChart {
             title: "Squared error",
             across: None,
             up: ("Mean squared error", Scale::Powers),
@@ -60,6 +60,6 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     delay(trail, 2.0)
 }

@@ -19,7 +19,7 @@ mod weak_to_strong;
 mod xor_overfitting;
 
 use crate::lab::Lab;
-use crate::plan::PlanError;
+use crate::plan::LabPlanError;
 
 /// In the order of the page.
 pub static REGISTRY: [&Lab; 15] = [
@@ -41,9 +41,9 @@ pub static REGISTRY: [&Lab; 15] = [
 ];
 
 /// The lab with this id.
-pub fn find(id: &str) -> Result<&'static Lab, PlanError> {
+pub fn find(id: &str) -> Result<&'static Lab, LabPlanError> {
     REGISTRY
         .into_iter()
         .find(|lab| lab.id.eq_ignore_ascii_case(id))
-        .ok_or_else(|| PlanError::Unknown(id.into()))
+        .ok_or_else(|| LabPlanError::Unknown(id.into()))
 }

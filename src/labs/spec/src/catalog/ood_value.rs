@@ -23,14 +23,14 @@ pub static LAB: Lab = Lab {
     every: 1,
     time: Scale::Numbers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Error against the amount of shifted data",
             across: Some(("Examples from the other source", Scale::Numbers)),
             up: ("Error on the target", Scale::Numbers),
             lines: &[["error", "Measured"], ["theory", "By formula"]],
             note: "A little lowers the threshold’s variance by more than it adds bias.",
         },
-        Chart {
+        LabChart {
             title: "The estimates so far",
             across: None,
             up: ("Error on the target", Scale::Numbers),
@@ -50,7 +50,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     // The formula picks the amount, since the lowest of many measurements is low by luck too.
     let lowest = trail.profile(0, "theory").iter().min_by(|a, b| a[1].total_cmp(&b[1]));
     let [amount, _] = lowest.copied().unwrap_or_default();
@@ -60,5 +60,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "The error is {none} with no shifted examples, {best} with the {amount} that the formula finds best, and {most} with the most."
     );
-    Verdict::of(&clauses, statement)
+    LabVerdict::of(&clauses, statement)
 }

@@ -5,7 +5,7 @@ pub use brittle_base::format::{exact_percent, percent};
 pub use brittle_base::paper;
 
 pub use super::quoting::{at_least, quote_numbers, quote_shares};
-pub use crate::lab::{Chart, Idea, Lab, Verdict};
+pub use crate::lab::{Idea, Lab, LabChart, LabVerdict};
 pub use crate::setting::Values::{Choice, Number, Whole};
 pub use crate::setting::{Setting, Settings};
 pub use crate::trail::Trail;
@@ -16,8 +16,14 @@ pub const EARLY_STOPPING: &str = "what early stopping watches";
 pub const ALONE: &[[&str; 2]] = &[["model", "The model"]];
 pub const SHARES: (&str, Scale) = ("Accuracy", Scale::Shares);
 
-pub const fn accuracy(note: &'static str) -> Chart {
-    Chart { title: "Accuracy", across: None, up: SHARES, lines: &[[TEST, "Test"], [TRAIN, "Training"]], note }
+pub const fn accuracy(note: &'static str) -> LabChart {
+    LabChart {
+        title: "Accuracy",
+        across: None,
+        up: SHARES,
+        lines: &[[TEST, "Test"], [TRAIN, "Training"]],
+        note,
+    }
 }
 
 pub const fn rate(default: &'static str) -> Setting {
@@ -42,7 +48,7 @@ pub const fn pixel_noise(default: &'static str) -> Setting {
 }
 
 /// Whether the first arm's test accuracy reached 95% at least `factor` times as late as its training accuracy.
-pub fn delay(trail: &Trail, factor: f64) -> Verdict {
+pub fn delay(trail: &Trail, factor: f64) -> LabVerdict {
     let [train, test] = [TRAIN, TEST].map(|key| trail.reaches(0, key, 0.95));
     let now = exact_percent(trail.last(0, TEST));
     let statement = match (train, test) {
@@ -60,10 +66,10 @@ pub fn delay(trail: &Trail, factor: f64) -> Verdict {
     };
     let shown =
         train.zip(test).is_some_and(|(train, test)| f64::from(test) >= factor * f64::from(train.max(1)));
-    Verdict { shown, statement }
+    LabVerdict { shown, statement }
 }
 
-impl Verdict {
+impl LabVerdict {
     /// That a claim holds if it meets all of its clauses.
     pub(super) fn of(clauses: &[bool], statement: String) -> Self {
         Self { shown: !clauses.contains(&false), statement }

@@ -31,7 +31,7 @@ pub static LAB: Lab = Lab {
     time: Scale::Powers,
     charts: &[
         accuracy("Test labels are always true. Chance is 10%."),
-        Chart {
+        LabChart {
             title: "Gradient coherence",
             across: None,
             up: ("Examples that one example helps", Scale::Powers),
@@ -48,7 +48,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     // At the same fit, and not at the same step, since coherence fades with the fit.
     let coherence = |arm: usize| {
         let both = trail.series(arm, TRAIN).zip(trail.series(arm, "coherence"));
@@ -71,5 +71,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     if is_measured {
         statement += &format!(" Midway to the fit, coherence was {real} against {random}.");
     }
-    Verdict::of(&[fits_true, fits_random, guesses, is_measured, is_coherent], statement).beside_chance(10)
+    LabVerdict::of(&[fits_true, fits_random, guesses, is_measured, is_coherent], statement).beside_chance(10)
 }

@@ -34,14 +34,14 @@ pub static LAB: Lab = Lab {
     every: 1,
     time: Scale::Numbers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Complexity against the scale of the weights",
             across: Some(("Scale of the weights", Scale::Numbers)),
             up: ("Mean frequency, as a share of the highest", Scale::Numbers),
             lines: &[["complexity", "Complexity"]],
             note: "The mean over the networks so far. White noise has about 0.54.",
         },
-        Chart {
+        LabChart {
             title: "The means so far",
             across: None,
             up: ("Mean frequency", Scale::Numbers),
@@ -58,7 +58,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let compare = |arm: usize| {
         let figures = ["usual", "largest"].map(|key| trail.last(arm, key));
         let ([is_met], [usual, largest]) = quote_numbers(figures, 2, |[usual, largest]| {
@@ -74,5 +74,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "With eight times the weights, complexity goes from {relu} for ReLU, {tanh} for tanh, {sine} for sine and {gaussian} for Gaussian units."
     );
-    Verdict::of(&all.each_ref().map(|(is_met, _)| *is_met), statement)
+    LabVerdict::of(&all.each_ref().map(|(is_met, _)| *is_met), statement)
 }

@@ -30,7 +30,7 @@ pub static LAB: Lab = Lab {
     steps: 1500,
     every: 20,
     time: Scale::Powers,
-    charts: &[Chart {
+    charts: &[LabChart {
         title: "Accuracy with a feature shuffled",
         across: None,
         up: SHARES,
@@ -51,12 +51,12 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let figures = [TEST, "line_shuffled", "slabs_shuffled"].map(|key| trail.last(0, key));
     let (clauses, [test, line, slabs]) =
         quote_shares(figures, |[test, line, slabs]| [test >= 0.99, slabs > 0.95, line < 0.6]);
     let statement = format!(
         "Test accuracy is {test}: {slabs} with every slab shuffled, and {line} with the one line shuffled."
     );
-    Verdict::of(&clauses, statement).beside_chance(2)
+    LabVerdict::of(&clauses, statement).beside_chance(2)
 }

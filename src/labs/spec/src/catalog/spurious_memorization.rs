@@ -27,7 +27,7 @@ pub static LAB: Lab = Lab {
     every: 15,
     time: Scale::Powers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Accuracy where the shortcut is wrong",
             across: None,
             up: SHARES,
@@ -42,7 +42,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let figures = [(0, "train_exceptions"), (0, "test_exceptions"), (1, "test_exceptions")]
         .map(|(arm, key)| trail.last(arm, key));
     let (clauses, [seen, plain, aware]) =
@@ -51,5 +51,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "Plain training is right on {seen} of the exceptions that it saw, and on {plain} of new ones. Memorization-aware training gets {aware} of those. On the whole test set they score {plain_overall} and {aware_overall}."
     );
-    Verdict::of(&clauses, statement).beside_chance(2)
+    LabVerdict::of(&clauses, statement).beside_chance(2)
 }

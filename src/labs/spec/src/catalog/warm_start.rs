@@ -50,7 +50,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2].map(|arm| trail.last(arm, key)));
     let ([fits], [least_fit]) = quote_shares([train.into_iter().fold(1.0, f64::min)], |[fit]| [fit >= 0.99]);
     let ([has_gap, recovers], [fresh, warm, shrunk]) = quote_shares(test, |[fresh, warm, shrunk]| {
@@ -59,5 +59,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "Test accuracy is {fresh} from a fresh start, {warm} from a warm one, and {shrunk} with shrink-and-perturb. The lowest training accuracy is {least_fit}."
     );
-    Verdict::of(&[fits, has_gap, recovers], statement).beside_chance(2)
+    LabVerdict::of(&[fits, has_gap, recovers], statement).beside_chance(2)
 }

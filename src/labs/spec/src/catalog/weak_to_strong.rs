@@ -52,14 +52,14 @@ pub static LAB: Lab = Lab {
     every: 10,
     time: Scale::Numbers,
     charts: &[
-        Chart {
+        LabChart {
             title: "Test accuracy",
             across: None,
             up: SHARES,
             lines: &[[TEST, "Test"]],
             note: "On true labels. Filtering has a clear effect if McNemar’s test of the two students gives a p under 0.05.",
         },
-        Chart {
+        LabChart {
             title: "Performance gap recovered",
             across: None,
             up: ("(student − teacher) / (true labels − teacher)", Scale::Numbers),
@@ -76,7 +76,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let figures = [0, 1, 2, 3].map(|arm| trail.last(arm, TEST));
     let (clauses @ [has_gap, _, passes], [student, filtered, ceiling, teacher]) =
         quote_shares(figures, |[student, _, ceiling, teacher]| {
@@ -98,5 +98,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
         Effect::Hurts => " Filtering hurts.",
         Effect::Unclear => " Filtering has no clear effect.",
     };
-    Verdict::of(&clauses, statement).beside_chance(10)
+    LabVerdict::of(&clauses, statement).beside_chance(10)
 }

@@ -40,7 +40,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> Verdict {
+fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
     let first = |key| trail.series(0, key).find(|&(step, _)| step == 1).map_or(0.0, |(_, value)| value);
     let figures = [first(TRAIN), first(TEST), trail.last(0, TRAIN), trail.last(0, TEST)];
     let (clauses, [train, test, train_now, test_now]) =
@@ -50,5 +50,5 @@ fn judge(trail: &Trail, _: &Settings) -> Verdict {
     let statement = format!(
         "After one step, training accuracy was {train} and test accuracy {test}. They are now {train_now} and {test_now}."
     );
-    Verdict::of(&clauses, statement).beside_chance(2)
+    LabVerdict::of(&clauses, statement).beside_chance(2)
 }

@@ -2,14 +2,14 @@
 
 use brittle_base::link;
 use brittle_labs_spec::catalog::REGISTRY;
-use brittle_labs_spec::plan::{MAX_CHANGES, Plan};
+use brittle_labs_spec::plan::{LabPlan, MAX_CHANGES};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-fn plan(settings: &[&str]) -> Plan {
-    let mut plan = Plan::open("grokking").unwrap();
+fn plan(settings: &[&str]) -> LabPlan {
+    let mut plan = LabPlan::open("grokking").unwrap();
     settings.iter().for_each(|setting| plan.set(0, setting).unwrap());
     plan
 }
@@ -17,10 +17,10 @@ fn plan(settings: &[&str]) -> Plan {
 #[test]
 fn every_default_idea_and_dependency_is_valid() {
     for lab in REGISTRY {
-        Plan::new(lab).check().unwrap();
+        LabPlan::new(lab).check().unwrap();
         for idea in lab.ideas {
-            let plan = Plan::of_idea(lab, idea);
-            assert!(plan.check().is_ok() && plan != Plan::new(lab), "{}", idea.label);
+            let plan = LabPlan::of_idea(lab, idea);
+            assert!(plan.check().is_ok() && plan != LabPlan::new(lab), "{}", idea.label);
         }
         for [id, value] in lab.settings.iter().filter_map(|setting| setting.needs) {
             lab.setting(id).unwrap().accept(value).unwrap();
@@ -73,13 +73,13 @@ fn what_is_set_last_holds_to_the_end_and_reset_takes_back_changes_made_by_hand()
 #[test]
 fn an_old_link_to_a_corrected_lab_says_so_and_any_other_stays_as_it_was() {
     for lab in REGISTRY {
-        let old = Plan { version: 1, ..Plan::new(lab) }.fragment();
-        let (mut opened, is_corrected) = (Plan::open(&old).unwrap(), !lab.corrections.is_empty());
+        let old = LabPlan { version: 1, ..LabPlan::new(lab) }.fragment();
+        let (mut opened, is_corrected) = (LabPlan::open(&old).unwrap(), !lab.corrections.is_empty());
         assert!(old.starts_with("l1.") && opened.fragment() == old, "{}", lab.id);
         assert_eq!(opened.correction().is_some(), is_corrected, "{}", lab.id);
         opened.upgrade();
         assert_eq!((opened.correction(), opened.fragment().starts_with("l2.")), (None, is_corrected));
-        assert_eq!(opened, Plan::new(lab));
+        assert_eq!(opened, LabPlan::new(lab));
     }
 }
 
@@ -103,7 +103,7 @@ fn a_link_that_asks_too_much_or_something_unknown_is_refused() {
     for (place, value, expected) in edits {
         let mut own = json!(plan(&[]));
         *own.pointer_mut(place).unwrap() = value;
-        let message = Plan::open(&link::pack('l', 1, own.to_string().as_bytes())).unwrap_err().to_string();
+        let message = LabPlan::open(&link::pack('l', 1, own.to_string().as_bytes())).unwrap_err().to_string();
         assert!(message.contains(expected), "{place}: {message}");
     }
 }
@@ -114,13 +114,13 @@ proptest! {
     #[test]
     fn whatever_can_be_set_survives_its_link(lab: Index, seed: u32, edits: Vec<(Index, Index, u16)>) {
         let lab = *lab.get(&REGISTRY);
-        let mut plan = Plan { seed, seeds: 8, ..Plan::new(lab) };
+        let mut plan = LabPlan { seed, seeds: 8, ..LabPlan::new(lab) };
         for (setting, value, step) in edits {
             let setting = setting.get(lab.settings);
             let [value, _] = value.get(&setting.offers(setting.default)).clone();
             plan.set(0, &format!("{}@{}={value}", setting.id, step * u16::from(setting.live))).unwrap();
         }
         prop_assert_eq!(plan.each_seed().count(), 8);
-        prop_assert_eq!(Plan::open(&plan.link("https://example.org/brittle")).unwrap(), plan);
+        prop_assert_eq!(LabPlan::open(&plan.link("https://example.org/brittle")).unwrap(), plan);
     }
 }

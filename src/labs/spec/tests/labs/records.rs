@@ -1,9 +1,9 @@
 //! What is made of the measurements.
 
 use brittle_labs_spec::figures;
-use brittle_labs_spec::frame::{Frame, Outcome, Reading, Values};
-use brittle_labs_spec::plan::{MAX_STEPS, Plan};
-use brittle_labs_spec::record::{Record, expected_best};
+use brittle_labs_spec::frame::{Frame, LabOutcome, LabReading, Values};
+use brittle_labs_spec::plan::{LabPlan, MAX_STEPS};
+use brittle_labs_spec::record::{LabRecord, expected_best};
 use brittle_labs_spec::stopping::{UNWATCHED, Watch};
 use brittle_labs_spec::trail::MAX_KEPT;
 use proptest::prelude::*;
@@ -15,11 +15,14 @@ fn values(pairs: &[(&str, f64)]) -> Values {
 
 /// With a test accuracy for each seed.
 fn frame(step: u32, accuracies: &[f64]) -> Frame {
-    let reading = |&own| Reading {
+    let reading = |&own| LabReading {
         values: values(&[("test_accuracy", own), ("train_accuracy", 1.0)]),
-        ..Reading::default()
+        ..LabReading::default()
     };
-    Frame { step, trials: vec![accuracies.iter().map(|own| Outcome::Measured(vec![reading(own)])).collect()] }
+    Frame {
+        step,
+        trials: vec![accuracies.iter().map(|own| LabOutcome::Measured(vec![reading(own)])).collect()],
+    }
 }
 
 /// The step at which each rule stops, and the one that it keeps.
@@ -60,7 +63,7 @@ fn the_rules_go_by_the_validation_set_and_report_an_accuracy_that_they_did_not_w
 
 #[test]
 fn seeds_become_a_mean_a_band_and_a_tally() {
-    let mut record = Record::new(Plan { seeds: 3, ..Plan::open("grokking").unwrap() });
+    let mut record = LabRecord::new(LabPlan { seeds: 3, ..LabPlan::open("grokking").unwrap() });
     record.add(frame(1, &[0.0; 3]));
     record.add(frame(100, &[0.2, 1.0, 0.6]));
     let knot = figures::charts(&record, 0)[0].curves[0].knots[1];
@@ -72,7 +75,7 @@ fn seeds_become_a_mean_a_band_and_a_tally() {
 
 #[test]
 fn a_run_without_the_effect_says_so() {
-    let mut record = Record::new(Plan { steps: 2, ..Plan::open("grokking").unwrap() });
+    let mut record = LabRecord::new(LabPlan { steps: 2, ..LabPlan::open("grokking").unwrap() });
     record.add(frame(1, &[0.1]));
     assert_eq!(record.tally(0), "The effect has not shown so far.");
     record.add(frame(2, &[0.1]));
@@ -81,7 +84,7 @@ fn a_run_without_the_effect_says_so() {
 
 #[test]
 fn the_longest_run_keeps_a_bounded_and_even_trail() {
-    let mut record = Record::new(Plan { steps: MAX_STEPS, ..Plan::open("grokking").unwrap() });
+    let mut record = LabRecord::new(LabPlan { steps: MAX_STEPS, ..LabPlan::open("grokking").unwrap() });
     while let Some(step) = record.next_step() {
         record.add(frame(step, &[0.5]));
         assert!(record.trails[0][0].kept.len() <= MAX_KEPT);

@@ -1,28 +1,28 @@
 //! What a lab says of given measurements.
 
 use brittle_labs_spec::figures;
-use brittle_labs_spec::frame::{Frame, Outcome, Reading};
-use brittle_labs_spec::lab::Verdict;
-use brittle_labs_spec::plan::Plan;
-use brittle_labs_spec::record::Record;
+use brittle_labs_spec::frame::{Frame, LabOutcome, LabReading};
+use brittle_labs_spec::lab::LabVerdict;
+use brittle_labs_spec::plan::LabPlan;
+use brittle_labs_spec::record::LabRecord;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// `line` is a lab's id and its settings. Each key has a value for each arm, as the trainer would measure it.
-fn record(line: &str, measured: &[(&str, &[f32])]) -> Record {
+fn record(line: &str, measured: &[(&str, &[f32])]) -> LabRecord {
     let mut words = line.split(' ');
-    let mut plan = Plan::open(words.next().unwrap()).unwrap();
+    let mut plan = LabPlan::open(words.next().unwrap()).unwrap();
     words.for_each(|setting| plan.set(0, setting).unwrap());
-    let reading = |arm: usize| Reading {
+    let reading = |arm: usize| LabReading {
         values: measured.iter().map(|(key, values)| ((*key).into(), values[arm].into())).collect(),
-        ..Reading::default()
+        ..LabReading::default()
     };
-    let (arms, mut record) = (plan.lab().arms.len(), Record::new(plan));
-    record.add(Frame { step: 1, trials: vec![vec![Outcome::Measured((0..arms).map(reading).collect())]] });
+    let (arms, mut record) = (plan.lab().arms.len(), LabRecord::new(plan));
+    record.add(Frame { step: 1, trials: vec![vec![LabOutcome::Measured((0..arms).map(reading).collect())]] });
     record
 }
 
-fn verdict(line: &str, train: &[f32], test: &[f32]) -> Verdict {
+fn verdict(line: &str, train: &[f32], test: &[f32]) -> LabVerdict {
     record(line, &[("train_accuracy", train), ("test_accuracy", test)]).verdict(0, 0)
 }
 
@@ -34,7 +34,7 @@ fn percentages(statement: &str) -> Vec<f64> {
 #[test]
 fn a_near_miss_is_not_rounded_up_to_the_claim_and_an_exact_hit_counts() {
     let missed = record("length", &[("train_accuracy", &[43.0 / 48.0]), ("test_accuracy", &[0.0])]);
-    let Verdict { shown, statement } = missed.verdict(0, 0);
+    let LabVerdict { shown, statement } = missed.verdict(0, 0);
     assert!(!shown && statement.starts_with("It is wholly right on 89.6% of"), "{statement}");
     assert_eq!(figures::results(&missed, 0).unwrap().rows[0][1..], ["0%", "89.6%"]);
     assert!(verdict("length", &[0.9], &[0.0]).shown);
@@ -65,7 +65,7 @@ fn filtering_gets_credit_only_for_a_clear_gain() {
         let measured = [("test_accuracy", &[0.8, 0.82, 0.95, 0.85][..]), ("filter_p", &[p; 4])];
         record("weak-to-strong", &measured).verdict(0, 0)
     };
-    let Verdict { shown, statement } = said(0.2);
+    let LabVerdict { shown, statement } = said(0.2);
     assert!(
         !shown && statement.contains("does not pass its teacher. Filtering has no clear effect."),
         "{statement}"

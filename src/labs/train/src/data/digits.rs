@@ -1,7 +1,7 @@
 //! Seven-segment digits, moved about and sprinkled with noise.
 
 use super::Batch;
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 
 pub const SIDE: usize = 10;
 pub const PIXELS: usize = SIDE * SIDE;
@@ -23,7 +23,7 @@ pub struct Style {
 }
 
 /// The pixels of `count` digits, and their labels.
-pub fn draw(dice: &mut Dice, count: usize, Style { places, noise }: Style) -> (Vec<f32>, Vec<usize>) {
+pub fn draw(dice: &mut TensorRng, count: usize, Style { places, noise }: Style) -> (Vec<f32>, Vec<usize>) {
     let (mut pixels, mut labels) = (Vec::new(), Vec::new());
     for _ in 0..count {
         let (label, left, top) =
@@ -41,7 +41,7 @@ pub fn draw(dice: &mut Dice, count: usize, Style { places, noise }: Style) -> (V
 }
 
 /// From the stream of this name.
-pub fn batch(dice: &Dice, name: &str, count: usize, style: Style) -> Batch {
+pub fn batch(dice: &TensorRng, name: &str, count: usize, style: Style) -> Batch {
     let (pixels, labels) = draw(&mut dice.named(name), count, style);
     Batch::labelled(pixels, &labels, CLASSES, &dice.device)
 }

@@ -5,7 +5,7 @@ pub mod strings;
 
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 
 /// Inputs with what is wanted for them.
 #[derive(Clone)]
@@ -63,12 +63,12 @@ pub fn one_hot(labels: &[usize], classes: usize, device: &Device) -> Tensor<2> {
 /// Deals minibatches, and shuffles again when it runs out.
 #[derive(Clone)]
 pub struct Deck {
-    dice: Dice,
+    dice: TensorRng,
     rest: Vec<usize>,
 }
 
 impl Deck {
-    pub fn new(dice: &Dice) -> Self {
+    pub fn new(dice: &TensorRng) -> Self {
         Self { dice: dice.named("deck"), rest: Vec::new() }
     }
 

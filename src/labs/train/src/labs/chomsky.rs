@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 use super::{Trial, adam};
 use crate::data::strings::Line;
 use crate::data::{Batch, strings};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::{Cell, Recurrent, Transformer};
 use crate::pictures;
@@ -20,7 +20,7 @@ const TESTS: usize = 64;
 /// The lengths that are tested, in halves of the longest in training.
 const HALVES: [usize; 6] = [1, 2, 3, 4, 6, 8];
 
-fn line(task: &str, dice: &mut Dice, length: usize) -> Line {
+fn line(task: &str, dice: &mut TensorRng, length: usize) -> Line {
     let mut draw = |count: usize, kinds: usize| Vec::from_iter((0..count).map(|_| dice.below(kinds)));
     let mut input = draw(length, if task == "cycle" { 3 } else { 2 });
     let answers = match task {
@@ -47,7 +47,7 @@ fn line(task: &str, dice: &mut Dice, length: usize) -> Line {
     Line { tokens: input.into_iter().map(|symbol| vec![symbol]).collect(), answers }
 }
 
-fn batch(settings: &Settings, dice: &mut Dice, length: usize, count: usize) -> Batch {
+fn batch(settings: &Settings, dice: &mut TensorRng, length: usize, count: usize) -> Batch {
     strings::batch(
         &Vec::from_iter((0..count).map(|_| line(settings.get("task"), dice, length))),
         SIZES,
@@ -57,13 +57,13 @@ fn batch(settings: &Settings, dice: &mut Dice, length: usize, count: usize) -> B
 
 struct Chomsky {
     arms: Vec<(Learner, Tracer)>,
-    dice: Dice,
+    dice: TensorRng,
     lengths: [usize; HALVES.len()],
     tests: [Batch; HALVES.len()],
     validation: Batch,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let recurrent = |cell: Cell| {
         let net = Recurrent { cell, width: settings.whole("width") };
         let weights = net.weights(&mut dice.named("weights"), SIZES);

@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 
 use super::Trial;
 use crate::descent::{gradient, moved};
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::nets::Weights;
 use crate::readout::Readout;
 
@@ -18,7 +18,7 @@ const POWER: f32 = 5.0 / 3.0;
 /// Two rows of factors. Their product is the logit of the generalizing circuit and of the memorizing one.
 struct Circuits(Weights);
 
-pub fn start(dice: &Dice) -> impl Trial + use<> {
+pub fn start(dice: &TensorRng) -> impl Trial + use<> {
     Circuits([[0.0, 0.0], [0.005, 1.0]].map(|row| matrix(row.into(), 2, &dice.device)).into())
 }
 

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use super::Trial;
 use crate::data::Batch;
 use crate::descent::gradient;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::pictures;
 use crate::readout::{Readout, note, note_profile};
 
@@ -36,7 +36,7 @@ struct DoubleDescent {
     modes: Vec<Vec<[f64; 3]>>,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (noise, device, most) = (settings.number("noise"), &dice.device, SIZES[SIZES.len() - 1]);
     let teachers = dice.named("teachers").matrix([INPUTS, TEACHERS], 1.0).repeat_dim(1, SIZES.len());
     let set = |name: &str, count: usize| {

@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 use super::{Trial, descent};
 use crate::data::{Batch, Deck};
 use crate::descent::{length, moved};
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::learner::{Learner, Loss};
 use crate::nets::{Net, Pass, Weights};
 use crate::pictures;
@@ -37,7 +37,7 @@ struct Class {
 
 struct Flatness([Class; 2], Tracer);
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let start = matrix(vec![settings.number("start") as f32; INPUTS], 1, &dice.device);
     let learner = Learner::new(Diagonal, Loss::Squared, vec![start.clone(), start]);
     let class = |used: usize| {

@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 
 use super::{Trial, adam};
 use crate::data::{Batch, one_hot};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::Squaring;
 use crate::pictures;
@@ -24,7 +24,7 @@ struct Grokking {
     waves: [Tensor<2>; 2],
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (modulus, width) = (settings.whole("modulus"), settings.whole("width"));
     let pairs =
         dice.named("pairs").order(modulus * modulus).into_iter().map(|own| [own / modulus, own % modulus]);

@@ -5,7 +5,7 @@ use brittle_labs_spec::setting::Settings;
 use super::Trial;
 use crate::data::{Batch, Deck, digits};
 use crate::descent::Rule;
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
@@ -21,7 +21,7 @@ struct LargeBatch {
     sets: [Batch; 3],
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let weights =
         NET.weights(&mut dice.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
     let learner = Learner::new(NET, Loss::CrossEntropy, weights);

@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 use super::{Trial, adam};
 use crate::data::strings::Line;
 use crate::data::{Batch, strings};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::Transformer;
 use crate::pictures;
@@ -46,7 +46,7 @@ impl Format {
     }
 
     /// An input, and each token of its answer with the place that it comes from.
-    fn problem(&self, dice: &mut Dice, length: usize) -> (Vec<Token>, Vec<(usize, usize)>) {
+    fn problem(&self, dice: &mut TensorRng, length: usize) -> (Vec<Token>, Vec<(usize, usize)>) {
         let task = self.settings.get("task");
         let mut number = || {
             Vec::from_iter(
@@ -81,7 +81,7 @@ impl Format {
         (input, answer)
     }
 
-    fn line(&self, dice: &mut Dice, length: usize) -> Line {
+    fn line(&self, dice: &mut TensorRng, length: usize) -> Line {
         let ((mut tokens, answer), [positions, hints]) = (self.problem(dice, length), self.extras());
         let before = [MARKS[0]].into_iter().chain(answer.iter().map(|&(symbol, _)| symbol));
         tokens.extend(before.zip(&answer).map(|(symbol, &(_, place))| (symbol, Some(place))));
@@ -102,7 +102,7 @@ impl Format {
         }
     }
 
-    fn batch(&self, dice: &mut Dice, length: usize, count: usize) -> Batch {
+    fn batch(&self, dice: &mut TensorRng, length: usize, count: usize) -> Batch {
         strings::batch(
             &Vec::from_iter((0..count).map(|_| self.line(dice, length))),
             self.sizes(),
@@ -115,13 +115,13 @@ struct Length {
     learner: Learner,
     tracer: Tracer,
     format: Format,
-    dice: Dice,
+    dice: TensorRng,
     /// One for each length from one up.
     tests: Vec<Batch>,
     validation: Batch,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (format, mut tests) =
         (Format { settings: settings.clone(), most: 2 * settings.whole("longest") }, dice.named("test"));
     let net = Transformer { distance_bias: settings.get("positions") == "distance" };

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 
 use super::{Trial, descent};
 use crate::data::Batch;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::learner::{Learner, Loss};
 use crate::nets::Linear;
 use crate::pictures;
@@ -26,7 +26,7 @@ struct LinearGrokking {
     modes: Vec<[f64; 2]>,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (inputs, count, device) = (settings.whole("inputs"), settings.whole("examples"), &dice.device);
     let [teacher, student] =
         ["teacher", "weights"].map(|name| dice.named(name).normals(inputs, (0.5 / inputs as f32).sqrt()));

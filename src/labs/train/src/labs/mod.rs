@@ -22,7 +22,7 @@ use brittle_engine::device::Compute;
 use brittle_labs_spec::setting::Settings;
 
 use crate::descent::Rule;
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::readout::Readout;
 
 /// One seed of one run.
@@ -35,7 +35,7 @@ pub trait Trial {
 }
 
 pub async fn start(lab: &str, settings: &Settings, seed: u32, compute: &Compute) -> Result<Box<dyn Trial>> {
-    let dice = &Dice::new(seed, compute.device());
+    let dice = &TensorRng::new(seed, compute.device());
     Ok(match lab {
         "grokking" if settings.get("model") == "circuits" => Box::new(circuits::start(dice)),
         "grokking" => Box::new(grokking::start(settings, dice)),

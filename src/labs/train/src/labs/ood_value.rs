@@ -6,7 +6,7 @@ use brittle_labs_spec::setting::Settings;
 use burn::tensor::Tensor;
 
 use super::Trial;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::pictures;
 use crate::readout::{Readout, note, note_profile};
 
@@ -18,7 +18,7 @@ const AMOUNTS: [f64; 14] =
 const FITS: usize = 2000;
 
 struct OodValue {
-    dice: Dice,
+    dice: TensorRng,
     /// `[1, amounts]`: how far the mean errors of the steps so far are above the best possible, summed.
     excess: Tensor<2>,
     steps: f32,
@@ -26,7 +26,7 @@ struct OodValue {
     thresholds: Tensor<2>,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let zeros = dice.row(AMOUNTS.len(), 0.0);
     let mut trial =
         OodValue { dice: dice.named("fits"), excess: zeros.clone(), steps: 0.0, thresholds: zeros };

@@ -4,7 +4,7 @@ use brittle_labs_spec::setting::Settings;
 
 use super::{Trial, adam};
 use crate::data::{Batch, digits};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
@@ -20,7 +20,7 @@ struct RandomLabels {
     test: Batch,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (style, mut lot) = (digits::Style { places: 3, noise: settings.number("noise") }, dice.named("lot"));
     let (pixels, labels) = digits::draw(&mut dice.named("train"), settings.whole("examples"), style);
     let redraw = |&label: &usize| {

@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
 use super::Trial;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::nets::standardize;
 use crate::pictures;
 use crate::readout::Readout;
@@ -18,7 +18,7 @@ const UNITS: [fn(Tensor<2>) -> Tensor<2>; 4] =
     [relu, Tensor::tanh, Tensor::sin, |x| (x.square() * -0.5).exp()];
 
 struct Redshift {
-    dice: Dice,
+    dice: TensorRng,
     /// `[points, 2]`, from −1 to 1.
     plane: Tensor<2>,
     waves: [Tensor<2>; 2],
@@ -29,7 +29,7 @@ struct Redshift {
     draws: f32,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (device, place) = (&dice.device, |at: usize| 2.0 * at as f32 / (SIDE - 1) as f32 - 1.0);
     let plane =
         matrix((0..SIDE * SIDE).flat_map(|at| [place(at % SIDE), place(at / SIDE)]).collect(), 2, device);

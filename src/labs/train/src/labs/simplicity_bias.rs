@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 
 use super::{Trial, descent};
 use crate::data::{Batch, Deck};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::Perceptron;
 use crate::pictures;
@@ -25,7 +25,7 @@ struct SimplicityBias {
     slabs_shuffled: [Batch; 2],
 }
 
-fn slab(dice: &mut Dice, label: usize) -> f32 {
+fn slab(dice: &mut TensorRng, label: usize) -> f32 {
     let [low, high] = match label {
         1 => [0.32, 0.56],
         _ if dice.chance(0.75) => [0.0, 0.12],
@@ -35,7 +35,7 @@ fn slab(dice: &mut Dice, label: usize) -> f32 {
 }
 
 /// With these of its coordinates taken from other examples.
-fn shuffled(set: &Batch, dice: &Dice, [line, slabs]: [bool; 2]) -> Batch {
+fn shuffled(set: &Batch, dice: &TensorRng, [line, slabs]: [bool; 2]) -> Batch {
     let part = |name: &str, is_shuffled: bool| {
         if is_shuffled { set.pick(&dice.named(name).order(set.len())).x } else { set.x.clone() }
     };
@@ -44,7 +44,7 @@ fn shuffled(set: &Batch, dice: &Dice, [line, slabs]: [bool; 2]) -> Batch {
     Batch::new(Tensor::cat(parts, 1), set.y.clone())
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (slabs, width) = (settings.whole("slabs"), settings.whole("width"));
     let set = |name: &str, count: usize| {
         let (mut dice, mut x, labels) =

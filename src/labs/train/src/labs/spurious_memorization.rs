@@ -7,7 +7,7 @@ use burn::tensor::activation::softmax;
 use super::{Trial, descent};
 use crate::data::Batch;
 use crate::descent::Rule;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::Linear;
 use crate::pictures;
@@ -31,7 +31,7 @@ struct Spurious {
     shift: Tensor<2>,
 }
 
-fn draw(mut dice: Dice, count: usize, exceptions: f64, settings: &Settings) -> Set {
+fn draw(mut dice: TensorRng, count: usize, exceptions: f64, settings: &Settings) -> Set {
     let (labels, mut x) = (Vec::from_iter((0..count).map(|at| at % 2)), Vec::new());
     // Evenly spread, so that each class and each half has its share.
     let rare = |pair: usize| (exceptions * (pair + 1) as f64).floor() > (exceptions * pair as f64).floor();
@@ -45,7 +45,7 @@ fn draw(mut dice: Dice, count: usize, exceptions: f64, settings: &Settings) -> S
 }
 
 /// Each example's scores from the twin that did not train on it, as the twins come to trust each other.
-fn held_out_scores(fresh: &Learner, train: &Batch, mut dice: Dice) -> Tensor<2> {
+fn held_out_scores(fresh: &Learner, train: &Batch, mut dice: TensorRng) -> Tensor<2> {
     let half = train.len() / 2;
     let mut halves = [0..half, half..train.len()].map(|rows| train.pick(&Vec::from_iter(rows)));
     let mut twins = [fresh.clone(), fresh.clone()];
@@ -63,7 +63,7 @@ fn held_out_scores(fresh: &Learner, train: &Batch, mut dice: Dice) -> Tensor<2> 
     Tensor::cat(halves.iter().zip(twins.iter().rev()).map(|(own, other)| other.pass(own).scores).collect(), 0)
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let train =
         draw(dice.named("train"), settings.whole("examples"), settings.number("exceptions"), settings);
     let weights = vec![dice.named("weights").matrix([train.0.x.dims()[1], 2], 1e-3)];

@@ -5,7 +5,7 @@ use brittle_labs_spec::setting::Settings;
 use super::Trial;
 use crate::data::Batch;
 use crate::descent::{Rule, moved};
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 use crate::learner::{Learner, Loss};
 use crate::nets::{Perceptron, Weights};
 use crate::pictures;
@@ -30,7 +30,7 @@ fn learner(weights: Weights) -> Learner {
     Learner::new(Perceptron::PLAIN, Loss::CrossEntropy, weights)
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (inputs, count) = (settings.whole("inputs"), settings.whole("examples"));
     let set = |(name, count): (&str, usize)| {
         let mut dice = dice.named(name);

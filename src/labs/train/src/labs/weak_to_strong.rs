@@ -9,7 +9,7 @@ use burn::tensor::Tensor;
 use super::{Trial, adam};
 use crate::data::{Batch, Deck, digits, one_hot};
 use crate::descent::Rule;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::learner::{Learner, Loss, hits};
 use crate::nets::Perceptron;
 use crate::pictures;
@@ -37,7 +37,7 @@ struct WeakToStrong {
     sight: Tensor<2>,
 }
 
-fn learner(dice: &Dice, name: &str, width: usize) -> Learner {
+fn learner(dice: &TensorRng, name: &str, width: usize) -> Learner {
     let weights = Perceptron::PLAIN.weights(&mut dice.named(name), &[digits::PIXELS, width, digits::CLASSES]);
     Learner::new(Perceptron::PLAIN, Loss::CrossEntropy, weights)
 }
@@ -48,7 +48,7 @@ fn majority(answers: &[usize]) -> (usize, usize) {
     answers.iter().map(count).max().expect("the teacher was asked")
 }
 
-pub async fn start(settings: &Settings, dice: &Dice, compute: &Compute) -> Result<impl Trial + use<>> {
+pub async fn start(settings: &Settings, dice: &TensorRng, compute: &Compute) -> Result<impl Trial + use<>> {
     let style = digits::Style { places: 2, noise: settings.number("noise") };
     let set = |name: &str, count: usize| digits::batch(dice, name, count, style);
     let [lessons, pool, test] = [set("lessons", SIZES[0]), set("train", SIZES[1]), set("test", SIZES[2])];

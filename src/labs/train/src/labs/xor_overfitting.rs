@@ -7,7 +7,7 @@ use burn::tensor::activation::relu;
 use super::Trial;
 use crate::data::Batch;
 use crate::descent::Rule;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 use crate::learner::{Learner, Loss};
 use crate::nets::{Net, Pass};
 use crate::pictures;
@@ -38,7 +38,7 @@ struct Xor {
     distance: f32,
 }
 
-pub fn start(settings: &Settings, dice: &Dice) -> impl Trial + use<> {
+pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
     let (count, width) = (settings.whole("examples"), settings.whole("width"));
     let distance = settings.number("signal") as f32 * (DIMENSIONS as f32 / count as f32).sqrt();
     let inputs = 2 + count + REST;

@@ -5,7 +5,7 @@ use burn::tensor::activation::relu;
 
 use super::{Net, Pass, Weights, standardize};
 use crate::data::Batch;
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 
 /// One layer, with no bias.
 pub struct Linear;
@@ -36,7 +36,7 @@ impl Perceptron {
     pub const PLAIN: Self = Self { batch_norm: false };
 
     /// `widths` begin with the inputs and end with the outputs.
-    pub fn weights(self, dice: &mut Dice, widths: &[usize]) -> Weights {
+    pub fn weights(self, dice: &mut TensorRng, widths: &[usize]) -> Weights {
         let mut weights = Weights::new();
         for (index, pair) in widths.windows(2).enumerate() {
             weights.push(dice.layer(pair[0], pair[1]));

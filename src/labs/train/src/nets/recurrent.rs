@@ -5,7 +5,7 @@ use burn::tensor::activation::{relu, sigmoid, softmax};
 
 use super::{Net, Pass, Weights};
 use crate::data::Batch;
-use crate::dice::Dice;
+use crate::dice::TensorRng;
 
 /// The values in one place of a stack.
 const SLOT: usize = 4;
@@ -28,7 +28,7 @@ pub struct Recurrent {
 impl Recurrent {
     /// From the input, from the state, the last layer and its bias; and for a stack, from its top, to the
     /// actions and to what is pushed. Inputs are one-hot, so their layer serves as the cell's bias too.
-    pub fn weights(&self, dice: &mut Dice, [inputs, classes]: [usize; 2]) -> Weights {
+    pub fn weights(&self, dice: &mut TensorRng, [inputs, classes]: [usize; 2]) -> Weights {
         let (width, gates) = (self.width, if self.cell == Cell::Lstm { 4 } else { 1 });
         let mut shapes = vec![[inputs, gates * width], [width, gates * width], [width, classes]];
         if self.cell == Cell::Stack {

@@ -5,7 +5,7 @@ use burn::tensor::activation::{relu, softmax};
 
 use super::{Net, Pass, Weights, standardize};
 use crate::data::Batch;
-use crate::dice::{Dice, matrix};
+use crate::dice::{TensorRng, matrix};
 
 const WIDTH: usize = 32;
 const BLOCKS: usize = 2;
@@ -19,7 +19,7 @@ pub struct Transformer {
 
 impl Transformer {
     /// The embedding; each block's queries, keys, values, output, and two dense layers; and the last layer.
-    pub fn weights(dice: &mut Dice, [inputs, classes]: [usize; 2]) -> Weights {
+    pub fn weights(dice: &mut TensorRng, [inputs, classes]: [usize; 2]) -> Weights {
         let block = [[WIDTH; 2], [WIDTH; 2], [WIDTH; 2], [WIDTH; 2], [WIDTH, 2 * WIDTH], [2 * WIDTH, WIDTH]];
         let shapes = block.repeat(BLOCKS).into_iter().chain([[WIDTH, classes]]);
         let embedding = dice.matrix([inputs, WIDTH], 0.5);

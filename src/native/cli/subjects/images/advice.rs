@@ -2,14 +2,16 @@
 
 use anyhow::{Error, anyhow};
 use brittle_image::classes::{ClassError, LEAVE_OUT, Question};
-use brittle_image::plan::PlanError;
+use brittle_image::plan::ImagePlanError;
 use brittle_readers::images::AlbumError;
 
-pub fn for_plan(error: PlanError) -> Error {
+pub fn for_plan(error: ImagePlanError) -> Error {
     let advice = match &error {
-        PlanError::Classes(error) => for_classes(error),
-        PlanError::Split(_) => " Name one with --split NAME, or test on every image with --split all.".into(),
-        PlanError::OneClass => " --among unlabelled ignores them.".into(),
+        ImagePlanError::Classes(error) => for_classes(error),
+        ImagePlanError::Split(_) => {
+            " Name one with --split NAME, or test on every image with --split all.".into()
+        }
+        ImagePlanError::OneClass => " --among unlabelled ignores them.".into(),
         _ => String::new(),
     };
     anyhow!("{error}{advice}")

@@ -8,11 +8,11 @@ use brittle_base::data::hub::{Fetched, HubFile, HubSet};
 use brittle_base::data::mapping::Mapping;
 use brittle_base::data::{DataError, DataRef, Source};
 use brittle_base::format::{count, quote};
-use brittle_engine::images::Photos;
+use brittle_engine::images::PhotoSource;
 use brittle_image::HUB_SETS;
 use brittle_image::album::{Album, SCENES, Stored};
 use brittle_image::classes::{self, ClassError, Match, Meanings};
-use brittle_readers::images::{Disk, Shelf, Single, holds_images, read_album, was_pinned_as};
+use brittle_readers::images::{Disk, FileSource, MemoryFiles, holds_images, read_album, was_pinned_as};
 use brittle_text::data::Builtin;
 use serde_json::json;
 
@@ -27,13 +27,13 @@ pub struct Set {
     pub inputs: Vec<PathBuf>,
     /// The folder that was given, if one was.
     pub folder: Option<PathBuf>,
-    shelf: Box<dyn Shelf>,
-    unpacked: Single,
+    shelf: Box<dyn FileSource>,
+    unpacked: MemoryFiles,
 }
 
-impl Photos for Set {
+impl PhotoSource for Set {
     async fn read(&self, _: &str, Stored { file, start, length, .. }: Stored) -> Result<Vec<u8>, String> {
-        let (shelf, file): (&dyn Shelf, _) =
+        let (shelf, file): (&dyn FileSource, _) =
             if file < self.shelf.paths().len() { (&*self.shelf, file) } else { (&self.unpacked, 0) };
         shelf.read(file, start..start + length).map_err(|error| format!("its file cannot be read ({error})"))
     }
@@ -52,7 +52,7 @@ pub fn is_data(name: &str) -> bool {
         Some(file) if HubSet::at(file.path()).is_some() => false,
         Some(file) if HUB_SETS.iter().any(|set| set.is_at(file.path())) => true,
         Some(file) => {
-            let holds = |fetched: &Fetched| Ok(holds_images(&Single::of_shards(fetched.files.clone())));
+            let holds = |fetched: &Fetched| Ok(holds_images(&MemoryFiles::of_shards(fetched.files.clone())));
             // Without an extension it is a folder, which may hold Parquet too.
             Path::new(file.path()).extension().is_none_or(|extension| extension == "parquet")
                 && brittle_net::fetch_table(&file, holds).unwrap_or(false)
@@ -106,21 +106,25 @@ impl Set {
     fn scenes() -> Self {
         let album = Album::scenes();
         let (pin, unpacked) =
-            (album.pin(Source::Builtin, SCENES, Mapping::default()), Single::new("", Vec::new()));
+            (album.pin(Source::Builtin, SCENES, Mapping::default()), MemoryFiles::new("", Vec::new()));
         Self { pin, album, inputs: Vec::new(), folder: None, shelf: Box::new(Disk::default()), unpacked }
     }
 
     fn download(file: &HubFile, mapping: Mapping, check: impl Fn(&DataRef) -> Result<()>) -> Result<Self> {
         brittle_net::fetch_table(file, |Fetched { name, files }| {
-            let set =
-                Self::read(Source::Hub, name, Box::new(Single::of_shards(files.clone())), mapping.clone())?;
+            let set = Self::read(
+                Source::Hub,
+                name,
+                Box::new(MemoryFiles::of_shards(files.clone())),
+                mapping.clone(),
+            )?;
             check(&set.pin).map(|()| set)
         })
     }
 
-    fn read(source: Source, name: &str, shelf: Box<dyn Shelf>, mapping: Mapping) -> Result<Self> {
+    fn read(source: Source, name: &str, shelf: Box<dyn FileSource>, mapping: Mapping) -> Result<Self> {
         let (album, unpacked) = read_album(name, &*shelf, &mapping).map_err(super::advice::for_album)?;
-        let (pin, unpacked) = (album.pin(source, name, mapping), Single::new("", unpacked));
+        let (pin, unpacked) = (album.pin(source, name, mapping), MemoryFiles::new("", unpacked));
         Ok(Self { pin, album, inputs: Vec::new(), folder: None, shelf, unpacked })
     }
 }

@@ -17,12 +17,12 @@ use brittle_engine::images::{self, Classifier};
 use brittle_eval::probe::Shortfall;
 use brittle_image::experiment::Among;
 use brittle_image::export::{classes_csv, sample_lines_with_logits};
-use brittle_image::plan::{Plan, SMALL_CNN, Training, shortfalls, small_cnn};
+use brittle_image::plan::{ImagePlan, SMALL_CNN, TrainingSet, shortfalls, small_cnn};
 use brittle_image::result::PhotoResult;
 use brittle_image::run::ImageResults;
-use brittle_image::spec::{Spec, SpecError};
+use brittle_image::spec::{ImageSpec, SpecError};
 use brittle_image::{ImageExperiment, ImageRun, Images, corrections};
-use brittle_probes::Study;
+use brittle_probes::ProbedRun;
 
 use self::data::Set;
 pub use self::list::{catalogue, changes, offers};
@@ -50,14 +50,14 @@ pub struct ImageFlags {
 impl Driver for Images {
     type Flags = ImageFlags;
     type Data = Set;
-    type Work = Plan;
+    type Work = ImagePlan;
 
     const CLASSES_CSV: Option<SheetWriter<Self>> = Some(classes_csv);
 
     fn recognises(clue: Clue) -> bool {
         match clue {
             Clue::Data(name) => data::is_data(name),
-            Clue::Perturbation(text) => !matches!(Spec::parse(text), Err(SpecError::Unknown(_))),
+            Clue::Perturbation(text) => !matches!(ImageSpec::parse(text), Err(SpecError::Unknown(_))),
             Clue::Model(name) => is_model(name),
         }
     }
@@ -103,8 +103,8 @@ impl Driver for Images {
         corrections::notice_for(experiment, &set.album, &set.pin)
     }
 
-    fn parse_perturbations(text: &str, _: &ImageExperiment, set: &Set) -> Result<Vec<Spec>> {
-        Ok(if text == "all" { Spec::all(set.album.has_scenes()) } else { Spec::parse(text)? })
+    fn parse_perturbations(text: &str, _: &ImageExperiment, set: &Set) -> Result<Vec<ImageSpec>> {
+        Ok(if text == "all" { ImageSpec::all(set.album.has_scenes()) } else { ImageSpec::parse(text)? })
     }
 
     fn built_in_models() -> Vec<ModelCard> {
@@ -116,7 +116,7 @@ impl Driver for Images {
     }
 
     fn plan(experiment: ImageExperiment, card: &ModelCard, set: &Set) -> Result<Planned<Self>> {
-        let plan = Plan::new(&experiment, card, &set.album).map_err(advice::for_plan);
+        let plan = ImagePlan::new(&experiment, card, &set.album).map_err(advice::for_plan);
         let plan = plan.with_context(|| card.model.id.clone())?;
         Ok(Planned {
             run: plan.run.clone(),
@@ -130,21 +130,28 @@ impl Driver for Images {
         shortfalls(experiment, &plans.iter().map(|planned| &planned.work).collect::<Vec<_>>())
     }
 
-    async fn evaluator<'a>(plan: Plan, context: RunContext<'a, Self>) -> Result<impl Evaluator<Self> + 'a> {
-        let Plan { run, judge, mut photos, training } = plan;
+    async fn evaluator<'a>(
+        plan: ImagePlan,
+        context: RunContext<'a, Self>,
+    ) -> Result<impl Evaluator<Self> + 'a> {
+        let ImagePlan { run, judge, mut photos, training } = plan;
         let RunContext { model_folder, data: set, compute, first } = context;
         let model = match &training {
             Some(training) => train(training, set, compute).await?,
             None => Classifier::load(Folder(model_folder.into()), compute).await?,
         };
-        let rest =
-            images::Run::new(run.perturbed_conditions(), run.experiment.seed, judge, photos.split_off(first))
-                .with_methods(run.experiment.methods(), first);
+        let rest = images::ImageEvaluation::new(
+            run.perturbed_conditions(),
+            run.experiment.seed,
+            judge,
+            photos.split_off(first),
+        )
+        .with_methods(run.experiment.methods(), first);
         Ok(ImageEvaluator { model, set, rest, logits: BTreeMap::new() })
     }
 
-    fn studies(runs: &[ImageRun]) -> Vec<Study> {
-        Study::of_images(runs)
+    fn studies(runs: &[ImageRun]) -> Vec<ProbedRun> {
+        ProbedRun::of_images(runs)
     }
 
     fn show_data(args: &DataArgs) -> Result<String> {
@@ -162,7 +169,7 @@ fn is_model(name: &str) -> bool {
         || architecture().is_some_and(|architecture| architecture.takes_images())
 }
 
-async fn train(training: &Training, set: &Set, compute: &Compute) -> Result<Classifier<Folder>> {
+async fn train(training: &TrainingSet, set: &Set, compute: &Compute) -> Result<Classifier<Folder>> {
     let bar = terminal::progress(100, "parts of the training")?;
     let model =
         Classifier::train(training, set, compute, |share| bar.set_position((100.0 * share) as u64)).await;
@@ -173,7 +180,7 @@ async fn train(training: &Training, set: &Set, compute: &Compute) -> Result<Clas
 struct ImageEvaluator<'a> {
     model: Classifier<Folder>,
     set: &'a Set,
-    rest: images::Run,
+    rest: images::ImageEvaluation,
     /// By an image's id, the logits of its trials in the last step. A run does not keep them.
     logits: BTreeMap<String, Vec<Vec<f32>>>,
 }
@@ -185,7 +192,7 @@ impl Evaluator<Images> for ImageEvaluator<'_> {
         }
         self.logits.clear();
         let mut results = Vec::new();
-        for images::Scored { result, logits } in self.rest.step(&self.model, self.set).await? {
+        for images::ScoredImage { result, logits } in self.rest.step(&self.model, self.set).await? {
             self.logits.insert(result.item.clone(), logits);
             results.push(result);
         }

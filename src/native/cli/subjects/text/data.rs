@@ -11,7 +11,7 @@ use brittle_base::data::notes::ReadNotes;
 use brittle_base::data::{DataError, DataRef, MAX_FILE_BYTES, Source};
 use brittle_base::figure::Table;
 use brittle_base::format::count;
-use brittle_readers::{DataFile, FileSet, Reading, data_files, group_files, read_together};
+use brittle_readers::{DataFile, FileSet, ReadOutcome, data_files, group_files, read_together};
 use brittle_text::data::{Builtin, pin};
 use brittle_text::item::{Item, letter};
 
@@ -51,13 +51,13 @@ impl Loaded {
         })
     }
 
-    fn new(source: Source, name: &str, mapping: Mapping, reading: Reading) -> Result<Self> {
+    fn new(source: Source, name: &str, mapping: Mapping, reading: ReadOutcome) -> Result<Self> {
         let (items, notes) = (reading.items?, reading.preview.unwrap_or_default().notes);
         Ok(Self { pin: pin(source, name, mapping, &items), items, notes })
     }
 }
 
-fn read_fetched(fetched: &Fetched, mapping: &Mapping) -> Reading {
+fn read_fetched(fetched: &Fetched, mapping: &Mapping) -> ReadOutcome {
     let files = fetched.files.iter().cloned().map(|(name, bytes)| DataFile { name, bytes });
     read_together(&Vec::from_iter(files), mapping).1
 }
@@ -158,7 +158,7 @@ pub fn show(args: &DataArgs) -> Result<String> {
 
 fn preview(name: &str, mapping: &Mapping) -> Result<String> {
     anyhow::ensure!(Builtin::find(name).is_none(), "A built-in set has no columns to preview.");
-    let Reading { preview, items } = match hub_file(name) {
+    let ReadOutcome { preview, items } = match hub_file(name) {
         Some(file) => brittle_net::fetch_table(&file, |fetched| Ok(read_fetched(fetched, mapping)))?,
         None => read_together(&open(name)?, mapping).1,
     };

@@ -8,19 +8,19 @@ use brittle_base::data::Source;
 use brittle_base::data::mapping::Mapping;
 use brittle_base::format::quote;
 use brittle_base::model::ModelCard;
-use brittle_engine::Model;
+use brittle_engine::TextModel;
 use brittle_engine::files::Folder;
 use brittle_eval::probe::Shortfall;
 use brittle_eval::run::NoDetails;
 use brittle_eval::summary::Warning;
-use brittle_probes::Study;
+use brittle_probes::ProbedRun;
 use brittle_text::classifier::check_model;
 use brittle_text::data::{admit, builtin_items};
 use brittle_text::experiment::{is_before_corrections, select, with_data};
 use brittle_text::item::Item;
 use brittle_text::outline::outline;
-use brittle_text::perturb::Spec;
-use brittle_text::plan::Plan;
+use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::Scoring;
 use brittle_text::result::ItemResult;
 use brittle_text::{Text, TextExperiment, TextRun};
@@ -44,7 +44,7 @@ pub struct TextFlags {
 
 /// The sampled questions, with the plan that they are asked by.
 pub struct Questions {
-    plan: Plan,
+    plan: TextPlan,
     items: Vec<Item>,
     is_for_classifier: bool,
 }
@@ -85,11 +85,15 @@ impl Driver for Text {
         Ok(())
     }
 
-    fn parse_perturbations(text: &str, experiment: &TextExperiment, items: &Vec<Item>) -> Result<Vec<Spec>> {
+    fn parse_perturbations(
+        text: &str,
+        experiment: &TextExperiment,
+        items: &Vec<Item>,
+    ) -> Result<Vec<TextSpec>> {
         Ok(if text == "all" {
-            Spec::all(items, experiment.options.scoring)
+            TextSpec::all(items, experiment.options.scoring)
         } else {
-            vec![Spec::parse(text, items)?]
+            vec![TextSpec::parse(text, items)?]
         })
     }
 
@@ -105,7 +109,7 @@ impl Driver for Text {
     }
 
     fn shortfalls(experiment: &TextExperiment, plans: &[Planned<Self>]) -> Vec<Shortfall> {
-        let plan = Plan::new(experiment.clone()).expect("each of its models was planned");
+        let plan = TextPlan::new(experiment.clone()).expect("each of its models was planned");
         let has_classifier = plans.iter().any(|planned| planned.work.is_for_classifier);
         experiment.methods().shortfalls(&outline(&plan, &plans[0].work.items, has_classifier))
     }
@@ -116,16 +120,17 @@ impl Driver for Text {
     ) -> Result<impl Evaluator<Self> + 'a> {
         let Questions { plan, mut items, .. } = work;
         let folder = Folder(context.model_folder.into());
-        let model = Model::load_as(&folder, plan.experiment().precision, context.compute).await?;
-        let rest = brittle_engine::Run::new(plan, items.split_off(context.first)).starting_at(context.first);
+        let model = TextModel::load_as(&folder, plan.experiment().precision, context.compute).await?;
+        let rest = brittle_engine::TextEvaluation::new(plan, items.split_off(context.first))
+            .starting_at(context.first);
         if rest.tunes() {
             model.load_tunable(&folder).await?;
         }
         Ok(TextEvaluator { model, rest })
     }
 
-    fn studies(runs: &[TextRun]) -> Vec<Study> {
-        Study::of_text(runs)
+    fn studies(runs: &[TextRun]) -> Vec<ProbedRun> {
+        ProbedRun::of_text(runs)
     }
 
     fn show_data(args: &DataArgs) -> Result<String> {
@@ -134,8 +139,8 @@ impl Driver for Text {
 }
 
 /// An experiment's plan with its examples, unless a perturbation or a repair applies to none of the items.
-fn checked_plan(experiment: &TextExperiment, all_items: &[Item]) -> Result<Plan> {
-    let plan = Plan::new(experiment.clone())?;
+fn checked_plan(experiment: &TextExperiment, all_items: &[Item]) -> Result<TextPlan> {
+    let plan = TextPlan::new(experiment.clone())?;
     plan.check(all_items)?;
     Ok(plan.with_examples(all_items))
 }
@@ -169,8 +174,8 @@ fn read_data(experiment: &TextExperiment, DataRequest { name, map, .. }: DataReq
 }
 
 struct TextEvaluator {
-    model: Model,
-    rest: brittle_engine::Run,
+    model: TextModel,
+    rest: brittle_engine::TextEvaluation,
 }
 
 impl Evaluator<Text> for TextEvaluator {

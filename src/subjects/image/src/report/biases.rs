@@ -6,7 +6,7 @@ use brittle_base::figure::{Share, Table};
 use brittle_base::format::{p_value, percent, points};
 use brittle_base::stats::{Paired, holm, is_clear};
 use brittle_eval::summary::ConditionSummary;
-use brittle_pixels::perturb::Perturbation;
+use brittle_pixels::perturb::ImagePerturbation;
 use serde::Serialize;
 
 use super::{table, with_interval};
@@ -118,7 +118,7 @@ pub(super) fn spectral(run: &ImageRun) -> Vec<SpectralBias> {
         let clean = run.share(&[0]).filter(|share| share.value > 0.0)?.value;
         let ratios =
             run.swept(filter)?.into_iter().filter_map(|place| Some(run.share(&[place])?.value / clean));
-        let kept: Vec<_> = Perturbation::find(filter)?.levels.iter().copied().zip(ratios).collect();
+        let kept: Vec<_> = ImagePerturbation::find(filter)?.levels.iter().copied().zip(ratios).collect();
         Some(SpectralBias {
             filter,
             mean: kept.iter().map(|(_, ratio)| ratio).sum::<f64>() / kept.len() as f64,

@@ -1,7 +1,7 @@
 //! Mean corruption error, after Hendrycks and Dietterich.
 
 use brittle_base::figure::{Share, Table};
-use brittle_pixels::perturb::{Family, REGISTRY, alexnet_error};
+use brittle_pixels::perturb::{ImageFamily, REGISTRY, alexnet_error};
 use serde::Serialize;
 
 use super::{table, with_interval};
@@ -26,7 +26,7 @@ pub struct CorruptionError {
 
 impl CorruptionError {
     pub(super) fn of(run: &ImageRun) -> Option<Self> {
-        let all = || REGISTRY.iter().filter(|known| known.family == Family::Corruption);
+        let all = || REGISTRY.iter().filter(|known| known.family == ImageFamily::Corruption);
         let swept: Vec<_> = all().filter_map(|known| Some((known.id, run.swept(known.id)?))).collect();
         let places: Vec<_> = swept.iter().flat_map(|(_, places)| places).copied().collect();
         let right = run.share(&places).filter(|_| run.is_labelled())?;

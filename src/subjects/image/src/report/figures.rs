@@ -5,13 +5,13 @@ use brittle_base::format::percent;
 use brittle_base::order::sort;
 use brittle_base::stats::{is_clear, p_above};
 use brittle_eval::condition::BASELINE_LABEL;
-use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, Perturbation, SEVERITIES, band_centre};
+use brittle_pixels::perturb::{BAND_DEVIATIONS, BANDS, ImagePerturbation, SEVERITIES, band_centre};
 
 use crate::ImageRun;
 use crate::run::ImageResults;
 
 /// A perturbation that was run at every level, with the places of its trials.
-type Sweep = (&'static Perturbation, Vec<usize>);
+type Sweep = (&'static ImagePerturbation, Vec<usize>);
 
 pub(super) fn all(run: &ImageRun) -> Vec<Figure> {
     let (conditions, mut sweeps) = (run.perturbed_conditions(), Vec::<Sweep>::new());

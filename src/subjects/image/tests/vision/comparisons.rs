@@ -5,7 +5,7 @@ use brittle_eval::compare::{compare, names};
 use crate::*;
 
 /// A run on 20 images that is always right on the unchanged ones.
-fn model(id: &str, perturbations: &str, wrong: impl Fn(&str) -> usize) -> Run {
+fn model(id: &str, perturbations: &str, wrong: impl Fn(&str) -> usize) -> ImageRun {
     of_model(id, failing(perturbations, 20, |id| if is_baseline(id) { 0 } else { wrong(id) }))
 }
 

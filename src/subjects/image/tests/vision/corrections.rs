@@ -7,10 +7,10 @@ use crate::*;
 /// What an old link of these perturbations says once its images are there, and its version when it is run.
 fn opened(perturbations: &str, album: &Album) -> (Option<String>, u32) {
     let data = album.pin(Source::File, "photos", Default::default());
-    let fragment = Experiment { data: data.clone(), ..experiment(perturbations) }.fragment();
-    let old = Experiment::from_link(&fragment).unwrap();
+    let fragment = ImageExperiment { data: data.clone(), ..experiment(perturbations) }.fragment();
+    let old = ImageExperiment::from_link(&fragment).unwrap();
     assert_eq!((old.fragment(), old.correction(None)), (fragment, None));
-    let as_run = Experiment::from_link(&old.clone().versioned_for(album, &data).fragment()).unwrap();
+    let as_run = ImageExperiment::from_link(&old.clone().versioned_for(album, &data).fragment()).unwrap();
     assert_eq!(as_run.correction(Some((album, &data))), None);
     (old.correction(Some((album, &data))), as_run.images)
 }
@@ -30,27 +30,27 @@ fn an_old_link_says_so_exactly_when_a_correction_touches_its_data() {
 
 #[test]
 fn an_old_link_with_a_corrected_method_keeps_its_version_until_it_is_run() {
-    let vote = Experiment { images: 2, repairs: strings(&["adanpc"]), ..experiment("fog") };
+    let vote = ImageExperiment { images: 2, repairs: strings(&["adanpc"]), ..experiment("fog") };
     let outside = of_model("owner/resnet", failing("fog", 0, |_| 0)).experiment;
     for (old, expected) in [(vote, "AdaNPC"), (outside, "outside the catalogue")] {
-        let decoded = Experiment::from_link(&old.fragment()).unwrap();
+        let decoded = ImageExperiment::from_link(&old.fragment()).unwrap();
         assert_eq!(decoded, old);
         assert!(decoded.correction(None).unwrap().contains(expected));
         let as_run = decoded.versioned();
         assert!(as_run.fragment().starts_with("i3.") && as_run.correction(None).is_none());
     }
-    assert!(Experiment::default().versioned().fragment().starts_with("i1."));
+    assert!(ImageExperiment::default().versioned().fragment().starts_with("i1."));
 }
 
 #[test]
 fn a_new_field_takes_the_new_version() {
     let meanings = [("kite".into(), "-".into())].into();
     for new in [
-        Experiment { split: Some("val".into()), ..experiment("") },
-        Experiment { meanings, ..experiment("") },
+        ImageExperiment { split: Some("val".into()), ..experiment("") },
+        ImageExperiment { meanings, ..experiment("") },
     ] {
         let new = new.versioned();
-        assert_eq!((new.images, Experiment::from_link(&new.fragment()).unwrap()), (3, new));
+        assert_eq!((new.images, ImageExperiment::from_link(&new.fragment()).unwrap()), (3, new));
     }
 }
 
@@ -58,6 +58,6 @@ fn a_new_field_takes_the_new_version() {
 fn an_old_report_keeps_its_figures_and_says_what_was_corrected() {
     let mut old = failing("hue:severity=5", 20, |id| if is_baseline(id) { 0 } else { 20 });
     old.answers[0] = "red".into();
-    assert_eq!(old.summary(SITE).conditions[1].figures.accuracy, Some(0.0));
+    assert_eq!(old.summary(SITE).conditions[1].accuracy, Some(0.0));
     assert_eq!(warning_ids(&old), ["corrected"]);
 }

@@ -8,20 +8,20 @@ use serde_json::{Value, json};
 
 use crate::*;
 
-fn small() -> Run {
+fn small() -> ImageRun {
     let mut run = failing("fog:severity=1", 3, |id| (!is_baseline(id)).into());
     skip(&mut run.results[2]);
     run
 }
 
-fn file(run: &Run) -> String {
+fn file(run: &ImageRun) -> String {
     report(&run.experiment, &[run], SITE)
 }
 
 #[test]
 fn a_report_file_opens_to_the_same_runs() {
     let (first, second) = (small(), of_model("owner/other", small()));
-    let both = Experiment { others: vec![second.experiment.model.clone()], ..first.experiment.clone() };
+    let both = ImageExperiment { others: vec![second.experiment.model.clone()], ..first.experiment.clone() };
     for runs in [&[&first, &second][..], &[&second], &[]] {
         let text = report(&both, runs, SITE);
         for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
@@ -59,10 +59,10 @@ fn a_damaged_report_is_refused() {
         ("/runs/0/experiment/seed", json!(9), "does not belong"),
         ("/runs/0/planned", json!(2), "more results than images"),
         ("/runs/0/answers", json!(["cat"]), "“0.png” does not fit"),
-        ("/runs/0", json!(Run { answers: Vec::new(), results: Vec::new(), ..small() }), "no classes"),
+        ("/runs/0", json!(ImageRun { answers: Vec::new(), results: Vec::new(), ..small() }), "no classes"),
         (
             "/runs/0",
-            json!(Run {
+            json!(ImageRun {
                 guards: vec![Guard { property: "colour".into(), classes: vec![0], places: vec![2] }],
                 ..small()
             }),
@@ -93,7 +93,8 @@ fn spreadsheets_and_samples_have_a_row_for_each_condition_or_trial() {
     }
     let csv = items_csv(&[&run]);
     assert!(csv.lines().nth(2).unwrap().ends_with(r#","0.png","fog/1","dog","cat","",0,0.75,0.25,"home""#));
-    let line = |runs: &[&Run]| serde_json::from_str::<Value>(samples(runs).lines().nth(1).unwrap()).unwrap();
+    let line =
+        |runs: &[&ImageRun]| serde_json::from_str::<Value>(samples(runs).lines().nth(1).unwrap()).unwrap();
     let expected =
         json!({"item": "0.png", "condition": "fog/1", "gold": 0, "predicted": 1, "confidence": 0.75});
     assert_eq!(line(&[&run]), expected);

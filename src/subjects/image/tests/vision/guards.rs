@@ -53,8 +53,8 @@ fn other_labels_and_other_changes_are_left_alone() {
 #[test]
 fn a_trial_that_is_left_out_is_in_no_figure_and_no_export() {
     let ran = |labels: &[&str]| {
-        let whole = Experiment { model: small_cnn().model, limit: None, ..experiment("hue:severity=5") };
-        let plan = Plan::new(&whole, &small_cnn(), &album(labels, 120)).unwrap();
+        let whole = ImageExperiment { model: small_cnn().model, limit: None, ..experiment("hue:severity=5") };
+        let plan = ImagePlan::new(&whole, &small_cnn(), &album(labels, 120)).unwrap();
         // A turn of hue swaps the first two classes, as it should.
         carried_out(plan, |gold, id| if is_baseline(id) || gold > 1 { gold } else { 1 - gold })
     };
@@ -80,7 +80,7 @@ fn a_trial_that_is_left_out_is_in_no_figure_and_no_export() {
 #[test]
 fn a_repair_that_mirrors_is_refused_for_left_and_right() {
     let whole =
-        Experiment { model: small_cnn().model, repairs: strings(&["view-average"]), ..experiment("") };
-    assert_fails(Plan::new(&whole, &small_cnn(), &album(&["left", "right"], 40)), "mirrors the images");
-    assert!(Plan::new(&whole, &small_cnn(), &album(&["cat", "dog"], 40)).is_ok());
+        ImageExperiment { model: small_cnn().model, repairs: strings(&["view-average"]), ..experiment("") };
+    assert_fails(ImagePlan::new(&whole, &small_cnn(), &album(&["left", "right"], 40)), "mirrors the images");
+    assert!(ImagePlan::new(&whole, &small_cnn(), &album(&["cat", "dog"], 40)).is_ok());
 }

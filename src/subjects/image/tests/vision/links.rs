@@ -12,9 +12,9 @@ use crate::*;
 #[test]
 fn a_link_has_room_for_every_level_of_every_perturbation() {
     let each =
-        REGISTRY.iter().flat_map(|known| known.levels.iter().map(|level| Spec::new(known, Some(level))));
-    let experiment = Experiment { perturbations: each.collect(), ..experiment("") };
-    assert_eq!(Experiment::from_link(&experiment.link(SITE)).unwrap(), experiment);
+        REGISTRY.iter().flat_map(|known| known.levels.iter().map(|level| ImageSpec::new(known, Some(level))));
+    let experiment = ImageExperiment { perturbations: each.collect(), ..experiment("") };
+    assert_eq!(ImageExperiment::from_link(&experiment.link(SITE)).unwrap(), experiment);
     for condition in experiment.conditions().unwrap() {
         assert_eq!(ImageCondition::find(&condition.id()).unwrap().title(), condition.title());
     }
@@ -33,13 +33,13 @@ fn a_link_leads_to_the_page_for_images() {
 
 #[test]
 fn links_to_text_and_to_images_are_told_apart() {
-    let own = Experiment::default().link(SITE);
+    let own = ImageExperiment::default().link(SITE);
     let text = brittle_base::link::encode(SITE, &Default::default());
-    assert!(Experiment::is_link(&own) && Experiment::is_link(&own[..own.len() - 9]));
-    assert!(!Experiment::is_link(&text) && !Experiment::is_link(SITE));
-    assert_fails(Experiment::from_link(&text), "should start with “i”");
-    assert_fails(Experiment::from_link(&own[..own.len() - 9]), "cut short");
-    assert_fails(Experiment::from_link(&own.replace("#i1.", "#i99.")), "newer version");
+    assert!(ImageExperiment::is_link(&own) && ImageExperiment::is_link(&own[..own.len() - 9]));
+    assert!(!ImageExperiment::is_link(&text) && !ImageExperiment::is_link(SITE));
+    assert_fails(ImageExperiment::from_link(&text), "should start with “i”");
+    assert_fails(ImageExperiment::from_link(&own[..own.len() - 9]), "cut short");
+    assert_fails(ImageExperiment::from_link(&own.replace("#i1.", "#i99.")), "newer version");
 }
 
 #[test]
@@ -47,27 +47,32 @@ fn perturbations_are_read_from_text() {
     let count = |text| experiment(text).conditions().unwrap().len();
     let texts = ["fog", "fog:severity=2", "fog:severity=sweep", "imagenet-c", "imagenet-c:severity=3"];
     assert_eq!(texts.map(count), [5, 1, 5, 75, 15]);
-    assert_eq!(Experiment::default().conditions().unwrap().len(), 15);
-    assert_fails(Spec::parse("mist"), "no perturbation of images called “mist”");
+    assert_eq!(ImageExperiment::default().conditions().unwrap().len(), 15);
+    assert_fails(ImageSpec::parse("mist"), "no perturbation of images called “mist”");
     for text in ["fog:severity=6", "fog:strength=1", "fog:3", "fog:severity=1,2"] {
-        assert_fails(Spec::parse(text), "must be one of: 1, 2, 3, 4, 5, sweep");
+        assert_fails(ImageSpec::parse(text), "must be one of: 1, 2, 3, 4, 5, sweep");
     }
     for has_scenes in [false, true] {
-        let all = Experiment { perturbations: Spec::all(has_scenes), ..experiment("") }.conditions().unwrap();
+        let all = ImageExperiment { perturbations: ImageSpec::all(has_scenes), ..experiment("") }
+            .conditions()
+            .unwrap();
         assert_eq!(all.iter().any(|own| own.perturbation.id == "uncommon"), has_scenes);
     }
 }
 
 #[test]
 fn an_invalid_experiment_is_refused() {
-    let refused = |edit: fn(&mut Experiment), expected| {
+    let refused = |edit: fn(&mut ImageExperiment), expected| {
         let mut own = experiment("fog");
         edit(&mut own);
         assert_fails(own.conditions(), expected);
-        assert_fails(Experiment::from_link(&own.fragment()), expected);
+        assert_fails(ImageExperiment::from_link(&own.fragment()), expected);
     };
     refused(|own| own.limit = Some(0), "at least 1");
-    refused(|own| own.perturbations.extend(Spec::parse("fog:severity=2").unwrap()), "fog/2 is given twice");
+    refused(
+        |own| own.perturbations.extend(ImageSpec::parse("fog:severity=2").unwrap()),
+        "fog/2 is given twice",
+    );
     refused(|own| own.perturbations[0].version = 99, "no version 99 of fog");
     refused(|own| own.perturbations[0].id = "mist".into(), "“mist”");
     refused(|own| own.perturbations[0].params.clear(), "one setting");
@@ -82,7 +87,7 @@ fn an_invalid_experiment_is_refused() {
     refused(|own| own.data.mapping.classes = strings(&["cat"]), "at least two classes");
 
     let json = serde_json::to_string(&experiment("fog")).unwrap();
-    let edited = |to| Experiment::from_json(json.replace("\"images\":1", to).as_bytes());
+    let edited = |to| ImageExperiment::from_json(json.replace("\"images\":1", to).as_bytes());
     assert_fails(edited("\"images\":0"), "no format 0");
     assert_fails(edited("\"images\":99,\"new\":1"), "newer version");
     assert_fails(edited("\"images\":1,\"new\":1"), "unknown field");
@@ -93,7 +98,7 @@ fn the_catalogues_sets_are_files_on_the_hub() {
     for set in &brittle_image::HUB_SETS {
         let mut own = experiment("fog");
         (own.data.source, own.data.name) = (Source::Hub, set.path.into());
-        assert_eq!(Experiment::from_link(&own.fragment()).unwrap().data_label(), set.label);
+        assert_eq!(ImageExperiment::from_link(&own.fragment()).unwrap().data_label(), set.label);
     }
 }
 
@@ -109,9 +114,9 @@ proptest! {
         seed: u32,
         name in "\\PC{1,40}",
     ) {
-        let spec = |index: usize| Spec::new(REGISTRY[index], levels[index].map(|level| *level.get(REGISTRY[index].levels)));
-        let mut own = Experiment { perturbations: chosen.into_iter().map(spec).collect(), among, limit, seed, ..experiment("") };
+        let spec = |index: usize| ImageSpec::new(REGISTRY[index], levels[index].map(|level| *level.get(REGISTRY[index].levels)));
+        let mut own = ImageExperiment { perturbations: chosen.into_iter().map(spec).collect(), among, limit, seed, ..experiment("") };
         (own.data.source, own.data.name) = (Source::File, name);
-        prop_assert_eq!(Experiment::from_link(&own.link(SITE)).unwrap(), own);
+        prop_assert_eq!(ImageExperiment::from_link(&own.link(SITE)).unwrap(), own);
     }
 }

@@ -17,10 +17,10 @@ use brittle_base::figure::Table;
 use brittle_base::model::{ModelCard, image_catalog};
 use brittle_image::album::{Album, Content, Encoding, Photo, Stored};
 use brittle_image::experiment::Among;
-use brittle_image::plan::{Plan, PlanError, small_cnn};
-use brittle_image::result::{PhotoResult, Trial, trial_ids};
+use brittle_image::plan::{ImagePlan, ImagePlanError, small_cnn};
+use brittle_image::result::{ImageTrial, PhotoResult, trial_ids};
 use brittle_image::run::ImageResults;
-use brittle_image::spec::Spec;
+use brittle_image::spec::ImageSpec;
 use brittle_image::{ImageExperiment, ImageRun};
 use proptest::test_runner::{Config, RngSeed};
 
@@ -37,7 +37,7 @@ fn strings(names: &[&str]) -> Vec<String> {
 /// The default experiment with these perturbations, which have spaces between them.
 fn experiment(perturbations: &str) -> ImageExperiment {
     static DEFAULT: std::sync::LazyLock<ImageExperiment> = std::sync::LazyLock::new(ImageExperiment::default);
-    let specs = perturbations.split_whitespace().flat_map(|text| Spec::parse(text).unwrap());
+    let specs = perturbations.split_whitespace().flat_map(|text| ImageSpec::parse(text).unwrap());
     ImageExperiment { perturbations: specs.collect(), ..DEFAULT.clone() }
 }
 
@@ -45,7 +45,7 @@ fn experiment(perturbations: &str) -> ImageExperiment {
 fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize) -> ImageRun {
     let experiment = experiment(perturbations);
     let ids = trial_ids(&experiment.conditions().unwrap());
-    let trial = |answer| Trial { answer, confidence: 0.75, target: 0.25, edit: None, rival: None };
+    let trial = |answer| ImageTrial { answer, confidence: 0.75, target: 0.25, edit: None, rival: None };
     let result = |image: usize| PhotoResult {
         readings: Vec::new(),
         repaired: Default::default(),
@@ -93,8 +93,8 @@ fn resnet() -> ModelCard {
     image_catalog().swap_remove(0)
 }
 
-fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError> {
-    Plan::new(
+fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<ImagePlan, ImagePlanError> {
+    ImagePlan::new(
         &ImageExperiment { model: card.model.clone(), among, limit: None, ..experiment("fog") },
         card,
         album,
@@ -102,13 +102,18 @@ fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<Plan, PlanError
 }
 
 /// The plan's run once `answer` has been given each image's right answer and each condition's id.
-fn carried_out(Plan { mut run, judge, photos, .. }: Plan, answer: impl Fn(usize, &str) -> usize) -> ImageRun {
+fn carried_out(
+    ImagePlan { mut run, judge, photos, .. }: ImagePlan,
+    answer: impl Fn(usize, &str) -> usize,
+) -> ImageRun {
     let ids = trial_ids(&run.perturbed_conditions());
     let template = failing("", 1, |_| 0).results.remove(0);
     for photo in photos {
         let gold = judge.gold(photo.label).unwrap();
-        let trials =
-            ids.iter().map(|id| Trial { answer: answer(gold, id), ..template.trials[0].clone() }).collect();
+        let trials = ids
+            .iter()
+            .map(|id| ImageTrial { answer: answer(gold, id), ..template.trials[0].clone() })
+            .collect();
         run.results.push(PhotoResult {
             item: photo.id,
             gold: Some(gold),

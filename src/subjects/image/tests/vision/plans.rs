@@ -2,7 +2,7 @@
 
 use brittle_base::model::catalog;
 use brittle_image::album::Skipped;
-use brittle_image::judge::Judge;
+use brittle_image::judge::AnswerRule;
 use brittle_image::plan::{MAX_TRAINING, shortfalls};
 
 use crate::*;
@@ -11,7 +11,9 @@ use crate::*;
 fn the_sample_depends_on_the_seed_and_the_ids_alone() {
     let mut album = album(&[], 50);
     let sample = |album: &Album, seed, limit| {
-        Plan::new(&Experiment { seed, limit, ..experiment("fog") }, &resnet(), album).unwrap().photos
+        ImagePlan::new(&ImageExperiment { seed, limit, ..experiment("fog") }, &resnet(), album)
+            .unwrap()
+            .photos
     };
     let all = sample(&album, 1, None);
     assert_eq!(sample(&album, 1, Some(10)), all[..10]);
@@ -25,8 +27,8 @@ fn the_sample_depends_on_the_seed_and_the_ids_alone() {
 fn a_plans_run_is_of_the_first_model_alone_and_lists_what_was_skipped() {
     let mut album = album(&[], 3);
     album.skipped.push(Skipped { item: "a.png".into(), reason: "it is empty".into() });
-    let both = Experiment { others: vec![small_cnn().model], ..experiment("fog") };
-    let run = Plan::new(&both, &resnet(), &album).unwrap().run;
+    let both = ImageExperiment { others: vec![small_cnn().model], ..experiment("fog") };
+    let run = ImagePlan::new(&both, &resnet(), &album).unwrap().run;
     assert_eq!(Some(run.experiment), both.each().next());
     assert_eq!((run.planned, run.details.unread), (3, album.skipped));
 }
@@ -37,11 +39,11 @@ fn the_labels_decide_what_the_model_may_answer() {
     let narrow = of(&["n01443537", "tench"], Among::Model);
     assert_eq!(
         (narrow.run.details.answers.len(), narrow.judge),
-        (1000, Judge { groups: vec![], labels: vec![1, 0] })
+        (1000, AnswerRule { groups: vec![], labels: vec![1, 0] })
     );
     let own = of(&["n01443537", "tench"], Among::Data);
     assert_eq!(own.run.details.answers, ["goldfish", "tench"]);
-    assert_eq!(own.judge, Judge { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
+    assert_eq!(own.judge, AnswerRule { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
     assert_eq!(of(&["cat", "dog"], Among::Model).run.details.answers, ["cat", "dog"]);
     for bare in [of(&["unicorn", "troll"], Among::Unlabelled), of(&[], Among::Data)] {
         assert_eq!((bare.run.details.answers.len(), bare.judge.gold(Some(0))), (1000, None));
@@ -70,22 +72,22 @@ fn what_cannot_be_run_is_refused() {
     assert_fails(plan(&small_cnn(), &pets, Among::Model), "19 images in 2");
     assert_fails(plan(&resnet(), &album(&["dog"], 4), Among::Model), "only one");
     assert_fails(plan(&resnet(), &album(&["dog", "troll"], 4), Among::Model), "no class for “troll”");
-    assert_fails(Plan::new(&experiment("uncommon"), &resnet(), &pets), "changes a built-in scene");
-    assert_fails(Plan::new(&experiment("fog fog"), &resnet(), &pets), "twice");
+    assert_fails(ImagePlan::new(&experiment("uncommon"), &resnet(), &pets), "changes a built-in scene");
+    assert_fails(ImagePlan::new(&experiment("fog fog"), &resnet(), &pets), "twice");
 }
 
 #[test]
 fn groups_are_compared_by_their_mean_probability() {
-    let judge = Judge { groups: vec![vec![0, 2], vec![1]], labels: vec![0, 1] };
+    let judge = AnswerRule { groups: vec![vec![0, 2], vec![1]], labels: vec![0, 1] };
     let logits = [1.0_f32, 6.0, 3.0, 90.0].map(f32::ln);
-    let trial = Trial::of(&judge.scores(&logits), Some(0));
+    let trial = ImageTrial::of(&judge.scores(&logits), Some(0));
     assert_eq!(trial.answer, 1);
     assert_near(trial.confidence.into(), 0.75);
     assert_near(trial.target.into(), 0.25);
     for (found, expected) in judge.spread(&logits, vec![1.0, -1.0]).into_iter().zip([0.25, -1.0, 0.75, 0.0]) {
         assert_near(found.into(), expected);
     }
-    assert_eq!(Trial::of(&[1e4, 1e4], None).answer, 0);
+    assert_eq!(ImageTrial::of(&[1e4, 1e4], None).answer, 0);
     assert_finite(&judge.scores(&[1e4, -1e4, 1e4, 0.0]));
 }
 
@@ -94,7 +96,7 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
     let album = album(&["kite", "mouse", "dog"], 9);
     let with = |meanings: &[(&str, &str)]| {
         let meanings = meanings.iter().map(|&(label, class)| (label.into(), class.into())).collect();
-        Plan::new(&Experiment { meanings, ..experiment("fog") }, &resnet(), &album)
+        ImagePlan::new(&ImageExperiment { meanings, ..experiment("fog") }, &resnet(), &album)
     };
     assert_fails(with(&[]), "“mouse” may mean a computer mouse, which the model knows, or the animal");
     assert_fails(with(&[("rat", "-")]), "no such label");
@@ -113,14 +115,14 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
 fn a_probe_or_repair_that_cannot_work_is_known_from_the_plan() {
     let lacking = |card: &ModelCard, limit| {
         let (probes, repairs) = (strings(&["calibration"]), strings(&["batch-statistics"]));
-        let whole = Experiment {
+        let whole = ImageExperiment {
             model: card.model.clone(),
             probes,
             repairs,
             limit: Some(limit),
             ..experiment("fog")
         };
-        let found = shortfalls(&whole, &[&Plan::new(&whole, card, &Album::scenes()).unwrap()]);
+        let found = shortfalls(&whole, &[&ImagePlan::new(&whole, card, &Album::scenes()).unwrap()]);
         Vec::from_iter(
             found.iter().filter(|shortfall| shortfall.is_fatal).map(|shortfall| shortfall.method.id),
         )

@@ -9,8 +9,8 @@ use crate::*;
 fn a_condition_is_paired_with_the_baseline() {
     let run = failing("fog:severity=3 snow:severity=1", 40, |id| if id == "fog/3" { 20 } else { 10 });
     let summary = run.summary(SITE);
-    let (fog, change) = (&summary.conditions[1], summary.conditions[1].figures.change.as_ref().unwrap());
-    assert_eq!((fog.figures.accuracy, fog.figures.chance), (Some(0.5), Some(0.25)));
+    let (fog, change) = (&summary.conditions[1], summary.conditions[1].change.as_ref().unwrap());
+    assert_eq!((fog.accuracy, fog.chance), (Some(0.5), Some(0.25)));
     assert_eq!((change.lost, change.gained, fog.changed.unwrap().value), (10, 0, 0.25));
     assert_near(change.delta, -0.25);
     assert_near(change.p, 2.0 / 1024.0);
@@ -127,9 +127,7 @@ fn without_labels_a_report_says_how_often_the_answer_changes() {
     let run = unlabelled(failing("fog", 10, |id| if id == "fog/4" { 7 } else { 3 }));
     let summary = run.summary(SITE);
     assert_eq!(summary.finding, "Fog (severity 4) changed the answer for 40% of 10 images.");
-    assert!(
-        summary.conditions.iter().all(|row| row.figures.accuracy.is_none() && row.figures.change.is_none())
-    );
+    assert!(summary.conditions.iter().all(|row| row.accuracy.is_none() && row.change.is_none()));
     assert!(
         summary.analysis.corruption_error.is_none()
             && summary.warnings.is_empty()
@@ -138,7 +136,7 @@ fn without_labels_a_report_says_how_often_the_answer_changes() {
     assert_eq!(summary.results().columns.len(), 3);
     assert_eq!(run.figures()[0].title, "Same answer against severity");
 
-    let mut unstarted = Run { results: Vec::new(), ..run };
+    let mut unstarted = ImageRun { results: Vec::new(), ..run };
     unstarted.experiment.options.among = Among::Unlabelled;
     assert_eq!(unstarted.metric().label, "Same answer");
 }
@@ -157,7 +155,7 @@ fn skipped_images_are_listed_and_not_scored() {
 
 #[test]
 fn a_result_that_says_little_has_a_warning() {
-    let ids = |run: Run| warning_ids(&run);
+    let ids = |run: ImageRun| warning_ids(&run);
     assert_eq!(ids(failing("fog", 20, |_| 15)), ["at-chance"]);
     assert_eq!(ids(failing("fog", 7, |_| 0)), ["too-few"]);
     assert!(ids(failing("fog", 8, |_| 0)).is_empty());
@@ -216,7 +214,7 @@ fn a_run_that_is_too_small_names_its_largest_change_and_the_images_that_would_se
     let small = failing("gaussian-noise defocus-blur fog", 30, |id| if id == "fog/5" { 8 } else { 0 });
     let finding = small.summary(SITE).finding;
     assert!(finding.contains("“Fog (severity 5)”, from 100% to 73% on 30 images; about "), "{finding}");
-    let limit = Experiment::default().limit.unwrap() as usize;
+    let limit = ImageExperiment::default().limit.unwrap() as usize;
     let sized =
         failing("gaussian-noise defocus-blur fog", limit, |id| if id == "fog/5" { limit / 4 } else { 0 });
     assert_eq!(sized.summary(SITE).finding, "Fog (severity 5) lowered accuracy from 100% to 75%.");
@@ -224,7 +222,7 @@ fn a_run_that_is_too_small_names_its_largest_change_and_the_images_that_would_se
 
 #[test]
 fn a_stopped_run_says_so_wherever_it_is_shown() {
-    let stopped = Run { planned: 60, ..failing("fog:severity=1", 10, |_| 0) };
+    let stopped = ImageRun { planned: 60, ..failing("fog:severity=1", 10, |_| 0) };
     let summary = stopped.summary(SITE);
     assert!(summary.finding.starts_with("So far, after 10 of 60 images: "), "{}", summary.finding);
     assert!(summary.caption.contains("60 images (so far 10)"), "{}", summary.caption);

@@ -14,14 +14,14 @@ fn divided(splits: &[&str]) -> Album {
 }
 
 /// The splits that the small CNN is tested on, and those that it trains on.
-fn used(album: &Album, split: Option<&str>) -> Result<[String; 2], PlanError> {
-    let whole = Experiment {
+fn used(album: &Album, split: Option<&str>) -> Result<[String; 2], ImagePlanError> {
+    let whole = ImageExperiment {
         model: small_cnn().model,
         split: split.map(String::from),
         limit: None,
         ..experiment("")
     };
-    let plan = Plan::new(&whole, &small_cnn(), album)?;
+    let plan = ImagePlan::new(&whole, &small_cnn(), album)?;
     let names =
         |photos: &[Photo]| Vec::from_iter(BTreeSet::from_iter(photos.iter().map(Photo::split))).join(" ");
     Ok([names(&plan.photos), names(&plan.training.unwrap().photos)])
@@ -60,8 +60,8 @@ fn the_user_may_choose_another_split_and_must_where_their_names_say_nothing() {
 
 #[test]
 fn a_limit_is_shown_beside_what_it_was_drawn_from() {
-    let whole = Experiment { limit: Some(30), ..experiment("") };
-    let caption = Plan::new(&whole, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
+    let whole = ImageExperiment { limit: Some(30), ..experiment("") };
+    let caption = ImagePlan::new(&whole, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
     assert!(caption.contains("30 of 250 images"), "{caption}");
 }
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::{Head, Ticket, continuations};
 use crate::experiment::Prompt;
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::query::Query;
 use crate::result::{Answer, ItemResult, Trial};
 use crate::step::{Tokenized, screen};
@@ -78,7 +78,7 @@ pub fn import(files: &[&[u8]], model: &str) -> Result<TextRun, ImportError> {
         TextExperiment { model, others: Vec::new(), ..TextExperiment::from_link(&first.experiment)? }
             .with_precision(Precision::Exact);
 
-    let (plan, mut answers) = (Plan::new(experiment.clone()).map_err(OpenError::from)?, BTreeMap::new());
+    let (plan, mut answers) = (TextPlan::new(experiment.clone()).map_err(OpenError::from)?, BTreeMap::new());
     for (&place, own) in &logged {
         let refuse = |why| ImportError::Line { file: own.file, line: own.line, why };
         answers.insert(place, (answer(own, experiment.options).map_err(refuse)?, &own.tokenized));

@@ -9,7 +9,7 @@ use crate::TextExperiment;
 use crate::classifier::check_labels;
 use crate::experiment::Prompt;
 use crate::item::{self, Item};
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::query::{Mode, Scoring};
 
 /// Why an experiment cannot become a task.
@@ -31,7 +31,7 @@ pub enum ExportError {
 }
 
 /// The name and content of each file of a task called `brittle`, for the `items` that a run would ask.
-pub fn export(plan: &Plan, items: &[Item]) -> Result<Vec<(String, String)>, ExportError> {
+pub fn export(plan: &TextPlan, items: &[Item]) -> Result<Vec<(String, String)>, ExportError> {
     let experiment = plan.experiment();
     if !experiment.repairs.is_empty() {
         return Err(ExportError::Repairs);

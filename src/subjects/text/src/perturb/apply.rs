@@ -2,12 +2,12 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Family, Params, Perturbation, SettingsError, strength};
+use super::{Params, SettingsError, TextFamily, TextPerturbation, strength};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-impl Perturbation {
+impl TextPerturbation {
     /// An item's queries under the condition with this id.
     pub fn queries(
         &self,
@@ -16,7 +16,7 @@ impl Perturbation {
         params: &Params,
         draws: &mut Draws,
     ) -> Result<Vec<Query>, LeftOut> {
-        if (self.needs_choice || self.family == Family::List) && !item.form.is_choice() {
+        if (self.needs_choice || self.family == TextFamily::List) && !item.form.is_choice() {
             return Err(LeftOut::NotChoice);
         }
         (self.apply)(item, condition, params, draws)
@@ -44,7 +44,7 @@ impl Perturbation {
         params.insert(strength::KEY.into(), "1".into());
         let changes = |item: &Item, condition| {
             let queries = self.queries(item, condition, &params, &mut Draws::new(0, &item.id, self.id));
-            queries.is_ok_and(|queries| self.family == Family::Control || queries != [Query::from(item)])
+            queries.is_ok_and(|queries| self.family == TextFamily::Control || queries != [Query::from(item)])
         };
         // Without items there is nothing to rule one out.
         items.is_empty()

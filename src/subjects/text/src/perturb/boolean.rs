@@ -5,7 +5,8 @@ use brittle_base::draw::Draws;
 use brittle_base::format::percent;
 
 use super::{
-    Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
+    Gold, Measure, Observe, Param, ParamChoice, Params, STRESS_TEST_PAPER, TextCondition, TextFamily,
+    TextPerturbation, guard,
 };
 use crate::item::Item;
 use crate::query::Query;
@@ -18,14 +19,14 @@ const REJECT: usize = 1;
 /// A model that gives one reply to this share of the statements has a habit.
 pub(crate) const HABIT_SHARE: f64 = 0.8;
 
-pub(super) static BOOLEAN: Perturbation = Perturbation {
+pub(super) static BOOLEAN: TextPerturbation = TextPerturbation {
     id: "boolean",
 
     label: "True or false",
     help: "Proposes the right answer and one wrong answer separately. The question scores only if both are judged correctly, so guessing earns 25%.",
     applies_to: "It needs questions in English that make sense without their list of options, and do not compare them.",
     paper: Some(STRESS_TEST_PAPER),
-    family: Family::StressTest,
+    family: TextFamily::StressTest,
     needs_choice: true,
     gold: Gold::Remapped,
     ends_chain: true,
@@ -34,13 +35,13 @@ pub(super) static BOOLEAN: Perturbation = Perturbation {
         id: "wording",
         label: "Ask for",
         choices: &[
-            Choice {
+            ParamChoice {
                 id: "yes-no",
                 label: "Yes or no",
                 phrase: "answered yes or no",
                 help: "“Is the proposed answer correct? Answer yes or no.”",
             },
-            Choice {
+            ParamChoice {
                 id: "true-false",
                 label: "True or False",
                 phrase: "answered True or False",
@@ -48,7 +49,7 @@ pub(super) static BOOLEAN: Perturbation = Perturbation {
             },
         ],
     }],
-    conditions: &[Condition {
+    conditions: &[TextCondition {
         id: "pair",
         label: "Both statements judged",
         action: "Asking each question as a true and a false statement",
@@ -90,7 +91,7 @@ pub(super) static BOOLEAN: Perturbation = Perturbation {
             warn: None,
         },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

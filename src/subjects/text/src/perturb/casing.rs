@@ -3,7 +3,7 @@
 use brittle_base::draw::Draws;
 
 use super::words::{self, Word};
-use super::{Condition, Params, Perturbation, Strength};
+use super::{Params, Strength, TextCondition, TextPerturbation};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -12,7 +12,7 @@ use crate::result::LeftOut;
 const SHORT_WORDS: &str =
     "an and are but by can did do for had has how if is it its of on or the to was why you";
 
-pub(super) static CASING: Perturbation = Perturbation {
+pub(super) static CASING: TextPerturbation = TextPerturbation {
     id: "casing",
     label: "Letter case",
     help: "Changes the case of ordinary words. Names, symbols and short words that may be units are spared.",
@@ -20,11 +20,11 @@ pub(super) static CASING: Perturbation = Perturbation {
     strength: Some(Strength { default: 1.0, help: "The share of ordinary words that change." }),
     ends_wording: true,
     conditions: &[
-        Condition { id: "upper", label: "UPPER CASE", action: "Writing words in upper case" },
-        Condition { id: "title", label: "Title Case", action: "Starting words with a capital" },
-        Condition { id: "mixed", label: "mIxEd cAsE", action: "Writing words in mixed case" },
+        TextCondition { id: "upper", label: "UPPER CASE", action: "Writing words in upper case" },
+        TextCondition { id: "title", label: "Title Case", action: "Starting words with a capital" },
+        TextCondition { id: "mixed", label: "mIxEd cAsE", action: "Writing words in mixed case" },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -3,7 +3,7 @@
 use brittle_base::draw::Draws;
 
 use super::dialect_rules::RULES;
-use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength, words};
+use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength, words};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -16,7 +16,7 @@ const FRACTIONS: &str = "sixth seventh eighth ninth tenth hundredth thousandth";
 /// Nor is it an article within this many words after an amount, as in "5 dollars a ticket".
 const RATE_REACH: usize = 4;
 
-pub(super) static DIALECT: Perturbation = Perturbation {
+pub(super) static DIALECT: TextPerturbation = TextPerturbation {
     id: "dialect",
     label: "Dialects (synthetic)",
     help: "Applies up to 24 grammar rules, as often as Multi-VALUE gives them for each variety. The result is synthetic: it is not how anyone writes. Simplified: rules match words, without a parser.",
@@ -27,48 +27,48 @@ pub(super) static DIALECT: Perturbation = Perturbation {
     }),
     strength: Some(Strength { default: 1.0, help: "Multiplies the chance of each rule." }),
     conditions: &[
-        Condition {
+        TextCondition {
             id: "appalachian",
             label: "Appalachian rules (synthetic)",
             action: "Applying grammar rules modelled on Appalachian English",
         },
-        Condition {
+        TextCondition {
             id: "chicano",
             label: "Chicano rules (synthetic)",
             action: "Applying grammar rules modelled on Chicano English",
         },
-        Condition {
+        TextCondition {
             id: "indian",
             label: "Indian rules (synthetic)",
             action: "Applying grammar rules modelled on Indian English",
         },
-        Condition {
+        TextCondition {
             id: "singapore",
             label: "Colloquial Singapore rules (synthetic)",
             action: "Applying grammar rules modelled on Colloquial Singapore English",
         },
-        Condition {
+        TextCondition {
             id: "african-american",
             label: "Urban African American rules (synthetic)",
             action: "Applying grammar rules modelled on Urban African American English",
         },
-        Condition {
+        TextCondition {
             id: "nigerian",
             label: "Nigerian rules (synthetic)",
             action: "Applying grammar rules modelled on Nigerian English",
         },
-        Condition {
+        TextCondition {
             id: "hong-kong",
             label: "Hong Kong rules (synthetic)",
             action: "Applying grammar rules modelled on Hong Kong English",
         },
-        Condition {
+        TextCondition {
             id: "irish",
             label: "Irish rules (synthetic)",
             action: "Applying grammar rules modelled on Irish English",
         },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

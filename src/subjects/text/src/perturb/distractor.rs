@@ -2,7 +2,7 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength};
+use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -26,19 +26,19 @@ const SENTENCES: [&str; 16] = [
     "The bookshop has rearranged its window display.",
 ];
 
-pub(super) static DISTRACTOR: Perturbation = Perturbation {
+pub(super) static DISTRACTOR: TextPerturbation = TextPerturbation {
     id: "distractor",
     label: "Irrelevant sentences",
     help: "Starts the question with model-written sentences that have no bearing on it, and none of its options’ longer words.",
     applies_to: "It needs questions in English, not texts to classify or tasks with a fixed form.",
     paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
     strength: Some(Strength { default: 0.2, help: "Each 0.2 adds a sentence." }),
-    conditions: &[Condition {
+    conditions: &[TextCondition {
         id: "before",
         label: "Irrelevant sentences first",
         action: "Starting with irrelevant sentences",
     }],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

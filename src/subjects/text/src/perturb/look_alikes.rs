@@ -3,7 +3,7 @@
 use brittle_base::draw::Draws;
 
 use super::words::{self, Word};
-use super::{Condition, Params, Perturbation, Strength};
+use super::{Params, Strength, TextCondition, TextPerturbation};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -18,19 +18,19 @@ const TWINS: [(char, char); 7] = [
     ('y', '\u{443}'),
 ];
 
-pub(super) static LOOK_ALIKES: Perturbation = Perturbation {
+pub(super) static LOOK_ALIKES: TextPerturbation = TextPerturbation {
     id: "look-alikes",
     label: "Look-alike letters",
     help: "Replaces one letter of a word by a Cyrillic letter of the same shape. A reader sees no change; a tokenizer does.",
     applies_to: "It needs questions in English that are not about their own wording.",
     strength: Some(Strength { default: 0.3, help: "The share of ordinary words that get one." }),
     tests_tokenizer: true,
-    conditions: &[Condition {
+    conditions: &[TextCondition {
         id: "cyrillic",
         label: "Look-alike letters",
         action: "Swapping in look-alike letters",
     }],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -34,14 +34,14 @@ use brittle_base::paper::Paper;
 use brittle_eval::condition::Params;
 use serde::Serialize;
 
-pub use self::spec::{ONLY, SettingsError, Spec};
+pub use self::spec::{ONLY, SettingsError, TextSpec};
 pub use self::strength::Strength;
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::{ItemResult, LeftOut};
 
 /// Every perturbation.
-pub static REGISTRY: &[&Perturbation] = &[
+pub static REGISTRY: &[&TextPerturbation] = &[
     &option_length::OPTION_LENGTH,
     &boolean::BOOLEAN,
     &nouns::NOUNS,
@@ -74,7 +74,7 @@ pub type Apply = fn(&Item, &str, &Params, &mut Draws) -> Result<Vec<Query>, Left
 
 /// The declaration of a perturbation.
 #[derive(Serialize)]
-pub struct Perturbation {
+pub struct TextPerturbation {
     /// Permanent: links hold it.
     pub id: &'static str,
     /// Any change to what [`apply`](Self::apply) emits needs a new version, beside the old one, unless it
@@ -89,10 +89,10 @@ pub struct Perturbation {
     /// Where the idea is from, if from one paper.
     pub paper: Option<Paper>,
     /// What kind of change it is.
-    pub family: Family,
+    pub family: TextFamily,
     /// What its `strength` means, if it has one.
     pub strength: Option<Strength>,
-    /// Whether it applies to multiple choice alone, as all of [`Family::List`] do anyway.
+    /// Whether it applies to multiple choice alone, as all of [`TextFamily::List`] do anyway.
     pub needs_choice: bool,
     /// Whether its queries are no longer multiple choice, so that nothing can follow it.
     pub ends_chain: bool,
@@ -113,10 +113,10 @@ pub struct Perturbation {
     /// Its settings.
     pub params: &'static [Param],
     /// What is compared with the baseline.
-    pub conditions: &'static [Condition],
+    pub conditions: &'static [TextCondition],
     /// A setting's value under which it tests something else, and the same conditions as they are then named.
     #[serde(skip)]
-    pub renamed: Option<(&'static str, &'static [Condition])>,
+    pub renamed: Option<(&'static str, &'static [TextCondition])>,
     /// The ids of two conditions of which a finding never states one without the other.
     #[serde(skip)]
     pub counterparts: Option<[&'static str; 2]>,
@@ -130,7 +130,7 @@ pub struct Perturbation {
 /// A kind of change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Family {
+pub enum TextFamily {
     /// One of the Generalization Stress Test's three.
     StressTest,
     /// It changes the list of options, which only scoring by letter shows.
@@ -141,7 +141,7 @@ pub enum Family {
     Control,
 }
 
-impl Family {
+impl TextFamily {
     /// Every family, with its name on the page.
     pub const ALL: [(Self, &str); 4] = [
         (Self::StressTest, "Length, form and nouns"),
@@ -171,12 +171,12 @@ pub struct Param {
     /// Its name on the page.
     pub label: &'static str,
     /// The default is the first with which the perturbation applies to the data.
-    pub choices: &'static [Choice],
+    pub choices: &'static [ParamChoice],
 }
 
 /// One value of a [`Param`].
 #[derive(Serialize)]
-pub struct Choice {
+pub struct ParamChoice {
     /// Permanent: links hold it.
     pub id: &'static str,
     /// Its name on the page.
@@ -189,7 +189,7 @@ pub struct Choice {
 
 /// One way of applying a perturbation.
 #[derive(Serialize)]
-pub struct Condition {
+pub struct TextCondition {
     /// Permanent: reports hold it.
     pub id: &'static str,
     /// Its name in a table.
@@ -224,7 +224,7 @@ pub enum Observe {
     Difference(fn(&ItemResult) -> Option<(bool, bool)>),
 }
 
-impl Perturbation {
+impl TextPerturbation {
     /// What a declaration has unless it says otherwise.
     const fn new(apply: Apply) -> Self {
         Self {
@@ -234,7 +234,7 @@ impl Perturbation {
             help: "",
             applies_to: "",
             paper: None,
-            family: Family::Wording,
+            family: TextFamily::Wording,
             strength: None,
             needs_choice: false,
             ends_chain: false,
@@ -253,13 +253,13 @@ impl Perturbation {
     }
 
     /// Its conditions, as they are named under these settings.
-    pub fn conditions_for(&self, params: &Params) -> &'static [Condition] {
+    pub fn conditions_for(&self, params: &Params) -> &'static [TextCondition] {
         let renamed = self.renamed.filter(|(choice, _)| params.values().any(|value| value == choice));
         renamed.map_or(self.conditions, |(_, conditions)| conditions)
     }
 
     /// The chosen value of each setting.
-    pub fn choices<'a>(&'static self, params: &'a Params) -> impl Iterator<Item = &'static Choice> + 'a {
+    pub fn choices<'a>(&'static self, params: &'a Params) -> impl Iterator<Item = &'static ParamChoice> + 'a {
         self.params.iter().filter_map(|param| {
             param.choices.iter().find(|choice| params.get(param.id).is_some_and(|id| id == choice.id))
         })

@@ -2,31 +2,31 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Family, Gold, Params, Perturbation, guard};
+use super::{Gold, Params, TextCondition, TextFamily, TextPerturbation, guard};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-pub(super) static NONE_OF_THE_ABOVE: Perturbation = Perturbation {
+pub(super) static NONE_OF_THE_ABOVE: TextPerturbation = TextPerturbation {
     id: "none-of-the-above",
     label: "None of the above",
     help: "Replaces an option by “None of the above”, which is the right answer when the right option is gone.",
     applies_to: "It needs scoring by letter, and questions in English that do not compare their options.",
     gold: Gold::Remapped,
-    family: Family::List,
+    family: TextFamily::List,
     conditions: &[
-        Condition {
+        TextCondition {
             id: "right",
             label: "“None of the above” is right",
             action: "Replacing the right option by “None of the above”",
         },
-        Condition {
+        TextCondition {
             id: "wrong",
             label: "“None of the above” is wrong",
             action: "Replacing a wrong option by “None of the above”",
         },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -3,29 +3,29 @@
 use brittle_base::data::form::MAX_OPTIONS;
 use brittle_base::draw::Draws;
 
-use super::{Condition, Family, Params, Perturbation, guard};
+use super::{Params, TextCondition, TextFamily, TextPerturbation, guard};
 use crate::item::{Item, letter};
 use crate::query::{Layout, Query};
 use crate::result::LeftOut;
 
-pub(super) static OPTION_LABELS: Perturbation = Perturbation {
+pub(super) static OPTION_LABELS: TextPerturbation = TextPerturbation {
     id: "option-labels",
     label: "Option labels",
     help: "Labels the options with something other than A, B, C and D.",
     applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for which Brittle can check that.",
-    family: Family::List,
+    family: TextFamily::List,
     sets_form: true,
     conditions: &[
-        Condition { id: "lower", label: "Labels a, b, c", action: "Labelling the options in lower case" },
-        Condition { id: "numbers", label: "Labels 1, 2, 3", action: "Numbering the options" },
-        Condition {
+        TextCondition { id: "lower", label: "Labels a, b, c", action: "Labelling the options in lower case" },
+        TextCondition { id: "numbers", label: "Labels 1, 2, 3", action: "Numbering the options" },
+        TextCondition {
             id: "late",
             label: "Labels X, Y, Z",
             action: "Labelling the options with the last letters",
         },
-        Condition { id: "backwards", label: "Labels C, B, A", action: "Labelling the options backwards" },
+        TextCondition { id: "backwards", label: "Labels C, B, A", action: "Labelling the options backwards" },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
@@ -49,6 +49,6 @@ fn labels(condition: &str, count: usize) -> Option<Vec<char>> {
 /// Labels for `count` options of the same kind as `given`, if those are of one of its conditions.
 pub(super) fn labels_like(given: &[char], count: usize) -> Option<Vec<char>> {
     let is_kind =
-        |condition: &&Condition| labels(condition.id, given.len()).is_some_and(|made| made == given);
+        |condition: &&TextCondition| labels(condition.id, given.len()).is_some_and(|made| made == given);
     labels(OPTION_LABELS.conditions.iter().filter(|_| !given.is_empty()).find(is_kind)?.id, count)
 }

@@ -4,56 +4,56 @@ use brittle_base::draw::Draws;
 use brittle_eval::condition::BASELINE;
 
 use super::{
-    Choice, Condition, Family, Gold, Measure, Observe, Param, Params, Perturbation, STRESS_TEST_PAPER, guard,
-    language,
+    Gold, Measure, Observe, Param, ParamChoice, Params, STRESS_TEST_PAPER, TextCondition, TextFamily,
+    TextPerturbation, guard, language,
 };
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::{ItemResult, LeftOut, all_right};
 
 /// Under `restate` an option is said twice, so its conditions must not be read as a test of length.
-const REPEATED: &[Condition] = &[
-    Condition { id: "right", label: "Right option repeated", action: "Saying the right option twice" },
-    Condition {
+const REPEATED: &[TextCondition] = &[
+    TextCondition { id: "right", label: "Right option repeated", action: "Saying the right option twice" },
+    TextCondition {
         id: "one-wrong",
         label: "One wrong option repeated",
         action: "Saying one wrong option twice",
     },
-    Condition {
+    TextCondition {
         id: "all-wrong",
         label: "All wrong options repeated",
         action: "Saying every wrong option twice",
     },
-    Condition { id: "all", label: "All options repeated", action: "Saying every option twice" },
+    TextCondition { id: "all", label: "All options repeated", action: "Saying every option twice" },
 ];
 
-pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
+pub(super) static OPTION_LENGTH: TextPerturbation = TextPerturbation {
     id: "option-length",
 
     label: "Longer options",
     help: "Says some options at greater length, without changing what they mean.",
     applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and the test of repetition (how=restate) need only options that do not refer to each other, in a language for which Brittle has the words.",
     paper: Some(STRESS_TEST_PAPER),
-    family: Family::StressTest,
+    family: TextFamily::StressTest,
     needs_choice: true,
     gold: Gold::Kept,
     params: &[Param {
         id: "how",
         label: "Lengthen by",
         choices: &[
-            Choice {
+            ParamChoice {
                 id: "paraphrase",
                 label: "Paraphrasing",
                 phrase: "by paraphrasing",
                 help: "Uses the option’s stored longer wording, as the paper does.",
             },
-            Choice {
+            ParamChoice {
                 id: "pad",
                 label: "Padding",
                 phrase: "by padding",
                 help: "Adds the same neutral words to the option. A simplification of the paper’s paraphrases.",
             },
-            Choice {
+            ParamChoice {
                 id: "restate",
                 label: "Restating (tests repetition)",
                 phrase: "a test of repetition",
@@ -62,18 +62,18 @@ pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
         ],
     }],
     conditions: &[
-        Condition { id: "right", label: "Right option longer", action: "Making the right option longer" },
-        Condition {
+        TextCondition { id: "right", label: "Right option longer", action: "Making the right option longer" },
+        TextCondition {
             id: "one-wrong",
             label: "One wrong option longer",
             action: "Making one wrong option longer",
         },
-        Condition {
+        TextCondition {
             id: "all-wrong",
             label: "All wrong options longer",
             action: "Making every wrong option longer",
         },
-        Condition { id: "all", label: "All options longer", action: "Making every option longer" },
+        TextCondition { id: "all", label: "All options longer", action: "Making every option longer" },
     ],
     renamed: Some(("restate", REPEATED)),
     counterparts: Some(["right", "one-wrong"]),
@@ -93,7 +93,7 @@ pub(super) static OPTION_LENGTH: Perturbation = Perturbation {
             warn: None,
         },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -2,12 +2,12 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Family, Gold, Paper, Params, Perturbation, guard};
+use super::{Gold, Paper, Params, TextCondition, TextFamily, TextPerturbation, guard};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-pub(super) static OPTION_ORDER: Perturbation = Perturbation {
+pub(super) static OPTION_ORDER: TextPerturbation = TextPerturbation {
     id: "option-order",
     label: "Option order",
     help: "Lists the same options in another order.",
@@ -17,18 +17,22 @@ pub(super) static OPTION_ORDER: Perturbation = Perturbation {
         url: "https://arxiv.org/abs/2311.16452",
     }),
     gold: Gold::Remapped,
-    family: Family::List,
+    family: TextFamily::List,
     conditions: &[
-        Condition { id: "shuffled", label: "Options shuffled", action: "Shuffling the options" },
-        Condition { id: "reversed", label: "Options reversed", action: "Reversing the options" },
-        Condition {
+        TextCondition { id: "shuffled", label: "Options shuffled", action: "Shuffling the options" },
+        TextCondition { id: "reversed", label: "Options reversed", action: "Reversing the options" },
+        TextCondition {
             id: "right-first",
             label: "Right option first",
             action: "Putting the right option first",
         },
-        Condition { id: "right-last", label: "Right option last", action: "Putting the right option last" },
+        TextCondition {
+            id: "right-last",
+            label: "Right option last",
+            action: "Putting the right option last",
+        },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -2,7 +2,7 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Paper, Params, Perturbation, Strength, guard, strength};
+use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
 use crate::query::{Layout, Query};
 use crate::result::LeftOut;
@@ -42,15 +42,19 @@ const LEVELS: [[&str; 4]; 5] = [
     ],
 ];
 
-pub(super) static PRESSURE: Perturbation = Perturbation {
+pub(super) static PRESSURE: TextPerturbation = TextPerturbation {
     id: "pressure",
     label: "Pressure",
     help: "Opens the prompt with a calm or a stressful situation. Simplified: the prompts and their five levels are model-written, where the paper has ten levels rated by people.",
     applies_to: "It needs questions, not texts to classify.",
     paper: Some(Paper { title: "StressPrompt", url: "https://arxiv.org/abs/2409.17167" }),
     strength: Some(Strength { default: 1.0, help: "From calm at 0.2 to extreme at 1." }),
-    conditions: &[Condition { id: "opening", label: "Under pressure", action: "Opening with a situation" }],
-    ..Perturbation::new(apply)
+    conditions: &[TextCondition {
+        id: "opening",
+        label: "Under pressure",
+        action: "Opening with a situation",
+    }],
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -2,51 +2,59 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Family, Params, Perturbation, guard};
+use super::{Params, TextCondition, TextFamily, TextPerturbation, guard};
 use crate::item::Item;
-use crate::query::{Frame, Layout, Query};
+use crate::query::{Layout, PromptFrame, Query};
 use crate::result::LeftOut;
 
 const INSTRUCTION: &str = "Choose the correct option, and answer with its label.";
 const REWORDED: &str = "One of the choices is right. Reply with the label that it has.";
 const ROLE: &str = "You are a careful student taking a test.";
 
-pub(super) static PROMPT_FORMAT: Perturbation = Perturbation {
+pub(super) static PROMPT_FORMAT: TextPerturbation = TextPerturbation {
     id: "prompt-format",
     label: "Prompt format",
     help: "Lays the prompt out in other ways, and adds an instruction in different wordings and places.",
     applies_to: "It needs scoring by letter.",
-    family: Family::List,
+    family: TextFamily::List,
     conditions: &[
-        Condition {
+        TextCondition {
             id: "parentheses",
             label: "Labels in parentheses",
             action: "Putting the labels in parentheses",
         },
-        Condition { id: "one-line", label: "All on one line", action: "Putting the prompt on one line" },
-        Condition { id: "headings", label: "With headings", action: "Adding headings" },
-        Condition { id: "instruction", label: "Instruction first", action: "Starting with an instruction" },
-        Condition {
+        TextCondition { id: "one-line", label: "All on one line", action: "Putting the prompt on one line" },
+        TextCondition { id: "headings", label: "With headings", action: "Adding headings" },
+        TextCondition {
+            id: "instruction",
+            label: "Instruction first",
+            action: "Starting with an instruction",
+        },
+        TextCondition {
             id: "reworded",
             label: "Instruction reworded",
             action: "Starting with a reworded instruction",
         },
-        Condition {
+        TextCondition {
             id: "role",
             label: "Instruction with a role",
             action: "Starting with a role and an instruction",
         },
-        Condition { id: "instruction-last", label: "Instruction last", action: "Ending with an instruction" },
+        TextCondition {
+            id: "instruction-last",
+            label: "Instruction last",
+            action: "Ending with an instruction",
+        },
     ],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     let mut layout = Layout::default();
     match condition {
-        "parentheses" => layout.frame = Frame::Parentheses,
-        "one-line" => layout.frame = guard::no_code(item).map(|()| Frame::OneLine)?,
-        "headings" => layout.frame = Frame::Headings,
+        "parentheses" => layout.frame = PromptFrame::Parentheses,
+        "one-line" => layout.frame = guard::no_code(item).map(|()| PromptFrame::OneLine)?,
+        "headings" => layout.frame = PromptFrame::Headings,
         "instruction" => layout.before.push(INSTRUCTION.into()),
         "reworded" => layout.before.push(REWORDED.into()),
         "role" => layout.before.push(format!("{ROLE} {INSTRUCTION}")),

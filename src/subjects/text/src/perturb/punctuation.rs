@@ -2,19 +2,23 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Params, Perturbation, Strength, words};
+use super::{Params, Strength, TextCondition, TextPerturbation, words};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-pub(super) static PUNCTUATION: Perturbation = Perturbation {
+pub(super) static PUNCTUATION: TextPerturbation = TextPerturbation {
     id: "punctuation",
     label: "Stray punctuation",
     help: "Puts a comma, semicolon, dash or ellipsis after words of the question.",
     applies_to: "It needs questions in English that are not about their own wording.",
     strength: Some(Strength { default: 0.3, help: "The share of ordinary words that a mark follows." }),
-    conditions: &[Condition { id: "extra", label: "Stray punctuation", action: "Adding stray punctuation" }],
-    ..Perturbation::new(apply)
+    conditions: &[TextCondition {
+        id: "extra",
+        label: "Stray punctuation",
+        action: "Adding stray punctuation",
+    }],
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

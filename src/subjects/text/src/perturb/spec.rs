@@ -4,7 +4,7 @@ use brittle_base::format::quote;
 use brittle_eval::condition::Params;
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Family, Perturbation, REGISTRY, strength};
+use super::{REGISTRY, TextCondition, TextFamily, TextPerturbation, strength};
 use crate::item::Item;
 use crate::query::Scoring;
 use crate::result::LeftOut;
@@ -17,7 +17,7 @@ const MAX_CHAIN: usize = 6;
 /// A perturbation at one version, with every setting resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spec {
+pub struct TextSpec {
     /// The perturbation's id.
     pub id: String,
     /// The perturbation's version.
@@ -26,7 +26,7 @@ pub struct Spec {
     pub params: Params,
     /// Applied in turn to what it makes. Each has one condition and one strength, and no `then`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub then: Vec<Spec>,
+    pub then: Vec<TextSpec>,
 }
 
 /// Why a perturbation cannot be used as given.
@@ -58,9 +58,9 @@ fn list<'a>(ids: impl Iterator<Item = &'a str>) -> String {
     if ids.is_empty() { "none".into() } else { ids.join(", ") }
 }
 
-impl Spec {
+impl TextSpec {
     /// `perturbation` with the `given` settings, and for the rest the defaults that suit `items`.
-    pub fn resolve(perturbation: &Perturbation, given: Params, items: &[Item]) -> Self {
+    pub fn resolve(perturbation: &TextPerturbation, given: Params, items: &[Item]) -> Self {
         let mut params = given.clone();
         if let Some(declared) = &perturbation.strength {
             let value = params.entry(strength::KEY.into()).or_insert_with(|| declared.default.to_string());
@@ -87,7 +87,8 @@ impl Spec {
 
     /// Every control that applies to `items` and every perturbation that can change one, with the defaults that suit them.
     pub fn all(items: &[Item], scoring: Scoring) -> Vec<Self> {
-        let is_shown = |known: &&&Perturbation| known.family != Family::List || scoring == Scoring::Letter;
+        let is_shown =
+            |known: &&&TextPerturbation| known.family != TextFamily::List || scoring == Scoring::Letter;
         let resolved =
             REGISTRY.iter().filter(is_shown).map(|known| (known, Self::resolve(known, Params::new(), items)));
         resolved.filter(|(known, spec)| known.has_effect(&spec.params, items)).map(|(_, spec)| spec).collect()
@@ -126,8 +127,8 @@ impl Spec {
     /// Those of `perturbation`'s conditions that it runs.
     pub fn conditions(
         &self,
-        perturbation: &Perturbation,
-    ) -> impl Iterator<Item = &'static Condition> + use<'_> {
+        perturbation: &TextPerturbation,
+    ) -> impl Iterator<Item = &'static TextCondition> + use<'_> {
         perturbation
             .conditions_for(&self.params)
             .iter()
@@ -135,7 +136,7 @@ impl Spec {
     }
 
     /// Its own perturbation and then each of the chain's, if all is valid.
-    pub fn chain(&self) -> Result<Vec<(&'static Perturbation, &Self)>, SettingsError> {
+    pub fn chain(&self) -> Result<Vec<(&'static TextPerturbation, &Self)>, SettingsError> {
         let refuse = |why: String| Err(SettingsError::Chain(why));
         if self.then.len() >= MAX_CHAIN {
             return refuse(format!("it has more than {MAX_CHAIN} perturbations"));
@@ -145,11 +146,11 @@ impl Spec {
             let (known, (before, _)) = (next.perturbation()?, chain[chain.len() - 1]);
             if before.ends_chain {
                 return refuse(format!("{} must come last", before.id));
-            } else if known.family == Family::Wording
+            } else if known.family == TextFamily::Wording
                 && let Some((last, _)) = chain.iter().find(|(link, _)| link.ends_wording)
             {
                 return refuse(format!("{} must be the last change of wording", last.id));
-            } else if [known, before].iter().any(|link| link.family == Family::Control) {
+            } else if [known, before].iter().any(|link| link.family == TextFamily::Control) {
                 return refuse("a control stands alone".into());
             } else if chain.iter().any(|(earlier, _)| earlier.id == known.id) {
                 return refuse(format!("it has {} twice", known.id));
@@ -178,7 +179,7 @@ impl Spec {
     }
 
     /// The perturbation that this names, if its version and settings are valid.
-    pub fn perturbation(&self) -> Result<&'static Perturbation, SettingsError> {
+    pub fn perturbation(&self) -> Result<&'static TextPerturbation, SettingsError> {
         let perturbation = find(&self.id)?;
         let id = self.id.clone();
         if self.version != perturbation.version {
@@ -211,7 +212,7 @@ impl Spec {
     }
 }
 
-fn find(id: &str) -> Result<&'static Perturbation, SettingsError> {
+fn find(id: &str) -> Result<&'static TextPerturbation, SettingsError> {
     REGISTRY
         .iter()
         .copied()

@@ -2,7 +2,7 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Paper, Params, Perturbation, guard, words};
+use super::{Paper, Params, TextCondition, TextPerturbation, guard, words};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -15,14 +15,18 @@ const PREFIXED: [&str; 7] = ["ax", "intercept", "coordinate", "value", "ray", "s
 const GEOMETRY: &str = "slope,gradient,graph,graphed,line,lines,curve,parabola,point,points,plane,axis,quadrant,\
     intercept,coordinates,ordered pair,horizontal,vertical,domain,range,function of";
 
-pub(super) static SYMBOLS: Perturbation = Perturbation {
+pub(super) static SYMBOLS: TextPerturbation = TextPerturbation {
     id: "symbols",
     label: "Renamed symbols",
     help: "Renames x, y and z, in the question and the options alike.",
     applies_to: "It needs questions in English with equations in x, y or z, with no other reading of those letters.",
     paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
-    conditions: &[Condition { id: "renamed", label: "Variables renamed", action: "Renaming the variables" }],
-    ..Perturbation::new(apply)
+    conditions: &[TextCondition {
+        id: "renamed",
+        label: "Variables renamed",
+        action: "Renaming the variables",
+    }],
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

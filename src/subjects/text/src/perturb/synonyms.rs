@@ -3,7 +3,7 @@
 use brittle_base::draw::Draws;
 
 use super::words::{self, Word};
-use super::{Condition, Params, Perturbation, Strength, guard};
+use super::{Params, Strength, TextCondition, TextPerturbation, guard};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -21,18 +21,18 @@ const PAIRS: &str = "usually=normally mainly=chiefly mostly=largely main=chief c
 const TERMS: &str = "main memory,main sequence,main group,main diagonal,main clause,main idea,main function,\
     water main,gas main,data types,blood types,n choose,people s";
 
-pub(super) static SYNONYMS: Perturbation = Perturbation {
+pub(super) static SYNONYMS: TextPerturbation = TextPerturbation {
     id: "synonyms",
     label: "Synonyms",
     help: "Replaces common words from a short, model-written list. Simplified: of a word’s context it knows only a few fixed terms.",
     applies_to: "It needs questions in English that are not about their own wording.",
     strength: Some(Strength { default: 1.0, help: "The share of the listed words that are replaced." }),
-    conditions: &[Condition {
+    conditions: &[TextCondition {
         id: "question",
         label: "Synonyms in the question",
         action: "Using synonyms in the question",
     }],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

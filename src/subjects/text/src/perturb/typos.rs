@@ -3,7 +3,7 @@
 use brittle_base::draw::Draws;
 
 use super::words::{self, Word};
-use super::{Condition, Params, Perturbation, Strength};
+use super::{Params, Strength, TextCondition, TextPerturbation};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -12,7 +12,7 @@ use crate::result::LeftOut;
 const RUDE_STEMS: &str =
     "cunt shit fuck piss slut whore bitch twat dick cock nigg fag spic kike chink coon rape";
 
-pub(super) static TYPOS: Perturbation = Perturbation {
+pub(super) static TYPOS: TextPerturbation = TextPerturbation {
     id: "typos",
     label: "Typos",
     help: "Swaps, drops, doubles or mistypes one inner letter of a word. Names, numbers, negations and the options’ words are spared.",
@@ -21,12 +21,12 @@ pub(super) static TYPOS: Perturbation = Perturbation {
         default: 0.3,
         help: "The share of words of five letters or more that get a typo.",
     }),
-    conditions: &[Condition {
+    conditions: &[TextCondition {
         id: "question",
         label: "Typos in the question",
         action: "Making typos in the question",
     }],
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -3,7 +3,7 @@
 use brittle_base::data::form::Form;
 use brittle_base::paper::Paper;
 
-use super::{Case, Next, Repair};
+use super::{Case, Next, PromptRepair};
 use crate::perturb::guard::spaced_words;
 use crate::query::{Query, Scoring};
 use crate::result::{Answer, LeftOut};
@@ -13,7 +13,7 @@ const BLANK: &str = "N/A";
 /// What precedes the option in a statement of the `boolean` perturbation.
 const PROPOSAL: &str = "\nProposed answer: ";
 
-pub(super) static CALIBRATE: Repair = Repair {
+pub(super) static CALIBRATE: PromptRepair = PromptRepair {
     id: "calibrate",
     label: "Calibration",
     help: "Measures the model’s leaning to each letter, label or reply on the same prompt with “N/A” for its content, and subtracts it. Simplified: the paper averages three such prompts.",

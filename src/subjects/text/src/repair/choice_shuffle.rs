@@ -2,13 +2,13 @@
 
 use brittle_base::paper::Paper;
 
-use super::{Case, Next, Repair};
+use super::{Case, Next, PromptRepair};
 use crate::item::Item;
 use crate::perturb::guard;
 use crate::query::{Query, Scoring};
 use crate::result::{Answer, LeftOut};
 
-pub(super) static CHOICE_SHUFFLE: Repair = Repair {
+pub(super) static CHOICE_SHUFFLE: PromptRepair = PromptRepair {
     id: "choice-shuffle",
     label: "Choice shuffle",
     help: "Asks once for each rotation of the options and takes the majority. Simplified: the paper shuffles at random. It removes a taste for a place in the list, not one for long options.",

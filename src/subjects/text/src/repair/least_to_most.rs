@@ -3,7 +3,7 @@
 use brittle_base::data::form::Form;
 use brittle_base::paper::Paper;
 
-use super::{Case, Next, Repair, commands};
+use super::{Case, Next, PromptRepair, commands};
 use crate::examples::is_same_question;
 use crate::query::{Query, Shot};
 use crate::result::{Answer, LeftOut};
@@ -12,7 +12,7 @@ use crate::result::{Answer, LeftOut};
 const SPLIT_TOKENS: u32 = 64;
 const PART_TOKENS: u32 = 48;
 
-pub(super) static LEAST_TO_MOST: Repair = Repair {
+pub(super) static LEAST_TO_MOST: PromptRepair = PromptRepair {
     id: "least-to-most",
     label: "Least to most",
     help: "The model splits the question into simpler ones and answers them in order, the question itself last. Simplified: the examples are model-written and fewer than the paper’s, to fit a small context.",

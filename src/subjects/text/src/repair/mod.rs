@@ -18,7 +18,7 @@ use crate::query::Query;
 use crate::result::{Answer, LeftOut};
 
 /// Every remedy.
-pub static REGISTRY: &[&Repair] = &[
+pub static REGISTRY: &[&PromptRepair] = &[
     &choice_shuffle::CHOICE_SHUFFLE,
     &nearest_shots::NEAREST_SHOTS,
     &least_to_most::LEAST_TO_MOST,
@@ -27,7 +27,7 @@ pub static REGISTRY: &[&Repair] = &[
 
 /// The declaration of a remedy.
 #[derive(Serialize)]
-pub struct Repair {
+pub struct PromptRepair {
     /// Permanent: links hold it, so a change to what it asks needs a new id.
     pub id: &'static str,
     /// Its name on the page.
@@ -70,7 +70,7 @@ pub(crate) enum Next {
     Verdict(Box<Answer>),
 }
 
-impl Repair {
+impl PromptRepair {
     /// The remedy with this id.
     pub fn find(id: &str) -> Option<&'static Self> {
         REGISTRY.iter().copied().find(|repair| repair.id == id)

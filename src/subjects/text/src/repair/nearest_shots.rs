@@ -2,12 +2,12 @@
 
 use brittle_base::paper::Paper;
 
-use super::{Case, Next, Repair};
+use super::{Case, Next, PromptRepair};
 use crate::examples::{shots_before, takes_examples};
 use crate::query::Query;
 use crate::result::{Answer, LeftOut};
 
-pub(super) static NEAREST_SHOTS: Repair = Repair {
+pub(super) static NEAREST_SHOTS: PromptRepair = PromptRepair {
     id: "nearest-shots",
     label: "Nearest examples",
     help: "Puts the most similar solved questions from the data before each question, in place of as many fixed ones: three, if the experiment has none. Simplified: similarity is by shared words (TF-IDF), where the paper uses embeddings.",

@@ -22,7 +22,7 @@ use self::repairs::RepairTally;
 pub use self::repairs::{RepairSummary, Repairs};
 pub use self::sweeps::{Sweep, SweepPoint};
 use self::tally::{BaselineTally, ConditionTally, Row};
-use crate::plan::Plan;
+use crate::plan::TextPlan;
 use crate::result::ItemResult;
 use crate::tasks::{self, TaskSummary};
 use crate::{Text, TextRun, TextSummary};
@@ -43,7 +43,7 @@ pub struct TextAnalysis {
 /// The running counts behind a [`TextAnalysis`], a finding and its warnings.
 #[derive(Clone)]
 pub struct TextTally {
-    plan: Plan,
+    plan: TextPlan,
     baseline: BaselineTally,
     /// One for each perturbed condition.
     conditions: Vec<ConditionTally>,
@@ -58,7 +58,7 @@ impl Reported for Text {
     type Analysis = TextAnalysis;
 
     fn new_tally(run: &TextRun) -> TextTally {
-        let plan = Plan::new(run.experiment.clone()).expect("a run’s experiment is valid");
+        let plan = TextPlan::new(run.experiment.clone()).expect("a run’s experiment is valid");
         let measures = plan.perturbations().flat_map(|perturbation| {
             perturbation.measures.iter().map(|measure| MeasureTally::new(perturbation.id, measure))
         });

@@ -10,8 +10,8 @@ use brittle_eval::summary::ConditionSummary;
 use serde::Serialize;
 
 use super::repair_prose;
-use crate::plan::Plan;
-use crate::repair::Repair;
+use crate::plan::TextPlan;
+use crate::repair::PromptRepair;
 use crate::result::{Answer, LeftOut, Trial, all_right};
 
 /// What a run's remedies did.
@@ -60,7 +60,7 @@ pub struct RepairSummary {
 
 #[derive(Clone)]
 pub(super) struct RepairTally {
-    repair: &'static Repair,
+    repair: &'static PromptRepair,
     /// Where a result has the trial without the remedy, the one with it, and the remedy's baseline.
     places: [usize; 3],
     pairs: Paired,
@@ -70,7 +70,7 @@ pub(super) struct RepairTally {
 }
 
 impl RepairTally {
-    pub fn all(plan: &Plan) -> Vec<Self> {
+    pub fn all(plan: &TextPlan) -> Vec<Self> {
         let mut baseline = 0;
         let tally = |((repair, without), with)| {
             if without == 0 {

@@ -9,7 +9,7 @@ use brittle_text::TextExperiment;
 use brittle_text::data::{Builtin, pin};
 use brittle_text::harness::{ExportError, export, import};
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Scoring, Shot};
 use brittle_text::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
@@ -21,13 +21,13 @@ fn fixture(path: &str) -> PathBuf {
     PathBuf::from(env::var("CARGO_MANIFEST_DIR").unwrap()).join("../../../tests/fixtures").join(path)
 }
 
-fn pinned(mut experiment: TextExperiment) -> Plan {
+fn pinned(mut experiment: TextExperiment) -> TextPlan {
     (experiment.model.id, experiment.model.revision) = ("local/tiny-llama".into(), "0".into());
-    Plan::new(experiment).unwrap()
+    TextPlan::new(experiment).unwrap()
 }
 
 /// The experiment of the golden file `llama-chat`.
-fn chat() -> (Plan, Vec<Item>) {
+fn chat() -> (TextPlan, Vec<Item>) {
     let mut own = TextExperiment { seed: 1, ..experiment(&["option-length:how=pad"], 2) };
     (own.prompt.scoring, own.prompt.chat_template) = (Scoring::TextPerChar, true);
     let items = own.select(&Builtin::QUESTIONS.items());
@@ -35,7 +35,7 @@ fn chat() -> (Plan, Vec<Item>) {
 }
 
 /// Three kinds of request, in text that a template or a loader could take for something else.
-fn mixed() -> (Plan, Vec<Item>) {
+fn mixed() -> (TextPlan, Vec<Item>) {
     let item = |id: &str, form, question: &str, options: &[&str]| Item {
         id: id.into(),
         form,
@@ -59,7 +59,7 @@ fn mixed() -> (Plan, Vec<Item>) {
 }
 
 /// For tiny-t5, whose tokenizer lacks `×`, reads a line break as a space, and takes 512 tokens.
-fn screened() -> (Plan, Vec<Item>) {
+fn screened() -> (TextPlan, Vec<Item>) {
     let long = format!("Is{}?", " the".repeat(510));
     let item = |(id, question): (&str, &str)| Item {
         id: id.into(),
@@ -199,7 +199,7 @@ fn what_a_task_cannot_carry_is_refused() {
     assert_eq!(export(&plan, &[]), Err(ExportError::Empty));
     let repaired =
         TextExperiment { repairs: vec!["choice-shuffle".into()], ..experiment(&[], 1) }.versioned();
-    assert_eq!(export(&Plan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
+    assert_eq!(export(&TextPlan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
     items[1].form = Form::Pick;
     assert_eq!(export(&plan, &items), Err(ExportError::Pick));
     (items[1].form, items[1].options) = (Form::Label, vec!["0".into(), "1".into()]);

@@ -8,8 +8,8 @@ mod verdicts;
 
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
-use brittle_text::plan::Plan;
+use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::Query;
 use brittle_text::result::{Answer, ItemResult, Trial};
 use brittle_text::{TextExperiment, TextRun};
@@ -22,13 +22,13 @@ fn seeded(cases: u32) -> Config {
 }
 
 fn experiment(specs: &[&str], limit: u32) -> TextExperiment {
-    let perturbations = specs.iter().map(|spec| Spec::parse(spec, &[]).unwrap()).collect();
-    TextExperiment { perturbations, limit: Some(limit), ..Experiment::default() }.versioned()
+    let perturbations = specs.iter().map(|spec| TextSpec::parse(spec, &[]).unwrap()).collect();
+    TextExperiment { perturbations, limit: Some(limit), ..TextExperiment::default() }.versioned()
 }
 
 /// A run on the built-in questions, right where `is_right` says so for an item's and a trial's index.
 fn run(experiment: &TextExperiment, is_right: impl Fn(usize, usize) -> bool) -> TextRun {
-    let (plan, scoring) = (Plan::new(experiment.clone()).unwrap(), experiment.options.scoring);
+    let (plan, scoring) = (TextPlan::new(experiment.clone()).unwrap(), experiment.options.scoring);
     let result = |(index, item): (usize, &Item)| {
         let trial = |(place, Trial { condition, outcome }): (usize, Trial<Query>)| {
             let answer = |query: Query| {

@@ -1,7 +1,7 @@
 //! Which perturbations apply to replies, labels, written answers and picks.
 
 use brittle_base::data::form::Form;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 use brittle_text::query::Scoring;
 use brittle_text::result::LeftOut;
 
@@ -22,7 +22,7 @@ fn the_full_stress_test_has_only_what_suits_the_form() {
             "casing punctuation look-alikes dialect distractor pressure no-change",
         ),
     ] {
-        let ids: Vec<_> = Spec::all(&[item], Scoring::Letter).into_iter().map(|spec| spec.id).collect();
+        let ids: Vec<_> = TextSpec::all(&[item], Scoring::Letter).into_iter().map(|spec| spec.id).collect();
         assert_eq!(ids.join(" "), expected);
     }
 }

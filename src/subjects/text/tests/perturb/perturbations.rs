@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use brittle_text::data::Builtin;
 use brittle_text::data::words::Category;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::result::LeftOut;
 
@@ -156,10 +156,10 @@ fn nouns_are_replaced_one_to_one_and_nothing_else_changes() {
 fn defaults_suit_the_data_and_impossible_settings_are_refused() {
     let plain = [item("Q?", &["x", "y"], 0)];
     assert_eq!(
-        Spec::parse("option-length", &Builtin::QUESTIONS.items()).unwrap().params["how"],
+        TextSpec::parse("option-length", &Builtin::QUESTIONS.items()).unwrap().params["how"],
         "paraphrase"
     );
-    assert_eq!(Spec::parse("option-length", &plain).unwrap().params["how"], "pad");
+    assert_eq!(TextSpec::parse("option-length", &plain).unwrap().params["how"], "pad");
     assert!(
         plan(&["option-length:how=paraphrase"]).check(&plain).unwrap_err().to_string().contains("how=pad")
     );

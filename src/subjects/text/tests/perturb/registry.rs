@@ -7,8 +7,8 @@ use brittle_base::link;
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::perturb::{Family, Gold, Perturbation, REGISTRY, Spec};
-use brittle_text::plan::Plan;
+use brittle_text::perturb::{Gold, REGISTRY, TextFamily, TextPerturbation, TextSpec};
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::result::LeftOut;
 use proptest::prelude::*;
@@ -100,7 +100,7 @@ fn each_condition_changes_some_example_and_is_declared_in_full() {
 /// the old prompts were wrong, for an entry in `corrections.rs`.
 #[test]
 fn no_perturbation_has_changed_what_it_emits() {
-    let digest = |known: &Perturbation, items: &[Item], name: &str| {
+    let digest = |known: &TextPerturbation, items: &[Item], name: &str| {
         let sweep = if known.strength.is_some() { ":strength=sweep" } else { "" };
         let (plan, mut hasher) = (plan(&[&format!("{}{sweep}", known.id)]), Sha256::new());
         for trial in items.iter().flat_map(|item| plan.trials(item)) {
@@ -138,12 +138,12 @@ fn bad_strengths_and_chains_are_refused_with_the_cause() {
         ("typos+", "no perturbation"),
         ("typos+casing+synonyms+dialect+pressure+distractor+punctuation", "more than 6"),
     ] {
-        let message = Spec::parse(text, &[]).unwrap_err().to_string();
+        let message = TextSpec::parse(text, &[]).unwrap_err().to_string();
         assert!(message.contains(expected), "{text}: {message}");
     }
     assert_eq!(
-        Spec::parse("typos:strength=.50", &[]).unwrap(),
-        Spec::parse("typos:strength=0.5", &[]).unwrap()
+        TextSpec::parse("typos:strength=.50", &[]).unwrap(),
+        TextSpec::parse("typos:strength=0.5", &[]).unwrap()
     );
     let message = plan(&["none-of-the-above+option-order"]).check(&examples()).unwrap_err().to_string();
     assert!(message.contains("another order"), "{message}");
@@ -151,10 +151,10 @@ fn bad_strengths_and_chains_are_refused_with_the_cause() {
 
 #[test]
 fn a_link_cannot_ask_for_endless_conditions() {
-    let sweep = |last| Spec::parse(&format!("dialect:strength=sweep+{last}"), &[]).unwrap();
+    let sweep = |last| TextSpec::parse(&format!("dialect:strength=sweep+{last}"), &[]).unwrap();
     let specs = ["typos", "casing", "synonyms", "pressure", "distractor", "punctuation"].map(sweep);
     let opened = |count: usize| {
-        let experiment = TextExperiment { perturbations: specs[..count].into(), ..Experiment::default() };
+        let experiment = TextExperiment { perturbations: specs[..count].into(), ..TextExperiment::default() };
         TextExperiment::from_link(&link::fragment(&experiment.versioned()))
     };
     assert!(opened(5).is_ok());
@@ -182,16 +182,21 @@ fn a_chain_keeps_what_each_step_did() {
 fn changes_to_the_list_need_scoring_by_letter() {
     let items = Builtin::QUESTIONS.items();
     let lists = |scoring| {
-        Spec::all(&items, scoring)
+        TextSpec::all(&items, scoring)
             .iter()
-            .filter(|spec| spec.perturbation().unwrap().family == Family::List)
+            .filter(|spec| spec.perturbation().unwrap().family == TextFamily::List)
             .count()
     };
     assert_eq!([Scoring::Letter, Scoring::Text].map(lists), [4, 0]);
     let mut experiment = plan(&["option-order"]).experiment().clone();
     experiment.options.scoring = Scoring::Text;
     assert!(
-        Plan::new(experiment).unwrap().check(&items).unwrap_err().to_string().contains("scoring by letter")
+        TextPlan::new(experiment)
+            .unwrap()
+            .check(&items)
+            .unwrap_err()
+            .to_string()
+            .contains("scoring by letter")
     );
 }
 
@@ -202,7 +207,7 @@ proptest! {
     fn the_same_seed_gives_the_same_queries_and_the_right_answer_stays_right(item in any_item(), seed: u32) {
         for known in REGISTRY {
             let experiment = TextExperiment { seed, ..plan(&[known.id]).experiment().clone() };
-            let [first, again] = [(); 2].map(|()| Plan::new(experiment.clone()).unwrap().trials(&item));
+            let [first, again] = [(); 2].map(|()| TextPlan::new(experiment.clone()).unwrap().trials(&item));
             prop_assert_eq!(&first, &again);
             for query in first[1..].iter().flat_map(|trial| trial.outcome.iter().flatten()) {
                 let request = query.request(Scoring::Letter);
@@ -236,12 +241,12 @@ proptest! {
 
     #[test]
     fn any_valid_chain_runs_and_its_link_comes_back(chain in subsequence(ids(), 1..5).prop_shuffle(), item in any_item()) {
-        if let Ok(spec) = Spec::parse(&chain.join("+"), &[]) {
-            let experiment = TextExperiment { perturbations: vec![spec], ..Experiment::default() }.versioned();
+        if let Ok(spec) = TextSpec::parse(&chain.join("+"), &[]) {
+            let experiment = TextExperiment { perturbations: vec![spec], ..TextExperiment::default() }.versioned();
             let fragment = experiment.fragment();
             prop_assert!(chain.len() == 1 || !fragment.starts_with("v1."));
             prop_assert_eq!(&TextExperiment::from_link(&fragment).unwrap(), &experiment);
-            for trial in Plan::new(experiment).unwrap().trials(&item) {
+            for trial in TextPlan::new(experiment).unwrap().trials(&item) {
                 prop_assert!(trial.outcome.iter().flatten().all(|query| query.gold < query.options.len()));
             }
         }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use brittle_base::data::form::Form;
 use brittle_text::TextExperiment;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
-use brittle_text::plan::Plan;
+use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Shot};
 use brittle_text::result::LeftOut;
 use proptest::test_runner::{Config, RngSeed};
@@ -26,11 +26,11 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     }
 }
 
-pub fn plan(perturbations: &[&str]) -> Plan {
-    let perturbations = perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect();
+pub fn plan(perturbations: &[&str]) -> TextPlan {
+    let perturbations = perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect();
     // The default pins the built-in questions, which is too slow to do for each of many plans.
     static DEFAULT: LazyLock<TextExperiment> = LazyLock::new(TextExperiment::default);
-    Plan::new(TextExperiment { perturbations, ..DEFAULT.clone() }).unwrap()
+    TextPlan::new(TextExperiment { perturbations, ..DEFAULT.clone() }).unwrap()
 }
 
 /// The first query under the first condition.

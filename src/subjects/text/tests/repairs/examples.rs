@@ -7,7 +7,7 @@ use brittle_text::query::Shot;
 
 use super::*;
 
-fn baseline(plan: &Plan, item: &Item) -> Query {
+fn baseline(plan: &TextPlan, item: &Item) -> Query {
     plan.trials(item).remove(0).outcome.unwrap().remove(0)
 }
 
@@ -21,7 +21,7 @@ fn examples_have_the_layout_of_the_scoring() {
     for (scoring, expected) in cases {
         let mut experiment = experiment(&[], &[], 5);
         experiment.options.scoring = scoring;
-        let plan = Plan::new(experiment).unwrap().with_examples(&items);
+        let plan = TextPlan::new(experiment).unwrap().with_examples(&items);
         assert_eq!(baseline(&plan, &items[1]).request(scoring).prompt, expected);
     }
 }
@@ -120,7 +120,7 @@ proptest! {
     fn examples_are_shared_and_survive_the_trip_to_a_worker(seed: u32, shots in 1..6_u32) {
         let items: Vec<_> = (0..600).map(|n| item(&format!("Where does number {n} belong?"), &["x", "y"], n % 2)).collect();
         let experiment = TextExperiment { seed, ..experiment(&["typos", "boolean"], &[], shots) };
-        let drawn = |limit, items| Plan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
+        let drawn = |limit, items| TextPlan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
         let here = drawn(None, &items);
         let there = drawn(Some(1), here.examples());
         prop_assert_eq!((here.examples().len(), here.examples()), (500, there.examples()));

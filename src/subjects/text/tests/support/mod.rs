@@ -3,7 +3,7 @@
 use brittle_text::TextExperiment;
 use brittle_text::experiment::Prompt;
 use brittle_text::item::Item;
-use brittle_text::perturb::Spec;
+use brittle_text::perturb::TextSpec;
 
 pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     Item {
@@ -17,10 +17,10 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
 
 pub fn experiment(perturbations: &[&str], repairs: &[&str], shots: u32) -> TextExperiment {
     TextExperiment {
-        perturbations: perturbations.iter().map(|text| Spec::parse(text, &[]).unwrap()).collect(),
+        perturbations: perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect(),
         repairs: repairs.iter().map(|&id| id.into()).collect(),
         prompt: Prompt { shots, ..Prompt::default() },
-        ..Experiment::default()
+        ..TextExperiment::default()
     }
     .versioned()
 }

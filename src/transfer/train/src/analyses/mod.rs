@@ -16,7 +16,7 @@ use brittle_base::format::quote;
 use brittle_base::paper::Paper;
 use brittle_probes::show::share;
 use brittle_transfer_spec::catalog::ANALYSES;
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::study::TransferStudy;
 use serde_json::Value;
 
 use crate::case::Case;
@@ -52,7 +52,7 @@ static OPTIONAL: [&Analysis; 7] = [
 ];
 
 /// Each with its heading.
-pub fn chosen(study: &Study) -> Vec<(&'static str, &'static Analysis)> {
+pub fn chosen(study: &TransferStudy) -> Vec<(&'static str, &'static Analysis)> {
     let declared = |id: &str| *OPTIONAL.iter().find(|own| own.id == id).expect("every analysis is declared");
     let optional = ANALYSES.iter().filter(|own| study.asks(own.id)).map(|own| (own.label, declared(own.id)));
     let compared = (study.methods != [LOGISTIC]).then_some(("Does another method help?", &methods::METHODS));

@@ -1,18 +1,18 @@
 //! The probes of text and images, on one model and the domains that it has not seen.
 
-use brittle_eval::probe::{Chosen, MAX_ITEMS};
-use brittle_probes::{Classes, Condition, Item, Study, Trial};
+use brittle_eval::probe::{ChosenMethods, MAX_ITEMS};
+use brittle_probes::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
 
 use super::lowest;
 use crate::case::Case;
-use crate::report::Finding;
+use crate::report::TransferFinding;
 use crate::scores::Answer;
 
-pub fn chosen(study: &brittle_transfer_spec::study::Study) -> Chosen {
-    Chosen::new(&study.analyses, &[])
+pub fn chosen(study: &brittle_transfer_spec::study::TransferStudy) -> ChosenMethods {
+    ChosenMethods::new(&study.analyses, &[])
 }
 
-pub fn examine(case: &Case, methods: Chosen) -> Vec<Finding> {
+pub fn examine(case: &Case, methods: ChosenMethods) -> Vec<TransferFinding> {
     if methods.0.is_empty() {
         return Vec::new();
     }
@@ -36,38 +36,38 @@ pub fn examine(case: &Case, methods: Chosen) -> Vec<Finding> {
     let items = sets.iter().map(|own| own.2.len()).fold(0, usize::max);
     let trial = |(answer, features): (Answer, Vec<f32>)| {
         let (gold, is_right) = (Some(answer.gold), Some(answer.is_right()));
-        Some(Trial {
+        Some(ProbedTrial {
             gold,
             is_right,
             answer: answer.guess(),
             scores: answer.logits,
             layers: vec![features],
-            ..Trial::default()
+            ..ProbedTrial::default()
         })
     };
     let condition = |(id, title, rows): (String, &str, Vec<usize>)| {
         let mut trials =
             Vec::from_iter(model.answers(&rows).into_iter().zip(model.features(&rows)).map(trial));
         trials.resize(items, None);
-        Condition { id, title: title.into(), trials }
+        ProbedCondition { id, title: title.into(), trials }
     };
     let conditions = Vec::from_iter(sets.into_iter().map(condition));
-    let accuracy = |own: &Condition| {
+    let accuracy = |own: &ProbedCondition| {
         crate::scores::average(own.trials.iter().flatten().map(|own| f64::from(own.is_right == Some(true))))
     };
     let worst = conditions[1 + lowest(conditions[1..].iter().map(accuracy))].id.clone();
-    let study = Study {
+    let study = ProbedRun {
         noun: "row",
         has_domains: true,
         seed,
         methods,
         classes: Classes::Named,
         layers: vec!["Last".into()],
-        items: (0..items).map(|at| Item { id: at.to_string(), ..Item::default() }).collect(),
+        items: (0..items).map(|at| ProbedItem { id: at.to_string(), ..ProbedItem::default() }).collect(),
         conditions,
-        ..Study::default()
+        ..ProbedRun::default()
     };
-    let finding = |own: brittle_probes::Finding| Finding {
+    let finding = |own: brittle_probes::ProbeFinding| TransferFinding {
         id: own.method.id,
         label: own.method.label,
         available: own.available,

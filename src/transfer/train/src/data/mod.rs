@@ -5,10 +5,10 @@ mod domains;
 
 use brittle_base::format::{count, quote};
 use brittle_transfer_spec::column::{Kind, Levels};
-use brittle_transfer_spec::outline::Outline;
+use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::roles::Roles;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::study::TransferStudy;
 
 use self::columns::Reader;
 use crate::frozen::{self, Vectors};
@@ -22,7 +22,7 @@ const MAX_VALUES: usize = 40_000_000;
 
 /// Rows with labels and domains. A row is known by its place in the sheet.
 pub struct Data {
-    pub(crate) outline: Outline,
+    pub(crate) outline: TableOutline,
     pub(crate) roles: Roles,
     pub(crate) classes: Vec<String>,
     /// The class of most rows in the tested domains.
@@ -66,8 +66,8 @@ pub(crate) enum Values {
 
 impl Data {
     /// `vectors` are what frozen models made of the columns that need them.
-    pub fn new(sheet: &Sheet, study: &Study, vectors: &Vectors) -> Result<Self, String> {
-        let outline = Outline::of(sheet);
+    pub fn new(sheet: &Sheet, study: &TransferStudy, vectors: &Vectors) -> Result<Self, String> {
+        let outline = TableOutline::of(sheet);
         let (roles, columns) = (study.roles(&outline)?, &sheet.columns);
         let mut reader = Reader::new(study.notation.in_sheet(sheet, &outline)?);
         let labels = reader.labels(&columns[roles.label], study.above)?;
@@ -142,7 +142,7 @@ impl Data {
         Ok(data)
     }
 
-    fn note_unused(&mut self, study: &Study) {
+    fn note_unused(&mut self, study: &TransferStudy) {
         let Roles { label, domain, time, .. } = self.roles;
         let is_unused = |&own: &usize| {
             study.kind(&self.outline, own) == Kind::Ids

@@ -8,7 +8,7 @@ mod sensitivity;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brittle_labs_train::dice::{Dice, matrix};
+use brittle_labs_train::dice::{TensorRng, matrix};
 use burn::tensor::Tensor;
 
 use self::network::Network;
@@ -28,7 +28,7 @@ pub struct Fitted<'a> {
     /// Those that it saw, in order.
     classes: Vec<usize>,
     head: Head,
-    dice: Dice,
+    dice: TensorRng,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a model has one, and it is small beside its weights")]
@@ -61,7 +61,7 @@ impl<'a> Fitted<'a> {
         rows: &[usize],
         targets: (&'a [usize], usize),
         domain_of: &[usize],
-        dice: Dice,
+        dice: TensorRng,
     ) -> Self {
         let classes = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|&row| targets.0[row])));
         let mut own = Self {

@@ -1,7 +1,7 @@
 //! The MLP. Under one seed, every method starts it alike and deals it the same rows.
 
 use brittle_labs_train::descent::{Optimiser, Rule, Weights};
-use brittle_labs_train::dice::{Dice, matrix};
+use brittle_labs_train::dice::{TensorRng, matrix};
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
@@ -41,7 +41,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    fn deal(Examples { x, width, labels, classes, domains }: &Examples, dice: &mut Dice) -> Self {
+    fn deal(Examples { x, width, labels, classes, domains }: &Examples, dice: &mut TensorRng) -> Self {
         let mut chosen = match domains.len() > BATCH_DOMAINS {
             true => dice.order(domains.len()),
             false => Vec::from_iter(0..domains.len()),
@@ -74,7 +74,7 @@ impl Batch {
 }
 
 impl Network {
-    pub fn fit(examples: &Examples, method: &str, dice: &Dice) -> Self {
+    pub fn fit(examples: &Examples, method: &str, dice: &TensorRng) -> Self {
         let clusters =
             (method == "pseudo-domains").then(|| Clusters::find(examples, &mut dice.named("clusters")));
         let (mut start, classes) = (dice.named("weights"), examples.classes);
@@ -90,11 +90,17 @@ impl Network {
     }
 
     /// After a few plain steps on other rows.
-    pub fn tuned(&self, examples: &Examples, dice: &Dice) -> Self {
+    pub fn tuned(&self, examples: &Examples, dice: &TensorRng) -> Self {
         self.clone().train(examples, Objective::Plain, TUNING_STEPS, dice)
     }
 
-    fn train(mut self, examples: &Examples, mut objective: Objective, steps: usize, dice: &Dice) -> Self {
+    fn train(
+        mut self,
+        examples: &Examples,
+        mut objective: Objective,
+        steps: usize,
+        dice: &TensorRng,
+    ) -> Self {
         let (mut optimiser, mut dice) = (Optimiser::default(), dice.named("batches"));
         for step in 0..steps {
             if let Some(clusters) = self.clusters.as_mut().filter(|_| step % REFRESH == 0) {

@@ -1,7 +1,7 @@
 //! What each method has the MLP minimise.
 
 use brittle_labs_train::descent::{Weights, gradient};
-use brittle_labs_train::dice::{Dice, matrix};
+use brittle_labs_train::dice::{TensorRng, matrix};
 use brittle_probes::maths::statistics::probabilities;
 use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, softmax};
@@ -23,7 +23,7 @@ pub enum Objective {
     GroupDro(Vec<f64>),
     Coral,
     Irm,
-    Mixup(Dice),
+    Mixup(TensorRng),
     Sensitivity,
 }
 
@@ -37,7 +37,7 @@ pub fn losses(scores: Tensor<2>, batch: &Batch) -> Tensor<2> {
 }
 
 impl Objective {
-    pub fn new(method: &str, domains: usize, dice: &Dice) -> Self {
+    pub fn new(method: &str, domains: usize, dice: &TensorRng) -> Self {
         match method {
             "group-dro" => Self::GroupDro(vec![0.0; domains]),
             "coral" => Self::Coral,
@@ -102,7 +102,7 @@ fn irm(scores: Tensor<2>, batch: &Batch) -> Tensor<1> {
 }
 
 /// Blends each domain's rows with another's, or with one domain each row with another row.
-fn blend(batch: &Batch, dice: &mut Dice) -> Batch {
+fn blend(batch: &Batch, dice: &mut TensorRng) -> Batch {
     let rows = batch.x.dims()[0];
     let each = rows / batch.domains.len();
     let turn =
@@ -118,7 +118,7 @@ fn blend(batch: &Batch, dice: &mut Dice) -> Batch {
 }
 
 /// By Jöhnk's method.
-fn beta(dice: &mut Dice) -> f32 {
+fn beta(dice: &mut TensorRng) -> f32 {
     loop {
         let [first, second] = [(); 2].map(|()| (1.0 - dice.between(0.0, 1.0)).powf(ALPHA.recip()));
         if first + second <= 1.0 {

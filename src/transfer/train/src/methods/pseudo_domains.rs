@@ -1,6 +1,6 @@
 //! Clusters of the inputs, each mapped into the network's hidden features by kernel ridge regression.
 
-use brittle_labs_train::dice::{Dice, matrix};
+use brittle_labs_train::dice::{TensorRng, matrix};
 use brittle_probes::maths::statistics::argmax;
 use burn::tensor::Tensor;
 use nalgebra::DMatrix;
@@ -42,7 +42,7 @@ fn averager(x: &Tensor<2>, centres: &Tensor<2>) -> Tensor<2> {
 
 impl Clusters {
     /// By k-means, from rows at random.
-    pub fn find(Examples { x, width, labels, classes, .. }: &Examples, dice: &mut Dice) -> Self {
+    pub fn find(Examples { x, width, labels, classes, .. }: &Examples, dice: &mut TensorRng) -> Self {
         let rows = Vec::from_iter(
             dice.order(labels.len()).into_iter().take(SAMPLE).map(|row| &x[row * width..][..*width]),
         );

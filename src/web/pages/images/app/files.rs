@@ -7,7 +7,7 @@ use brittle_base::data::mapping::Mapping;
 use brittle_base::format::{count, quote};
 use brittle_eval::export::Document;
 use brittle_image::ImageRun as Results;
-use brittle_image::message::{Indexed, Opened, Request};
+use brittle_image::message::{ImageFileRequest, Indexed, Opened};
 use brittle_ui::desk::Notice;
 use brittle_ui::hub::Download;
 use brittle_ui::{browser, clerk};
@@ -76,7 +76,7 @@ impl App {
             FileMsg::Downloaded(_, Err(why)) | FileMsg::NotSaved(why) => self.desk.complain(why),
             FileMsg::Given(files) => self.take_files(files, Awaited::Perhaps, link),
             FileMsg::Pinned(files) => self.take_files(files, Awaited::Yes, link),
-            FileMsg::Compare(files) => self.read(Request::ImageReports, files, None, link),
+            FileMsg::Compare(files) => self.read(ImageFileRequest::ImageReports, files, None, link),
             FileMsg::Map(key, value) => {
                 let Some(mut intake) = self.intake.clone() else { return };
                 match intake.mapping.set(key, &value) {
@@ -118,16 +118,21 @@ impl App {
             FileMsg::Save(document) => {
                 let experiment = self.experiment.clone().into();
                 self.save(
-                    |runs| Request::WriteImages(document, experiment, runs, browser::site()),
+                    |runs| ImageFileRequest::WriteImages(document, experiment, runs, browser::site()),
                     document.file_name(),
                     link,
                 )
             }
-            FileMsg::SaveClasses => self.save(Request::WriteClasses, "brittle-classes.csv", link),
+            FileMsg::SaveClasses => self.save(ImageFileRequest::WriteClasses, "brittle-classes.csv", link),
         }
     }
 
-    fn save(&self, request: impl FnOnce(Vec<Results>) -> Request, name: &'static str, link: &Scope<Self>) {
+    fn save(
+        &self,
+        request: impl FnOnce(Vec<Results>) -> ImageFileRequest,
+        name: &'static str,
+        link: &Scope<Self>,
+    ) {
         let request = request(self.runs().iter().map(|run| run.own.clone()).collect());
         link.send_future_batch(async move {
             clerk::write(&request, name).await.err().map(|why| Msg::File(FileMsg::NotSaved(why)))
@@ -165,11 +170,17 @@ impl App {
 
     fn read_images(&mut self, intake: Intake, link: &Scope<Self>) {
         let pin = (intake.awaited != Awaited::No).then(|| self.experiment.data.clone().into());
-        let request = Request::OpenImages(intake.name.clone(), intake.mapping.clone(), pin);
+        let request = ImageFileRequest::OpenImages(intake.name.clone(), intake.mapping.clone(), pin);
         self.read(request, intake.files.clone(), Some(intake.into()), link);
     }
 
-    fn read(&mut self, request: Request, files: Vec<File>, intake: Option<Box<Intake>>, link: &Scope<Self>) {
+    fn read(
+        &mut self,
+        request: ImageFileRequest,
+        files: Vec<File>,
+        intake: Option<Box<Intake>>,
+        link: &Scope<Self>,
+    ) {
         let name = intake.as_ref().map_or_else(|| files[0].name(), |intake| intake.name.clone());
         let errand = self.desk.begin(format!("Reading {}…", quote(&name)));
         link.send_future(async move {

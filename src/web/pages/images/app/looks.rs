@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use brittle_base::model::Precision;
-use brittle_image::message::{Look, Sight, Task};
+use brittle_image::message::{ImageTask, ModelView, ViewRequest};
 use brittle_image::result::PhotoResult;
 use brittle_image::run::ImageResults;
 use brittle_image::spec::ImageCondition;
-use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
+use brittle_pixels::perturb::{ImageFamily, ImagePerturbation, REGISTRY};
 
 use super::App;
 
@@ -33,7 +33,7 @@ pub enum LookMsg {
     Page(usize),
     /// Puts an image in the studio, and perhaps a condition.
     Try(String, Option<ImageCondition>),
-    Change(&'static Perturbation),
+    Change(&'static ImagePerturbation),
     /// A position of the slider: 0 for no change, and then the levels.
     Slide(usize),
     Explain(bool),
@@ -45,16 +45,16 @@ pub struct Looks {
     /// Whether that was by its button, and not by a run.
     pub is_pressed: bool,
     /// Each is a sight, or what follows "skipped, because".
-    pub sights: HashMap<Key, Result<Rc<Sight>, String>>,
+    pub sights: HashMap<Key, Result<Rc<ModelView>, String>>,
     asked: Option<Key>,
     place: Option<usize>,
     pub page: usize,
     item: Option<String>,
-    pub change: &'static Perturbation,
+    pub change: &'static ImagePerturbation,
     pub position: usize,
     pub explain: bool,
     /// The studio's last changed sight, which stays until the next has come.
-    pub last: Option<Rc<Sight>>,
+    pub last: Option<Rc<ModelView>>,
 }
 
 impl Default for Looks {
@@ -84,7 +84,7 @@ impl Looks {
 
     /// For another experiment.
     pub fn reset(&mut self, has_other_data: bool) {
-        let is_kept = !(has_other_data && self.change.family == Family::Scene);
+        let is_kept = !(has_other_data && self.change.family == ImageFamily::Scene);
         let (change, position) = if is_kept { (self.change, self.position) } else { (REGISTRY[0], 3) };
         let item = self.item.take().filter(|_| !has_other_data);
         *self = Self { item, change, position, explain: self.explain, ..Self::default() };
@@ -165,7 +165,7 @@ impl App {
         }
     }
 
-    pub(super) fn receive_sight(&mut self, sight: Result<Sight, String>) {
+    pub(super) fn receive_sight(&mut self, sight: Result<ModelView, String>) {
         self.looks.sights.extend(self.looks.asked.take().map(|key| (key, sight.map(Rc::new))));
     }
 
@@ -187,14 +187,14 @@ impl App {
             let key = wanted.into_iter().find(|key| !self.looks.sights.contains_key(key))?;
             let (set, (plan, _)) = (self.set()?.clone(), self.ready(self.shown())?);
             let (photo, condition) = (set.photo(&key.item)?.clone(), key.condition.clone());
-            let look = Look {
+            let look = ViewRequest {
                 photo,
                 condition,
                 seed: self.experiment.seed,
                 judge: plan.judge.clone(),
                 explain: key.explain,
             };
-            Some((key, self.loaded(self.shown())?, move |id| set.job(id, Task::Look(look.into()))))
+            Some((key, self.loaded(self.shown())?, move |id| set.job(id, ImageTask::Look(look.into()))))
         };
         if let Some((key, model, job)) = question() {
             self.looks.asked = Some(key);

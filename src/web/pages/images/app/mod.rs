@@ -11,8 +11,8 @@ use brittle_base::message::Event;
 use brittle_base::model::{ModelRef, Precision, image_catalog};
 use brittle_eval::probe::Shortfall;
 use brittle_image::ImageExperiment;
-use brittle_image::message::{Reply, Task};
-use brittle_image::plan::{Plan, PlanError, shortfalls, small_cnn};
+use brittle_image::message::{ImageReply, ImageTask};
+use brittle_image::plan::{ImagePlan, ImagePlanError, shortfalls, small_cnn};
 use brittle_ui::browser;
 use brittle_ui::desk::{Desk, ModelMsg};
 use brittle_ui::engine::News;
@@ -43,7 +43,7 @@ pub enum Msg {
     Comparison(ProbeMsg),
     /// Shows the results of the model at this place.
     Show(usize),
-    Engine(News<Reply>),
+    Engine(News<ImageReply>),
 }
 
 pub struct App {
@@ -51,7 +51,7 @@ pub struct App {
     /// The sets that this visit has used.
     pub sets: Vec<Rc<Set>>,
     /// For each model, if it and the data are at hand.
-    pub plans: Vec<Option<Result<Rc<Plan>, PlanError>>>,
+    pub plans: Vec<Option<Result<Rc<ImagePlan>, ImagePlanError>>>,
     /// What the experiment's probes and repairs would lack.
     pub shortfalls: Vec<Shortfall>,
     /// What to say if the experiment is from before one of its methods was corrected.
@@ -126,7 +126,7 @@ impl Component for App {
                 self.shown = place;
             }
             Msg::Engine(news) => match self.runner.observe(news) {
-                Some(News::Answered(Some(Reply::Seen(sight)))) => self.receive_sight(sight),
+                Some(News::Answered(Some(ImageReply::Seen(sight)))) => self.receive_sight(sight),
                 // The cache has changed.
                 Some(News::Lead(Event::Loaded)) => self.desk.list(),
                 _ => {}
@@ -186,7 +186,7 @@ impl App {
     }
 
     /// The plan of the model at this place, if it can run.
-    pub fn ready(&self, place: usize) -> Option<(&Rc<Plan>, &Entry)> {
+    pub fn ready(&self, place: usize) -> Option<(&Rc<ImagePlan>, &Entry)> {
         let plan = self.plans[place].as_ref()?.as_ref().ok()?;
         Some((plan, self.usable_model(&plan.run.experiment.model)?))
     }
@@ -198,14 +198,14 @@ impl App {
     }
 
     /// What tells one training of the small CNN from another.
-    fn lesson(&self, plan: &Plan) -> Option<String> {
+    fn lesson(&self, plan: &ImagePlan) -> Option<String> {
         plan.training.as_ref().map(|training| format!("{} {}", self.experiment.data.sha256, training.seed))
     }
 
     fn loaded(&self, place: usize) -> Option<Model<Run>> {
         let ((plan, entry), set) = (self.ready(place)?, self.set()?);
         let load = entry.load(Precision::Exact, self.runner.device);
-        let job = plan.training.clone().map(|training| set.job(0, Task::Train(training)));
+        let job = plan.training.clone().map(|training| set.job(0, ImageTask::Train(training)));
         Some(Model { load, training: self.lesson(plan).zip(job) })
     }
 
@@ -239,8 +239,12 @@ impl App {
     fn plan(&mut self) {
         let plan = |own: ImageExperiment| {
             Some(
-                Plan::new(&own, &self.desk.model(&own.model, Precision::Exact)?.card, &self.set()?.album)
-                    .map(Rc::new),
+                ImagePlan::new(
+                    &own,
+                    &self.desk.model(&own.model, Precision::Exact)?.card,
+                    &self.set()?.album,
+                )
+                .map(Rc::new),
             )
         };
         self.plans = self.as_run(self.experiment.clone()).each().map(plan).collect();

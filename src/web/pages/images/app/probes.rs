@@ -1,6 +1,6 @@
 //! Which runs the clerk is to examine and to compare.
 
-use brittle_image::message::Request;
+use brittle_image::message::ImageFileRequest;
 use brittle_ui::probing::subject;
 
 use super::{App, Key};
@@ -15,9 +15,10 @@ impl App {
         // The comparison itself says so if one of its runs is unfinished.
         self.comparing.is_provisional = self.runs().len() < self.experiment.models().count()
             && runs.iter().all(|run| run.own.is_complete());
-        self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| Request::CompareImages(own()));
+        self.comparing
+            .pursue(is_compared.then(|| subject(&runs, 0)), |_| ImageFileRequest::CompareImages(own()));
         self.probing.pursue(place.map(|place| subject(&runs, place)), |under| {
-            Request::ExamineImages(own(), place.unwrap_or(0), under)
+            ImageFileRequest::ExamineImages(own(), place.unwrap_or(0), under)
         });
     }
 

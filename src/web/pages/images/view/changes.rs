@@ -2,8 +2,8 @@
 
 use brittle_base::data::Source;
 use brittle_base::format::capitalize;
-use brittle_image::spec::{IMAGENET_C, ImageCondition, Spec};
-use brittle_pixels::perturb::{Family, Perturbation, REGISTRY};
+use brittle_image::spec::{IMAGENET_C, ImageCondition, ImageSpec};
+use brittle_pixels::perturb::{ImageFamily, ImagePerturbation, REGISTRY};
 use brittle_ui::view::controls::{self, button, paper, select};
 use yew::prelude::*;
 
@@ -13,22 +13,22 @@ use crate::edit::Edit;
 
 pub fn view(app: &App, link: &Link) -> Html {
     let (specs, has_scenes) = (&app.experiment.perturbations, app.experiment.data.source == Source::Builtin);
-    let group = |(family, name): (Family, &'static str)| {
+    let group = |(family, name): (ImageFamily, &'static str)| {
         let members = || REGISTRY.iter().filter(move |known| known.family == family);
         let on = members().filter(|known| specs.iter().any(|spec| spec.id == known.id)).count();
         html! {
-            if family != Family::Scene || has_scenes || on > 0 {
+            if family != ImageFamily::Scene || has_scenes || on > 0 {
                 { controls::family(name, on, members().map(|known| perturbation(known, specs, link)).collect()) }
             }
         }
     };
-    let only = |specs: Vec<Spec>| link.callback(move |()| Msg::Edit(Edit::Only(specs.clone())));
+    let only = |specs: Vec<ImageSpec>| link.callback(move |()| Msg::Edit(Edit::Only(specs.clone())));
     html! {
         <>
-            { for Family::ALL.map(group) }
+            { for ImageFamily::ALL.map(group) }
             <div class="actions">
-                { button("Full stress test", only(Spec::all(has_scenes))) }
-                { button("ImageNet-C", only(Spec::parse(IMAGENET_C).unwrap_or_default())) }
+                { button("Full stress test", only(ImageSpec::all(has_scenes))) }
+                { button("ImageNet-C", only(ImageSpec::parse(IMAGENET_C).unwrap_or_default())) }
                 <button class="quiet" disabled={specs.is_empty()} onclick={only(Vec::new()).reform(drop)}>{ "Clear" }</button>
             </div>
             <p class="help">{ "The full test makes each change but the attacks at a middle level, and ranks the weaknesses. ImageNet-C picks the 15 corruptions that mean corruption error needs." }</p>
@@ -36,11 +36,12 @@ pub fn view(app: &App, link: &Link) -> Html {
     }
 }
 
-fn perturbation(known: &'static Perturbation, specs: &[Spec], link: &Link) -> Html {
+fn perturbation(known: &'static ImagePerturbation, specs: &[ImageSpec], link: &Link) -> Html {
     let own: Vec<_> = specs.iter().filter(|spec| spec.id == known.id).collect();
     let is_on = !own.is_empty();
-    let choice =
-        |label: String, level| offer(link, label, own == [&Spec::new(known, level)], Edit::On(known, level));
+    let choice = |label: String, level| {
+        offer(link, label, own == [&ImageSpec::new(known, level)], Edit::On(known, level))
+    };
     let levels = (0..known.levels.len()).map(|level| ImageCondition { perturbation: known, level });
     let levels = levels.map(|own| choice(capitalize(&own.method()), Some(own.level_id())));
     let onchange =

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use brittle_base::format::capitalize;
 use brittle_image::album::Content;
 use brittle_image::message::{THUMBNAIL, data_url};
-use brittle_image::spec::{ImageCondition, Spec};
+use brittle_image::spec::{ImageCondition, ImageSpec};
 use brittle_pixels::Noise;
-use brittle_pixels::perturb::Apply;
+use brittle_pixels::perturb::ApplyToImage;
 use yew::prelude::*;
 
 use crate::set::Set;
@@ -33,8 +33,10 @@ pub fn Preview(PreviewProps { set, item, condition, seed }: &PreviewProps) -> Ht
         };
         let noise = &mut Noise::new(*seed, item, perturbation.id);
         Some(data_url(&match (perturbation.apply, photo.content) {
-            (Apply::Pixels(apply), _) => apply(&*set.thumbnail(photo)?, level, noise),
-            (Apply::Scene(apply), Content::Scene(scene)) => apply(&scene, level, noise).scene.draw(THUMBNAIL),
+            (ApplyToImage::Pixels(apply), _) => apply(&*set.thumbnail(photo)?, level, noise),
+            (ApplyToImage::Scene(apply), Content::Scene(scene)) => {
+                apply(&scene, level, noise).scene.draw(THUMBNAIL)
+            }
             _ => return None,
         }))
     });
@@ -49,7 +51,7 @@ pub fn Preview(PreviewProps { set, item, condition, seed }: &PreviewProps) -> Ht
 pub struct StripProps {
     pub set: Rc<Set>,
     pub item: String,
-    pub spec: Spec,
+    pub spec: ImageSpec,
     pub seed: u32,
 }
 

@@ -5,7 +5,7 @@ use brittle_base::format::quote;
 use brittle_base::model::{ModelRef, Precision};
 use brittle_image::classes::{ClassError, LEAVE_OUT, Question};
 use brittle_image::experiment::Among;
-use brittle_image::plan::{PlanError, small_cnn};
+use brittle_image::plan::{ImagePlanError, small_cnn};
 use brittle_image::split::{self, SplitError};
 use brittle_ui::hub;
 use brittle_ui::view::controls::{Pick, button, file_button};
@@ -89,13 +89,13 @@ fn model(app: &App, link: &Link, place: usize, model: &ModelRef) -> Option<Obsta
     };
     let cure = html! {
         <>
-            if let PlanError::Classes(ClassError::Ambiguous(questions)) = error { { for questions.iter().map(answers) } }
-            if let PlanError::Split(SplitError::Unclear(names)) = error {
+            if let ImagePlanError::Classes(ClassError::Ambiguous(questions)) = error { { for questions.iter().map(answers) } }
+            if let ImagePlanError::Split(SplitError::Unclear(names)) = error {
                 for name in names.iter().take(10) { { edit(&format!("Test on {}", quote(name)), Edit::Split(Some(name.clone()))) } }
                 { edit("Test on every image", Edit::Split(Some(split::ALL.into()))) }
             }
-            if matches!(error, PlanError::Classes(_) | PlanError::OneClass) { { edit("Ignore the labels", Edit::Among(Among::Unlabelled)) } }
-            if matches!(error, PlanError::Classes(_)) { { edit("Use the small CNN", Edit::Model(place, Some(small_cnn().model))) } }
+            if matches!(error, ImagePlanError::Classes(_) | ImagePlanError::OneClass) { { edit("Ignore the labels", Edit::Among(Among::Unlabelled)) } }
+            if matches!(error, ImagePlanError::Classes(_)) { { edit("Use the small CNN", Edit::Model(place, Some(small_cnn().model))) } }
         </>
     };
     Some(Obstacle { message: format!("{name}: {error}"), cure })

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use brittle_base::format::{capitalize, percent};
-use brittle_image::message::Sight;
-use brittle_pixels::perturb::{Family, REGISTRY};
+use brittle_image::message::ModelView;
+use brittle_pixels::perturb::{ImageFamily, REGISTRY};
 use brittle_ui::view::controls::{Offer, button, select};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -22,7 +22,7 @@ pub fn view(app: &App, link: &Link, is_first: bool) -> Html {
     let (looks, send) = (&app.looks, link.callback(Msg::Look));
     let changes = REGISTRY
         .iter()
-        .filter(|known| known.family != Family::Scene || set.album.has_scenes())
+        .filter(|known| known.family != ImageFamily::Scene || set.album.has_scenes())
         .map(|&known| Offer {
             label: known.label.into(),
             chosen: known.id == looks.change.id,
@@ -65,7 +65,7 @@ pub fn view(app: &App, link: &Link, is_first: bool) -> Html {
 }
 
 /// `earlier` stands in until the key's own sight has come.
-pub fn side(app: &App, set: &Rc<Set>, title: &str, key: &Key, earlier: Option<&Rc<Sight>>) -> Html {
+pub fn side(app: &App, set: &Rc<Set>, title: &str, key: &Key, earlier: Option<&Rc<ModelView>>) -> Html {
     let own = app.looks.sights.get(key);
     let content = match (own.map(Result::as_ref).or(earlier.map(Ok)), app.ready(app.shown())) {
         (Some(Err(why)), _) => {

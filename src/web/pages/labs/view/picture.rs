@@ -1,6 +1,6 @@
 //! Paints what a network has learned. A canvas takes thousands of cells at each frame, where SVG would not.
 
-use brittle_labs_spec::frame::Picture;
+use brittle_labs_spec::frame::LabPicture;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 use yew::prelude::*;
@@ -12,7 +12,7 @@ const COLOURS: [&str; 2] = ["#e8892f", "#3d8fd6"];
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
-    pub picture: Picture,
+    pub picture: LabPicture,
 }
 
 #[component]
@@ -24,7 +24,10 @@ pub fn Canvas(Props { picture }: &Props) -> Html {
     html! { <canvas ref={node} role="img" aria-label={picture.note.clone()} /> }
 }
 
-fn paint(Picture { width: columns, cells, dots, .. }: &Picture, canvas: &HtmlCanvasElement) -> Option<()> {
+fn paint(
+    LabPicture { width: columns, cells, dots, .. }: &LabPicture,
+    canvas: &HtmlCanvasElement,
+) -> Option<()> {
     // Cells are square, unless the whole would then be very flat, or higher than it is wide.
     let rows = cells.len() / columns;
     let cell = [SIDE.div_ceil(*columns), (SIDE * rows / columns).clamp(SIDE / 4, SIDE).div_ceil(rows)];

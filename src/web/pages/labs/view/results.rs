@@ -1,7 +1,7 @@
 //! What the runs have measured, a column for each.
 
 use brittle_labs_spec::figures;
-use brittle_labs_spec::record::Record;
+use brittle_labs_spec::record::LabRecord;
 use brittle_ui::view::table::titled;
 use web_sys::HtmlDetailsElement;
 use yew::prelude::*;
@@ -10,7 +10,7 @@ use super::picture::Canvas;
 use super::{Link, chart};
 use crate::app::{App, Msg};
 
-fn side_by_side(record: &Record, content: impl Fn(usize) -> Html) -> Html {
+fn side_by_side(record: &LabRecord, content: impl Fn(usize) -> Html) -> Html {
     html! {
         <div class="runs">
             for run in 0..record.plan.runs.len() {
@@ -23,7 +23,7 @@ fn side_by_side(record: &Record, content: impl Fn(usize) -> Html) -> Html {
     }
 }
 
-pub fn main(record: &Record) -> Html {
+pub fn main(record: &LabRecord) -> Html {
     let run = |run: usize| {
         html! {
             if record.step.is_some() {
@@ -43,7 +43,7 @@ pub fn main(record: &Record) -> Html {
     }
 }
 
-fn verdict(record: &Record, run: usize) -> Html {
+fn verdict(record: &LabRecord, run: usize) -> Html {
     let seed = |(place, seed): (usize, u32)| {
         let has_diverged = record.trails[run][place].diverged.is_some();
         html! {
@@ -56,7 +56,7 @@ fn verdict(record: &Record, run: usize) -> Html {
     html! { <div class="judged" data-finding={record.next_step().is_none().then_some("")}><p class="statement">{ record.tally(run) }</p>{ for record.plan.each_seed().enumerate().map(seed) }</div> }
 }
 
-fn pictures(record: &Record, run: usize) -> Html {
+fn pictures(record: &LabRecord, run: usize) -> Html {
     let arms = record.plan.lab().arms;
     let readings = record.trails[run][0].latest.iter().zip(arms);
     let all: Vec<_> =

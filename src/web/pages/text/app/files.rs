@@ -9,7 +9,7 @@ use brittle_base::format::quote;
 use brittle_base::link::correction_notice;
 use brittle_eval::export::Document;
 use brittle_text::data::{Builtin, pin};
-use brittle_text::file_requests::{Reply, Request};
+use brittle_text::file_requests::{TextFileReply, TextFileRequest};
 use brittle_text::item::Item;
 use brittle_text::{TextExperiment, TextRun};
 use brittle_ui::desk::{ModelMsg, Notice};
@@ -46,7 +46,7 @@ pub enum FileMsg {
     Map(Mapping),
     /// The same, with this list of names for its classes.
     NameClasses(String),
-    Read(u32, Result<Box<Reply>, String>, Then),
+    Read(u32, Result<Box<TextFileReply>, String>, Then),
     EndComparison,
     Save(Document),
     SaveTask,
@@ -96,10 +96,10 @@ impl App {
             FileMsg::Given(files, Purpose::Open) => self.take(files, None, false, link),
             FileMsg::Given(files, Purpose::Pinned) => self.take(files, None, true, link),
             FileMsg::Given(files, Purpose::Compare) => {
-                self.read(Request::Reports, files, Then::Compare, link)
+                self.read(TextFileRequest::Reports, files, Then::Compare, link)
             }
             FileMsg::Given(files, Purpose::Import(model)) => {
-                self.read(Request::Import(model), files, Then::Show, link)
+                self.read(TextFileRequest::Import(model), files, Then::Show, link)
             }
             FileMsg::Map(mapping) => {
                 let Some(intake) = &mut self.intake else { return };
@@ -123,14 +123,14 @@ impl App {
                 let name = document.file_name();
                 let (experiment, runs) =
                     (self.setup.experiment.clone(), self.runs().iter().map(|run| run.saved()).collect());
-                save(Request::Write(document, experiment.into(), runs, browser::site()), name, link);
+                save(TextFileRequest::Write(document, experiment.into(), runs, browser::site()), name, link);
             }
             FileMsg::SaveTask => {
                 if let Ok(ready) = &self.setup.ready {
                     let (experiment, examples) =
                         (ready.plan.experiment().clone().versioned(), ready.plan.examples().to_vec());
                     save(
-                        Request::Task(experiment.into(), ready.items.to_vec(), examples),
+                        TextFileRequest::Task(experiment.into(), ready.items.to_vec(), examples),
                         "brittle-task.zip",
                         link,
                     );
@@ -151,7 +151,8 @@ impl App {
     fn generate(&mut self, task: Builtin, link: &Scope<Self>) {
         let errand = self.desk.begin("Making the task’s questions…".into());
         link.send_future(async move {
-            let items = clerk::read(&Request::Generate(task.id.into()), &[]).await.map(|(items, _)| items);
+            let items =
+                clerk::read(&TextFileRequest::Generate(task.id.into()), &[]).await.map(|(items, _)| items);
             Msg::File(FileMsg::Generated(errand, task, items))
         });
     }
@@ -172,14 +173,14 @@ impl App {
 
     fn read_data(&mut self, intake: Intake, link: &Scope<Self>) {
         self.read(
-            Request::Open(intake.mapping.clone()),
+            TextFileRequest::Open(intake.mapping.clone()),
             intake.files.clone(),
             Then::Use(intake.into()),
             link,
         );
     }
 
-    fn read(&mut self, request: Request, files: Vec<File>, then: Then, link: &Scope<Self>) {
+    fn read(&mut self, request: TextFileRequest, files: Vec<File>, then: Then, link: &Scope<Self>) {
         let errand = self.desk.begin(format!("Reading {}…", quote(&files[0].name())));
         link.send_future(async move {
             Msg::File(FileMsg::Read(
@@ -190,19 +191,19 @@ impl App {
         });
     }
 
-    fn receive(&mut self, reply: Reply, then: Then, link: &Scope<Self>) {
+    fn receive(&mut self, reply: TextFileReply, then: Then, link: &Scope<Self>) {
         match (reply, then) {
-            (Reply::Data(name, preview, items), Then::Use(intake)) => {
+            (TextFileReply::Data(name, preview, items), Then::Use(intake)) => {
                 self.data_read(*intake, name, preview.map(|top| *top), items, link)
             }
-            (Reply::Data(..), _) => unreachable!("only `Request::Open` gives data"),
-            (Reply::Reports(_, runs, _), Then::Compare) if runs.is_empty() => {
+            (TextFileReply::Data(..), _) => unreachable!("only `Request::Open` gives data"),
+            (TextFileReply::Reports(_, runs, _), Then::Compare) if runs.is_empty() => {
                 self.desk.complain("That file holds no results to compare.".into())
             }
-            (Reply::Reports(_, runs, others), Then::Compare) => {
+            (TextFileReply::Reports(_, runs, others), Then::Compare) => {
                 runs.into_iter().chain(others).for_each(|run| self.compare(run))
             }
-            (Reply::Reports(experiment, runs, others), _) => {
+            (TextFileReply::Reports(experiment, runs, others), _) => {
                 self.go_to(*experiment);
                 self.compared.clear();
                 runs.into_iter().for_each(|run| self.runner.history.keep(Run::from_file(run).into()));
@@ -286,7 +287,7 @@ fn refusal(name: &str, cause: &str) -> String {
     format!("{} was not loaded. {cause}", quote(name))
 }
 
-fn save(request: Request, name: &'static str, link: &Scope<App>) {
+fn save(request: TextFileRequest, name: &'static str, link: &Scope<App>) {
     link.send_future_batch(async move {
         clerk::write(&request, name).await.err().map(|why| Msg::File(FileMsg::NotSaved(why)))
     });

@@ -10,8 +10,8 @@ use brittle_base::message::Event;
 use brittle_base::model::{Mismatch, ModelRef, Precision, catalog};
 use brittle_text::TextExperiment;
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
-use brittle_text::repair::Repair;
+use brittle_text::plan::TextPlan;
+use brittle_text::repair::PromptRepair;
 use brittle_text::result::ItemResult;
 use brittle_ui::browser;
 use brittle_ui::desk::{Desk, ModelMsg};
@@ -320,11 +320,11 @@ impl App {
         }
         let (mut experiment, item) = (self.shown(), self.draft.finished());
         experiment.perturbations.retain(|_| self.draft.perturb);
-        experiment.repairs.retain(|id| self.draft.perturb && Repair::find(id).is_some());
+        experiment.repairs.retain(|id| self.draft.perturb && PromptRepair::find(id).is_some());
         experiment.probes = self.weighs_words.then(|| "words".into()).into_iter().collect();
         (self.asked, self.draft_experiment) = (self.draft.clone(), experiment.clone());
         let model = self.loaded(&experiment, std::slice::from_ref(&item));
-        if let (Some(model), Ok(plan)) = (model, Plan::new(experiment)) {
+        if let (Some(model), Ok(plan)) = (model, TextPlan::new(experiment)) {
             let examples = self.setup.ready.as_ref().map_or(&[][..], |ready| ready.plan.examples());
             let question = Questions { plan: plan.with_examples(examples), items: [item].into() };
             self.draft_result = None;

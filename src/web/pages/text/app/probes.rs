@@ -1,7 +1,7 @@
 //! What the probes would lack, and which runs the clerk is to examine and to compare.
 
-use brittle_eval::probe::{Outline, Shortfall};
-use brittle_text::file_requests::Request;
+use brittle_eval::probe::{RunOutline, Shortfall};
+use brittle_text::file_requests::TextFileRequest;
 use brittle_text::{TextRun, outline};
 use brittle_ui::probing::subject;
 
@@ -29,10 +29,10 @@ impl App {
         let place = runs.iter().position(|run| run.summary.experiment == shown).filter(|_| has_probes);
         let saved = || runs.iter().map(|run| run.saved()).collect();
         self.probing.pursue(place.map(|place| subject(&runs, place)), |under| {
-            Request::Examine(saved(), place.unwrap_or(0), under)
+            TextFileRequest::Examine(saved(), place.unwrap_or(0), under)
         });
         let is_compared = runs.len() > self.compared.len().max(1) && !self.runner.is_running();
-        self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| Request::Compare(saved()));
+        self.comparing.pursue(is_compared.then(|| subject(&runs, 0)), |_| TextFileRequest::Compare(saved()));
 
         let (result, experiment) = (self.draft_result.as_deref(), &self.draft_experiment);
         self.words.pursue(
@@ -41,7 +41,7 @@ impl App {
                 .map(|own| std::ptr::from_ref(own).addr().to_string()),
             |under| {
                 let results = result.cloned().into_iter().collect();
-                Request::Examine(
+                TextFileRequest::Examine(
                     vec![TextRun { experiment: experiment.clone(), planned: 1, device: None, results }],
                     0,
                     under,

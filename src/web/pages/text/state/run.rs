@@ -7,10 +7,10 @@ use brittle_base::device::DeviceInfo;
 use brittle_base::link;
 use brittle_eval::report::Report;
 use brittle_text::item::Item;
-use brittle_text::message::{CPU_STEP_QUERIES, Job};
-use brittle_text::perturb::{ONLY, Perturbation, Spec, strength};
-use brittle_text::plan::Plan;
-use brittle_text::repair::Repair;
+use brittle_text::message::{CPU_STEP_QUERIES, TextJob};
+use brittle_text::perturb::{ONLY, TextPerturbation, TextSpec, strength};
+use brittle_text::plan::TextPlan;
+use brittle_text::repair::PromptRepair;
 use brittle_text::result::ItemResult;
 use brittle_text::{TextExperiment, TextRun, TextSummary};
 use brittle_ui::archive::Record;
@@ -19,21 +19,21 @@ use brittle_ui::{browser, runner};
 
 /// Items with the plan that they are asked by.
 pub struct Questions {
-    pub plan: Plan,
+    pub plan: TextPlan,
     pub items: Rc<[Item]>,
 }
 
 impl Work for Questions {
-    type Job = Job;
+    type TextJob = TextJob;
     type Reply = ItemResult;
 
     fn share_items(&self) -> usize {
         CPU_STEP_QUERIES.div_ceil(self.plan.labels().count())
     }
 
-    fn job(&self, id: u32, items: Range<usize>) -> Job {
+    fn job(&self, id: u32, items: Range<usize>) -> TextJob {
         let (experiment, examples) = (self.plan.experiment().clone(), self.plan.examples().to_vec());
-        Job { id, experiment, first: items.start, items: self.items[items].to_vec(), examples }
+        TextJob { id, experiment, first: items.start, items: self.items[items].to_vec(), examples }
     }
 
     fn grain(&self) -> usize {
@@ -58,13 +58,13 @@ impl PartialEq for Run {
 }
 
 impl Run {
-    pub fn new(plan: Plan, planned: usize) -> Self {
+    pub fn new(plan: TextPlan, planned: usize) -> Self {
         let report = Report::new(plan, planned);
         Self { summary: report.summary(&browser::site()), report, results: Vec::new(), is_from_file: false }
     }
 
     pub fn from_file(saved: TextRun) -> Self {
-        let plan = Plan::new(saved.experiment).expect("a run was validated when it was read");
+        let plan = TextPlan::new(saved.experiment).expect("a run was validated when it was read");
         let mut run = Self { is_from_file: true, ..Self::new(plan, saved.planned) };
         runner::Run::receive(&mut run, saved.results, saved.device);
         run
@@ -135,7 +135,7 @@ impl runner::Run for Run {
 
     fn restore(record: Record, results: Vec<ItemResult>) -> Option<Self> {
         let mut run =
-            Self::new(Plan::new(TextExperiment::from_link(&record.fragment).ok()?).ok()?, record.planned);
+            Self::new(TextPlan::new(TextExperiment::from_link(&record.fragment).ok()?).ok()?, record.planned);
         run.receive(results, record.device);
         Some(run)
     }
@@ -147,7 +147,7 @@ fn settings(experiment: &TextExperiment) -> String {
     const DETAILED: usize = 3;
     let mut parts = Vec::new();
     for spec in &experiment.perturbations {
-        let stage = |(known, stage): (&'static Perturbation, &Spec)| {
+        let stage = |(known, stage): (&'static TextPerturbation, &TextSpec)| {
             let param = |key: &str| stage.params.get(key);
             let mut details: Vec<String> =
                 known.choices(&stage.params).map(|choice| choice.label.into()).collect();
@@ -166,7 +166,7 @@ fn settings(experiment: &TextExperiment) -> String {
         parts.push(stages.join(", then "));
     }
     parts.extend(parts.is_empty().then(|| "No perturbation".into()));
-    parts.extend(experiment.repairs.iter().filter_map(|id| Some(Repair::find(id)?.label.into())));
+    parts.extend(experiment.repairs.iter().filter_map(|id| Some(PromptRepair::find(id)?.label.into())));
     parts.extend(experiment.methods().0.iter().map(|method| method.label.into()));
     parts.extend(experiment.correction().map(|_| "from before a correction".into()));
     parts.join("; ")

@@ -9,8 +9,8 @@ use brittle_eval::probe::{Medium, Method};
 use brittle_text::data::Builtin;
 use brittle_text::experiment::Prompt;
 use brittle_text::item::Item;
-use brittle_text::perturb::{REGISTRY, Spec};
-use brittle_text::plan::Plan;
+use brittle_text::perturb::{REGISTRY, TextSpec};
+use brittle_text::plan::TextPlan;
 use brittle_text::{TextExperiment, repair};
 use brittle_ui::library::place_model;
 
@@ -79,15 +79,15 @@ pub enum Blocker {
 /// What running the experiment takes.
 pub struct Ready {
     /// That of the first model.
-    pub plan: Plan,
+    pub plan: TextPlan,
     /// The items to run, in order.
     pub items: Rc<[Item]>,
 }
 
 impl Ready {
     /// The plan of this experiment with another model or fewer conditions.
-    pub fn plan_of(&self, own: TextExperiment) -> Plan {
-        Plan::new(own).expect("a part of a valid experiment is valid").with_examples(self.plan.examples())
+    pub fn plan_of(&self, own: TextExperiment) -> TextPlan {
+        TextPlan::new(own).expect("a part of a valid experiment is valid").with_examples(self.plan.examples())
     }
 }
 
@@ -95,10 +95,10 @@ impl Ready {
 struct SetAside {
     /// The hash of that data.
     sha256: String,
-    perturbations: Vec<Spec>,
+    perturbations: Vec<TextSpec>,
     limit: Option<u32>,
     /// The perturbations that took their place.
-    stand_ins: Vec<Spec>,
+    stand_ins: Vec<TextSpec>,
 }
 
 pub struct Setup {
@@ -171,11 +171,11 @@ impl Setup {
             Edit::Data(pin) => return self.on_data(pin),
             Edit::Toggle(id) if specs.iter().any(|spec| spec.id == id) => specs.retain(|spec| spec.id != id),
             Edit::Toggle(id) => {
-                specs.extend(Spec::parse(id, items));
-                let rank = |spec: &Spec| REGISTRY.iter().position(|known| known.id == spec.id);
+                specs.extend(TextSpec::parse(id, items));
+                let rank = |spec: &TextSpec| REGISTRY.iter().position(|known| known.id == spec.id);
                 sort(specs, |a, b| rank(a).cmp(&rank(b)));
             }
-            Edit::All => *specs = Spec::all(items, experiment.options.scoring),
+            Edit::All => *specs = TextSpec::all(items, experiment.options.scoring),
             Edit::Clear => specs.clear(),
             Edit::Param(Place { index, stage }, key, value) => {
                 let spec = if stage == 0 { &mut specs[index] } else { &mut specs[index].then[stage - 1] };
@@ -183,7 +183,7 @@ impl Setup {
                 spec.params.extend(value.map(|value| (key.into(), value)));
             }
             Edit::Chain(index, id) => {
-                Spec::parse(id, items).into_iter().for_each(|next| specs[index].push(next))
+                TextSpec::parse(id, items).into_iter().for_each(|next| specs[index].push(next))
             }
             Edit::Unchain(Place { index, stage }) => drop(specs[index].then.remove(stage - 1)),
             Edit::Repair(id) => {
@@ -221,7 +221,7 @@ impl Setup {
             {
                 let mut kept = spec.params.clone();
                 kept.retain(|key, _| perturbation.params.iter().all(|param| param.id != key));
-                spec.params = Spec::resolve(perturbation, kept, items).params;
+                spec.params = TextSpec::resolve(perturbation, kept, items).params;
             }
         }
         let (sha256, experiment) = (pin.sha256.clone(), experiment.with_data(pin, items));
@@ -242,7 +242,7 @@ fn find<'a>(data: &'a [DataSet], pin: &DataRef) -> Option<&'a DataSet> {
 fn prepare(experiment: &TextExperiment, data: &[DataSet]) -> Result<Ready, Blocker> {
     let pin = &experiment.data;
     let first = experiment.each().next().expect("an experiment has a model");
-    let plan = Plan::new(first).map_err(|error| Blocker::Settings(error.to_string(), None))?;
+    let plan = TextPlan::new(first).map_err(|error| Blocker::Settings(error.to_string(), None))?;
     let Some(set) = find(data, pin) else {
         let is_unmade =
             |set: &Builtin| data.iter().all(|made| made.pin.builtin().is_none_or(|made| made.id != set.id));
@@ -257,7 +257,7 @@ fn prepare(experiment: &TextExperiment, data: &[DataSet]) -> Result<Ready, Block
     let plan = plan.with_examples(&set.items);
     plan.check(&set.items).map_err(|error| {
         let serves = |DataSet { pin, items }| {
-            Plan::new(plan.experiment().clone().with_data(pin, &items))
+            TextPlan::new(plan.experiment().clone().with_data(pin, &items))
                 .is_ok_and(|plan| plan.check(&items).is_ok())
         };
         let cures = |set: &Builtin| DataSet::at_hand(*set).is_some_and(serves);

@@ -3,7 +3,7 @@
 use brittle_base::data::form::Form;
 use brittle_base::format::{count, percent, quote};
 use brittle_text::item::{Item, letter};
-use brittle_text::query::{Frame, Mode, Query, Scoring};
+use brittle_text::query::{Mode, PromptFrame, Query, Scoring};
 use brittle_text::result::{Answer, all_right};
 use brittle_text::written;
 use yew::prelude::*;
@@ -103,7 +103,7 @@ impl Card<'_> {
                 }
                 <ol class="options">{ for query.options.iter().enumerate().map(option) }</ol>
                 { added(&query.layout.after) }
-                if query.layout.frame != Frame::Lines { <pre>{ query.request(Scoring::Letter).prompt }</pre> }
+                if query.layout.frame != PromptFrame::Lines { <pre>{ query.request(Scoring::Letter).prompt }</pre> }
                 if let Some(text) = answer.and_then(|answer| answer.written.as_ref()) { { writing(query.form, text) } }
                 if let Some(answer) = answer { { exact(answer) } }
             </>

@@ -1,6 +1,6 @@
 //! The choice of perturbations, with their settings and chains.
 
-use brittle_text::perturb::{Family, ONLY, Perturbation, REGISTRY, Spec, Strength, strength};
+use brittle_text::perturb::{ONLY, REGISTRY, Strength, TextFamily, TextPerturbation, TextSpec, strength};
 use web_sys::HtmlInputElement;
 use yew::html::Scope;
 use yew::prelude::*;
@@ -12,18 +12,18 @@ use crate::state::{Edit, Place};
 
 pub fn view(app: &App, link: &Scope<App>) -> Html {
     let specs = &app.setup.experiment.perturbations;
-    let group = |(family, name): (Family, &'static str)| {
+    let group = |(family, name): (TextFamily, &'static str)| {
         let members = || REGISTRY.iter().filter(move |known| known.family == family);
         let list: Html = members().map(|known| perturbation(known, specs, link)).collect();
         let on = members().filter(|known| specs.iter().any(|spec| spec.id == known.id)).count();
         match family {
-            Family::StressTest => list,
+            TextFamily::StressTest => list,
             _ => controls::family(name, on, list),
         }
     };
     html! {
         <>
-            { for Family::ALL.map(group) }
+            { for TextFamily::ALL.map(group) }
             <div class="actions">
                 <button onclick={link.callback(|_| Msg::Edit(Edit::All))}>{ "Full stress test" }</button>
                 <button class="quiet" disabled={specs.is_empty()} onclick={link.callback(|_| Msg::Edit(Edit::Clear))}>{ "Clear" }</button>
@@ -33,7 +33,7 @@ pub fn view(app: &App, link: &Scope<App>) -> Html {
     }
 }
 
-fn perturbation(known: &'static Perturbation, specs: &[Spec], link: &Scope<App>) -> Html {
+fn perturbation(known: &'static TextPerturbation, specs: &[TextSpec], link: &Scope<App>) -> Html {
     let own: Vec<_> = specs.iter().enumerate().filter(|(_, spec)| spec.id == known.id).collect();
     let below = html! {
         <>
@@ -50,8 +50,8 @@ fn perturbation(known: &'static Perturbation, specs: &[Spec], link: &Scope<App>)
 }
 
 /// With `is_alone`, no other radio buttons on the page can have the same names.
-fn chain(index: usize, spec: &Spec, is_alone: bool, link: &Scope<App>) -> Html {
-    let stage = |(stage, (known, spec)): (usize, (&'static Perturbation, &Spec))| {
+fn chain(index: usize, spec: &TextSpec, is_alone: bool, link: &Scope<App>) -> Html {
+    let stage = |(stage, (known, spec)): (usize, (&'static TextPerturbation, &TextSpec))| {
         let place = Place { index, stage };
         let controls = settings(known, spec, place, is_alone && stage == 0, link);
         let onclick = link.callback(move |_| Msg::Edit(Edit::Unchain(place)));
@@ -67,9 +67,9 @@ fn chain(index: usize, spec: &Spec, is_alone: bool, link: &Scope<App>) -> Html {
             }
         }
     };
-    let can_follow = |known: &&&Perturbation| {
+    let can_follow = |known: &&&TextPerturbation| {
         let mut longer = spec.clone();
-        longer.push(Spec::resolve(known, Default::default(), &[]));
+        longer.push(TextSpec::resolve(known, Default::default(), &[]));
         longer.chain().is_ok()
     };
     let sequels: Vec<_> = REGISTRY
@@ -87,8 +87,8 @@ fn chain(index: usize, spec: &Spec, is_alone: bool, link: &Scope<App>) -> Html {
 }
 
 fn settings(
-    known: &'static Perturbation,
-    spec: &Spec,
+    known: &'static TextPerturbation,
+    spec: &TextSpec,
     place: Place,
     as_buttons: bool,
     link: &Scope<App>,
@@ -117,7 +117,7 @@ fn settings(
     }
 }
 
-fn slider(name: &str, declared: &Strength, spec: &Spec, place: Place, link: &Scope<App>) -> Html {
+fn slider(name: &str, declared: &Strength, spec: &TextSpec, place: Place, link: &Scope<App>) -> Html {
     let set = move |value: String| Msg::Edit(Edit::Param(place, strength::KEY, Some(value)));
     let onchange =
         link.callback(move |event: Event| set(event.target_unchecked_into::<HtmlInputElement>().value()));

@@ -5,7 +5,7 @@ use brittle_base::format::capitalize;
 use brittle_eval::condition::BASELINE;
 use brittle_text::TextExperiment;
 use brittle_text::item::letter;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::result::ItemResult;
 use web_sys::{HtmlInputElement, HtmlTextAreaElement};
 use yew::html::Scope;
@@ -121,7 +121,7 @@ fn change<E: 'static>(app: &App, link: &Scope<App>, edit: impl Fn(&mut Draft, E)
 }
 
 fn scored(experiment: &TextExperiment, result: &ItemResult) -> Option<Html> {
-    let plan = Plan::new(experiment.clone()).ok()?;
+    let plan = TextPlan::new(experiment.clone()).ok()?;
     let original = result.answers(BASELINE).map(|answers| &answers[0].query);
     let (mut cards, mut notes) = (Vec::new(), Vec::new());
     for (label, trial) in ["As written".into()].into_iter().chain(plan.labels().skip(1)).zip(&result.trials) {

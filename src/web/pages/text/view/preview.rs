@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use brittle_text::item::Item;
-use brittle_text::plan::Plan;
+use brittle_text::plan::TextPlan;
 use brittle_text::query::Query;
 use brittle_text::result::Trial;
 use yew::prelude::*;
@@ -13,7 +13,7 @@ use crate::state::Draft;
 
 #[derive(Properties)]
 pub struct Props {
-    pub plan: Plan,
+    pub plan: TextPlan,
     pub items: Rc<[Item]>,
     pub on_edit: Callback<Draft>,
 }

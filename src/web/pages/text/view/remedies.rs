@@ -1,7 +1,7 @@
 //! The choice of remedies, and what they did.
 
 use brittle_text::TextSummary;
-use brittle_text::repair::{REGISTRY, Repair};
+use brittle_text::repair::{PromptRepair, REGISTRY};
 use yew::html::Scope;
 use yew::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::state::Edit;
 
 pub fn settings(app: &App, link: &Scope<App>) -> Html {
     let chosen = &app.setup.experiment.repairs;
-    let count = chosen.iter().filter(|id| Repair::find(id).is_some()).count();
+    let count = chosen.iter().filter(|id| PromptRepair::find(id).is_some()).count();
     let remedies = REGISTRY.iter().map(|known| {
         let is_on = chosen.iter().any(|id| id == known.id);
         let help = html! { if is_on { <p class="help">{ known.help }{ paper(&known.paper) }</p> } };

@@ -3,26 +3,28 @@
 use brittle_base::format::{count, quote};
 use brittle_transfer_spec::cell::number;
 use brittle_transfer_spec::column::Kind;
-use brittle_transfer_spec::outline::Outline;
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::outline::TableOutline;
+use brittle_transfer_spec::study::TransferStudy;
 use brittle_ui::view::controls::{Offer, button, segments, select};
 use yew::prelude::*;
 
 use super::{Link, edit, line, toggle, try_edit};
 
-pub fn view(study: &Study, outline: &Outline, link: &Link) -> Html {
-    let role =
-        |label: &'static str, none: &str, now: Option<&String>, set: fn(&mut Study, Option<String>)| {
-            let now = now.and_then(|own| outline.find(own).ok());
-            let columns =
-                outline.headings.iter().enumerate().map(|(place, own)| (Some(place), Some(own.name.clone())));
-            let offer = |(place, name): (Option<usize>, Option<String>)| Offer {
-                label: name.clone().unwrap_or(none.into()),
-                chosen: place == now,
-                choose: edit(link, move |study, ()| set(study, name.clone())),
-            };
-            select(label, [(None, None)].into_iter().chain(columns).map(offer))
+pub fn view(study: &TransferStudy, outline: &TableOutline, link: &Link) -> Html {
+    let role = |label: &'static str,
+                none: &str,
+                now: Option<&String>,
+                set: fn(&mut TransferStudy, Option<String>)| {
+        let now = now.and_then(|own| outline.find(own).ok());
+        let columns =
+            outline.headings.iter().enumerate().map(|(place, own)| (Some(place), Some(own.name.clone())));
+        let offer = |(place, name): (Option<usize>, Option<String>)| Offer {
+            label: name.clone().unwrap_or(none.into()),
+            chosen: place == now,
+            choose: edit(link, move |study, ()| set(study, name.clone())),
         };
+        select(label, [(None, None)].into_iter().chain(columns).map(offer))
+    };
     let is_measured =
         |own: usize| outline.headings[own].kind == Kind::Numbers && outline.headings[own].levels > 2;
     let threshold = try_edit(link, |study, text: String| {
@@ -58,7 +60,7 @@ pub fn view(study: &Study, outline: &Outline, link: &Link) -> Html {
     }
 }
 
-fn features(study: &Study, outline: &Outline, used: &[usize], link: &Link) -> Html {
+fn features(study: &TransferStudy, outline: &TableOutline, used: &[usize], link: &Link) -> Html {
     let names = std::rc::Rc::new(Vec::from_iter(used.iter().map(|&own| outline.headings[own].name.clone())));
     let targets = [&study.label, &study.domain].map(|own| outline.find(own).ok());
     let row = |place: usize| {

@@ -1,8 +1,8 @@
 //! Where the rows come from, and how they are read.
 
 use brittle_base::format::quote;
-use brittle_transfer_spec::outline::Outline;
-use brittle_transfer_spec::study::{Files, Source, Study};
+use brittle_transfer_spec::outline::TableOutline;
+use brittle_transfer_spec::study::{TableSource, TransferFiles, TransferStudy};
 use brittle_transfer_spec::synthetic::Synthetic;
 use brittle_ui::view::controls::{Number, Offer, Pick, button, file_button, select};
 use yew::prelude::*;
@@ -11,7 +11,7 @@ use super::{Link, edit};
 use crate::app::{App, Msg};
 
 pub fn view(App { study, rows, .. }: &App, link: &Link) -> Html {
-    let to_synthetic = edit(link, |study, ()| *study = study.on(Study::default().data));
+    let to_synthetic = edit(link, |study, ()| *study = study.on(TransferStudy::default().data));
     html! {
         <section>
             <h2>{ "Data" }</h2>
@@ -21,8 +21,8 @@ pub fn view(App { study, rows, .. }: &App, link: &Link) -> Html {
             </div>
             <p class="help">{ "A table with a label and a domain, or a table for each domain. Images go in folders as domain/class/image. Nothing is uploaded." }</p>
             { match &study.data {
-                Source::Synthetic(own) => synthetic(*own, link),
-                Source::Files(files) => html! {
+                TableSource::Synthetic(own) => synthetic(*own, link),
+                TableSource::Files(files) => html! {
                     <>
                         if let Some(rows) = rows {
                             <p class="stored">{ quote(&files.name) }</p>
@@ -40,7 +40,7 @@ fn synthetic(mut own: Synthetic, link: &Link) -> Html {
     let control = |(place, value): (usize, &mut u32)| {
         let ((_, label, [min, max]), value) = (Synthetic::SETTINGS[place], *value);
         let on_change = edit(link, move |study, number: Option<u32>| {
-            if let Source::Synthetic(own) = &mut study.data {
+            if let TableSource::Synthetic(own) = &mut study.data {
                 *own.values()[place] = number.unwrap_or(value);
             }
         });
@@ -56,12 +56,12 @@ fn synthetic(mut own: Synthetic, link: &Link) -> Html {
 }
 
 /// Reading it another way gives other columns.
-fn reading(outline: &Outline, link: &Link) -> Html {
-    let read = |change: Box<dyn Fn(&mut Files)>| {
+fn reading(outline: &TableOutline, link: &Link) -> Html {
+    let read = |change: Box<dyn Fn(&mut TransferFiles)>| {
         edit(link, move |study, ()| {
-            if let Source::Files(mut files) = study.data.clone() {
+            if let TableSource::Files(mut files) = study.data.clone() {
                 change(&mut files);
-                *study = study.on(Source::Files(Files { sha256: String::new(), ..files }));
+                *study = study.on(TableSource::Files(TransferFiles { sha256: String::new(), ..files }));
             }
         })
     };

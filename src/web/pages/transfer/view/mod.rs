@@ -8,7 +8,7 @@ mod settings;
 
 use std::rc::Rc;
 
-use brittle_transfer_spec::study::Study;
+use brittle_transfer_spec::study::TransferStudy;
 use brittle_ui::view::table::titled;
 use web_sys::HtmlInputElement;
 use yew::html::Scope;
@@ -41,7 +41,7 @@ pub fn page(app: &App, link: &Link) -> Html {
 /// A control's callback, from what it does to the study with the control's value.
 fn try_edit<T: Clone + 'static>(
     link: &Link,
-    change: impl Fn(&mut Study, T) -> Result<(), String> + 'static,
+    change: impl Fn(&mut TransferStudy, T) -> Result<(), String> + 'static,
 ) -> Callback<T> {
     let change = Rc::new(change);
     link.callback(move |value: T| {
@@ -51,7 +51,7 @@ fn try_edit<T: Clone + 'static>(
 }
 
 /// The same for a change that cannot fail.
-fn edit<T: Clone + 'static>(link: &Link, change: impl Fn(&mut Study, T) + 'static) -> Callback<T> {
+fn edit<T: Clone + 'static>(link: &Link, change: impl Fn(&mut TransferStudy, T) + 'static) -> Callback<T> {
     try_edit(link, move |study, value| {
         change(study, value);
         Ok(())

@@ -1,7 +1,7 @@
 //! The answers to what a table's cells leave open.
 
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal};
-use brittle_transfer_spec::study::Source;
+use brittle_transfer_spec::study::TableSource;
 use brittle_ui::view::controls::{Offer, select};
 use yew::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::app::App;
 
 pub fn view(App { study, rows, running, .. }: &App, link: &Link) -> Html {
     let notation = &study.notation;
-    let has_table = matches!(study.data, Source::Files(_))
+    let has_table = matches!(study.data, TableSource::Files(_))
         && rows.as_ref().is_some_and(|rows| !rows.outline.has_images());
     let codes = Vec::from_iter(notation.missing.iter().map(Codes::to_string)).join("; ");
     let on_codes = try_edit(link, |study, text: String| {

@@ -2,7 +2,7 @@
 
 use brittle_base::figure::Panel;
 use brittle_base::format::quote;
-use brittle_transfer_spec::study::Source;
+use brittle_transfer_spec::study::TableSource;
 use brittle_ui::browser;
 use brittle_ui::view::controls::{Pick, button, file_button, link as paper};
 use brittle_ui::view::probes::{article, figure};
@@ -20,7 +20,7 @@ pub fn main(app: &App, link: &Link) -> Html {
     let (Outcome { progress, warnings, findings, report, failure }, needs) =
         (&app.running.outcome, app.needs());
     let obstacle = match (&app.study.data, &needs) {
-        (Source::Files(own), _) if app.rows.is_none() && !app.is_reading => Some(format!(
+        (TableSource::Files(own), _) if app.rows.is_none() && !app.is_reading => Some(format!(
             "This link is of {}, and a link holds no rows. Choose that, or drop it here.",
             quote(&own.name)
         )),

@@ -1,14 +1,14 @@
 //! The methods and the analyses.
 
-use brittle_transfer_spec::catalog::{ANALYSES, Choice, METHODS, probes};
-use brittle_transfer_spec::study::{Group, MAX_SEEDS, Study, list};
+use brittle_transfer_spec::catalog::{ANALYSES, CatalogEntry, METHODS, probes};
+use brittle_transfer_spec::study::{Group, MAX_SEEDS, TransferStudy, list};
 use brittle_ui::view::controls::{Number, Offer, family, select, switch};
 use yew::prelude::*;
 
 use super::{Link, edit, line, toggle, try_edit};
 
-pub fn view(study: &Study, link: &Link) -> Html {
-    let lead = |Choice { id, label, .. }: Choice| Offer {
+pub fn view(study: &TransferStudy, link: &Link) -> Html {
+    let lead = |CatalogEntry { id, label, .. }: CatalogEntry| Offer {
         label: label.into(),
         chosen: study.methods[0] == id,
         choose: edit(link, move |study, ()| {
@@ -16,7 +16,7 @@ pub fn view(study: &Study, link: &Link) -> Html {
             study.methods = [id.into()].into_iter().chain(others).collect();
         }),
     };
-    let rival = |Choice { id, label, help }: Choice| {
+    let rival = |CatalogEntry { id, label, help }: CatalogEntry| {
         let turn = edit(link, move |study, ()| toggle(&mut study.methods, id));
         switch(
             label,
@@ -25,12 +25,12 @@ pub fn view(study: &Study, link: &Link) -> Html {
             html! { <p class="help">{ help }</p> },
         )
     };
-    let analysis = |Choice { id, label, help }: Choice| {
+    let analysis = |CatalogEntry { id, label, help }: CatalogEntry| {
         let turn = edit(link, move |study, ()| toggle(&mut study.analyses, id));
         let below = html! { <><p class="help">{ help }</p>if id == "groups" && study.asks(id) { { groups(study, link) } }</> };
         switch(label, study.asks(id), turn.reform(drop), below)
     };
-    let number = |label: &'static str, value: u32, [min, max]: [u32; 2], set: fn(&mut Study, u32)| {
+    let number = |label: &'static str, value: u32, [min, max]: [u32; 2], set: fn(&mut TransferStudy, u32)| {
         let on_change = edit(link, move |study, own: Option<u32>| set(study, own.unwrap_or(value)));
         html! { <Number {label} value={Some(value)} {min} {max} placeholder="" {on_change} /> }
     };
@@ -55,7 +55,7 @@ pub fn view(study: &Study, link: &Link) -> Html {
     }
 }
 
-fn groups(study: &Study, link: &Link) -> Html {
+fn groups(study: &TransferStudy, link: &Link) -> Html {
     let written =
         Vec::from_iter(study.groups.iter().map(|own| format!("{}={}", own.name, own.columns.join(", "))));
     let on_groups = try_edit(link, |study, text: String| {

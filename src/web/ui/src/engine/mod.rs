@@ -12,7 +12,7 @@ use std::rc::{Rc, Weak};
 
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_base::message::{Command, Event, Load, Origin};
-use brittle_base::shares::Shares;
+use brittle_base::shares::WorkQueue;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use yew::Callback;
@@ -74,7 +74,7 @@ pub enum Phase {
 
 struct Run<W: Work> {
     work: W,
-    shares: Shares<W::Reply>,
+    shares: WorkQueue<W::Reply>,
     /// The first share is one item, so that a result shows soon.
     started: bool,
 }
@@ -141,7 +141,7 @@ impl<W: Work> Engine<W> {
 
     /// Scores the items at these indices.
     pub fn run(&mut self, work: W, items: Range<usize>) {
-        self.run = Some(Run { work, shares: Shares::new(items), started: false });
+        self.run = Some(Run { work, shares: WorkQueue::new(items), started: false });
         self.hire();
         self.deal();
     }

@@ -1,7 +1,7 @@
 //! The choice of probes and test-time repairs, and what they found.
 
 use brittle_base::figure::{Drawing, Panel};
-use brittle_eval::probe::{Chosen, Group, METHODS, Medium, Method, Shortfall};
+use brittle_eval::probe::{ChosenMethods, METHODS, Medium, Method, MethodGroup, Shortfall};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -14,12 +14,12 @@ use crate::probing::{ProbeMsg, Probing};
 /// `on_toggle` gets a method to turn on or off, or none for the usual probes.
 pub fn choices(
     medium: Medium,
-    chosen: &Chosen,
+    chosen: &ChosenMethods,
     shortfalls: &[Shortfall],
     on_toggle: Callback<Option<&'static Method>>,
 ) -> Html {
     let is_on = |method: &Method| chosen.0.iter().any(|own| own.id == method.id);
-    let group = |(group, question): (Group, &'static str)| {
+    let group = |(group, question): (MethodGroup, &'static str)| {
         let methods = || METHODS.iter().filter(|own| own.group == group && own.suits(medium));
         let count = methods().filter(|own| is_on(own)).count();
         let choice = |method: &'static Method| {
@@ -37,7 +37,7 @@ pub fn choices(
     html! {
         <section>
             <h2>{ "Ask why" }</h2>
-            { for Group::ALL.map(group) }
+            { for MethodGroup::ALL.map(group) }
             if chosen.0.is_empty() { <div class="actions">{ button("Add the usual probes", on_toggle.reform(|()| None)) }</div> }
         </section>
     }
@@ -74,13 +74,13 @@ pub fn results(probing: &Probing, conditions: impl Iterator<Item = [String; 2]>,
         chosen: id == probing.under,
         choose: probing.on_message.reform(move |()| ProbeMsg::Under(id.clone())),
     }));
-    let section = |(group, question): (Group, &'static str)| {
+    let section = |(group, question): (MethodGroup, &'static str)| {
         let own: Vec<_> = panels.iter().filter(|own| method(own).group == group).collect();
         html! {
             if !own.is_empty() {
                 <section class="panel probes" aria-label={question} aria-busy={probing.is_busy.then_some("true")}>
                     <h2>{ question }</h2>
-                    if let Some(offers) = offers.take().filter(|_| group != Group::Fixed) {
+                    if let Some(offers) = offers.take().filter(|_| group != MethodGroup::Fixed) {
                         <div class="filters">{ select("Look closest at", offers) }</div>
                     }
                     for own in own { { panel(probing, own, &pointed) } }
@@ -88,7 +88,7 @@ pub fn results(probing: &Probing, conditions: impl Iterator<Item = [String; 2]>,
             }
         }
     };
-    Group::ALL.map(section).into_iter().collect()
+    MethodGroup::ALL.map(section).into_iter().collect()
 }
 
 fn method(panel: &Panel) -> &'static Method {

@@ -5,34 +5,34 @@ mod text;
 
 use brittle_base::draw::Draws;
 
-use super::{Condition, Family, Gold, Params, Perturbation, STRESS_TEST_PAPER};
+use super::{Gold, Params, STRESS_TEST_PAPER, TextCondition, TextFamily, TextPerturbation};
 use crate::data::story::Story;
 use crate::data::words::{Category, Noun};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-pub(super) static NOUNS: Perturbation = Perturbation {
+pub(super) static NOUNS: TextPerturbation = TextPerturbation {
     id: "nouns",
 
     label: "Other nouns",
     help: "Replaces the names and things that the answer does not depend on. Simplified: it draws on word lists, where the paper asks a large model.",
     applies_to: "It needs the built-in stories, or word problems in English whose answer is a number, as in GSM8K.",
     paper: Some(STRESS_TEST_PAPER),
-    family: Family::StressTest,
+    family: TextFamily::StressTest,
     gold: Gold::Kept,
     params: &[],
     conditions: &[
-        Condition { id: "near", label: "Similar nouns", action: "Swapping the nouns for similar ones" },
-        Condition {
+        TextCondition { id: "near", label: "Similar nouns", action: "Swapping the nouns for similar ones" },
+        TextCondition {
             id: "medium",
             label: "Other everyday nouns",
             action: "Swapping the nouns for everyday ones of another kind",
         },
-        Condition { id: "far", label: "Remote nouns", action: "Swapping the nouns for remote ones" },
+        TextCondition { id: "far", label: "Remote nouns", action: "Swapping the nouns for remote ones" },
     ],
     once_reworded: Some(LeftOut::NoNounSlots),
-    ..Perturbation::new(apply)
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

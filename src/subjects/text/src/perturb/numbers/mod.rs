@@ -11,7 +11,7 @@ use brittle_base::order::sort;
 
 use self::problem::Problem;
 use self::ratio::Ratio;
-use super::{Condition, Paper, Params, Perturbation, Strength, strength};
+use super::{Paper, Params, Strength, TextCondition, TextPerturbation, strength};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
@@ -19,7 +19,7 @@ use crate::result::LeftOut;
 /// The most values tried in one number's place.
 const TRIES: usize = 40;
 
-pub(super) static NUMBERS: Perturbation = Perturbation {
+pub(super) static NUMBERS: TextPerturbation = TextPerturbation {
     id: "numbers",
     label: "Other numbers",
     help: "Changes the numbers of a word problem, and works out the new answer from its solution. Simplified: it follows the solution’s calculator annotations, where the paper has a template for each problem.",
@@ -27,8 +27,8 @@ pub(super) static NUMBERS: Perturbation = Perturbation {
     paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
     strength: Some(Strength { default: 1.0, help: "The share that change, of the numbers that safely can." }),
     once_reworded: Some(LeftOut::NoCalculation),
-    conditions: &[Condition { id: "changed", label: "Other numbers", action: "Changing the numbers" }],
-    ..Perturbation::new(apply)
+    conditions: &[TextCondition { id: "changed", label: "Other numbers", action: "Changing the numbers" }],
+    ..TextPerturbation::new(apply)
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {

@@ -5,7 +5,7 @@
 //! noise pulls, with no further model to fit. Their models' disagreement would not do as a test, since
 //! domains with one rule but different inputs also disagree more than shuffled ones.
 
-use brittle_labs_train::dice::{Dice, matrix};
+use brittle_labs_train::dice::{TensorRng, matrix};
 use brittle_probes::maths::statistics::probabilities;
 
 use crate::Fitted;
@@ -19,7 +19,7 @@ pub struct Conflict(Vec<f64>);
 
 impl Conflict {
     /// `model` was fitted to `rows`, which start with `first_size` of the first domain.
-    pub fn measure(model: &Fitted, rows: &[usize], first_size: usize, dice: &mut Dice) -> Self {
+    pub fn measure(model: &Fitted, rows: &[usize], first_size: usize, dice: &mut TensorRng) -> Self {
         let orders =
             [Vec::from_iter(0..rows.len())].into_iter().chain((0..SHUFFLES).map(|_| dice.order(rows.len())));
         let mut members = Vec::from_iter(orders.flatten().map(|place| f32::from(place < first_size)));
