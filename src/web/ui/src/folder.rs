@@ -5,14 +5,14 @@ use brittle_base::model::ModelCard;
 use gloo::file::{File, ObjectUrl};
 
 use crate::browser::{machine, place};
-use crate::clerk;
+use crate::file_worker::{self, Topic};
 use crate::library::{Entry, Home};
 
 /// The model among all that a folder picker gave, which includes the files of subfolders.
 pub async fn open(mut files: Vec<File>) -> Result<Entry, String> {
     let (name, _) = files.first().and_then(place).unwrap_or_default();
     files.retain(|file| place(file).is_some_and(|(_, path)| !path.contains('/')));
-    let (card, _): (ModelCard, _) = clerk::read(&ModelRequest::Folder(name, machine()), &files).await?;
+    let (card, _): (ModelCard, _) = file_worker::ask(Topic::ModelFolder, &ModelRequest::Folder(name, machine()), &files).await?;
     files.retain(|file| card.files.iter().any(|needed| needed.name == file.name()));
     Ok(Entry::new(
         card,

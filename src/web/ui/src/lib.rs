@@ -1,10 +1,9 @@
 //! What the pages share. None links burn, so they paint at once; the
 //! engine is a Web Worker that starts when it is first needed.
-#![allow(missing_docs, reason = "it is no library for others")]
 
 pub mod archive;
 pub mod browser;
-pub mod clerk;
+pub mod file_worker;
 pub mod desk;
 mod double_tap;
 mod dropped;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
-use crate::clerk;
+use crate::file_worker::{self, Topic};
 use crate::runner::Run;
 
 pub enum ProbeMsg {
@@ -71,7 +71,7 @@ impl Probing {
         (self.is_busy, self.pointed) = (true, None);
         spawn_local(async move {
             on_message
-                .emit(ProbeMsg::Found(subject, clerk::send(request, &[]).await.map(|(panels, _)| panels)));
+                .emit(ProbeMsg::Found(subject, file_worker::ask(Topic::ModelFolder, &request, &[]).await.map(|(panels, _)| panels)));
         });
     }
 

@@ -4,6 +4,7 @@ pub mod comparison;
 pub mod controls;
 pub mod exports;
 pub mod figure;
+pub mod manual;
 pub mod probes;
 pub mod problems;
 pub mod share;

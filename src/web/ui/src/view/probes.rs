@@ -1,7 +1,7 @@
 //! The choice of probes and test-time repairs, and what they found.
 
 use brittle_base::figure::{Drawing, Panel};
-use brittle_eval::probe::{ChosenMethods, METHODS, Medium, Method, MethodGroup, Shortfall};
+use brittle_eval::probe::{ChosenMethods, METHODS, Method, MethodGroup, Shortfall};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -13,14 +13,14 @@ use crate::probing::{ProbeMsg, Probing};
 
 /// `on_toggle` gets a method to turn on or off, or none for the usual probes.
 pub fn choices(
-    medium: Medium,
+    offers: fn(&Method) -> bool,
     chosen: &ChosenMethods,
     shortfalls: &[Shortfall],
     on_toggle: Callback<Option<&'static Method>>,
 ) -> Html {
     let is_on = |method: &Method| chosen.0.iter().any(|own| own.id == method.id);
     let group = |(group, question): (MethodGroup, &'static str)| {
-        let methods = || METHODS.iter().filter(|own| own.group == group && own.suits(medium));
+        let methods = || METHODS.iter().filter(|own| own.group == group && offers(own));
         let count = methods().filter(|own| is_on(own)).count();
         let choice = |method: &'static Method| {
             let shortfall = shortfalls.iter().find(|shortfall| shortfall.method.id == method.id);
