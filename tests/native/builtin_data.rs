@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
+use brittle_text::experiment::select;
 use brittle_text::item::Item;
 
 #[test]
@@ -86,7 +87,7 @@ fn one_sentence_of_a_story_links_the_question_to_the_right_option_alone() {
 #[test]
 fn a_larger_sample_only_adds_items_and_the_seed_changes_it() {
     let items = Builtin::QUESTIONS.items();
-    let sample = |limit, seed| TextExperiment { limit, seed, ..TextExperiment::default() }.select(&items);
+    let sample = |limit, seed| select(&TextExperiment { limit, seed, ..TextExperiment::default() }, &items);
     assert_eq!(sample(Some(10), 0), sample(None, 0)[..10]);
     assert_ne!(sample(Some(10), 0), sample(Some(10), 1));
     assert_eq!(sample(Some(9999), 0).len(), items.len());

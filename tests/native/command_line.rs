@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use brittle_base::link;
 use brittle_text::TextExperiment;
 use brittle_text::query::Scoring;
 use serde_json::{Value, json};
@@ -52,8 +51,9 @@ fn the_report_agrees_with_its_samples() {
         )
     );
     for condition in conditions {
-        let own: Vec<_> = samples.iter().filter(|sample| sample["condition"] == condition["id"]).collect();
-        let right = own
+        let of_condition: Vec<_> =
+            samples.iter().filter(|sample| sample["condition"] == condition["id"]).collect();
+        let right = of_condition
             .chunk_by(|a, b| a["item"] == b["item"])
             .filter(|queries| queries.iter().all(|query| query["gold"] == query["predicted"]));
         let accuracy = right.count() as f64 / 30.0;
@@ -77,7 +77,7 @@ fn the_way_of_scoring_is_named_in_the_report_and_kept_in_the_link() {
             report["caption"].as_str().unwrap().contains(&format!("scored by {}, seed", scoring.label()))
         );
         assert_eq!(
-            TextExperiment::from_link(report["link"].as_str().unwrap()).unwrap().prompt.scoring,
+            TextExperiment::from_link(report["link"].as_str().unwrap()).unwrap().options.scoring,
             scoring
         );
     }

@@ -5,7 +5,6 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, channel};
 
-use brittle_base::link;
 use brittle_base::model::{FileHasher, ModelFile};
 use brittle_text::TextExperiment;
 use serde_json::Value;

@@ -61,8 +61,10 @@ fn only_the_test_split_is_scored_and_an_old_link_to_it_says_so() {
         12
     );
 
-    let old =
-        ImageExperiment { images: 1, ..ImageExperiment::from_link(found["link"].as_str().unwrap()).unwrap() };
+    let old = ImageExperiment {
+        version: 1,
+        ..ImageExperiment::from_link(found["link"].as_str().unwrap()).unwrap()
+    };
     let again = report(&format!("run #{} {MODEL} --data {path}", old.fragment()));
     assert_eq!((warning_ids(&again), &again["link"]), (vec!["corrected"], &found["link"]));
 }

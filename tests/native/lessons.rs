@@ -1,5 +1,6 @@
 //! `brittle lesson`, `brittle serve`'s refusals, and the front door's recorded run.
 
+use brittle_image::corrections::notice_for;
 use brittle_lessons::catalog::{REGISTRY, find};
 use brittle_lessons::lesson::LessonSetup;
 use brittle_lessons::review::have_same_settings;
@@ -24,13 +25,13 @@ fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction()
         let link = entry.lesson().setup.link;
         let (correction, written) = match &link[..1] {
             "v" => {
-                let experiment = brittle_base::TextExperiment::from_link(&link).unwrap();
-                (experiment.correction(), brittle_base::link::fragment(&experiment.versioned()))
+                let experiment = TextExperiment::from_link(&link).unwrap();
+                (experiment.correction(), experiment.versioned().fragment())
             }
             "i" => {
                 let experiment = brittle_image::ImageExperiment::from_link(&link).unwrap();
                 let scenes = brittle_image::album::Album::scenes();
-                (experiment.correction(Some((&scenes, &experiment.data))), experiment.versioned().fragment())
+                (notice_for(&experiment, &scenes, &experiment.data), experiment.versioned().fragment())
             }
             "l" => brittle_labs_spec::plan::LabPlan::open(&link)
                 .map(|plan| (plan.correction(), plan.fragment()))

@@ -8,7 +8,7 @@ use brittle_base::model::{
     Architecture, CONFIG, GENERATION_CONFIG, Mismatch, ModelCard, TOKENIZER, WEIGHTS, catalog, needed_files,
 };
 use brittle_text::TextExperiment;
-use brittle_text::classifier::match_classes;
+use brittle_text::classifier::{check_model, match_classes};
 use brittle_text::item::Item;
 use serde_json::{Value, json};
 
@@ -112,7 +112,7 @@ fn labels_whose_meaning_would_be_a_guess_are_refused() {
         experiment.data.mapping.classes = names(stated);
         let text =
             Item { form: Form::Label, options: names(labels), has_numbered_classes, ..item("Dull.", &[], 0) };
-        card.check(&experiment, &[text])
+        check_model(&card, &experiment, &[text])
     };
     for labels in ["0,1", "-1,1", "LABEL_0,LABEL_1"] {
         assert!(matches!(check("", labels, "", false), Err(Mismatch::UnnamedLabels { .. })), "{labels}");

@@ -134,7 +134,7 @@ impl PhotoSource for Only {
 
 fn run_images(model: &Classifier<Folder>, ids: &[&str], photos: &[Photo], first: usize) -> Vec<PhotoResult> {
     let (judge, ids) = (
-        AnswerRule { labels: (0..6).collect(), ..Judge::default() },
+        AnswerRule { labels: (0..6).collect(), ..AnswerRule::default() },
         Vec::from_iter(ids.iter().map(|&id| id.into())),
     );
     let run = images::ImageEvaluation::new(

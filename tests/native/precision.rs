@@ -3,7 +3,6 @@
 use std::fs;
 
 use brittle_base::device::DeviceChoice;
-use brittle_base::link;
 use brittle_base::model::{CONFIG, Precision};
 use brittle_cpu::checkpoint::pack;
 use brittle_cpu::{Format, Matrix};
@@ -70,7 +69,7 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
 #[test]
 fn every_golden_link_is_written_again_as_it_is() {
     for Golden { link, .. } in Golden::all() {
-        assert_eq!(link::encode("", &TextExperiment::from_link(&link).unwrap()), link);
+        assert_eq!(TextExperiment::from_link(&link).unwrap().link(""), link);
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use brittle_eval::probe::{Medium, Method};
+use brittle_eval::experiment::Subject;
+use brittle_eval::probe::Method;
+use brittle_image::Images;
 use serde_json::Value;
 
 use crate::golden::fixture;
@@ -63,7 +65,7 @@ fn every_finding_has_its_chart_and_a_report_gives_the_same_ones() {
     let models = "--model models/tiny-timm-resnet --model models/tiny-resnet --model models/tiny-vit";
     let flags = "--limit 60 --perturb fog --probe all --repair adanpc --repair batch-statistics";
     let run = report(&format!("run {models} {flags} --report {saved} --charts {charts}"));
-    assert_eq!(run["probes"].as_object().unwrap().len(), Method::ids(Medium::Images, false).len());
+    assert_eq!(run["probes"].as_object().unwrap().len(), Method::probe_ids(Images::offers).len());
     assert_eq!(available(&run["test_time_repairs"]), ["adanpc", "batch-statistics"]);
     assert!(
         run["others"][1]["test_time_repairs"]["batch-statistics"]["finding"]

@@ -1,4 +1,4 @@
-//! Several models, remedies, and what the command line writes and reads back.
+//! Several models, repairs, and what the command line writes and reads back.
 
 use std::fs;
 
@@ -52,7 +52,7 @@ fn charts_and_sheets_are_written() {
         assert!(title.iter().filter(|pixel| pixel.red() < 60).count() > 500, "{chart} has no title");
     }
     let rows = |name| String::from_utf8(read(name)).unwrap().lines().count() - 1;
-    // Six conditions, each again with the remedy, and five drops that remain with it.
+    // Six conditions, each again with the repair, and five drops that remain with it.
     assert_eq!(rows("a.csv"), 6 + 6 + 5);
     assert!(rows("b.csv") >= 36);
 }
@@ -92,11 +92,11 @@ fn an_exported_task_is_never_written_over_a_projects_readme() {
 fn the_harnesss_log_gives_the_report_that_brittle_gives() {
     let imported = printed(&mut brittle(&words("import harness/chat.log.jsonl --model elsewhere --json")));
     let imported: Value = serde_json::from_str(&imported).unwrap();
-    let mut experiment = brittle_base::TextExperiment::from_link(imported["link"].as_str().unwrap()).unwrap();
+    let mut experiment = TextExperiment::from_link(imported["link"].as_str().unwrap()).unwrap();
     assert_eq!(experiment.model.id, "elsewhere");
     experiment.model = brittle_base::model::catalog().remove(0).model;
-    let own = report(&format!("run {} --model models/tiny-llama", brittle_base::experiment.link("")));
-    assert_eq!(imported["conditions"], own["conditions"]);
+    let by_brittle = report(&format!("run {} --model models/tiny-llama", experiment.link("")));
+    assert_eq!(imported["conditions"], by_brittle["conditions"]);
 }
 
 #[test]

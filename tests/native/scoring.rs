@@ -6,7 +6,10 @@ use brittle_engine::files::Folder;
 use brittle_engine::tokenizer::Tokenizer;
 use brittle_engine::{Error, TextEvaluation, TextModel};
 use brittle_eval::report::Report;
+use brittle_eval::run::NoDetails;
+use brittle_text::TextRun;
 use brittle_text::query::{Query, Request, Scoring};
+use brittle_text::report::left_out_notes;
 use brittle_text::result::{Answer, LeftOut};
 use pollster::block_on;
 use proptest::prelude::*;
@@ -93,16 +96,16 @@ fn a_pair_that_overflows_the_context_is_left_out_and_counted() {
         let plan = plan(&["option-length:how=pad"]);
         let (mut run, mut report) = (
             TextEvaluation::new(plan.clone(), vec![asked(fitting), asked(1), asked(2 * context)]),
-            Report::new(plan, 3),
+            Report::new(TextRun::new(plan.experiment().clone(), 3, NoDetails {})),
         );
         while !run.is_done() {
-            block_on(run.step(&model)).unwrap().iter().for_each(|result| report.add(result));
+            block_on(run.step(&model)).unwrap().into_iter().for_each(|result| report.add(result.into()));
         }
         let summary = report.summary("");
         let counts: Vec<_> =
-            summary.conditions.iter().map(|row| (row.n, row.left_out[&LeftOut::TooLong])).collect();
+            summary.conditions.iter().map(|row| (row.n, row.left_out[&LeftOut::TooLong.into()])).collect();
         assert_eq!(counts, [(2, 1), (1, 2), (1, 2), (1, 2), (1, 2)]);
-        assert!(summary.left_out_notes().iter().all(|note| note.contains("does not fit")));
+        assert!(left_out_notes(&summary).iter().all(|note| note.contains("does not fit")));
     }
 }
 

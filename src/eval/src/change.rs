@@ -31,13 +31,7 @@ pub struct Change {
 impl Serialize for Change {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         let mut fields = serializer.serialize_map(None)?;
-        fields.serialize_entry(&format!("baseline_{}", self.metric.id), &self.before)?;
-        fields.serialize_entry("delta", &self.delta)?;
-        fields.serialize_entry("interval", &self.interval)?;
-        fields.serialize_entry("p", &self.p)?;
-        fields.serialize_entry("p_holm", &self.p_holm)?;
-        fields.serialize_entry("gained", &self.gained)?;
-        fields.serialize_entry("lost", &self.lost)?;
+        self.write_fields(&mut fields)?;
         fields.end()
     }
 }
@@ -72,6 +66,16 @@ impl Verdict {
 }
 
 impl Change {
+    pub(crate) fn write_fields<M: SerializeMap>(&self, fields: &mut M) -> Result<(), M::Error> {
+        fields.serialize_entry(format!("baseline_{}", self.metric.id).as_str(), &self.before)?;
+        fields.serialize_entry("delta", &self.delta)?;
+        fields.serialize_entry("interval", &self.interval)?;
+        fields.serialize_entry("p", &self.p)?;
+        fields.serialize_entry("p_holm", &self.p_holm)?;
+        fields.serialize_entry("gained", &self.gained)?;
+        fields.serialize_entry("lost", &self.lost)
+    }
+
     /// The change in accuracy in `pairs`, unless there are none, as if it were the only one tested.
     pub fn of(pairs: Paired) -> Option<Self> {
         let Paired { n, kept, gained, lost } = pairs;

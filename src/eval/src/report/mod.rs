@@ -118,6 +118,7 @@ impl<S: Reported> Report<S> {
         let tallies = if self.tallies.is_empty() { &self.empty_tallies() } else { &self.tallies };
         let mut rows: Vec<_> =
             tallies.iter().zip(&self.conditions).map(|(tally, condition)| tally.summary(condition)).collect();
+        rows.iter_mut().for_each(|row| row.compares_answers = tallies[0].compares_answers());
         let tested = rows.iter_mut().zip(&self.conditions).filter(|(_, condition)| !condition.is_control);
         Change::adjust(tested.filter_map(|(row, _)| row.change.as_mut()));
         let shared = Summary {

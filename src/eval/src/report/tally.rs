@@ -34,6 +34,10 @@ impl ConditionTally {
         &self.scores[0].1
     }
 
+    pub fn compares_answers(&self) -> bool {
+        self.compared > 0
+    }
+
     pub fn add<S: Scored>(&mut self, run: &Run<S>, result: &S::ItemResult, condition: usize) {
         let outcomes = |metric| [0, condition].map(|index| S::outcome(run, result, index, metric));
         match outcomes(self.scores[0].0) {
@@ -54,7 +58,7 @@ impl ConditionTally {
                 scores.add(before, after);
             }
         }
-        if let Some(is_changed) = S::is_answer_changed(result, condition).filter(|_| condition > 0) {
+        if let Some(is_changed) = S::is_answer_changed(result, condition) {
             self.compared += 1;
             self.changed += usize::from(is_changed);
         }
@@ -68,7 +72,7 @@ impl ConditionTally {
             chance: self.chance_sum.map(|sum| sum / self.scores().counts().n as f64),
             left_out: self.left_out.clone(),
             change: is_tested.then(|| self.scores().change()).flatten(),
-            changed: Share::of(self.changed, self.compared),
+            changed: Share::of(self.changed, self.compared).filter(|_| condition.id != BASELINE),
             ..ConditionSummary::empty(condition.clone(), metric)
         };
         for (metric, scores) in &self.scores {
