@@ -43,7 +43,7 @@ async fn no_route_has_a_serious_fault_before_or_after_its_run() {
     let (page, mut found) = (Page::open("./").await, Vec::new());
     let still = "./ text.html images.html labs.html transfer.html lessons.html lessons.html#grokking lessons.html#device lessons.html#edit:grokking";
     let lesson = |id| brittle_lessons::catalog::find(id).unwrap().lesson().setup.link;
-    let work = StudentWork { link: lesson("grokking"), ..Work::default() };
+    let work = StudentWork { link: lesson("grokking"), ..StudentWork::default() };
     let handed_in = Shared { lesson: LessonSource::Id("grokking".into()), work: Some(work) };
     let further = [
         format!("lessons.html#{}", handed_in.fragment().unwrap()),

@@ -1,5 +1,6 @@
 //! Column mappings, data from a stand-in for the Hub, and generated tasks.
 
+use brittle_text::experiment::with_data;
 use thirtyfour::Key;
 
 use crate::golden::fixture;
@@ -134,7 +135,7 @@ async fn a_generated_task_has_its_own_charts_and_says_when_there_is_nothing_to_l
 
     page.go(&edited_link("llama-stories", |experiment| {
         let (pin, items) = brittle_text::data::Builtin::find("length").unwrap().pinned();
-        *experiment = experiment.clone().with_data(pin, &items);
+        *experiment = with_data(experiment.clone(), pin, &items);
         experiment.limit = Some(60);
     }))
     .await;

@@ -1,6 +1,5 @@
 //! The user's own file.
 
-use brittle_base::link;
 use brittle_text::TextExperiment;
 
 use crate::page::{ALERT, Page, edited_link, golden};

@@ -1,6 +1,5 @@
 //! A visitor's way through the page.
 
-use brittle_base::link;
 use brittle_pixels::Picture;
 use brittle_text::TextExperiment;
 use serde_json::{Value, json};

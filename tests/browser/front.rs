@@ -1,6 +1,5 @@
 //! The front door.
 
-use brittle_base::link;
 use brittle_text::TextExperiment;
 use serde_json::Value;
 use thirtyfour::Key;

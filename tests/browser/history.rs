@@ -1,6 +1,5 @@
 //! Runs are saved as they go, and outlive the page.
 
-use brittle_base::link;
 use brittle_text::TextExperiment;
 use serde_json::{Value, json};
 
@@ -231,9 +230,10 @@ async fn a_run_on_images_saved_in_format_1_opens_whole() {
 
     page.go(&format!("images.html#{fragment}")).await;
     let opened = page.report().await;
-    assert_eq!(opened["runs"][0]["results"], report["runs"][0]["results"]);
+    assert_eq!(opened["results"], report["runs"][0]["results"]);
     for field in ["accuracy", "delta", "p"] {
-        let [now, then] = [&opened, &report].map(|report| &report["summaries"][0]["conditions"][1][field]);
-        assert!(now.is_number() && now == then, "{field}");
+        let figure = &opened["conditions"][1][field];
+        assert!(figure.is_number(), "{field}");
+        assert_eq!(*figure, report["summaries"][0]["conditions"][1][field], "{field}");
     }
 }

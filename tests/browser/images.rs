@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use brittle_eval::report_file::ReportFile;
 use brittle_image::ImageExperiment;
 use brittle_image::plan::small_cnn;
 use brittle_image::spec::ImageSpec;
@@ -58,7 +59,7 @@ async fn webgpu_has_the_cpus_attack_and_grad_cam_for_every_architecture() {
             page.select("Device", device).await;
             page.press("Run").await;
             page.expect(&format!("{STATUS}[contains(., 'image on')]"), device).await;
-            found.push(page.report().await["runs"][0]["results"][0]["trials"].clone());
+            found.push(page.report().await["results"][0]["trials"].clone());
         }
         let [before, after] =
             [0, 1].map(|place| [0, 1].map(|device| found[device][place]["target"].as_f64().unwrap()));
@@ -183,7 +184,7 @@ async fn a_stopped_report_keeps_its_mark_and_an_old_one_says_what_was_corrected(
     let stopped = brittle_image::ImageRun { planned: run.planned + 1, ..run };
     let page = Page::open("images.html").await;
     page.expect("//h2", "Give it images").await;
-    page.drop_files(&[("report.json", &brittle_image::export::report(&experiment, &[&stopped], ""))]).await;
+    page.drop_files(&[("report.json", &ReportFile::of_one(experiment, vec![stopped]).write(""))]).await;
     page.expect("//h2/span", "So far").await;
     page.expect("//p", "made before Brittle corrected").await;
     assert_eq!(page.count("//table[caption='So far']").await, 1);

@@ -141,9 +141,8 @@ async fn any_experiment_becomes_a_lesson_in_which_markup_stays_text() {
     page.input("How many").await.click().await.unwrap();
     page.in_frame(async || page.enter("How many", "3").await).await;
     let is_three = |link: &str| {
-        Shared::open(&link.replace("#edit:", "#")).is_ok_and(|own| {
-            brittle_base::TextExperiment::from_link(&own.1.setup.link).unwrap().limit == Some(3)
-        })
+        Shared::open(&link.replace("#edit:", "#"))
+            .is_ok_and(|own| TextExperiment::from_link(&own.1.setup.link).unwrap().limit == Some(3))
     };
     page.until("the address to follow", async || {
         is_three(page.browser.current_url().await.unwrap().as_str()).then_some(())

@@ -6,7 +6,6 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use brittle_base::link;
 use brittle_text::TextExperiment;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -47,7 +46,7 @@ pub fn golden(name: &str) -> Golden {
 pub fn edited_link(name: &str, edit: impl FnOnce(&mut TextExperiment)) -> String {
     let mut experiment = TextExperiment::from_link(&golden(name).link).unwrap();
     edit(&mut experiment);
-    link::encode("", &experiment.versioned())
+    experiment.versioned().link("")
 }
 
 fn start_driver() -> (Driver, String) {

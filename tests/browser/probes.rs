@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use brittle_base::link;
 use brittle_image::ImageExperiment;
 use brittle_text::TextExperiment;
 use brittle_text::perturb::TextSpec;
@@ -58,7 +57,7 @@ async fn both_devices_find_in_text_what_a_native_report_holds() {
     let (stored, link) = (findings(&page).await, report["link"].as_str().unwrap());
 
     for device in ["CPU", "WebGPU"] {
-        page.go(&format!("#{}", link::fragment(&TextExperiment::from_link(link).unwrap()))).await;
+        page.go(&format!("#{}", TextExperiment::from_link(link).unwrap().fragment())).await;
         page.use_device(device).await;
         page.press("Run").await;
         page.expect(&format!("{STATUS}[contains(., 'questions on')]"), device).await;

@@ -2,9 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use brittle_text::export::{self, Opened};
-use brittle_text::harness;
+use brittle_eval::export;
+use brittle_eval::report_file::ReportFile;
+use brittle_text::data::builtin_items;
+use brittle_text::experiment::select;
 use brittle_text::plan::TextPlan;
+use brittle_text::{Text, harness};
 
 use crate::golden::{fixture, json_lines};
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
@@ -31,7 +34,7 @@ async fn remedies_examples_and_slices_stand_beside_the_drop() {
 
     // The workers get their examples from the page, which must give those of the whole data.
     let experiment = page.experiment().await;
-    let items = experiment.data.builtin_items().unwrap();
+    let items = builtin_items(&experiment.data).unwrap();
     let plan = TextPlan::new(experiment.clone()).unwrap().with_examples(&items);
     let first = plan.trials(&select(&experiment, &items)[0]).remove(0).outcome.unwrap();
     assert_eq!(
@@ -49,9 +52,7 @@ async fn charts_and_sheets_are_saved() {
     let page = Page::open(&golden("llama-stories").link).await;
     page.press("Run").await;
     page.finish().await;
-    let Opened::Runs(_, runs) = export::open(page.report().await.to_string().as_bytes()).unwrap() else {
-        panic!()
-    };
+    let runs = ReportFile::<Text>::open(page.report().await.to_string().as_bytes()).unwrap().runs;
     let summary = runs[0].summary("");
     let svg = page.save("SVG", "brittle-conditions.svg").await;
     assert_eq!(svg, brittle_text::report::figures(&summary)[0].svg(&summary.caption));
@@ -102,7 +103,7 @@ async fn a_task_goes_to_the_harness_and_its_log_comes_back() {
     page.press("Save a task for the harness").await;
     let mut archive = zip::ZipArchive::new(Cursor::new(page.saved("brittle-task.zip").await)).unwrap();
     let experiment = page.experiment().await.versioned();
-    let items = experiment.select(&experiment.data.builtin_items().unwrap());
+    let items = select(&experiment, &builtin_items(&experiment.data).unwrap());
     for (name, content) in harness::export(&TextPlan::new(experiment).unwrap(), &items).unwrap() {
         let mut packed = String::new();
         archive.by_name(&format!("brittle-task/{name}")).unwrap().read_to_string(&mut packed).unwrap();

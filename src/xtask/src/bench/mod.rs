@@ -11,9 +11,9 @@ mod task;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use brittle_base::link;
 use brittle_base::model::{ModelCard, Precision};
 use brittle_text::TextExperiment;
+use brittle_text::data::builtin_items;
 use brittle_text::perturb::TextSpec;
 use clap::value_parser;
 
@@ -106,7 +106,7 @@ async fn compare(
     options: &Options,
     gpu: bool,
 ) -> Result<Comparison> {
-    let items = TextExperiment::default().data.builtin_items()?;
+    let items = builtin_items(&TextExperiment::default().data)?;
     let perturbations = vec![TextSpec::parse("option-length", &items)?, TextSpec::parse("boolean", &items)?];
     let experiment = TextExperiment { model: card.model.clone(), perturbations, ..TextExperiment::default() };
     let ours = |count, precision, cores| {

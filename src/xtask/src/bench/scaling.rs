@@ -1,7 +1,6 @@
 //! How time and memory grow with the number of items.
 
 use anyhow::Result;
-use brittle_base::link;
 use brittle_base::model::{ModelCard, Precision};
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
@@ -28,7 +27,7 @@ pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool)
     let perturbations = perturb.iter().map(|text| TextSpec::parse(text, &[])).collect::<Result<_, _>>()?;
     let experiment =
         TextExperiment { model: card.model.clone(), perturbations, limit: None, ..TextExperiment::default() };
-    let fragment = link::fragment(&experiment.with_precision(Precision::Int8));
+    let fragment = experiment.with_precision(Precision::Int8).fragment();
     let task = |count| Task::Brittle {
         fragment: fragment.clone(),
         gpu,
