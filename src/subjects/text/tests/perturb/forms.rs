@@ -5,7 +5,8 @@ use brittle_text::perturb::TextSpec;
 use brittle_text::query::Scoring;
 use brittle_text::result::LeftOut;
 
-use crate::support::{command, crates, first, formed, list_task, review};
+use crate::samples::{command, crates, first, list_task, review};
+use crate::support::formed;
 
 #[test]
 fn the_full_stress_test_has_only_what_suits_the_form() {

@@ -4,7 +4,8 @@ use brittle_base::data::form::Form;
 use brittle_text::data::Builtin;
 use brittle_text::result::LeftOut;
 
-use crate::support::{first, formed, item, plan, redrawn};
+use crate::samples::{first, redrawn};
+use crate::support::{formed, item, plan};
 
 const MOVING: [&str; 5] =
     ["option-order:only=reversed", "option-labels", "option-length:how=pad", "none-of-the-above", "boolean"];

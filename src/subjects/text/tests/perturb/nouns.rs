@@ -7,7 +7,8 @@ use brittle_text::data::words::Category;
 use brittle_text::item::Item;
 use brittle_text::result::LeftOut;
 
-use crate::support::{first, formed, redrawn};
+use crate::samples::{first, redrawn};
+use crate::support::formed;
 
 fn asked(question: &str) -> Item {
     formed(Form::Number, question, &["5"])

@@ -6,7 +6,8 @@ use brittle_text::data::Builtin;
 use brittle_text::result::LeftOut;
 use proptest::prelude::*;
 
-use crate::support::{crates, first, numbers_in, plan, problem, redrawn, seeded};
+use crate::samples::{crates, first, numbers_in, problem, redrawn};
+use crate::support::{plan, seeded};
 
 #[test]
 fn the_answer_follows_from_the_new_numbers_and_a_greater_strength_only_changes_more() {

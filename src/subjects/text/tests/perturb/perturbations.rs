@@ -9,7 +9,7 @@ use brittle_text::perturb::TextSpec;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::result::LeftOut;
 
-use crate::support::{item, plan};
+use crate::support::{QUESTIONS, item, plan};
 
 /// The outcome under each condition but the baseline.
 fn outcomes(perturbation: &str, item: &Item) -> Vec<Result<Vec<Query>, LeftOut>> {
@@ -20,7 +20,7 @@ fn outcomes(perturbation: &str, item: &Item) -> Vec<Result<Vec<Query>, LeftOut>>
 fn each_length_condition_lengthens_its_own_options() {
     let plan = plan(&["option-length:how=paraphrase"]);
     let mut drawn = [0; 3];
-    for item in Builtin::QUESTIONS.items() {
+    for item in QUESTIONS.iter() {
         let lengthened = |queries: Vec<Query>| {
             let query = &queries[0];
             assert_eq!((queries.len(), &query.question, query.gold), (1, &item.question, item.gold));
@@ -28,7 +28,7 @@ fn each_length_condition_lengthens_its_own_options() {
             (0..4).filter(|&i| query.options[i] == item.long[i]).collect::<Vec<_>>()
         };
         let found: Vec<_> =
-            plan.trials(&item).into_iter().map(|trial| lengthened(trial.outcome.unwrap())).collect();
+            plan.trials(item).into_iter().map(|trial| lengthened(trial.outcome.unwrap())).collect();
         let wrong: Vec<_> = (0..4).filter(|&i| i != item.gold).collect();
         assert_eq!(found, [vec![], vec![item.gold], vec![found[2][0]], wrong.clone(), vec![0, 1, 2, 3]]);
         drawn[wrong.iter().position(|&i| i == found[2][0]).unwrap()] += 1;
@@ -155,10 +155,7 @@ fn nouns_are_replaced_one_to_one_and_nothing_else_changes() {
 #[test]
 fn defaults_suit_the_data_and_impossible_settings_are_refused() {
     let plain = [item("Q?", &["x", "y"], 0)];
-    assert_eq!(
-        TextSpec::parse("option-length", &Builtin::QUESTIONS.items()).unwrap().params["how"],
-        "paraphrase"
-    );
+    assert_eq!(TextSpec::parse("option-length", &QUESTIONS).unwrap().params["how"], "paraphrase");
     assert_eq!(TextSpec::parse("option-length", &plain).unwrap().params["how"], "pad");
     assert!(
         plan(&["option-length:how=paraphrase"]).check(&plain).unwrap_err().to_string().contains("how=pad")

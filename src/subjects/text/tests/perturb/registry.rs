@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use brittle_base::data::form::Form;
-use brittle_base::link;
 use brittle_text::TextExperiment;
 use brittle_text::data::Builtin;
 use brittle_text::item::Item;
@@ -15,7 +14,8 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use sha2::{Digest, Sha256};
 
-use crate::support::{item, numbers_in, other_forms, plan, seeded};
+use crate::samples::{numbers_in, other_forms};
+use crate::support::{experiment, item, plan, seeded};
 
 fn examples() -> Vec<Item> {
     let equation = item("If 2x + y = 9 and y = 3, what is x?", &["x = 3", "x = 6"], 0);
@@ -154,8 +154,8 @@ fn a_link_cannot_ask_for_endless_conditions() {
     let sweep = |last| TextSpec::parse(&format!("dialect:strength=sweep+{last}"), &[]).unwrap();
     let specs = ["typos", "casing", "synonyms", "pressure", "distractor", "punctuation"].map(sweep);
     let opened = |count: usize| {
-        let experiment = TextExperiment { perturbations: specs[..count].into(), ..TextExperiment::default() };
-        TextExperiment::from_link(&link::fragment(&experiment.versioned()))
+        let experiment = TextExperiment { perturbations: specs[..count].into(), ..experiment(&[]) };
+        TextExperiment::from_link(&experiment.versioned().fragment())
     };
     assert!(opened(5).is_ok());
     assert!(opened(6).unwrap_err().to_string().contains("at most 200 conditions"));
@@ -188,7 +188,7 @@ fn changes_to_the_list_need_scoring_by_letter() {
             .count()
     };
     assert_eq!([Scoring::Letter, Scoring::Text].map(lists), [4, 0]);
-    let mut experiment = plan(&["option-order"]).experiment().clone();
+    let mut experiment = experiment(&["option-order"]);
     experiment.options.scoring = Scoring::Text;
     assert!(
         TextPlan::new(experiment)
@@ -206,7 +206,7 @@ proptest! {
     #[test]
     fn the_same_seed_gives_the_same_queries_and_the_right_answer_stays_right(item in any_item(), seed: u32) {
         for known in REGISTRY {
-            let experiment = TextExperiment { seed, ..plan(&[known.id]).experiment().clone() };
+            let experiment = TextExperiment { seed, ..experiment(&[known.id]) };
             let [first, again] = [(); 2].map(|()| TextPlan::new(experiment.clone()).unwrap().trials(&item));
             prop_assert_eq!(&first, &again);
             for query in first[1..].iter().flat_map(|trial| trial.outcome.iter().flatten()) {
@@ -242,7 +242,7 @@ proptest! {
     #[test]
     fn any_valid_chain_runs_and_its_link_comes_back(chain in subsequence(ids(), 1..5).prop_shuffle(), item in any_item()) {
         if let Ok(spec) = TextSpec::parse(&chain.join("+"), &[]) {
-            let experiment = TextExperiment { perturbations: vec![spec], ..TextExperiment::default() }.versioned();
+            let experiment = TextExperiment { perturbations: vec![spec], ..experiment(&[]) }.versioned();
             let fragment = experiment.fragment();
             prop_assert!(chain.len() == 1 || !fragment.starts_with("v1."));
             prop_assert_eq!(&TextExperiment::from_link(&fragment).unwrap(), &experiment);

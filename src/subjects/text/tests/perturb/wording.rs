@@ -1,11 +1,11 @@
 //! What the changes to a question's words and options do, and what they spare.
 
-use brittle_text::data::Builtin;
 use brittle_text::item::Item;
 use brittle_text::query::Scoring;
 use brittle_text::result::LeftOut;
 
-use crate::support::{first, item, plan};
+use crate::samples::first;
+use crate::support::{QUESTIONS, item, plan};
 
 fn asked(question: &str) -> Item {
     item(question, &["granite", "liquid water"], 0)
@@ -34,8 +34,8 @@ fn negations_numbers_names_symbols_and_the_options_words_are_spared() {
 fn a_typo_is_one_slip_inside_a_word_and_a_greater_strength_only_adds_more() {
     let plan = plan(&["typos:strength=sweep"]);
     let mut changed = [0; 5];
-    for item in Builtin::QUESTIONS.items() {
-        let trials = plan.trials(&item);
+    for item in QUESTIONS.iter() {
+        let trials = plan.trials(item);
         let words = |index: usize| -> Vec<&str> {
             trials[index]
                 .outcome

@@ -1,10 +1,24 @@
-//! Builders that several test programs use.
+//! Builders of items and experiments, which both test programs use.
 
+use std::sync::LazyLock;
+
+use brittle_base::data::form::Form;
 use brittle_text::TextExperiment;
-use brittle_text::experiment::Prompt;
+use brittle_text::data::Builtin;
 use brittle_text::item::Item;
 use brittle_text::perturb::TextSpec;
+use brittle_text::plan::TextPlan;
+use proptest::test_runner::{Config, RngSeed};
 
+/// The built-in questions, parsed once.
+pub static QUESTIONS: LazyLock<Vec<Item>> = LazyLock::new(|| Builtin::QUESTIONS.items());
+
+/// Property tests are seeded, so that a failure repeats.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A multiple-choice item whose id is its question.
 pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     Item {
         id: question.into(),
@@ -15,12 +29,20 @@ pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
     }
 }
 
-pub fn experiment(perturbations: &[&str], repairs: &[&str], shots: u32) -> TextExperiment {
-    TextExperiment {
-        perturbations: perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect(),
-        repairs: repairs.iter().map(|&id| id.into()).collect(),
-        prompt: Prompt { shots, ..Prompt::default() },
-        ..TextExperiment::default()
-    }
-    .versioned()
+/// An item of any form, whose first option is right.
+pub fn formed(form: Form, question: &str, options: &[&str]) -> Item {
+    Item { form, ..item(question, options, 0) }
+}
+
+/// The default experiment with these perturbations, each written as on the command line.
+pub fn experiment(perturbations: &[&str]) -> TextExperiment {
+    // The default hashes the built-in questions, which is too slow to do for each of many experiments.
+    static DEFAULT: LazyLock<TextExperiment> = LazyLock::new(TextExperiment::default);
+    let perturbations = perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect();
+    TextExperiment { perturbations, ..DEFAULT.clone() }.versioned()
+}
+
+/// The plan of [`experiment`].
+pub fn plan(perturbations: &[&str]) -> TextPlan {
+    TextPlan::new(experiment(perturbations)).unwrap()
 }

@@ -1,17 +1,20 @@
+//! Comparisons of runs, slices of a run, and what a summary says of where its figures come from.
+
 use brittle_eval::compare::{compare, names};
 use brittle_eval::export::results_csv;
 use brittle_eval::slices::{MAX_SLICES, columns, slice};
-use brittle_text::TextExperiment;
 use brittle_text::query::Scoring;
+use brittle_text::{TextExperiment, data};
 
-use crate::{experiment, run};
+use crate::fake_models::{planted_run, results_mut, run_of, sampled};
 
 #[test]
 fn runs_on_the_same_items_are_paired_whatever_their_order() {
-    let first = experiment(&["no-change"], 20);
+    let first = sampled(&["no-change"], 20);
     let mut second = first.clone();
     second.model.id = "big/model".into();
-    let mut runs = [run(&first, |item, _| item < 10), run(&second, |item, trial| item < 18 - 8 * trial)];
+    let mut runs =
+        [planted_run(&first, |item, _| item < 10), planted_run(&second, |item, trial| item < 18 - 8 * trial)];
     runs[1].results.reverse();
     let both = compare(&runs).unwrap();
     // Eight gains and no loss: 2 / 2⁸, doubled for two tests.
@@ -26,15 +29,15 @@ fn runs_on_the_same_items_are_paired_whatever_their_order() {
 
 #[test]
 fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
-    let first = experiment(&[], 40);
+    let first = sampled(&[], 40);
     let mut second = first.clone();
     second.model.id = "big/stuck".into();
-    let mut stuck = run(&second, |_, _| true);
-    stuck.results.iter_mut().for_each(|result| result.trials[0].outcome.as_mut().unwrap()[0].predicted = 1);
+    let mut stuck = planted_run(&second, |_, _| true);
+    results_mut(&mut stuck).for_each(|result| result.trials[0].outcome.as_mut().unwrap()[0].predicted = 1);
     stuck.results.truncate(30);
-    let both = compare(&[run(&first, |_, _| true), stuck]).unwrap();
+    let both = compare(&[planted_run(&first, |_, _| true), stuck]).unwrap();
     assert!(both.finding.starts_with("So far: stuck is stuck on one letter"), "{}", both.finding);
-    let data = first.data.label();
+    let data = data::label(&first.data);
     assert!(
         both.figure.note.ends_with(&format!(
             "40 questions of {data} for flan-t5-small; 30 questions of {data} for stuck."
@@ -42,7 +45,9 @@ fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
     );
     assert!(both.notes.iter().any(|note| note.starts_with("stuck: The model is stuck on one letter")));
 
-    let close = compare(&[run(&first, |item, _| item < 30), run(&second, |item, _| item < 34)]).unwrap();
+    let close =
+        compare(&[planted_run(&first, |item, _| item < 30), planted_run(&second, |item, _| item < 34)])
+            .unwrap();
     assert!(
         close
             .finding
@@ -52,7 +57,7 @@ fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
 
 #[test]
 fn an_unfinished_run_says_so_wherever_its_figures_go() {
-    let mut stopped = run(&experiment(&["no-change"], 40), |_, _| true);
+    let mut stopped = planted_run(&sampled(&["no-change"], 40), |_, _| true);
     stopped.results.truncate(10);
     let summary = stopped.summary("");
     assert!(summary.finding.starts_with("So far, after 10 of 40 questions: The model scored 100%"));
@@ -63,7 +68,7 @@ fn an_unfinished_run_says_so_wherever_its_figures_go() {
 
 #[test]
 fn a_stored_run_of_an_earlier_method_says_where_its_figures_come_from() {
-    let current = run(&experiment(&["boolean"], 4), |_, _| true);
+    let current = planted_run(&sampled(&["boolean"], 4), |_, _| true);
     let mut stored = current.clone();
     stored.experiment.version = 1;
     let [current, stored] = [current, stored].map(|run| run.summary(""));
@@ -73,11 +78,11 @@ fn a_stored_run_of_an_earlier_method_says_where_its_figures_come_from() {
 
 #[test]
 fn runs_on_other_items_or_data_are_not_paired() {
-    let first = experiment(&[], 20);
+    let first = sampled(&[], 20);
     let mut moved = first.clone();
     moved.data.sha256 = "0".repeat(64);
     for (second, cause) in [(TextExperiment { seed: 1, ..first.clone() }, "in seed"), (moved, "in data")] {
-        let both = compare(&[run(&first, |_, _| true), run(&second, |_, _| false)]).unwrap();
+        let both = compare(&[planted_run(&first, |_, _| true), planted_run(&second, |_, _| false)]).unwrap();
         assert!(both.differences.is_empty() && both.finding.contains("cannot be paired"));
         assert!(both.notes[0].contains(cause) && both.notes[0].contains("not tested"), "{:?}", both.notes);
     }
@@ -86,7 +91,7 @@ fn runs_on_other_items_or_data_are_not_paired() {
 #[test]
 fn a_condition_with_other_settings_has_its_own_row() {
     let runs = ["pad", "restate"]
-        .map(|how| run(&experiment(&[&format!("option-length:how={how}")], 3), |_, _| true));
+        .map(|how| planted_run(&sampled(&[&format!("option-length:how={how}")], 3), |_, _| true));
     let both = compare(&runs).unwrap();
     assert_eq!((both.figure.categories.len(), both.differences.len()), (9, 1));
     assert!(both.notes[0].contains("settings"));
@@ -94,23 +99,23 @@ fn a_condition_with_other_settings_has_its_own_row() {
 
 #[test]
 fn names_say_only_what_tells_runs_apart() {
-    let mut all = [(); 4].map(|()| experiment(&[], 1));
+    let mut all = [(); 4].map(|()| sampled(&[], 1));
     all.iter_mut().for_each(|own| own.model.id = "a/m".into());
-    all[2].prompt.scoring = Scoring::Text;
+    all[2].options.scoring = Scoring::Text;
     all[3].model.id = "a/n".into();
     assert_eq!(
-        names(&all.each_ref()),
+        names(&all.map(|experiment| run_of(&experiment, Vec::new()))),
         ["m, by letter, run 1", "m, by letter, run 2", "m, by option text", "n"]
     );
 }
 
 #[test]
 fn slices_are_paired_and_corrected_for_their_number() {
-    let mut run = run(&experiment(&["no-change"], 21), |item, trial| trial == 0 || item >= 10);
-    for (index, result) in run.results.iter_mut().enumerate().take(20) {
+    let mut run = planted_run(&sampled(&["no-change"], 21), |item, trial| trial == 0 || item >= 10);
+    for (index, result) in results_mut(&mut run).enumerate().take(20) {
         result.tags.insert("level".into(), if index < 10 { "10" } else { "9" }.into());
     }
-    assert_eq!(columns(&run.results), ["level"]);
+    assert_eq!(columns(&run), ["level"]);
     let sliced = slice(&run, "level", &run.results[0].trials[1].condition).unwrap();
     assert_eq!(sliced.figure.categories, ["9", "10", "(none)"]);
     // Ten losses and no gain: 2 / 2¹⁰, times three slices.
@@ -122,8 +127,8 @@ fn slices_are_paired_and_corrected_for_their_number() {
 
 #[test]
 fn the_smallest_of_too_many_slices_are_pooled() {
-    let mut run = run(&experiment(&[], 120), |_, _| true);
-    run.results.iter_mut().for_each(|result| drop(result.tags.insert("id".into(), result.item.clone())));
+    let mut run = planted_run(&sampled(&[], 120), |_, _| true);
+    results_mut(&mut run).for_each(|result| drop(result.tags.insert("id".into(), result.item.clone())));
     let rows = slice(&run, "id", "baseline").unwrap().table.rows;
     assert_eq!(
         (rows.len(), &rows[MAX_SLICES - 1][..2]),

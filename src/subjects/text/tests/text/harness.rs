@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+use brittle_base::data::Source;
 use brittle_base::data::form::Form;
-use brittle_base::data::{DataRef, Source};
 use brittle_text::TextExperiment;
 use brittle_text::data::{Builtin, pin};
+use brittle_text::experiment::select;
 use brittle_text::harness::{ExportError, export, import};
 use brittle_text::item::Item;
 use brittle_text::plan::TextPlan;
@@ -15,7 +16,8 @@ use brittle_text::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{experiment, seeded};
+use crate::fake_models::sampled;
+use crate::support::seeded;
 
 fn fixture(path: &str) -> PathBuf {
     PathBuf::from(env::var("CARGO_MANIFEST_DIR").unwrap()).join("../../../tests/fixtures").join(path)
@@ -28,9 +30,9 @@ fn pinned(mut experiment: TextExperiment) -> TextPlan {
 
 /// The experiment of the golden file `llama-chat`.
 fn chat() -> (TextPlan, Vec<Item>) {
-    let mut own = TextExperiment { seed: 1, ..experiment(&["option-length:how=pad"], 2) };
-    (own.prompt.scoring, own.prompt.chat_template) = (Scoring::TextPerChar, true);
-    let items = own.select(&Builtin::QUESTIONS.items());
+    let mut own = TextExperiment { seed: 1, ..sampled(&["option-length:how=pad"], 2) };
+    (own.options.scoring, own.options.chat_template) = (Scoring::TextPerChar, true);
+    let items = select(&own, &Builtin::QUESTIONS.items());
     (pinned(own), items)
 }
 
@@ -53,8 +55,8 @@ fn mixed() -> (TextPlan, Vec<Item>) {
         Item { shots, ..item("list", Form::Text, "Sort 2 1", &["[1, 2]"]) },
     ];
     let data = pin(Source::File, "mixed.jsonl", Default::default(), &items);
-    let mut own = TextExperiment { data, ..experiment(&["no-change"], 4) };
-    own.prompt.scoring = Scoring::Text;
+    let mut own = TextExperiment { data, ..sampled(&["no-change"], 4) };
+    own.options.scoring = Scoring::Text;
     (pinned(own), items)
 }
 
@@ -70,7 +72,7 @@ fn screened() -> (TextPlan, Vec<Item>) {
     let items =
         [("plain", "What is 6 times 3?"), ("sign", "What is 6 × 3?"), ("long", &long)].map(item).to_vec();
     let data = pin(Source::File, "screened.jsonl", Default::default(), &items);
-    (pinned(TextExperiment { data, ..experiment(&["prompt-format:only=one-line", "no-change"], 3) }), items)
+    (pinned(TextExperiment { data, ..sampled(&["prompt-format:only=one-line", "no-change"], 3) }), items)
 }
 
 fn log(name: &str) -> String {
@@ -143,7 +145,7 @@ fn awkward_text_reaches_the_model_as_it_is() {
 fn what_the_model_was_not_given_as_written_is_left_out() {
     let outcomes = |log: &str| {
         let run = import(&[log.as_bytes()], "m").unwrap();
-        let trials = run.results.into_iter().flat_map(|result| result.trials);
+        let trials = run.results().flat_map(|result| result.trials.clone());
         Vec::from_iter(trials.map(|trial| trial.outcome.err()))
     };
     let plain = [None, Some(LeftOut::Unchanged), None];
@@ -197,8 +199,7 @@ fn logs_that_would_mislead_are_refused() {
 fn what_a_task_cannot_carry_is_refused() {
     let (plan, mut items) = mixed();
     assert_eq!(export(&plan, &[]), Err(ExportError::Empty));
-    let repaired =
-        TextExperiment { repairs: vec!["choice-shuffle".into()], ..experiment(&[], 1) }.versioned();
+    let repaired = TextExperiment { repairs: vec!["choice-shuffle".into()], ..sampled(&[], 1) }.versioned();
     assert_eq!(export(&TextPlan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
     items[1].form = Form::Pick;
     assert_eq!(export(&plan, &items), Err(ExportError::Pick));

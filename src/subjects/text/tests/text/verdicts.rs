@@ -7,7 +7,7 @@ use brittle_eval::export::results_csv;
 use brittle_eval::slices::slice;
 use brittle_text::{TextExperiment, TextRun};
 
-use crate::{experiment, run};
+use crate::fake_models::{planted_run, results_mut, sampled};
 
 const QUESTIONS: u32 = 120;
 
@@ -20,8 +20,8 @@ fn assert_calibrated(
     experiment: &TextExperiment,
     is_claimed: impl Fn(&mut dyn FnMut(fn(usize) -> bool) -> TextRun) -> bool,
 ) {
-    let mut blank = run(experiment, |_, _| true);
-    for (index, result) in blank.results.iter_mut().enumerate() {
+    let mut blank = planted_run(experiment, |_, _| true);
+    for (index, result) in results_mut(&mut blank).enumerate() {
         result.tags.insert("part".into(), (index % 2).to_string());
     }
     let [by_luck, planted] = [0.0, 0.75].map(|harm| {
@@ -30,7 +30,7 @@ fn assert_calibrated(
             let known: Vec<_> = blank.results.iter().map(|_| draws.chance(0.7)).collect();
             is_claimed(&mut |is_hit| {
                 let mut run = blank.clone();
-                for (result, &is_known) in run.results.iter_mut().zip(&known) {
+                for (result, &is_known) in results_mut(&mut run).zip(&known) {
                     for (place, trial) in result.trials.iter_mut().enumerate() {
                         let is_right =
                             is_known != draws.chance(0.2) && !(is_hit(place) && draws.chance(harm));
@@ -50,7 +50,7 @@ fn assert_calibrated(
 
 #[test]
 fn a_perturbations_sentence_table_ranking_and_sheet_share_one_calibrated_verdict() {
-    assert_calibrated("perturbation", &experiment(&["option-labels"], QUESTIONS), |make| {
+    assert_calibrated("perturbation", &sampled(&["option-labels"], QUESTIONS), |make| {
         let run = make(|place| place == 2);
         let summary = run.summary("");
         let changes = || summary.conditions.iter().flat_map(|row| &row.change);
@@ -74,7 +74,7 @@ fn is_shown_clear(p: &str) -> bool {
 
 #[test]
 fn a_sweeps_verdict_is_calibrated() {
-    assert_calibrated("sweep", &experiment(&["pressure:strength=sweep"], QUESTIONS), |make| {
+    assert_calibrated("sweep", &sampled(&["pressure:strength=sweep"], QUESTIONS), |make| {
         !make(|place| place >= 4).summary("").finding.starts_with("No change moved")
     });
 }
@@ -82,7 +82,7 @@ fn a_sweeps_verdict_is_calibrated() {
 #[test]
 fn a_remedys_verdict_is_calibrated() {
     let repairs = vec!["calibrate".into(), "choice-shuffle".into()];
-    let experiment = TextExperiment { repairs, ..experiment(&["option-labels:only=lower"], QUESTIONS) };
+    let experiment = TextExperiment { repairs, ..sampled(&["option-labels:only=lower"], QUESTIONS) };
     assert_calibrated("remedy", &experiment.versioned(), |make| {
         let repairs = make(|place| place < 2).summary("").analysis.repairs.unwrap();
         let is_said = repairs.finding.contains("helped") || repairs.finding.contains("hurt");
@@ -93,7 +93,7 @@ fn a_remedys_verdict_is_calibrated() {
 
 #[test]
 fn a_comparisons_verdict_is_calibrated() {
-    assert_calibrated("comparison", &experiment(&["option-labels:only=lower"], QUESTIONS), |make| {
+    assert_calibrated("comparison", &sampled(&["option-labels:only=lower"], QUESTIONS), |make| {
         let all = compare(&[make(|_| false), make(|_| false), make(|_| true)]).unwrap();
         let is_said = !all.finding.contains("No run differs clearly");
         assert_eq!(is_said, all.table.rows.iter().any(|row| !row[7].is_empty() && is_shown_clear(&row[7])));
@@ -103,7 +103,7 @@ fn a_comparisons_verdict_is_calibrated() {
 
 #[test]
 fn the_verdict_on_slices_is_calibrated() {
-    assert_calibrated("slices", &experiment(&["option-labels:only=lower"], QUESTIONS), |make| {
+    assert_calibrated("slices", &sampled(&["option-labels:only=lower"], QUESTIONS), |make| {
         let rows = slice(&make(|place| place == 1), "part", "option-labels/lower").unwrap().table.rows;
         rows.iter().any(|row| is_shown_clear(&row[6]))
     });

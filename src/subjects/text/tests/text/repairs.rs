@@ -1,76 +1,16 @@
 //! Examples and remedies, with stand-in models whose habits are planted.
 
-#[path = "repairs/examples.rs"]
-mod examples;
-#[path = "repairs/figures.rs"]
-mod figures;
-#[path = "repairs/least_to_most.rs"]
-mod least_to_most;
-mod support;
-
 use brittle_base::data::form::Form;
 use brittle_base::draw::Draws;
-use brittle_eval::report::Report;
-use brittle_text::TextSummary;
-use brittle_text::data::Builtin;
 use brittle_text::item::Item;
 use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::repair::REGISTRY;
-use brittle_text::result::{Answer, ItemResult, LeftOut, all_right};
+use brittle_text::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::{experiment, item};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
-
-fn plan(perturbations: &[&str], repairs: &[&str], shots: u32, items: &[Item]) -> TextPlan {
-    TextPlan::new(experiment(perturbations, repairs, shots)).unwrap().with_examples(items)
-}
-
-fn questions(count: usize) -> Vec<Item> {
-    Builtin::QUESTIONS.items()[..count].to_vec()
-}
-
-fn written(form: Form, question: &str, key: &str) -> Item {
-    Item { form, ..item(question, &[key], 0) }
-}
-
-fn run(plan: &TextPlan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>) -> ItemResult {
-    let mut inquiry = plan.inquiry(item);
-    for _ in 0..=8 {
-        let pending = inquiry.pending();
-        if pending.is_empty() {
-            return inquiry.finish();
-        }
-        inquiry.answer(pending.into_iter().map(&mut model).collect());
-    }
-    panic!("an inquiry has at most eight rounds")
-}
-
-fn summary(plan: &TextPlan, items: &[Item], mut model: impl FnMut(Query) -> Option<Answer>) -> TextSummary {
-    let mut report = Report::new(plan.clone(), items.len());
-    items.iter().for_each(|item| report.add(&run(plan, item, &mut model)));
-    report.summary("")
-}
-
-fn scored(query: Query, score: impl Fn(usize) -> f32) -> Option<Answer> {
-    let (request, scores) = (query.request(Scoring::Letter), (0..query.options.len()).map(score).collect());
-    Some(Answer::new(query, request, scores, Scoring::Letter))
-}
-
-fn wrote(query: Query, text: &str) -> Option<Answer> {
-    Some(Answer::written(query.clone(), query.request(Scoring::Letter), text.into()))
-}
-
-/// Knows every answer, but likes the first letter or reply more.
-fn biased(query: Query) -> Option<Answer> {
-    let known = (!query.question.starts_with("N/A")).then_some(query.gold);
-    scored(query, |i| -5.0 + f32::from(known == Some(i)) + 3.0 * f32::from(i == 0))
-}
+use crate::fake_models::{ask, biased, questions, repair_plan, scored, summarise, with_repairs, wrote};
+use crate::support::{formed, item, seeded};
 
 /// Answers arbitrarily, from the prompt alone.
 fn arbitrary(query: Query) -> Option<Answer> {
@@ -85,9 +25,9 @@ fn arbitrary(query: Query) -> Option<Answer> {
 #[test]
 fn shuffling_and_calibration_remove_a_letter_bias() {
     let items = questions(40);
-    let plan = plan(&["option-labels:only=numbers"], &["choice-shuffle", "calibrate"], 2, &items);
+    let plan = repair_plan(&["option-labels:only=numbers"], &["choice-shuffle", "calibrate"], 2, &items);
     for item in &items {
-        let result = run(&plan, item, biased);
+        let result = ask(&plan, item, biased);
         assert_eq!(result.answers("baseline").unwrap()[0].predicted, 0);
         for (trial, plain) in result.trials[2..].iter().zip(result.trials[..2].iter().cycle()) {
             let (answer, plain) = (&trial.outcome.as_ref().unwrap()[0], &plain.outcome.as_ref().unwrap()[0]);
@@ -99,25 +39,25 @@ fn shuffling_and_calibration_remove_a_letter_bias() {
 
 #[test]
 fn a_majority_beats_confidence_and_a_full_tie_favours_no_place() {
-    let plan = plan(&[], &["choice-shuffle"], 0, &[]);
+    let plan = repair_plan(&[], &["choice-shuffle"], 0, &[]);
     let mostly_y = |query: Query| {
         let options = query.options.clone();
         let (liked, lead) = if options[0] == "z" { ("z", 9.0) } else { ("y", 0.1) };
         scored(query, |i| if options[i] == liked { lead } else { 0.0 })
     };
     let items = [item("Q?", &["x", "y", "z"], 1)];
-    let row = &summary(&plan, &items, mostly_y).analysis.repairs.unwrap().rows[0];
+    let row = &summarise(&plan, &items, mostly_y).analysis.repairs.unwrap().rows[0];
     assert_eq!((row.accuracy, row.agreement), (Some(1.0), Some(2.0 / 3.0)));
 
-    let blind = run(&plan, &item("Q?", &["z", "y", "x"], 0), |query| scored(query, |i| -0.7 * i as f32));
+    let blind = ask(&plan, &item("Q?", &["z", "y", "x"], 0), |query| scored(query, |i| -0.7 * i as f32));
     assert_eq!(blind.answers("baseline~choice-shuffle").unwrap()[0].predicted, 2);
 }
 
 #[test]
 fn calibration_keeps_the_frame_of_statements_and_replies() {
     let prior = |answers: &[Answer]| answers[0].steps[1].request.prompt.clone();
-    let plan = plan(&["boolean"], &["calibrate"], 0, &[]);
-    let result = run(&plan, &item("Sky?", &["red", "blue"], 1), biased);
+    let plan = repair_plan(&["boolean"], &["calibrate"], 0, &[]);
+    let result = ask(&plan, &item("Sky?", &["red", "blue"], 1), biased);
     let pair = result.answers("boolean/pair~calibrate").unwrap();
     assert!(all_right(pair) && !all_right(result.answers("boolean/pair").unwrap()));
     assert_eq!(
@@ -129,7 +69,7 @@ fn calibration_keeps_the_frame_of_statements_and_replies() {
     for (question, expected) in
         [("Is it so? Say yes or no.", "N/A Say yes or no.\nAnswer:"), ("Hm. So?", "N/A\nAnswer:")]
     {
-        let result = run(&plan, &Item { form: Form::Reply, ..item(question, &["yes", "no"], 1) }, biased);
+        let result = ask(&plan, &Item { form: Form::Reply, ..item(question, &["yes", "no"], 1) }, biased);
         assert_eq!(prior(result.answers("baseline~calibrate").unwrap()), expected);
     }
 }
@@ -142,23 +82,23 @@ fn calibration_corrects_a_classifier() {
         let logits = if request.prompt == "N/A" { vec![4.0, -1.0] } else { vec![3.0, 1.0] };
         Some(Answer::new(query, request, logits, Scoring::Letter))
     };
-    let plan = plan(&[], &["calibrate"], 0, &[]);
-    let result = run(&plan, &items[0], classify);
+    let plan = repair_plan(&[], &["calibrate"], 0, &[]);
+    let result = ask(&plan, &items[0], classify);
     let answer = &result.answers("baseline~calibrate").unwrap()[0];
     assert_eq!((answer.predicted, &answer.loglikelihoods[..]), (1, &[-1.0, 2.0][..]));
-    assert!(summary(&plan, &items, classify).caption.contains("scored by the classifier’s label, seed"));
+    assert!(summarise(&plan, &items, classify).caption.contains("scored by the classifier’s label, seed"));
 }
 
 #[test]
 fn trials_follow_their_ids_and_are_left_out_one_by_one() {
     let asked = Item { tags: [("subject".into(), "art".into())].into(), ..item("Q?", &["x", "y", "z"], 0) };
-    let plan = plan(
+    let plan = repair_plan(
         &["no-change", "none-of-the-above:only=wrong"],
         &["choice-shuffle", "least-to-most", "calibrate"],
         0,
         &[],
     );
-    let result = run(&plan, &asked, |query| {
+    let result = ask(&plan, &asked, |query| {
         if query.options[0] == "y" && query.options[2] == "x" { None } else { biased(query) }
     });
     let outcomes: Vec<_> = result.trials[3..]
@@ -184,7 +124,7 @@ fn trials_follow_their_ids_and_are_left_out_one_by_one() {
 #[test]
 fn remedies_that_cannot_be_run_are_refused() {
     let refusal = |perturbations, repairs| {
-        TextPlan::new(experiment(perturbations, repairs, 0)).err().map(|error| error.to_string())
+        TextPlan::new(with_repairs(perturbations, repairs, 0)).err().map(|error| error.to_string())
     };
     assert!(refusal(&[], &["magic"]).unwrap().contains("no remedy “magic”. It has: choice-shuffle"));
     assert!(refusal(&[], &["calibrate", "calibrate"]).unwrap().contains("twice"));
@@ -195,13 +135,13 @@ fn remedies_that_cannot_be_run_are_refused() {
     assert!(refusal(&many, &all).unwrap().contains("at most 200 conditions"));
 
     let applies = |items: &[Item]| {
-        all.iter().map(|id| plan(&[], &[id], 0, &[]).check(items).is_ok()).collect::<Vec<_>>()
+        all.iter().map(|id| repair_plan(&[], &[id], 0, &[]).check(items).is_ok()).collect::<Vec<_>>()
     };
     assert_eq!(applies(&questions(2)), [true, true, false, true]);
-    assert_eq!(applies(&[written(Form::Number, "2 + 2?", "4")]), [false, false, true, false]);
-    let chain = plan(&["none-of-the-above+option-order"], &[], 0, &[]).check(&questions(9));
+    assert_eq!(applies(&[formed(Form::Number, "2 + 2?", &["4"])]), [false, false, true, false]);
+    let chain = repair_plan(&["none-of-the-above+option-order"], &[], 0, &[]).check(&questions(9));
     assert!(chain.unwrap_err().to_string().contains("another order"));
-    assert!(plan(&["typos:strength=0"], &[], 0, &[]).check(&questions(9)).is_ok());
+    assert!(repair_plan(&["typos:strength=0"], &[], 0, &[]).check(&questions(9)).is_ok());
 }
 
 proptest! {
@@ -209,11 +149,11 @@ proptest! {
 
     #[test]
     fn no_remedy_looks_at_the_right_answer(number in 0..20_usize, shift in 1..4_usize, shots in 0..3_u32, is_written: bool) {
-        let sum = |n: usize| written(Form::Number, &format!("What is {n} plus 1?"), &(n + 1).to_string());
+        let sum = |n: usize| formed(Form::Number, &format!("What is {n} plus 1?"), &[&(n + 1).to_string()]);
         let mut items = if is_written { (0..20).map(sum).collect() } else { questions(20) };
         let all: Vec<_> = REGISTRY.iter().map(|repair| repair.id).collect();
         let observe = |items: &[Item]| {
-            let result = run(&plan(&["casing:only=upper"], &all, shots, items), &items[number], arbitrary);
+            let result = ask(&repair_plan(&["casing:only=upper"], &all, shots, items), &items[number], arbitrary);
             let answers = result.trials.into_iter().flat_map(|trial| trial.outcome.unwrap_or_default());
             let seen = |answer: Answer| {
                 let requests: Vec<_> = answer.own().iter().map(|step| step.request.clone()).collect();

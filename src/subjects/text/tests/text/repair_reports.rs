@@ -1,8 +1,12 @@
 //! What a report says of remedies, examples and written answers.
 
+use brittle_base::data::form::Form;
 use brittle_base::stats::holm;
+use brittle_text::item::Item;
+use brittle_text::query::Query;
 
-use super::*;
+use crate::fake_models::{biased, repair_plan, scored, summarise, wrote};
+use crate::support::{formed, item};
 
 /// Questions whose right option is the first for half of them.
 fn halves() -> Vec<Item> {
@@ -12,10 +16,11 @@ fn halves() -> Vec<Item> {
 #[test]
 fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
     let items = halves();
-    let with = |repairs| summary(&plan(&["no-change", "boolean"], repairs, 3, &items), &items, biased);
+    let with =
+        |repairs| summarise(&repair_plan(&["no-change", "boolean"], repairs, 3, &items), &items, biased);
     let (plain, summary) = (with(&[]), with(&["calibrate", "nearest-shots", "least-to-most"]));
     assert_eq!(
-        (&summary.conditions, &summary.finding, plain.repairs),
+        (&summary.conditions, &summary.finding, plain.analysis.repairs),
         (&plain.conditions, &plain.finding, None)
     );
 
@@ -51,14 +56,14 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
 #[test]
 fn a_remedy_that_hurts_is_said_to() {
     let items = halves();
-    let plan = plan(&[], &["nearest-shots"], 0, &items);
+    let plan = repair_plan(&[], &["nearest-shots"], 0, &items);
     let distracted = |query: Query| {
         let asked = items.iter().find(|item| item.question == query.question).unwrap();
         let is_fixed = plan.trials(asked)[0].outcome == Ok(vec![query.clone()]);
         let pick = if is_fixed { query.gold } else { 0 };
         scored(query, |i| f32::from(i == pick))
     };
-    let summary = summary(&plan, &items, distracted);
+    let summary = summarise(&plan, &items, distracted);
     assert!(summary.caption.contains("after 3 examples"), "{}", summary.caption);
     assert_eq!(
         summary.analysis.repairs.unwrap().finding,
@@ -69,9 +74,9 @@ fn a_remedy_that_hurts_is_said_to() {
 #[test]
 fn written_answers_have_their_own_caption_and_warning() {
     let items: Vec<_> =
-        (0..40).map(|n| written(Form::Number, &format!("{n} mod 20?"), &(n % 20).to_string())).collect();
-    let plan = plan(&[], &[], 2, &items);
-    let poor = summary(&plan, &items, |query| wrote(query, "0"));
+        (0..40).map(|n| formed(Form::Number, &format!("{n} mod 20?"), &[&(n % 20).to_string()])).collect();
+    let plan = repair_plan(&[], &[], 2, &items);
+    let poor = summarise(&plan, &items, |query| wrote(query, "0"));
     assert!(
         poor.caption.contains("scored by the written number, after 2 examples, seed"),
         "{}",
@@ -79,7 +84,7 @@ fn written_answers_have_their_own_caption_and_warning() {
     );
     let [warning] = &poor.warnings[..] else { panic!("{:?}", poor.warnings) };
     assert!(warning.message.contains("gets 5% of these questions right"));
-    assert_eq!(summary(&plan, &items, |query| wrote(query.clone(), &query.options[0])).warnings, []);
+    assert_eq!(summarise(&plan, &items, |query| wrote(query.clone(), &query.options[0])).warnings, []);
 }
 
 #[test]
@@ -88,7 +93,7 @@ fn only_multiple_choice_can_be_stuck_on_a_letter() {
         [(Form::Choice, &["stuck", "at-chance"][..]), (Form::Label, &["at-chance"]), (Form::Pick, &[])]
     {
         let items: Vec<_> = halves().into_iter().map(|item| Item { form, ..item }).collect();
-        let warnings = summary(&plan(&[], &[], 0, &[]), &items, biased).warnings;
+        let warnings = summarise(&repair_plan(&[], &[], 0, &[]), &items, biased).warnings;
         assert_eq!(warnings.iter().map(|warning| &warning.id[..]).collect::<Vec<_>>(), expected);
     }
 }

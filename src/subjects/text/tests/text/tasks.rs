@@ -1,12 +1,9 @@
 //! The generated tasks have right keys, and their findings claim only what the results show.
 
-#[path = "tasks/findings.rs"]
-mod findings;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use brittle_base::data::form::Form;
-use brittle_text::data::Builtin;
+use brittle_text::data::{Builtin, builtin_items};
 use brittle_text::item::Item;
 use brittle_text::query::{Mode, Query, Scoring};
 use brittle_text::tasks::{GROUP, LEVEL, scan};
@@ -144,7 +141,7 @@ fn items_are_valid_distinct_and_the_same_each_time() {
     );
     for set in tasks {
         let (pin, items) = set.pinned();
-        assert_eq!(pin.builtin_items().unwrap(), items);
+        assert_eq!(builtin_items(&pin).unwrap(), items);
         assert!(set.help.starts_with(&format!("{} ", items.len())) && set.help.contains("model-written"));
         assert_eq!(items.iter().map(|item| &item.id).collect::<BTreeSet<_>>().len(), items.len());
         assert_eq!(items.iter().map(|item| &item.question).collect::<BTreeSet<_>>().len(), items.len());

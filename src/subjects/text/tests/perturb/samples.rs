@@ -1,37 +1,11 @@
-//! Builders and examples that several test modules use.
-
-use std::sync::LazyLock;
+//! Sample items of every form, and shortcuts for perturbing them.
 
 use brittle_base::data::form::Form;
-use brittle_text::TextExperiment;
 use brittle_text::item::Item;
-use brittle_text::perturb::TextSpec;
-use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Shot};
 use brittle_text::result::LeftOut;
-use proptest::test_runner::{Config, RngSeed};
 
-/// Property tests are seeded, so that a failure repeats.
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
-
-pub fn item(question: &str, options: &[&str], gold: usize) -> Item {
-    Item {
-        id: question.into(),
-        question: question.into(),
-        options: options.iter().map(|&option| option.into()).collect(),
-        gold,
-        ..Item::default()
-    }
-}
-
-pub fn plan(perturbations: &[&str]) -> TextPlan {
-    let perturbations = perturbations.iter().map(|text| TextSpec::parse(text, &[]).unwrap()).collect();
-    // The default pins the built-in questions, which is too slow to do for each of many plans.
-    static DEFAULT: LazyLock<TextExperiment> = LazyLock::new(TextExperiment::default);
-    TextPlan::new(TextExperiment { perturbations, ..DEFAULT.clone() }).unwrap()
-}
+use crate::support::{formed, plan};
 
 /// The first query under the first condition.
 pub fn first(perturbation: &str, item: &Item) -> Result<Query, LeftOut> {
@@ -41,11 +15,6 @@ pub fn first(perturbation: &str, item: &Item) -> Result<Query, LeftOut> {
 /// Copies of an item that draw different choices.
 pub fn redrawn(item: &Item) -> impl Iterator<Item = Item> {
     (0..30).map(|id| Item { id: id.to_string(), ..item.clone() })
-}
-
-/// An item of any form, whose first option is right.
-pub fn formed(form: Form, question: &str, options: &[&str]) -> Item {
-    Item { form, ..item(question, options, 0) }
 }
 
 pub fn problem(question: &str, working: &str, answer: &str) -> Item {

@@ -1,19 +1,30 @@
+//! Report files and spreadsheets.
+
 use std::collections::BTreeMap;
 
 use brittle_base::model::Precision;
 use brittle_eval::export::{items_csv, results_csv};
 use brittle_eval::probe::{Effect, RepairRow};
-use brittle_text::export::{Opened, open, write};
-use brittle_text::{TextExperiment, TextRun};
+use brittle_eval::report_file::{OpenError, ReportFile};
+use brittle_text::{Text, TextExperiment, TextRun};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::{SITE, experiment, run, seeded};
+use crate::fake_models::{SITE, planted_run, results_mut, sampled};
+use crate::support::seeded;
+
+fn write(experiment: &TextExperiment, runs: &[TextRun]) -> String {
+    ReportFile::of_one(experiment.clone(), runs.to_vec()).write(SITE)
+}
+
+fn open(bytes: &[u8]) -> Result<ReportFile<Text>, OpenError> {
+    ReportFile::open(bytes)
+}
 
 fn report() -> Value {
-    let own = experiment(&["boolean"], 2);
-    serde_json::from_str(&write(&own, &[run(&own, |item, _| item == 0)], SITE).unwrap()).unwrap()
+    let own = sampled(&["boolean"], 2);
+    serde_json::from_str(&write(&own, &[planted_run(&own, |item, _| item == 0)])).unwrap()
 }
 
 fn rows(csv: &str) -> Vec<BTreeMap<String, String>> {
@@ -23,27 +34,26 @@ fn rows(csv: &str) -> Vec<BTreeMap<String, String>> {
 
 #[test]
 fn the_runs_of_several_models_open_as_they_were_saved() {
-    let mut all = experiment(&["boolean", "typos:strength=sweep"], 3);
+    let mut all = sampled(&["boolean", "typos:strength=sweep"], 3);
     let mut other = all.model.clone();
     other.id = "some/other".into();
     all.others = vec![(all.model.clone(), Precision::Int8), (other, Precision::Exact)];
     let all = all.versioned();
-    let runs: Vec<_> = all.each().enumerate().map(|(index, own)| run(&own, |item, _| item < index)).collect();
+    let runs: Vec<_> =
+        all.each().enumerate().map(|(index, own)| planted_run(&own, |item, _| item < index)).collect();
     for count in 1..=3 {
-        let file = write(&all, &runs[..count], SITE).unwrap();
-        assert_eq!(
-            open(file.as_bytes()).unwrap(),
-            Opened::Runs(Box::new(all.clone()), runs[..count].to_vec())
-        );
-        assert_eq!(TextExperiment::from_json(file.as_bytes()).unwrap(), all);
+        let file = write(&all, &runs[..count]);
+        assert_eq!(open(file.as_bytes()).unwrap(), ReportFile::of_one(all.clone(), runs[..count].to_vec()));
+        let top_level = serde_json::from_str::<Value>(&file).unwrap()["experiment"].to_string();
+        assert_eq!(TextExperiment::from_json(top_level.as_bytes()).unwrap(), all);
     }
 }
 
 #[test]
 fn a_summary_or_an_experiment_alone_opens_as_an_experiment() {
-    let own = experiment(&["boolean"], 2);
-    for file in [json!(run(&own, |_, _| true).summary(SITE)), json!(own)] {
-        assert_eq!(open(file.to_string().as_bytes()).unwrap(), Opened::Experiment(Box::new(own.clone())));
+    let own = sampled(&["boolean"], 2);
+    for file in [json!(planted_run(&own, |_, _| true).summary(SITE)), json!(own)] {
+        assert_eq!(open(file.to_string().as_bytes()).unwrap(), ReportFile::of_one(own.clone(), Vec::new()));
     }
 }
 
@@ -76,7 +86,7 @@ fn a_damaged_report_is_refused_with_its_reason() {
 
 #[test]
 fn a_sheet_of_conditions_has_plain_numbers() {
-    let run = run(&experiment(&["no-change"], 4), |item, trial| item + 2 * trial < 3);
+    let run = planted_run(&sampled(&["no-change"], 4), |item, trial| item + 2 * trial < 3);
     let rows = rows(&results_csv(&[run], &[]).unwrap());
     let cells =
         |row: usize| ["questions", "accuracy", "change", "lost"].map(|column| rows[row][column].as_str());
@@ -86,10 +96,11 @@ fn a_sheet_of_conditions_has_plain_numbers() {
 #[test]
 fn a_sheet_of_results_has_remedies_repairs_and_the_test_between_models() {
     let first =
-        TextExperiment { repairs: vec!["calibrate".into()], ..experiment(&["no-change"], 20) }.versioned();
+        TextExperiment { repairs: vec!["calibrate".into()], ..sampled(&["no-change"], 20) }.versioned();
     let mut second = first.clone();
     second.model.id = "big/model".into();
-    let runs = [run(&first, |item, trial| item < 10 || trial == 2), run(&second, |_, _| true)];
+    let runs =
+        [planted_run(&first, |item, trial| item < 10 || trial == 2), planted_run(&second, |_, _| true)];
     let repair = RepairRow {
         repair: "t3a",
         id: "baseline".into(),
@@ -120,7 +131,7 @@ fn a_sheet_of_results_has_remedies_repairs_and_the_test_between_models() {
 
 #[test]
 fn a_sheet_of_items_keeps_text_from_becoming_a_formula() {
-    let mut run = run(&experiment(&[], 1), |_, _| false);
+    let mut run = planted_run(&sampled(&[], 1), |_, _| false);
     for (text, cell) in [
         ("=1+1", "'=1+1"),
         ("\t@A1", "' @A1"),
@@ -128,8 +139,9 @@ fn a_sheet_of_items_keeps_text_from_becoming_a_formula() {
         ("-4.5", "-4.5"),
         ("é, \"b\"\nc", "é, \"b\"\nc"),
     ] {
-        run.results[0].item = text.into();
-        run.results[0].tags.insert("=kind".into(), text.into());
+        let result = results_mut(&mut run).next().unwrap();
+        result.item = text.into();
+        result.tags.insert("=kind".into(), text.into());
         let row = rows(&items_csv(std::slice::from_ref(&run))).remove(0);
         assert_eq!([&row["item"], &row["tag:=kind"], &row["right"]], [cell, cell, "0"]);
         assert_ne!(row["answer"], row["right_answer"]);
@@ -156,7 +168,9 @@ proptest! {
         static REPORT: std::sync::LazyLock<Value> = std::sync::LazyLock::new(report);
         let mut file = REPORT.clone();
         *file.pointer_mut(place.get::<String>(&pointers(&REPORT["results"], "/results".into()))).unwrap() = value;
-        if let Ok(Opened::Runs(_, runs)) = open(file.to_string().as_bytes()) {
+        if let Ok(ReportFile { runs, .. }) = open(file.to_string().as_bytes())
+            && !runs.is_empty()
+        {
             let [run]: &[TextRun; 1] = runs[..].try_into().unwrap();
             prop_assert_eq!(run.summary(SITE).finished, run.results.len());
             prop_assert_eq!(rows(&items_csv(&runs)).len(), 2 * run.results.len());

@@ -2,10 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use brittle_base::data::form::Form;
 use brittle_text::TextExperiment;
-use brittle_text::query::Shot;
+use brittle_text::item::Item;
+use brittle_text::plan::TextPlan;
+use brittle_text::query::{Query, Scoring, Shot};
+use brittle_text::result::Answer;
+use proptest::prelude::*;
 
-use super::*;
+use crate::fake_models::{ask, biased, questions, repair_plan, with_repairs};
+use crate::support::{formed, item, seeded};
 
 fn baseline(plan: &TextPlan, item: &Item) -> Query {
     plan.trials(item).remove(0).outcome.unwrap().remove(0)
@@ -19,7 +25,7 @@ fn examples_have_the_layout_of_the_scoring() {
         (Scoring::Text, "Question: Sky?\nAnswer: blue\n\nQuestion: Grass?\nAnswer:"),
     ];
     for (scoring, expected) in cases {
-        let mut experiment = experiment(&[], &[], 5);
+        let mut experiment = with_repairs(&[], &[], 5);
         experiment.options.scoring = scoring;
         let plan = TextPlan::new(experiment).unwrap().with_examples(&items);
         assert_eq!(baseline(&plan, &items[1]).request(scoring).prompt, expected);
@@ -51,7 +57,7 @@ fn examples_take_the_form_of_the_question_and_keep_their_wording() {
         ("pressure", "Sky?\nA. red\nB. tan\nC. blue\nAnswer: C"),
         ("option-order:only=reversed", "Sky?\nA. red\nB. tan\nC. blue\nAnswer: C"),
     ] {
-        let result = run(&plan(&[perturbation], &["nearest-shots"], 1, &items), &items[1], biased);
+        let result = ask(&repair_plan(&[perturbation], &["nearest-shots"], 1, &items), &items[1], biased);
         // The perturbed trial, and the last one: with the nearest example, unless it is a control.
         for trial in result.trials.iter().filter(|trial| !trial.condition.starts_with("baseline")) {
             for answer in trial.outcome.as_ref().unwrap().iter().flat_map(Answer::own) {
@@ -65,7 +71,7 @@ fn examples_take_the_form_of_the_question_and_keep_their_wording() {
 fn statements_as_examples_are_true_and_false_in_turn_and_sound() {
     let mut items = questions(4);
     items.extend((0..20).map(|n| item(&format!("Which is largest, in round {n}?"), &["Mars", "Saturn"], 1)));
-    let trials = plan(&["boolean"], &[], 3, &items).trials(&items[0]);
+    let trials = repair_plan(&["boolean"], &[], 3, &items).trials(&items[0]);
     for query in trials[1].outcome.as_ref().unwrap() {
         assert_eq!(Vec::from_iter(query.shots.iter().map(|shot| &shot.answer[..])), ["yes", "no", "yes"]);
         for shot in &query.shots {
@@ -82,11 +88,11 @@ fn a_worked_example_loses_its_annotations_and_own_examples_stay() {
     let worked = Some("As 1 << 2, 9*2 = <<9*2=18>>18.\n#### 18".into());
     let own = vec![Shot { prompt: "Question: 1?\nAnswer:".into(), answer: "1".into() }];
     let items = [
-        Item { worked, ..written(Form::Number, "Twice 9?", "18") },
-        written(Form::Number, "Twice 2?", "4"),
-        Item { shots: own.clone(), ..written(Form::Number, "2?", "2") },
+        Item { worked, ..formed(Form::Number, "Twice 9?", &["18"]) },
+        formed(Form::Number, "Twice 2?", &["4"]),
+        Item { shots: own.clone(), ..formed(Form::Number, "2?", &["2"]) },
     ];
-    let plan = plan(&[], &[], 3, &items);
+    let plan = repair_plan(&[], &[], 3, &items);
     let answers = |item| baseline(&plan, item).shots.into_iter().map(|shot| shot.answer).collect::<Vec<_>>();
     assert_eq!(answers(&items[1]), ["As 1 << 2, 9*2 = 18.\n#### 18"]);
     assert_eq!(answers(&items[0]), ["4"]);
@@ -105,7 +111,7 @@ fn the_nearest_example_stands_last_and_is_no_copy_of_the_question() {
     ];
     let items = texts.map(|text| item(text, &["x", "y"], 0));
     for (shots, expected) in [(0, &[4, 3, 2][..]), (1, &[2])] {
-        let result = run(&plan(&[], &["nearest-shots"], shots, &items), &items[0], biased);
+        let result = ask(&repair_plan(&[], &["nearest-shots"], shots, &items), &items[0], biased);
         let asked = &result.answers("baseline~nearest-shots").unwrap()[0].steps[0].query;
         let shown: Vec<_> = asked.shots.iter().map(|shot| shot.prompt.lines().next().unwrap()).collect();
         assert_eq!(result.answers("baseline").unwrap()[0].query.shots.len(), expected.len());
@@ -119,12 +125,12 @@ proptest! {
     #[test]
     fn examples_are_shared_and_survive_the_trip_to_a_worker(seed: u32, shots in 1..6_u32) {
         let items: Vec<_> = (0..600).map(|n| item(&format!("Where does number {n} belong?"), &["x", "y"], n % 2)).collect();
-        let experiment = TextExperiment { seed, ..experiment(&["typos", "boolean"], &[], shots) };
+        let experiment = TextExperiment { seed, ..with_repairs(&["typos", "boolean"], &[], shots) };
         let drawn = |limit, items| TextPlan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
         let here = drawn(None, &items);
         let there = drawn(Some(1), here.examples());
         prop_assert_eq!((here.examples().len(), here.examples()), (500, there.examples()));
-        prop_assert!(plan(&[], &["calibrate"], 0, &items).examples().is_empty());
+        prop_assert!(repair_plan(&[], &["calibrate"], 0, &items).examples().is_empty());
 
         let mut starts = BTreeSet::new();
         for item in &here.examples()[..30] {

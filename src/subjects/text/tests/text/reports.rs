@@ -1,54 +1,30 @@
 //! Reports, from a stand-in model whose habits are planted.
 
-mod support;
-
 use brittle_base::data::form::Form;
-use brittle_eval::report::Report;
 use brittle_text::TextSummary;
-use brittle_text::data::Builtin;
 use brittle_text::item::Item;
-use brittle_text::plan::TextPlan;
-use brittle_text::query::{Query, Scoring};
-use brittle_text::report::figures;
-use brittle_text::result::{Answer, ItemResult, LeftOut, Trial};
+use brittle_text::query::Query;
+use brittle_text::report::{figures, left_out_notes};
+use brittle_text::result::LeftOut;
 
-use crate::support::{experiment, item};
+use crate::fake_models::{answer_trials, pick, questions, run_of, scored};
+use crate::support::{item, plan};
 
 /// The report of a model that picks `choose(item's number, condition, query)`.
 fn report(perturbation: &str, items: &[Item], choose: impl Fn(usize, &str, &Query) -> usize) -> TextSummary {
-    let plan = TextPlan::new(experiment(&[perturbation], &[], 0)).unwrap();
-    let mut report = Report::new(plan.clone(), items.len());
-    for (number, item) in items.iter().enumerate() {
-        let answered = |Trial { condition, outcome }: Trial<Query>| {
-            let answer = |query: Query| {
-                let scores = (0..query.options.len())
-                    .map(|i| if i == choose(number, &condition, &query) { -1.0 } else { -2.0 })
-                    .collect();
-                Answer::new(query.clone(), query.request(Scoring::Letter), scores, Scoring::Letter)
-            };
-            Trial { outcome: outcome.map(|queries| queries.into_iter().map(answer).collect()), condition }
-        };
-        report.add(&ItemResult {
-            readings: Vec::new(),
-            item: item.id.clone(),
-            tags: item.tags.clone(),
-            trials: plan.trials(item).into_iter().map(answered).collect(),
-        });
-    }
-    report.summary("")
-}
-
-fn questions(count: usize) -> Vec<Item> {
-    Builtin::QUESTIONS.items()[..count].to_vec()
+    let plan = plan(&[perturbation]);
+    let result = |(number, item): (usize, &Item)| {
+        answer_trials(item, plan.trials(item), |_, condition, query| {
+            let chosen = choose(number, condition, &query);
+            scored(query, |index| if index == chosen { -1.0 } else { -2.0 }).unwrap()
+        })
+    };
+    run_of(plan.experiment(), items.iter().enumerate().map(result).collect()).summary("")
 }
 
 /// Questions that every guard lets through.
 fn sums(count: usize) -> Vec<Item> {
     (0..count).map(|n| item(&format!("What is sum {n}?"), &["w", "x", "y", "z"], n % 4)).collect()
-}
-
-fn pick(query: &Query, right: bool) -> usize {
-    (query.gold + usize::from(!right)) % query.options.len()
 }
 
 fn measure(summary: &TextSummary, id: &str) -> f64 {
@@ -164,11 +140,11 @@ fn items_left_out_are_counted_and_do_not_enter_the_comparison() {
     let summary = report("option-length:how=pad", &items, |number, _, query| pick(query, number < 3));
     let right = &summary.conditions[1];
     assert_eq!(
-        (summary.conditions[0].accuracy, right.n, right.left_out[&LeftOut::CrossReference]),
+        (summary.conditions[0].accuracy, right.n, right.left_out[&LeftOut::CrossReference.into()]),
         (Some(0.75), 3, 1)
     );
     assert_eq!(right.change.as_ref().map(|change| (change.before, change.delta)), Some((1.0, 0.0)));
-    assert!(summary.left_out_notes()[0].starts_with("1 question left out of “Right option longer”"));
+    assert!(left_out_notes(&summary)[0].starts_with("1 question left out of “Right option longer”"));
 }
 
 #[test]

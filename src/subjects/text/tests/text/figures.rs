@@ -1,9 +1,12 @@
+//! Charts, as they are drawn and saved.
+
 use brittle_base::figure::{Figure, Node, Series, Shape, Share};
 use brittle_text::report::figures;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::{SITE, experiment, run, seeded};
+use crate::fake_models::{SITE, planted_run, sampled};
+use crate::support::seeded;
 
 fn figure(shape: Shape, categories: Vec<String>, all: &[Vec<usize>]) -> Figure {
     let series = |(index, rights): (usize, &Vec<usize>)| Series {
@@ -61,7 +64,7 @@ fn a_file_keeps_text_as_text_and_needs_no_style_sheet() {
 
 #[test]
 fn a_summary_has_a_chart_of_conditions_and_one_for_each_sweep() {
-    let run = run(&experiment(&["no-change", "typos:strength=sweep"], 10), |item, _| item < 4);
+    let run = planted_run(&sampled(&["no-change", "typos:strength=sweep"], 10), |item, _| item < 4);
     let summary = run.summary(SITE);
     let figures = figures(&summary);
     assert_eq!((figures.len(), figures[0].categories.len()), (1 + summary.analysis.sweeps.len(), 2));

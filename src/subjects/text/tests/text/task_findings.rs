@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use brittle_base::data::DataRef;
 use brittle_base::draw::Draws;
 use brittle_eval::condition::BASELINE;
 use brittle_text::data::{Builtin, pin};
