@@ -3,22 +3,27 @@
 
 use brittle_base::data::hub::transport::{self, DownloadError, Sink};
 use brittle_base::message::Event;
-use brittle_base::model::ModelFile;
+use brittle_base::model::{FileHasher, ModelFile};
 use brittle_fetch::Fetch;
-use js_sys::{Array, Date, Reflect, Uint8Array};
+use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::JsValue;
-use web_sys::{Blob, Cache};
+use web_sys::Blob;
 
-use crate::store::{cached, hash, keep, open_cache};
-use crate::{Failure, describe, post, settle};
+use crate::browser::{describe, read_blob, settle};
+use crate::cache::BlobCache;
+use crate::channel::{Failure, post};
 
 const REPORT_EVERY_MS: f64 = 150.0;
 /// The browser cache with the pieces of the last unfinished file.
-const UNFINISHED: &str = "brittle-unfinished";
-/// A piece is an eighth of its file, within these bounds.
-const PIECE_BYTES: [u64; 2] = [16 << 10, 8 << 20];
+const UNFINISHED_CACHE: &str = "brittle-unfinished";
+/// A file is stored in this many pieces, unless that would put a piece outside the bounds below.
+const PIECES_PER_FILE: u64 = 8;
+const MIN_PIECE_BYTES: u64 = 16 << 10;
+const MAX_PIECE_BYTES: u64 = 8 << 20;
+/// How much of a stored file is in memory while it is hashed.
+const HASHED_SLICE_BYTES: usize = 4 << 20;
 
-/// Progress over all of a model's downloads.
+/// Progress over all of a model's downloads, in bytes.
 pub struct Progress {
     done: u64,
     total: u64,
@@ -40,10 +45,8 @@ impl Progress {
 }
 
 pub async fn download(url: &str, file: &ModelFile, progress: &mut Progress) -> Result<Blob, Failure> {
-    let cache = open_cache(UNFINISHED).await;
-    let mut partial = Partial { file, cache, pieces: Array::new(), in_pieces: 0, rest: Vec::new(), progress };
-    partial.recall().await;
-    let hasher = hash(file, &partial.joined()?).await.map_err(|error| describe(&error))?;
+    let mut partial = PartialFile::resume(file, progress).await;
+    let hasher = hash(file, &partial.to_blob()?).await.map_err(|error| describe(&error))?;
     let fetch = Fetch { on_wait: &|seconds, _| post(&Event::Retrying(seconds)) };
     transport::download(&fetch, url, file, hasher, &mut partial).await.map_err(|error| match error {
         DownloadError::Unfinished { cause, .. } => {
@@ -51,89 +54,94 @@ pub async fn download(url: &str, file: &ModelFile, progress: &mut Progress) -> R
         }
         DownloadError::Bad(bad) => bad.to_string(),
     })?;
-    let whole = partial.joined()?;
-    partial.drop_stored(|_| true).await;
+    let whole = partial.to_blob()?;
+    // If this fails, the next download deletes the pieces.
+    partial.cache.delete_where(|_| true).await;
     Ok(whole)
 }
 
+/// A hasher for `file` that has taken the bytes of `blob`.
+pub async fn hash(file: &ModelFile, blob: &Blob) -> Result<FileHasher, JsValue> {
+    let mut hasher = FileHasher::expecting(file);
+    for start in (0..blob.size() as u64).step_by(HASHED_SLICE_BYTES) {
+        hasher.update(&read_blob(blob, start..start + HASHED_SLICE_BYTES as u64).await?);
+    }
+    Ok(hasher)
+}
+
 /// The start of a file. Its pieces are blobs, which the browser can page out.
-struct Partial<'a> {
+struct PartialFile<'a> {
     file: &'a ModelFile,
-    cache: Option<Cache>,
+    cache: BlobCache,
     pieces: Array,
-    /// Their bytes.
-    in_pieces: u64,
-    /// What has come since the last of them.
-    rest: Vec<u8>,
+    bytes_in_pieces: u64,
+    /// The bytes that have come since the last piece was cut.
+    tail: Vec<u8>,
     progress: &'a mut Progress,
 }
 
-impl Partial<'_> {
-    /// The key of the next piece.
-    fn key(&self) -> String {
-        format!("{}/{}", self.file.cache_key(), self.in_pieces)
+impl<'a> PartialFile<'a> {
+    /// Takes what an earlier download stored of this file, and deletes what any left of another file.
+    async fn resume(file: &'a ModelFile, progress: &'a mut Progress) -> Self {
+        let cache = BlobCache::open(UNFINISHED_CACHE).await;
+        let file_key = file.cache_key();
+        cache.delete_where(|url| !url.contains(&file_key)).await;
+        let mut partial =
+            Self { file, cache, pieces: Array::new(), bytes_in_pieces: 0, tail: Vec::new(), progress };
+        while let Some(piece) = partial.next_stored_piece().await {
+            partial.push(&piece);
+        }
+        partial.progress.advance(partial.bytes_in_pieces);
+        partial
+    }
+
+    fn next_piece_key(&self) -> String {
+        format!("{}/{}", self.file.cache_key(), self.bytes_in_pieces)
     }
 
     fn push(&mut self, piece: &Blob) {
         self.pieces.push(piece);
-        self.in_pieces += piece.size() as u64;
+        self.bytes_in_pieces += piece.size() as u64;
     }
 
-    /// Takes what an earlier download stored of this file, and drops what any left of another.
-    async fn recall(&mut self) {
-        let key = self.file.cache_key();
-        self.drop_stored(|url| !url.contains(&key)).await;
-        while let Some(piece) = self.stored_piece().await {
-            self.push(&piece);
-        }
-        self.progress.advance(self.in_pieces);
-    }
-
-    /// A copy of the next piece, which stays readable if another tab drops the stored one.
-    async fn stored_piece(&self) -> Option<Blob> {
-        let stored = cached(self.cache.as_ref(), &self.key()).await.filter(|piece| piece.size() > 0.0)?;
+    /// The piece is copied, so that it stays readable if another tab deletes the stored one.
+    async fn next_stored_piece(&self) -> Option<Blob> {
+        let stored = self.cache.get(&self.next_piece_key()).await.filter(|piece| piece.size() > 0.0)?;
         Blob::new_with_buffer_source_sequence(&Array::of1(&settle(stored.array_buffer()).await.ok()?)).ok()
     }
 
-    /// Where this fails, the next download does it.
-    async fn drop_stored(&self, is_unwanted: impl Fn(&str) -> bool) -> Option<()> {
-        let cache = self.cache.as_ref()?;
-        for request in settle::<Array>(cache.keys()).await.ok()? {
-            let url = Reflect::get(&request, &"url".into()).ok()?.as_string()?;
-            if is_unwanted(&url) {
-                settle::<JsValue>(cache.delete_with_str(&url)).await.ok()?;
-            }
-        }
-        Some(())
+    fn tail_as_blob_parts(&self) -> Array {
+        Array::of1(&Uint8Array::from(&self.tail[..]))
     }
 
-    fn rest(&self) -> Array {
-        Array::of1(&Uint8Array::from(&self.rest[..]))
-    }
-
-    fn joined(&self) -> Result<Blob, String> {
-        Blob::new_with_blob_sequence(&self.pieces.concat(&self.rest())).map_err(|error| describe(&error))
+    fn to_blob(&self) -> Result<Blob, String> {
+        let parts = self.pieces.concat(&self.tail_as_blob_parts());
+        Blob::new_with_blob_sequence(&parts).map_err(|error| describe(&error))
     }
 }
 
-impl Sink for Partial<'_> {
+impl Sink for PartialFile<'_> {
     async fn append(&mut self, bytes: &[u8]) -> Result<(), String> {
-        self.rest.extend_from_slice(bytes);
+        self.tail.extend_from_slice(bytes);
         self.progress.advance(bytes.len() as u64);
-        if self.rest.len() as u64 >= (self.file.size / 8).clamp(PIECE_BYTES[0], PIECE_BYTES[1]) {
-            let piece = Blob::new_with_u8_array_sequence(&self.rest()).map_err(|error| describe(&error))?;
-            // Without room for it, the download goes on all the same.
-            keep(self.cache.as_ref(), &self.key(), &piece).await;
+        let piece_bytes = (self.file.size / PIECES_PER_FILE).clamp(MIN_PIECE_BYTES, MAX_PIECE_BYTES);
+        if self.tail.len() as u64 >= piece_bytes {
+            let parts = self.tail_as_blob_parts();
+            let piece = Blob::new_with_u8_array_sequence(&parts).map_err(|error| describe(&error))?;
+            // Without room for the piece, the download goes on all the same.
+            self.cache.put(&self.next_piece_key(), &piece).await;
             self.push(&piece);
-            self.rest.clear();
+            self.tail.clear();
         }
         Ok(())
     }
 
     async fn clear(&mut self) -> Result<(), String> {
-        self.progress.done -= self.in_pieces + self.rest.len() as u64;
-        (self.pieces, self.in_pieces, self.rest) = (Array::new(), 0, Vec::new());
-        self.drop_stored(|_| true).await;
+        self.progress.done -= self.bytes_in_pieces + self.tail.len() as u64;
+        self.pieces = Array::new();
+        self.bytes_in_pieces = 0;
+        self.tail = Vec::new();
+        self.cache.delete_where(|_| true).await;
         Ok(())
     }
 }

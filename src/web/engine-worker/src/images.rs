@@ -7,114 +7,105 @@ use brittle_base::model::ModelCard;
 use brittle_engine::device::Compute;
 use brittle_engine::images::{Classifier, ImageEvaluation, PhotoSource};
 use brittle_image::album::{Photo, Stored};
+use brittle_image::experiment::perturbed_conditions;
 use brittle_image::message::{ImageJob, ImageReply, ImageTask, ViewRequest};
 use brittle_image::plan::{SMALL_CNN, TrainingSet};
 use brittle_pixels::Picture;
-use js_sys::Uint8Array;
-use wasm_bindgen::JsValue;
-use web_sys::Response;
 
-use crate::jobs::Host;
-use crate::store::Blobs;
-use crate::{Failure, post, scope, settle};
+use crate::browser::read_blob_url;
+use crate::channel::{Failure, post};
+use crate::jobs::{JobRunner, Step};
+use crate::store::ModelBlobs;
 
-pub struct Images {
+pub struct ImageRunner {
     compute: Compute,
     /// The small CNN is absent until it is trained.
-    model: Option<Classifier<Blobs>>,
+    model: Option<Classifier<ModelBlobs>>,
     /// The image that was last looked at, so that a slider need not decode it again.
-    last: Option<(Photo, Picture)>,
+    last_viewed: Option<(Photo, Picture)>,
 }
 
 /// The blob URL of each image, by its id.
-pub struct Urls(pub HashMap<String, String>);
+pub struct PhotoUrls(pub HashMap<String, String>);
 
-pub enum Work {
-    Score(Box<ImageEvaluation>),
-    Look(Box<ViewRequest>),
+pub enum ImageWork {
+    Score(Box<ImageEvaluation>, PhotoUrls),
+    View(Box<ViewRequest>, PhotoUrls),
 }
 
-/// The bytes behind a blob URL.
-pub async fn fetch(url: &str) -> Option<Vec<u8>> {
-    let response: Response = settle(scope().fetch_with_str(url)).await.ok()?;
-    Some(Uint8Array::new(&settle::<JsValue>(response.array_buffer().ok()?).await.ok()?).to_vec())
-}
-
-impl PhotoSource for Urls {
+impl PhotoSource for PhotoUrls {
     async fn read(&self, id: &str, _: Stored) -> Result<Vec<u8>, String> {
-        let read = async { fetch(self.0.get(id)?).await };
-        Ok(read.await.ok_or("its file has changed or moved since it was chosen")?)
+        let bytes = async { read_blob_url(self.0.get(id)?).await };
+        Ok(bytes.await.ok_or("its file has changed or moved since it was chosen")?)
     }
 }
 
-impl Images {
-    pub async fn load(card: &ModelCard, files: Blobs, compute: Compute) -> Result<Self, Failure> {
+impl ImageRunner {
+    pub async fn load(card: &ModelCard, files: ModelBlobs, compute: Compute) -> Result<Self, Failure> {
         let model =
             if card.model.id == SMALL_CNN { None } else { Some(Classifier::load(files, &compute).await?) };
-        Ok(Self { compute, model, last: None })
+        Ok(Self { compute, model, last_viewed: None })
     }
 
-    async fn train(&mut self, training: &TrainingSet, urls: &Urls) -> Result<(), Failure> {
-        let mut told = None;
-        let tell = |share: f64| {
-            let done = (share * 99.0) as u32;
-            if told.replace(done) != Some(done) {
-                post(&Event::Training(done));
+    async fn train(&mut self, training: &TrainingSet, urls: &PhotoUrls) -> Result<(), Failure> {
+        let mut reported_percent = None;
+        let report = |share: f64| {
+            // 100 is kept for when the model is ready.
+            let percent = (share * 99.0) as u32;
+            if reported_percent.replace(percent) != Some(percent) {
+                post(&Event::Training(percent));
             }
         };
-        self.model = Some(Classifier::train(training, urls, &self.compute, tell).await?);
+        self.model = Some(Classifier::train(training, urls, &self.compute, report).await?);
         post(&Event::Training(100));
         Ok(())
     }
 }
 
-impl Host for Images {
-    type ImageJob = ImageJob;
-    type Rest = (Work, Urls);
-    type ImageReply = ImageReply;
+impl JobRunner for ImageRunner {
+    type Job = ImageJob;
+    type Work = ImageWork;
+    type Reply = ImageReply;
 
-    async fn start(
-        &mut self,
-        ImageJob { id, task, urls }: ImageJob,
-    ) -> Result<Option<(u32, Self::Rest)>, Failure> {
-        let urls = Urls(urls.into_iter().collect());
-        let work = match task {
-            ImageTask::Train(training) => return self.train(&training, &urls).await.map(|()| None),
-            ImageTask::Score(experiment, judge, photos, first) => {
-                let run = ImageEvaluation::new(experiment.conditions()?, experiment.seed, judge, photos);
-                Work::Score(run.with_methods(experiment.methods(), first).into())
+    async fn start(&mut self, job: ImageJob) -> Result<Option<(u32, ImageWork)>, Failure> {
+        let urls = PhotoUrls(job.urls.into_iter().collect());
+        let work = match job.task {
+            ImageTask::Train(training) => {
+                self.train(&training, &urls).await?;
+                return Ok(None);
             }
-            ImageTask::Look(look) => Work::Look(look),
+            ImageTask::Score(experiment, rule, photos, first_index) => {
+                let conditions = perturbed_conditions(&experiment)?;
+                let evaluation = ImageEvaluation::new(conditions, experiment.seed, rule, photos)
+                    .with_methods(experiment.methods(), first_index);
+                ImageWork::Score(evaluation.into(), urls)
+            }
+            ImageTask::Look(request) => ImageWork::View(request, urls),
         };
-        Ok(Some((id, (work, urls))))
+        Ok(Some((job.id, work)))
     }
 
-    async fn step(
-        &mut self,
-        (work, urls): Self::Rest,
-    ) -> Result<(Vec<ImageReply>, Option<Self::Rest>), Failure> {
-        match (work, &self.model) {
-            (_, None) => Err("The small CNN has not been trained.".into()),
-            (Work::Score(mut run), Some(model)) => {
-                let replies = run
-                    .step(model, &urls)
-                    .await?
-                    .into_iter()
-                    .map(|own| ImageReply::Scored(own.result))
-                    .collect();
-                Ok((replies, (!run.is_done()).then_some((Work::Score(run), urls))))
+    async fn step(&mut self, work: &mut ImageWork) -> Result<Step<ImageReply>, Failure> {
+        let model = self.model.as_ref().ok_or("The small CNN has not been trained.")?;
+        match work {
+            ImageWork::Score(evaluation, urls) => {
+                let scored = evaluation.step(model, urls).await?;
+                let replies = scored.into_iter().map(|image| ImageReply::Scored(image.result)).collect();
+                Ok(Step { replies, is_last: evaluation.is_done() })
             }
-            (Work::Look(look), Some(model)) => {
-                let picture = match self.last.take().filter(|(photo, _)| *photo == look.photo) {
-                    Some((_, picture)) => Ok(picture),
-                    None => model.picture(&look.photo, &urls).await,
+            ImageWork::View(request, urls) => {
+                let picture = match self.last_viewed.take() {
+                    Some((photo, picture)) if photo == request.photo => Ok(picture),
+                    _ => model.picture(&request.photo, urls).await,
                 };
-                self.last = picture.clone().ok().map(|picture| (look.photo.clone(), picture));
-                let sight = match picture {
-                    Ok(picture) => Ok(model.look(&look, picture).await?),
-                    Err(why) => Err(why),
+                let view = match picture {
+                    Ok(picture) => {
+                        self.last_viewed = Some((request.photo.clone(), picture.clone()));
+                        Ok(model.look(request, picture).await?)
+                    }
+                    Err(why_skipped) => Err(why_skipped),
                 };
-                Ok((vec![ImageReply::Seen(sight)], None))
+                Ok(Step { replies: vec![ImageReply::Seen(view)], is_last: true })
             }
         }
     }

@@ -1,87 +1,54 @@
-//! Runs the page's jobs, a step of each in turn.
+//! Runs the page's jobs on a loaded model, a step of each in turn.
 
 use std::collections::VecDeque;
 
-use brittle_base::message::{Command, Event, Load, Origin};
-use brittle_engine::TextModel;
-use brittle_engine::device::Compute;
-use brittle_labs_spec::frame::Advance;
-use futures::channel::mpsc::UnboundedReceiver;
-use futures::{FutureExt, StreamExt};
+use brittle_base::message::{Command, Event};
+use brittle_fetch::sleep;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::images::Images;
-use crate::store::Blobs;
-use crate::text::Texts;
-use crate::{Failure, describe, labs, post, post_any, sleep, transfer};
+use crate::channel::{Commands, Failure, post, post_replies};
 
-/// A loaded model, of either kind.
-pub trait Host {
+/// A loaded model, and how it does the jobs of its subject.
+pub trait JobRunner {
     type Job: DeserializeOwned;
-    /// What remains of a job.
-    type Rest;
+    /// What remains to be done of a job.
+    type Work;
     type Reply: Serialize;
 
-    /// A job's id, and the work that it is; nothing if it had to be done at once.
-    async fn start(&mut self, job: Self::Job) -> Result<Option<(u32, Self::Rest)>, Failure>;
+    /// Returns the job's id and its work, or `None` if the job had to be done at once.
+    async fn start(&mut self, job: Self::Job) -> Result<Option<(u32, Self::Work)>, Failure>;
 
-    /// The replies of one step, and what then remains.
-    async fn step(&mut self, rest: Self::Rest) -> Result<(Vec<Self::Reply>, Option<Self::Rest>), Failure>;
+    async fn step(&mut self, work: &mut Self::Work) -> Result<Step<Self::Reply>, Failure>;
 }
 
-/// A job that comes before any model.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Modelless {
-    Lab(Advance),
-    Study(Box<brittle_transfer_spec::message::TransferJob>),
+/// What came of one step of a job.
+pub struct Step<R> {
+    pub replies: Vec<R>,
+    pub is_last: bool,
 }
 
-/// `commands` are JSON.
-pub async fn serve(mut commands: UnboundedReceiver<String>) -> Result<(), Failure> {
-    let Load { card, origin, precision, device } =
-        match serde_json::from_str(&commands.next().await.unwrap_or_default())? {
-            Command::Load(load) => *load,
-            Command::Start(first) => {
-                return match *first {
-                    Modelless::Lab(first) => labs::serve(first, commands).await,
-                    Modelless::Study(first) => transfer::serve(*first, commands).await,
-                };
-            }
-            Command::Stop(_) => return Err("The engine was given nothing to run.".into()),
-        };
-    let compute = Compute::open(device).await?;
-    post(&Event::Device(compute.info().clone()));
-    let files = match &origin {
-        Origin::Folder(url) => Blobs::get(&card, url).await?,
-        Origin::Lent(urls) => Blobs::borrow(urls).await.map_err(|error| describe(&error))?,
-    };
-    post(&Event::Loading(files.lend().map_err(|error| describe(&error))?));
-    if card.images {
-        take_turns(Images::load(&card, files, compute).await?, commands).await
-    } else {
-        take_turns(Texts(TextModel::load_as(&files, precision, &compute).await?, files), commands).await
-    }
-}
-
-async fn take_turns<H: Host>(mut host: H, mut commands: UnboundedReceiver<String>) -> Result<(), Failure> {
+/// Commands are read between steps, and a new job takes the next turn.
+pub async fn take_turns<R: JobRunner>(mut runner: R, mut commands: Commands) -> Result<(), Failure> {
     post(&Event::Loaded);
-    let mut jobs: VecDeque<(u32, H::Rest)> = VecDeque::new();
+    let mut queue: VecDeque<(u32, R::Work)> = VecDeque::new();
     loop {
-        let command =
-            if jobs.is_empty() { commands.next().await } else { commands.next().now_or_never().flatten() };
-        match command.map(|json| serde_json::from_str::<Command<H::Job>>(&json)).transpose()? {
+        let command = if queue.is_empty() { commands.next().await? } else { commands.next_waiting()? };
+        match command {
             Some(Command::Load(_)) => return Err("The engine was given a second model.".into()),
             Some(Command::Start(job)) => {
-                host.start(*job).await?.into_iter().for_each(|job| jobs.push_front(job))
+                if let Some(started) = runner.start(*job).await? {
+                    queue.push_front(started);
+                }
             }
-            Some(Command::Stop(id)) => jobs.retain(|(job, _)| *job != id),
+            Some(Command::Stop(stopped_id)) => queue.retain(|(id, _)| *id != stopped_id),
             None => {
-                let Some((id, rest)) = jobs.pop_front() else { return Ok(()) };
-                let (replies, rest) = host.step(rest).await?;
-                post_any(&Event::Scored(id, replies));
-                jobs.extend(rest.map(|rest| (id, rest)));
+                let Some((id, mut work)) = queue.pop_front() else { return Ok(()) };
+                let step = runner.step(&mut work).await?;
+                post_replies(id, step.replies);
+                if !step.is_last {
+                    queue.push_back((id, work));
+                }
                 // Lets messages in: scoring on the CPU never returns to the event loop by itself.
                 sleep(0).await;
             }

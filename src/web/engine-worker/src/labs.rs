@@ -1,21 +1,18 @@
 //! Trains labs, as far as the page asks each time.
 
-use brittle_base::message::{Command, Event};
+use brittle_base::message::Event;
 use brittle_labs_spec::frame::Advance;
 use brittle_labs_train::{Devices, Session};
-use futures::StreamExt;
-use futures::channel::mpsc::UnboundedReceiver;
 
-use crate::{Failure, post, post_any};
+use crate::channel::{Commands, Failure, post, post_replies};
 
-/// `commands` are JSON.
-pub async fn serve(first: Advance, mut commands: UnboundedReceiver<String>) -> Result<(), Failure> {
-    let (mut devices, mut asked, mut held) =
-        (Devices::open(first.device).await?, first, None::<(u32, Session)>);
-    loop {
-        let Advance { id, plan, to, .. } = asked;
+pub async fn serve(first: Advance, mut commands: Commands) -> Result<(), Failure> {
+    let mut devices = Devices::open(first.device).await?;
+    let mut current: Option<(u32, Session)> = None;
+    let mut request = Some(first);
+    while let Some(Advance { id, plan, to, .. }) = request {
         // An old session is dropped before a new one takes its memory.
-        let mut session = match held.take().filter(|(own, _)| *own == id) {
+        let mut session = match current.take().filter(|(session_id, _)| *session_id == id) {
             Some((_, session)) => session,
             None => {
                 let (session, device) = devices.start(&plan).await?;
@@ -23,11 +20,9 @@ pub async fn serve(first: Advance, mut commands: UnboundedReceiver<String>) -> R
                 session
             }
         };
-        post_any(&Event::Scored(id, vec![session.advance(&plan, to).await?]));
-        held = Some((id, session));
-        asked = match commands.next().await.map(|json| serde_json::from_str(&json)).transpose()? {
-            Some(Command::Start(next)) => *next,
-            _ => return Ok(()),
-        };
+        post_replies(id, vec![session.advance(&plan, to).await?]);
+        current = Some((id, session));
+        request = commands.next_job().await?;
     }
+    Ok(())
 }

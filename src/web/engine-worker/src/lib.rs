@@ -1,6 +1,11 @@
-//! The engine's host in a Web Worker. A worker holds one model, labs or studies of transfer, on one device for its
-//! whole life: to change either, or to cancel a download, the page ends it and starts another.
+//! The engine's host in a Web Worker.
+//!
+//! A worker serves one model, or the labs, or studies of transfer, on one device for its whole life. To
+//! change any of these, or to cancel a download, the page ends the worker and starts another.
 
+mod browser;
+mod cache;
+mod channel;
 mod download;
 mod images;
 mod jobs;
@@ -9,11 +14,19 @@ mod store;
 mod text;
 mod transfer;
 
-use brittle_base::message::Event;
-use futures::channel::mpsc;
-use js_sys::JSON;
+use brittle_base::message::{Command, Event, Load, Origin};
+use brittle_engine::TextModel;
+use brittle_engine::device::Compute;
+use brittle_labs_spec::frame::Advance;
+use brittle_transfer_spec::message::TransferJob;
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use crate::browser::describe;
+use crate::channel::{Commands, Failure, post};
+use crate::images::ImageRunner;
+use crate::store::ModelBlobs;
+use crate::text::TextRunner;
 
 unsafe extern "C" {
     fn __wasm_call_ctors();
@@ -28,56 +41,48 @@ pub fn start() {
     unsafe { __wasm_call_ctors() };
     std::panic::set_hook(Box::new(|panic| post(&Event::Failed(format!("The engine crashed: {panic}")))));
 
-    let (sender, receiver) = mpsc::unbounded();
-    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
-        let json = String::from(JSON::stringify(&message.data()).expect("the page sends plain data"));
-        // This fails only after `Event::Failed`, when the page is about to end the worker.
-        drop(sender.unbounded_send(json));
-    });
-    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    let commands = Commands::listen();
     wasm_bindgen_futures::spawn_local(async {
-        if let Err(failure) = jobs::serve(receiver).await {
+        if let Err(failure) = serve(commands).await {
             post(&Event::Failed(failure.to_string()));
         }
     });
     post(&Event::Ready);
 }
 
-/// Any reason to give up, in words for the user.
-type Failure = Box<dyn std::error::Error>;
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
+/// A job that needs no model loaded before it. Each of these structs writes its own `kind`.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum FirstJob {
+    Lab(Advance),
+    Transfer(Box<TransferJob>),
 }
 
-fn post(event: &Event) {
-    post_any(event);
+/// The first command decides what the worker serves.
+async fn serve(mut commands: Commands) -> Result<(), Failure> {
+    match commands.next().await? {
+        Some(Command::Load(load)) => serve_model(*load, commands).await,
+        Some(Command::Start(job)) => match *job {
+            FirstJob::Lab(advance) => labs::serve(advance, commands).await,
+            FirstJob::Transfer(job) => transfer::serve(*job, commands).await,
+        },
+        Some(Command::Stop(_)) | None => Err("The engine was given nothing to run.".into()),
+    }
 }
 
-fn post_any(event: &Event<impl serde::Serialize>) {
-    let value =
-        JSON::parse(&serde_json::to_string(event).expect("an event is plain data")).expect("it is JSON");
-    scope().post_message(&value).expect("plain data can be posted");
-}
-
-/// Awaits a promise whose value is known to be a `T`.
-async fn settle<T: JsCast>(promise: js_sys::Promise) -> Result<T, JsValue> {
-    Ok(wasm_bindgen_futures::JsFuture::from(promise).await?.unchecked_into())
-}
-
-async fn sleep(seconds: u32) {
-    let timer = js_sys::Promise::new(&mut |resolve, _| {
-        scope()
-            .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, seconds as i32 * 1000)
-            .expect("a worker has timers");
-    });
-    settle::<JsValue>(timer).await.expect("a timer does not reject");
-}
-
-/// The message of a JavaScript exception.
-fn describe(error: &JsValue) -> String {
-    js_sys::Reflect::get(error, &"message".into())
-        .ok()
-        .and_then(|message| message.as_string())
-        .unwrap_or_else(|| "unknown error".into())
+async fn serve_model(load: Load, commands: Commands) -> Result<(), Failure> {
+    let Load { card, origin, precision, device } = load;
+    let compute = Compute::open(device).await?;
+    post(&Event::Device(compute.info().clone()));
+    let files = match &origin {
+        Origin::Folder(url) => ModelBlobs::get(&card, url).await?,
+        Origin::Lent(urls) => ModelBlobs::borrow(urls).await.map_err(|error| describe(&error))?,
+    };
+    post(&Event::Loading(files.lend().map_err(|error| describe(&error))?));
+    if card.images {
+        jobs::take_turns(ImageRunner::load(&card, files, compute).await?, commands).await
+    } else {
+        let model = TextModel::load_as(&files, precision, &compute).await?;
+        jobs::take_turns(TextRunner { model, files }, commands).await
+    }
 }

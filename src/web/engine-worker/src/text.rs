@@ -5,31 +5,32 @@ use brittle_text::message::TextJob;
 use brittle_text::plan::TextPlan;
 use brittle_text::result::ItemResult;
 
-use crate::Failure;
-use crate::jobs::Host;
-use crate::store::Blobs;
+use crate::channel::Failure;
+use crate::jobs::{JobRunner, Step};
+use crate::store::ModelBlobs;
 
-/// A model, with the files that a copy of it can be loaded from.
-pub struct Texts(pub TextModel, pub Blobs);
+pub struct TextRunner {
+    pub model: TextModel,
+    /// Kept so that a second copy of the model can be loaded for test-time tuning.
+    pub files: ModelBlobs,
+}
 
-impl Host for Texts {
-    type TextJob = TextJob;
-    type Rest = TextEvaluation;
+impl JobRunner for TextRunner {
+    type Job = TextJob;
+    type Work = TextEvaluation;
     type Reply = ItemResult;
 
     async fn start(&mut self, job: TextJob) -> Result<Option<(u32, TextEvaluation)>, Failure> {
-        let run = TextEvaluation::new(TextPlan::new(job.experiment)?.with_examples(&job.examples), job.items)
-            .starting_at(job.first);
-        if run.tunes() {
-            self.0.load_tunable(&self.1).await?;
+        let plan = TextPlan::new(job.experiment)?.with_examples(&job.examples);
+        let evaluation = TextEvaluation::new(plan, job.items).starting_at(job.first);
+        if evaluation.tunes() {
+            self.model.load_tunable(&self.files).await?;
         }
-        Ok(Some((job.id, run)))
+        Ok(Some((job.id, evaluation)))
     }
 
-    async fn step(
-        &mut self,
-        mut run: TextEvaluation,
-    ) -> Result<(Vec<ItemResult>, Option<TextEvaluation>), Failure> {
-        Ok((run.step(&self.0).await?, (!run.is_done()).then_some(run)))
+    async fn step(&mut self, evaluation: &mut TextEvaluation) -> Result<Step<ItemResult>, Failure> {
+        let replies = evaluation.step(&self.model).await?;
+        Ok(Step { replies, is_last: evaluation.is_done() })
     }
 }

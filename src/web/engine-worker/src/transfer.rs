@@ -1,70 +1,91 @@
-//! Runs studies of transfer on one sheet, whose frozen vectors it keeps.
+//! Runs studies of transfer on one sheet, and keeps its frozen vectors from one study to the next.
 
 use std::ops::ControlFlow;
 
 use brittle_base::device::DeviceChoice;
-use brittle_base::message::{Command, Event, Load, Origin};
+use brittle_base::message::{Load, Origin};
 use brittle_engine::device::Compute;
 use brittle_transfer_spec::message::{TransferJob, TransferReply};
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::sheet::Sheet;
 use brittle_transfer_train::{Data, TransferFinding, frozen};
-use futures::StreamExt;
-use futures::channel::mpsc::UnboundedReceiver;
 
-use crate::images::{Urls, fetch};
-use crate::store::Blobs;
-use crate::{Failure, post_any};
+use crate::browser::read_blob_url;
+use crate::channel::{Commands, Failure, post_replies};
+use crate::images::PhotoUrls;
+use crate::store::ModelBlobs;
 
-fn tell(reply: TransferReply) {
-    post_any(&Event::Scored(0, vec![reply]));
+pub async fn serve(first: TransferJob, mut commands: Commands) -> Result<(), Failure> {
+    let json = read_blob_url(&first.sheet).await.ok_or("The data is gone. Choose it again.")?;
+    let sheet: Sheet = serde_json::from_slice(&json)?;
+    drop(json);
+    let mut runner = StudyRunner {
+        outline: TableOutline::of(&sheet),
+        sheet,
+        vectors: frozen::Vectors::new(),
+        cpu: Compute::open(DeviceChoice::Cpu).await?,
+        embedding_device: None,
+    };
+    let mut next_job = Some(first);
+    while let Some(job) = next_job {
+        runner.embed_missing_columns(&job).await?;
+        runner.run(&job)?;
+        next_job = commands.next_job().await?;
+    }
+    Ok(())
 }
 
-/// `commands` are JSON.
-pub async fn serve(mut job: TransferJob, mut commands: UnboundedReceiver<String>) -> Result<(), Failure> {
-    let sheet: Sheet =
-        serde_json::from_slice(&fetch(&job.sheet).await.ok_or("The data is gone. Choose it again.")?)?;
-    let (outline, cpu) = (TableOutline::of(&sheet), Compute::open(DeviceChoice::Cpu).await?);
-    let (mut vectors, mut fastest) = (frozen::Vectors::new(), None);
-    loop {
-        let TransferJob { study, images, models, site, .. } = job;
-        let photos = Urls(images.into_iter().collect());
-        for column in frozen::wanted(&outline, &study, &vectors)? {
-            let model = models.iter().find(|own| own.card.images == sheet.columns[column].has_images);
-            let Some(Load { card, origin: Origin::Folder(url), device, .. }) = model else {
+/// Studies run one at a time, so their replies need no job id.
+fn reply(reply: TransferReply) {
+    post_replies(0, vec![reply]);
+}
+
+struct StudyRunner {
+    sheet: Sheet,
+    outline: TableOutline,
+    vectors: frozen::Vectors,
+    /// Where the small models train.
+    cpu: Compute,
+    /// Where frozen models run. It is opened when one is first needed.
+    embedding_device: Option<Compute>,
+}
+
+impl StudyRunner {
+    async fn embed_missing_columns(&mut self, job: &TransferJob) -> Result<(), Failure> {
+        let photos = PhotoUrls(job.images.iter().cloned().collect());
+        let rows = self.outline.rows;
+        for column in frozen::wanted(&self.outline, &job.study, &self.vectors)? {
+            let has_images = self.sheet.columns[column].has_images;
+            let load = job.models.iter().find(|load| load.card.images == has_images);
+            let Some(Load { card, origin: Origin::Folder(url), device, .. }) = load else {
                 return Err("The engine was given no frozen model.".into());
             };
-            let compute = match fastest.take() {
-                Some(own) => own,
-                None => Compute::open(*device).await?,
+            let compute = match &self.embedding_device {
+                Some(compute) => compute,
+                None => self.embedding_device.insert(Compute::open(*device).await?),
             };
             let on_progress = |done: usize| {
-                let doing = format!("Read {done} of {} rows with {}", outline.rows, card.model.name());
-                tell(TransferReply::Progress(doing, done as f64 / outline.rows as f64));
+                let status = format!("Read {done} of {rows} rows with {}", card.model.name());
+                reply(TransferReply::Progress(status, done as f64 / rows as f64));
             };
-            let model = (Blobs::get(card, url).await?, &*fastest.insert(compute));
-            vectors.insert(column, frozen::embed((&sheet, column), model, &photos, on_progress).await?);
+            let model = (ModelBlobs::get(card, url).await?, compute);
+            let vectors = frozen::embed((&self.sheet, column), model, &photos, on_progress).await?;
+            self.vectors.insert(column, vectors);
         }
-        let data = Data::new(&sheet, &study, &vectors)?;
-        tell(TransferReply::Warnings(data.warnings.clone()));
-        let on_found = |finding: &TransferFinding, caption: &str| {
-            tell(TransferReply::Found(finding.label.into(), finding.panel(caption).into()));
+        Ok(())
+    }
+
+    fn run(&self, TransferJob { study, site, .. }: &TransferJob) -> Result<(), Failure> {
+        let data = Data::new(&self.sheet, study, &self.vectors)?;
+        reply(TransferReply::Warnings(data.warnings.clone()));
+        let on_progress = |status, share| reply(TransferReply::Progress(status, share));
+        let on_finding = |finding: &TransferFinding, caption: &str| {
+            reply(TransferReply::Found(finding.label.into(), finding.panel(caption).into()));
             ControlFlow::Continue(())
         };
-        let report = brittle_transfer_train::run(
-            &data,
-            &study,
-            cpu.device(),
-            &|doing, done| tell(TransferReply::Progress(doing, done)),
-            &on_found,
-        );
-        tell(TransferReply::Done(
-            report.caption.clone(),
-            format!("{:#}\n", report.json(&data, &study, &site)),
-        ));
-        job = match commands.next().await.map(|json| serde_json::from_str(&json)).transpose()? {
-            Some(Command::Start(next)) => *next,
-            _ => return Ok(()),
-        };
+        let report = brittle_transfer_train::run(&data, study, self.cpu.device(), &on_progress, &on_finding);
+        let json = format!("{:#}\n", report.json(&data, study, site));
+        reply(TransferReply::Done(report.caption.clone(), json));
+        Ok(())
     }
 }

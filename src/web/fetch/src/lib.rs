@@ -1,4 +1,4 @@
-//! Requests from a Web Worker: the engine's for models, and the clerk's to the Hub.
+//! Requests from a Web Worker: the engine's for models, and the file worker's to the Hub.
 
 pub mod hub;
 
@@ -12,11 +12,11 @@ use web_sys::{
 };
 
 /// How long an answer may take to begin: a mirror may have to fetch the file first.
-const ANSWER_SECONDS: u32 = 60;
+const RESPONSE_SECONDS: u32 = 60;
 
 /// The browser's `fetch`.
 pub struct Fetch<'a> {
-    /// Hears the seconds and the cause of each wait.
+    /// Called before each wait for a retry, with its length in seconds and its cause.
     pub on_wait: &'a dyn Fn(u32, &str),
 }
 
@@ -33,12 +33,12 @@ impl Drop for Exchange {
 }
 
 impl Exchange {
-    /// Awaits a step of the request, and ends that if it takes over `seconds`.
+    /// Awaits a step of the request, and aborts the request if it takes over `seconds`.
     async fn within<T: JsCast>(&self, seconds: u32, step: Promise) -> Result<T, JsValue> {
         let abort = self.abort.clone();
-        let end = Closure::<dyn Fn()>::new(move || abort.abort());
+        let on_timeout = Closure::<dyn Fn()>::new(move || abort.abort());
         let timer = scope().set_timeout_with_callback_and_timeout_and_arguments_0(
-            end.as_ref().unchecked_ref(),
+            on_timeout.as_ref().unchecked_ref(),
             seconds as i32 * 1000,
         )?;
         let outcome = JsFuture::from(step).await;
@@ -46,21 +46,23 @@ impl Exchange {
         Ok(outcome?.unchecked_into())
     }
 
+    /// Asks for the bytes from the offset `from` on.
     async fn send(&self, url: &str, from: u64) -> Result<Response, JsValue> {
-        let (options, headers) = (RequestInit::new(), Headers::new()?);
+        let headers = Headers::new()?;
         if from > 0 {
             headers.set("range", &format!("bytes={from}-"))?;
         }
+        let options = RequestInit::new();
         options.set_headers(&headers);
         options.set_signal(Some(&self.abort.signal()));
         // The HTTP cache would keep a second copy, or hand back a bad one.
         options.set_cache(RequestCache::NoStore);
         // A worker does not inherit its page's policy, and the Hub refuses some referrers.
         Reflect::set(&options, &"referrerPolicy".into(), &"no-referrer".into())?;
-        self.within(ANSWER_SECONDS, scope().fetch_with_str_and_init(url, &options)).await
+        self.within(RESPONSE_SECONDS, scope().fetch_with_str_and_init(url, &options)).await
     }
 
-    /// A browser tells a page no more than this.
+    /// Why the request failed. A browser tells a page no more than this.
     fn cause(&self) -> String {
         if self.abort.signal().aborted() { "the connection timed out" } else { "the connection failed" }
             .into()
@@ -93,15 +95,21 @@ impl Transport for Fetch<'_> {
 
     async fn wait(&self, seconds: u32, cause: &str) {
         (self.on_wait)(seconds, cause);
-        let timer = Promise::new(&mut |resolve, _| {
-            scope()
-                .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, seconds as i32 * 1000)
-                .expect("a worker has timers");
-        });
-        JsFuture::from(timer).await.expect("a timer does not reject");
+        sleep(seconds).await;
     }
 }
 
-fn scope() -> DedicatedWorkerGlobalScope {
+/// Returns to the event loop for at least this long.
+pub async fn sleep(seconds: u32) {
+    let timer = Promise::new(&mut |resolve, _| {
+        scope()
+            .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, seconds as i32 * 1000)
+            .expect("a worker has timers");
+    });
+    JsFuture::from(timer).await.expect("a timer does not reject");
+}
+
+/// The global object of the worker that this code runs in.
+pub fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }

@@ -1,0 +1,33 @@
+//! Small wrappers around the browser's promises, exceptions and blobs.
+
+use std::ops::Range;
+
+use brittle_fetch::scope;
+use js_sys::{Promise, Reflect, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, Response};
+
+/// Awaits a promise whose value is known to be a `T`.
+pub async fn settle<T: JsCast>(promise: Promise) -> Result<T, JsValue> {
+    Ok(JsFuture::from(promise).await?.unchecked_into())
+}
+
+/// The message of a JavaScript exception.
+pub fn describe(error: &JsValue) -> String {
+    let message = Reflect::get(error, &"message".into()).ok().and_then(|message| message.as_string());
+    message.unwrap_or_else(|| "unknown error".into())
+}
+
+/// Copies some of a blob's bytes into the wasm's memory.
+pub async fn read_blob(blob: &Blob, range: Range<u64>) -> Result<Vec<u8>, JsValue> {
+    let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64)?;
+    Ok(Uint8Array::new(&settle::<JsValue>(slice.array_buffer()).await?).to_vec())
+}
+
+/// The bytes behind a blob URL, or `None` if it was revoked or its file is gone.
+pub async fn read_blob_url(url: &str) -> Option<Vec<u8>> {
+    let response: Response = settle(scope().fetch_with_str(url)).await.ok()?;
+    let buffer: JsValue = settle(response.array_buffer().ok()?).await.ok()?;
+    Some(Uint8Array::new(&buffer).to_vec())
+}
