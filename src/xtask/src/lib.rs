@@ -3,6 +3,7 @@
 pub mod bench;
 mod cargo;
 pub mod checks;
+pub mod manual;
 mod models;
 mod modules;
 pub mod pack;
