@@ -27,7 +27,7 @@ fn the_registry_is_in_order_and_documented() {
     );
     assert_eq!(REGISTRY.iter().map(|known| known.id).collect::<HashSet<_>>().len(), REGISTRY.len());
     assert_eq!(REGISTRY.iter().filter(|known| known.family == ImageFamily::Corruption).count(), 15);
-    let manual = include_str!("../../../../docs/image-perturbations.md");
+    let manual = include_str!("../../../../docs/reference/image-perturbations.md");
     for known in REGISTRY.iter().filter(|known| known.family != ImageFamily::Scene) {
         let ImagePerturbation { id, label, help, .. } = known;
         assert!(!label.is_empty() && help.ends_with('.') && manual.contains(&format!("`{id}`")), "{id}");

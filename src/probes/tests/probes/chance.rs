@@ -25,7 +25,7 @@ fn drawn(seed: u32, items: usize, item: impl Fn(&mut Draws) -> Vec<ProbedTrial>)
         classes: Classes::Named,
         items: (0..items).map(|item| ProbedItem { id: item.to_string(), ..ProbedItem::default() }).collect(),
         conditions: (0..all[0].len()).map(condition).collect(),
-        ..Study::default()
+        ..ProbedRun::default()
     }
 }
 

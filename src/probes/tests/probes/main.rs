@@ -62,7 +62,7 @@ fn study(items: usize, classes: usize, strengths: &[f64], seed: u32) -> ProbedRu
             .map(|item| ProbedItem { id: item.to_string(), text: format!("Item {item}") })
             .collect(),
         conditions: strengths.iter().enumerate().map(condition).collect(),
-        ..Study::default()
+        ..ProbedRun::default()
     }
 }
 

@@ -24,15 +24,17 @@ impl Compared for Images {
         comparison.ranking = ranking.best_first.iter().map(|run| run.name.clone()).collect();
         comparison.ranking_table = Some(ranking.table(&shared[..1]));
         group_sweeps(&mut comparison.figure, runs, &shared);
-        for NamedRun { name, summary, .. } in runs {
-            let warnings = summary.warnings.iter().map(|warning| format!("{name}: {}", warning.message));
-            for note in [format!("{}.", summary.caption)].into_iter().chain(warnings) {
-                if !comparison.notes.contains(&note) {
-                    comparison.notes.push(note);
-                }
-            }
-        }
+        // Each run's caption and warnings come first, and then the shared notes that say something else.
+        let mut notes: Vec<_> = runs.iter().flat_map(caption_and_warnings).collect();
+        comparison.notes.retain(|note| !notes.contains(note));
+        notes.append(&mut comparison.notes);
+        comparison.notes = notes;
     }
+}
+
+fn caption_and_warnings(NamedRun { name, summary, .. }: &NamedRun<Images>) -> Vec<String> {
+    let warnings = summary.warnings.iter().map(|warning| format!("{name}: {}", warning.message));
+    [format!("{}.", summary.caption)].into_iter().chain(warnings).collect()
 }
 
 /// The place in a run's results of the condition with this id.

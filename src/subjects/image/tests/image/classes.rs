@@ -17,7 +17,7 @@ fn imagenet_has_a_thousand_names_that_each_find_their_class() {
     let mut names = names(&[]);
     assert_eq!((names.len(), &*names[0], &*names[999]), (1000, "tench", "toilet tissue"));
     assert_eq!(find(&[], &names).unwrap().concat(), Vec::from_iter(0..1000));
-    assert_eq!(brittle_image::classes::names(&names), names);
+    assert_eq!(classes::names(&names), names);
     names.reverse();
     assert_eq!(find(&[], &names).unwrap().concat(), Vec::from_iter((0..1000).rev()));
 }
@@ -36,16 +36,19 @@ fn a_class_is_found_by_its_id_its_names_or_its_index() {
 
 #[test]
 fn the_known_sets_match_imagenet() {
-    let of = |labels: &str| imagenet(&Vec::from_iter(labels.split(','))).unwrap();
-    let imagenette = of(
+    let outputs_of = |labels: &str| imagenet(&labels.split(',').collect::<Vec<_>>()).unwrap();
+    let imagenette = outputs_of(
         "tench,English springer,cassette player,chain saw,church,French horn,garbage truck,gas pump,golf ball,parachute",
     );
     assert_eq!(imagenette.concat(), [0, 217, 482, 491, 497, 566, 569, 571, 574, 701]);
-    let cifar = of("airplane,automobile,bird,cat,deer,dog,frog,horse,ship,truck");
+    let cifar = outputs_of("airplane,automobile,bird,cat,deer,dog,frog,horse,ship,truck");
     assert_eq!((&cifar[4][..], cifar[5].len()), (&[351, 352, 353][..], 118));
-    assert_eq!(of("plane,car,bird,cat,deer,dog,frog,horse,ship,truck"), cifar);
-    assert_eq!(of("T-shirt/top,Trouser,Pullover,Dress,Coat,Sandal,Shirt,Sneaker,Bag,Ankle boot")[9], [514]);
-    let cues = of(
+    assert_eq!(outputs_of("plane,car,bird,cat,deer,dog,frog,horse,ship,truck"), cifar);
+    assert_eq!(
+        outputs_of("T-shirt/top,Trouser,Pullover,Dress,Coat,Sandal,Shirt,Sneaker,Bag,Ankle boot")[9],
+        [514]
+    );
+    let cues = outputs_of(
         "airplane,bear,bicycle,bird,boat,bottle,car,cat,chair,clock,dog,elephant,keyboard,knife,oven,truck",
     );
     assert_eq!(cues.concat().len(), 207);
@@ -54,8 +57,8 @@ fn the_known_sets_match_imagenet() {
 #[test]
 fn a_broad_label_takes_the_classes_that_no_narrower_one_names() {
     assert_eq!(imagenet(&["Cats", "Dogs"]).unwrap(), [Vec::from_iter(281..=285), Vec::from_iter(151..=268)]);
-    let found = imagenet(&["dog", "pug"]).unwrap();
-    assert_eq!((found[0].len(), found[0].contains(&254), &found[1][..]), (117, false, &[254][..]));
+    let outputs = imagenet(&["dog", "pug"]).unwrap();
+    assert_eq!((outputs[0].len(), outputs[0].contains(&254), &outputs[1][..]), (117, false, &[254][..]));
     assert_eq!(imagenet(&["airplane", "hammer"]).unwrap(), [vec![404, 895], vec![587]]);
     assert_eq!(imagenet(&["plane", "dog"]).unwrap()[0], [404, 895]);
 }
@@ -76,13 +79,13 @@ fn labels_that_do_not_match_are_refused_by_name() {
 
 #[test]
 fn a_model_with_its_own_classes_is_matched_by_them() {
-    let own = strings(&["Cat", "dog, hound", "crane", "crane", ""]);
-    assert_eq!(names(&own), ["Cat", "dog", "crane (2)", "crane (3)", "class 4"]);
-    let of = |labels: &[&str]| find(&own, &strings(labels));
-    assert_eq!(of(&["hound", "cats", "crane (3)"]).unwrap(), [[1], [0], [3]]);
-    assert_eq!(of(&["0", "1", "2", "3", "4"]).unwrap().concat(), [0, 1, 2, 3, 4]);
-    assert_fails(of(&["crane", "cat"]), "may mean “crane (2)” or “crane (3)”");
-    assert_fails(of(&["tench", "cat"]), "no class for “tench”");
+    let card_classes = strings(&["Cat", "dog, hound", "crane", "crane", ""]);
+    assert_eq!(names(&card_classes), ["Cat", "dog", "crane (2)", "crane (3)", "class 4"]);
+    let outputs_of = |labels: &[&str]| find(&card_classes, &strings(labels));
+    assert_eq!(outputs_of(&["hound", "cats", "crane (3)"]).unwrap(), [[1], [0], [3]]);
+    assert_eq!(outputs_of(&["0", "1", "2", "3", "4"]).unwrap().concat(), [0, 1, 2, 3, 4]);
+    assert_fails(outputs_of(&["crane", "cat"]), "may mean “crane (2)” or “crane (3)”");
+    assert_fails(outputs_of(&["tench", "cat"]), "no class for “tench”");
     assert_eq!(find(&strings(&["2", "1", "0"]), &strings(&["0", "1"])).unwrap(), [[2], [1]]);
 }
 

@@ -1,6 +1,6 @@
 //! Which images a model gets, and how its answers are found.
 
-use brittle_base::model::catalog;
+use brittle_base::model::{Precision, catalog};
 use brittle_image::album::Skipped;
 use brittle_image::judge::AnswerRule;
 use brittle_image::plan::{MAX_TRAINING, shortfalls};
@@ -15,19 +15,19 @@ fn the_sample_depends_on_the_seed_and_the_ids_alone() {
             .unwrap()
             .photos
     };
-    let all = sample(&album, 1, None);
-    assert_eq!(sample(&album, 1, Some(10)), all[..10]);
-    assert_eq!(sample(&album, 1, Some(99)), all);
-    assert_ne!(sample(&album, 2, None), all);
+    let everything = sample(&album, 1, None);
+    assert_eq!(sample(&album, 1, Some(10)), everything[..10]);
+    assert_eq!(sample(&album, 1, Some(99)), everything);
+    assert_ne!(sample(&album, 2, None), everything);
     album.photos.reverse();
-    assert_eq!(sample(&album, 1, None), all);
+    assert_eq!(sample(&album, 1, None), everything);
 }
 
 #[test]
 fn a_plans_run_is_of_the_first_model_alone_and_lists_what_was_skipped() {
     let mut album = album(&[], 3);
     album.skipped.push(Skipped { item: "a.png".into(), reason: "it is empty".into() });
-    let both = ImageExperiment { others: vec![small_cnn().model], ..experiment("fog") };
+    let both = ImageExperiment { others: vec![(small_cnn().model, Precision::Exact)], ..experiment("fog") };
     let run = ImagePlan::new(&both, &resnet(), &album).unwrap().run;
     assert_eq!(Some(run.experiment), both.each().next());
     assert_eq!((run.planned, run.details.unread), (3, album.skipped));
@@ -35,18 +35,21 @@ fn a_plans_run_is_of_the_first_model_alone_and_lists_what_was_skipped() {
 
 #[test]
 fn the_labels_decide_what_the_model_may_answer() {
-    let of = |classes: &[&str], among| plan(&resnet(), &album(classes, 4), among).unwrap();
-    let narrow = of(&["n01443537", "tench"], Among::Model);
+    let plan_for = |classes: &[&str], among| plan(&resnet(), &album(classes, 4), among).unwrap();
+    let narrow = plan_for(&["n01443537", "tench"], Among::Model);
     assert_eq!(
         (narrow.run.details.answers.len(), narrow.judge),
         (1000, AnswerRule { groups: vec![], labels: vec![1, 0] })
     );
-    let own = of(&["n01443537", "tench"], Among::Data);
-    assert_eq!(own.run.details.answers, ["goldfish", "tench"]);
-    assert_eq!(own.judge, AnswerRule { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
-    assert_eq!(of(&["cat", "dog"], Among::Model).run.details.answers, ["cat", "dog"]);
-    for bare in [of(&["unicorn", "troll"], Among::Unlabelled), of(&[], Among::Data)] {
-        assert_eq!((bare.run.details.answers.len(), bare.judge.gold(Some(0))), (1000, None));
+    let among_data = plan_for(&["n01443537", "tench"], Among::Data);
+    assert_eq!(among_data.run.details.answers, ["goldfish", "tench"]);
+    assert_eq!(among_data.judge, AnswerRule { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
+    assert_eq!(plan_for(&["cat", "dog"], Among::Model).run.details.answers, ["cat", "dog"]);
+    for without_labels in [plan_for(&["unicorn", "troll"], Among::Unlabelled), plan_for(&[], Among::Data)] {
+        assert_eq!(
+            (without_labels.run.details.answers.len(), without_labels.judge.gold(Some(0))),
+            (1000, None)
+        );
     }
     for card in image_catalog() {
         assert_eq!(plan(&card, &Album::scenes(), Among::Model).unwrap().judge.groups.len(), 6);
@@ -56,12 +59,17 @@ fn the_labels_decide_what_the_model_may_answer() {
 #[test]
 fn the_small_cnn_is_tested_on_other_images_than_it_trains_on() {
     for (album, trained, tested) in [(album(&["x", "y"], 41), 20, 21), (Album::scenes(), MAX_TRAINING, 600)] {
-        let own = plan(&small_cnn(), &album, Among::Model).unwrap();
-        let training = own.training.unwrap();
-        assert_eq!((training.photos.len(), own.photos.len()), (trained, tested));
-        assert_eq!((training.classes, &own.run.details.answers), (album.classes.len(), &album.classes));
-        assert!(training.photos.iter().all(|known| own.photos.iter().all(|photo| photo.id != known.id)));
-        assert_eq!(own.photos, plan(&resnet(), &album, Among::Unlabelled).unwrap().photos[..tested]);
+        let cnn_plan = plan(&small_cnn(), &album, Among::Model).unwrap();
+        let training = cnn_plan.training.unwrap();
+        assert_eq!((training.photos.len(), cnn_plan.photos.len()), (trained, tested));
+        assert_eq!((training.classes, &cnn_plan.run.details.answers), (album.classes.len(), &album.classes));
+        assert!(
+            training
+                .photos
+                .iter()
+                .all(|trained_on| cnn_plan.photos.iter().all(|photo| photo.id != trained_on.id))
+        );
+        assert_eq!(cnn_plan.photos, plan(&resnet(), &album, Among::Unlabelled).unwrap().photos[..tested]);
     }
 }
 
@@ -84,8 +92,9 @@ fn groups_are_compared_by_their_mean_probability() {
     assert_eq!(trial.answer, 1);
     assert_near(trial.confidence.into(), 0.75);
     assert_near(trial.target.into(), 0.25);
-    for (found, expected) in judge.spread(&logits, vec![1.0, -1.0]).into_iter().zip([0.25, -1.0, 0.75, 0.0]) {
-        assert_near(found.into(), expected);
+    for (actual, expected) in judge.spread(&logits, vec![1.0, -1.0]).into_iter().zip([0.25, -1.0, 0.75, 0.0])
+    {
+        assert_near(actual.into(), expected);
     }
     assert_eq!(ImageTrial::of(&[1e4, 1e4], None).answer, 0);
     assert_finite(&judge.scores(&[1e4, -1e4, 1e4, 0.0]));
@@ -95,8 +104,10 @@ fn groups_are_compared_by_their_mean_probability() {
 fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
     let album = album(&["kite", "mouse", "dog"], 9);
     let with = |meanings: &[(&str, &str)]| {
-        let meanings = meanings.iter().map(|&(label, class)| (label.into(), class.into())).collect();
-        ImagePlan::new(&ImageExperiment { meanings, ..experiment("fog") }, &resnet(), &album)
+        let mut experiment = experiment("fog");
+        experiment.options.meanings =
+            meanings.iter().map(|&(label, class)| (label.into(), class.into())).collect();
+        ImagePlan::new(&experiment, &resnet(), &album)
     };
     assert_fails(with(&[]), "“mouse” may mean a computer mouse, which the model knows, or the animal");
     assert_fails(with(&[("rat", "-")]), "no such label");
@@ -114,17 +125,17 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
 #[test]
 fn a_probe_or_repair_that_cannot_work_is_known_from_the_plan() {
     let lacking = |card: &ModelCard, limit| {
-        let (probes, repairs) = (strings(&["calibration"]), strings(&["batch-statistics"]));
-        let whole = ImageExperiment {
+        let experiment = ImageExperiment {
             model: card.model.clone(),
-            probes,
-            repairs,
+            probes: strings(&["calibration"]),
+            repairs: strings(&["batch-statistics"]),
             limit: Some(limit),
             ..experiment("fog")
         };
-        let found = shortfalls(&whole, &[&ImagePlan::new(&whole, card, &Album::scenes()).unwrap()]);
+        let shortfalls =
+            shortfalls(&experiment, &[&ImagePlan::new(&experiment, card, &Album::scenes()).unwrap()]);
         Vec::from_iter(
-            found.iter().filter(|shortfall| shortfall.is_fatal).map(|shortfall| shortfall.method.id),
+            shortfalls.iter().filter(|shortfall| shortfall.is_fatal).map(|shortfall| shortfall.method.id),
         )
     };
     assert!(lacking(&resnet(), 20).is_empty());

@@ -14,14 +14,10 @@ fn divided(splits: &[&str]) -> Album {
 }
 
 /// The splits that the small CNN is tested on, and those that it trains on.
-fn used(album: &Album, split: Option<&str>) -> Result<[String; 2], ImagePlanError> {
-    let whole = ImageExperiment {
-        model: small_cnn().model,
-        split: split.map(String::from),
-        limit: None,
-        ..experiment("")
-    };
-    let plan = ImagePlan::new(&whole, &small_cnn(), album)?;
+fn splits_used(album: &Album, split: Option<&str>) -> Result<[String; 2], ImagePlanError> {
+    let mut experiment = ImageExperiment { model: small_cnn().model, limit: None, ..experiment("") };
+    experiment.options.split = split.map(String::from);
+    let plan = ImagePlan::new(&experiment, &small_cnn(), album)?;
     let names =
         |photos: &[Photo]| Vec::from_iter(BTreeSet::from_iter(photos.iter().map(Photo::split))).join(" ");
     Ok([names(&plan.photos), names(&plan.training.unwrap().photos)])
@@ -39,7 +35,7 @@ fn a_model_is_tested_on_the_test_split_and_trained_on_the_training_split() {
         (&["", "test"], ["test", "rest"]),
         (&["train", ""], ["rest", "train"]),
     ] {
-        assert_eq!(used(&divided(splits), None).unwrap(), expected, "{splits:?}");
+        assert_eq!(splits_used(&divided(splits), None).unwrap(), expected, "{splits:?}");
     }
     let run = plan(&resnet(), &divided(&["train", "test"]), Among::Model).unwrap().run;
     assert_eq!(run.planned, 20);
@@ -49,19 +45,19 @@ fn a_model_is_tested_on_the_test_split_and_trained_on_the_training_split() {
 #[test]
 fn the_user_may_choose_another_split_and_must_where_their_names_say_nothing() {
     let album = divided(&["train", "valid", "test"]);
-    assert_eq!(used(&album, Some("val")).unwrap(), ["valid", "train"]);
-    assert_eq!(used(&album, Some("train")).unwrap(), ["train", "test valid"]);
-    assert_eq!(used(&album, Some("all")).unwrap(), ["test train valid"; 2]);
-    assert_fails(used(&album, Some("extra")), "no split “extra”");
+    assert_eq!(splits_used(&album, Some("val")).unwrap(), ["valid", "train"]);
+    assert_eq!(splits_used(&album, Some("train")).unwrap(), ["train", "test valid"]);
+    assert_eq!(splits_used(&album, Some("all")).unwrap(), ["test train valid"; 2]);
+    assert_fails(splits_used(&album, Some("extra")), "no split “extra”");
     let numbered = divided(&["0", "1", "2"]);
-    assert_fails(used(&numbered, None), "not clear which of them is for testing");
-    assert_eq!(used(&numbered, Some("2")).unwrap(), ["2", "0 1"]);
+    assert_fails(splits_used(&numbered, None), "not clear which of them is for testing");
+    assert_eq!(splits_used(&numbered, Some("2")).unwrap(), ["2", "0 1"]);
 }
 
 #[test]
 fn a_limit_is_shown_beside_what_it_was_drawn_from() {
-    let whole = ImageExperiment { limit: Some(30), ..experiment("") };
-    let caption = ImagePlan::new(&whole, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
+    let experiment = ImageExperiment { limit: Some(30), ..experiment("") };
+    let caption = ImagePlan::new(&experiment, &resnet(), &album(&[], 250)).unwrap().run.summary(SITE).caption;
     assert!(caption.contains("30 of 250 images"), "{caption}");
 }
 

@@ -1,7 +1,9 @@
 //! Reports against closed forms.
 
+use brittle_eval::slices;
 use brittle_image::album::Skipped;
-use brittle_pixels::perturb::{REGISTRY, alexnet_error, band_centre};
+use brittle_image::report::{analysis_tables, by_class, results_table, skipped_table, worst_condition};
+use brittle_pixels::perturb::{alexnet_error, band_centre};
 
 use crate::*;
 
@@ -9,14 +11,18 @@ use crate::*;
 fn a_condition_is_paired_with_the_baseline() {
     let run = failing("fog:severity=3 snow:severity=1", 40, |id| if id == "fog/3" { 20 } else { 10 });
     let summary = run.summary(SITE);
-    let (fog, change) = (&summary.conditions[1], summary.conditions[1].change.as_ref().unwrap());
+    let fog = &summary.conditions[1];
+    let change = fog.change.as_ref().unwrap();
     assert_eq!((fog.accuracy, fog.chance), (Some(0.5), Some(0.25)));
     assert_eq!((change.lost, change.gained, fog.changed.unwrap().value), (10, 0, 0.25));
     assert_near(change.delta, -0.25);
     assert_near(change.p, 2.0 / 1024.0);
     assert_near(change.p_holm, 4.0 / 1024.0);
     assert_eq!(summary.finding, "Fog (severity 3) lowered accuracy from 75% to 50%.");
-    assert_eq!((summary.worst(), summary.weaknesses.len(), summary.warnings.len()), (Some(1), 1, 0));
+    assert_eq!(
+        (worst_condition(&summary.conditions), summary.weaknesses.len(), summary.warnings.len()),
+        (Some(1), 1, 0)
+    );
 }
 
 #[test]
@@ -27,32 +33,32 @@ fn alexnets_own_errors_give_an_mce_of_100() {
     assert_eq!((among_four.corruptions, among_four.mce, among_four.relative_mce), (15, None, None));
     run.details.answers = brittle_image::classes::names(&[]);
     let summary = run.summary(SITE);
-    assert_eq!(summary.tables()[0].rows[1..], [["mCE", "100.0"], ["Relative mCE", "100.0"]]);
-    let own = summary.analysis.corruption_error.unwrap();
-    assert_near(own.mce.unwrap(), 1.0);
-    assert_near(own.relative_mce.unwrap(), 1.0);
-    assert_near(own.mean_error.value, 0.789);
+    assert_eq!(analysis_tables(&summary)[0].rows[1..], [["mCE", "100.0"], ["Relative mCE", "100.0"]]);
+    let corruption_error = summary.analysis.corruption_error.unwrap();
+    assert_near(corruption_error.mce.unwrap(), 1.0);
+    assert_near(corruption_error.relative_mce.unwrap(), 1.0);
+    assert_near(corruption_error.mean_error.value, 0.789);
 }
 
 #[test]
 fn the_mean_error_is_over_the_swept_corruptions_alone() {
     let wrong = |id: &str| id.strip_prefix("fog/").map_or(10, |severity| severity.parse().unwrap());
-    let own =
+    let corruption_error =
         failing("fog snow:severity=1 spatter", 10, wrong).summary(SITE).analysis.corruption_error.unwrap();
-    assert_eq!((own.corruptions, own.mce), (1, None));
-    assert_near(own.mean_error.value, 0.3);
+    assert_eq!((corruption_error.corruptions, corruption_error.mce), (1, None));
+    assert_near(corruption_error.mean_error.value, 0.3);
 }
 
 #[test]
 fn shape_bias_is_the_shapes_share_of_the_answers_that_name_a_cue() {
     let mut run = run("cue-conflict:cue=texture", 11, |image, _| [0, 0, 1, 1, 1, 1, 1, 1, 2, 3, 0][image]);
-    for (image, result) in run.results.iter_mut().enumerate() {
+    for (image, result) in results_mut(&mut run).into_iter().enumerate() {
         // The last image's cues agree, so it says nothing.
         result.trials[1].rival = Some((image < 10).into());
     }
     let summary = run.summary(SITE);
-    let [own] = &summary.analysis.shape_bias[..] else { panic!("{:?}", summary.analysis.shape_bias) };
-    assert_eq!((own.shape, own.texture, own.neither, own.bias.unwrap().value), (2, 6, 2, 0.25));
+    let [bias] = &summary.analysis.shape_bias[..] else { panic!("{:?}", summary.analysis.shape_bias) };
+    assert_eq!((bias.shape, bias.texture, bias.neither, bias.bias.unwrap().value), (2, 6, 2, 0.25));
     assert!(summary.finding.ends_with("by shape 25% of the time, which could be an even split."));
 }
 
@@ -60,9 +66,9 @@ fn shape_bias_is_the_shapes_share_of_the_answers_that_name_a_cue() {
 fn spectral_bias_is_the_accuracy_kept_under_a_filter() {
     let keep = |id: &str| id.strip_prefix("low-pass/").map_or(1.0, |keep| keep.parse().unwrap());
     let run = failing("low-pass high-pass:keep=0.5", 200, |id| 200 - (100.0_f64 * keep(id)).round() as usize);
-    let [own] = &run.summary(SITE).analysis.spectral_bias[..] else { panic!("only one filter is swept") };
-    own.kept.iter().for_each(|(level, kept)| assert_near(*kept, level.parse().unwrap()));
-    assert_near(own.mean, 0.5);
+    let [bias] = &run.summary(SITE).analysis.spectral_bias[..] else { panic!("only one filter is swept") };
+    bias.kept.iter().for_each(|(level, kept)| assert_near(*kept, level.parse().unwrap()));
+    assert_near(bias.mean, 0.5);
     assert!(failing("low-pass", 5, |_| 5).summary(SITE).analysis.spectral_bias.is_empty());
 }
 
@@ -72,7 +78,7 @@ fn the_critical_band_is_in_cycles_and_octaves_at_any_size() {
     let band = |count: usize, side| {
         let mut run =
             failing("band-noise", count, |id| if halved.contains(&id.into()) { count / 2 } else { 0 });
-        run.results.iter_mut().for_each(|result| result.side = side);
+        results_mut(&mut run).into_iter().for_each(|result| result.side = side);
         run.summary(SITE).analysis.critical_band.unwrap()
     };
     let [large, small] = [224, 32].map(|side| band(20, side));
@@ -92,11 +98,11 @@ fn the_critical_band_is_in_cycles_and_octaves_at_any_size() {
 fn a_classs_bias_is_the_mean_change_of_its_probability() {
     let mut run = run("counterfactual:factor=colour", 6, |_, _| 0);
     let edits = [("red", 0.5), ("red", 0.25), ("red", 0.0), ("blue", 0.0), ("blue", 0.0), ("red", 1.0)];
-    for (result, (edit, target)) in run.results.iter_mut().zip(edits) {
+    for (result, (edit, target)) in results_mut(&mut run).into_iter().zip(edits) {
         result.trials[0].target = 0.75;
         (result.trials[1].edit, result.trials[1].target) = (Some(edit.into()), target);
     }
-    run.results[5].gold = Some(1);
+    results_mut(&mut run)[5].gold = Some(1);
     let [cat, dog] = &run.summary(SITE).analysis.class_bias[..] else { panic!("two classes have images") };
     assert_eq!((cat.n, &cat.factors[..]), (5, &[("colour", -0.6)][..]));
     assert_eq!(cat.worst, Some(("red".into(), -0.5)), "blue is too rare to be named");
@@ -107,19 +113,19 @@ fn a_classs_bias_is_the_mean_change_of_its_probability() {
 fn each_class_has_its_drop_and_the_answers_that_it_goes_to() {
     let answers = [[0, 0], [0, 2], [1, 2], [1, 2], [1, 3], [1, 1]];
     let mut run = run("fog:severity=1", 6, |image, id| answers[image][usize::from(!is_baseline(id))]);
-    run.results[2..].iter_mut().for_each(|result| result.gold = Some(1));
-    let own = run.by_class(1);
+    results_mut(&mut run)[2..].iter_mut().for_each(|result| result.gold = Some(1));
+    let tables = by_class(&run, 1);
     assert_eq!(
-        own.drops.rows,
+        tables.drops.rows,
         [
             ["dog", "4", "100%", "25%", "−75.0", "fox (2), owl (1)", "0.500", "could be luck"],
             ["cat", "2", "100%", "50%", "−50.0", "fox (1)", "1.000", "could be luck"]
         ]
     );
-    assert_eq!(own.magnets.rows, [["fox", "3", "0%", "50%"], ["owl", "1", "0%", "17%"]]);
-    assert_eq!(Vec::from_iter(run.columns()), ["site"]);
-    assert_eq!(run.slices("site", 1).table.rows.len(), 2);
-    assert_eq!(unlabelled(run).by_class(1).drops.rows[0], own.drops.rows[0][..6]);
+    assert_eq!(tables.magnets.rows, [["fox", "3", "0%", "50%"], ["owl", "1", "0%", "17%"]]);
+    assert_eq!(slices::columns(&run), ["site"]);
+    assert_eq!(slices::slice(&run, "site", "fog/1").unwrap().table.rows.len(), 2);
+    assert_eq!(by_class(&unlabelled(run), 1).drops.rows[0], tables.drops.rows[0][..6]);
 }
 
 #[test]
@@ -128,13 +134,10 @@ fn without_labels_a_report_says_how_often_the_answer_changes() {
     let summary = run.summary(SITE);
     assert_eq!(summary.finding, "Fog (severity 4) changed the answer for 40% of 10 images.");
     assert!(summary.conditions.iter().all(|row| row.accuracy.is_none() && row.change.is_none()));
-    assert!(
-        summary.analysis.corruption_error.is_none()
-            && summary.warnings.is_empty()
-            && run.columns().is_empty()
-    );
-    assert_eq!(summary.results().columns.len(), 3);
-    assert_eq!(run.figures()[0].title, "Same answer against severity");
+    assert!(summary.analysis.corruption_error.is_none() && summary.warnings.is_empty());
+    assert!(slices::columns(&run).is_empty());
+    assert_eq!(results_table(&summary).columns.len(), 3);
+    assert_eq!(figures(&run)[0].title, "Same answer against severity");
 
     let mut unstarted = ImageRun { results: Vec::new(), ..run };
     unstarted.experiment.options.among = Among::Unlabelled;
@@ -144,12 +147,12 @@ fn without_labels_a_report_says_how_often_the_answer_changes() {
 #[test]
 fn skipped_images_are_listed_and_not_scored() {
     let mut run = failing("fog", 4, |_| 1);
-    skip(&mut run.results[0]);
+    skip(results_mut(&mut run)[0]);
     run.details.unread.push(Skipped { item: "big.jpg".into(), reason: "it is too large".into() });
     let summary = run.summary(SITE);
-    let baseline = &summary.conditions[0].figures;
+    let baseline = &summary.conditions[0];
     assert_eq!((summary.finished, baseline.n, baseline.accuracy), (4, 3, Some(1.0)));
-    let rows = summary.skipped_table().unwrap().rows;
+    let rows = skipped_table(&summary).unwrap().rows;
     assert_eq!(rows, [["big.jpg", "it is too large"], ["0.png", "it is damaged or cut short"]]);
 }
 
@@ -163,10 +166,10 @@ fn a_result_that_says_little_has_a_warning() {
 
 #[test]
 fn empty_and_extreme_runs_give_whole_reports() {
-    let everything = Vec::from_iter(REGISTRY.iter().map(|known| known.id)).join(" ");
+    let everything = every_perturbation();
     for perturbations in ["", &everything] {
         let mut all_skipped = failing(perturbations, 2, |_| 0);
-        all_skipped.results.iter_mut().for_each(skip);
+        results_mut(&mut all_skipped).into_iter().for_each(skip);
         let [empty, wrong, right] =
             [(0, 0), (20, 20), (1, 0)].map(|(n, wrong)| failing(perturbations, n, |_| wrong));
         for run in [&empty, &all_skipped] {
@@ -174,12 +177,15 @@ fn empty_and_extreme_runs_give_whole_reports() {
         }
         for run in [unlabelled(wrong.clone()), empty, all_skipped, wrong, right] {
             let summary = run.summary(SITE);
-            let place = summary.worst().unwrap_or(0);
-            let (by_class, slices) = (run.by_class(place), run.slices("site", place));
+            let worst = worst_condition(&summary.conditions).unwrap_or(0);
+            let by_class = by_class(&run, worst);
+            let slices = slices::slice(&run, "site", &summary.conditions[worst].id);
+            assert_eq!(slices.is_ok(), !run.results.is_empty());
+            slices.iter().for_each(|slices| assert_well_formed(&slices.table));
             assert_finite(&summary);
-            summary.tables().iter().for_each(assert_sound);
-            [summary.results(), by_class.drops, by_class.magnets, slices.table].iter().for_each(assert_sound);
-            for figure in run.figures() {
+            analysis_tables(&summary).iter().for_each(assert_well_formed);
+            [results_table(&summary), by_class.drops, by_class.magnets].iter().for_each(assert_well_formed);
+            for figure in figures(&run) {
                 assert!(figure.series.iter().all(|series| series.values.len() == figure.categories.len()));
                 assert_finite(&figure.svg(&summary.caption));
             }
@@ -191,7 +197,7 @@ fn empty_and_extreme_runs_give_whole_reports() {
 fn a_model_that_does_no_better_than_the_commonest_class_is_said_to() {
     let lopsided = |answer: fn(usize) -> usize| {
         let mut run = run("", 40, |image, _| answer(image));
-        run.results[36..].iter_mut().for_each(|result| result.gold = Some(1));
+        results_mut(&mut run)[36..].iter_mut().for_each(|result| result.gold = Some(1));
         run
     };
     let stuck = lopsided(|_| 0);
@@ -202,8 +208,8 @@ fn a_model_that_does_no_better_than_the_commonest_class_is_said_to() {
         "{}",
         summary.finding
     );
-    assert!(summary.results().note.starts_with("Always giving the commonest class would score 90%"));
-    assert_eq!(stuck.figures()[0].reference, Some(("commonest class".into(), 0.9)));
+    assert!(results_table(&summary).note.starts_with("Always giving the commonest class would score 90%"));
+    assert_eq!(figures(&stuck)[0].reference, Some(("commonest class".into(), 0.9)));
     // Always being right on 40 images has a chance of 0.9^40 = 0.015 at the commonest class's rate.
     assert!(warning_ids(&lopsided(|image| (image >= 36).into())).is_empty());
     assert_eq!(unlabelled(stuck).summary(SITE).majority, None);
@@ -225,11 +231,14 @@ fn a_stopped_run_says_so_wherever_it_is_shown() {
     let stopped = ImageRun { planned: 60, ..failing("fog:severity=1", 10, |_| 0) };
     let summary = stopped.summary(SITE);
     assert!(summary.finding.starts_with("So far, after 10 of 60 images: "), "{}", summary.finding);
-    assert!(summary.caption.contains("60 images (so far 10)"), "{}", summary.caption);
-    assert_eq!((&*summary.results().title, warning_ids(&stopped)), ("So far", strings(&["unfinished"])));
-    assert!(brittle_image::export::conditions_csv(&[&stopped], &[]).ends_with(",10,60,\"so far\"\r\n"));
-    let other = of_model("other", failing("fog:severity=1", 60, |_| 0));
-    assert!(brittle_eval::compare::compare(&[&stopped, &other]).unwrap().finding.starts_with("So far, "));
+    assert!(summary.caption.contains("; so far 10 of 60 images"), "{}", summary.caption);
+    assert_eq!(
+        (&*results_table(&summary).title, warning_ids(&stopped)),
+        ("So far", strings(&["unfinished"]))
+    );
+    let runs = [stopped, of_model("other", failing("fog:severity=1", 60, |_| 0))];
+    assert!(results_sheet(&runs[..1]).ends_with(",10,60,\"so far\",\"scenes\",0\r\n"));
+    assert!(brittle_eval::compare::compare(&runs).unwrap().finding.starts_with("So far: "));
 }
 
 #[test]

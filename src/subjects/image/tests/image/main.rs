@@ -12,16 +12,19 @@ mod splits;
 mod verdicts;
 
 use std::fmt::{Debug, Display};
+use std::sync::{Arc, LazyLock};
 
-use brittle_base::figure::Table;
+use brittle_base::figure::{Figure, Table};
 use brittle_base::model::{ModelCard, image_catalog};
+use brittle_eval::export::results_csv;
+use brittle_eval::report::Reported;
 use brittle_image::album::{Album, Content, Encoding, Photo, Stored};
-use brittle_image::experiment::Among;
+use brittle_image::experiment::{Among, perturbed_conditions};
 use brittle_image::plan::{ImagePlan, ImagePlanError, small_cnn};
 use brittle_image::result::{ImageTrial, PhotoResult, trial_ids};
-use brittle_image::run::ImageResults;
+use brittle_image::run::{ImageDetails, ImageResults};
 use brittle_image::spec::ImageSpec;
-use brittle_image::{ImageExperiment, ImageRun};
+use brittle_image::{ImageExperiment, ImageRun, Images};
 use proptest::test_runner::{Config, RngSeed};
 
 const SITE: &str = "https://example.org/brittle/";
@@ -36,7 +39,7 @@ fn strings(names: &[&str]) -> Vec<String> {
 
 /// The default experiment with these perturbations, which have spaces between them.
 fn experiment(perturbations: &str) -> ImageExperiment {
-    static DEFAULT: std::sync::LazyLock<ImageExperiment> = std::sync::LazyLock::new(ImageExperiment::default);
+    static DEFAULT: LazyLock<ImageExperiment> = LazyLock::new(ImageExperiment::default);
     let specs = perturbations.split_whitespace().flat_map(|text| ImageSpec::parse(text).unwrap());
     ImageExperiment { perturbations: specs.collect(), ..DEFAULT.clone() }
 }
@@ -44,7 +47,7 @@ fn experiment(perturbations: &str) -> ImageExperiment {
 /// A run on `count` cats among four classes. `answer` is given an image's index and a condition's id.
 fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize) -> ImageRun {
     let experiment = experiment(perturbations);
-    let ids = trial_ids(&experiment.conditions().unwrap());
+    let ids = trial_ids(&perturbed_conditions(&experiment).unwrap());
     let trial = |answer| ImageTrial { answer, confidence: 0.75, target: 0.25, edit: None, rival: None };
     let result = |image: usize| PhotoResult {
         readings: Vec::new(),
@@ -56,18 +59,28 @@ fn run(perturbations: &str, count: usize, answer: impl Fn(usize, &str) -> usize)
         trials: ids.iter().map(|id| trial(answer(image, id))).collect(),
         skipped: None,
     };
-    let (answers, results) = (strings(&["cat", "dog", "fox", "owl"]), (0..count).map(result).collect());
-    ImageRun {
-        experiment,
-        planned: count,
-        device: None,
-        answers,
-        unread: Vec::new(),
-        sample: None,
-        matches: Vec::new(),
-        guards: Vec::new(),
-        results,
-    }
+    let details = ImageDetails { answers: strings(&["cat", "dog", "fox", "owl"]), ..ImageDetails::default() };
+    ImageRun::new(experiment, count, details).with_results((0..count).map(result))
+}
+
+/// A run's results, for a test to edit.
+fn results_mut(run: &mut ImageRun) -> Vec<&mut PhotoResult> {
+    run.results.iter_mut().map(Arc::make_mut).collect()
+}
+
+fn figures(run: &ImageRun) -> Vec<Figure> {
+    Images::figures(run, &run.summary(SITE))
+}
+
+/// The sheet of results of runs that have no repairs.
+fn results_sheet(runs: &[ImageRun]) -> String {
+    results_csv(runs, &[]).unwrap()
+}
+
+/// The ids of all perturbations, with spaces between them.
+fn every_perturbation() -> String {
+    let ids: Vec<_> = brittle_pixels::perturb::REGISTRY.iter().map(|perturbation| perturbation.id).collect();
+    ids.join(" ")
 }
 
 /// A run in which the first `wrong(condition)` images are taken for dogs.
@@ -94,11 +107,9 @@ fn resnet() -> ModelCard {
 }
 
 fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<ImagePlan, ImagePlanError> {
-    ImagePlan::new(
-        &ImageExperiment { model: card.model.clone(), among, limit: None, ..experiment("fog") },
-        card,
-        album,
-    )
+    let mut experiment = ImageExperiment { model: card.model.clone(), limit: None, ..experiment("fog") };
+    experiment.options.among = among;
+    ImagePlan::new(&experiment, card, album)
 }
 
 /// The plan's run once `answer` has been given each image's right answer and each condition's id.
@@ -107,20 +118,16 @@ fn carried_out(
     answer: impl Fn(usize, &str) -> usize,
 ) -> ImageRun {
     let ids = trial_ids(&run.perturbed_conditions());
-    let template = failing("", 1, |_| 0).results.remove(0);
+    let template = Arc::unwrap_or_clone(failing("", 1, |_| 0).results.remove(0));
     for photo in photos {
         let gold = judge.gold(photo.label).unwrap();
         let trials = ids
             .iter()
             .map(|id| ImageTrial { answer: answer(gold, id), ..template.trials[0].clone() })
             .collect();
-        run.results.push(PhotoResult {
-            item: photo.id,
-            gold: Some(gold),
-            tags: photo.tags,
-            trials,
-            ..template.clone()
-        });
+        let result =
+            PhotoResult { item: photo.id, gold: Some(gold), tags: photo.tags, trials, ..template.clone() };
+        run.results.push(Arc::new(result));
     }
     run
 }
@@ -134,7 +141,7 @@ fn is_baseline(id: &str) -> bool {
 }
 
 fn unlabelled(mut run: ImageRun) -> ImageRun {
-    run.results.iter_mut().for_each(|result| result.gold = None);
+    results_mut(&mut run).into_iter().for_each(|result| result.gold = None);
     run
 }
 
@@ -144,12 +151,13 @@ fn of_model(id: &str, mut run: ImageRun) -> ImageRun {
 }
 
 fn skip(result: &mut PhotoResult) {
-    (result.trials, result.skipped) = (Vec::new(), Some("it is damaged or cut short".into()));
+    result.trials.clear();
+    result.skipped = Some("it is damaged or cut short".into());
 }
 
 #[track_caller]
-fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
+fn assert_near(actual: f64, expected: f64) {
+    assert!((actual - expected).abs() < 1e-6, "{actual} is not {expected}");
 }
 
 #[track_caller]
@@ -165,7 +173,7 @@ fn assert_finite(value: &impl Debug) {
 }
 
 #[track_caller]
-fn assert_sound(table: &Table) {
+fn assert_well_formed(table: &Table) {
     assert!(table.rows.iter().all(|row| row.len() == table.columns.len()), "{table:?}");
     assert_finite(table);
 }

@@ -1,18 +1,18 @@
 //! Changes that would alter what a label names.
 
-use brittle_image::export::{classes_csv, items_csv, samples};
+use brittle_eval::export::{items_csv, samples};
+use brittle_image::export::classes_csv;
 use brittle_image::guard::guards;
-use brittle_image::run::ImageResults;
-use brittle_pixels::perturb::REGISTRY;
-use brittle_text::result::LeftOut;
+use brittle_image::report::{class_drops, worst_condition};
+use brittle_image::run::NAMED_BY_LABEL;
 
 use crate::*;
 
 /// The labels whose images are left out under a perturbation.
 fn left_out(labels: &str, perturbation: &str) -> String {
     let labels = Vec::from_iter(labels.split(',').map(String::from));
-    let found = guards(&labels, &experiment(perturbation).conditions().unwrap());
-    Vec::from_iter(found.iter().flat_map(|guard| &guard.classes).map(|&class| &*labels[class])).join(",")
+    let guards = guards(&labels, &perturbed_conditions(&experiment(perturbation)).unwrap());
+    Vec::from_iter(guards.iter().flat_map(|guard| &guard.classes).map(|&class| &*labels[class])).join(",")
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn labels_that_name_what_a_change_alters_are_left_out_under_it() {
 
 #[test]
 fn other_labels_and_other_changes_are_left_alone() {
-    let everything = Vec::from_iter(REGISTRY.iter().map(|known| known.id)).join(" ");
+    let everything = every_perturbation();
     for labels in [
         "cat,dog",
         "banana,lemon,orange",
@@ -52,35 +52,40 @@ fn other_labels_and_other_changes_are_left_alone() {
 
 #[test]
 fn a_trial_that_is_left_out_is_in_no_figure_and_no_export() {
-    let ran = |labels: &[&str]| {
-        let whole = ImageExperiment { model: small_cnn().model, limit: None, ..experiment("hue:severity=5") };
-        let plan = ImagePlan::new(&whole, &small_cnn(), &album(labels, 120)).unwrap();
+    let run_on = |labels: &[&str]| {
+        let experiment =
+            ImageExperiment { model: small_cnn().model, limit: None, ..experiment("hue:severity=5") };
+        let plan = ImagePlan::new(&experiment, &small_cnn(), &album(labels, 120)).unwrap();
         // A turn of hue swaps the first two classes, as it should.
         carried_out(plan, |gold, id| if is_baseline(id) || gold > 1 { gold } else { 1 - gold })
     };
-    let lights = ran(&["red", "green"]);
+    let lights = run_on(&["red", "green"]);
     let summary = lights.summary(SITE);
-    let hue = &summary.conditions[1].figures;
-    assert_eq!((hue.n, hue.accuracy, hue.left_out[&LeftOut::NamedByLabel]), (0, None, 60));
+    let hue = &summary.conditions[1];
+    assert_eq!((hue.n, hue.accuracy, hue.left_out[&NAMED_BY_LABEL]), (0, None, 60));
     assert!(
         summary
             .finding
             .starts_with("The model scored 100% on 60 images. The labels tell images apart by colour")
     );
-    assert_eq!((summary.worst(), warning_ids(&lights)), (None, strings(&["left-out"])));
-    for export in [items_csv(&[&lights]), classes_csv(&[&lights]), samples(&[&lights])] {
+    assert_eq!((worst_condition(&summary.conditions), warning_ids(&lights)), (None, strings(&["left-out"])));
+    let runs = [lights];
+    for export in [items_csv(&runs), classes_csv(&runs), samples(&runs)] {
         assert!(!export.contains("hue/5"), "{export}");
     }
-    let mixed = ran(&["red", "green", "off"]);
+    let mixed = run_on(&["red", "green", "off"]);
     let off = mixed.scored().filter(|result| result.gold == Some(2)).count();
-    let hue = mixed.summary(SITE).conditions.remove(1).figures;
-    assert_eq!((hue.n, hue.accuracy, mixed.class_drops(1).len()), (off, Some(1.0), 1));
+    let hue = mixed.summary(SITE).conditions.remove(1);
+    assert_eq!((hue.n, hue.accuracy, class_drops(&mixed, 1).len()), (off, Some(1.0), 1));
 }
 
 #[test]
 fn a_repair_that_mirrors_is_refused_for_left_and_right() {
-    let whole =
+    let experiment =
         ImageExperiment { model: small_cnn().model, repairs: strings(&["view-average"]), ..experiment("") };
-    assert_fails(ImagePlan::new(&whole, &small_cnn(), &album(&["left", "right"], 40)), "mirrors the images");
-    assert!(ImagePlan::new(&whole, &small_cnn(), &album(&["cat", "dog"], 40)).is_ok());
+    assert_fails(
+        ImagePlan::new(&experiment, &small_cnn(), &album(&["left", "right"], 40)),
+        "mirrors the images",
+    );
+    assert!(ImagePlan::new(&experiment, &small_cnn(), &album(&["cat", "dog"], 40)).is_ok());
 }
