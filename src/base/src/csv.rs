@@ -1,6 +1,6 @@
 //! CSV that is safe to open in a spreadsheet.
 
-/// Writes CSV as RFC 4180 has it, after the byte-order mark by which Excel knows UTF-8.
+/// Writes CSV according to RFC 4180, after the byte-order mark by which Excel knows UTF-8.
 pub struct CsvWriter(String);
 
 impl CsvWriter {
@@ -29,6 +29,7 @@ impl CsvWriter {
 
     /// Starts the next row.
     pub fn end_row(&mut self) {
+        // Every cell is followed by a comma, which the last one must not have.
         self.0.pop();
         self.0 += "\r\n";
     }

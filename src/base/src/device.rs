@@ -10,7 +10,6 @@ pub enum DeviceChoice {
     Auto,
     /// WebGPU, even on a software adapter.
     Gpu,
-    /// The CPU.
     Cpu,
 }
 

@@ -32,9 +32,10 @@ impl Draws {
         (self.bits() % bound as u64) as usize
     }
 
-    /// Whether something with this probability happens. At the same place in the stream, it then
+    /// Whether something with this probability happens. At the same position in the stream, it then
     /// happens at any greater probability too.
     pub fn chance(&mut self, probability: f64) -> bool {
+        // An f64 holds 53 bits exactly.
         ((self.bits() >> 11) as f64) < probability * (1_u64 << 53) as f64
     }
 

@@ -1,12 +1,14 @@
 //! Numbers as the page and the terminal write them.
 
+use crate::stats::{ALPHA, is_clear};
+
 /// A share as a whole percentage: `43%`.
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
-/// A share as a percentage that is whole only if the share is, so that it never seems to meet a threshold that
-/// it misses: `60%`, `89.6%`, `89.96%`.
+/// A share as a percentage that is whole only if the share is, so that it never seems to meet a threshold
+/// that it misses: `60%`, `89.6%`, `89.96%`.
 pub fn exact_percent(share: f64) -> String {
     let is_whole = |number: &str| number.parse::<f64>().is_ok_and(|number| number.fract() == 0.0);
     let mut written = (1..=3).map(|decimals| format!("{:.decimals$}", share * 100.0));
@@ -31,13 +33,14 @@ pub fn range([low, high]: [f64; 2], end: fn(f64) -> String) -> String {
 pub fn significant(value: f64) -> String {
     let power = if value == 0.0 { 2.0 } else { libm::floor(libm::log10(value.abs())) };
     let decimals = (2.0 - power).max(0.0) as usize;
-    if (-3.0..6.0).contains(&power) { format!("{value:.decimals$}") } else { format!("{value:.2e}") }
-        .replace('-', "−")
+    let text =
+        if (-3.0..6.0).contains(&power) { format!("{value:.decimals$}") } else { format!("{value:.2e}") };
+    text.replace('-', "−")
 }
 
 /// A p-value to three decimals. One that is clear is never rounded up to 0.050.
 pub fn p_value(p: f64) -> String {
-    let p = if crate::stats::is_clear(p) { p.min(crate::stats::ALPHA - 0.001) } else { p };
+    let p = if is_clear(p) { p.min(ALPHA - 0.001) } else { p };
     if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
 }
 

@@ -1,5 +1,5 @@
-//! What every other part of Brittle builds on: links, statistics, charts, and the catalogues of models and data.
-//! It knows nothing of experiments.
+//! What every other part of Brittle builds on: links, statistics, charts, and the catalogues of models and
+//! data. It knows nothing of experiments.
 
 pub mod bootstrap;
 pub mod csv;
@@ -7,12 +7,16 @@ pub mod data;
 pub mod device;
 pub mod draw;
 pub mod figure;
+pub mod file;
 pub mod format;
+pub mod hub;
 pub mod link;
 pub mod machine;
 pub mod message;
 pub mod model;
 pub mod order;
 pub mod paper;
-pub mod shares;
 pub mod stats;
+pub mod work_queue;
+
+pub use work_queue as shares;

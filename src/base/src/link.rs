@@ -1,5 +1,5 @@
-//! An experiment as a URL fragment: a letter for its kind, its format's version, a dot, and its JSON, zlib-compressed,
-//! in URL-safe base64.
+//! An experiment as a URL fragment: a letter for its kind, its format's version, a dot, and its JSON,
+//! zlib-compressed, in URL-safe base64.
 //!
 //! A fragment is never sent to the host, and zlib's checksum exposes a cut or altered link.
 
@@ -12,10 +12,13 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 pub const MAX_FRAGMENT_CHARS: usize = 8_192;
 /// The most bytes that a fragment may inflate to.
 pub const MAX_JSON_BYTES: usize = 65_536;
+/// The punctuation of a sentence, which mail and chat programs take into the link before it.
+pub const TRAILING_PUNCTUATION: [char; 4] = ['.', ',', ')', '>'];
+/// It must never change, since the bytes of a link are the key of a saved run.
+const COMPRESSION_LEVEL: u8 = 9;
 
 /// Why a link cannot be opened.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum LinkError {
     #[error("This is not a Brittle link: the part after # should start with “{0}”, a number and a dot.")]
     NotALink(char),
@@ -24,7 +27,8 @@ pub enum LinkError {
     #[error("This link is too large to be a Brittle link.")]
     TooLarge,
     #[error(
-        "This link cannot be opened. It was made by a newer version of Brittle (format {0}). Update Brittle to open it."
+        "This link cannot be opened. It was made by a newer version of Brittle (format {0}). Update Brittle \
+         to open it."
     )]
     Newer(u64),
     #[error("This link cannot be opened. {0}")]
@@ -46,7 +50,7 @@ pub fn page_of(fragment: &str) -> Option<&'static str> {
 
 /// The fragment for the JSON of any kind of experiment, which `letter` names.
 pub fn pack(letter: char, version: u32, json: &[u8]) -> String {
-    format!("{letter}{version}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json, 9)))
+    format!("{letter}{version}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json, COMPRESSION_LEVEL)))
 }
 
 /// The link that opens a fragment on `page`, given the address of a site or of that page.
@@ -66,7 +70,8 @@ pub fn correction_notice(corrected: &[&str]) -> Option<String> {
     let (last, others) = corrected.split_last()?;
     let list = if others.is_empty() { (*last).into() } else { format!("{} and {last}", others.join(", ")) };
     Some(format!(
-        "This link was made before Brittle corrected {list}, so a new run uses the corrected method and its figures may differ from those that the link first gave."
+        "This link was made before Brittle corrected {list}, so a new run uses the corrected method and its \
+         figures may differ from those that the link first gave."
     ))
 }
 
@@ -76,8 +81,7 @@ pub fn unpack(link: &str, letter: char, newest: u32) -> Result<Vec<u8>, LinkErro
     if fragment.len() > MAX_FRAGMENT_CHARS {
         return Err(LinkError::TooLarge);
     }
-    // Mail and chat programs take a sentence's punctuation into the link before it.
-    let fragment = fragment.trim().trim_end_matches(['.', ',', ')', '>']);
+    let fragment = fragment.trim().trim_end_matches(TRAILING_PUNCTUATION);
     let (version, payload) = fragment.split_once('.').unwrap_or((fragment, ""));
     match version.strip_prefix(letter).and_then(|number| number.parse::<u64>().ok()) {
         None | Some(0) => return Err(LinkError::NotALink(letter)),

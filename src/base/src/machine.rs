@@ -11,6 +11,7 @@ const MAX_WORKER_BYTES: u64 = 3_000_000_000;
 /// iOS does not report its memory, and is reported to end a tab at about 1.5 GB (WebKit's bug 268816).
 const MAX_MOBILE_BYTES: u64 = 1_000_000_000;
 const MAX_WORKERS: usize = 8;
+const GIB: u64 = 1 << 30;
 
 /// What the browser says about its device.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ impl Machine {
         let room = self.memory.map_or(assumed, |memory| MAX_WORKER_BYTES.min(memory / 2));
         let needed = size.saturating_add(OVERHEAD_BYTES);
         (needed > room).then(|| {
-            let (needed, room) = (megabytes(needed), megabytes(room));
+            let [needed, room] = [needed, room].map(megabytes);
             format!(
                 "This model needs about {needed} of memory, and a page on this device can count on {room}."
             )
@@ -40,7 +41,7 @@ impl Machine {
     /// How many workers to score with on the CPU. Without shared memory, each holds its own copy of
     /// the model, and together they keep to a quarter of the memory.
     pub fn workers(self, size: u64) -> usize {
-        let assumed = if self.touch { 2 << 30 } else { 4 << 30 };
+        let assumed = if self.touch { 2 * GIB } else { 4 * GIB };
         let copies = self.memory.unwrap_or(assumed) / 4 / size.saturating_add(OVERHEAD_BYTES);
         // A larger machine keeps a core for the page.
         let cores = if self.cores > 4 { self.cores - 1 } else { self.cores };

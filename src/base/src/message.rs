@@ -9,13 +9,10 @@ use crate::model::{ModelCard, Precision};
 /// A model to load.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Load {
-    /// Its files.
     pub card: ModelCard,
-    /// Where they are.
+    /// Where the card's files are.
     pub origin: Origin,
-    /// The precision to run it at.
     pub precision: Precision,
-    /// Where to run.
     pub device: DeviceChoice,
 }
 
@@ -69,7 +66,7 @@ pub enum Event<R = ()> {
     Failed(String),
 }
 
-/// Work that gives a [`ModelCard`](crate::model::ModelCard).
+/// A request to the file worker whose answer is a [`ModelCard`].
 #[derive(Serialize, Deserialize)]
 pub enum ModelRequest {
     /// Hashes the files of the folder of this name, unless they are too large for the machine.

@@ -9,7 +9,7 @@ pub fn sort<T>(list: &mut Vec<T>, compare: impl Fn(&T, &T) -> Ordering) {
     arrange(list, order);
 }
 
-/// The indices below `count`, in order.
+/// The indices below `count`, sorted by `compare`. This holds the only copy of the standard sort.
 #[inline(never)]
 pub(crate) fn ranked(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<_> = (0..count).collect();
@@ -19,11 +19,12 @@ pub(crate) fn ranked(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -
 
 /// Sorts by a key that is worked out once for each entry.
 pub fn sort_by_key<T>(list: &mut Vec<T>, key: impl Fn(&T) -> u64) {
-    let keys = Vec::from_iter(list.iter().map(key));
+    let keys: Vec<_> = list.iter().map(key).collect();
     arrange(list, ranked(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
 }
 
+/// Puts the entry at `order[0]` first, that at `order[1]` second, and so on.
 fn arrange<T>(list: &mut Vec<T>, order: Vec<usize>) {
-    let mut unplaced: Vec<_> = list.drain(..).map(Some).collect();
-    list.extend(order.into_iter().filter_map(|index| unplaced[index].take()));
+    let mut remaining: Vec<_> = list.drain(..).map(Some).collect();
+    list.extend(order.into_iter().filter_map(|index| remaining[index].take()));
 }

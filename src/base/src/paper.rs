@@ -5,7 +5,6 @@ use serde::Serialize;
 /// A publication.
 #[derive(Serialize)]
 pub struct Paper {
-    /// Its title.
     pub title: &'static str,
     /// Where to read it.
     pub url: &'static str,

@@ -5,10 +5,12 @@ use statrs::function::erf::{erfc, erfc_inv};
 
 /// The standard normal's 97.5th percentile.
 const Z: f64 = 1.959_963_984_540_054;
-/// Its 80th: a run is sized to show a real change four times in five.
+/// The standard normal's 80th percentile: a run is sized to show a real change four times in five.
 const Z_POWER: f64 = 0.841_621_233_572_914_3;
 /// How often a verdict may claim an effect where there is none.
 pub const ALPHA: f64 = 0.05;
+/// Enough to find an end of an interval to about 15 digits.
+const BISECTIONS: usize = 50;
 
 /// The rule behind every verdict: whether luck is an unlikely cause.
 ///
@@ -32,9 +34,9 @@ pub fn is_above(right: usize, n: usize, null: f64) -> bool {
     is_clear(p_above(right, n, null))
 }
 
-/// The two-sided test that a normal estimate is not zero. `reach` is from it to its interval's end.
-pub fn p_normal(estimate: f64, reach: f64) -> f64 {
-    erfc(Z * estimate.abs() / reach / std::f64::consts::SQRT_2)
+/// The two-sided test that a normal estimate is not zero. `half_width` is that of its 95% interval.
+pub fn p_normal(estimate: f64, half_width: f64) -> f64 {
+    erfc(Z * estimate.abs() / half_width / std::f64::consts::SQRT_2)
 }
 
 /// The two-sided critical value for each of `count` tests, by Bonferroni's rule.
@@ -60,7 +62,7 @@ pub fn wilson(successes: f64, n: usize) -> [f64; 2] {
 /// Outcomes of the same items before and after a change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Paired {
-    /// Items.
+    /// How many items there are, including those that were wrong both times.
     pub n: usize,
     /// Right both times.
     pub kept: usize,
@@ -86,7 +88,8 @@ impl Paired {
 
     /// McNemar's exact two-sided test: whether flips go one way more often than a fair coin's.
     pub fn p(&self) -> f64 {
-        let (fewer, more) = (self.gained.min(self.lost), self.gained.max(self.lost));
+        let fewer = self.gained.min(self.lost);
+        let more = self.gained.max(self.lost);
         if more - fewer <= 1 {
             return 1.0;
         }
@@ -98,7 +101,7 @@ impl Paired {
         self.interval_at(Z)
     }
 
-    /// The same, widened by Bonferroni's rule so that `count` such intervals hold together.
+    /// Tango's interval, widened by Bonferroni's rule so that `count` such intervals hold together.
     pub fn joint_interval(&self, count: usize) -> [f64; 2] {
         self.interval_at(joint_z(count))
     }
@@ -112,22 +115,28 @@ impl Paired {
         if self.gained == self.lost {
             return None;
         }
-        let (change, flips) = (self.delta().abs(), (self.gained + self.lost) as f64 / self.n as f64);
+        let change = self.delta().abs();
+        let flips = (self.gained + self.lost) as f64 / self.n as f64;
         let spread = joint_z(conditions) * flips.sqrt() + Z_POWER * (flips - change * change).sqrt();
         let root = (spread + (spread * spread + 4.0 * change).sqrt()) / (2.0 * change);
         let items = ((root * root).ceil() as usize).max(self.n + 1);
         Some(items.next_multiple_of(10_usize.pow(items.ilog10().max(2) - 1)))
     }
 
+    /// Finds each end by bisection, between the estimate and the most that a difference of shares can be.
     fn interval_at(&self, z: f64) -> [f64; 2] {
         [-1.0, 1.0].map(|mut outside| {
             if self.n == 0 {
                 return outside;
             }
             let mut inside = self.delta();
-            for _ in 0..50 {
+            for _ in 0..BISECTIONS {
                 let middle = (inside + outside) / 2.0;
-                *if self.accepts(middle, z) { &mut inside } else { &mut outside } = middle;
+                if self.accepts(middle, z) {
+                    inside = middle;
+                } else {
+                    outside = middle;
+                }
             }
             inside
         })
@@ -135,7 +144,7 @@ impl Paired {
 
     /// Whether the score test accepts `delta` as the true difference.
     fn accepts(&self, delta: f64, z: f64) -> bool {
-        let (n, gained, lost) = (self.n as f64, self.gained as f64, self.lost as f64);
+        let [n, gained, lost] = [self.n, self.gained, self.lost].map(|count| count as f64);
         // The likeliest chance of a loss, given `delta`, is a root of 2n·q² + b·q + c.
         let b = (2.0 * n - gained + lost) * delta - gained - lost;
         let c = -lost * delta * (1.0 - delta);
@@ -149,6 +158,7 @@ impl Paired {
 pub fn holm(p: &[f64]) -> Vec<f64> {
     let order = crate::order::ranked(p.len(), &|a, b| p[a].total_cmp(&p[b]));
     let mut adjusted = vec![0.0; p.len()];
+    // No adjusted value may be below that of a smaller p-value.
     let mut floor = 0.0_f64;
     for (rank, &index) in order.iter().enumerate() {
         floor = floor.max(p[index] * (p.len() - rank) as f64).min(1.0);

@@ -138,7 +138,7 @@ fn a_result_from_before_a_correction_is_not_taken_for_a_forgery_or_for_other_set
             json!({"version": version, "seed": seed}).to_string().as_bytes(),
         )
     };
-    let work = StudentWork { link: link(2, 0), finding: "Then.".into(), ..Work::default() };
+    let work = StudentWork { link: link(2, 0), finding: "Then.".into(), ..StudentWork::default() };
     let setup = LessonSetup { finding: Some("atc".into()), ..LessonSetup::default() };
     for (link, said, review) in [
         (link(2, 0), &[][..], Review::NotRun),
@@ -192,7 +192,7 @@ proptest! {
 
     #[test]
     fn any_text_comes_back_from_a_link_as_harmless_elements(after in "[ -~\n]{0,200}|[\\[\\]()<>*#!`ax \n-]{0,60}", name in ".{0,20}") {
-        let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..Work::default() };
+        let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..StudentWork::default() };
         let shared = Shared { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
         let (opened, lesson) = Shared::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
         prop_assert_eq!(opened, shared);

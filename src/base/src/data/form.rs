@@ -28,7 +28,6 @@ pub enum Form {
 }
 
 impl Form {
-    /// Whether it is multiple choice.
     pub fn is_choice(&self) -> bool {
         *self == Self::Choice
     }

@@ -69,7 +69,6 @@ pub enum AnswerStyle {
 }
 
 impl AnswerStyle {
-    /// Every style.
     pub const ALL: [Self; 4] = [Self::Letter, Self::Text, Self::FromZero, Self::FromOne];
 
     /// Its value in a mapping.
@@ -148,25 +147,27 @@ impl Mapping {
         let value = Some(value.trim()).filter(|value| !value.is_empty());
         let name = value.map(String::from);
         let list = value.into_iter().flat_map(|list| list.split(',')).map(|name| name.trim().into());
-        let mut next = self.clone();
+        let mut changed = self.clone();
         match key.trim() {
-            "question" | "text" => next.question = name,
-            "passage" => next.passage = name,
-            "pair" => next.pair = name,
-            "options" => next.options = list.collect(),
-            "answer" | "label" => next.answer = name,
-            "answers" => next.answers = value.map(parse_style).transpose()?,
-            "id" => next.id = name,
-            "form" => next.form = value.map(parse_form).transpose()?,
-            "header" => next.header = value.map(parse_header).transpose()?,
-            "classes" => next.classes = list.collect(),
-            "sheet" => next.sheet = name,
+            "question" | "text" => changed.question = name,
+            "passage" => changed.passage = name,
+            "pair" => changed.pair = name,
+            "options" => changed.options = list.collect(),
+            "answer" | "label" => changed.answer = name,
+            "answers" => changed.answers = value.map(parse_style).transpose()?,
+            "id" => changed.id = name,
+            "form" => changed.form = value.map(parse_form).transpose()?,
+            "header" => changed.header = value.map(parse_header).transpose()?,
+            "classes" => changed.classes = list.collect(),
+            "sheet" => changed.sheet = name,
             other => {
                 let keys = Self::KEYS.map(|(key, _)| key).join(", ");
                 return Err(format!("A mapping has no {}. Its keys are {keys}.", quote(other)));
             }
         }
-        next.validate().map(|()| *self = next)
+        changed.validate()?;
+        *self = changed;
+        Ok(())
     }
 
     /// One part as [`set`](Self::set) takes it; empty if it is left to be detected.
@@ -179,7 +180,7 @@ impl Mapping {
             "answer" => self.answer.as_deref(),
             "answers" => self.answers.map(AnswerStyle::id),
             "id" => self.id.as_deref(),
-            "form" => Self::FORMS.iter().find(|form| Some(form.0) == self.form).map(|form| form.1),
+            "form" => Self::FORMS.iter().find(|(form, ..)| Some(*form) == self.form).map(|(_, id, _)| *id),
             "header" => self.header.map(|header| if header { "yes" } else { "no" }),
             "classes" => return self.classes.join(","),
             "sheet" => self.sheet.as_deref(),
@@ -205,6 +206,7 @@ impl Mapping {
         } else if self.classes.len() == 1 {
             Err("Name at least two classes, with commas between them.".into())
         } else if self.form == Some(Form::Pick) {
+            // No file is read in this form, and parsing its name gives the error that lists the others.
             parse_form("pick").map(drop)
         } else {
             Ok(())
@@ -215,7 +217,7 @@ impl Mapping {
 fn parse_form(value: &str) -> Result<Form, String> {
     let form = Mapping::FORMS.iter().find(|(_, id, _)| id.eq_ignore_ascii_case(value));
     let ids = Mapping::FORMS.map(|(_, id, _)| id).join(", ");
-    form.map(|form| form.0).ok_or_else(|| format!("The form {} is not one of {ids}.", quote(value)))
+    form.map(|(form, ..)| *form).ok_or_else(|| format!("The form {} is not one of {ids}.", quote(value)))
 }
 
 fn parse_style(value: &str) -> Result<AnswerStyle, String> {

@@ -11,13 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use self::hub::HubFile;
 use self::mapping::Mapping;
+pub use crate::file::MAX_FILE_BYTES;
 use crate::format::quote;
 
 /// Short facts about an item, such as its subject, by the name of their column.
 pub type Tags = BTreeMap<String, String>;
 
-/// The largest data file, in bytes.
-pub const MAX_FILE_BYTES: u64 = 200_000_000;
 /// The most items in a data file.
 pub const MAX_ITEMS: usize = 1_000_000;
 
@@ -37,7 +36,6 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DataRef {
-    /// Where it comes from.
     pub source: Source,
     /// A built-in set's id, a file's name without its folder, or a [`HubFile`]'s path.
     pub name: String,
@@ -50,11 +48,16 @@ pub struct DataRef {
 
 /// Why the data that an experiment pins is not at hand.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum DataError {
-    #[error("This version of Brittle does not have the built-in data {} that the experiment was made with.", quote(.0))]
+    #[error(
+        "This version of Brittle does not have the built-in data {} that the experiment was made with.",
+        quote(.0)
+    )]
     Builtin(String),
-    #[error("The items in {} are not those of {}, which the experiment was made with: their hashes differ.", quote(.given), quote(.wanted))]
+    #[error(
+        "The items in {} are not those of {}, which the experiment was made with: their hashes differ.",
+        quote(.given), quote(.wanted)
+    )]
     Mismatch { given: String, wanted: String },
     #[error("The file is larger than the limit of {} MB.", MAX_FILE_BYTES / 1_000_000)]
     TooLarge,

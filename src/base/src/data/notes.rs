@@ -9,7 +9,7 @@ use crate::format::{count, quote};
 pub struct ReadNotes {
     /// How many rows gave no item.
     pub left_out: usize,
-    /// A sentence on each of the first few, with its place and the cause.
+    /// A sentence on each of the first few, which says where it is and why it was left out.
     pub causes: Vec<String>,
     /// The columns of running text that are no part of the items.
     pub unseen: Vec<String>,

@@ -1,18 +1,16 @@
 //! Any kind of chart, drawn where no page is at hand.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::draw::Sheet;
-use super::{Figure, Plot, Words};
-use crate::figure::Drawing;
+use super::canvas::{Canvas, FileText};
+use super::{Drawing, Figure, Plot, Words};
 
-/// The widths that a chart is drawn at for a page.
+/// The widths that a chart is drawn at for a wide and for a narrow screen.
 const WIDTHS: [f64; 2] = [620.0, 320.0];
 
 /// A chart of any kind.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "the types say it")]
 pub enum Chart {
     Shares(Figure),
     Plot(Plot),
@@ -27,23 +25,23 @@ impl Chart {
         title
     }
 
-    fn sheet(&self, sheet: &mut Sheet) {
+    fn draw(&self, canvas: &mut Canvas) {
         match self {
-            Self::Shares(figure) => figure.plot(sheet),
-            Self::Plot(plot) => plot.draw(sheet),
-            Self::Words(words) => words.draw(sheet),
+            Self::Shares(figure) => figure.plot(canvas),
+            Self::Plot(plot) => plot.draw(canvas),
+            Self::Words(words) => words.draw(canvas),
         }
     }
 
     /// A file that stands alone, as [`Figure::svg`] is. `note` says how to read it.
     pub fn svg(&self, caption: &str, note: &str) -> String {
-        Sheet::file(WIDTHS[0], [self.title(), caption, note], &|sheet| self.sheet(sheet))
+        Canvas::file(WIDTHS[0], FileText { title: self.title(), caption, note }, &|canvas| self.draw(canvas))
     }
 
     /// All that a page needs to show it and to save it.
     pub fn drawing(&self, caption: &str, note: &str) -> Drawing {
         let markup =
-            WIDTHS.map(|width| Sheet::element(width, self.title(), &|sheet| self.sheet(sheet)).markup());
+            WIDTHS.map(|width| Canvas::element(width, self.title(), &|canvas| self.draw(canvas)).markup());
         Drawing { title: self.title().into(), note: note.into(), markup, file: self.svg(caption, note) }
     }
 }

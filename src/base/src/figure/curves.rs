@@ -1,22 +1,21 @@
 //! Lines of many points, such as those of a network in training.
 
-use super::draw::{SMALL, Sheet};
+use super::axes::{Axis, Scale, draw_grid};
+use super::canvas::{Canvas, FileText, SMALL_FONT};
 use super::node::{INK, Node, SERIES, SOFT};
-use super::plot::{Axis, Scale, frame};
 use super::{MAX_SERIES, Table};
 use crate::format::{exact_percent, significant};
 
-/// A whole line, and three kinds of broken one.
+/// The patterns of a solid line and of three kinds of broken one.
 const DASHES: [&str; 4] = ["none", "7 4", "1.5 3", "8 3 1.5 3"];
-/// The most rows of a table.
-const ROWS: usize = 20;
+const SOLID: usize = 0;
+const MAX_TABLE_ROWS: usize = 20;
 
 /// Lines between two axes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curves {
-    /// What it shows.
     pub title: String,
-    /// How to read it.
+    /// A sentence or two on how to read it.
     pub note: String,
     /// The axis across, and the one upwards.
     pub axes: [Axis; 2],
@@ -24,9 +23,9 @@ pub struct Curves {
     pub curves: Vec<Curve>,
     /// Each entry's name, its colour unless it stands for all, and its dash.
     pub legend: Vec<(String, Option<usize>, usize)>,
-    /// Named upright lines.
+    /// Upright dashed lines, each with its name and its value across.
     pub marks: Vec<(String, f64)>,
-    /// Places across that it shows even while no curve reaches them.
+    /// Values across that the axis covers even while no curve reaches them.
     pub reach: Vec<f64>,
 }
 
@@ -35,9 +34,9 @@ pub struct Curves {
 pub struct Curve {
     /// Its column in the table.
     pub label: String,
-    /// Below six.
+    /// An index into the palette, which repeats after [`MAX_SERIES`] colours.
     pub colour: usize,
-    /// Below four; zero is a whole line.
+    /// The pattern of its line, from 0 to 3, where 0 is solid.
     pub dash: usize,
     /// From left to right.
     pub knots: Vec<Knot>,
@@ -46,44 +45,43 @@ pub struct Curve {
 /// One point of a [`Curve`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Knot {
-    /// Across and upwards.
+    /// Its values across and upwards.
     pub at: [f64; 2],
     /// The lower and the upper edge of the shading around it.
     pub band: [f64; 2],
 }
 
 impl Curves {
-    /// As [`Figure::draw`](super::Figure::draw).
+    /// An element for a page, like that of [`Figure::draw`](super::Figure::draw).
     pub fn draw(&self, width: f64) -> Node {
-        Sheet::element(width, &self.title, &|sheet| self.plot(sheet))
+        Canvas::element(width, &self.title, &|canvas| self.plot(canvas))
     }
 
-    /// As [`Figure::svg`](super::Figure::svg).
+    /// A file that stands alone, like that of [`Figure::svg`](super::Figure::svg).
     pub fn svg(&self, caption: &str) -> String {
-        Sheet::file(620.0, [&self.title, caption, &self.note], &|sheet| self.plot(sheet))
+        let text = FileText { title: &self.title, caption, note: &self.note };
+        Canvas::file(620.0, text, &|canvas| self.plot(canvas))
     }
 
-    /// Up to 20 of the places across, the last among them, with a column for each curve.
+    /// A column for each curve, and rows for up to 20 of the values across, the last among them.
     pub fn table(&self) -> Table {
-        let mut places: Vec<_> = self.knots().map(|knot| knot.at[0]).collect();
-        places.sort_by(f64::total_cmp);
-        places.dedup();
-        let write = if self.axes[1].scale == Scale::Shares { exact_percent } else { significant };
-        let row = |&place: &f64| {
+        let mut xs: Vec<_> = self.knots().map(|knot| knot.at[0]).collect();
+        xs.sort_by(f64::total_cmp);
+        xs.dedup();
+        let format = if self.axes[1].scale == Scale::Shares { exact_percent } else { significant };
+        let row = |&x: &f64| {
             let cell = |curve: &Curve| {
-                curve.knots.iter().find(|knot| knot.at[0] == place).map(|own| write(own.at[1]))
+                let knot = curve.knots.iter().find(|knot| knot.at[0] == x);
+                knot.map(|knot| format(knot.at[1])).unwrap_or_default()
             };
-            [place.to_string()]
-                .into_iter()
-                .chain(self.curves.iter().map(|own| cell(own).unwrap_or_default()))
-                .collect()
+            [x.to_string()].into_iter().chain(self.curves.iter().map(cell)).collect()
         };
         let labels = self.curves.iter().map(|curve| curve.label.clone());
         Table {
             title: self.title.clone(),
             note: String::new(),
             columns: [self.axes[0].name.clone()].into_iter().chain(labels).collect(),
-            rows: places.iter().rev().step_by(places.len().div_ceil(ROWS).max(1)).rev().map(row).collect(),
+            rows: xs.iter().rev().step_by(xs.len().div_ceil(MAX_TABLE_ROWS).max(1)).rev().map(row).collect(),
         }
     }
 
@@ -91,46 +89,66 @@ impl Curves {
         self.curves.iter().flat_map(|curve| &curve.knots)
     }
 
-    fn plot(&self, sheet: &mut Sheet) {
-        let line = |points: &[[f64; 2]], colour: Option<usize>, dash: usize| {
-            let paint = colour.map_or(SOFT, |colour| SERIES[colour % MAX_SERIES]);
-            Node::stroke(&[points], 2.0, paint)
-                .with("stroke-dasharray", DASHES[dash])
-                .with("stroke-linejoin", "round")
-        };
-        let mut x = 0.0;
-        for (label, colour, dash) in &self.legend {
-            let [x, y] = sheet.key(label, &mut x);
-            sheet.nodes.push(line(&[[x - 10.0, y], [x + 12.0, y]], *colour, *dash));
-            sheet
-                .nodes
-                .extend(colour.filter(|_| *dash == 0).map(|own| Node::marker(own % MAX_SERIES, [x, y])));
-        }
-        sheet.y += 8.0;
-        let widths = self.knots().map(|knot| knot.at[0]).chain(self.reach.iter().copied());
-        let place =
-            frame(sheet, &self.axes, [widths.collect(), self.knots().flat_map(|knot| knot.band).collect()]);
+    fn plot(&self, canvas: &mut Canvas) {
+        self.draw_legend(canvas);
+        let xs: Vec<_> = self.knots().map(|knot| knot.at[0]).chain(self.reach.iter().copied()).collect();
+        let ys: Vec<_> = self.knots().flat_map(|knot| knot.band).collect();
+        let to_pixel = draw_grid(canvas, &self.axes, &xs, &ys);
+
         for (index, (name, across)) in self.marks.iter().enumerate() {
-            let ends @ [_, [x, top]] = [-f64::MAX, f64::MAX].map(|height| place([*across, height]));
-            let (anchor, gap) = if x > 0.6 * sheet.width { ("end", -4.0) } else { ("start", 4.0) };
-            sheet.nodes.push(Node::stroke(&[&ends], 1.0, SOFT).dashed());
+            // Values beyond the axis lie at its ends.
+            let ends = [-f64::MAX, f64::MAX].map(|height| to_pixel([*across, height]));
+            let [x, top] = ends[1];
+            canvas.nodes.push(Node::stroke(&[&ends], 1.0, SOFT).dashed());
+            // Each name has a line to itself, on the side that has room for it.
+            let (anchor, gap) = if x > 0.6 * canvas.width { ("end", -4.0) } else { ("start", 4.0) };
             let y = top + 24.0 + 14.0 * (index % 10) as f64;
-            sheet.nodes.push(Node::label(name, [x + gap, y], SMALL, anchor, INK));
+            canvas.nodes.push(Node::label(name, [x + gap, y], SMALL_FONT, anchor, INK));
         }
-        for Curve { colour, dash, knots, .. } in self.curves.iter().rev() {
-            if knots.iter().any(|knot| knot.band[0] < knot.band[1]) {
-                let edge = |side: usize| {
-                    Vec::from_iter(knots.iter().map(|knot| place([knot.at[0], knot.band[side]])))
-                };
-                let outline = Vec::from_iter(edge(0).into_iter().chain(edge(1).into_iter().rev()));
-                sheet.nodes.push(Node::area(&outline, SERIES[colour % MAX_SERIES]).with("opacity", "0.16"));
-            }
-            let points = Vec::from_iter(knots.iter().map(|knot| place(knot.at)));
-            sheet.nodes.push(line(&points, Some(*colour), *dash));
-            // A shape at its end tells it from the others without colour.
-            sheet.nodes.extend(
-                points.last().filter(|_| *dash == 0).map(|&end| Node::marker(colour % MAX_SERIES, end)),
-            );
+        for curve in self.curves.iter().rev() {
+            curve.draw(&to_pixel, &mut canvas.nodes);
         }
     }
+
+    fn draw_legend(&self, canvas: &mut Canvas) {
+        let mut next_x = 0.0;
+        for &(ref label, colour, dash) in &self.legend {
+            let [x, y] = canvas.legend_entry(label, &mut next_x);
+            canvas.nodes.push(line(&[[x - 10.0, y], [x + 12.0, y]], colour, dash));
+            if let Some(colour) = colour
+                && dash == SOLID
+            {
+                canvas.nodes.push(Node::marker(colour % MAX_SERIES, [x, y]));
+            }
+        }
+        canvas.y += 8.0;
+    }
+}
+
+impl Curve {
+    fn draw(&self, to_pixel: &impl Fn([f64; 2]) -> [f64; 2], nodes: &mut Vec<Node>) {
+        let colour = self.colour % MAX_SERIES;
+        if self.knots.iter().any(|knot| knot.band[0] < knot.band[1]) {
+            let edge =
+                |side: usize| self.knots.iter().map(move |knot| to_pixel([knot.at[0], knot.band[side]]));
+            let outline: Vec<_> = edge(0).chain(edge(1).rev()).collect();
+            nodes.push(Node::area(&outline, SERIES[colour]).with("opacity", "0.16"));
+        }
+        let points: Vec<_> = self.knots.iter().map(|knot| to_pixel(knot.at)).collect();
+        nodes.push(line(&points, Some(colour), self.dash));
+        // A shape at its end tells it from the others without colour.
+        if let Some(&end) = points.last()
+            && self.dash == SOLID
+        {
+            nodes.push(Node::marker(colour, end));
+        }
+    }
+}
+
+/// A line without a colour is grey.
+fn line(points: &[[f64; 2]], colour: Option<usize>, dash: usize) -> Node {
+    let paint = colour.map_or(SOFT, |colour| SERIES[colour % MAX_SERIES]);
+    Node::stroke(&[points], 2.0, paint)
+        .with("stroke-dasharray", DASHES[dash])
+        .with("stroke-linejoin", "round")
 }

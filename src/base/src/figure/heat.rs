@@ -1,44 +1,59 @@
 //! A grid of cells, each with its value.
 
 use super::Figure;
-use super::draw::{SMALL, Sheet};
+use super::canvas::{Canvas, SMALL_FONT};
 use super::node::{INK, Node, SERIES, SOFT, TRACK};
-use super::text::{width, wrap};
+use super::typeset::{width, wrap};
+use super::value_axis::ValueAxis;
 use crate::format::percent;
 
-const ROW: f64 = 26.0;
-const TINY: f64 = 9.0;
+const ROW_HEIGHT: f64 = 26.0;
+const SMALLEST_FONT: f64 = 9.0;
 
-pub(super) fn draw(figure: &Figure, sheet: &mut Sheet) {
-    let longest = figure.categories.iter().map(|name| width(name, SMALL)).fold(30.0, f64::max);
-    let room = (longest + 1.0).min(sheet.width * 0.3);
-    let slot = (sheet.width - room - 8.0) / figure.series.len() as f64;
+pub(super) fn draw(figure: &Figure, axis: &ValueAxis, canvas: &mut Canvas) {
+    let longest_name = figure.categories.iter().map(|name| width(name, SMALL_FONT)).fold(30.0, f64::max);
+    let name_width = (longest_name + 1.0).min(canvas.width * 0.3);
+    let column_width = (canvas.width - name_width - 8.0) / figure.series.len() as f64;
     // Headings shrink a little before they break within a word.
-    let words = figure.series.iter().flat_map(|own| own.label.split_whitespace());
-    let size = (slot / words.map(|own| width(own, 1.0)).fold(1.0, f64::max)).floor().clamp(TINY, SMALL);
-    sheet.paragraph(&figure.value_name, SMALL, SOFT);
-    let top = sheet.y + 4.0;
+    let words = figure.series.iter().flat_map(|series| series.label.split_whitespace());
+    let longest_word = words.map(|word| width(word, 1.0)).fold(1.0, f64::max);
+    let heading_font = (column_width / longest_word).floor().clamp(SMALLEST_FONT, SMALL_FONT);
+    canvas.paragraph(&figure.value_name, SMALL_FONT, SOFT);
+    let top = canvas.y + 4.0;
     for (column, series) in figure.series.iter().enumerate() {
-        let left = room + 8.0 + slot * column as f64;
-        let middle = left + slot / 2.0;
-        sheet.set(&wrap(&series.label, size, slot, 2), [middle, top], size, "middle", INK);
-        sheet.y = top + if width(&figure.series[0].label, SMALL).max(60.0) > slot { 32.0 } else { 18.0 };
+        let left = name_width + 8.0 + column_width * column as f64;
+        let middle = left + column_width / 2.0;
+        canvas.text_lines(
+            &wrap(&series.label, heading_font, column_width, 2),
+            [middle, top],
+            heading_font,
+            "middle",
+            INK,
+        );
+        let has_two_line_headings = width(&figure.series[0].label, SMALL_FONT).max(60.0) > column_width;
+        canvas.y = top + if has_two_line_headings { 32.0 } else { 18.0 };
         for (row, name) in figure.categories.iter().enumerate() {
-            let y = sheet.y;
+            let y = canvas.y;
             if column == 0 {
-                let lines = wrap(name, SMALL, room, 2);
-                sheet.set(&lines, [room, y + 12.0 - 7.2 * lines.len() as f64], SMALL, "end", INK);
+                let lines = wrap(name, SMALL_FONT, name_width, 2);
+                canvas.text_lines(
+                    &lines,
+                    [name_width, y + 12.0 - 7.2 * lines.len() as f64],
+                    SMALL_FONT,
+                    "end",
+                    INK,
+                );
             }
-            let cell = |paint| Node::bar([left, y], slot - 2.0, ROW - 2.0, paint);
-            sheet.nodes.push(cell(TRACK));
+            let cell = |paint| Node::bar([left, y], column_width - 2.0, ROW_HEIGHT - 2.0, paint);
+            canvas.nodes.push(cell(TRACK));
             if let Some(share) = series.at(row) {
-                let shade = cell(SERIES[1]).with("opacity", &percent(1.0 - share.value));
-                sheet.nodes.extend([
+                let shade = cell(SERIES[1]).with("opacity", &percent(1.0 - axis.fraction(share.value)));
+                canvas.nodes.extend([
                     shade,
-                    Node::label(&percent(share.value), [middle, y + 12.0], SMALL, "middle", INK),
+                    Node::label(&(axis.format)(share.value), [middle, y + 12.0], SMALL_FONT, "middle", INK),
                 ]);
             }
-            sheet.y += ROW;
+            canvas.y += ROW_HEIGHT;
         }
     }
 }

@@ -15,23 +15,32 @@ pub struct Node {
     pub text: String,
 }
 
-/// A class, and its colour on white paper.
+/// A colour, as a page and as a file name it.
 #[derive(Clone, Copy)]
-pub(super) struct Paint(&'static str, &'static str);
+pub(super) struct Paint {
+    /// The page's style sheet colours this class, for a light or a dark theme.
+    class: &'static str,
+    /// The colour in a file, on white paper.
+    hex: &'static str,
+}
 
-pub(super) const INK: Paint = Paint("ink", "#1c2129");
-pub(super) const SOFT: Paint = Paint("soft", "#575e69");
-pub(super) const PAPER: Paint = Paint("paper", "#ffffff");
-pub(super) const GRID: Paint = Paint("grid", "#dedad0");
-pub(super) const TRACK: Paint = Paint("track", "#f1efe9");
+const fn paint(class: &'static str, hex: &'static str) -> Paint {
+    Paint { class, hex }
+}
+
+pub(super) const INK: Paint = paint("ink", "#1c2129");
+pub(super) const SOFT: Paint = paint("soft", "#575e69");
+pub(super) const PAPER: Paint = paint("paper", "#ffffff");
+pub(super) const GRID: Paint = paint("grid", "#dedad0");
+pub(super) const TRACK: Paint = paint("track", "#f1efe9");
 /// After Okabe and Ito's palette, and light enough for a dark whisker to show.
 pub(super) const SERIES: [Paint; MAX_SERIES] = [
-    Paint("s0", "#3d8fd6"),
-    Paint("s1", "#e8892f"),
-    Paint("s2", "#1fa882"),
-    Paint("s3", "#cc79a7"),
-    Paint("s4", "#d4c22f"),
-    Paint("s5", "#8a8f98"),
+    paint("s0", "#3d8fd6"),
+    paint("s1", "#e8892f"),
+    paint("s2", "#1fa882"),
+    paint("s3", "#cc79a7"),
+    paint("s4", "#d4c22f"),
+    paint("s5", "#8a8f98"),
 ];
 /// A circle, a square, a triangle, a diamond, a triangle on its tip and a cross, from their centres.
 const MARKERS: [&str; MAX_SERIES] = [
@@ -42,14 +51,14 @@ const MARKERS: [&str; MAX_SERIES] = [
     "m0 5l5-8.6h-10",
     "m-1.6-5h3.2v3.4h3.4v3.2h-3.4v3.4h-3.2v-3.4h-3.4v-3.2h3.4",
 ];
-const CURRENT: &str = "currentColor";
+const CURRENT_COLOR: &str = "currentColor";
 
 impl Node {
     pub(super) fn new(tag: &'static str, children: Vec<Self>) -> Self {
         Self { tag, attributes: Vec::new(), children, text: String::new() }
     }
 
-    pub(super) fn holding(tag: &'static str, text: &str) -> Self {
+    pub(super) fn with_text(tag: &'static str, text: &str) -> Self {
         Self { text: printable(text), ..Self::new(tag, Vec::new()) }
     }
 
@@ -71,18 +80,18 @@ impl Node {
     }
 
     pub(super) fn filled(self, paint: Paint) -> Self {
-        self.with("class", paint.0).with("fill", CURRENT)
+        self.with("class", paint.class).with("fill", CURRENT_COLOR)
     }
 
     /// Text whose line is centred on `y`. Not every renderer knows `dominant-baseline`.
     pub(super) fn label(text: &str, [x, y]: [f64; 2], size: f64, anchor: &str, paint: Paint) -> Self {
-        let place = [("x", x), ("y", y + 0.35 * size), ("font-size", size)];
-        Self::holding("text", text).numbers(&place).with("text-anchor", anchor).filled(paint)
+        let attributes = [("x", x), ("y", y + 0.35 * size), ("font-size", size)];
+        Self::with_text("text", text).numbers(&attributes).with("text-anchor", anchor).filled(paint)
     }
 
     pub(super) fn bar([x, y]: [f64; 2], width: f64, height: f64, paint: Paint) -> Self {
-        let place = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", 2.0)];
-        Self::new("rect", Vec::new()).numbers(&place).filled(paint)
+        let attributes = [("x", x), ("y", y), ("width", width), ("height", height), ("rx", 2.0)];
+        Self::new("rect", Vec::new()).numbers(&attributes).filled(paint)
     }
 
     fn path(runs: &[&[[f64; 2]]]) -> Self {
@@ -99,8 +108,8 @@ impl Node {
 
     /// A line through each run of points.
     pub(super) fn stroke(runs: &[&[[f64; 2]]], width: f64, paint: Paint) -> Self {
-        let node = Self::path(runs).with("class", paint.0);
-        node.with("fill", "none").with("stroke", CURRENT).numbers(&[("stroke-width", width)])
+        let node = Self::path(runs).with("class", paint.class);
+        node.with("fill", "none").with("stroke", CURRENT_COLOR).numbers(&[("stroke-width", width)])
     }
 
     /// An interval from `a` to `b`, with caps that reach `[dx, dy]` to each side.
@@ -114,7 +123,7 @@ impl Node {
         Self::new("path", Vec::new()).with("d", &path).filled(SERIES[series])
     }
 
-    /// It as part of a page, whose style sheet colours it.
+    /// Its XML as part of a page, whose style sheet colours it.
     pub(super) fn markup(&self) -> String {
         let mut xml = String::new();
         self.write(&mut xml, false);
@@ -127,20 +136,26 @@ impl Node {
             text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
         };
         let mut paints = [INK, SOFT, PAPER, GRID, TRACK].into_iter().chain(SERIES);
-        let paint = paints
-            .find(|paint| self.attributes.iter().any(|(name, value)| *name == "class" && value == paint.0));
+        let class = self.attributes.iter().find(|(name, _)| *name == "class").map(|(_, class)| class);
+        let paint = paints.find(|paint| class.is_some_and(|class| class == paint.class));
         *xml += &format!("<{}", self.tag);
-        for (name, value) in self.attributes.iter().filter(|(name, _)| !stands_alone || *name != "class") {
-            let value =
-                paint.filter(|_| stands_alone && value == CURRENT).map_or(value.as_str(), |paint| paint.1);
+        for (name, value) in &self.attributes {
+            let value = match paint {
+                _ if stands_alone && *name == "class" => continue,
+                Some(paint) if stands_alone && value == CURRENT_COLOR => paint.hex,
+                _ => value,
+            };
             *xml += &format!(" {name}=\"{}\"", escape(value));
         }
         *xml += &format!(">{}", escape(&self.text));
-        self.children.iter().for_each(|child| child.write(xml, stands_alone));
+        for child in &self.children {
+            child.write(xml, stands_alone);
+        }
         *xml += &format!("</{}>\n", self.tag);
     }
 }
 
+/// A length to a tenth of a pixel.
 pub(super) fn number(value: f64) -> String {
     format!("{value:.1}").trim_end_matches(".0").into()
 }

@@ -1,13 +1,13 @@
-//! A probe's finding as the clerk hands it to a page: ready to show.
+//! A probe's finding as the file worker hands it to a page: ready to show.
 
 use serde::{Deserialize, Serialize};
 
-use crate::figure::Table;
+use super::Table;
 
 /// One probe's or repair's finding, or a comparison of runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
-    /// Its method's.
+    /// The id of the probe or the repair.
     pub id: String,
     /// What it found, or why it could not run.
     pub statement: String,
@@ -21,12 +21,11 @@ pub struct Panel {
     pub sources: Vec<[String; 2]>,
 }
 
-/// A chart in its three forms.
+/// A chart that is already drawn, for a page and as a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Drawing {
-    /// What it shows.
     pub title: String,
-    /// How to read it.
+    /// A sentence or two on how to read it.
     pub note: String,
     /// `svg` elements for a wide and a narrow screen, in which all text is escaped.
     pub markup: [String; 2],

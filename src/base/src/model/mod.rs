@@ -1,6 +1,7 @@
 //! Which models exist, and what their files must be.
 
 mod architecture;
+mod file_names;
 mod files;
 mod lookup;
 
@@ -8,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::architecture::{Architecture, Mismatch, Unsupported};
-pub use self::files::*;
-pub use self::lookup::{LookupError, is_plain_path};
+pub use self::file_names::*;
+pub use self::files::{is_shard, needed_files};
+pub use self::lookup::LookupError;
 use crate::draw::absorb;
+pub use crate::file::{FileHasher, ModelFile};
+pub use crate::hub::{HUB, is_plain_path};
 
-/// The Hugging Face Hub.
-pub const HUB: &str = "https://huggingface.co";
 /// Where a site lists the [`ModelCard`]s of the models that it hosts.
 pub const SITE_INDEX: &str = "models/index.json";
 /// The name of the browser cache that holds model files.
@@ -111,14 +113,14 @@ impl Precision {
 /// A model with its files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelCard {
-    /// Its id and revision.
     pub model: ModelRef,
     /// One line on what to expect of it.
     pub note: String,
-    /// That of its weights. Exact ones serve for any precision, since they can be packed as they load.
+    /// The precision of its weights. Exact ones serve for any precision, since they can be packed as they
+    /// load.
     #[serde(default, skip_serializing_if = "Precision::is_exact")]
     pub precision: Precision,
-    /// Whether it classifies images.
+    /// Whether it classifies images. Ask [`subject`](Self::subject) where any subject may be meant.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub images: bool,
     /// A classifier's classes. A language model has none, and for images none stands for ImageNet's.
@@ -129,6 +131,11 @@ pub struct ModelCard {
 }
 
 impl ModelCard {
+    /// The id of the subject whose items it takes.
+    pub fn subject(&self) -> &str {
+        if self.images { "images" } else { "text" }
+    }
+
     /// The size of the download, in bytes.
     pub fn size(&self) -> u64 {
         self.files.iter().fold(0, |sum, file| sum.saturating_add(file.size))
@@ -144,13 +151,15 @@ impl ModelCard {
     pub fn for_folder(name: &str, architecture: Architecture, files: Vec<ModelFile>) -> Self {
         // The name becomes part of a URL on a site that hosts the model.
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "-");
-        let pinned = Vec::from_iter(files.iter().filter(|file| file.is_pinned()));
+        let pinned: Vec<_> = files.iter().filter(|file| files::is_pinned(file.whole())).collect();
         let mut catalogs = catalog().into_iter().chain(image_catalog());
         if let Some(card) = catalogs.find(|card| card.files.iter().eq(pinned.iter().copied())) {
             return Self { files, ..card };
         }
         let mut hasher = Sha256::new();
-        pinned.iter().for_each(|file| absorb(&mut hasher, &file.sha256));
+        for file in pinned {
+            absorb(&mut hasher, &file.sha256);
+        }
         Self {
             model: ModelRef {
                 id: format!("{FOLDER_PREFIX}{name}"),
@@ -170,7 +179,7 @@ pub fn catalog() -> Vec<ModelCard> {
     serde_json::from_str(include_str!("../../data/models.json")).expect("the catalogue is tested")
 }
 
-/// The same for images.
+/// The image models on offer, the default first. An entry is never removed, since links pin it.
 pub fn image_catalog() -> Vec<ModelCard> {
     serde_json::from_str(include_str!("../../data/image-models.json")).expect("the catalogue is tested")
 }

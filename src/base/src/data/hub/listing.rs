@@ -3,12 +3,12 @@
 use glob::Pattern;
 use serde::{Deserialize, Serialize};
 
-use super::HubFile;
-use super::transport::{Transport, ask};
-use super::tree::{Entry, entries, is_hash};
-use crate::data::MAX_FILE_BYTES;
+use super::{HubFile, Location};
+use crate::file::{MAX_FILE_BYTES, ModelFile};
 use crate::format::{megabytes, quote};
-use crate::model::{ModelFile, is_plain_path};
+use crate::hub::transport::{Transport, ask};
+use crate::hub::tree::{Entry, entries};
+use crate::hub::{is_git_id, is_plain_path};
 
 const NOT_FOUND: &str = "the Hub has no such public file";
 
@@ -19,7 +19,7 @@ pub struct Listing {
     pub name: String,
     /// The path of their repository's revision, below the Hub's address.
     pub folder: String,
-    /// In the order of their rows, each named by its path in the repository.
+    /// The files in the order of their rows, each named by its path in the repository.
     pub files: Vec<ModelFile>,
 }
 
@@ -36,7 +36,7 @@ impl Listing {
     pub fn filled(&self, contents: Vec<Vec<u8>>) -> Fetched {
         let name_of = |file: &ModelFile| match self.files.len() {
             1 => self.name.clone(),
-            _ => split(&file.name).1.to_owned(),
+            _ => folder_and_name(&file.name).1.to_owned(),
         };
         Fetched { name: self.name.clone(), files: self.files.iter().map(name_of).zip(contents).collect() }
     }
@@ -48,26 +48,28 @@ struct Revision {
 }
 
 impl HubFile {
-    /// Asks the Hub at `hub` which files this names. There is no listing if the repository is not found, or if the host
-    /// has only files, as a packed site does. An error is a cause, to follow a colon.
+    /// Asks the Hub at `hub` which files this names. There is no listing if the repository is not found, or
+    /// if the host has only files, as a packed site does. An error is a cause, to follow a colon.
     pub async fn list(&self, transport: &impl Transport, hub: &str) -> Result<Option<Listing>, String> {
-        let [repository, mut revision, path] = self.parts();
+        let Location { repository, mut revision, file: path } = self.location();
         let api = format!("{hub}/api/datasets/{repository}");
-        if !is_hash(&revision, 40) {
+        if !is_git_id(&revision) {
             let (_, body) = ask(transport, &format!("{api}/revision/{revision}")).await?;
             let commit = serde_json::from_slice(&body).ok().map(|Revision { sha }| sha);
-            revision = commit.filter(|commit| is_hash(commit, 40)).unwrap_or(revision);
+            revision = commit.filter(|commit| is_git_id(commit)).unwrap_or(revision);
         }
-        let within = async |folder: &str| {
+        let list_folder = async |folder: &str| {
             entries(transport, format!("{api}/tree/{revision}/{folder}").trim_end_matches('/')).await
         };
-        let Some(mut listed) = within(split(&path).0).await? else { return Ok(None) };
+        let Some(mut listed) = list_folder(folder_and_name(&path).0).await? else { return Ok(None) };
         let mut pattern = shard_pattern(&path).filter(|_| self.is_typed).unwrap_or(path.clone());
         if listed.iter().any(|entry| entry.path == path && entry.is_folder()) {
-            listed = within(&path).await?.unwrap_or_default();
+            listed = list_folder(&path).await?.unwrap_or_default();
             pattern = only_table(&listed)?;
         }
         let files = matching(&listed, &pattern)?;
+        check_complete(&files, &pattern)?;
+        check_size(&files)?;
         let path = if let [only] = &files[..] { &only.name } else { &pattern };
         let pinned = Self::new(&format!("{repository}@{revision}/{path}")).ok_or("its path is too long")?;
         let name = if self.is_typed { pinned.path } else { self.path.clone() };
@@ -92,7 +94,7 @@ impl HubFile {
 }
 
 /// A path's folder, which may be empty, and its last part.
-fn split(path: &str) -> (&str, &str) {
+fn folder_and_name(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
@@ -100,13 +102,14 @@ fn split(path: &str) -> (&str, &str) {
 fn numbering(path: &str) -> Option<(&str, &str)> {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let (start, end) = path.rsplit_once("-of-")?;
-    let ((stem, number), count) = (start.rsplit_once('-')?, end.split(['-', '.']).next()?);
+    let (stem, number) = start.rsplit_once('-')?;
+    let count = end.split(['-', '.']).next()?;
     ((number == "*" || is_number(number)) && is_number(count) && !end.contains('/')).then_some((stem, count))
 }
 
 /// The pattern for all shards of the table that the file at `path` is one of.
 fn shard_pattern(path: &str) -> Option<String> {
-    let name = split(path).1;
+    let name = folder_and_name(path).1;
     let (stem, extension) = name.split_once('.').filter(|_| !name.contains('*'))?;
     if let Some((start, count)) = numbering(path) {
         // Older sets end each shard's name with a hash.
@@ -132,13 +135,13 @@ fn only_table(listed: &[Entry]) -> Result<String, String> {
         0 => Err(NOT_FOUND.into()),
         1 if !listed.iter().any(Entry::is_folder) => Ok(tables.remove(0)),
         _ => {
-            let names = Vec::from_iter(tables.iter().take(5).map(|table| quote(split(table).1)));
+            let names: Vec<_> = tables.iter().take(5).map(|table| quote(folder_and_name(table).1)).collect();
             Err(format!("that folder is not one table. Add a name from it, such as {}", names.join(" or ")))
         }
     }
 }
 
-/// The files that fit `pattern`, by the order of their names.
+/// The files that fit `pattern`, in the order of their names. There is at least one.
 fn matching(listed: &[Entry], pattern: &str) -> Result<Vec<ModelFile>, String> {
     let wanted = Pattern::new(pattern).map_err(|_| "a pattern takes one * at a time")?;
     let fits =
@@ -147,16 +150,24 @@ fn matching(listed: &[Entry], pattern: &str) -> Result<Vec<ModelFile>, String> {
     let mut files =
         files.ok_or("the set is gated, and the Hub hands it only to those who accepted its terms")?;
     crate::order::sort(&mut files, |a, b| a.name.cmp(&b.name));
-    let first = &files.first().ok_or(NOT_FOUND)?.name;
-    let size = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.size));
-    let promised = numbering(pattern).filter(|(stem, _)| pattern[stem.len()..].starts_with("-*-"));
-    if let Some((_, count)) =
-        promised.filter(|(_, count)| count.parse().is_ok_and(|n: usize| n > files.len()))
-    {
+    if files.is_empty() { Err(NOT_FOUND.into()) } else { Ok(files) }
+}
+
+/// Refuses shards that are fewer than the count in their names, if the pattern asks for all of them.
+fn check_complete(files: &[ModelFile], pattern: &str) -> Result<(), String> {
+    let Some((stem, count)) = numbering(pattern) else { return Ok(()) };
+    let wants_all = pattern[stem.len()..].starts_with("-*-");
+    if wants_all && count.parse().is_ok_and(|count: usize| count > files.len()) {
         let count = count.trim_start_matches('0');
-        Err(format!("the Hub lists only {} of its {count} shards", files.len()))
-    } else if size <= MAX_FILE_BYTES {
-        Ok(files)
+        return Err(format!("the Hub lists only {} of its {count} shards", files.len()));
+    }
+    Ok(())
+}
+
+fn check_size(files: &[ModelFile]) -> Result<(), String> {
+    let size = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.size));
+    if size <= MAX_FILE_BYTES {
+        Ok(())
     } else if files.len() == 1 {
         Err(format!("the file is larger than the limit of {}", megabytes(MAX_FILE_BYTES)))
     } else {
@@ -165,7 +176,7 @@ fn matching(listed: &[Entry], pattern: &str) -> Result<Vec<ModelFile>, String> {
             files.len(),
             megabytes(size),
             megabytes(MAX_FILE_BYTES),
-            quote(&split(first).1.replacen('.', "*.", 1))
+            quote(&folder_and_name(&files[0].name).1.replacen('.', "*.", 1))
         ))
     }
 }

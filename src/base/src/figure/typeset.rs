@@ -19,26 +19,28 @@ pub(super) fn width(text: &str, size: f64) -> f64 {
     text.chars().map(em).sum::<f64>() * size
 }
 
-/// `text` in at most `most` lines of `room`, broken between words where it can be. What does not
-/// fit becomes an ellipsis.
-pub(super) fn wrap(text: &str, size: f64, room: f64, most: usize) -> Vec<String> {
+/// `text` in at most `max_lines` lines of `max_width` pixels, broken between words where it can be. What does
+/// not fit becomes an ellipsis.
+pub(super) fn wrap(text: &str, size: f64, max_width: f64, max_lines: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in printable(text).split_whitespace() {
         match lines.last_mut() {
-            Some(line) if width(line, size) + width(" ", size) + width(word, size) <= room => line.push(' '),
+            Some(line) if width(line, size) + width(" ", size) + width(word, size) <= max_width => {
+                line.push(' ')
+            }
             _ => lines.push(String::new()),
         }
         for c in word.chars() {
             let last = lines.len() - 1;
             lines[last].push(c);
-            if width(&lines[last], size) > room + 0.01 && lines[last].len() > c.len_utf8() {
+            if width(&lines[last], size) > max_width + 0.01 && lines[last].len() > c.len_utf8() {
                 lines[last].pop();
                 lines.push(c.into());
             }
-            if lines.len() > most {
-                lines.truncate(most);
-                let line = &mut lines[most - 1];
-                while width(line, size) + size > room && line.pop().is_some() {}
+            if lines.len() > max_lines {
+                lines.truncate(max_lines);
+                let line = &mut lines[max_lines - 1];
+                while width(line, size) + size > max_width && line.pop().is_some() {}
                 line.push('…');
                 return lines;
             }

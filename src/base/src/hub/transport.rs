@@ -3,9 +3,8 @@
 
 use std::time::UNIX_EPOCH;
 
-use crate::data::MAX_FILE_BYTES;
+use crate::file::{BadDownload, FileHasher, MAX_FILE_BYTES, ModelFile};
 use crate::format::{duration, megabytes};
-use crate::model::{FileHasher, ModelFile};
 
 /// How long a connection may bring nothing before it counts as broken.
 pub const STALL_SECONDS: u32 = 20;
@@ -21,7 +20,9 @@ pub struct Head {
     pub status: u16,
     /// Whether only the closing of the connection ends its body, so that a cut looks like the end.
     pub ends_by_closing: bool,
+    /// The size of its body in bytes, if it says.
     length: Option<u64>,
+    /// The seconds that the host asks to be left alone for.
     asked_wait: Option<u32>,
     /// The query that gives the next page of a list.
     pub(super) next_page: Option<String>,
@@ -35,7 +36,8 @@ impl Head {
             u32::try_from(moment.as_secs().saturating_sub(now)).ok()
         };
         let retry_after = header("retry-after").and_then(|when| when.parse().ok().or_else(|| until(&when)));
-        // The Hub sends this with every answer, as in `"api";r=0;t=55`, where `t` is what remains of its window.
+        // The Hub sends this with every answer, as in `"api";r=0;t=55`, where `t` is what remains of its
+        // window.
         let window = header("ratelimit").filter(|_| status == 429).and_then(|limits| {
             limits.split([';', ',']).filter_map(|part| part.trim().strip_prefix("t=")?.parse().ok()).max()
         });
@@ -49,7 +51,7 @@ impl Head {
     }
 }
 
-/// A way to make HTTP requests. An error is a cause in a few words, and is taken to be passing.
+/// A way to make HTTP requests. An error is a cause in a few words, and is taken to be temporary.
 #[allow(async_fn_in_trait, reason = "no future leaves its thread")]
 pub trait Transport {
     /// The part of an answer that is still to be read.
@@ -93,17 +95,21 @@ impl Sink for Vec<u8> {
 }
 
 /// Why one request did not bring all that it was sent for.
-enum Setback {
+enum Failure {
+    /// The connection failed, for this cause.
     Broken(String),
+    /// The host answered with an error's status.
     Refused(Head),
-    Lasting(String),
+    /// Trying again would not help, for this cause.
+    Permanent(String),
 }
 
 /// The tries in a row that have brought no new byte.
 struct Backoff {
     tries: u32,
+    /// The seconds waited between them.
     waited: u32,
-    /// How many of them may follow a broken connection.
+    /// How many of the tries may follow a broken connection.
     reconnections: u32,
 }
 
@@ -113,11 +119,11 @@ impl Backoff {
     }
 
     /// Waits for the next try, or gives the cause if there is to be none.
-    async fn bear(&mut self, transport: &impl Transport, setback: Setback) -> Result<(), String> {
-        let (cause, allowed, asked) = match setback {
-            Setback::Lasting(cause) => return Err(cause),
-            Setback::Broken(cause) => (cause, self.reconnections, None),
-            Setback::Refused(Head { status, asked_wait, .. }) => {
+    async fn wait_or_give_up(&mut self, transport: &impl Transport, failure: Failure) -> Result<(), String> {
+        let (cause, allowed, asked) = match failure {
+            Failure::Permanent(cause) => return Err(cause),
+            Failure::Broken(cause) => (cause, self.reconnections, None),
+            Failure::Refused(Head { status, asked_wait, .. }) => {
                 (format!("the server answered {status}"), retries(status), asked_wait)
             }
         };
@@ -135,7 +141,8 @@ impl Backoff {
     }
 }
 
-/// How often a status is tried again. Unless the host names its waits, nine of them last five minutes, and six two.
+/// How often a status is tried again. Unless the host names its waits, nine tries take five minutes, and six
+/// take two.
 fn retries(status: u16) -> u32 {
     match status {
         429 => 9,
@@ -147,27 +154,27 @@ fn retries(status: u16) -> u32 {
 /// A whole answer, in memory. Unless its status is 200, its body is left out.
 pub async fn ask(transport: &impl Transport, url: &str) -> Result<(Head, Vec<u8>), String> {
     let attempt = async || {
-        let (head, mut body) = transport.get(url, 0).await.map_err(Setback::Broken)?;
+        let (head, mut body) = transport.get(url, 0).await.map_err(Failure::Broken)?;
         let mut bytes = Vec::new();
         if retries(head.status) > 0 {
-            return Err(Setback::Refused(head));
+            return Err(Failure::Refused(head));
         } else if head.status != 200 {
             return Ok((head, bytes));
         }
         while head.length.unwrap_or(0).max(bytes.len() as u64) <= MAX_FILE_BYTES {
-            match transport.read(&mut body).await.map_err(Setback::Broken)? {
+            match transport.read(&mut body).await.map_err(Failure::Broken)? {
                 Some(chunk) => bytes.extend(chunk),
                 None => return Ok((head, bytes)),
             }
         }
-        Err(Setback::Lasting(format!("the file is larger than the limit of {}", megabytes(MAX_FILE_BYTES))))
+        Err(Failure::Permanent(format!("the file is larger than the limit of {}", megabytes(MAX_FILE_BYTES))))
     };
     // Someone who has no network should soon be told so.
     let mut backoff = Backoff::new(1);
     loop {
         match attempt().await {
             Ok(answer) => return Ok(answer),
-            Err(setback) => backoff.bear(transport, setback).await?,
+            Err(failure) => backoff.wait_or_give_up(transport, failure).await?,
         }
     }
 }
@@ -178,14 +185,13 @@ pub enum DownloadError {
     /// Not all of it came. The sink keeps what did, for a later try to go on from.
     #[error("Cannot download {url}: {cause}.")]
     Unfinished {
-        /// Its address.
         url: String,
         /// What happened on the last try.
         cause: String,
     },
-    /// It was another file, and the sink is empty.
+    /// Its hash was wrong, and the sink is empty.
     #[error(transparent)]
-    Bad(#[from] crate::model::BadDownload),
+    Bad(#[from] BadDownload),
 }
 
 /// Fills `sink` with `file`, verified by its hash. `hasher` has taken what the sink holds already.
@@ -201,16 +207,16 @@ pub async fn download(
     let mut backoff = Backoff::new(3);
     loop {
         let before = hasher.size();
-        if let Err(setback) = extend(transport, url, file.size, &mut hasher, sink).await {
+        if let Err(failure) = read_more(transport, url, file.size, &mut hasher, sink).await {
             if hasher.size() > before {
                 backoff = Backoff::new(backoff.reconnections);
             }
-            backoff.bear(transport, setback).await.map_err(unfinished)?;
+            backoff.wait_or_give_up(transport, failure).await.map_err(unfinished)?;
             continue;
         }
         let Err(bad) = hasher.verify(file) else { return Ok(()) };
         sink.clear().await.map_err(unfinished)?;
-        // The fault may lie in what an earlier download left.
+        // The fault may lie in what an earlier download left, so it starts from nothing once.
         if !std::mem::take(&mut may_start_over) {
             return Err(bad.into());
         }
@@ -218,34 +224,34 @@ pub async fn download(
     }
 }
 
-/// Reads on until the answer ends, or runs past `size`.
-async fn extend(
+/// Asks for the bytes that `hasher` has not taken, and reads until the answer ends or runs past `size`.
+async fn read_more(
     transport: &impl Transport,
     url: &str,
     size: u64,
     hasher: &mut FileHasher,
     sink: &mut impl Sink,
-) -> Result<(), Setback> {
+) -> Result<(), Failure> {
     if hasher.size() >= size {
         return Ok(());
     }
-    let (head, mut body) = transport.get(url, hasher.size()).await.map_err(Setback::Broken)?;
+    let (head, mut body) = transport.get(url, hasher.size()).await.map_err(Failure::Broken)?;
     let mut repeated = match head.status {
         206 => 0,
-        // This host ignores ranges.
+        // This host ignores ranges, so it repeats the bytes that are here already.
         200 => hasher.size(),
-        _ => return Err(Setback::Refused(head)),
+        _ => return Err(Failure::Refused(head)),
     };
     while hasher.size() <= size {
-        let Some(chunk) = transport.read(&mut body).await.map_err(Setback::Broken)? else { break };
+        let Some(chunk) = transport.read(&mut body).await.map_err(Failure::Broken)? else { break };
         let skipped = repeated.min(chunk.len() as u64);
         repeated -= skipped;
         let fresh = &chunk[skipped as usize..];
-        sink.append(fresh).await.map_err(Setback::Lasting)?;
+        sink.append(fresh).await.map_err(Failure::Permanent)?;
         hasher.update(fresh);
     }
     if hasher.size() < size && head.length.is_none() {
-        return Err(Setback::Broken(format!("the answer ended after {} of {size} bytes", hasher.size())));
+        return Err(Failure::Broken(format!("the answer ended after {} of {size} bytes", hasher.size())));
     }
     Ok(())
 }

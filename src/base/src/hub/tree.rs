@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::transport::{Transport, ask};
-use crate::model::ModelFile;
+use super::{is_git_id, is_sha256};
+use crate::file::ModelFile;
 
 /// A page has up to 1,000 entries, and the Hub allows a folder 10,000.
 const MAX_PAGES: usize = 100;
@@ -17,12 +18,15 @@ pub(crate) struct Entry {
     kind: String,
     #[serde(default)]
     size: u64,
+    /// The file's id in git.
     oid: String,
-    lfs: Option<Large>,
+    /// Present if the file is kept by Git LFS.
+    lfs: Option<LargeFile>,
 }
 
 #[derive(Deserialize)]
-struct Large {
+struct LargeFile {
+    /// The SHA-256 of the content.
     oid: String,
 }
 
@@ -31,23 +35,21 @@ impl Entry {
         self.kind == "directory"
     }
 
-    /// Nothing if the Hub has withheld its hash, as it does where access to a gated repository is lacking.
+    /// The file with its hash, unless the Hub has withheld that, as it does where access to a gated
+    /// repository is lacking.
     pub fn file(&self) -> Option<ModelFile> {
         let (sha256, git_blob) = match &self.lfs {
-            Some(large) => (is_hash(&large.oid, 64).then(|| large.oid.clone())?, None),
-            None => (String::new(), Some(is_hash(&self.oid, 40).then(|| self.oid.clone())?)),
+            Some(large) => (is_sha256(&large.oid).then(|| large.oid.clone())?, None),
+            None => (String::new(), Some(is_git_id(&self.oid).then(|| self.oid.clone())?)),
         };
         Some(ModelFile { name: self.path.clone(), size: self.size, sha256, git_blob, part_of: None })
     }
 }
 
-pub(super) fn is_hash(text: &str, digits: usize) -> bool {
-    text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
 /// Every page of the list at `url`, or nothing if the host has no such list.
 pub(crate) async fn entries(transport: &impl Transport, url: &str) -> Result<Option<Vec<Entry>>, String> {
-    let (mut entries, mut page) = (Vec::new(), url.to_owned());
+    let mut entries = Vec::new();
+    let mut page = url.to_owned();
     for _ in 0..MAX_PAGES {
         let (head, body) = ask(transport, &page).await?;
         match serde_json::from_slice::<Vec<Entry>>(&body) {
