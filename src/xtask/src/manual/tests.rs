@@ -1,9 +1,9 @@
-//! Checks the renderer, and every link in the documentation and from the pages to the manual.
+//! Checks the renderer, the documentation's links and listings, and the pages' links to the manual.
 
-use pulldown_cmark::{Event, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use walkdir::WalkDir;
 
-use super::markdown::{is_external, resolve};
+use super::markdown::{is_external, resolve, text_until};
 use super::*;
 
 /// The paths of the files with this extension under a folder. All paths start at the top of the repository.
@@ -93,6 +93,28 @@ fn every_link_from_a_control_to_the_manual_has_a_target() {
         }
     }
     assert!(broken.is_empty(), "These links to the manual are broken: {broken:#?}");
+}
+
+/// A listing that opens with "```rust PATH" quotes that file, with `// …` wherever it leaves something out.
+#[test]
+fn every_listing_that_names_a_file_is_in_that_file() {
+    let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+    let mut outdated = Vec::new();
+    for page in files_under("docs", "md") {
+        let source = read(&page).unwrap();
+        let mut events = Document::parse(&page, &source).events.into_iter();
+        while let Some(event) = events.next() {
+            let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(opening))) = event else { continue };
+            let Some((_, path)) = opening.split_once(' ') else { continue };
+            let code = without_spaces(&read(path).unwrap());
+            for quotation in text_until(&mut events, TagEnd::CodeBlock).split("// …") {
+                if !code.contains(&without_spaces(quotation)) {
+                    outdated.push(format!("{page} quotes this, which is not in {path}:\n{quotation}"));
+                }
+            }
+        }
+    }
+    assert!(outdated.is_empty(), "{}", outdated.join("\n"));
 }
 
 #[test]
