@@ -1,4 +1,5 @@
-// Which build of the engine this browser takes: that with fused multiply-add, if it has relaxed SIMD.
+// Which build of the engine this browser takes. The faster one has fused multiply-add, which needs relaxed
+// SIMD, and a browser without that refuses the whole module.
 
 /** A module of one function, which applies `f32x4.relaxed_madd` to its argument. */
 const probe = new Uint8Array([

@@ -1,8 +1,36 @@
-// Starts the engine.
+// Starts the engine (src/web/engine-worker). Its wasm is larger than many hosts allow a file to be, so the
+// site holds it only gzipped. It is inflated here, and compiled as it arrives.
 
 import { engineName } from "./engine-name.js";
 
-import(`./${engineName()}.js`)
-  .then((/** @type {{default: () => Promise<unknown>}} */ engine) => engine.default())
-  // A rejected promise does not reach a worker's `error` event unless it is reported.
-  .catch(reportError);
+/** @typedef {{default: (options: {module_or_path: Response}) => Promise<unknown>}} EngineScript */
+
+/** A gzip file starts with this byte, and a wasm module with 0. */
+const GZIP_FIRST_BYTE = 0x1f;
+
+/** @param {string} name */
+async function fetchWasm(name) {
+  const response = await fetch(new URL(name, import.meta.url));
+  if (!response.ok || !response.body) throw new Error(`The host answered ${response.status} for ${name}`);
+  // Some hosts send a .gz file with `Content-Encoding: gzip`, and the browser has then inflated it already.
+  // Others gzip it a second time and send the same header, so only the bytes can tell.
+  const [preview, body] = response.body.tee();
+  const reader = preview.getReader();
+  const isGzipped = (await reader.read()).value?.[0] === GZIP_FIRST_BYTE;
+  // This only settles once the other branch has ended. If that fails, the compiler reports why.
+  reader.cancel().catch(() => {});
+  const wasm = isGzipped ? body.pipeThrough(new DecompressionStream("gzip")) : body;
+  return new Response(wasm, { headers: { "content-type": "application/wasm" } });
+}
+
+async function start() {
+  /** @type {[EngineScript, Response]} */
+  const [engine, wasm] = await Promise.all([
+    import(new URL("engine.js", import.meta.url).href),
+    fetchWasm(`${engineName()}_bg.wasm.gz`),
+  ]);
+  await engine.default({ module_or_path: wasm });
+}
+
+// A rejected promise does not reach a worker's `error` event unless it is reported.
+start().catch(reportError);

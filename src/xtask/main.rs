@@ -1,12 +1,15 @@
 //! `cargo xtask`: builds, serves and tests Brittle.
 
+use std::ffi::OsString;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use brittle_base::model::{HUB, catalog, image_catalog};
 use clap::{Args, Parser};
-use xtask::{bench, checks, pack, root, site};
+use xtask::cargo::cargo;
+use xtask::process::run;
+use xtask::{lint, pack, root, site, testing};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Builds, serves and tests Brittle")]
@@ -17,10 +20,10 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
         #[command(flatten)]
-        models: Models,
+        options: SiteOptions,
     },
     /// Build the site into dist/
-    Dist(Models),
+    Dist(SiteOptions),
     /// Pack the site with models and data, for a USB stick or a campus server
     Pack {
         /// A folder to make, or an archive that ends in .zip
@@ -32,57 +35,71 @@ enum Task {
         #[arg(long, value_name = "NAME|FILE")]
         data: Vec<String>,
     },
-    /// Check formatting and run clippy, natively and for wasm
+    /// Check formatting, line lengths and cycles between modules, and run clippy natively and for wasm
     Lint,
-    /// Run every test, the browser tests included
+    /// Run the native tests and the browser tests, and first install what they need
     Test,
+    /// Run the checks that are too slow for `test`, such as whether each lab shows what it claims
+    Claims {
+        /// Run only the checks whose names contain this
+        filter: Option<String>,
+    },
     /// Time Brittle against transformers.js and onnxruntime-web in Chromium; needs npm and Python
-    Bench(bench::Options),
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 #[derive(Args)]
-struct Models {
+struct SiteOptions {
     /// A further model for the site to host, beside the default ones; may be repeated
     #[arg(long = "model", value_name = "ID|DIR")]
-    extra: Vec<String>,
+    extra_models: Vec<String>,
     /// Where the pages get other models and data, such as a mirror
     #[arg(long, value_name = "URL", default_value = HUB)]
     hub: String,
 }
 
+/// The first model of each catalogue, which is the one that its page opens with.
 fn default_models() -> Vec<String> {
-    [catalog(), image_catalog()].map(|mut all| all.swap_remove(0).model.id).into()
+    [catalog(), image_catalog()].map(|mut cards| cards.swap_remove(0).model.id).into()
 }
 
-fn dist(models: Models) -> Result<PathBuf> {
-    let out = root().join("dist");
-    site::build(&out, &[default_models(), models.extra].concat(), &models.hub)?;
-    eprintln!("The site is in {}", out.display());
-    Ok(out)
+/// Builds the site, and returns its folder.
+fn dist(options: SiteOptions) -> Result<PathBuf> {
+    let folder = root().join("dist");
+    site::build(&folder, &[default_models(), options.extra_models].concat(), &options.hub)?;
+    eprintln!("The site is in {}", folder.display());
+    Ok(folder)
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Serve { port, models } => {
-            // Bound first, so that a taken port is reported before a long build.
+        Task::Serve { port, options } => {
+            // The port is taken first, so that a clash is reported before the long build.
             let listener = brittle_net::listen((Ipv4Addr::LOCALHOST, port).into())?;
-            let site = dist(models)?;
+            let site = dist(options)?;
             println!("Brittle is at http://{}/", listener.local_addr()?);
             brittle_net::serve(listener, &site)
         }
-        Task::Dist(models) => dist(models).map(drop),
+        Task::Dist(options) => dist(options).map(drop),
         Task::Pack { target, model, data } => {
             let models = match &model[..] {
                 [] => default_models(),
                 [word] if word == "none" => Vec::new(),
                 _ => model,
             };
-            pack::pack(&target, &models, &data).inspect(|()| eprintln!("The site is in {}", target.display()))
+            pack::pack(&target, &models, &data)?;
+            eprintln!("The site is in {}", target.display());
+            Ok(())
         }
-        Task::Lint => checks::lint(),
-        Task::Test => checks::test(),
-        Task::Bench(options) => tokio::runtime::Runtime::new()?
-            .block_on(bench::run(&options))
-            .map(|figures| println!("{figures}")),
+        Task::Lint => lint::lint(),
+        Task::Test => testing::test(),
+        Task::Claims { filter } => testing::claims(filter.as_deref()),
+        Task::Bench { arguments } => {
+            run(cargo("run --locked --package xtask --features bench --example bench --").args(arguments))
+        }
     }
 }

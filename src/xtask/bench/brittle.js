@@ -22,7 +22,8 @@ export async function runBrittle(task, onScoring) {
   const status = () => page.querySelector("[role=status]")?.textContent ?? "";
   /** @param {string} label */
   const button = (label) =>
-    [...page.querySelectorAll("button")].find((found) => found.textContent === label && !found.disabled);
+    [...page.querySelectorAll("button")]
+      .find(({ textContent, disabled }) => textContent === label && !disabled);
   /**
    * @param {() => unknown} holds
    * @returns {Promise<number>} when it first held, in seconds
@@ -86,5 +87,6 @@ export async function runBrittle(task, onScoring) {
  * @returns {Sample}
  */
 function ofPicture({ item, condition, predicted, confidence }) {
-  return { prompt: `${item} ${condition}`, continuations: [], loglikelihoods: [Math.log(confidence)], class: predicted };
+  const loglikelihoods = [Math.log(confidence)];
+  return { prompt: `${item} ${condition}`, continuations: [], loglikelihoods, class: predicted };
 }

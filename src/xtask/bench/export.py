@@ -79,7 +79,7 @@ def export_decoder(source: Path, out: Path, ids: Tensor, mask: Tensor) -> None:
     )
 
     def last_logits(ids: Tensor, mask: Tensor, positions: Tensor) -> Tensor:
-        # Made here, because transformers' own way of making it cannot be traced.
+        # The causal mask is made here, because the way transformers makes it cannot be traced.
         order = torch.arange(ids.shape[1])
         visible = (order[None, :] <= order[:, None]) & mask[:, None, None, :].bool()
         bias = torch.where(visible, 0.0, -1e9)

@@ -32,10 +32,11 @@ async function run({ model, gpu, samples, batches }) {
   const score = async (count, batch) => {
     const start = now();
     for (let from = 0; from < count; from += batch) {
-      const some = samples.slice(from, Math.min(count, from + batch));
-      const levels = new Float32Array(pictures.subarray(from * BYTES, (from + some.length) * BYTES));
-      const { logits } = await session.run({ levels: new ort.Tensor(levels, [some.length, SIDE, SIDE, 3]) });
-      some.forEach((sample, row) => {
+      const group = samples.slice(from, Math.min(count, from + batch));
+      const levels = new Float32Array(pictures.subarray(from * BYTES, (from + group.length) * BYTES));
+      const shape = [group.length, SIDE, SIDE, 3];
+      const { logits } = await session.run({ levels: new ort.Tensor(levels, shape) });
+      group.forEach((sample, row) => {
         const scores = logits.data.subarray(row * logits.dims[1], (row + 1) * logits.dims[1]);
         sample.loglikelihoods = [Math.max(...scores)];
         sample.class = scores.indexOf(sample.loglikelihoods[0]);
@@ -46,20 +47,23 @@ async function run({ model, gpu, samples, batches }) {
   };
 
   if (batches.length > 1) {
-    const [count, times] = [Math.min(samples.length, Math.max(...batches)), /** @type {number[]} */ ([])];
+    const count = Math.min(samples.length, Math.max(...batches));
+    const times = [];
     await score(1, 1);
     for (const size of batches) {
       if (gpu) await score(count, size);
       times.push(await score(count, size));
     }
-    return { scoring: 0, first: 0, finished: 0, samples: [], device, batch: batches[times.indexOf(Math.min(...times))] };
+    const fastest = batches[times.indexOf(Math.min(...times))];
+    return { scoring: 0, first: 0, finished: 0, samples: [], device, batch: fastest };
   }
   const [batch] = batches;
   const timed = () => {
     postMessage("scoring");
     return score(samples.length, batch);
   };
-  const [cold, finished] = [await timed(), now() - untimed];
+  const cold = await timed();
+  const finished = now() - untimed;
   // Brittle compiles its shaders as it loads, and the peer as it meets each shape.
   return { scoring: gpu ? await timed() : cold, first, finished, samples, device, batch };
 }

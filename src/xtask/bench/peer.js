@@ -8,7 +8,11 @@ const PACKAGES = "/peer/node_modules";
 /** @param {PeerTask} task */
 async function load({ model: name, gpu }) {
   const library = await import(`${PACKAGES}/@huggingface/transformers/dist/transformers.js`);
-  Object.assign(library.env, { allowLocalModels: true, allowRemoteModels: false, localModelPath: "/peer/onnx/" });
+  Object.assign(library.env, {
+    allowLocalModels: true,
+    allowRemoteModels: false,
+    localModelPath: "/peer/onnx/",
+  });
   // The library's default build of its runtime can also drive WebGPU; the plain one is leaner.
   const runtime = `${origin}${PACKAGES}/onnxruntime-web/dist/ort-wasm-simd-threaded${gpu ? ".asyncify" : ""}`;
   // Left to itself, the runtime takes only half of the cores.
@@ -25,12 +29,12 @@ async function load({ model: name, gpu }) {
   ]);
   const device = gpu ? "WebGPU" : `wasm, threads: ${numThreads}`;
   /** @type {Record<string, number[]>} */
-  const known = {};
+  const tokenIds = {};
   /** @param {string} text */
   const tokenOf = (text) => {
-    known[text] ??= tokenizer.encode(text, { add_special_tokens: false });
-    if (known[text].length !== 1) throw new Error(`“${text}” is not one token`);
-    return known[text][0];
+    tokenIds[text] ??= tokenizer.encode(text, { add_special_tokens: false });
+    if (tokenIds[text].length !== 1) throw new Error(`“${text}” is not one token`);
+    return tokenIds[text][0];
   };
   return { Tensor: library.Tensor, config, tokenizer, tokenOf, model, device };
 }
@@ -58,10 +62,11 @@ async function score({ Tensor, config, tokenOf, model }, rows) {
     attention_mask: tensor(rows.map(({ ids }) => padded(ids.map(() => 1)))),
     decoder_input_ids: tensor(rows.map(() => [config.decoder_start_token_id ?? 0])),
   });
-  const size = logits.dims.at(-1);
+  const vocabulary = logits.dims.at(-1);
   rows.forEach(({ samples }, row) => {
     for (const sample of samples) {
-      sample.loglikelihoods = sample.continuations.map((text) => logits.data[row * size + tokenOf(text)]);
+      const start = row * vocabulary;
+      sample.loglikelihoods = sample.continuations.map((text) => logits.data[start + tokenOf(text)]);
     }
   });
 }
@@ -100,14 +105,15 @@ async function scoreAll(peer, rows, batch) {
  * @param {PeerTask} task
  */
 async function bestBatch(peer, { samples, batches, gpu }) {
-  const [rows, largest] = [tokenize(peer, samples), Math.max(...batches)];
-  const some = rows.slice(Math.max(0, rows.length - largest) / 2).slice(0, largest);
-  await score(peer, some.slice(0, 4));
+  const rows = tokenize(peer, samples);
+  const largest = Math.max(...batches);
+  const middling = rows.slice(Math.max(0, rows.length - largest) / 2).slice(0, largest);
+  await score(peer, middling.slice(0, 4));
   const times = [];
   for (const size of batches) {
-    if (gpu) await scoreAll(peer, some, size);
+    if (gpu) await scoreAll(peer, middling, size);
     const start = now();
-    await scoreAll(peer, some, size);
+    await scoreAll(peer, middling, size);
     times.push(now() - start);
   }
   return batches[times.indexOf(Math.min(...times))];
@@ -131,7 +137,8 @@ async function run(task) {
     await scoreAll(peer, tokenize(peer, samples), batch);
     return now() - start;
   };
-  const [cold, finished] = [await timed(), now()];
+  const cold = await timed();
+  const finished = now();
   // Brittle compiles its shaders as it loads, and the peer as it meets each shape.
   return { scoring: task.gpu ? await timed() : cold, first, finished, samples, device, batch };
 }

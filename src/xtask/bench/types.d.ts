@@ -1,4 +1,5 @@
-/** As `Sample` in src/xtask/src/bench/task.rs. */
+// These mirror the types in src/xtask/src/bench/task.rs, which describes their fields.
+
 interface Sample {
   prompt: string;
   continuations: string[];
@@ -6,7 +7,6 @@ interface Sample {
   class?: number | null;
 }
 
-/** As `Task` there. */
 interface BrittleTask {
   tool: "brittle";
   fragment: string;
@@ -25,7 +25,6 @@ interface PeerTask {
   batches: number[];
 }
 
-/** As `Outcome` there. */
 interface Outcome {
   scoring: number;
   first: number;

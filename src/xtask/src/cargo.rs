@@ -1,42 +1,61 @@
 //! Runs cargo and rustup.
+//!
+//! Cargo chooses the dependencies' features for each set of packages, and keeps a folder with a lock for each
+//! profile. So each of the selections below is always built whole, which builds its dependencies once, and
+//! different selections can be built side by side.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use crate::process::{output, run};
 use crate::root;
 
 pub const WASM: &str = "wasm32-unknown-unknown";
-/// Always built together, so that what they share is built once.
-pub const WORKERS: &str = "--package brittle-engine-worker --package brittle-file-worker";
-/// Likewise.
-pub const PAGES: &str = "--package brittle-pages --package brittle-ui";
+
+/// The command and its libraries, without the native GPU, whose kernels the browser tests cover.
+pub const NATIVE: &str = "--profile tests --no-default-features";
+/// The two workers. The module `modules::plain_simd` derives the builds without relaxed SIMD from this one.
+pub const WORKERS: &str = "--release --target wasm32-unknown-unknown --package brittle-engine-worker \
+    --package brittle-file-worker --features brittle-engine-worker/relaxed-simd";
+pub const PAGES: &str =
+    "--profile page --target wasm32-unknown-unknown --package brittle-pages --package brittle-ui";
+pub const BROWSER_TESTS: &str = "--package brittle-browser-tests";
 
 /// A cargo command in the repository's top folder, from arguments separated by spaces.
 pub fn cargo(arguments: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.args(arguments.split(' ')).current_dir(root());
+    in_repository(Command::new(cargo_program()), arguments)
+}
+
+/// A cargo command that, on Unix, only takes the processor time that others leave. A short build that runs
+/// beside a long one thus fills the stretches in which the long one waits for a single crate.
+pub fn cargo_at_low_priority(arguments: &str) -> Command {
+    let mut command = if cfg!(unix) {
+        let mut nice = Command::new("nice");
+        nice.args(["-n", "19"]).arg(cargo_program());
+        in_repository(nice, arguments)
+    } else {
+        cargo(arguments)
+    };
+    // Two progress bars would overwrite each other.
+    command.env("CARGO_TERM_PROGRESS_WHEN", "never");
+    command
+}
+
+fn cargo_program() -> OsString {
+    std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
+fn in_repository(mut command: Command, arguments: &str) -> Command {
+    command.args(arguments.split_whitespace()).current_dir(root());
     // `cargo run` sets these for xtask. Some build scripts watch them, and would run again.
     let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     for (name, _) in std::env::vars_os().filter(|(name, _)| describes_xtask(&name.to_string_lossy())) {
         command.env_remove(name);
     }
     command
-}
-
-pub fn run(command: &mut Command) -> Result<()> {
-    let status =
-        command.status().with_context(|| format!("Cannot start {}", command.get_program().display()))?;
-    let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
-    ensure!(status.success(), "`{} {}` failed", command.get_program().display(), arguments.join(" "));
-    Ok(())
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{} failed", command.get_program().display());
-    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Installs Rust's wasm target if it is missing.

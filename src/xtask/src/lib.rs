@@ -1,13 +1,19 @@
 //! The steps behind `cargo xtask`.
 
+#[cfg(feature = "bench")]
 pub mod bench;
-mod cargo;
-pub mod checks;
+pub mod cargo;
+mod files;
+pub mod lint;
 pub mod manual;
 mod models;
 mod modules;
+mod offline;
 pub mod pack;
+pub mod process;
 pub mod site;
+pub mod testing;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

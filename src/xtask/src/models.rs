@@ -1,4 +1,4 @@
-//! Puts models in a site: exact and packed, in parts that free static hosts accept.
+//! Puts models in a site, with exact and with 8-bit weights, in parts that free static hosts accept.
 
 use std::fs;
 use std::path::Path;
@@ -9,38 +9,48 @@ use brittle_base::model::{FileHasher, ModelCard, ModelFile, Precision};
 /// Under the smallest common limit on a file, 25 MiB. A browser keeps each part as it arrives.
 const PART_BYTES: usize = 24_000_000;
 
-/// Copies a model from the folder `source` into the site at `site`. Returns a card for each precision;
-/// a model of images is only hosted exact.
+/// Copies a model from the folder `source` into the site at `site`. Returns a card for each precision, the
+/// 8-bit one first. A model of images only has exact weights.
 pub fn host(card: &ModelCard, source: &Path, site: &Path) -> Result<Vec<ModelCard>> {
     let folder = site.join(card.model.folder());
     fs::create_dir_all(&folder)?;
-    let (shards, others): (Vec<_>, Vec<_>) = card.files.iter().cloned().partition(ModelFile::is_weights);
-    for file in &others {
+    let (shards, small_files): (Vec<_>, Vec<_>) = card.files.iter().cloned().partition(ModelFile::is_weights);
+    for file in &small_files {
         fs::copy(source.join(&file.name), folder.join(&file.name))?;
     }
+    let host_weights = |precision: Precision, weights: &[Vec<u8>]| -> Result<ModelCard> {
+        let parts = write_parts(&folder, precision, &shards, weights)?;
+        Ok(ModelCard { precision, files: [small_files.clone(), parts].concat(), ..card.clone() })
+    };
 
     let exact =
         shards.iter().map(|shard| fs::read(source.join(&shard.name))).collect::<Result<Vec<_>, _>>()?;
-    let pack = || {
-        brittle_cpu::checkpoint::pack(&exact)
-            .with_context(|| format!("Cannot pack the weights of {}", card.model.id))
-    };
-    let packed = (!card.images).then(pack).transpose()?.map(|weights| (Precision::Int8, weights));
     let mut cards = Vec::new();
-    for (precision, weights) in packed.into_iter().chain([(Precision::Exact, exact)]) {
-        let mut files = others.clone();
-        let parts = shards
-            .iter()
-            .zip(&weights)
-            .flat_map(|(shard, bytes)| bytes.chunks(PART_BYTES).map(move |part| (shard, part)));
-        for (number, (shard, part)) in (1..).zip(parts) {
-            let name = format!("weights-{}-{number:02}.bin", precision.id());
+    if !card.images {
+        let packed = brittle_cpu::checkpoint::pack(&exact)
+            .with_context(|| format!("Cannot pack the weights of {}", card.model.id))?;
+        cards.push(host_weights(Precision::Int8, &packed)?);
+    }
+    cards.push(host_weights(Precision::Exact, &exact)?);
+    Ok(cards)
+}
+
+/// Cuts the bytes of each shard into files, which are numbered on from one shard to the next.
+fn write_parts(
+    folder: &Path,
+    precision: Precision,
+    shards: &[ModelFile],
+    shard_bytes: &[Vec<u8>],
+) -> Result<Vec<ModelFile>> {
+    let mut parts = Vec::new();
+    for (shard, bytes) in shards.iter().zip(shard_bytes) {
+        for part in bytes.chunks(PART_BYTES) {
+            let name = format!("weights-{}-{:02}.bin", precision.id(), parts.len() + 1);
             fs::write(folder.join(&name), part)?;
             let mut hasher = FileHasher::default();
             hasher.update(part);
-            files.push(ModelFile { part_of: Some(shard.name.clone()), ..hasher.finish(&name) });
+            parts.push(ModelFile { part_of: Some(shard.name.clone()), ..hasher.finish(&name) });
         }
-        cards.push(ModelCard { precision, files, ..card.clone() });
     }
-    Ok(cards)
+    Ok(parts)
 }

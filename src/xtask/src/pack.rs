@@ -1,5 +1,10 @@
 //! Packs the site with models and data, for a place that cannot reach the Hub.
 
+// This catalogue and the embedder's card are read from their crates' files. To depend on those crates would
+// add minutes to every first build, since nothing else can start until xtask is built.
+#[path = "../../subjects/image/src/sets.rs"]
+mod image_sets;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,8 +12,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use brittle_base::data::hub::HubFile;
 use brittle_base::model::{HUB, ModelCard};
-use brittle_image::HUB_SETS;
-use brittle_transfer_spec::catalog::embedder;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -27,64 +30,105 @@ const READ_ME: &str =
 Any web server will do, and so will: python3 -m http.server --bind 127.0.0.1 8080
 ";
 
-/// Puts a model where the site's stand-in for the Hub has it.
-pub fn mirror(card: &ModelCard, site: &Path) -> Result<()> {
-    let (source, folder) = (brittle_net::fetch(card)?, site.join(card.model.hub_url(MIRROR)));
-    fs::create_dir_all(&folder)?;
-    card.files
-        .iter()
-        .try_for_each(|file| Ok(fs::copy(source.join(&file.name), folder.join(&file.name)).map(drop)?))
+/// The frozen model with which the page for transfer reads texts. It is in no catalogue, and that page always
+/// asks the Hub for it.
+pub fn embedder() -> ModelCard {
+    serde_json::from_str(include_str!("../../transfer/spec/data/embedder.json")).expect("the card is tested")
 }
 
-/// A data set of the Hub, or a file that is given a place there, with every address that it is asked for by.
-fn data_file(name: &str) -> Result<(Vec<HubFile>, Vec<u8>)> {
-    if let Some(own) = Path::new(name).file_name().filter(|_| Path::new(name).is_file()) {
-        let file = HubFile::new(&format!("this/site/{}", own.display()));
-        let file =
-            file.with_context(|| format!("Rename {name} with only letters, digits, dots and dashes"))?;
-        eprintln!("On the page, {name} has the address hf://datasets/{}", file.path());
-        return Ok((vec![file], fs::read(name)?));
+/// Puts a model where the site's stand-in for the Hub has it.
+pub fn mirror(card: &ModelCard, site: &Path) -> Result<()> {
+    let source = brittle_net::fetch(card)?;
+    let folder = site.join(card.model.hub_url(MIRROR));
+    fs::create_dir_all(&folder)?;
+    for file in &card.files {
+        fs::copy(source.join(&file.name), folder.join(&file.name))?;
     }
-    let images = HUB_SETS.iter().find(|set| set.id.eq_ignore_ascii_case(name));
-    let file = images.map_or_else(|| HubFile::parse(name), |set| Some(set.file()));
-    let file = file.with_context(|| format!("{name} is no file, and no data set of the Hub"))?;
-    brittle_net::fetch_table(&file, |fetched| {
-        let [(_, bytes)] = &fetched.files[..] else {
-            bail!("{name} is in several shards, which a pack cannot list. Give one file")
+    Ok(())
+}
+
+/// A file of data for the site's stand-in for the Hub.
+struct DataFile {
+    /// Every address by which a page may ask for it.
+    addresses: Vec<HubFile>,
+    bytes: Vec<u8>,
+}
+
+impl DataFile {
+    /// `name` is the path of a file, the id of a data set in a catalogue, or an address on the Hub.
+    fn load(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        match path.file_name() {
+            Some(file_name) if path.is_file() => Self::from_disk(name, &file_name.to_string_lossy()),
+            _ => Self::from_hub(name),
+        }
+    }
+
+    fn from_disk(path: &str, file_name: &str) -> Result<Self> {
+        let address = HubFile::new(&format!("this/site/{file_name}"))
+            .with_context(|| format!("Rename {path} with only letters, digits, dots and dashes"))?;
+        eprintln!("On the page, {path} has the address hf://datasets/{}", address.path());
+        Ok(Self { addresses: vec![address], bytes: fs::read(path)? })
+    }
+
+    fn from_hub(name: &str) -> Result<Self> {
+        let file = match image_sets::HUB_SETS.iter().find(|set| set.id.eq_ignore_ascii_case(name)) {
+            Some(set) => set.file(),
+            None => HubFile::parse(name)
+                .with_context(|| format!("{name} is no file, and no data set of the Hub"))?,
         };
-        // A link names the commit, or else the branch.
-        let addresses = [Some(file.clone()), HubFile::new(&fetched.name), HubFile::new(&file.label())];
-        Ok((addresses.into_iter().flatten().collect(), bytes.clone()))
-    })
+        brittle_net::fetch_table(&file, |fetched| {
+            let [(_, bytes)] = &fetched.files[..] else {
+                bail!("{name} is in several shards, which a pack cannot list. Give one file")
+            };
+            // A link names the commit, or else the branch.
+            let addresses = [Some(file.clone()), HubFile::new(&fetched.name), HubFile::new(&file.label())];
+            Ok(Self { addresses: addresses.into_iter().flatten().collect(), bytes: bytes.clone() })
+        })
+    }
+
+    fn write(&self, site: &Path) -> Result<()> {
+        for address in &self.addresses {
+            // A host decodes the address before it looks for the file.
+            let path = site.join(MIRROR).join(address.address().replace("%2F", "/"));
+            fs::create_dir_all(path.parent().expect("it is within the site"))?;
+            fs::write(path, &self.bytes)?;
+        }
+        Ok(())
+    }
 }
 
 /// Writes a new folder, or an archive if `target` ends in `.zip`.
 pub fn pack(target: &Path, models: &[String], data: &[String]) -> Result<()> {
     ensure!(!target.exists(), "{} exists already. Name a new folder or archive", target.display());
+    // The work is done beside the target, so that the result can take its name in one step.
     let parent = std::path::absolute(target)?.parent().context("Name a folder or an archive")?.to_owned();
     let scratch =
         tempfile::tempdir_in(&parent).with_context(|| format!("Cannot write in {}", parent.display()))?;
-    let (out, embedder) = (scratch.path().join(TOP), embedder());
-    let is_embedder = |name: &String| {
-        [&embedder.model.id, embedder.model.name()].iter().any(|own| own.eq_ignore_ascii_case(name))
-    };
-    let (embedders, models): (Vec<_>, Vec<_>) = models.iter().cloned().partition(is_embedder);
-    let data = data.iter().map(|name| data_file(name)).collect::<Result<Vec<_>>>()?;
+    let site = scratch.path().join(TOP);
 
-    site::build(&out, &models, if data.is_empty() && embedders.is_empty() { HUB } else { MIRROR })?;
-    embedders.iter().try_for_each(|_| mirror(&embedder, &out))?;
-    for (file, bytes) in data.iter().flat_map(|(files, bytes)| files.iter().map(move |file| (file, bytes))) {
-        // A host decodes the address before it looks for the file.
-        let path = out.join(MIRROR).join(file.address().replace("%2F", "/"));
-        fs::create_dir_all(path.parent().expect("it is within the site"))?;
-        fs::write(path, bytes)?;
+    let embedder = embedder();
+    let is_embedder = |name: &String| {
+        name.eq_ignore_ascii_case(&embedder.model.id) || name.eq_ignore_ascii_case(embedder.model.name())
+    };
+    let has_embedder = models.iter().any(is_embedder);
+    let hosted: Vec<_> = models.iter().filter(|name| !is_embedder(name)).cloned().collect();
+    let data_files = data.iter().map(|name| DataFile::load(name)).collect::<Result<Vec<_>>>()?;
+
+    site::build(&site, &hosted, if has_embedder || !data_files.is_empty() { MIRROR } else { HUB })?;
+    if has_embedder {
+        mirror(&embedder, &site)?;
     }
-    fs::write(out.join("README.txt"), READ_ME)?;
-    let is_archive = target.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip"));
-    Ok(fs::rename(if is_archive { archive(scratch.path())? } else { out }, target)?)
+    for file in &data_files {
+        file.write(&site)?;
+    }
+    fs::write(site.join("README.txt"), READ_ME)?;
+    let is_archive = target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    let finished = if is_archive { archive(scratch.path())? } else { site };
+    Ok(fs::rename(finished, target)?)
 }
 
-/// Without compression, which gains little on weights.
+/// Archives the site in `scratch` without compression, which gains little on weights.
 fn archive(scratch: &Path) -> Result<PathBuf> {
     let path = scratch.join("site.zip");
     let mut zip = ZipWriter::new(File::create(&path)?);

@@ -1,24 +1,26 @@
 //! Installs transformers.js, and exports a model's weights for it. Both are kept between runs.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use brittle_base::model::{CONFIG, ModelCard};
 
 use super::sources;
-use crate::cargo::run;
+use crate::process::run;
+
+const LIBRARY: &str = "@huggingface/transformers";
 
 /// Returns the names and versions of what is installed in `folder`.
 pub fn install(folder: &Path) -> Result<String> {
-    let (manifest, library) = (fs::read(sources().join("package.json"))?, "@huggingface/transformers");
+    let manifest = fs::read(sources().join("package.json"))?;
     let wanted: serde_json::Value = serde_json::from_slice(&manifest)?;
     let version = |package: &str| -> Option<String> {
         let installed = fs::read(folder.join("node_modules").join(package).join("package.json")).ok()?;
         Some(serde_json::from_slice::<serde_json::Value>(&installed).ok()?["version"].as_str()?.into())
     };
-    if version(library).as_deref() != wanted["dependencies"][library].as_str() {
+    if version(LIBRARY).as_deref() != wanted["dependencies"][LIBRARY].as_str() {
         fs::create_dir_all(folder)?;
         fs::write(folder.join("package.json"), manifest)?;
         // Its scripts would fetch binaries for Node.js, which a browser does not need.
@@ -29,11 +31,11 @@ pub fn install(folder: &Path) -> Result<String> {
         .context("The benchmark needs npm")?;
     }
     let (library, runtime) =
-        version(library).zip(version("onnxruntime-web")).context("npm installed nothing")?;
+        version(LIBRARY).zip(version("onnxruntime-web")).context("npm installed nothing")?;
     Ok(format!("transformers.js {library} with onnxruntime-web {runtime}"))
 }
 
-/// Exports with the Python in `BENCH_PYTHON`, or else in an environment of its own.
+/// Exports a model to ONNX, with the Python in `BENCH_PYTHON` or else with a virtual environment in `folder`.
 pub fn export(folder: &Path, card: &ModelCard) -> Result<()> {
     let out = folder.join("onnx").join(&card.model.id);
     if out.join(CONFIG).exists() {
@@ -41,18 +43,20 @@ pub fn export(folder: &Path, card: &ModelCard) -> Result<()> {
     }
     let python = match std::env::var_os("BENCH_PYTHON") {
         Some(python) => python.into(),
-        None => {
-            let python = folder.join("python/bin/python");
-            run(Command::new("python3").args(["-m", "venv"]).arg(folder.join("python")))
-                .context("The benchmark needs Python 3")?;
-            let mut pip = Command::new(&python);
-            pip.args(["-m", "pip", "install", "--quiet", "--requirement"])
-                .arg(sources().join("requirements.txt"));
-            run(pip.stdout(std::io::stderr()))?;
-            python
-        }
+        None => install_python(&folder.join("python"))?,
     };
     let mut export = Command::new(python);
     export.args(["-W", "ignore"]).arg(sources().join("export.py")).arg(brittle_net::fetch(card)?).arg(out);
     run(export.stdout(std::io::stderr()))
+}
+
+/// Makes a virtual environment with what the export needs, and returns its interpreter.
+fn install_python(environment: &Path) -> Result<PathBuf> {
+    run(Command::new("python3").args(["-m", "venv"]).arg(environment))
+        .context("The benchmark needs Python 3")?;
+    let python = environment.join("bin/python");
+    let mut pip = Command::new(&python);
+    pip.args(["-m", "pip", "install", "--quiet", "--requirement"]).arg(sources().join("requirements.txt"));
+    run(pip.stdout(std::io::stderr()))?;
+    Ok(python)
 }

@@ -16,7 +16,8 @@ use super::task::Sample;
 
 /// Changes that cost little, so that the time is the model's.
 const CHANGES: [&str; 6] = ["contrast", "shift", "occlusion", "exposure", "greyscale", "patch-shuffle"];
-/// That of timm's ResNets in the catalogue. With another, the peer's scores differ and the benchmark fails.
+/// How timm's ResNets in the catalogue resize and crop a photo. For a model that does otherwise, the peer's
+/// scores differ and the benchmark fails.
 const FRAMING: Framing =
     Framing { size: 224, short_side: Some(235), rounds_margin: true, filter: Filter::Bicubic };
 
@@ -38,16 +39,16 @@ pub fn write_photos(folder: &Path, count: u32) -> Result<()> {
 
 /// Writes the bytes of every sample's picture, one after another.
 pub fn write_finished(folder: &Path, samples: &[Sample]) -> Result<()> {
-    let mut all = Vec::new();
+    let mut pixels = Vec::new();
     for sample in samples {
         let (item, condition) = sample.prompt.split_once(' ').context("a picture has no condition")?;
-        let picture = decode(&fs::read(folder.join("pictures").join(item))?)?.framed(FRAMING);
-        all.extend(match ImageCondition::find(condition).map(|own| (own.perturbation.apply, own)) {
-            Some((ApplyToImage::Pixels(apply), own)) => {
-                apply(&picture, own.level, &mut Noise::new(0, item, own.perturbation.id)).rgb
-            }
-            _ => picture.rgb,
-        });
+        let mut picture = decode(&fs::read(folder.join("pictures").join(item))?)?.framed(FRAMING);
+        if let Some(ImageCondition { perturbation, level }) = ImageCondition::find(condition)
+            && let ApplyToImage::Pixels(apply) = perturbation.apply
+        {
+            picture = apply(&picture, level, &mut Noise::new(0, item, perturbation.id));
+        }
+        pixels.extend(picture.rgb);
     }
-    Ok(fs::write(folder.join("pictures/finished.rgb"), all)?)
+    Ok(fs::write(folder.join("pictures/finished.rgb"), pixels)?)
 }

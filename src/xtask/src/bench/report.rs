@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::task::{Outcome, Sample};
 
+/// All that one run of the benchmark measured.
 #[derive(Serialize)]
 pub struct Report {
     /// Brittle's prompts a second over the peer's: the first model, exact weights, a plain host.
     pub ratio: f64,
-    pub device: &'static str,
+    pub device: String,
     /// Whether WebGPU was emulated, in which case the times say nothing about a GPU.
     pub software_adapter: bool,
     pub browser: String,
@@ -20,13 +21,14 @@ pub struct Report {
     pub models: Vec<Comparison>,
 }
 
+/// The figures for one model.
 #[derive(Serialize)]
 pub struct Comparison {
     pub model: String,
-    /// Or pictures, here and in the figures.
+    /// For a model of images, "prompts" here and in the figures are pictures.
     pub prompts: usize,
     pub ratio: f64,
-    /// Over the peer on a cross-origin isolated host, where it has threads.
+    /// Brittle's speed over that of the peer on a cross-origin isolated host, where it has threads.
     pub ratio_to_threads: Option<f64>,
     pub contenders: Vec<Figures>,
 }
@@ -56,10 +58,11 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 impl Figures {
     /// `rounds` is not empty.
     pub fn new(id: &'static str, rounds: &[Outcome], exact: &[Sample]) -> Self {
-        let middle =
+        let median_of =
             |figure: fn(&Outcome) -> f64| median(rounds.iter().map(figure)).expect("there is a round");
         let changed = |round: &Outcome| {
-            round.samples.iter().zip(exact).filter(|(a, b)| a.answer() != b.answer()).count()
+            let pairs = round.samples.iter().zip(exact);
+            pairs.filter(|(sample, exact)| sample.answer() != exact.answer()).count()
         };
         let pairs = rounds.iter().flat_map(|round| round.samples.iter().zip(exact));
         let scores = pairs.flat_map(|(a, b)| a.loglikelihoods.iter().zip(&b.loglikelihoods));
@@ -67,10 +70,10 @@ impl Figures {
             id,
             device: rounds[0].device.clone(),
             batch: rounds[0].batch,
-            prompts_per_second: middle(Outcome::prompts_per_second),
+            prompts_per_second: median_of(Outcome::prompts_per_second),
             each_round: rounds.iter().map(Outcome::prompts_per_second).collect(),
-            first_result_seconds: middle(|round| round.first),
-            total_seconds: middle(|round| round.finished),
+            first_result_seconds: median_of(|round| round.first),
+            total_seconds: median_of(|round| round.finished),
             peak_memory_mb: median(rounds.iter().filter_map(|round| Some(round.peak_bytes? as f64 / 1e6))),
             gpu_calls: rounds[0].gpu_calls.clone(),
             answers_changed: rounds.iter().map(changed).max().unwrap_or(0),
@@ -88,8 +91,13 @@ impl Display for Figures {
             out,
             "{id:<20}{speed:7.2} inputs/s, first result after {first:.1} s, {changed} answers changed"
         )?;
-        self.peak_memory_mb.iter().try_for_each(|memory| write!(out, ", {memory:.0} MB"))?;
-        self.batch.iter().try_for_each(|batch| write!(out, ", batch {batch}"))
+        if let Some(memory) = self.peak_memory_mb {
+            write!(out, ", {memory:.0} MB")?;
+        }
+        if let Some(batch) = self.batch {
+            write!(out, ", batch {batch}")?;
+        }
+        Ok(())
     }
 }
 

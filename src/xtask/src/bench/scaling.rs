@@ -7,7 +7,7 @@ use brittle_text::data::Builtin;
 use brittle_text::perturb::TextSpec;
 use serde_json::{Value, json};
 
-use super::lab::{Host, Lab};
+use super::runner::{Host, Runner};
 use super::task::Task;
 
 const SIZES: [usize; 2] = [1400, 14_000];
@@ -22,8 +22,8 @@ fn questions(count: usize) -> String {
     items.iter().cycle().take(count).enumerate().map(line).collect()
 }
 
-/// With 8-bit weights, and `perturb` as on the command line.
-pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
+/// Returns a row of figures for each size. It uses 8-bit weights, and `perturb` is as on the command line.
+pub async fn measure(runner: &Runner, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
     let perturbations = perturb.iter().map(|text| TextSpec::parse(text, &[])).collect::<Result<_, _>>()?;
     let experiment =
         TextExperiment { model: card.model.clone(), perturbations, limit: None, ..TextExperiment::default() };
@@ -35,14 +35,14 @@ pub async fn measure(lab: &Lab, card: &ModelCard, perturb: &[String], gpu: bool)
         photos: 0,
         file: Some(questions(count)),
     };
-    lab.run(&task(1), Host::Plain).await?;
+    runner.run(&task(1), Host::Plain).await?;
     let mut rows = Vec::new();
     for count in SIZES {
         eprintln!("Scoring {count} items");
-        let outcome = lab.run(&task(count), Host::Plain).await?;
+        let outcome = runner.run(&task(count), Host::Plain).await?;
         rows.push(json!({
             "items": count,
-        "prompts": outcome.samples.len(),
+            "prompts": outcome.samples.len(),
             "seconds": outcome.scoring,
             "prompts_per_second": outcome.prompts_per_second(),
             "peak_memory_mb": outcome.peak_bytes.map(|bytes| bytes as f64 / 1e6),

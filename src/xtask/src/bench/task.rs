@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// One run of Brittle or of the peer.
 #[derive(Clone, Serialize)]
 #[serde(tag = "tool", rename_all = "lowercase")]
 pub enum Task {
@@ -13,7 +14,7 @@ pub enum Task {
         cores: Option<usize>,
         /// JSON Lines to drop on the page first.
         file: Option<String>,
-        /// With any, it is the page for images, on which this many photos are dropped first.
+        /// How many photos to drop on the page for images first. With 0, the page for text is used.
         photos: u32,
     },
     Peer {
@@ -37,13 +38,14 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// The class of a picture, or the likeliest continuation of a prompt.
     pub fn answer(&self) -> Option<usize> {
         let scores = &self.loglikelihoods;
         self.class.or((0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])))
     }
 }
 
-/// Times are in seconds, with the model's files in the browser's cache.
+/// What a task measured. Times are in seconds, with the model's files in the browser's cache.
 #[derive(Deserialize)]
 pub struct Outcome {
     /// How long all prompts took, once the model was loaded and its shaders compiled.

@@ -1,0 +1,112 @@
+//! Turns a module that uses relaxed SIMD into one for the browsers that lack it.
+//!
+//! The only relaxed instruction that Brittle uses is the fused multiply-add of `brittle-cpu`. Replacing it
+//! takes seconds, where compiling the engine a second time without it takes minutes.
+
+use anyhow::{Context, Result};
+use walrus::ir::{
+    BinaryOp, Binop, Instr, InstrSeq, LocalGet, LocalSet, TernOp, TernaryOp, VisitorMut, dfs_pre_order_mut,
+};
+use walrus::{LocalId, Module, ValType};
+use wasmparser::{Validator, WasmFeatures};
+
+/// Replaces each fused multiply-add by a multiplication and an addition, and returns the module's bytes.
+pub fn emit(module: &mut Module) -> Result<Vec<u8>> {
+    for (_, function) in module.funcs.iter_local_mut() {
+        // A local that is never used is not written out.
+        let mut splitter = MultiplyAddSplitter { addend: module.locals.add(ValType::V128) };
+        let body = function.entry_block();
+        dfs_pre_order_mut(&mut splitter, function, body);
+    }
+    let wasm = module.emit_wasm();
+    Validator::new_with_features(WasmFeatures::default() - WasmFeatures::RELAXED_SIMD)
+        .validate_all(&wasm)
+        .context("The module has an instruction of relaxed SIMD for which xtask knows no replacement")?;
+    Ok(wasm)
+}
+
+struct MultiplyAddSplitter {
+    /// `a * b + c` has `c` on top of the stack. It waits here while `a` and `b` are multiplied.
+    addend: LocalId,
+}
+
+impl VisitorMut for MultiplyAddSplitter {
+    fn start_instr_seq_mut(&mut self, block: &mut InstrSeq) {
+        let is_fused = |instruction: &Instr| {
+            matches!(instruction, Instr::TernOp(TernOp { op: TernaryOp::F32x4RelaxedMadd }))
+        };
+        if !block.instrs.iter().any(|(instruction, _)| is_fused(instruction)) {
+            return;
+        }
+        for (instruction, location) in std::mem::take(&mut block.instrs) {
+            if is_fused(&instruction) {
+                let replacement: [Instr; 4] = [
+                    LocalSet { local: self.addend }.into(),
+                    Binop { op: BinaryOp::F32x4Mul }.into(),
+                    LocalGet { local: self.addend }.into(),
+                    Binop { op: BinaryOp::F32x4Add }.into(),
+                ];
+                block.instrs.extend(replacement.map(|step| (step, location)));
+            } else {
+                block.instrs.push((instruction, location));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use walrus::FunctionBuilder;
+    use wasmparser::{Operator, Parser, Payload};
+
+    use super::*;
+
+    /// A module of one function, which applies `op` to its three arguments within a block.
+    fn module_with(op: TernaryOp) -> Module {
+        let mut module = Module::default();
+        let arguments = [(); 3].map(|()| module.locals.add(ValType::V128));
+        let mut function = FunctionBuilder::new(&mut module.types, &[ValType::V128; 3], &[ValType::V128]);
+        function.func_body().block(ValType::V128, |block| {
+            for argument in arguments {
+                block.local_get(argument);
+            }
+            block.instr(TernOp { op });
+        });
+        function.finish(arguments.into(), &mut module.funcs);
+        module
+    }
+
+    #[test]
+    fn a_fused_multiply_add_becomes_the_first_two_multiplied_and_the_third_added() {
+        let mut module = module_with(TernaryOp::F32x4RelaxedMadd);
+        let relaxed = module.emit_wasm();
+        let plain = emit(&mut module).unwrap();
+        assert!(instructions(&relaxed).contains(&Operator::F32x4RelaxedMadd));
+        assert_eq!(
+            instructions(&plain)[1..8],
+            [
+                Operator::LocalGet { local_index: 0 },
+                Operator::LocalGet { local_index: 1 },
+                Operator::LocalGet { local_index: 2 },
+                Operator::LocalSet { local_index: 3 },
+                Operator::F32x4Mul,
+                Operator::LocalGet { local_index: 3 },
+                Operator::F32x4Add,
+            ]
+        );
+    }
+
+    #[test]
+    fn any_other_relaxed_instruction_fails_the_build() {
+        let error = emit(&mut module_with(TernaryOp::F32x4RelaxedNmadd)).unwrap_err();
+        assert!(error.to_string().contains("knows no replacement"), "{error}");
+    }
+
+    fn instructions(wasm: &[u8]) -> Vec<Operator<'_>> {
+        let body = Parser::new(0).parse_all(wasm).find_map(|payload| match payload.unwrap() {
+            Payload::CodeSectionEntry(body) => Some(body),
+            _ => None,
+        });
+        body.unwrap().get_operators_reader().unwrap().into_iter().map(Result::unwrap).collect()
+    }
+}
