@@ -3,92 +3,109 @@
 use brittle_labs_spec::plan::LabPlan;
 use brittle_lessons::link::{LessonSource, Shared, StudentWork};
 use brittle_transfer_spec::study::TransferStudy;
-use serde_json::{Value, json};
+use serde_json::json;
 use thirtyfour::Key;
 
 use crate::page::{Page, START, golden};
-use crate::server::given;
+use crate::server::path_from_xtask;
 
-/// Without frames, since each page is looked at by itself.
-const AXE: &str = "for (const fold of document.querySelectorAll('details')) fold.open = true;
-    return axe.run({ iframes: false }).then(({ violations }) => violations
-        .filter((own) => ['serious', 'critical'].includes(own.impact))
-        .map((own) => `${own.id}: ${own.nodes.slice(0, 3).map((node) => `${node.html.slice(0, 200)} ${node.failureSummary}`)}`))";
-const REFUSED: &str =
+/// Lists axe-core's serious findings, with every section unfolded. It leaves out frames, since each page is
+/// checked by itself.
+const SERIOUS_FAULTS: &str =
+    "for (const section of document.querySelectorAll('details')) section.open = true;
+    const describe = (node) => `${node.html.slice(0, 200)} ${node.failureSummary}`;
+    return axe.run({ iframes: false, resultTypes: ['violations'] }).then(({ violations }) => violations
+        .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+        .map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(describe)}`))";
+/// Lists what the content security policy has blocked.
+const BLOCKED: &str =
     "const observer = new ReportingObserver(() => {}, { types: ['csp-violation'], buffered: true });
     observer.observe();
-    return observer.takeRecords().map((own) => own.body.blockedURL)";
+    return observer.takeRecords().map((report) => report.body.blockedURL)";
 
-/// All that is wrong with the page as it stands, in both schemes.
-async fn faults(page: &Page) -> Vec<Value> {
-    let mut found = page.script(REFUSED, vec![]).await.as_array().unwrap().clone();
-    page.script(
-        &std::fs::read_to_string(given("BRITTLE_TOOLS").join("node_modules/axe-core/axe.min.js")).unwrap(),
-        vec![],
-    )
-    .await;
+/// All that is wrong with the page as it stands, in both colour schemes. Each fault starts with `label`.
+async fn faults(page: &Page, label: &str) -> Vec<String> {
+    let mut faults = page.script(BLOCKED, vec![]).await.as_array().unwrap().clone();
+    let axe = std::fs::read_to_string(path_from_xtask("BRITTLE_TOOLS").join("axe.min.js")).unwrap();
+    page.script(&axe, vec![]).await;
     for scheme in ["dark", "light"] {
-        page.command(
-            "Emulation.setEmulatedMedia",
-            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
-        )
-        .await;
-        found.extend(page.script(AXE, vec![]).await.as_array().unwrap().clone());
+        let media = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
+        page.command("Emulation.setEmulatedMedia", media).await;
+        faults.extend(page.script(SERIOUS_FAULTS, vec![]).await.as_array().unwrap().clone());
     }
-    found
+    faults.iter().map(|fault| format!("{label}: {fault}")).collect()
+}
+
+/// The fragment of a lesson's experiment.
+fn experiment_of(lesson: &str) -> String {
+    brittle_lessons::catalog::find(lesson).unwrap().lesson().setup.link
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn no_route_has_a_serious_fault_before_or_after_its_run() {
-    let (page, mut found) = (Page::open("./").await, Vec::new());
-    let still = "./ text.html images.html labs.html transfer.html lessons.html lessons.html#grokking lessons.html#device lessons.html#edit:grokking";
-    let lesson = |id| brittle_lessons::catalog::find(id).unwrap().lesson().setup.link;
-    let work = StudentWork { link: lesson("grokking"), ..StudentWork::default() };
+async fn no_route_has_a_serious_fault_as_it_opens() {
+    let work = StudentWork { link: experiment_of("grokking"), ..StudentWork::default() };
     let handed_in = Shared { lesson: LessonSource::Id("grokking".into()), work: Some(work) };
-    let further = [
-        format!("lessons.html#{}", handed_in.fragment().unwrap()),
-        "labs.html?embed&show=Weight%20decay#grokking".into(),
-        "lessons.html?projector#new".into(),
-    ];
-    for place in still.split(' ').chain(further.iter().map(String::as_str)) {
-        page.go(place).await;
-        found.extend(faults(&page).await.into_iter().map(|own| format!("{place}: {own}")));
+    let page = Page::blank().await;
+    let mut all_faults = Vec::new();
+    for route in [
+        "./",
+        "text.html",
+        "images.html",
+        "labs.html",
+        "transfer.html",
+        "lessons.html",
+        "lessons.html#grokking",
+        "lessons.html#device",
+        "lessons.html#edit:grokking",
+        &format!("lessons.html#{}", handed_in.fragment().unwrap()),
+        "labs.html?embed&show=Weight%20decay#grokking",
+        "lessons.html?projector#new",
+        "manual/tutorial.html",
+        "manual/reference/models.html",
+    ] {
+        page.go(route).await;
+        all_faults.extend(faults(&page, route).await);
     }
+    assert!(all_faults.is_empty(), "{}", all_faults.join("\n"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_result_has_a_serious_fault_or_a_chart_without_a_table() {
     let mut study = TransferStudy::default();
     study.analyses.push("calibration".into());
-    for place in [
-        golden("t5-paraphrase").link,
-        format!("images.html#{}", lesson("overconfidence")),
-        format!("labs.html#{}", LabPlan::open("xor-overfitting").unwrap().fragment()),
-        format!("transfer.html#{}", study.fragment()),
+    let page = Page::blank().await;
+    let mut all_faults = Vec::new();
+    for (name, route) in [
+        ("text", golden("t5-paraphrase").link),
+        ("images", format!("images.html#{}", experiment_of("overconfidence"))),
+        ("labs", format!("labs.html#{}", LabPlan::open("xor-overfitting").unwrap().fragment())),
+        ("transfer", format!("transfer.html#{}", study.fragment())),
     ] {
-        page.go(&place).await;
+        page.go(&route).await;
         page.click(START).await;
         page.find("//*[@data-finding]").await;
-        page.until("the probes", async || {
-            (page.count("//*[@aria-busy] | //button[.='Stop']").await == 0).then_some(())
-        })
-        .await;
-        found.extend(faults(&page).await.into_iter().map(|own| format!("{}: {own}", &place[..12])));
-        assert_eq!(
-            page.count("//section[.//figure][not(.//table or .//button[.='Table'])]").await,
-            0,
-            "a chart of {place} has no table"
-        );
+        let is_idle = async || page.count("//*[@aria-busy] | //button[.='Stop']").await == 0;
+        page.until_true("the probes", is_idle).await;
+        all_faults.extend(faults(&page, name).await);
+        let without_table = page.count("//section[.//figure][not(.//table or .//button[.='Table'])]").await;
+        assert_eq!(without_table, 0, "a chart on the page for {name} has no table");
     }
-    assert!(found.is_empty(), "{}", found.join("\n"));
+    assert!(all_faults.is_empty(), "{}", all_faults.join("\n"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_policy_refuses_inline_code_and_other_hosts() {
-    let page = Page::open("./").await;
-    let other = page.address.replace("127.0.0.1", "localhost");
-    for place in ["./", "text.html", "images.html", "labs.html", "transfer.html", "lessons.html"] {
-        page.go(place).await;
-        let attempt = "document.body.append(Object.assign(document.createElement('script'), { textContent: 'window.ran = true' }));
-            return fetch(`${arguments[0]}leak`, { mode: 'no-cors' }).then(() => true, () => window.ran === true)";
-        assert_eq!(page.script(attempt, vec![json!(other)]).await, false, "{place}");
-        assert_eq!(page.script(REFUSED, vec![]).await.as_array().unwrap().len(), 2);
+    let page = Page::blank().await;
+    let other_origin = page.address.replace("127.0.0.1", "localhost");
+    for route in ["./", "text.html", "images.html", "labs.html", "transfer.html", "lessons.html"] {
+        page.go(route).await;
+        let attempt = "const script = document.createElement('script');
+            script.textContent = 'window.ran = true';
+            document.body.append(script);
+            return fetch(`${arguments[0]}leak`, { mode: 'no-cors' })
+                .then(() => true, () => window.ran === true)";
+        assert_eq!(page.script(attempt, vec![json!(other_origin)]).await, false, "{route}");
+        assert_eq!(page.script(BLOCKED, vec![]).await.as_array().unwrap().len(), 2);
     }
     assert_eq!(page.requests("leak"), 0);
 }
@@ -97,13 +114,13 @@ async fn the_policy_refuses_inline_code_and_other_hosts() {
 async fn a_lesson_can_be_found_predicted_and_run_by_keyboard() {
     let page = Page::open("./").await;
     let press = async |key: Key| page.browser.action_chain().send_keys(key).perform().await.unwrap();
-    let focused = "let own = document.activeElement;
-        own = own.contentDocument?.activeElement ?? own;
-        return own === own.ownerDocument.body ? '' : (own.labels?.[0] ?? own).textContent";
+    let focused_text = "const element = document.activeElement.contentDocument?.activeElement
+            ?? document.activeElement;
+        return element === element.ownerDocument.body ? '' : (element.labels?.[0] ?? element).textContent";
     let tab_to = async |words: &str| {
         for _ in 0..60 {
             press(Key::Tab).await;
-            if page.script(focused, vec![]).await == words {
+            if page.script(focused_text, vec![]).await == words {
                 return;
             }
         }

@@ -23,8 +23,7 @@ async fn a_sweep_with_a_chain_is_previewed_linked_and_plotted() {
     let expected = TextSpec::parse("typos:strength=sweep+option-labels", &[]).unwrap();
     assert_eq!(page.experiment().await.perturbations, [expected]);
 
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//figure", "accuracy against strength").await;
     let report = page.report().await;
     assert_eq!(report["sweeps"][0]["id"], "typos/question+option-labels/lower");
@@ -42,8 +41,7 @@ async fn a_sweep_with_a_chain_is_previewed_linked_and_plotted() {
 async fn the_full_stress_test_ranks_the_weaknesses() {
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.limit = Some(20))).await;
     page.press("Full stress test").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let report = page.report().await;
     let worst = page.text("//table[caption='Weaknesses, worst first']/tbody/tr[1]/th").await;
     assert_eq!(worst, report["weaknesses"][0]["title"]);

@@ -110,8 +110,7 @@ async fn a_set_on_the_hub_is_downloaded_only_on_a_press() {
     page.expect(ALERT, "uses “MMLU” from the Hub").await;
     assert_eq!(page.requests(".parquet"), 1);
     page.press("Download it from this site").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
 
     page.unfold("Another data set").await;
     page.enter("A file’s address", "https://example.org/data.parquet").await;
@@ -126,8 +125,7 @@ async fn a_set_on_the_hub_is_downloaded_only_on_a_press() {
 async fn a_generated_task_has_its_own_charts_and_says_when_there_is_nothing_to_lose() {
     let page = Page::open(&golden("llama-stories").link).await;
     page.select("Data", "Task: Pick").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let report = page.report().await;
     assert_eq!(page.text("//h2[contains(@class, 'finding')]").await, report["task"]["finding"]);
     assert_eq!(page.count("//figure").await, report["task"]["figures"].as_array().unwrap().len());
@@ -139,8 +137,7 @@ async fn a_generated_task_has_its_own_charts_and_says_when_there_is_nothing_to_l
         experiment.limit = Some(60);
     }))
     .await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//p[@class='note warning']", "nothing to lose").await;
 }
 

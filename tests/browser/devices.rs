@@ -2,18 +2,18 @@
 
 use crate::golden::Golden;
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
+use crate::server::GzipFiles;
 
 /// Loading and scoring here would panic on any blocking read of the GPU.
 async fn replay_tiny_models(device: &str) {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for golden in Golden::all().into_iter().filter(Golden::is_tiny) {
         page.go(&golden.link).await;
         if let Some(data) = &golden.data {
             page.choose_file(data).await;
         }
         page.use_device(device).await;
-        page.press("Run").await;
-        page.finish().await;
+        page.run().await;
         page.expect(STATUS, device).await;
         golden.assert_matches(&page.samples().await);
     }
@@ -31,36 +31,49 @@ async fn the_cpu_scores_both_architectures_as_transformers_does() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn without_an_adapter_the_cpu_is_used_and_the_page_says_why() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for prelude in
         ["GPU.prototype.requestAdapter = async () => null;", "delete WorkerNavigator.prototype.gpu;"]
     {
         page.go(&golden("llama-chat").link).await;
         page.host().worker_prelude = prelude.into();
-        page.press("Run").await;
-        page.finish().await;
+        page.run().await;
         page.expect(STATUS, "the CPU, because this system offers no GPU adapter").await;
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_browser_without_relaxed_simd_gets_the_plain_engine() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for (prelude, engine, name) in [
-        ("WebAssembly.validate = () => false;", "/engine_bg.wasm", "llama-chat"),
-        ("", "/engine-relaxed_bg.wasm", "t5-paraphrase"),
+        ("WebAssembly.validate = () => false;", "/engine_bg.wasm.gz", "llama-chat"),
+        ("", "/engine-relaxed_bg.wasm.gz", "t5-paraphrase"),
     ] {
         page.go(&golden(name).link).await;
         page.host().worker_prelude = prelude.into();
         assert_eq!(page.requests(engine), 0);
-        page.press("Run").await;
-        page.finish().await;
+        page.run().await;
         golden(name).assert_matches(&page.samples().await);
         assert!(page.requests(engine) > 0);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_missing_engine_is_reported_and_one_that_the_browser_has_inflated_runs() {
+    let golden = golden("llama-chat");
+    let page = Page::open(&golden.link).await;
+    page.host().gzip_files = GzipFiles::Withhold;
+    page.press("Run").await;
+    page.expect(ALERT, "answered 404 for engine").await;
+
+    page.host().gzip_files = GzipFiles::DeclareEncoding;
+    page.press("Try again").await;
+    page.finish().await;
+    golden.assert_matches(&page.samples().await);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a software adapter takes minutes over a real model"]
 async fn flan_t5_small_runs_within_the_default_limits_of_webgpu() {
     let golden = golden("flan-t5-small-one");
     let page = Page::open(&golden.link).await;
@@ -71,20 +84,25 @@ async fn flan_t5_small_runs_within_the_default_limits_of_webgpu() {
         Object.defineProperty(GPUAdapter.prototype, 'limits', { value: limits });"
             .into();
     page.use_device("WebGPU").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_pass_on_webgpu_is_eight_dispatches_a_layer_and_one_read_back() {
     let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(1))).await;
-    page.host().worker_prelude = "const post = self.postMessage, calls = { dispatchWorkgroups: 0, mapAsync: 0 };
+    page.host().worker_prelude = "const post = self.postMessage;
+        const calls = { dispatchWorkgroups: 0, mapAsync: 0 };
         let loaded = false;
-        for (const [{ prototype }, name] of [[GPUComputePassEncoder, 'dispatchWorkgroups'], [GPUBuffer, 'mapAsync']]) {
-            const original = prototype[name];
-            prototype[name] = function (...values) { calls[name] += loaded; return original.apply(this, values); };
+        function count({ prototype }, method) {
+            const original = prototype[method];
+            prototype[method] = function (...values) {
+                if (loaded) calls[method] += 1;
+                return original.apply(this, values);
+            };
         }
+        count(GPUComputePassEncoder, 'dispatchWorkgroups');
+        count(GPUBuffer, 'mapAsync');
         self.postMessage = (event) => {
             loaded ||= event === 'Loaded';
             post(event.Scored ? { Failed: `Calls: ${Object.values(calls)}.` } : event);
@@ -109,7 +127,7 @@ fn break_shaders(marker: &str) -> String {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_faulty_gpu_stops_the_run_before_any_score() {
     let golden = golden("llama-chat");
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for (prelude, expected) in [
         (break_shaders("workgroupBarrier"), "reported an error"),
         (break_shaders("sqrt"), "reported an error"),
@@ -131,12 +149,13 @@ async fn a_faulty_gpu_stops_the_run_before_any_score() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_gpu_that_fails_in_mid_run_scores_nothing_further() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     let too_many_workgroups = "pass.dispatchWorkgroups = function () { dispatch.call(this, 1e9); }";
     // Each has its own seed, since a finished run would be shown in place of one that fails.
     for (seed, fault) in [(1, too_many_workgroups), (2, "(await device).destroy()")] {
         page.go(&edited_link("llama-stories", |experiment| {
-            (experiment.limit, experiment.seed) = (Some(30), seed)
+            experiment.limit = Some(30);
+            experiment.seed = seed;
         }))
         .await;
         // The fault comes just after the first results.
@@ -144,7 +163,9 @@ async fn a_gpu_that_fails_in_mid_run_scores_nothing_further() {
             "const post = self.postMessage, open = GPUAdapter.prototype.requestDevice;
             const pass = GPUComputePassEncoder.prototype, dispatch = pass.dispatchWorkgroups;
             let device;
-            GPUAdapter.prototype.requestDevice = function (wanted) {{ return device = open.call(this, wanted); }};
+            GPUAdapter.prototype.requestDevice = function (wanted) {{
+                return device = open.call(this, wanted);
+            }};
             self.postMessage = async (event) => {{
                 post(event);
                 if (event.Scored) {fault};

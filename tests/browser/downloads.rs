@@ -1,12 +1,17 @@
 //! Bad networks, and the browser's cache of models.
 
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
-use crate::server::Weights;
+use crate::server::{Seen, Weights};
+
+/// The `Range` header of each request for weights.
+fn ranges_asked(page: &Page) -> Vec<Option<String>> {
+    page.seen().into_iter().filter(Seen::is_for_weights).map(|request| request.range).collect()
+}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn wrong_bytes_are_reported_and_never_cached() {
     let golden = golden("llama-chat");
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for weights in [Weights::LoginPage, Weights::Corrupt] {
         page.go(&golden.link).await;
         page.host().weights = weights;
@@ -25,12 +30,11 @@ async fn a_download_cut_halfway_goes_on_whether_or_not_the_host_serves_ranges() 
     for ranges in [true, false] {
         let page = Page::open(&golden.link).await;
         page.host().weights = Weights::CutOnce { ranges };
-        page.press("Run").await;
-        page.finish().await;
+        page.run().await;
         golden.assert_matches(&page.samples().await);
         let half =
             crate::golden::fixture("models/tiny-llama/model.safetensors").metadata().unwrap().len() / 2;
-        assert_eq!(page.host().ranges, [None, Some(format!("bytes={half}-"))]);
+        assert_eq!(ranges_asked(&page), [None, Some(format!("bytes={half}-"))]);
     }
 }
 
@@ -38,9 +42,8 @@ async fn a_download_cut_halfway_goes_on_whether_or_not_the_host_serves_ranges() 
 async fn a_stalled_download_is_taken_up_again() {
     let page = Page::open(&golden("llama-chat").link).await;
     page.host().weights = Weights::StallOnce;
-    page.press("Run").await;
-    page.finish().await;
-    assert!(matches!(page.host().ranges[..], [None, Some(_)]));
+    page.run().await;
+    assert!(matches!(ranges_asked(&page)[..], [None, Some(_)]));
 }
 
 /// The number of entries in one of the browser's caches.
@@ -56,20 +59,18 @@ async fn a_download_goes_on_after_a_reload_and_leaves_no_pieces() {
     page.host().weights = Weights::StallOnce;
     page.press("Run").await;
     let has_piece = async || page.requests(".bin") == 1 && entries(&page, "brittle-unfinished").await > 0;
-    page.until("a stored piece", async || has_piece().await.then_some(())).await;
+    page.until_true("a stored piece", has_piece).await;
     page.go(&golden.link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
-    assert!(matches!(page.host().ranges[..], [None, Some(_)]));
+    assert!(matches!(ranges_asked(&page)[..], [None, Some(_)]));
     assert_eq!(entries(&page, "brittle-unfinished").await, 0);
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stored_file_that_is_damaged_is_downloaded_again() {
     let page = Page::open(&edited_link("llama-chat", |experiment| experiment.seed += 1)).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let zero_the_ends = "return caches.open('brittle-models').then(async (cache) => {
         for (const key of await cache.keys()) {
             const bytes = new Uint8Array(await (await cache.match(key)).arrayBuffer());
@@ -79,8 +80,7 @@ async fn a_stored_file_that_is_damaged_is_downloaded_again() {
     page.script(zero_the_ends, vec![]).await;
     let golden = golden("llama-chat");
     page.go(&golden.link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
     assert_eq!(page.requests(".bin"), 2);
 }
@@ -96,9 +96,10 @@ async fn the_hub_gets_no_referer_its_window_is_waited_out_and_shards_are_one_tab
     page.expect("//p[@class='caption']", "team/shards/test-*-of-00002.csv").await;
     assert!(page.experiment().await.data.name.contains(crate::hub_files::COMMIT));
     assert_eq!(page.requests(".csv"), 2);
-    page.press("Run").await;
-    page.finish().await;
-    assert!(!page.host().referred.iter().any(|path| path.starts_with("/hub/") || path.ends_with(".bin")));
+    page.run().await;
+    for request in page.seen().iter().filter(|request| request.is_for_hub() || request.is_for_weights()) {
+        assert!(!request.has_referer, "{request:?}");
+    }
     assert_eq!(page.script("return window.hasAsked", vec![]).await, true);
 }
 
@@ -118,8 +119,7 @@ async fn a_busy_host_is_waited_for_but_not_for_ever() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stored_model_is_listed_and_can_be_removed() {
     let page = Page::open(&golden("llama-chat").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.click("//summary[.='Models stored in this browser']").await;
     page.click("//button[@aria-label='Remove tiny-llama']").await;
     page.expect("//form", "Downloads 0.1 MB").await;
@@ -129,7 +129,7 @@ async fn a_stored_model_is_listed_and_can_be_removed() {
 #[tokio::test(flavor = "multi_thread")]
 async fn two_tabs_can_download_and_run_at_once() {
     let golden = golden("llama-chat");
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     let tabs = [page.browser.window().await.unwrap(), page.browser.new_tab().await.unwrap()];
     page.host().weights = Weights::Busy(2);
     for tab in &tabs {
@@ -148,7 +148,6 @@ async fn two_tabs_can_download_and_run_at_once() {
 async fn without_storage_the_model_runs_uncached_and_the_page_says_so() {
     let page = Page::open(&golden("llama-chat").link).await;
     page.host().worker_prelude = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));".into();
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//p", "would not store the model").await;
 }

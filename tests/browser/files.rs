@@ -19,8 +19,7 @@ async fn a_link_asks_for_its_file_and_checks_the_hash() {
     assert!(!page.can_run().await);
 
     drop_file(&page, "renamed.csv", &content.replace('\n', "\r\n")).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
     page.expect("//p[@class='note']", "1 question left out").await;
 }
@@ -28,8 +27,7 @@ async fn a_link_asks_for_its_file_and_checks_the_hash() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_bad_file_names_its_row_and_leaves_the_result_alone() {
     let page = Page::open(&golden("llama-chat").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     drop_file(&page, "quiz.csv", "Q?,p,q,A\nR?,p,q,E\n").await;
     page.expect(ALERT, "Row 2: the answer “E” is not a letter from A to B").await;
     assert!(page.has_results().await);
@@ -55,8 +53,7 @@ async fn markup_in_a_file_and_its_name_stays_text() {
     drop_file(&page, &format!("{markup}.csv"), &format!("{markup}?,{markup},no,A\n")).await;
     page.expect("//article", markup).await;
     assert_eq!(page.experiment().await.perturbations[0].params["how"], "pad", "the file has no paraphrases");
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//p[@class='caption']", markup).await;
     assert_eq!(page.count("//main//img").await, 0);
 }

@@ -9,8 +9,8 @@ use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 use crate::server::{Weights, site};
 
 #[test]
-fn the_pages_wasm_is_under_600_kb_gzipped() {
-    let size = std::fs::metadata(site().join("page_bg.wasm.gz")).unwrap().len();
+fn the_text_pages_wasm_is_under_600_kb_gzipped() {
+    let size = std::fs::metadata(site().join("text-page_bg.wasm.gz")).unwrap().len();
     assert!(size < 600_000, "{size} bytes");
 }
 
@@ -23,7 +23,7 @@ async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
     page.select("Model", "SmolLM2-360M").await;
     page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
     assert_eq!(
-        page.requests("worker.js") + page.requests("engine-relaxed_bg.wasm") + page.requests(".bin"),
+        page.requests("worker.js") + page.requests("engine-relaxed_bg.wasm.gz") + page.requests(".bin"),
         0
     );
     let fetched =
@@ -76,8 +76,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
     page.go(shared.strip_prefix(&page.address).unwrap()).await;
     page.expect("//p[@class='stored']", "flan-t5-small · 310 MB").await;
     page.use_device("CPU").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     assert_eq!(page.report().await, report);
     assert_eq!(page.requests(".bin"), downloads, "the model comes from the cache");
 }
@@ -85,8 +84,7 @@ async fn flan_t5_small_runs_on_the_cpu_from_download_to_shared_link() {
 #[tokio::test(flavor = "multi_thread")]
 async fn flips_are_listed_both_ways_and_a_model_at_chance_is_pointed_out() {
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.limit = Some(60))).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//p[contains(@class, 'warning')]", "not clearly above chance").await;
     let report = page.report().await;
     page.select("Condition", "Both statements").await;
@@ -105,7 +103,7 @@ async fn flips_are_listed_both_ways_and_a_model_at_chance_is_pointed_out() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn an_own_question_is_scored_without_a_run() {
+async fn a_typed_question_is_scored_without_a_run() {
     let page = Page::open(&golden("llama-stories").link).await;
     page.find("//textarea").await.send_keys(" Think hard.").await.unwrap();
     page.press("Add an option").await;
@@ -123,7 +121,7 @@ async fn an_own_question_is_scored_without_a_run() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_edited_item_keeps_its_paraphrases_and_noun_slots() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for (name, conditions) in [("t5-paraphrase", 6), ("llama-stories", 5)] {
         page.go(&golden(name).link).await;
         page.press("Edit").await;
@@ -178,7 +176,8 @@ async fn no_table_is_cut_off_on_a_laptop_or_a_phone() {
     for width in [390, 1024, 1180, 1280, 1366, 1440] {
         let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         page.command("Emulation.setDeviceMetricsOverride", screen).await;
-        let cut = "return [...document.querySelectorAll('.table')].filter((table) => table.scrollWidth > table.clientWidth)
+        let cut = "return [...document.querySelectorAll('.table')]
+            .filter((table) => table.scrollWidth > table.clientWidth)
             .map((table) => table.querySelector('caption').textContent)";
         assert_eq!(page.script(cut, vec![]).await, json!([]), "at {width} px");
     }
@@ -187,7 +186,8 @@ async fn no_table_is_cut_off_on_a_laptop_or_a_phone() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_probe_that_cannot_work_says_so_before_the_run() {
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| {
-        (experiment.limit, experiment.probes) = (Some(12), vec!["calibration".into()]);
+        experiment.limit = Some(12);
+        experiment.probes = vec!["calibration".into()];
     }))
     .await;
     let warning = "//section[@aria-label='Finding']/p[@class='note warning']";
@@ -211,7 +211,9 @@ async fn numbered_labels_are_named_where_the_page_asks_and_one_click_runs_them()
 #[tokio::test(flavor = "multi_thread")]
 async fn both_texts_of_a_pair_are_shown_and_edited() {
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.perturbations.clear())).await;
-    let file = "premise,hypothesis,label\nA dog runs.,An animal moves.,entailment\nA dog runs.,No animal moves.,contradiction\n";
+    let file = "premise,hypothesis,label\n\
+        A dog runs.,An animal moves.,entailment\n\
+        A dog runs.,No animal moves.,contradiction\n";
     page.drop_files(&[("pairs.csv", file)]).await;
     page.expect("//article/p[@class='question pair']", "animal moves.").await;
     page.find("//textarea[@aria-label='Second text']").await.send_keys(" At all.").await.unwrap();

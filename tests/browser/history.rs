@@ -48,8 +48,7 @@ async fn a_reload_in_mid_run_keeps_what_was_scored_and_the_run_resumes() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_finished_run_outlives_a_second_that_is_stopped() {
     let page = Page::open(&golden("llama-stories").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let report = page.report().await;
     page.stall().await;
     page.press("Run").await;
@@ -94,11 +93,10 @@ async fn an_older_tab_cannot_cut_a_run_that_another_has_finished() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_history_opens_and_removes_runs_and_a_removal_can_be_undone() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for seed in [1, 2] {
         page.go(&edited_link("t5-paraphrase", |experiment| experiment.seed = seed)).await;
-        page.press("Run").await;
-        page.finish().await;
+        page.run().await;
     }
     page.go("").await;
     page.unfold("History").await;
@@ -133,8 +131,7 @@ async fn the_history_opens_and_removes_runs_and_a_removal_can_be_undone() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_entry_shows_its_own_run_and_not_a_report_of_the_same_experiment() {
     let page = Page::open(&golden("llama-stories").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let report = page.report().await;
     let mut shorter = report.clone();
     shorter["results"].as_array_mut().unwrap().truncate(2);
@@ -149,8 +146,7 @@ async fn an_entry_shows_its_own_run_and_not_a_report_of_the_same_experiment() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
     let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(2))).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.unfold("Your own model").await;
     page.select("Compare with", "tiny-t5-tied").await;
     page.stall().await;
@@ -172,12 +168,15 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stopped_run_from_before_a_correction_is_shown_and_never_continued() {
     let old = golden("llama-stories").link;
-    let (page, experiment) = (Page::open(&old).await, TextExperiment::from_link(&old).unwrap());
+    let experiment = TextExperiment::from_link(&old).unwrap();
+    let page = Page::open(&old).await;
     assert_eq!(page.text("//p[@class='note correction']").await, experiment.correction().unwrap());
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let results = page.report().await["results"].as_array().unwrap()[..2].to_vec();
-    let record = json!({"fragment": old[1..], "caption": "", "finding": "", "planned": 6, "finished": 2, "device": {"gpu": false, "description": "the CPU"}, "saved_at": 0});
+    let record = json!({
+        "fragment": old[1..], "caption": "", "finding": "", "planned": 6, "finished": 2,
+        "device": {"gpu": false, "description": "the CPU"}, "saved_at": 0,
+    });
     store(&page, "brittle", json!({"record": record, "results": results})).await;
 
     page.go(&old).await;
@@ -194,7 +193,7 @@ async fn a_stopped_run_from_before_a_correction_is_shown_and_never_continued() {
 async fn a_run_saved_in_format_1_opens_whole() {
     let saved: Value =
         serde_json::from_slice(&std::fs::read(fixture("golden/saved-run-1.json")).unwrap()).unwrap();
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     store(&page, "brittle", saved).await;
 
     let golden = golden("t5-own-file");
@@ -208,8 +207,7 @@ async fn a_run_saved_in_format_1_opens_whole() {
 async fn a_run_that_cannot_be_saved_goes_on_and_the_page_says_so() {
     let page = Page::open(&golden("llama-chat").link).await;
     page.script("IDBObjectStore.prototype.put = () => { throw new Error('no quota'); };", vec![]).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect("//p", "would not save the run").await;
 }
 
@@ -225,7 +223,7 @@ async fn a_run_on_images_saved_in_format_1_opens_whole() {
         "fragment": fragment, "caption": "", "finding": "", "planned": 4, "finished": 4,
         "device": run["device"], "saved_at": 0.0, "rest": run.to_string(),
     });
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     store(&page, "brittle-images", json!({"record": record, "results": results})).await;
 
     page.go(&format!("images.html#{fragment}")).await;

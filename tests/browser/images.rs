@@ -14,8 +14,8 @@ use crate::golden::fixture;
 use crate::golden_images::{REPORT, assert_replayed, golden};
 use crate::page::{ALERT, Page, STATUS};
 
-const STUDIO: &str = "//section[@aria-label='One image']";
-const GALLERY: &str = "//section[@aria-label='Flipped images']";
+const ONE_IMAGE: &str = "//section[@aria-label='One image']";
+const FLIPS: &str = "//section[@aria-label='Flipped images']";
 
 /// The golden experiment with one perturbation, as an address within the site.
 fn link(perturbation: &str, limit: u32) -> String {
@@ -27,14 +27,9 @@ fn link(perturbation: &str, limit: u32) -> String {
     .link("./")
 }
 
-async fn run(page: &Page) {
-    page.press("Run").await;
-    page.finish().await;
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn both_devices_replay_the_golden_link() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for device in ["CPU", "WebGPU"] {
         // The page for text hands the link over.
         page.go(&format!("#{}", golden().0.fragment())).await;
@@ -54,23 +49,22 @@ async fn webgpu_has_the_cpus_attack_and_grad_cam_for_every_architecture() {
     for model in ["tiny-resnet", "tiny-vit"] {
         page.choose("Use a model’s folder", &fixture("models").join(model)).await;
         page.expect("//h2", model).await;
-        let mut found = Vec::new();
-        for device in ["CPU", "WebGPU"] {
+        // The true class's probability, before and after the attack.
+        let probabilities_on = async |device: &str| {
             page.select("Device", device).await;
             page.press("Run").await;
             page.expect(&format!("{STATUS}[contains(., 'image on')]"), device).await;
-            found.push(page.report().await["results"][0]["trials"].clone());
-        }
-        let [before, after] =
-            [0, 1].map(|place| [0, 1].map(|device| found[device][place]["target"].as_f64().unwrap()));
-        assert!(
-            after[0] < before[0] && [before, after].iter().all(|[a, b]| (a - b).abs() < 0.005),
-            "{model}: {found:?}"
-        );
+            let report = page.report().await;
+            [0, 1].map(|trial| report["results"][0]["trials"][trial]["target"].as_f64().unwrap())
+        };
+        let cpu @ [before, after] = probabilities_on("CPU").await;
+        let gpu = probabilities_on("WebGPU").await;
+        assert!(after < before, "{model}: {cpu:?}");
+        assert!(cpu.iter().zip(gpu).all(|(a, b)| (a - b).abs() < 0.005), "{model}: {cpu:?}, {gpu:?}");
         let plain =
-            page.find(&format!("{STUDIO}//article[ol]/img")).await.attr("src").await.unwrap().unwrap();
+            page.find(&format!("{ONE_IMAGE}//article[ol]/img")).await.attr("src").await.unwrap().unwrap();
         page.input("Show where the model looked").await.click().await.unwrap();
-        page.find(&format!("{STUDIO}//article[1][ol]/img[@src!='{plain}']")).await;
+        page.find(&format!("{ONE_IMAGE}//article[1][ol]/img[@src!='{plain}']")).await;
         page.input("Show where the model looked").await.click().await.unwrap();
     }
 }
@@ -83,10 +77,10 @@ async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_sav
     let page = Page::open(&experiment.link("./")).await;
     assert_eq!(page.count("//*[@class='strip']//img").await, 6);
     assert_eq!(page.requests("worker.js"), 0);
-    run(&page).await;
+    page.run().await;
     let finding = page.expect("//h2", "lowered accuracy").await;
-    page.find(&format!("{GALLERY}//figure[2]/img[starts-with(@alt, 'Grad-CAM')]")).await;
-    page.expect(GALLERY, "the drop for each class").await;
+    page.find(&format!("{FLIPS}//figure[2]/img[starts-with(@alt, 'Grad-CAM')]")).await;
+    page.expect(FLIPS, "the drop for each class").await;
     assert_eq!(page.requests(".bin"), 0);
 
     page.go(&experiment.link("./")).await;
@@ -97,18 +91,20 @@ async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_sav
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_folder_runs_past_a_broken_photo_and_its_link_asks_for_it() {
-    let (scratch, markup) = (tempfile::tempdir().unwrap(), "<img src=x onerror=alert(1)>");
+    let scratch = tempfile::tempdir().unwrap();
+    let markup = "<img src=x onerror=alert(1)>";
     for index in 0..5 {
         let folder = scratch.path().join(CLASSES[index % 2].0);
         fs::create_dir_all(&folder).unwrap();
         let file = Scene::common(index % 2, &mut Noise::new(index as u32, "", "")).draw(48).png();
+        // The last photo is cut short.
         let (name, length) = if index == 4 { (markup.into(), 60) } else { (index.to_string(), file.len()) };
         fs::write(folder.join(name + ".png"), &file[..length]).unwrap();
     }
     let page = Page::open(&link("fog", 10)).await;
     page.choose("A folder", scratch.path()).await;
     page.expect("//p", "5 images with 2 labels").await;
-    run(&page).await;
+    page.run().await;
     page.expect(STATUS, "Scored 4 images").await;
     page.expect("//table[caption='1 image skipped']", markup).await;
     assert_eq!(page.count("//img[@onerror]").await, 0);
@@ -120,7 +116,7 @@ async fn a_folder_runs_past_a_broken_photo_and_its_link_asks_for_it() {
     page.choose("Choose the folder", &scratch.path().join("mug")).await;
     page.expect(ALERT, "hashes differ").await;
     page.choose("Choose the folder", scratch.path()).await;
-    page.until("Run", async || page.can_run().await.then_some(())).await;
+    page.until_true("Run", async || page.can_run().await).await;
 
     page.go(&format!("images.html#{}", address.fragment().unwrap())).await;
     page.expect(ALERT, "which a link does not hold").await;
@@ -195,28 +191,31 @@ async fn a_stopped_report_keeps_its_mark_and_an_old_one_says_what_was_corrected(
 async fn one_photo_from_a_file_or_the_camera_gets_a_slider_and_live_answers() {
     let page = Page::open(&link("fog", 10)).await;
     page.choose("Your photos", &fixture("pictures/photo.png")).await;
-    page.find(&format!("{STUDIO}//img[starts-with(@alt, 'photo.png')]")).await;
+    page.find(&format!("{ONE_IMAGE}//img[starts-with(@alt, 'photo.png')]")).await;
     page.press("Ask the model").await;
     let answers = async |side: usize| {
-        page.text(&format!("{STUDIO}//article[{side}][not(@aria-busy)]/ol[count(li)=5]")).await
+        page.text(&format!("{ONE_IMAGE}//article[{side}][not(@aria-busy)]/ol[count(li)=5]")).await
     };
     assert!(answers(1).await.starts_with("mug"), "as in classifiers.json");
     let slider = page.find("//input[@aria-label='Strength']").await;
     slider.send_keys(Key::End).await.unwrap();
-    page.expect(STUDIO, "Severity 5").await;
+    page.expect(ONE_IMAGE, "Severity 5").await;
     let strongest =
-        page.find(&format!("{STUDIO}//article[2][not(@aria-busy)]/img")).await.attr("src").await.unwrap();
+        page.find(&format!("{ONE_IMAGE}//article[2][not(@aria-busy)]/img")).await.attr("src").await.unwrap();
     slider.send_keys(Key::Home).await.unwrap();
-    page.expect(STUDIO, "No change").await;
+    page.expect(ONE_IMAGE, "No change").await;
     assert_eq!(answers(2).await, answers(1).await);
-    assert_ne!(page.find(&format!("{STUDIO}//article[2]/img")).await.attr("src").await.unwrap(), strongest);
+    assert_ne!(
+        page.find(&format!("{ONE_IMAGE}//article[2]/img")).await.attr("src").await.unwrap(),
+        strongest
+    );
 
     page.press("Camera").await;
     let is_live =
         async || page.script("return document.querySelector('video')?.videoWidth > 0", vec![]).await == true;
-    page.until("a frame", async || is_live().await.then_some(())).await;
+    page.until_true("a frame", is_live).await;
     page.press("Take the photo").await;
-    page.find(&format!("{STUDIO}//article[ol]/img[starts-with(@alt, 'camera.png')]")).await;
+    page.find(&format!("{ONE_IMAGE}//article[ol]/img[starts-with(@alt, 'camera.png')]")).await;
     assert_eq!(page.count("//video").await, 0);
 }
 
@@ -227,7 +226,7 @@ async fn a_set_from_the_hub_waits_for_a_press_and_labels_that_the_model_lacks_ge
     page.enter("A file’s address", "hf://datasets/team/data/photos.parquet").await;
     page.expect(ALERT, "The model has no class for").await;
     page.press("Ignore the labels").await;
-    run(&page).await;
+    page.run().await;
     page.expect("//table[caption='Results']", "Answer changed").await;
 
     let address = page.browser.current_url().await.unwrap();

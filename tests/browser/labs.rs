@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::golden_labs::Trained;
 use crate::page::{ALERT, Page, STATUS, golden};
+use crate::server::Seen;
 
 const ENDED: &str = "//button[.='Train on']";
 
@@ -25,10 +26,10 @@ async fn play_to_the_end(page: &Page) -> Value {
     curves(page).await
 }
 
-async fn replay(all: Vec<Trained>, device: &str) {
+async fn replay(cases: Vec<Trained>, device: &str) {
     let page = Page::open("labs.html#grokking").await;
     page.select("Device", device).await;
-    for trained in all {
+    for trained in cases {
         // Without a reload, so that one engine takes them all.
         page.script("location.hash = arguments[0]", vec![trained.link.clone().into()]).await;
         page.expect("//p[starts-with(@class, 'caption')]", LabPlan::open(&trained.link).unwrap().lab().label)
@@ -47,8 +48,8 @@ async fn the_cpu_trains_as_pytorch_does_and_replays_golden_links() {
 async fn webgpu_trains_as_pytorch_does() {
     // A software adapter takes minutes over the shaders of the other two.
     let is_quick =
-        |own: &Trained| ["grokking", "flatness"].contains(&&*LabPlan::open(&own.link).unwrap().lab);
-    let quick = Vec::from_iter(Trained::by_pytorch().into_iter().filter(is_quick));
+        |case: &Trained| ["grokking", "flatness"].contains(&&*LabPlan::open(&case.link).unwrap().lab);
+    let quick: Vec<_> = Trained::by_pytorch().into_iter().filter(is_quick).collect();
     assert_eq!(quick.len(), 2);
     replay(quick, "WebGPU").await;
 }
@@ -75,9 +76,9 @@ async fn a_visitor_picks_grokking_from_the_list_and_sees_it() {
     assert!(String::from_utf8(page.saved("brittle-accuracy.svg").await).unwrap().contains("with seed 1"));
     page.press("Table").await;
     page.expect("//figure//tbody/tr[last()]", "1500").await;
-    assert!(
-        page.host().requests.iter().all(|path| !path.contains("/models/") || path.ends_with("index.json"))
-    );
+    for Seen { path, .. } in page.seen() {
+        assert!(!path.contains("/models/") || path.ends_with("index.json"), "{path}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -10,8 +10,9 @@ use crate::page::{ALERT, Page, START, STATUS, golden};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
 const HAND_IN: &str = "//details[summary='Hand in your result']";
+/// Lists the names of the controls that are visible.
 const SHOWN: &str = "return [...new Set([...document.querySelectorAll('[data-control]')]
-    .filter((own) => own.checkVisibility()).map((own) => own.dataset.control))].sort()";
+    .filter((control) => control.checkVisibility()).map((control) => control.dataset.control))].sort()";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_lesson_opens_ready_to_run_with_just_its_own_controls() {
@@ -142,10 +143,10 @@ async fn any_experiment_becomes_a_lesson_in_which_markup_stays_text() {
     page.in_frame(async || page.enter("How many", "3").await).await;
     let is_three = |link: &str| {
         Shared::open(&link.replace("#edit:", "#"))
-            .is_ok_and(|own| TextExperiment::from_link(&own.1.setup.link).unwrap().limit == Some(3))
+            .is_ok_and(|(_, lesson)| TextExperiment::from_link(&lesson.setup.link).unwrap().limit == Some(3))
     };
-    page.until("the address to follow", async || {
-        is_three(page.browser.current_url().await.unwrap().as_str()).then_some(())
+    page.until_true("the address to follow", async || {
+        is_three(page.browser.current_url().await.unwrap().as_str())
     })
     .await;
     page.browser.refresh().await.unwrap();
@@ -191,10 +192,7 @@ async fn the_projector_enlarges_a_lesson_with_its_experiment_and_embedding_drops
     };
     assert!(size().await < 17.0 && page.in_frame(size).await < 17.0);
     page.press("Projector").await;
-    page.until("larger type", async || {
-        (size().await > 21.0 && page.in_frame(size).await > 21.0).then_some(())
-    })
-    .await;
+    page.until_true("larger type", async || size().await > 21.0 && page.in_frame(size).await > 21.0).await;
     page.go("lessons.html?embed#grokking").await;
     assert!(!page.find("//nav").await.is_displayed().await.unwrap());
     assert!(page.in_frame(async || page.find(START).await.is_displayed().await.unwrap()).await);

@@ -5,8 +5,7 @@ use crate::page::{ALERT, Page, edited_link, golden};
 #[tokio::test(flavor = "multi_thread")]
 async fn back_forward_and_reload_restore_the_experiment() {
     let page = Page::open(&golden("t5-paraphrase").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let first = page.experiment().await;
     page.input("Padding").await.click().await.unwrap();
     page.select("Scored by", "option text").await;
@@ -35,7 +34,7 @@ async fn back_forward_and_reload_restore_the_experiment() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_bad_link_gets_a_clear_message_and_a_working_page() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     for (fragment, expected) in [
         (&golden("flan-t5-small").link[..120], "cut short"),
         ("#v99.abc", "newer version"),
@@ -99,7 +98,7 @@ async fn settings_that_gave_way_to_other_data_return() {
     let before = page.experiment().await;
     for (data, id) in [("Task: Pick", "pick"), ("Task: Commands", "scan"), ("Story problems", "stories")] {
         page.select("Data", data).await;
-        page.until(data, async || (page.experiment().await.data.name == id).then_some(())).await;
+        page.until_true(data, async || page.experiment().await.data.name == id).await;
         assert_ne!(page.experiment().await.perturbations, before.perturbations);
     }
     page.select("Data", "School questions").await;

@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use crate::page::{Page, START, STATUS, golden};
-use crate::server::Host;
+use crate::server::{Behaviour, GzipFiles};
 
-async fn open(place: &str) -> Page {
-    Page::open_on(Host { edition: Some(1), ..Host::default() }, place).await
+/// Opens a route on a host that serves the service worker.
+async fn open(route: &str) -> Page {
+    Page::open_on(Behaviour { site_version: Some(1), ..Behaviour::default() }, route).await
 }
 
-async fn stored(page: &Page) {
+async fn until_stored(page: &Page) {
     let is_stored =
         async || page.script("return navigator.serviceWorker.controller !== null", vec![]).await == true;
-    page.until("the site to be stored", async || is_stored().await.then_some(())).await;
+    page.until_true("the site to be stored", is_stored).await;
 }
 
 async fn disconnect(page: &Page) {
@@ -20,16 +21,20 @@ async fn disconnect(page: &Page) {
     page.command("Network.clearBrowserCache", json!({})).await;
 }
 
-/// The editions that are stored.
-async fn editions(page: &Page) -> serde_json::Value {
-    page.script("return caches.keys().then((all) => all.filter((own) => own.startsWith('brittle-site')).map((own) => own.split(' ')[2]))", vec![]).await
+/// The versions of the site that are stored.
+async fn stored_versions(page: &Page) -> serde_json::Value {
+    let script = "return caches.keys().then((names) => names
+        .filter((name) => name.startsWith('brittle-site'))
+        .map((name) => name.split(' ')[2]))";
+    page.script(script, vec![]).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn after_one_visit_a_lesson_runs_with_the_network_off() {
     let page = open("./").await;
-    stored(&page).await;
-    assert_eq!(page.requests("engine_bg.wasm") + page.requests(".bin"), 0, "only one engine, and no model");
+    until_stored(&page).await;
+    assert_eq!(page.requests("engine_bg.wasm.gz") + page.requests(".bin"), 0, "one engine, and no model");
+    assert!(page.seen().iter().all(|request| !request.path.contains("/manual/")));
     disconnect(&page).await;
     page.go("lessons.html#simplicity-bias").await;
     page.in_frame(async || page.click(START).await).await;
@@ -43,16 +48,17 @@ async fn after_one_visit_a_lesson_runs_with_the_network_off() {
 async fn a_link_stores_nothing_until_a_press_and_its_model_then_runs_offline() {
     let golden = golden("llama-chat");
     let page = open(&golden.link).await;
+    // On this host the engine arrives inflated, and so has the other of its two hashes.
+    page.host().gzip_files = GzipFiles::DeclareEncoding;
+    // Without a link, the page would start to store the site after 3 s.
     tokio::time::sleep(std::time::Duration::from_secs(4)).await;
     assert_eq!(page.requests("sw.js"), 0);
-    page.press("Run").await;
-    page.finish().await;
-    stored(&page).await;
+    page.run().await;
+    until_stored(&page).await;
     disconnect(&page).await;
     page.go(&golden.link).await;
     page.enter("How many", "1").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.expect(STATUS, "Scored 1 question").await;
 }
 
@@ -61,25 +67,26 @@ async fn an_update_waits_for_an_open_run() {
     let page = open("labs.html#linear-grokking").await;
     page.enter("Steps", "1000000").await;
     page.press("Play").await;
-    stored(&page).await;
+    until_stored(&page).await;
     let running = page.browser.window().await.unwrap();
 
-    page.host().edition = Some(2);
+    page.host().site_version = Some(2);
     let other = page.browser.new_tab().await.unwrap();
     page.browser.switch_to_window(other).await.unwrap();
     page.go("./").await;
-    page.script("return navigator.serviceWorker.ready.then((own) => own.update()).then(() => null)", vec![])
-        .await;
+    let look_for_update = "return navigator.serviceWorker.ready
+        .then((registration) => registration.update()).then(() => null)";
+    page.script(look_for_update, vec![]).await;
     page.press("Reload to use it").await;
     page.expect("//*[@id='update']", "other tabs first").await;
-    assert_eq!(editions(&page).await, json!(["1", "2"]));
+    assert_eq!(stored_versions(&page).await, json!(["1", "2"]));
     page.browser.close_window().await.unwrap();
 
     page.browser.switch_to_window(running).await.unwrap();
     let before = page.text(STATUS).await;
-    page.until("the run to go on", async || (page.text(STATUS).await != before).then_some(())).await;
+    page.until_true("the run to go on", async || page.text(STATUS).await != before).await;
     page.press("Pause").await;
     page.press("Reload to use it").await;
     page.expect(STATUS, "which train on this device").await;
-    assert_eq!(editions(&page).await, json!(["2"]));
+    assert_eq!(stored_versions(&page).await, json!(["2"]));
 }

@@ -1,9 +1,7 @@
 //! Drives the page as a user would: by the words on its controls.
 
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use brittle_text::TextExperiment;
@@ -11,30 +9,29 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use thirtyfour::prelude::*;
 
+use crate::chrome::{self, KillOnDrop};
 use crate::golden::Golden;
-use crate::server::{self, Host};
+use crate::server::{self, Behaviour, Host, Seen};
 
-/// Polls of 100 ms before giving up: long enough for a real model on a busy machine.
-const PATIENCE: usize = 1800;
+/// How long to wait for anything: enough for a real model on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(300);
+/// Most waits are short, so the pause between two looks at the page starts small and doubles.
+const FIRST_PAUSE: Duration = Duration::from_millis(15);
+const LONGEST_PAUSE: Duration = Duration::from_millis(120);
+
 const RESULTS: &str = "//button[.='Save report']";
+/// The button that starts a run, whether it says Run or Play.
 pub const START: &str = "//button[contains(@class, 'run') and not(@disabled)]";
 pub const ALERT: &str = "//*[@role='alert']";
 pub const STATUS: &str = "//*[@role='status']";
 
-struct Driver(Child);
-
-impl Drop for Driver {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
 /// A fresh browser and a host of its own. The fields drop in this order, browser first.
 pub struct Page {
     pub browser: WebDriver,
-    _driver: Driver,
+    _driver: KillOnDrop,
     downloads: TempDir,
-    host: Arc<Mutex<Host>>,
+    host: Arc<Host>,
+    /// The site's address, which ends in a slash.
     pub address: String,
 }
 
@@ -49,76 +46,57 @@ pub fn edited_link(name: &str, edit: impl FnOnce(&mut TextExperiment)) -> String
     experiment.versioned().link("")
 }
 
-fn start_driver() -> (Driver, String) {
-    let program = std::env::var_os("CHROMEDRIVER").unwrap_or_else(|| "chromedriver".into());
-    let mut driver = Driver(Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap());
-    let mut lines = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-    let port = lines
-        .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
-    (driver, format!("http://127.0.0.1:{}", port.unwrap()))
-}
-
 impl Page {
-    /// Opens a page, as [`go`](Self::go) takes it.
-    pub async fn open(fragment: &str) -> Self {
-        Self::open_on(Host::default(), fragment).await
-    }
-
-    /// The same, with a stand-in for the Hub.
-    pub async fn open_with_hub(fragment: &str) -> Self {
-        Self::open_on(Host { has_hub: true, ..Host::default() }, fragment).await
-    }
-
-    pub async fn open_on(host: Host, fragment: &str) -> Self {
-        let (driver, url) = start_driver();
+    /// A browser that has loaded nothing yet.
+    pub async fn blank() -> Self {
         let downloads = tempfile::tempdir().unwrap();
-        let mut options = DesiredCapabilities::chrome();
-        // `--enable-unsafe-webgpu` gives a software adapter where there is no GPU.
-        let flags = "--headless --window-size=1440,1000 --enable-unsafe-webgpu --disable-quic --no-first-run \
-            --disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage \
-            --use-fake-device-for-media-stream --use-fake-ui-for-media-stream";
-        let is_root = Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n");
-        for flag in flags.split_whitespace().chain(is_root.then_some("--no-sandbox")) {
-            options.add_arg(flag).unwrap();
-        }
-        let preferences = json!({"download.default_directory": downloads.path(), "profile.default_content_setting_values.automatic_downloads": 1});
-        options.add_experimental_option("prefs", preferences).unwrap();
-
-        let host = Arc::new(Mutex::new(host));
+        let (browser, driver) = chrome::start(downloads.path()).await;
+        let host = Arc::<Host>::default();
         let address = server::start(Arc::clone(&host)).await;
-        let page = Self {
-            browser: WebDriver::new(url, options).await.unwrap(),
-            _driver: driver,
-            downloads,
-            host,
-            address,
-        };
-        page.go(fragment).await;
+        Self { browser, _driver: driver, downloads, host, address }
+    }
+
+    /// Opens a route, as [`go`](Self::go) takes it.
+    pub async fn open(route: &str) -> Self {
+        Self::open_on(Behaviour::default(), route).await
+    }
+
+    /// Opens a route on a site that has a stand-in for the Hub.
+    pub async fn open_with_hub(route: &str) -> Self {
+        Self::open_on(Behaviour { has_hub: true, ..Behaviour::default() }, route).await
+    }
+
+    pub async fn open_on(host: Behaviour, route: &str) -> Self {
+        let page = Self::blank().await;
+        *page.host() = host;
+        page.go(route).await;
         page
     }
 
-    /// Loads a page anew. A fragment alone, which may be empty, is for the page for text.
-    pub async fn go(&self, place: &str) {
-        let page = if place.is_empty() || place.starts_with('#') { "text.html" } else { "" };
+    /// Loads an address within the site anew, and waits for its page to draw. A fragment alone, which may be
+    /// empty, goes to the page for text.
+    pub async fn go(&self, route: &str) {
+        let is_fragment = route.is_empty() || route.starts_with('#');
+        let route = if is_fragment { format!("text.html{route}") } else { route.into() };
+        // Without this, a change of the fragment alone would not load the page again.
         self.browser.goto("about:blank").await.unwrap();
-        self.browser.goto(format!("{}{page}{place}", self.address)).await.unwrap();
-        let has_models =
-            !page.is_empty() || place.starts_with("text.html") || place.starts_with("images.html");
-        self.find(if has_models {
-            "//select[@aria-label='Model']/option"
+        self.browser.goto(format!("{}{route}", self.address)).await.unwrap();
+        if route.starts_with("text.html") || route.starts_with("images.html") {
+            self.find("//select[@aria-label='Model']/option").await;
+        } else if route.starts_with("manual/") {
+            self.find("//main/article").await;
         } else {
-            "//*[@id='app']//*[self::h2 or self::h3]"
-        })
-        .await;
+            self.find("//*[@id='app']//*[self::h2 or self::h3]").await;
+        }
     }
 
     /// Does something in a lesson's frame, once that has its button to start.
     pub async fn in_frame<T>(&self, act: impl AsyncFnOnce() -> T) -> T {
         self.find("//iframe").await.enter_frame().await.unwrap();
         self.find(START).await;
-        let done = act().await;
+        let value = act().await;
         self.browser.enter_default_frame().await.unwrap();
-        done
+        value
     }
 
     /// Presses Copy link within an element, and gives that link without the site's address.
@@ -134,13 +112,18 @@ impl Page {
         self.browser.cdp().send_raw(name, parameters).await.unwrap();
     }
 
-    pub fn host(&self) -> MutexGuard<'_, Host> {
-        self.host.lock().unwrap()
+    pub fn host(&self) -> MutexGuard<'_, Behaviour> {
+        self.host.behaviour.lock().unwrap()
     }
 
-    /// How often a file was asked for.
+    /// Every request that the host has had.
+    pub fn seen(&self) -> Vec<Seen> {
+        self.host.requests.lock().unwrap().clone()
+    }
+
+    /// How many requests were for a path that ends in `name`.
     pub fn requests(&self, name: &str) -> usize {
-        self.host().requests.iter().filter(|path| path.ends_with(name)).count()
+        self.seen().iter().filter(|request| request.path.ends_with(name)).count()
     }
 
     pub async fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
@@ -153,17 +136,25 @@ impl Page {
             .await;
     }
 
-    pub async fn until<T>(&self, what: &str, probe: impl AsyncFn() -> Option<T>) -> T {
-        for _ in 0..PATIENCE {
-            if let Some(found) = probe().await {
-                return found;
+    /// Calls `look` until it gives a value. `what` names that value in the message of a failure.
+    pub async fn until<T>(&self, what: &str, look: impl AsyncFn() -> Option<T>) -> T {
+        let mut waited = Duration::ZERO;
+        let mut pause = FIRST_PAUSE;
+        while waited < PATIENCE {
+            if let Some(value) = look().await {
+                return value;
             }
-            tokio::time::sleep(Duration::from_millis(100)).await;
+            tokio::time::sleep(pause).await;
+            waited += pause;
+            pause = LONGEST_PAUSE.min(2 * pause);
         }
-        panic!(
-            "waited in vain for {what}, with the page at:\n{}",
-            self.script("return document.body.innerText", vec![]).await.as_str().unwrap()
-        );
+        let text = self.script("return document.body.innerText", vec![]).await;
+        panic!("waited in vain for {what}, with the page at:\n{}", text.as_str().unwrap());
+    }
+
+    /// Waits for a condition to hold.
+    pub async fn until_true(&self, what: &str, holds: impl AsyncFn() -> bool) {
+        self.until(what, async || holds().await.then_some(())).await;
     }
 
     /// Waits for an element.
@@ -223,7 +214,8 @@ impl Page {
     pub async fn drop_files(&self, files: &[(&str, &str)]) {
         let script = "const dataTransfer = new DataTransfer();
             for (const [name, content] of arguments[0]) dataTransfer.items.add(new File([content], name));
-            document.querySelector('h1').dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));";
+            const drop = new DragEvent('drop', { dataTransfer, bubbles: true });
+            document.querySelector('h1').dispatchEvent(drop);";
         self.script(script, vec![json!(files)]).await;
     }
 
@@ -255,6 +247,7 @@ impl Page {
         field.send_keys(format!("{text}\n")).await.unwrap();
     }
 
+    /// Opens or closes the section whose summary starts with these words.
     pub async fn unfold(&self, summary: &str) {
         self.click(&format!("//summary[starts-with(., '{summary}')]")).await;
     }
@@ -272,6 +265,12 @@ impl Page {
         }
     }
 
+    /// Presses Run, and waits for the result.
+    pub async fn run(&self) {
+        self.press("Run").await;
+        self.finish().await;
+    }
+
     pub async fn has_results(&self) -> bool {
         self.count(RESULTS).await > 0
     }
@@ -285,6 +284,7 @@ impl Page {
         content
     }
 
+    /// Presses a button, and returns the text of the file that it saves.
     pub async fn save(&self, button: &str, name: &str) -> String {
         self.press(button).await;
         String::from_utf8(self.saved(name).await).unwrap()

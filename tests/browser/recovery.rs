@@ -35,7 +35,8 @@ async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
     let page = Page::open(&golden.link).await;
     // It crashes in the pause between steps, which unlike a download's timers has no delay.
     page.host().worker_prelude = "const wait = self.setTimeout;
-        self.setTimeout = (then, delay) => delay ? wait(then, delay) : reportError(new Error('out of memory'));"
+        self.setTimeout = (then, delay) =>
+            delay ? wait(then, delay) : reportError(new Error('out of memory'));"
         .into();
     page.use_device("CPU").await;
     page.press("Run").await;
@@ -52,8 +53,7 @@ async fn a_crashed_worker_becomes_a_message_and_the_run_goes_on() {
 async fn a_second_run_that_fails_leaves_the_first_result() {
     let golden = golden("llama-chat");
     let page = Page::open(&golden.link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     page.host().worker_prelude = "throw new Error('no engine today');".into();
     page.use_device("CPU").await;
     page.press("Run").await;

@@ -1,4 +1,4 @@
-//! Remedies and slices, and what leaves the page and comes back.
+//! Prompt repairs and slices, and what leaves the page and comes back.
 
 use std::io::{Cursor, Read};
 
@@ -13,19 +13,18 @@ use crate::golden::{fixture, json_lines};
 use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 
 #[tokio::test(flavor = "multi_thread")]
-async fn remedies_examples_and_slices_stand_beside_the_drop() {
+async fn prompt_repairs_examples_and_slices_stand_beside_the_drop() {
     let page = Page::open(&edited_link("t5-paraphrase", |experiment| experiment.limit = Some(4))).await;
-    page.unfold("Remedies").await;
-    page.click("//details[starts-with(summary, 'Remedies')]//input").await;
+    page.unfold("Prompt repairs").await;
+    page.click("//details[starts-with(summary, 'Prompt repairs')]//input").await;
     page.unfold("Expert settings").await;
     page.enter("Solved examples", "1").await;
     page.expect("//article", "After 1 solved example").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let report = page.report().await;
     assert_eq!(page.text("//p[@class='statement']").await, report["repairs"]["finding"]);
     assert_eq!(
-        page.count("//table[caption='Remedies']/tbody/tr").await,
+        page.count("//table[caption='Repairs']/tbody/tr").await,
         report["conditions"].as_array().unwrap().len()
     );
 
@@ -50,8 +49,7 @@ async fn remedies_examples_and_slices_stand_beside_the_drop() {
 #[tokio::test(flavor = "multi_thread")]
 async fn charts_and_sheets_are_saved() {
     let page = Page::open(&golden("llama-stories").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let runs = ReportFile::<Text>::open(page.report().await.to_string().as_bytes()).unwrap().runs;
     let summary = runs[0].summary("");
     let svg = page.save("SVG", "brittle-conditions.svg").await;

@@ -1,15 +1,16 @@
 //! The built site in headless Chromium, served from a sub-path with no special headers.
 //!
-//! `cargo xtask test` builds the site and names it in `BRITTLE_SITE`.
+//! `cargo xtask test` builds the site and names it in `BRITTLE_SITE`. Each test has a browser and a host of
+//! its own. The few that are ignored are too slow for that command, and `cargo xtask claims` runs them.
 
 mod access;
 mod changes;
+mod chrome;
 mod data;
 mod devices;
 mod downloads;
 mod files;
 mod flow;
-mod front;
 #[path = "../shared/golden.rs"]
 mod golden;
 #[path = "../shared/golden_images.rs"]
@@ -17,6 +18,7 @@ mod golden_images;
 #[path = "../shared/golden_labs.rs"]
 mod golden_labs;
 mod history;
+mod home;
 #[path = "../shared/hub.rs"]
 mod hub_files;
 mod images;

@@ -6,19 +6,22 @@ use serde_json::Value;
 
 use crate::golden::fixture;
 use crate::page::{ALERT, Page, STATUS};
+use crate::server::{Seen, site_file};
 
 const FILES: &str = "Use your own files";
+/// The start of a BMP file of 64 by 64 pixels with 24 bits each. The other 24 bytes of its header are zero.
+const BMP_HEADER: &[u8] = b"BM\0\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\x40\0\0\0\x40\0\0\0\x01\0\x18\0";
 
 fn json(name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
 }
 
 async fn run(page: &Page) -> Value {
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     serde_json::from_str(&page.save("Save report", "brittle-transfer.json").await).unwrap()
 }
 
+/// Opens the table of clinics, and unticks the columns in `without`.
 async fn open_clinics(page: &Page, without: &[&str]) {
     page.choose(FILES, &fixture("data/clinics.csv")).await;
     page.expect("//p[@class='obstacle']", "Choose the column of the label").await;
@@ -60,13 +63,17 @@ async fn the_synthetic_hospitals_run_and_a_change_drops_the_result() {
 async fn a_table_gives_scikit_learns_result_and_no_request_carries_any_of_it() {
     let page = Page::open("transfer.html").await;
     // From here on the page can reach only its host, which sees everything, and any attempt at more is kept.
-    let watch = "const policy = Object.assign(document.createElement('meta'), { httpEquiv: 'Content-Security-Policy', content: \"default-src 'self' blob: 'unsafe-inline' 'wasm-unsafe-eval'\" });
+    let watch = r#"const policy = document.createElement('meta');
+        policy.httpEquiv = 'Content-Security-Policy';
+        policy.content = "default-src 'self' blob: 'unsafe-inline' 'wasm-unsafe-eval'";
         document.head.append(policy);
         window.refused = [];
-        addEventListener('securitypolicyviolation', (event) => refused.push(event.blockedURI));";
+        addEventListener('securitypolicyviolation', (event) => refused.push(event.blockedURI));"#;
     page.script(watch, vec![]).await;
-    page.host().worker_prelude = "const own = fetch;
-        self.fetch = (url, ...rest) => new URL(url, location).origin === location.origin ? own(url, ...rest) : reportError(new Error(url));
+    page.host().worker_prelude = "const realFetch = fetch;
+        self.fetch = (url, options) => new URL(url, location).origin === location.origin
+            ? realFetch(url, options)
+            : reportError(new Error(url));
         self.XMLHttpRequest = self.WebSocket = self.EventSource = self.WebTransport = undefined;"
         .into();
     open_clinics(&page, &["grade"]).await;
@@ -76,21 +83,16 @@ async fn a_table_gives_scikit_learns_result_and_no_request_carries_any_of_it() {
     }
 
     assert_eq!(page.script("return refused", vec![]).await, Value::Array(Vec::new()));
-    let (requests, carried) = {
-        let host = page.host();
-        (host.requests.clone(), host.carried.clone())
-    };
-    for (path, rest) in requests.iter().zip(&carried) {
-        assert!(crate::server::site().join(path.trim_start_matches("/some/course/")).is_file(), "{path}");
+    for Seen { path, details, .. } in page.seen() {
+        assert!(site_file(&path).is_file(), "{path}");
         // The service worker is told which engine to store.
         let query = if path.ends_with("/sw.js") { "Some(\"engine-relaxed\")" } else { "None" };
-        assert!(
-            rest.starts_with(&format!("GET {query} "))
-                && !["content-length", "cookie", "clinic", "t2."].iter().any(|own| rest.contains(own)),
-            "{rest}"
-        );
+        assert!(details.starts_with(&format!("GET {query} ")), "{details}");
+        for leak in ["content-length", "cookie", "clinic", "t2."] {
+            assert!(!details.contains(leak), "{details}");
+        }
     }
-    let stored = "return Promise.all([indexedDB.databases(), localStorage.length]).then(([all, keys]) => all.length + keys)";
+    let stored = "return indexedDB.databases().then((databases) => databases.length + localStorage.length)";
     assert_eq!(page.script(stored, vec![]).await, 0);
     let link =
         serde_json::to_string(&TransferStudy::open(report["link"].as_str().unwrap()).unwrap()).unwrap();
@@ -99,7 +101,7 @@ async fn a_table_gives_scikit_learns_result_and_no_request_carries_any_of_it() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn golden_links_replay_and_ask_for_their_files() {
-    let page = Page::open("transfer.html").await;
+    let page = Page::blank().await;
     for golden in json("golden/transfer-1.json").as_array().unwrap() {
         // By way of the page for text, which hands it over.
         page.browser.goto(format!("{}{}", page.address, golden["link"].as_str().unwrap())).await.unwrap();
@@ -112,8 +114,8 @@ async fn golden_links_replay_and_ask_for_their_files() {
         let report = run(&page).await;
         assert!(report["link"].as_str().unwrap().contains("#t2."));
         for (pointer, wanted) in golden["values"].as_object().unwrap() {
-            let [own, wanted] = [report.pointer(pointer).unwrap(), wanted].map(|own| own.as_f64().unwrap());
-            assert!((own - wanted).abs() < 0.005, "{pointer}: {own} {wanted}");
+            let replayed = report.pointer(pointer).unwrap().as_f64().unwrap();
+            assert!((replayed - wanted.as_f64().unwrap()).abs() < 0.005, "{pointer}: {replayed} {wanted}");
         }
     }
 }
@@ -121,12 +123,11 @@ async fn golden_links_replay_and_ask_for_their_files() {
 #[tokio::test(flavor = "multi_thread")]
 async fn files_are_domains_their_markup_stays_text_and_a_bad_one_loses_nothing() {
     let page = Page::open("transfer.html").await;
-    let rows =
-        |mark: &str| {
-            String::from_iter((0..40).map(|row| {
-                format!("{} food <img src=x> n{row}{mark}\t{}\n", ["bad", "good"][row % 2], row % 2)
-            }))
-        };
+    let rows = |mark: &str| -> String {
+        let line =
+            |row: usize| format!("{} food <img src=x> n{row}{mark}\t{}\n", ["bad", "good"][row % 2], row % 2);
+        (0..40).map(line).collect()
+    };
     page.drop_files(&[("<img src=x>.txt", &rows("a")), ("yelp.txt", &rows("b"))]).await;
     page.expect("//caption", "80 rows of 3 columns").await;
     assert_eq!(run(&page).await["held_out"]["<img src=x>"]["accuracy"], 1.0);
@@ -149,11 +150,8 @@ async fn it_asks_which_column_is_the_label_and_whether_a_number_is_a_code() {
             ["died", "lived", "lived"][row % 3]
         )
     };
-    page.drop_files(&[(
-        "rows.csv",
-        &format!("site,class,age,outcome\n{}", String::from_iter((0..60).map(line))),
-    )])
-    .await;
+    let rows: String = (0..60).map(line).collect();
+    page.drop_files(&[("rows.csv", &format!("site,class,age,outcome\n{rows}"))]).await;
     page.expect("//p[@class='obstacle']", "It could be “class” or “outcome”").await;
     page.select("Label", "outcome").await;
     page.press("Run").await;
@@ -172,26 +170,17 @@ async fn frozen_models_read_texts_and_images_once_their_download_is_announced() 
     assert!(run(&page).await["mean"]["held_out"]["auroc"].as_f64() > Some(0.6));
 
     let folder = tempfile::tempdir().unwrap();
-    for (at, path) in ["day/stripes", "day/plain", "night/stripes", "night/plain"]
-        .map(|own| folder.path().join("sky").join(own))
-        .iter()
-        .enumerate()
-    {
-        std::fs::create_dir_all(path).unwrap();
-        for number in 0..6 {
-            let pixel = |x: usize, _| {
-                [if at % 2 == 0 && (x / (3 + number)).is_multiple_of(2) {
-                    0
-                } else {
-                    (250 - 50 * (at / 2) - 9 * number) as u8
-                }; 3]
-            };
-            let header = b"BM\0\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\x40\0\0\0\x40\0\0\0\x01\0\x18\0";
-            std::fs::write(
-                path.join(format!("{number}.bmp")),
-                [&header[..], &[0; 24], &Picture::from_fn(64, 64, pixel).rgb].concat(),
-            )
-            .unwrap();
+    for (domain, brightest) in [("day", 250), ("night", 200)] {
+        for label in ["stripes", "plain"] {
+            let path = folder.path().join("sky").join(domain).join(label);
+            std::fs::create_dir_all(&path).unwrap();
+            for number in 0..6 {
+                let is_dark = |x: usize| label == "stripes" && (x / (3 + number)).is_multiple_of(2);
+                let shade = (brightest - 9 * number) as u8;
+                let picture = Picture::from_fn(64, 64, |x, _| [if is_dark(x) { 0 } else { shade }; 3]);
+                let file = [BMP_HEADER, &[0; 24], &picture.rgb].concat();
+                std::fs::write(path.join(format!("{number}.bmp")), file).unwrap();
+            }
         }
     }
     std::fs::write(folder.path().join("sky/day/plain/broken.jpg"), "not one").unwrap();

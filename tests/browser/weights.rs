@@ -15,8 +15,8 @@ fn the_default_model_is_at_most_100_mb_and_no_file_is_over_25_mib() {
     };
     assert_eq!((cards[0].model.name(), cards[0].precision), ("flan-t5-small", Precision::Int8));
     assert!(on_disk(&cards[0]).iter().sum::<u64>() <= 100_000_000);
-    let own = std::fs::read_dir(site()).unwrap().map(|entry| entry.unwrap().metadata().unwrap().len());
-    assert!(cards.iter().flat_map(on_disk).chain(own).all(|size| size <= 25 << 20));
+    let site_files = std::fs::read_dir(site()).unwrap().map(|entry| entry.unwrap().metadata().unwrap().len());
+    assert!(cards.iter().flat_map(on_disk).chain(site_files).all(|size| size <= 25 << 20));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -35,13 +35,12 @@ async fn parts_that_arrived_outlast_a_reload_and_score_as_pytorch_rounds_them() 
     let page = Page::open(&golden.link).await;
     page.host().weights = Weights::Trickle;
     page.press("Run").await;
-    page.until("the second part", async || (page.requests("int8-02.bin") > 0).then_some(())).await;
+    page.until_true("the second part", async || page.requests("int8-02.bin") > 0).await;
     page.go(&golden.link).await;
     page.expect(STATUS, "Downloads 73 MB").await;
 
     page.host().weights = Weights::Serve;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
     assert_eq!((page.requests("int8-01.bin"), page.requests("exact-01.bin")), (1, 0));
     page.click("//summary[.='Models stored in this browser']").await;
@@ -51,13 +50,11 @@ async fn parts_that_arrived_outlast_a_reload_and_score_as_pytorch_rounds_them() 
 #[tokio::test(flavor = "multi_thread")]
 async fn stored_exact_weights_are_packed_rather_than_fetched_again() {
     let page = Page::open(&golden("llama-chat").link).await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     let golden = golden("llama-int8");
     page.go(&golden.link).await;
     page.expect(STATUS, "The model is stored in this browser").await;
-    page.press("Run").await;
-    page.finish().await;
+    page.run().await;
     golden.assert_matches(&page.samples().await);
     assert_eq!(page.requests(".bin"), 1);
 }

@@ -6,7 +6,8 @@ use crate::page::{Page, STATUS, edited_link};
 async fn start(page: &Page, cores: usize, prelude: &str) {
     page.go(&edited_link("llama-stories", |experiment| experiment.limit = Some(120))).await;
     page.host().worker_prelude = format!(
-        "const wait = self.setTimeout; self.setTimeout = (then, delay) => wait(then, delay || 200); {prelude}"
+        "const wait = self.setTimeout; self.setTimeout = (then, delay) => wait(then, delay || 200);
+        {prelude}"
     );
     page.pretend("hardwareConcurrency", cores as f64).await;
     page.use_device("CPU").await;
@@ -21,7 +22,7 @@ async fn samples(page: &Page) -> String {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn helpers_change_no_score_download_nothing_and_may_be_lost() {
-    let page = Page::open("").await;
+    let page = Page::blank().await;
     // Without a cache, a helper can only have its files from the lead.
     let uncached = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));";
     start(&page, 1, uncached).await;
@@ -38,7 +39,9 @@ async fn helpers_change_no_score_download_nothing_and_may_be_lost() {
         let isHelper = false, shares = 0;
         self.addEventListener('message', ({ data }) => isHelper ||= Boolean(data.Load?.origin.Lent));
         self.postMessage = (event) =>
-            isHelper && event.Scored && ++shares > 1 ? reportError(new Error('out of memory')) : post(event);";
+            isHelper && event.Scored && ++shares > 1
+                ? reportError(new Error('out of memory'))
+                : post(event);";
     start(&page, 3, crash).await;
     page.expect(STATUS, "CPU cores").await;
     page.expect(STATUS, "of 120 on the CPU").await;
@@ -50,12 +53,12 @@ async fn the_workers_get_every_item_while_the_pages_timers_stall_as_in_a_hidden_
     let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(120))).await;
     page.use_device("CPU").await;
     let stall = "const post = Worker.prototype.postMessage, wait = window.setTimeout, held = [];
-        let dealt = 0;
+        let sent = 0;
         Worker.prototype.postMessage = function (command) {
             post.call(this, command);
-            dealt += command.Start?.items.length ?? 0;
-            window.setTimeout = dealt < 120 ? (then) => held.push(then) : wait;
-            if (dealt === 120) held.splice(0).forEach((then) => wait(then));
+            sent += command.Start?.items.length ?? 0;
+            window.setTimeout = sent < 120 ? (then) => held.push(then) : wait;
+            if (sent === 120) held.splice(0).forEach((then) => wait(then));
         };";
     page.script(stall, vec![]).await;
     page.press("Run").await;

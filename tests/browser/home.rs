@@ -1,40 +1,34 @@
-//! The front door.
+//! The home page.
 
 use brittle_text::TextExperiment;
 use serde_json::Value;
 use thirtyfour::Key;
 
 use crate::page::{Page, STATUS, golden};
-use crate::server::site;
+use crate::server::site_file;
 
 const DEMO: &str = "//section[@aria-label='Live demo']";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_demo_trains_from_a_small_download_and_answers_its_controls() {
     let page = Page::open("./").await;
-    let shares = async |words: &str| {
+    // The percentages in the demo's statement, once that holds these words.
+    let percentages = async |words: &str| -> Vec<u32> {
         let statement = page.expect(&format!("{DEMO}/h3"), words).await;
-        Vec::from_iter(
-            statement.split([' ', '.']).filter_map(|own| own.strip_suffix('%')?.parse::<u32>().ok()),
-        )
+        statement.split([' ', '.']).filter_map(|word| word.strip_suffix('%')?.parse().ok()).collect()
     };
-    let first = shares("Move them 2 pixels").await;
+    let first = percentages("Move them 2 pixels").await;
     assert!(first[0] > 95 && first[1] < 80, "{first:?}");
     // Two seconds at 10 Mbit/s, from a host that does not compress.
-    let files = page
-        .host()
-        .requests
-        .clone()
-        .into_iter()
-        .map(|path| site().join(path.trim_start_matches("/some/course/")));
-    assert!(files.map(|path| path.metadata().unwrap().len()).sum::<u64>() < 2_500_000);
+    let downloaded: u64 =
+        page.seen().iter().map(|request| site_file(&request.path).metadata().unwrap().len()).sum();
+    assert!(downloaded < 2_500_000, "{downloaded} bytes");
 
     page.input("Move the digits").await.send_keys(Key::End).await.unwrap();
-    let far = shares("Move them 4 pixels").await;
+    let far = percentages("Move them 4 pixels").await;
     assert!(far[1] < first[1] && page.count("//*[@class='digit misread']").await > 5);
     page.input("Train it again").await.click().await.unwrap();
-    page.until("the second training", async || (shares("Move them 4 pixels").await[1] > 85).then_some(()))
-        .await;
+    page.until_true("the second training", async || percentages("Move them 4 pixels").await[1] > 85).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -52,7 +46,7 @@ async fn the_recorded_run_is_labelled_and_is_the_one_that_the_text_page_opens_on
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_gallery_leads_to_every_part_and_a_link_to_the_site_reaches_its_page() {
-    let page = Page::open("./").await;
+    let page = Page::blank().await;
     for (tile, sign) in [
         ("Text", "//h2[.='Give it questions']"),
         ("Images", "//h2[.='Give it images']"),
