@@ -1,6 +1,7 @@
 //! The native tests, as one program so that burn is linked once.
 
 mod architectures;
+mod batches;
 mod builtin_data;
 mod classifiers;
 mod command_line;
@@ -19,14 +20,17 @@ mod labs;
 mod lessons;
 mod links;
 mod lost_work;
+mod metrics;
 mod model_files;
 mod passes;
 mod precision;
 mod probes;
 mod released;
 mod reports;
+mod resuming;
 mod scoring;
 mod statistics;
 mod support;
+mod toy_subject;
 mod transfer;
 mod workers;

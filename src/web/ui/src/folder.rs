@@ -12,7 +12,8 @@ use crate::library::{Entry, Home};
 pub async fn open(mut files: Vec<File>) -> Result<Entry, String> {
     let (name, _) = files.first().and_then(place).unwrap_or_default();
     files.retain(|file| place(file).is_some_and(|(_, path)| !path.contains('/')));
-    let (card, _): (ModelCard, _) = file_worker::ask(Topic::ModelFolder, &ModelRequest::Folder(name, machine()), &files).await?;
+    let (card, _): (ModelCard, _) =
+        file_worker::ask(Topic::ModelFolder, &ModelRequest::Folder(name, machine()), &files).await?;
     files.retain(|file| card.files.iter().any(|needed| needed.name == file.name()));
     Ok(Entry::new(
         card,

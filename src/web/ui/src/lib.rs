@@ -3,11 +3,11 @@
 
 pub mod archive;
 pub mod browser;
-pub mod file_worker;
 pub mod desk;
 mod double_tap;
 mod dropped;
 pub mod engine;
+pub mod file_worker;
 mod folder;
 pub mod history;
 pub mod hub;

@@ -70,8 +70,10 @@ impl Probing {
         let (subject, on_message) = ([self.wanted.clone(), self.under.clone()], self.on_message.clone());
         (self.is_busy, self.pointed) = (true, None);
         spawn_local(async move {
-            on_message
-                .emit(ProbeMsg::Found(subject, file_worker::ask(Topic::ModelFolder, &request, &[]).await.map(|(panels, _)| panels)));
+            on_message.emit(ProbeMsg::Found(
+                subject,
+                file_worker::ask(Topic::ModelFolder, &request, &[]).await.map(|(panels, _)| panels),
+            ));
         });
     }
 
