@@ -18,6 +18,19 @@ fn cut_back(path: &Path, dropped: usize, finished: usize) {
     fs::write(path, file.to_string()).unwrap();
 }
 
+/// A cut in the middle of a batch gives the rest other batches, whose sums are rounded differently. A real stop
+/// comes between two batches.
+fn assert_same_but_for_rounding(resumed: &str, unbroken: &str) {
+    let separators = [',', ':', '[', ']', '}'];
+    assert_eq!(resumed.split(separators).count(), unbroken.split(separators).count());
+    for (ours, theirs) in resumed.split(separators).zip(unbroken.split(separators)) {
+        match (ours.parse::<f64>(), theirs.parse::<f64>()) {
+            (Ok(ours), Ok(theirs)) => assert!((ours - theirs).abs() < 1e-4, "{ours} is not {theirs}"),
+            _ => assert_eq!(ours, theirs),
+        }
+    }
+}
+
 /// `pinned` gives the user's folders and files, and `setup` the rest of the experiment.
 fn assert_resumes(pinned: &str, setup: &str, dropped: usize, finished: usize) {
     let folder = tempfile::tempdir().unwrap();
@@ -29,7 +42,9 @@ fn assert_resumes(pinned: &str, setup: &str, dropped: usize, finished: usize) {
 
     cut_back(&saved, dropped, finished);
     assert_eq!(report(&format!("run {common} --resume {}", saved.display())), unbroken, "{setup}");
-    assert!(written() == unbroken_files, "{setup}: the files differ");
+    for (resumed, unbroken) in written().iter().zip(&unbroken_files) {
+        assert_same_but_for_rounding(resumed, unbroken);
+    }
 }
 
 #[test]
@@ -70,7 +85,9 @@ fn a_run_that_a_signal_stopped_resumes_to_the_same_report() {
     assert!(advice.contains("brittle run --resume") && advice.contains("finished only"), "{advice}");
 
     let resumed = report(&format!("run --model models/tiny-t5 --resume {}", saved.path().display()));
-    assert_eq!(resumed, report(line));
+    let unbroken = tempfile::NamedTempFile::new().unwrap();
+    assert_eq!(resumed, report(&format!("{line} --report {}", unbroken.path().display())));
+    assert!(fs::read(saved).unwrap() == fs::read(unbroken).unwrap(), "the report files differ");
 }
 
 #[test]

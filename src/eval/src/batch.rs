@@ -11,6 +11,10 @@ use crate::summary::{ConditionSummary, Summary};
 /// The most experiments in a batch, which has one for each data set and seed.
 pub const MAX_EXPERIMENTS: usize = 200;
 
+const NOTE: &str = "A perturbed row is over the items that were changed, and so is its “Unchanged”. A \
+    change in a share is in points. A run’s verdicts allow for its conditions, but not for the number of runs. \
+    Seeds can share items, so their spread is no confidence interval. Unfinished runs are left out.";
+
 /// Each condition of each model on each data set, over the seeds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Overview {
@@ -37,6 +41,8 @@ pub struct OverviewRow {
     pub value: Spread,
     /// What guessing earns, on average.
     pub chance: Option<f64>,
+    /// The metric on the same items when they are unchanged, on average; absent for the baseline itself.
+    pub baseline: Option<f64>,
     /// The change from the baseline; absent for the baseline itself.
     pub delta: Option<Spread>,
     /// The seeds at which the change was a clear rise.
@@ -96,6 +102,7 @@ impl Overview {
             "Condition",
             "Seeds",
             "Measure",
+            "Unchanged",
             "Mean",
             "Range",
             "Chance",
@@ -105,9 +112,7 @@ impl Overview {
         ];
         let table = Table {
             title: "All data sets and seeds".into(),
-            note: "A change in a share is in points. A run’s verdicts allow for its conditions, but not for the number \
-                   of runs. Seeds can share items, so their spread is no confidence interval. Unfinished runs are left out."
-                .into(),
+            note: NOTE.into(),
             ..Table::untitled(columns, cells)
         };
         Self { rows, table }
@@ -130,13 +135,14 @@ impl OverviewRow {
             seeds: scored().map(|summary| summary.experiment.seed).collect(),
             value: Spread::of(rows().filter_map(|row| Some(row.estimate()?.value)))?,
             chance: Spread::of(rows().filter_map(|row| row.chance)).map(|spread| spread.mean),
+            baseline: Spread::of(changes().map(|change| change.before)).map(|spread| spread.mean),
             delta: Spread::of(changes().map(|change| change.delta)),
             clear_rises: changes().filter(|change| change.verdict() == Verdict::Rise).count(),
             clear_falls: changes().filter(|change| change.verdict() == Verdict::Fall).count(),
         })
     }
 
-    fn cells(&self, model: &str, condition: &ConditionSummary) -> [String; 11] {
+    fn cells(&self, model: &str, condition: &ConditionSummary) -> [String; 12] {
         let metric = condition.metric;
         let range = |spread: Spread, format| spread.sd.map(|_| metric.format_interval(spread.range, format));
         let clear = match (self.clear_rises, self.clear_falls) {
@@ -151,6 +157,7 @@ impl OverviewRow {
             condition.title(),
             self.seeds.len().to_string(),
             metric.label.into(),
+            self.baseline.map(|baseline| metric.format_finely(baseline)).unwrap_or_default(),
             metric.format_finely(self.value.mean),
             range(self.value, Metric::format_finely).unwrap_or_default(),
             self.chance.map(|chance| metric.format_finely(chance)).unwrap_or_default(),

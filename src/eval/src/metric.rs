@@ -1,6 +1,7 @@
 //! What a run measures, such as accuracy or word error rate.
 
 pub use brittle_base::bootstrap::Score;
+use brittle_base::figure::Shape;
 use brittle_base::format::{percent, points, significant};
 
 /// A figure that is made from a [`Score`] for each item.
@@ -72,16 +73,23 @@ impl Metric {
 
     /// A difference of two values, with its sign.
     pub fn format_change(&self, delta: f64) -> String {
-        match self.is_share {
-            true => points(delta),
-            false if delta > 0.0 => format!("+{}", significant(delta)),
-            false => significant(delta),
+        if self.is_share {
+            points(delta)
+        } else if delta > 0.0 {
+            format!("+{}", significant(delta))
+        } else {
+            significant(delta)
         }
     }
 
     /// An interval whose ends are written by `format`. It is empty if there were too few items for one.
     pub fn format_interval(&self, [low, high]: [f64; 2], format: fn(&Self, f64) -> String) -> String {
         if low.is_nan() { String::new() } else { format!("{} to {}", format(self, low), format(self, high)) }
+    }
+
+    /// The kind of bar chart that shows it.
+    pub fn bars(&self) -> Shape {
+        if self.is_share { Shape::Bars } else { Shape::NumberBars }
     }
 
     /// The heading of a column of differences, such as "Change, points".

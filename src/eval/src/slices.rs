@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use brittle_base::figure::{Figure, Series, Shape, Share, Table, printable, slug};
+use brittle_base::figure::{Figure, Series, Share, Table, printable, slug};
 use brittle_base::format::{count, p_value, quote};
 use brittle_base::order::sort;
 use serde::Serialize;
 
 use crate::change::Change;
 use crate::condition::BASELINE_LABEL;
-use crate::metric::{Metric, Score};
+use crate::metric::{Aggregate, Metric, Score};
 use crate::run::{Run, Scored};
 use crate::summary::{ConditionSummary, plural_heading};
 use crate::tally::PairedScores;
@@ -43,8 +43,13 @@ fn list(names: &[String]) -> String {
     names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(", ")
 }
 
-/// The names of a run's tags, in alphabetical order.
+/// The columns that are worth offering, which are the names of a labelled run's tags.
 pub fn columns<S: Scored>(run: &Run<S>) -> Vec<String> {
+    if run.metric().aggregate == Aggregate::Agreement { Vec::new() } else { tag_names(run) }
+}
+
+/// In alphabetical order.
+fn tag_names<S: Scored>(run: &Run<S>) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for name in run.results().flat_map(|result| S::tags(result).keys()) {
         if let Err(index) = names.binary_search(name) {
@@ -57,7 +62,7 @@ pub fn columns<S: Scored>(run: &Run<S>) -> Vec<String> {
 /// Slices by `column` the condition with this id, which may be the baseline.
 pub fn slice<S: Scored>(run: &Run<S>, column: &str, condition_id: &str) -> Result<Slices, SliceError> {
     if !run.results().any(|result| S::tags(result).contains_key(column)) {
-        return Err(SliceError::Column(column.into(), columns(run)));
+        return Err(SliceError::Column(column.into(), tag_names(run)));
     }
     let (mut conditions, metric) = (run.conditions(), run.metric());
     let Some(index) = conditions.iter().position(|condition| condition.id == condition_id) else {
@@ -79,8 +84,9 @@ pub fn slice<S: Scored>(run: &Run<S>, column: &str, condition_id: &str) -> Resul
     };
     let mut all_series = vec![series(BASELINE_LABEL.into(), PairedScores::before)];
     all_series.extend((!is_baseline).then(|| series(condition.title(), PairedScores::after)));
+    let is_tested = !is_baseline && metric.aggregate != Aggregate::Agreement;
     let mut table =
-        if is_baseline { baseline_table(metric, &slices) } else { change_table(metric, S::NOUN, &slices) };
+        if is_tested { change_table(metric, S::NOUN, &slices) } else { untested_table(metric, &slices) };
     table.title.clone_from(&title);
     table.columns.splice(..0, [printable(column), plural_heading(S::NOUN)]);
     let figure = Figure {
@@ -90,7 +96,7 @@ pub fn slice<S: Scored>(run: &Run<S>, column: &str, condition_id: &str) -> Resul
             "The bars of a slice are over the same {}s, and each interval is for its bar alone.",
             S::NOUN
         ),
-        shape: Shape::Bars,
+        shape: metric.bars(),
         category_name: printable(column),
         value_name: metric.label.into(),
         categories: slices.iter().map(|(value, _)| value.clone()).collect(),
@@ -109,9 +115,9 @@ fn value_cell(metric: &Metric, estimate: Option<Share>) -> String {
 }
 
 /// It lacks its title and its first two headings, as does [`change_table`].
-fn baseline_table(metric: &Metric, slices: &[Slice]) -> Table {
+fn untested_table(metric: &Metric, slices: &[Slice]) -> Table {
     let row = |(value, scores): &Slice| {
-        let estimate = scores.before();
+        let estimate = scores.after();
         let interval = estimate.and_then(|estimate| estimate.interval);
         let interval = interval.map(|ends| metric.format_interval(ends, Metric::format)).unwrap_or_default();
         [value.clone(), scores.counts().n.to_string(), value_cell(metric, estimate), interval]

@@ -5,7 +5,7 @@ mod prose;
 
 use std::collections::BTreeMap;
 
-use brittle_base::figure::{Figure, MAX_SERIES, Series, Shape, Table};
+use brittle_base::figure::{Figure, MAX_SERIES, Series, Table};
 use serde::Serialize;
 
 pub use self::names::{Facet, names};
@@ -178,7 +178,7 @@ pub fn compare<S: Compared>(runs: &[Run<S>]) -> Result<Comparison, CompareError>
         id: "comparison".into(),
         title: format!("{} of each run under each condition", metric.label),
         note: prose::scope(&runs),
-        shape: Shape::Bars,
+        shape: metric.bars(),
         category_name: "Condition".into(),
         value_name: metric.label.into(),
         categories: conditions.iter().map(|row| row.title()).collect(),

@@ -1,6 +1,6 @@
 //! The sentences, tables and chart that suit any subject and any metric.
 
-use brittle_base::figure::{Figure, Series, Shape, Table};
+use brittle_base::figure::{Figure, Series, Table};
 use brittle_base::format::count;
 
 use super::Section;
@@ -98,7 +98,7 @@ pub fn figure<S: Subject, A>(summary: &Summary<S, A>) -> Figure {
         id: "conditions".into(),
         title: format!("{} under each condition", metric.label),
         note: [summary.finding.clone()].into_iter().chain(nulls).collect::<Vec<_>>().join(" "),
-        shape: Shape::Bars,
+        shape: metric.bars(),
         category_name: "Condition".into(),
         value_name: metric.label.into(),
         categories: rows.iter().map(category).collect(),
