@@ -38,7 +38,8 @@ fn golden_links_of_real_models_match_the_harness() {
 fn the_report_agrees_with_its_samples() {
     let samples = tempfile::NamedTempFile::new().unwrap();
     let mut command = brittle(&words(
-        "run --model models/tiny-t5 --perturb option-length --perturb boolean --limit 30 --json --device cpu --samples",
+        "run --model models/tiny-t5 --perturb option-length --perturb boolean --limit 30 --json --device \
+         cpu --samples",
     ));
     let report: Value = serde_json::from_str(&printed(command.arg(samples.path()))).unwrap();
     let samples = json_lines(&fs::read_to_string(samples.path()).unwrap());
@@ -47,7 +48,8 @@ fn the_report_agrees_with_its_samples() {
     assert_eq!(
         ids,
         words(
-            "baseline option-length/right option-length/one-wrong option-length/all-wrong option-length/all boolean/pair"
+            "baseline option-length/right option-length/one-wrong option-length/all-wrong option-length/all \
+             boolean/pair"
         )
     );
     for condition in conditions {
@@ -107,7 +109,12 @@ fn data_prints_items_that_read_back_the_same() {
     let lines = printed(&mut brittle(&words("data data/quiz.csv --json")));
     assert_eq!(
         json_lines(&lines)[1],
-        json!({"id": "2", "question": "What is the code name of James Bond?", "options": ["None", "NA", "007", "1/2"], "gold": 2})
+        json!({
+            "id": "2",
+            "question": "What is the code name of James Bond?",
+            "options": ["None", "NA", "007", "1/2"],
+            "gold": 2,
+        })
     );
     let saved = tempfile::NamedTempFile::new().unwrap();
     fs::write(&saved, &lines).unwrap();

@@ -62,7 +62,11 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn a_link_gives_back_its_experiment(seed: u32, limit in proptest::option::of(1..u32::MAX), name in "\\PC{0,40}") {
+    fn a_link_gives_back_its_experiment(
+        seed: u32,
+        limit in proptest::option::of(1..u32::MAX),
+        name in "\\PC{0,40}",
+    ) {
         let mut experiment = TextExperiment { seed, limit, ..TextExperiment::default() };
         experiment.data.name = name;
         let link = experiment.link("https://example.org/a/?b#old");
@@ -75,6 +79,7 @@ proptest! {
     fn an_altered_link_never_opens_another_experiment(at in 0..300_usize, character in "[A-Za-z0-9]") {
         let mut link = TextExperiment::default().fragment();
         link.replace_range(at..=at, &character);
-        prop_assert!(TextExperiment::from_link(&link).ok().is_none_or(|experiment| experiment == TextExperiment::default()));
+        let opened = TextExperiment::from_link(&link).ok();
+        prop_assert!(opened.is_none_or(|experiment| experiment == TextExperiment::default()));
     }
 }

@@ -40,7 +40,8 @@ fn charts_and_sheets_are_written() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().display();
     report(&format!(
-        "run --model models/tiny-t5 {SETUP} --slice subject --charts {out} --csv {out}/a.csv --items-csv {out}/b.csv"
+        "run --model models/tiny-t5 {SETUP} --slice subject --charts {out} --csv {out}/a.csv --items-csv \
+         {out}/b.csv"
     ));
     let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
     for chart in ["conditions", "sweep-typos-question", "remedies"] {
@@ -103,7 +104,8 @@ fn the_harnesss_log_gives_the_report_that_brittle_gives() {
 fn a_model_that_fails_does_not_take_the_results_of_those_before_it() {
     let saved = tempfile::NamedTempFile::new().unwrap();
     let mut command = brittle(&words(
-        "run --model models/tiny-qwen2 --model models/tiny-gpt2 --chat-template --limit 2 --device cpu --report",
+        "run --model models/tiny-qwen2 --model models/tiny-gpt2 --chat-template --limit 2 --device cpu \
+         --report",
     ));
     let output = command.arg(saved.path()).output().unwrap();
     assert!(

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::support::{assert_refused, brittle, printed, report, words};
 
-/// Cuts a report file back to what it held when its last run had `finished` results, and `dropped` further runs had
-/// not started.
+/// Cuts a report file back to what it held when its last run had `finished` results, and `dropped` further
+/// runs had not started.
 fn cut_back(path: &Path, dropped: usize, finished: usize) {
     let mut file: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     let others = file["others"].as_array_mut().unwrap();
@@ -18,8 +18,8 @@ fn cut_back(path: &Path, dropped: usize, finished: usize) {
     fs::write(path, file.to_string()).unwrap();
 }
 
-/// A cut in the middle of a batch gives the rest other batches, whose sums are rounded differently. A real stop
-/// comes between two batches.
+/// A cut in the middle of a batch gives the rest other batches, whose sums are rounded differently. A real
+/// stop comes between two batches.
 fn assert_same_but_for_rounding(resumed: &str, unbroken: &str) {
     let separators = [',', ':', '[', ']', '}'];
     assert_eq!(resumed.split(separators).count(), unbroken.split(separators).count());

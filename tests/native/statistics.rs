@@ -97,7 +97,11 @@ proptest! {
     #![proptest_config(seeded(256))]
 
     #[test]
-    fn swapping_before_and_after_mirrors_the_result(gained in 0..300_usize, lost in 0..300_usize, same in 1..300_usize) {
+    fn swapping_before_and_after_mirrors_the_result(
+        gained in 0..300_usize,
+        lost in 0..300_usize,
+        same in 1..300_usize,
+    ) {
         let forward = Paired { n: gained + lost + same, kept: 0, gained, lost };
         let backward = Paired { gained: lost, lost: gained, ..forward };
         let ([low, high], [back_low, back_high]) = (forward.interval(), backward.interval());

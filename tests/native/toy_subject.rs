@@ -1,5 +1,6 @@
-//! A third subject, to show what one costs. A model writes down the notes of melodies that are played out of tune,
-//! and is scored by its share of wrong notes. It is registered in [`command`], and no shared code knows of it.
+//! A third subject, to show what one costs. A model writes down the notes of melodies that are played out of
+//! tune, and is scored by its share of wrong notes. It is registered in [`command`], and no shared code knows
+//! of it.
 
 use std::fs;
 

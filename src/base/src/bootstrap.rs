@@ -1,7 +1,7 @@
 //! Seeded intervals and tests for scores that are not simply right or wrong.
 //!
-//! A metric here is a ratio of sums over items. A word error rate is errors over words, and a mean is the case
-//! in which every weight is 1.
+//! A metric here is a ratio of sums over items. A word error rate is errors over words, and a mean is the
+//! case in which every weight is 1.
 
 use serde::{Deserialize, Serialize};
 
@@ -70,8 +70,8 @@ pub fn interval(pairs: &[[Score; 2]], statistic: fn([f64; 2]) -> f64, count: usi
     [values[outside], values[values.len() - 1 - outside]]
 }
 
-/// The two-sided paired permutation test: how often swapping each item's two scores at random gives as large a
-/// difference. Unlike a p-value from the bootstrap, it is valid for any number of items.
+/// The two-sided paired permutation test: how often swapping each item's two scores at random gives as large
+/// a difference. Unlike a p-value from the bootstrap, it is valid for any number of items.
 pub fn permutation_p(pairs: &[[Score; 2]]) -> f64 {
     let size = |[before, after]: [f64; 2]| (after - before).abs();
     // Sums in another order differ in their last digits, and such ties must count as ties.
@@ -82,7 +82,8 @@ pub fn permutation_p(pairs: &[[Score; 2]]) -> f64 {
     (RESAMPLES - smaller + 1) as f64 / (RESAMPLES + 1) as f64
 }
 
-/// The SplitMix64 generator of Steele, Lea and Flood. [`Draws`] would need a hash for each of millions of draws.
+/// The SplitMix64 generator of Steele, Lea and Flood. [`Draws`] would need a hash for each of millions of
+/// draws.
 struct SplitMix(u64);
 
 impl SplitMix {

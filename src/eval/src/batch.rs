@@ -12,13 +12,12 @@ use crate::summary::{ConditionSummary, Summary};
 pub const MAX_EXPERIMENTS: usize = 200;
 
 const NOTE: &str = "A perturbed row is over the items that were changed, and so is its “Unchanged”. A \
-    change in a share is in points. A run’s verdicts allow for its conditions, but not for the number of runs. \
-    Seeds can share items, so their spread is no confidence interval. Unfinished runs are left out.";
+    change in a share is in points. A run’s verdicts allow for its conditions, but not for the number of \
+    runs. Seeds can share items, so their spread is no confidence interval. Unfinished runs are left out.";
 
 /// Each condition of each model on each data set, over the seeds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Overview {
-    /// The figures.
     pub rows: Vec<OverviewRow>,
     /// The same as text.
     pub table: Table,
@@ -54,7 +53,6 @@ pub struct OverviewRow {
 /// How a figure varies from seed to seed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Spread {
-    /// The mean.
     pub mean: f64,
     /// The sample standard deviation; absent for one seed.
     pub sd: Option<f64>,
@@ -75,8 +73,8 @@ impl Spread {
 }
 
 impl Overview {
-    /// That of a batch's summaries, of which there must be one. Unfinished runs are left out, since a mean would
-    /// give their few items as much weight as a whole run.
+    /// That of a batch's summaries, of which there must be one. Unfinished runs are left out, since a mean
+    /// would give their few items as much weight as a whole run.
     pub fn of<S: Subject, A>(summaries: &[&Summary<S, A>]) -> Self {
         let without_seed = |summary: &Summary<S, A>| Experiment { seed: 0, ..summary.experiment.clone() };
         let mut groups: Vec<Vec<&Summary<S, A>>> = Vec::new();

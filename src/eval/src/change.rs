@@ -10,7 +10,6 @@ use crate::metric::{ACCURACY, Metric};
 /// How a metric moved on the same items, such as from the baseline to a condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
-    /// What moved.
     pub metric: &'static Metric,
     /// Its value before. JSON names it after the metric, as in `baseline_accuracy`.
     pub before: f64,
@@ -38,7 +37,6 @@ impl Serialize for Change {
 
 /// What a change is called, in a sentence, a table, a chart and an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "`label` says it")]
 pub enum Verdict {
     Rise,
     Fall,
@@ -130,8 +128,8 @@ impl Change {
         pairs.items_to_settle(tests).filter(|_| self.metric.is_binary())
     }
 
-    /// A sentence that names it as the largest of `tests` changes that could all be luck, and says how many items
-    /// would settle it. It was measured on `n` items, which are called `noun`.
+    /// A sentence that names it as the largest of `tests` changes that could all be luck, and says how many
+    /// items would settle it. It was measured on `n` items, which are called `noun`.
     pub fn unsettled(&self, title: &str, n: usize, tests: usize, noun: &str) -> Option<String> {
         let needed = count(self.items_to_settle(n, tests)?, noun);
         Some(format!(

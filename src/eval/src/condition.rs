@@ -23,7 +23,6 @@ pub struct Condition {
     pub label: String,
     /// Its settings in words, such as "by padding".
     pub method: String,
-    /// Its settings.
     pub params: Params,
     /// Whether it checks the test itself. A control is outside Holm's correction, and is never a weakness.
     pub is_control: bool,

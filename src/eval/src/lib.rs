@@ -1,11 +1,11 @@
 //! Experiments, runs, reports, comparisons and exports, for any subject.
 //!
 //! A *subject* is a kind of input with its perturbations, such as text or images. Data flows one way: an
-//! [`Experiment`](experiment::Experiment) says what to run, a [`Run`](run::Run) collects a result for each item,
-//! and a [`Report`](report::Report) folds those into a [`Summary`](summary::Summary).
+//! [`Experiment`](experiment::Experiment) says what to run, a [`Run`](run::Run) collects a result for each
+//! item, and a [`Report`](report::Report) folds those into a [`Summary`](summary::Summary).
 //!
-//! A subject implements one trait for each of those stages. Each trait builds on the one before it, and most of
-//! their methods have defaults:
+//! A subject implements one trait for each of those stages. Each trait builds on the one before it, and most
+//! of their methods have defaults:
 //!
 //! | Trait | Says |
 //! |---|---|

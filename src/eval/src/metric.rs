@@ -24,11 +24,11 @@ pub struct Metric {
 pub enum Aggregate {
     /// Each score is 1 or 0. It has Wilson's and Tango's intervals and McNemar's test.
     Accuracy,
-    /// Each score is 1 if the answer is the unchanged item's, and else 0. The baseline is 100% by definition, so
-    /// no condition is tested against it.
+    /// Each score is 1 if the answer is the unchanged item's, and else 0. The baseline is 100% by definition,
+    /// so no condition is tested against it.
     Agreement,
-    /// The sum of the values over the sum of the weights, which is a mean where every weight is 1. It has bootstrap
-    /// intervals and a permutation test.
+    /// The sum of the values over the sum of the weights, which is a mean where every weight is 1. It has
+    /// bootstrap intervals and a permutation test.
     Ratio,
 }
 

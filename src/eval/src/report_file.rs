@@ -1,7 +1,8 @@
-//! The report file, which holds each run's manifest, its summary for readers, and the results that it opens from.
+//! The report file, which holds each run's manifest, its summary for readers, and the results that it opens
+//! from.
 //!
-//! Format 2 is the same for every subject. In format 1, reports on text had the same layout without `subject` and
-//! `details`, and reports on images had a list of `runs`.
+//! Format 2 is the same for every subject. In format 1, reports on text had the same layout without `subject`
+//! and `details`, and reports on images had a list of `runs`.
 
 use std::sync::Arc;
 
@@ -37,13 +38,12 @@ pub struct ReportFile<S: Scored> {
 
 /// Why a report file cannot be opened.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum OpenError {
     #[error("It is larger than the limit of {} MB.", MAX_BYTES / 1_000_000)]
     TooLarge,
     #[error(
-        "It was made by a newer version of Brittle (report format {0}; this one reads up to {FORMAT}). Update \
-         Brittle to open it."
+        "It was made by a newer version of Brittle (report format {0}; this one reads up to {FORMAT}). \
+         Update Brittle to open it."
     )]
     Newer(u64),
     #[error("It is not a Brittle report, or it is damaged: {0}.")]
@@ -130,8 +130,8 @@ impl Outline {
     }
 }
 
-/// The id of the subject that a report, a summary or an experiment is on. A damaged report is known by its start.
-/// Any other JSON object is taken to be on text.
+/// The id of the subject that a report, a summary or an experiment is on. A damaged report is known by its
+/// start. Any other JSON object is taken to be on text.
 pub fn subject_of(bytes: &[u8]) -> Option<String> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(2000)]);
     if let Some((_, rest)) =
@@ -244,8 +244,8 @@ fn clean_and_check<S: Scored>(run: &mut Run<S>) -> Result<(), OpenError> {
 impl<S: Reported> ReportFile<S> {
     /// The file's text, with links to the page at `site`. There must be a run.
     ///
-    /// The first run is the top level, with the `experiment` and `link` of all its experiment's models. The rest
-    /// are its `others`.
+    /// The first run is the top level, with the `experiment` and `link` of all its experiment's models. The
+    /// rest are its `others`.
     pub fn write(&self, site: &str) -> String {
         let mut json = self.run_without_closing_brace(0, site) + ",\n  \"others\": [";
         for index in 1..self.runs.len() {

@@ -17,8 +17,8 @@ use crate::summary::Warning;
 /// A subject's results, and what they score. A `condition` is an index among [`Run::conditions`], so 0 is the
 /// baseline.
 pub trait Scored: Subject {
-    /// What the model made of one item under every condition. It holds all that is needed to score it, so that a
-    /// report opens without the data. Users store it, so a new field needs a default.
+    /// What the model made of one item under every condition. It holds all that is needed to score it, so
+    /// that a report opens without the data. Users store it, so a new field needs a default.
     type ItemResult: Clone + Debug + PartialEq + Serialize + DeserializeOwned;
     /// What a run records once, such as the names of its classes; or else [`NoDetails`]. Users store it too.
     type RunDetails: Clone + Debug + Default + PartialEq + Serialize + DeserializeOwned;
@@ -26,14 +26,15 @@ pub trait Scored: Subject {
     /// The id of a result's item, which is unique within its data.
     fn item_id(result: &Self::ItemResult) -> &str;
 
-    /// What a run measures. The first metric is the one that is tested, charted and compared. The list may depend on
-    /// the run's first result, but not on later ones.
+    /// What a run measures. The first metric is the one that is tested, charted and compared. The list may
+    /// depend on the run's first result, but not on later ones.
     fn metrics(run: &Run<Self>) -> &'static [&'static Metric];
 
     /// What became of an item under a condition, by one of the [`metrics`](Self::metrics).
     fn outcome(run: &Run<Self>, result: &Self::ItemResult, condition: usize, metric: &Metric) -> Outcome;
 
-    /// Checks whatever the subject assumes of results, for a run that comes from a file. Its experiment is valid.
+    /// Checks whatever the subject assumes of results, for a run that comes from a file. Its experiment is
+    /// valid.
     fn check_results(run: &Run<Self>) -> Result<(), Damage>;
 
     /// What results can be sliced by.
@@ -70,7 +71,6 @@ pub struct Run<S: Scored> {
     pub experiment: Experiment<S>,
     /// Items in the run; more than the results if it was stopped.
     pub planned: usize,
-    /// Where it ran.
     pub device: Option<DeviceInfo>,
     /// What the subject records once for a run.
     #[serde(default)]
@@ -124,7 +124,8 @@ impl<S: Scored> Run<S> {
         self.results.len() == self.planned
     }
 
-    /// Whether further results may be added. They may not if its method has been corrected since it was stored.
+    /// Whether further results may be added. They may not if its method has been corrected since it was
+    /// stored.
     pub fn can_continue(&self) -> bool {
         S::run_corrections(self).is_empty()
     }

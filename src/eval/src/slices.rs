@@ -28,7 +28,6 @@ pub struct Slices {
 
 /// Why a run cannot be sliced.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum SliceError {
     #[error("The results have no column {}. Columns to slice by: {}.", quote(.0), list(.1))]
     Column(String, Vec<String>),

@@ -29,9 +29,10 @@ impl PairedScores {
             return self.counts.add(before.value > 0.0, after.value > 0.0);
         }
         // It has the sign of the difference of the two ratios, and is defined where a weight is zero.
-        let rise = match before.weight == after.weight {
-            true => after.value - before.value,
-            false => after.value * before.weight - before.value * after.weight,
+        let rise = if before.weight == after.weight {
+            after.value - before.value
+        } else {
+            after.value * before.weight - before.value * after.weight
         };
         self.counts.add(self.metric.is_worsened_by(rise), self.metric.is_worsened_by(-rise));
         self.scores.push([before, after]);
@@ -76,9 +77,10 @@ impl PairedScores {
 
     /// The change's interval, widened by Bonferroni's rule so that `count` such intervals hold together.
     pub fn joint_interval(&self, count: usize) -> [f64; 2] {
-        match self.metric.is_binary() {
-            true => self.counts.joint_interval(count),
-            false => bootstrap::interval(&self.scores, |[before, after]| after - before, count),
+        if self.metric.is_binary() {
+            self.counts.joint_interval(count)
+        } else {
+            bootstrap::interval(&self.scores, |[before, after]| after - before, count)
         }
     }
 }

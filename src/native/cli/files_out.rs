@@ -103,8 +103,8 @@ impl Stream {
         Self { path, file: None }
     }
 
-    /// Starts with the lines of the results that a resumed run has already. Where the file holds those lines with
-    /// further fields at their ends, such as logits that no report keeps, it keeps them as they are.
+    /// Starts with the lines of the results that a resumed run has already. Where the file holds those lines
+    /// with further fields at their ends, such as logits that no report keeps, it keeps them as they are.
     pub fn continue_after(&mut self, lines: impl FnOnce() -> String) {
         let Some(path) = &self.path else { return };
         let lines = lines();

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, ensure};
 use brittle_base::link::on_page;
 use brittle_lessons::catalog::REGISTRY;
-use brittle_lessons::check::Check;
+use brittle_lessons::check::{Check, CheckOutcome};
 use brittle_lessons::lesson::{Lesson, LessonSetup, MAX_BYTES, experiment};
 use brittle_lessons::link::{LessonSource, PAGE, Shared};
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", requires = "check")]
     model: Vec<String>,
     /// Where to run it
-    #[arg(long, default_value = "auto", value_parser = crate::flags::DEVICES.map(|own| own.0))]
+    #[arg(long, default_value = "auto", value_parser = crate::flags::DEVICES.map(|(id, _)| id))]
     device: String,
     /// Print JSON
     #[arg(long)]
@@ -53,51 +53,56 @@ fn open(name: &str) -> Result<(Shared, Lesson)> {
 }
 
 /// Returns what to print. `brittle` runs a command line, and gives what that would print.
-pub fn run(
-    Args { lesson, check, data, model, device, json, site }: Args,
-    brittle: impl Fn(&[&str]) -> Result<String>,
-) -> Result<String> {
-    let (shared, Lesson { title, setup, .. }) = open(&lesson)?;
+pub fn run(args: Args, brittle: impl Fn(&[&str]) -> Result<String>) -> Result<String> {
+    let (shared, Lesson { title, setup, .. }) = open(&args.lesson)?;
     // A file may be too long for a link, and can be checked all the same.
-    let link = shared.fragment().map(|own| on_page(&site, PAGE, &own));
-    let LessonSetup { claim, checks, .. } = &setup;
-    let mut all =
+    let link = shared.fragment().map(|fragment| on_page(&args.site, PAGE, &fragment));
+    let mut json =
         json!({"title": title, "link": link.as_ref().ok(), "experiment": setup, "work": shared.work});
     let markdown = shared.lesson.text().map_err(Error::msg)?.trim_end();
     let mut text = format!("{markdown}\n\nLink: {}\n", link.unwrap_or_else(|why| format!("none. {why}")));
-    if check {
+    if args.check {
+        let LessonSetup { claim, checks, .. } = &setup;
         ensure!(!checks.is_empty(), "This lesson has no checks, so there is nothing to verify.");
-        let (_, fragment) =
-            experiment(shared.work.as_ref().map_or(&setup.link, |work| &work.link)).map_err(Error::msg)?;
-        let command = match &fragment[..1] {
-            "l" => "lab",
-            "t" => "transfer",
-            _ => "run",
-        };
-        let link = format!("#{fragment}");
-        let mut line = vec![command, &link, "--json", "--device", &device];
-        line.extend(data.iter().flat_map(|path| ["--data", path]));
-        line.extend(model.iter().flat_map(|folder| ["--model", folder]));
-        let report: Value = serde_json::from_str(&brittle(&line)?)?;
-        let outcomes = checks
-            .iter()
-            .map(|own| Ok(Check::parse(own).map_err(Error::msg)?.on(&report)))
-            .collect::<Result<Vec<_>>>()?;
-        let lines = String::from_iter(outcomes.iter().map(|own| {
-            format!("\n  {} {} ({})", if own.holds { "yes" } else { "NO " }, own.check, own.found)
-        }));
-        ensure!(outcomes.iter().all(|own| own.holds), "The claim does not hold: {claim}{lines}");
-        (text, all["checks"]) = (format!("The claim holds: {claim}{lines}\n"), json!(outcomes));
+        let experiment_link = shared.work.as_ref().map_or(&setup.link, |work| &work.link);
+        let report = run_experiment(experiment_link, &args, brittle)?;
+        let judge = |check: &String| Ok(Check::parse(check).map_err(Error::msg)?.on(&report));
+        let outcomes = checks.iter().map(judge).collect::<Result<Vec<_>>>()?;
+        let lines: String = outcomes.iter().map(outcome_line).collect();
+        ensure!(outcomes.iter().all(|outcome| outcome.holds), "The claim does not hold: {claim}{lines}");
+        text = format!("The claim holds: {claim}{lines}\n");
+        json["checks"] = json!(outcomes);
     }
-    Ok(if json { format!("{all:#}\n") } else { harmless(&text) })
+    Ok(if args.json { format!("{json:#}\n") } else { harmless(&text) })
+}
+
+/// The JSON report of the experiment that a lesson links to.
+fn run_experiment(link: &str, args: &Args, brittle: impl Fn(&[&str]) -> Result<String>) -> Result<Value> {
+    let (_, fragment) = experiment(link).map_err(Error::msg)?;
+    let command = match &fragment[..1] {
+        "l" => "lab",
+        "t" => "transfer",
+        _ => "run",
+    };
+    let link = format!("#{fragment}");
+    let mut line = vec![command, &link, "--json", "--device", &args.device];
+    line.extend(args.data.iter().flat_map(|path| ["--data", path]));
+    line.extend(args.model.iter().flat_map(|folder| ["--model", folder]));
+    Ok(serde_json::from_str(&brittle(&line)?)?)
+}
+
+fn outcome_line(outcome: &CheckOutcome) -> String {
+    format!("\n  {} {} ({})", if outcome.holds { "yes" } else { "NO " }, outcome.check, outcome.found)
 }
 
 /// Each lesson, for `brittle list --json`.
 pub fn catalogue() -> Vec<Value> {
     let described = REGISTRY.iter().map(|entry| {
-        let (mut own, lesson) = (json!(entry), entry.lesson());
-        (own["title"], own["claim"]) = (lesson.title.into(), lesson.setup.claim.into());
-        own
+        let lesson = entry.lesson();
+        let mut json = json!(entry);
+        json["title"] = lesson.title.into();
+        json["claim"] = lesson.setup.claim.into();
+        json
     });
     described.collect()
 }

@@ -1,7 +1,7 @@
 //! The `brittle` command, which is the engine's host in a terminal.
 //!
-//! It is a library so that a subject can be registered from outside, as the tests do. Such a subject implements
-//! [`driver::Driver`], and is passed to [`execute`] beside [`subjects::all`].
+//! It is a library so that a subject can be registered from outside, as the tests do. Such a subject
+//! implements [`driver::Driver`], and is passed to [`execute`] beside [`subjects::all`].
 
 mod charts;
 pub mod driver;
@@ -40,7 +40,6 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run an experiment: the default one, a link's or a file's, changed by any flags
-    #[command(after_help = list::changes())]
     Run(Box<RunArgs>),
     /// Show the questions or images of a file or a data set, as read
     Data(DataArgs),
@@ -88,7 +87,9 @@ pub fn execute(arguments: &[impl Into<OsString> + Clone], subjects: &[Registered
 
 /// The command line, in which `run` has each subject's flags.
 fn parser(subjects: &[Registered]) -> clap::Command {
-    let add_flags = |run| subjects.iter().fold(run, |run, subject| subject.add_flags(run));
+    let add_flags = |run| {
+        subjects.iter().fold(run, |run, subject| subject.add_flags(run)).after_help(list::changes(subjects))
+    };
     Cli::command()
         .mut_subcommands(|command| if command.get_name() == "run" { add_flags(command) } else { command })
 }
@@ -105,6 +106,7 @@ fn answer(matches: &ArgMatches, subjects: &[Registered]) -> Result<String> {
         Command::Transfer(args) => pollster::block_on(transfer::run(*args)),
         Command::Lesson(args) => lesson::run(args, |line| execute(line, subjects)),
         Command::Serve(args) => serve::run(args).map(|()| String::new()),
-        Command::List { json } => list::show(json),
+        Command::List { json: true } => Ok(list::json(subjects)),
+        Command::List { json: false } => Ok(list::text(subjects)),
     }
 }

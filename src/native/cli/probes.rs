@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use crate::charts::ChartFolder;
 use crate::terminal::titled;
 
-/// Those of each study, of which there are none if no run has a probe or a test-time repair. `under` is the id of
-/// the condition to look at closest.
+/// Those of each study, of which there are none if no run has a probe or a test-time repair. `under` is the
+/// id of the condition to look at closest.
 pub fn findings(studies: &[ProbedRun], under: Option<&str>) -> Result<Vec<ProbeFindings>> {
     if let Some(under) = under {
         let first = studies.first().context("--under needs a run with probes.")?;
@@ -25,8 +25,10 @@ pub fn findings(studies: &[ProbedRun], under: Option<&str>) -> Result<Vec<ProbeF
 }
 
 pub fn draw(findings: &ProbeFindings, prefix: &str, caption: &str, folder: &mut ChartFolder) -> Result<()> {
-    let mut charts = findings.0.iter().filter_map(|own| Some((own, own.figure.as_ref()?)));
-    charts.try_for_each(|(own, chart)| folder.add(prefix, own.method.id, chart.svg(caption, own.how_to_read)))
+    let mut charts = findings.0.iter().filter_map(|finding| Some((finding, finding.figure.as_ref()?)));
+    charts.try_for_each(|(finding, chart)| {
+        folder.add(prefix, finding.method.id, chart.svg(caption, finding.how_to_read))
+    })
 }
 
 pub fn text(findings: &ProbeFindings) -> impl Iterator<Item = String> {
@@ -49,8 +51,16 @@ fn subjects(method: &Method) -> Vec<&'static str> {
 
 /// The probes, or else the test-time repairs, for `brittle list --json`.
 pub fn catalogue(repairs: bool) -> Vec<Value> {
-    let entry = |method: &'static Method| json!({"id": method.id, "label": method.label, "help": method.help, "applies_to": subjects(method).join(" and "), "paper": brittle_probes::sources(method)[0]});
-    METHODS.iter().filter(|own| own.is_repair() == repairs).map(entry).collect()
+    let entry = |method: &'static Method| {
+        json!({
+            "id": method.id,
+            "label": method.label,
+            "help": method.help,
+            "applies_to": subjects(method).join(" and "),
+            "paper": brittle_probes::sources(method)[0],
+        })
+    };
+    METHODS.iter().filter(|method| method.is_repair() == repairs).map(entry).collect()
 }
 
 pub fn help() -> String {
@@ -58,7 +68,7 @@ pub fn help() -> String {
         let entry = |method: &'static Method| {
             format!("  {} ({})\n      {}\n", method.id, subjects(method).join(", "), method.help)
         };
-        METHODS.iter().filter(|own| own.is_repair() == repairs).map(entry).collect()
+        METHODS.iter().filter(|method| method.is_repair() == repairs).map(entry).collect()
     };
     format!("Probes, for --probe:\n{}\nTest-time repairs, for --repair:\n{}", list(false), list(true))
 }

@@ -30,7 +30,8 @@ pub fn run(Args { folder, host, port }: Args) -> Result<()> {
     println!("Brittle is at http://{}/", listener.local_addr()?);
     if !host.is_loopback() {
         eprintln!(
-            "Others reach it at this computer’s own address. Over plain HTTP their browsers offer no WebGPU, and keep nothing for offline use."
+            "Others reach it at this computer’s own address. Over plain HTTP their browsers offer no \
+             WebGPU, and keep nothing for offline use."
         );
     }
     brittle_net::serve(listener, &folder)

@@ -4,6 +4,8 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::Result;
 use brittle_base::figure::Table;
+use brittle_base::format::megabytes;
+use brittle_base::model::ModelCard;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub fn print(text: &str) -> Result<()> {
@@ -19,6 +21,16 @@ pub fn progress(total: usize, unit: &str) -> Result<ProgressBar> {
     let style =
         ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}} of {{len}} {unit}, {{eta}} left"))?;
     Ok(ProgressBar::new(total as u64).with_style(style))
+}
+
+/// One entry of a list: its id, and below that each line of its help.
+pub fn entry(id: &str, help: &[impl AsRef<str>]) -> String {
+    help.iter().fold(format!("  {id}\n"), |text, line| text + "      " + line.as_ref() + "\n")
+}
+
+/// A model's entry, with the size of its download.
+pub fn model_entry(card: &ModelCard) -> String {
+    entry(&format!("{} ({})", card.model.id, megabytes(card.size())), &[&card.note])
 }
 
 /// A table between its title and its note, where it has them.

@@ -20,8 +20,8 @@ use crate::tally::PairedScores;
 pub trait Compared: Reported {
     /// The subject's options that runs may differ in, for their names and the notes.
     const FACETS: &'static [Facet<Self>] = &[];
-    /// Whether two runs on the same data are tested on whatever items they share. Otherwise one of them must have
-    /// all the items of the other.
+    /// Whether two runs on the same data are tested on whatever items they share. Otherwise one of them must
+    /// have all the items of the other.
     const PAIRS_ANY_OVERLAP: bool = false;
 
     /// Adds what only this subject knows, such as a ranking.
@@ -32,14 +32,13 @@ pub trait Compared: Reported {
 pub struct NamedRun<'a, S: Reported> {
     /// It differs from the other runs' names.
     pub name: String,
-    /// The run.
     pub run: &'a Run<S>,
-    /// Its figures.
     pub summary: SummaryOf<S>,
 }
 
 impl<S: Reported> NamedRun<'_, S> {
-    /// The index of its condition that is the same as `other`. One id with other settings is another condition.
+    /// The index of its condition that is the same as `other`. One id with other settings is another
+    /// condition.
     fn condition_like(&self, other: &ConditionSummary) -> Option<usize> {
         self.summary.conditions.iter().position(|row| row.id == other.id && row.method == other.method)
     }
@@ -89,7 +88,6 @@ pub struct Difference {
     /// The condition's label with its method.
     #[serde(skip)]
     pub title: String,
-    /// Items.
     pub n: usize,
     /// From the first run's value to this run's. Holm's correction is over all differences.
     #[serde(flatten)]
@@ -98,7 +96,6 @@ pub struct Difference {
 
 /// Why runs cannot be compared.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum CompareError {
     #[error("A comparison takes 2 to {MAX_SERIES} runs, not {0}.")]
     Count(usize),

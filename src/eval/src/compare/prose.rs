@@ -90,8 +90,8 @@ pub(super) fn finding<S: Compared>(runs: &[NamedRun<S>], differences: &[Differen
     };
     let size = change.delta.abs();
     format!(
-        "{} scored {} {} than {first} under “{title}”. That is the largest clear gap; {} of {} cannot be put down \
-         to luck.",
+        "{} scored {} {} than {first} under “{title}”. That is the largest clear gap; {} of {} cannot be \
+         put down to luck.",
         runs[*run].name,
         if change.metric.is_share { format!("{:.1} points", size * 100.0) } else { significant(size) },
         if change.delta > 0.0 { "higher" } else { "lower" },

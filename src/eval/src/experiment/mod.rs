@@ -23,7 +23,8 @@ pub const MAX_MODELS: usize = 6;
 /// The most characters in a name that an experiment holds, such as a model's id.
 const MAX_NAME_CHARS: usize = 300;
 
-/// A kind of input with its perturbations, such as text or images. It is implemented by a type without fields.
+/// A kind of input with its perturbations, such as text or images. It is implemented by a type without
+/// fields.
 pub trait Subject: Copy + Debug + PartialEq + 'static {
     /// Its name in reports and messages, such as `images`. It is permanent.
     const ID: &'static str;
@@ -36,14 +37,15 @@ pub trait Subject: Copy + Debug + PartialEq + 'static {
     type Options: Clone + Debug + PartialEq;
     /// A perturbation with its settings, as a link holds it.
     type Perturbation: Clone + Debug + PartialEq;
-    /// An experiment's JSON. Links are made of it and are the keys of saved runs, so its fields keep their names
-    /// and their order for good. A new subject takes [`StoredExperiment`].
+    /// An experiment's JSON. Links are made of it and are the keys of saved runs, so its fields keep their
+    /// names and their order for good. A new subject takes [`StoredExperiment`].
     type Stored: Serialize + DeserializeOwned + From<Experiment<Self>> + Into<Experiment<Self>>;
 
     /// The experiment that is run when nothing else is asked for.
     fn default_experiment() -> Experiment<Self>;
 
-    /// Validates an experiment's options, perturbations and repairs, and gives its conditions after the baseline.
+    /// Validates an experiment's options, perturbations and repairs, and gives its conditions after the
+    /// baseline.
     fn conditions(experiment: &Experiment<Self>) -> Result<Vec<Condition>, ExperimentError>;
 
     /// The data's name in a sentence.
@@ -56,13 +58,14 @@ pub trait Subject: Copy + Debug + PartialEq + 'static {
         false
     }
 
-    /// The version of the format that an experiment is written in when it is run today. That is the oldest one that
-    /// can hold it, so that an experiment keeps its link when the format grows.
+    /// The version of the format that an experiment is written in when it is run today. That is the oldest
+    /// one that can hold it, so that an experiment keeps its link when the format grows.
     fn current_version(_: &Experiment<Self>) -> u32 {
         1
     }
 
-    /// The version that a stored experiment keeps. It is older than the current one if it predates a correction.
+    /// The version that a stored experiment keeps. It is older than the current one if it predates a
+    /// correction.
     fn stored_version(experiment: &Experiment<Self>) -> u32 {
         Self::current_version(experiment)
     }
@@ -112,7 +115,6 @@ pub struct Experiment<S: Subject> {
 
 /// Why an experiment cannot be read or run.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum ExperimentError {
     #[error("It was made by a newer version of Brittle (format {0}). Update Brittle to open it.")]
     Newer(u64),
@@ -211,8 +213,8 @@ impl<S: Subject> Experiment<S> {
         })
     }
 
-    /// The items to run, in a seeded random order that depends on each one's `id`. A run that is stopped early is
-    /// thus a fair sample, and a larger limit only adds items.
+    /// The items to run, in a seeded random order that depends on each one's `id`. A run that is stopped
+    /// early is thus a fair sample, and a larger limit only adds items.
     pub fn sample<T: Clone>(&self, items: &[T], id: impl Fn(&T) -> &str) -> Vec<T> {
         let mut order: Vec<&T> = items.iter().collect();
         sort_by_key(&mut order, |item| Draws::new(self.seed, id(item), "order").bits());

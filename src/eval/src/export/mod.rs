@@ -20,8 +20,8 @@ pub trait Exported: Compared {
         Self::metrics(run).iter().map(|metric| metric.id).chain(["left_out"]).collect()
     }
 
-    /// An item's rows of that sheet: a condition's id, and a cell for each of those columns. `condition_ids` are
-    /// those of [`Run::conditions`].
+    /// An item's rows of that sheet: a condition's id, and a cell for each of those columns. `condition_ids`
+    /// are those of [`Run::conditions`].
     fn item_rows(
         run: &Run<Self>,
         result: &Self::ItemResult,

@@ -22,9 +22,7 @@ pub struct FurtherTest {
     pub id: String,
     /// The same in words.
     pub label: String,
-    /// Items.
     pub n: usize,
-    /// What it found.
     pub change: Change,
 }
 
@@ -48,8 +46,9 @@ impl ResultsCsv {
         // Without labels, the columns of accuracy stay empty, and `answer_changed` has the figure.
         let id = if metric.aggregate == Aggregate::Agreement { ACCURACY.id } else { metric.id };
         let mut csv = CsvWriter::new(&format!(
-            "model,condition,label,{noun}s,left_out,{id},{id}_low,{id}_high,chance,baseline_{id},change,change_low,\
-             change_high,p,p_holm,lost,gained,answer_changed,kind,verdict,majority,finished,planned,status,data,seed"
+            "model,condition,label,{noun}s,left_out,{id},{id}_low,{id}_high,chance,baseline_{id},\
+             change,change_low,change_high,p,p_holm,lost,gained,answer_changed,\
+             kind,verdict,majority,finished,planned,status,data,seed"
         ));
         csv.end_row();
         Self(csv)

@@ -28,7 +28,7 @@ pub enum MethodGroup {
     Where,
     /// Probes that foretell one.
     Known,
-    /// Repairs.
+    /// Test-time repairs.
     Fixed,
 }
 
@@ -65,11 +65,8 @@ pub struct Method {
     pub id: &'static str,
     /// Its name on the page.
     pub label: &'static str,
-    /// What it does.
     pub help: &'static str,
-    /// What it answers.
     pub group: MethodGroup,
-    /// What it is made from.
     pub need: Need,
 }
 
@@ -224,7 +221,7 @@ pub struct MethodError(String);
 impl Method {
     /// The method with this id.
     pub fn find(id: &str) -> Option<&'static Self> {
-        METHODS.iter().find(|known| known.id == id)
+        METHODS.iter().find(|method| method.id == id)
     }
 
     /// Whether it is a repair.
@@ -232,7 +229,8 @@ impl Method {
         self.group == MethodGroup::Fixed
     }
 
-    /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the light of the others.
+    /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the light of the
+    /// others.
     pub fn pools_items(&self) -> bool {
         matches!(self.id, "batch-statistics" | TENT | "style-shift")
     }
@@ -272,7 +270,7 @@ impl Method {
         let Some(method) = method else { return *probes = USUAL.map(String::from).into() };
         let list = if method.is_repair() { repairs } else { probes };
         match list.iter().position(|id| id == method.id) {
-            Some(place) => drop(list.remove(place)),
+            Some(index) => drop(list.remove(index)),
             None => list.push(method.id.into()),
         }
     }
@@ -283,13 +281,14 @@ impl Method {
 pub struct ChosenMethods(pub Vec<&'static Method>);
 
 impl ChosenMethods {
-    /// From an experiment's lists. Any other id, such as a remedy's, is passed over.
+    /// From an experiment's lists. Any other id, such as a prompt repair's, is passed over.
     pub fn new(probes: &[String], repairs: &[String]) -> Self {
-        let is_on = |known: &&Method| probes.iter().chain(repairs).any(|id| id == known.id);
+        let is_on = |method: &&Method| probes.iter().chain(repairs).any(|id| id == method.id);
         Self(METHODS.iter().filter(is_on).collect())
     }
 
-    /// What has been corrected in them since their first links, for [`correction_notice`](brittle_base::link::correction_notice).
+    /// What has been corrected in them since their first links, for
+    /// [`correction_notice`](brittle_base::link::correction_notice).
     pub fn corrections(&self) -> Vec<&'static str> {
         let has_vote = self.0.iter().any(|method| method.id == "adanpc");
         Vec::from_iter(has_vote.then_some("which neighbours vote in AdaNPC"))
@@ -305,8 +304,9 @@ impl ChosenMethods {
         if self.need(Need::Answers) { GROUP } else { 1 }
     }
 
-    /// Whether the item at this place of a run may get [`Reading`]s.
+    /// Whether the item with this index in a run may get [`Reading`]s.
     pub fn watch(&self, index: usize) -> bool {
-        index < MAX_ITEMS && self.0.iter().any(|own| ![Need::Nothing, Need::Answers].contains(&own.need))
+        index < MAX_ITEMS
+            && self.0.iter().any(|method| ![Need::Nothing, Need::Answers].contains(&method.need))
     }
 }

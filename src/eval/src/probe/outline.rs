@@ -12,7 +12,7 @@ pub const MIN_ITEMS: usize = 20;
 pub const MIN_CONDITIONS: usize = 5;
 /// The fewest items of a class, on average, that a classifier or a vote is fitted on.
 pub const FITTED_PER_CLASS: usize = 4;
-/// The same where classes are held out.
+/// The fewest items of a class, on average, where classes are held out.
 pub const HELD_OUT_PER_CLASS: usize = 5;
 
 /// What an answer's index means.
@@ -55,14 +55,13 @@ pub struct RunOutline {
     pub conditions: usize,
     /// The different checkpoints in the experiment.
     pub models: usize,
-    /// The greatest among its models.
+    /// The most that any of its models offers.
     pub normalisation: Normalisation,
 }
 
 /// Why a chosen method would give nothing, or not all that it can.
 #[derive(Clone, Debug)]
 pub struct Shortfall {
-    /// Which.
     pub method: &'static Method,
     /// Whether it would give nothing, even beside other runs' reports.
     pub is_fatal: bool,
@@ -150,7 +149,8 @@ impl RunOutline {
         let peers = |fewest: usize| {
             (self.models < fewest).then(|| {
                 format!(
-                    "It needs {fewest} different models or more, and has {}. Add models to the experiment, or compare with their reports afterwards.",
+                    "It needs {fewest} different models or more, and has {}. Add models to the experiment, \
+                     or compare with their reports afterwards.",
                     self.models
                 )
             })
@@ -166,12 +166,14 @@ impl RunOutline {
                 if (1..MIN_CONDITIONS).contains(&self.conditions) =>
             {
                 Some(format!(
-                    "It gives a correlation with accuracy only over {MIN_CONDITIONS} conditions or more, as a sweep has, and this run has {}.",
+                    "It gives a correlation with accuracy only over {MIN_CONDITIONS} conditions or more, as \
+                     a sweep has, and this run has {}.",
                     self.conditions
                 ))
             }
             _ if method.pools_items() && (1..FEWEST).contains(&unpooled) => Some(format!(
-                "It takes {}s {GROUP} at a time, so it leaves out the last {unpooled} of {}. With {} it leaves out none.",
+                "It takes {}s {GROUP} at a time, so it leaves out the last {unpooled} of {}. With {} it \
+                 leaves out none.",
                 self.noun,
                 self.items,
                 self.items - unpooled + FEWEST

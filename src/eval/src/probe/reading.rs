@@ -65,7 +65,7 @@ impl Reading {
         self.0.split_terminator(' ').map(part).collect()
     }
 
-    /// The readings of the item at this place of a run, or none if a run of such items is full by then.
+    /// The readings of the item with this index in a run, or none if a run of such items is full by then.
     pub fn within_budget(readings: Vec<Self>, index: usize) -> Vec<Self> {
         let bytes: usize = readings.iter().map(|reading| reading.0.len()).sum();
         if index < MAX_ITEMS && (1..=MAX_BYTES / (index + 1)).contains(&bytes) {

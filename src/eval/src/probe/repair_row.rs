@@ -41,7 +41,6 @@ pub struct RepairRow {
 /// A [`Verdict`] in the words of a repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Effect {
     Helps,
     Hurts,

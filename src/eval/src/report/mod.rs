@@ -1,4 +1,5 @@
-//! The fold from a run's results to its [`Summary`]. Live charts, resumed runs and report files all take this path.
+//! The fold from a run's results to its [`Summary`]. Live charts, resumed runs and report files all take this
+//! path.
 
 pub mod plain;
 mod tally;
@@ -51,7 +52,6 @@ pub type SummaryOf<S> = Summary<S, <S as Reported>::Analysis>;
 
 /// One part of a printed report.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Section {
     Paragraph(String),
     Table(Table),
@@ -93,7 +93,6 @@ impl<S: Reported> Report<S> {
         vec![ConditionTally::new(S::metrics(&self.run)); self.conditions.len()]
     }
 
-    /// The run.
     pub fn run(&self) -> &Run<S> {
         &self.run
     }
@@ -169,16 +168,16 @@ impl<S: Reported> Report<S> {
             summary.finding = format!("So far, after {progress}: {}", summary.finding);
             summary.caption += &format!("; so far {progress}");
             let message = format!(
-                "Only {progress} were finished. Stopping at a moment that looks good makes luck seem less likely \
-                 than it is."
+                "Only {progress} were finished. Stopping at a moment that looks good makes luck seem less \
+                 likely than it is."
             );
             summary.warnings.push(Warning { id: "unfinished".into(), message });
         }
         let corrections = S::run_corrections(&self.run);
         if summary.finished > 0 && !corrections.is_empty() {
             let message = format!(
-                "These figures were stored before Brittle corrected {}, and come from the earlier method. Run the \
-                 experiment again for corrected ones.",
+                "These figures were stored before Brittle corrected {}, and come from the earlier method. \
+                 Run the experiment again for corrected ones.",
                 corrections.join("; ")
             );
             summary.warnings.push(Warning { id: "corrected".into(), message });

@@ -47,7 +47,6 @@ pub struct Summary<S: Subject, A = ()> {
     /// The subject's further figures. In JSON they stand beside the other fields.
     #[serde(flatten)]
     pub analysis: A,
-    /// Where it ran.
     pub device: Option<DeviceInfo>,
 }
 
@@ -56,7 +55,6 @@ pub struct Summary<S: Subject, A = ()> {
 pub struct Warning {
     /// Such as `at-chance`, `unfinished` or `corrected`.
     pub id: String,
-    /// The explanation.
     pub message: String,
 }
 
@@ -146,8 +144,8 @@ impl<S: Subject, A> Summary<S, A> {
         chance > 0.0 && is_above((majority * n as f64).round() as usize, n, chance)
     }
 
-    /// The line to beat on a chart of `rows`, with its name: the commonest answer's where the data is lopsided, or
-    /// else chance, if a guess can be right and earns about the same in every row.
+    /// The line to beat on a chart of `rows`, with its name: the commonest answer's where the data is
+    /// lopsided, or else chance, if a guess can be right and earns about the same in every row.
     pub fn null_line<'a>(
         &self,
         rows: impl IntoIterator<Item = &'a ConditionSummary>,
@@ -165,8 +163,8 @@ impl<S: Subject, A> Summary<S, A> {
         self.experiment.perturbations.len() > MAX_NARROW_PERTURBATIONS
     }
 
-    /// One sentence for each count and cause of items left out, naming the conditions. It passes over the reasons
-    /// for which `is_routine` holds.
+    /// One sentence for each count and cause of items left out, naming the conditions. It passes over the
+    /// reasons for which `is_routine` holds.
     pub fn left_out_notes(&self, is_routine: impl Fn(Reason) -> bool) -> Vec<String> {
         let mut groups: BTreeMap<(Reason, usize), Vec<String>> = BTreeMap::new();
         for condition in &self.conditions {

@@ -20,7 +20,6 @@ pub struct ConditionSummary {
     pub label: String,
     /// Its settings in words, such as "by padding".
     pub method: String,
-    /// Its settings.
     pub params: Params,
     /// The run's first metric.
     pub metric: &'static Metric,
@@ -46,7 +45,8 @@ pub struct ConditionSummary {
     pub compares_answers: bool,
 }
 
-/// In JSON, the fields of the change stand beside the others, and those that a subject never fills are absent.
+/// In JSON, the fields of the change stand beside the others, and those that a subject never fills are
+/// absent.
 impl Serialize for ConditionSummary {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         let mut fields = serializer.serialize_map(None)?;
@@ -137,9 +137,10 @@ impl ConditionSummary {
 
     /// The headings over its [`cells`](Self::cells), where items are called `noun`.
     pub fn columns(&self, noun: &str) -> [String; 10] {
-        let (test, worse, better) = match self.metric.is_binary() {
-            true => ("McNemar p", "Right → wrong", "Wrong → right"),
-            false => ("Permutation p", "Worse", "Better"),
+        let (test, worse, better) = if self.metric.is_binary() {
+            ("McNemar p", "Right → wrong", "Wrong → right")
+        } else {
+            ("Permutation p", "Worse", "Better")
         };
         let (items, change) = (plural_heading(noun), self.metric.change_heading("Change"));
         [

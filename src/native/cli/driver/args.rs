@@ -26,7 +26,8 @@ pub struct RunArgs {
     /// Run everything at this many seeds, counting up from --seed, and show how the figures vary
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub seeds: u32,
-    /// Finish the runs in this report file, and write them back to it unless --report names another. Give the same
+    /// Finish the runs in this report file, and write them back to it unless --report names another. Give the
+    /// same
     /// --data and --model again if they were your own files
     #[arg(long, value_name = "REPORT", conflicts_with_all = [
         "experiment", "map", "perturb", "probe", "repair", "limit", "seed", "seeds", "precision",
@@ -62,7 +63,8 @@ pub struct Setup {
     /// A repair to try under every condition; may be repeated, or be `none`
     #[arg(long, value_name = "ID")]
     pub repair: Vec<String>,
-    /// Use a seeded random sample of this many items [default: all, or 60 scenes in the default run on images]
+    /// Use a seeded random sample of this many items [default: all, or 60 scenes in the default run on
+    /// images]
     #[arg(long, value_name = "N")]
     pub limit: Option<u32>,
     /// Seeds the sample and every random choice [default: 0]
@@ -91,7 +93,8 @@ pub struct Outputs {
     /// The id of the condition that probes look at closest [default: the one that changed most answers]
     #[arg(long, value_name = "CONDITION")]
     pub under: Option<String>,
-    /// Write a report file, which opens again without the model or the data, and which a stopped run resumes from
+    /// Write a report file, which opens again without the model or the data, and which a stopped run resumes
+    /// from
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     /// Write every prompt or image with its scores, as JSON Lines
@@ -134,7 +137,8 @@ impl Outputs {
         files_out::check(files.into_iter().flatten(), self.charts.as_deref(), inputs)
     }
 
-    /// Refuses a folder for charts within a folder of pictures, where they would be read as a class of images.
+    /// Refuses a folder for charts within a folder of pictures, where they would be read as a class of
+    /// images.
     pub fn check_charts_outside(&self, pictures: &Path) -> Result<()> {
         let Some(charts) = &self.charts else { return Ok(()) };
         let existing = std::path::absolute(charts)?.ancestors().find_map(|folder| folder.canonicalize().ok());

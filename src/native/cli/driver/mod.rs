@@ -1,7 +1,8 @@
 //! `brittle run` and `brittle report`, for any subject.
 //!
 //! A run goes from flags (`args`) to experiments with their data and models (`prepare`), through each model's
-//! [`Evaluator`] (`run`), to files and printed text (`output`). A subject takes part by implementing [`Driver`].
+//! [`Evaluator`] (`run`), to files and printed text (`output`). A subject takes part by implementing
+//! [`Driver`].
 
 mod args;
 mod models;
@@ -17,5 +18,5 @@ pub(crate) use self::prepare::{SetUp, set_up};
 pub use self::registry::Registered;
 pub(crate) use self::subject::tag_names;
 pub use self::subject::{
-    Clue, DataRequest, Driver, Evaluator, LoadedData, NoFlags, Planned, RunContext, SheetWriter,
+    Clue, DataRequest, Driver, Evaluator, Listing, LoadedData, NoFlags, Planned, RunContext, SheetWriter,
 };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use brittle_base::format::quote;
 use brittle_base::model::{ModelCard, ModelRef, Precision};
 use brittle_eval::experiment::Experiment;
@@ -51,9 +51,13 @@ pub fn find<S: Driver>(experiment: &Experiment<S>, names: &[String]) -> Result<V
         if pin.is_folder() && names.is_empty() {
             bail!("This experiment was made with the model folder {name}. Give that folder with --model.");
         } else if pin.is_folder() {
-            let same = found.iter_mut().find(|model| model.card.model.revision == pin.revision).with_context(|| {
-                format!("--model does not give the model {name} that the experiment was made with: their hashes differ.")
-            })?;
+            let is_same = |model: &&mut FoundModel| model.card.model.revision == pin.revision;
+            let Some(same) = found.iter_mut().find(is_same) else {
+                bail!(
+                    "--model does not give the model {name} that the experiment was made with: their hashes \
+                     differ."
+                );
+            };
             // The link keeps the folder's old name.
             same.card.model = pin.clone();
         } else if names.is_empty() {
@@ -64,8 +68,8 @@ pub fn find<S: Driver>(experiment: &Experiment<S>, names: &[String]) -> Result<V
     Ok(found)
 }
 
-/// Gives an experiment these models, of which there is at least one. Unless a `precision` is asked for, a model
-/// keeps the one that it was pinned at.
+/// Gives an experiment these models, of which there is at least one. Unless a `precision` is asked for, a
+/// model keeps the one that it was pinned at.
 pub fn assign<S: Driver>(
     experiment: &mut Experiment<S>,
     models: &[FoundModel],
@@ -85,7 +89,8 @@ pub fn assign<S: Driver>(
     experiment.others = chosen;
 }
 
-/// The model of each of an experiment's pins, for a run that is resumed. Only folders need be among the `names`.
+/// The model of each of an experiment's pins, for a run that is resumed. Only folders need be among the
+/// `names`.
 pub fn find_pinned<S: Driver>(experiment: &Experiment<S>, names: &[String]) -> Result<Vec<FoundModel>> {
     let named = if names.is_empty() { Vec::new() } else { find(experiment, names)? };
     if let Some(other) =

@@ -63,7 +63,8 @@ impl<S: Driver> Results<S> {
     }
 }
 
-/// Writes the files, and returns what to print. `correction` is the notice of the link that was run, if it has one.
+/// Writes the files, and returns what to print. `correction` is the notice of the link that was run, if it
+/// has one.
 pub fn deliver<S: Driver>(
     outputs: &Outputs,
     results: Results<S>,

@@ -16,6 +16,9 @@ use super::models::{self, FoundModel};
 use super::subject::{DataRequest, Driver, LoadedData};
 use crate::files_in::read_report;
 
+const CORRECTED: &str = "Brittle has corrected a method since this report was made, and results of two \
+    methods cannot be mixed. Run it again from the start: give the report without --resume.";
+
 /// An experiment that is ready to be planned.
 pub struct Prepared<S: Driver> {
     pub experiment: Experiment<S>,
@@ -110,7 +113,8 @@ fn open<S: Driver>(source: &str) -> Result<Experiment<S>> {
         .with_context(|| format!("Cannot run {source} (give a file of {}s with --data)", S::NOUN))?;
     if report.experiments.len() > 1 {
         eprintln!(
-            "Note: {source} has several experiments, and this starts from the first. --resume finishes them all."
+            "Note: {source} has several experiments, and this starts from the first. --resume finishes them \
+             all."
         );
     }
     Ok(report.experiments.swap_remove(0))
@@ -137,8 +141,6 @@ fn probes<S: Driver>(words: &[String]) -> Vec<String> {
 
 /// The experiments of a report, exactly as they were, with the data and the models that they pin.
 pub fn from_report<S: Driver>(report: &ReportFile<S>, args: &RunArgs) -> Result<Vec<Prepared<S>>> {
-    const CORRECTED: &str = "Brittle has corrected a method since this report was made, and results of two methods \
-        cannot be mixed. Run it again from the start: give the report without --resume.";
     ensure!(report.runs.iter().all(|run| run.can_continue()), CORRECTED);
     let mut all: Vec<Prepared<S>> = Vec::new();
     for experiment in &report.experiments {

@@ -11,7 +11,7 @@ use clap::{ArgMatches, Args, FromArgMatches};
 
 use super::args::{ReportArgs, RunArgs, Setup};
 use super::output;
-use super::subject::{Clue, Driver};
+use super::subject::{Clue, Driver, Listing};
 use crate::files_in::read_report;
 use crate::flags::DataArgs;
 
@@ -24,6 +24,7 @@ pub struct Registered {
     run: fn(RunArgs, &ArgMatches) -> Result<String>,
     report: fn(&ReportArgs) -> Result<String>,
     show_data: fn(&DataArgs) -> Result<String>,
+    pub(crate) listing: fn() -> Listing,
 }
 
 impl Registered {
@@ -39,6 +40,7 @@ impl Registered {
             },
             report: output::report::<S>,
             show_data: S::show_data,
+            listing: S::listing,
         }
     }
 
@@ -95,8 +97,8 @@ pub fn show_data(subjects: &[Registered], args: &DataArgs) -> Result<String> {
     (of_data(subjects, &args.data).show_data)(args)
 }
 
-/// The link or the file decides, or else the data, the perturbations or the models, in that order. Where none of
-/// them does, it is the first subject.
+/// The link or the file decides, or else the data, the perturbations or the models, in that order. Where none
+/// of them does, it is the first subject.
 pub fn of_setup<'a>(subjects: &'a [Registered], setup: &Setup, models: &[String]) -> Result<&'a Registered> {
     if let Some(source) = &setup.experiment {
         let linked = subjects.iter().find(|subject| (subject.is_link)(source));

@@ -102,8 +102,8 @@ fn plan<S: Driver>(single: Experiment<S>, prepared: &Prepared<S>, model: &FoundM
     Ok(planned)
 }
 
-/// The run of every model of every experiment, each with its results among the `earlier` ones. Whatever would refuse
-/// a run does so here. The plans themselves are not kept, since each may hold a copy of the data.
+/// The run of every model of every experiment, each with its results among the `earlier` ones. Whatever would
+/// refuse a run does so here. The plans themselves are not kept, since each may hold a copy of the data.
 fn plan_all<S: Driver>(
     prepared: &[Prepared<S>],
     earlier: &[Run<S>],

@@ -31,8 +31,8 @@ pub trait Driver: Exported {
     /// Whether a flag's value shows that a command is about this subject.
     fn recognises(clue: Clue) -> bool;
 
-    /// Reads the data that was asked for, or else that which the experiment pins, and gives the experiment its pin.
-    /// A file that the experiment pins must be checked against it.
+    /// Reads the data that was asked for, or else that which the experiment pins, and gives the experiment
+    /// its pin. A file that the experiment pins must be checked against it.
     fn load_data(experiment: &mut Experiment<Self>, request: DataRequest) -> Result<LoadedData<Self::Data>>;
 
     /// Changes an experiment as the subject's own flags say.
@@ -65,7 +65,8 @@ pub trait Driver: Exported {
     /// Plans the run of one model, or refuses it. No model has been downloaded yet.
     fn plan(experiment: Experiment<Self>, card: &ModelCard, data: &Self::Data) -> Result<Planned<Self>>;
 
-    /// What an experiment's probes and test-time repairs would lack in these plans, one for each of its models.
+    /// What an experiment's probes and test-time repairs would lack in these plans, one for each of its
+    /// models.
     fn shortfalls(_: &Experiment<Self>, _: &[Planned<Self>]) -> Vec<Shortfall> {
         Vec::new()
     }
@@ -81,10 +82,26 @@ pub trait Driver: Exported {
         Vec::new()
     }
 
+    /// The subject's models, data and perturbations, for `brittle list` and `brittle run --help`.
+    fn listing() -> Listing {
+        Listing::default()
+    }
+
     /// What `brittle data` prints.
     fn show_data(_: &DataArgs) -> Result<String> {
         bail!("`brittle data` cannot show data of the subject {}.", Self::ID)
     }
+}
+
+/// What a subject has on offer.
+#[derive(Default)]
+pub struct Listing {
+    /// All of it, as an object for `brittle list --json`.
+    pub json: serde_json::Value,
+    /// Its models and data, as text under headings.
+    pub models_and_data: String,
+    /// Its perturbations with their settings, and its own repairs, as text under headings.
+    pub changes: String,
 }
 
 /// What makes the text of a CSV file from runs.
@@ -95,8 +112,8 @@ pub trait Evaluator<S: Driver> {
     /// The next results, of which there may be none yet. Once every item is done, it gives `None`.
     fn step(&mut self) -> impl Future<Output = Result<Option<Vec<S::ItemResult>>>>;
 
-    /// The lines of the samples file for a result of the last step. They may hold more than a run keeps, in fields
-    /// that come after the others.
+    /// The lines of the samples file for a result of the last step. They may hold more than a run keeps, in
+    /// fields that come after the others.
     fn sample_lines(&self, run: &Run<S>, result: &S::ItemResult, model: Option<&str>) -> String {
         S::sample_lines(run, result, model)
     }

@@ -27,15 +27,15 @@ pub struct Set {
     pub inputs: Vec<PathBuf>,
     /// The folder that was given, if one was.
     pub folder: Option<PathBuf>,
-    shelf: Box<dyn FileSource>,
+    files: Box<dyn FileSource>,
     unpacked: MemoryFiles,
 }
 
 impl PhotoSource for Set {
     async fn read(&self, _: &str, Stored { file, start, length, .. }: Stored) -> Result<Vec<u8>, String> {
-        let (shelf, file): (&dyn FileSource, _) =
-            if file < self.shelf.paths().len() { (&*self.shelf, file) } else { (&self.unpacked, 0) };
-        shelf.read(file, start..start + length).map_err(|error| format!("its file cannot be read ({error})"))
+        let (files, file): (&dyn FileSource, _) =
+            if file < self.files.paths().len() { (&*self.files, file) } else { (&self.unpacked, 0) };
+        files.read(file, start..start + length).map_err(|error| format!("its file cannot be read ({error})"))
     }
 }
 
@@ -73,11 +73,11 @@ impl Set {
             return Self::download(&file, mapping, |_| Ok(()));
         }
         let disk = Disk::open(Path::new(name)).with_context(|| format!("Cannot read {name}"))?;
-        let (own, inputs) = (disk.name.clone(), disk.files.clone());
+        let (set_name, inputs) = (disk.name.clone(), disk.files.clone());
         Ok(Self {
             inputs,
             folder: Path::new(name).canonicalize().ok().filter(|path| path.is_dir()),
-            ..Self::read(Source::File, &own, Box::new(disk), mapping).context(name.to_owned())?
+            ..Self::read(Source::File, &set_name, Box::new(disk), mapping).context(name.to_owned())?
         })
     }
 
@@ -98,7 +98,7 @@ impl Set {
     /// Refuses other images than an experiment pins. An old link may pin these with the labels that it read.
     pub fn verify(&self, pinned: &DataRef) -> Result<()> {
         match pinned.verify(&self.pin) {
-            Err(_) if was_pinned_as(&*self.shelf, pinned) => Ok(()),
+            Err(_) if was_pinned_as(&*self.files, pinned) => Ok(()),
             outcome => Ok(outcome?),
         }
     }
@@ -107,7 +107,7 @@ impl Set {
         let album = Album::scenes();
         let (pin, unpacked) =
             (album.pin(Source::Builtin, SCENES, Mapping::default()), MemoryFiles::new("", Vec::new()));
-        Self { pin, album, inputs: Vec::new(), folder: None, shelf: Box::new(Disk::default()), unpacked }
+        Self { pin, album, inputs: Vec::new(), folder: None, files: Box::new(Disk::default()), unpacked }
     }
 
     fn download(file: &HubFile, mapping: Mapping, check: impl Fn(&DataRef) -> Result<()>) -> Result<Self> {
@@ -122,10 +122,10 @@ impl Set {
         })
     }
 
-    fn read(source: Source, name: &str, shelf: Box<dyn FileSource>, mapping: Mapping) -> Result<Self> {
-        let (album, unpacked) = read_album(name, &*shelf, &mapping).map_err(super::advice::for_album)?;
+    fn read(source: Source, name: &str, files: Box<dyn FileSource>, mapping: Mapping) -> Result<Self> {
+        let (album, unpacked) = read_album(name, &*files, &mapping).map_err(super::advice::for_album)?;
         let (pin, unpacked) = (album.pin(source, name, mapping), MemoryFiles::new("", unpacked));
-        Ok(Self { pin, album, inputs: Vec::new(), folder: None, shelf, unpacked })
+        Ok(Self { pin, album, inputs: Vec::new(), folder: None, files, unpacked })
     }
 }
 
@@ -141,11 +141,14 @@ pub fn show(args: &DataArgs) -> Result<String> {
     for photo in album.photos.iter().take(if args.preview { 5 } else { usize::MAX }) {
         let label = photo.label.map(|label| &album.classes[label]);
         if args.json {
-            writeln!(
-                out,
-                "{}",
-                json!({"id": photo.id, "label": label, "gold": photo.label, "meaning": photo.label.and_then(meaning), "tags": photo.tags})
-            )?;
+            let line = json!({
+                "id": photo.id,
+                "label": label,
+                "gold": photo.label,
+                "meaning": photo.label.and_then(meaning),
+                "tags": photo.tags,
+            });
+            writeln!(out, "{line}")?;
         } else {
             writeln!(out, "[{}] {}", photo.id, label.map_or("(no label)", String::as_str))?;
         }

@@ -1,46 +1,34 @@
 //! What `brittle list` says of images.
 
-use brittle_base::format::megabytes;
-use brittle_base::model::{ModelCard, image_catalog};
+use brittle_base::model::image_catalog;
 use brittle_image::HUB_SETS;
 use brittle_image::album::{SCENES, SCENES_HELP};
 use brittle_image::plan::small_cnn;
 use brittle_image::spec::IMAGENET_C;
 use brittle_pixels::perturb::REGISTRY;
-use serde_json::{Value, json};
+use serde_json::json;
 
-fn models() -> Vec<ModelCard> {
-    [image_catalog(), vec![small_cnn()]].concat()
-}
+use crate::driver::Listing;
+use crate::terminal::{entry, model_entry};
 
-pub fn catalogue() -> Value {
-    json!({
-        "models": models(),
-        "data": [{"id": SCENES, "help": SCENES_HELP}],
-        "hub_data": HUB_SETS,
-        "perturbations": REGISTRY,
-    })
-}
-
-fn entry(id: &str, help: &str) -> String {
-    format!("  {id}\n      {help}\n")
-}
-
-/// The models and the data.
-pub fn offers() -> String {
-    let model =
-        |card: &ModelCard| entry(&format!("{} ({})", card.model.id, megabytes(card.size())), &card.note);
-    let (models, hub) =
-        (String::from_iter(models().iter().map(model)), HUB_SETS.map(|set| entry(set.id, set.help)));
-    format!("Models of images:\n{models}\nImages:\n{}{}", entry(SCENES, SCENES_HELP), hub.concat())
-}
-
-pub fn changes() -> String {
-    let mut text = String::from("Perturbations of images, each at every level unless one is given:\n");
-    text += &entry(IMAGENET_C, "The 15 corruptions that mean corruption error is over.");
-    for known in REGISTRY {
-        text +=
-            &entry(known.id, &format!("{}\n      {}={}", known.help, known.setting, known.levels.join("|")));
+pub fn listing() -> Listing {
+    let cards = [image_catalog(), vec![small_cnn()]].concat();
+    let models: String = cards.iter().map(model_entry).collect();
+    let data = entry(SCENES, &[SCENES_HELP]) + &HUB_SETS.map(|set| entry(set.id, &[set.help])).concat();
+    let mut changes = String::from("Perturbations of images, each at every level unless one is given:\n");
+    changes += &entry(IMAGENET_C, &["The 15 corruptions that mean corruption error is over."]);
+    for perturbation in REGISTRY {
+        let levels = format!("{}={}", perturbation.setting, perturbation.levels.join("|"));
+        changes += &entry(perturbation.id, &[perturbation.help, &levels]);
     }
-    text
+    Listing {
+        json: json!({
+            "models": cards,
+            "data": [{"id": SCENES, "help": SCENES_HELP}],
+            "hub_data": HUB_SETS,
+            "perturbations": REGISTRY,
+        }),
+        models_and_data: format!("Models of images:\n{models}\nImages:\n{data}"),
+        changes,
+    }
 }

@@ -25,9 +25,8 @@ use brittle_image::{ImageExperiment, ImageRun, Images, corrections};
 use brittle_probes::ProbedRun;
 
 use self::data::Set;
-pub use self::list::{catalogue, changes, offers};
 use crate::driver::{
-    Clue, DataRequest, Driver, Evaluator, LoadedData, Planned, RunContext, SheetWriter, tag_names,
+    Clue, DataRequest, Driver, Evaluator, Listing, LoadedData, Planned, RunContext, SheetWriter, tag_names,
 };
 use crate::flags::{DataArgs, one_of};
 use crate::terminal;
@@ -38,8 +37,8 @@ pub struct ImageFlags {
     /// [default: model]
     #[arg(long, value_parser = one_of(Among::ALL.map(|(among, id, _)| (id, among))))]
     among: Option<Among>,
-    /// The model's class that a label stands for, such as mouse=n03793489; with LABEL=- its images are left out.
-    /// May be repeated
+    /// The model's class that a label stands for, such as mouse=n03793489; with LABEL=- its images are left
+    /// out. May be repeated
     #[arg(long, value_name = "LABEL=CLASS")]
     meaning: Vec<String>,
     /// The split to test on, or `all` [default: test, or else val]
@@ -152,6 +151,10 @@ impl Driver for Images {
 
     fn studies(runs: &[ImageRun]) -> Vec<ProbedRun> {
         ProbedRun::of_images(runs)
+    }
+
+    fn listing() -> Listing {
+        list::listing()
     }
 
     fn show_data(args: &DataArgs) -> Result<String> {

@@ -2,6 +2,7 @@
 
 mod data;
 pub mod harness;
+mod list;
 
 use anyhow::{Context, Result, bail};
 use brittle_base::data::Source;
@@ -26,7 +27,9 @@ use brittle_text::result::ItemResult;
 use brittle_text::{Text, TextExperiment, TextRun};
 
 use self::data::Loaded;
-use crate::driver::{Clue, DataRequest, Driver, Evaluator, LoadedData, Planned, RunContext, tag_names};
+use crate::driver::{
+    Clue, DataRequest, Driver, Evaluator, Listing, LoadedData, Planned, RunContext, tag_names,
+};
 use crate::flags::{DataArgs, one_of};
 
 #[derive(clap::Args)]
@@ -133,6 +136,10 @@ impl Driver for Text {
         ProbedRun::of_text(runs)
     }
 
+    fn listing() -> Listing {
+        list::listing()
+    }
+
     fn show_data(args: &DataArgs) -> Result<String> {
         data::show(args)
     }
@@ -145,7 +152,8 @@ fn checked_plan(experiment: &TextExperiment, all_items: &[Item]) -> Result<TextP
     Ok(plan.with_examples(all_items))
 }
 
-/// The data that was asked for, or else that which the experiment pins. A pinned file must be the one that is given.
+/// The data that was asked for, or else that which the experiment pins. A pinned file must be the one that is
+/// given.
 fn read_data(experiment: &TextExperiment, DataRequest { name, map, .. }: DataRequest) -> Result<Loaded> {
     let pin = &experiment.data;
     let check = |given: &Loaded| {
