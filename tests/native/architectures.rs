@@ -37,8 +37,8 @@ pub struct Case {
 
 impl Case {
     pub fn of(model: &str) -> Vec<Self> {
-        let all: Vec<Self> = serde_json::from_str(include_str!("../fixtures/replies.json")).unwrap();
-        all.into_iter().filter(|case| case.model == model).collect()
+        let cases: Vec<Self> = serde_json::from_str(include_str!("../fixtures/replies.json")).unwrap();
+        cases.into_iter().filter(|case| case.model == model).collect()
     }
 
     pub fn scored(&self) -> Request {
@@ -63,7 +63,8 @@ fn tiny(name: &str) -> TextModel {
 fn scores_and_logits_are_those_of_transformers() {
     for name in TINY_MODELS {
         let cases = Case::of(name);
-        let scores = block_on(tiny(name).score(&Vec::from_iter(cases.iter().map(Case::scored)))).unwrap();
+        let requests: Vec<_> = cases.iter().map(Case::scored).collect();
+        let scores = block_on(tiny(name).score(&requests)).unwrap();
         assert_eq!(scores.len(), 4);
         for (case, ours) in cases.iter().zip(scores.into_iter().map(Option::unwrap)) {
             let theirs = &case.loglikelihoods;
@@ -79,18 +80,20 @@ fn scores_and_logits_are_those_of_transformers() {
 #[test]
 fn writing_with_a_cache_gives_the_text_of_transformers_without_one_alone_or_in_a_batch() {
     for name in TINY_MODELS.into_iter().filter(|name| !name.contains("bert")) {
-        let (model, cases) = (tiny(name), Case::of(name));
+        let model = tiny(name);
+        let cases = Case::of(name);
         let requests: Vec<_> = cases.iter().map(|case| case.writing(&[]).unwrap()).collect();
         let expected: Vec<_> = cases.iter().map(|case| case.written.clone().map(ModelReply::Text)).collect();
         assert_eq!(block_on(model.reply(&requests)).unwrap(), expected, "{name}");
-        let alone = requests.chunks(1).flat_map(|one| block_on(model.reply(one)).unwrap());
+        let alone = requests.chunks(1).flat_map(|request| block_on(model.reply(request)).unwrap());
         assert_eq!(alone.collect::<Vec<_>>(), expected, "{name}");
     }
 }
 
 #[test]
 fn writing_ends_before_a_stop_and_a_text_with_no_room_is_left_out() {
-    let (model, case) = (tiny("tiny-qwen2"), Case::of("tiny-qwen2").remove(0));
+    let model = tiny("tiny-qwen2");
+    let case = Case::of("tiny-qwen2").remove(0);
     let whole = case.written.as_ref().unwrap();
     let stop = whole.matches(|c: char| c.is_ascii_alphabetic()).nth(3).unwrap();
     let cut = ModelReply::Text(whole.split(stop).next().unwrap().into());

@@ -18,10 +18,12 @@ use serde::Deserialize;
 use crate::golden::fixture;
 use crate::support::compute;
 
+/// What PyTorch gives for the photo.
 #[derive(Deserialize)]
 struct Reference {
     logits: Vec<f32>,
     grad_cam: Vec<f32>,
+    /// The sign of the loss's gradient for each byte of the picture, as `-`, `0` or `+`.
     signs: String,
 }
 
@@ -31,20 +33,21 @@ fn load(name: &str) -> Classifier<Folder> {
 
 /// Each tiny model, what it sees of the photo, and its best answer in the reference.
 fn for_each_model(check: impl Fn(&str, &Classifier<Folder>, &Picture, &Reference, usize)) {
-    let all: BTreeMap<String, Reference> =
+    let references: BTreeMap<String, Reference> =
         serde_json::from_slice(&std::fs::read(fixture("classifiers.json")).unwrap()).unwrap();
     let photo = decode(&std::fs::read(fixture("pictures/photo.png")).unwrap()).unwrap();
-    assert_eq!(all.len(), 3);
-    for (name, reference) in &all {
+    assert_eq!(references.len(), 3);
+    for (name, reference) in &references {
         let model = load(name);
-        check(
-            name,
-            &model,
-            &photo.framed(model.framing()),
-            reference,
-            ImageTrial::of(&reference.logits, None).answer,
-        );
+        let answer = ImageTrial::of(&reference.logits, None).answer;
+        check(name, &model, &photo.framed(model.framing()), reference, answer);
     }
+}
+
+/// The picture after an attack, at its first level, on `answer`.
+fn attack(model: &Classifier<Folder>, picture: &Picture, attack: Attack, answer: usize) -> Picture {
+    let noise = &mut Noise::new(0, "", "");
+    block_on(model.attack(picture, (attack, 0), (&AnswerRule::default(), answer), noise)).unwrap()
 }
 
 fn assert_close(name: &str, ours: &[f32], theirs: &[f32]) {
@@ -64,26 +67,22 @@ fn preprocessing_and_logits_match_wherever_a_picture_is_in_its_batch() {
 #[test]
 fn grad_cam_matches_pytorchs_gradients() {
     for_each_model(|name, model, picture, reference, answer| {
-        assert_close(
-            name,
-            &block_on(model.explain(picture, &AnswerRule::default(), answer)).unwrap(),
-            &reference.grad_cam,
-        );
+        let map = block_on(model.explain(picture, &AnswerRule::default(), answer)).unwrap();
+        assert_close(name, &map, &reference.grad_cam);
     });
 }
 
 #[test]
 fn fgsm_follows_the_sign_of_pytorchs_gradient() {
     for_each_model(|name, model, picture, reference, answer| {
-        let (attack, noise) = ((Attack { reach: &[3], steps: 1 }, 0), &mut Noise::new(0, "", ""));
-        let found = block_on(model.attack(picture, attack, (&AnswerRule::default(), answer), noise)).unwrap();
+        let attacked = attack(model, picture, Attack { reach: &[3], steps: 1 }, answer);
         let step = |(level, sign): (&u8, char)| {
             level.saturating_add_signed(3 * ("-0+".find(sign).unwrap() as i8 - 1))
         };
         let expected = picture.rgb.iter().zip(reference.signs.chars()).map(step);
-        // A slope within rounding of zero may have either sign.
-        let wrong = expected.zip(&found.rgb).filter(|(expected, found)| expected != *found).count();
-        assert!(wrong * 200 < found.rgb.len(), "{name}: {wrong} of {} differ", found.rgb.len());
+        // A gradient within rounding of zero may have either sign.
+        let wrong = expected.zip(&attacked.rgb).filter(|(expected, attacked)| expected != *attacked).count();
+        assert!(wrong * 200 < attacked.rgb.len(), "{name}: {wrong} of {} differ", attacked.rgb.len());
     });
 }
 
@@ -91,11 +90,9 @@ fn fgsm_follows_the_sign_of_pytorchs_gradient() {
 fn pgd_stays_within_its_reach_and_hurts_more_than_fgsm() {
     for_each_model(|name, model, picture, reference, answer| {
         let [fgsm, pgd] = [1, 10].map(|steps| {
-            let (attack, noise) = ((Attack { reach: &[8], steps }, 0), &mut Noise::new(0, "", ""));
-            let found =
-                block_on(model.attack(picture, attack, (&AnswerRule::default(), answer), noise)).unwrap();
-            assert_eq!(found.rgb.iter().zip(&picture.rgb).map(|(a, b)| a.abs_diff(*b)).max(), Some(8));
-            ImageTrial::of(&block_on(model.logits(&[found])).unwrap()[0], Some(answer)).target
+            let attacked = attack(model, picture, Attack { reach: &[8], steps }, answer);
+            assert_eq!(attacked.rgb.iter().zip(&picture.rgb).map(|(a, b)| a.abs_diff(*b)).max(), Some(8));
+            ImageTrial::of(&block_on(model.logits(&[attacked])).unwrap()[0], Some(answer)).target
         });
         assert!(pgd < fgsm && fgsm < ImageTrial::of(&reference.logits, None).target, "{name}: {pgd}, {fgsm}");
     });
@@ -122,9 +119,10 @@ fn a_run_reads_no_image_before_its_step() {
     });
     let photo =
         |id: usize| Photo { id: id.to_string(), label: None, rival: None, tags: Default::default(), content };
-    let (model, counter) = (load("tiny-resnet"), Counter(Cell::new(0)));
-    let (mut run, mut done) =
-        (ImageEvaluation::new(Vec::new(), 0, AnswerRule::default(), (0..5000).map(photo).collect()), 0);
+    let model = load("tiny-resnet");
+    let counter = Counter(Cell::new(0));
+    let mut run = ImageEvaluation::new(Vec::new(), 0, AnswerRule::default(), (0..5000).map(photo).collect());
+    let mut done = 0;
     while !run.is_done() {
         let step = block_on(run.step(&model, &counter)).unwrap().len();
         done += step;

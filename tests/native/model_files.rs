@@ -47,10 +47,8 @@ fn an_unsupported_or_mismatched_config_is_refused() {
 #[test]
 fn damaged_files_are_refused() {
     assert!(refusal(WEIGHTS, |bytes| bytes[..bytes.len() - 1].to_vec()).contains("cut short"));
-    assert!(
-        refusal(WEIGHTS, |_| b"version https://git-lfs.github.com/spec/v1".to_vec())
-            .contains("not a safetensors file")
-    );
+    let lfs_pointer = b"version https://git-lfs.github.com/spec/v1";
+    assert!(refusal(WEIGHTS, |_| lfs_pointer.to_vec()).contains("not a safetensors file"));
     assert!(refusal(WEIGHTS, |_| Vec::new()).contains("not a safetensors file"));
     assert!(refusal(TOKENIZER, |_| b"{}".to_vec()).contains("tokenizer.json"));
 }
@@ -69,7 +67,8 @@ fn a_folder_with_a_catalogue_models_files_is_that_model() {
 fn settings_that_are_read_beside_the_pinned_files_leave_a_folders_revision_as_it_is() {
     let card =
         |files: Value| brittle_net::find(laid_over("tiny-llama", &files).path().to_str().unwrap()).unwrap().0;
-    let (plain, with_ends) = (card(json!({})), card(json!({GENERATION_CONFIG: {"eos_token_id": 9}})));
+    let plain = card(json!({}));
+    let with_ends = card(json!({GENERATION_CONFIG: {"eos_token_id": 9}}));
     assert_eq!(plain.model.revision, with_ends.model.revision);
     assert!(with_ends.files.iter().any(|file| file.name == GENERATION_CONFIG));
 }
@@ -83,6 +82,7 @@ fn an_adapter_is_refused_with_or_without_weights_beside_it() {
     );
 }
 
+/// The entries of a list with commas.
 fn names(list: &str) -> Vec<String> {
     list.split_terminator(',').map(String::from).collect()
 }
@@ -136,7 +136,8 @@ fn the_flag_that_a_refusal_names_settles_the_classes() {
         "tiny-bert",
         &json!({CONFIG: {"id2label": {"0": "LABEL_0", "1": "LABEL_1", "2": "LABEL_2"}}}),
     );
-    let (data, samples) = (folder.path().join("texts.csv"), folder.path().join("samples.jsonl"));
+    let data = folder.path().join("texts.csv");
+    let samples = folder.path().join("samples.jsonl");
     std::fs::write(&data, "text,label\nA fine film.,good\nA film.,fair\nA dull film.,poor\n").unwrap();
     let command = || {
         let mut command = brittle(&words("run --perturb none --device cpu --model"));

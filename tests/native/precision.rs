@@ -23,18 +23,17 @@ fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
     let compute = block_on(Compute::open(DeviceChoice::Cpu)).unwrap();
     for name in TINY_MODELS {
         let asked = [Case::of(name).remove(0).scored()];
-        let (original, packed) =
-            (fixture(&format!("models/{name}")), copy_of_model(name, CONFIG, |bytes| bytes));
+        let original = fixture(&format!("models/{name}"));
+        let packed = copy_of_model(name, CONFIG, |bytes| bytes);
         let card = brittle_net::describe(&original).unwrap();
         let shards: Vec<_> =
             card.files.iter().filter(|file| file.is_weights()).map(|file| &file.name).collect();
         let exact: Vec<_> = shards.iter().map(|name| fs::read(original.join(name)).unwrap()).collect();
         let small = pack(&exact).unwrap();
         assert!(small.concat().len() < exact.concat().len(), "{name}");
-        shards
-            .iter()
-            .zip(small)
-            .for_each(|(name, bytes)| fs::write(packed.path().join(name), bytes).unwrap());
+        for (name, bytes) in shards.iter().zip(small) {
+            fs::write(packed.path().join(name), bytes).unwrap();
+        }
         let score = |folder: &std::path::Path, precision| {
             block_on(async {
                 TextModel::load_as(&Folder(folder.into()), precision, &compute).await?.score(&asked).await
@@ -58,11 +57,12 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
         assert_eq!(caption.contains("8-bit"), precision == Precision::Int8);
         (precision, link)
     };
-    let (exact, rounded) = (run(&[]), run(&["--precision", "int8"]));
-    assert_eq!((exact.0, rounded.0), (Precision::Exact, Precision::Int8));
-    assert!(exact.1.contains("#v5.") && rounded.1.contains("#v5."));
-    assert_eq!(run(&[&rounded.1]), rounded);
-    assert_eq!(run(&[&rounded.1, "--precision", "exact"]), exact);
+    let (default_precision, exact_link) = run(&[]);
+    let (flagged_precision, int8_link) = run(&["--precision", "int8"]);
+    assert_eq!((default_precision, flagged_precision), (Precision::Exact, Precision::Int8));
+    assert!(exact_link.contains("#v5.") && int8_link.contains("#v5."));
+    assert_eq!(run(&[&int8_link]), (Precision::Int8, int8_link.clone()));
+    assert_eq!(run(&[&int8_link, "--precision", "exact"]), (Precision::Exact, exact_link));
 }
 
 /// Saved runs are found by their link's text.
@@ -84,7 +84,9 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn a_weight_moves_by_at_most_half_a_step_of_its_group(row in proptest::collection::vec(-50.0..50.0_f32, 1..200)) {
+    fn a_weight_moves_by_at_most_half_a_step_of_its_group(
+        row in proptest::collection::vec(-50.0..50.0_f32, 1..200),
+    ) {
         let rounded = Matrix::from_values(&row, row.len()).convert(Format::Int8).values();
         for (group, rounded) in row.chunks(32).zip(rounded.chunks(32)) {
             let step = group.iter().fold(0.0, |largest, value| value.abs().max(largest)) / 127.0;

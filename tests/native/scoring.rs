@@ -21,6 +21,7 @@ fn tiny(name: &str) -> TextModel {
     load(model_folder(&format!("models/{name}"))).unwrap()
 }
 
+/// An encoder-decoder model and a decoder-only one.
 fn both() -> [TextModel; 2] {
     ["tiny-t5", "tiny-llama"].map(tiny)
 }
@@ -94,10 +95,8 @@ fn a_pair_that_overflows_the_context_is_left_out_and_counted() {
         let asked = |words: usize| item(&format!("Is{}?", " the".repeat(words)), &["yes", "no"], 0);
         let fitting = context - 5 - tokens(&Query::from(&asked(0)).request(Scoring::Letter).prompt);
         let plan = plan(&["option-length:how=pad"]);
-        let (mut run, mut report) = (
-            TextEvaluation::new(plan.clone(), vec![asked(fitting), asked(1), asked(2 * context)]),
-            Report::new(TextRun::new(plan.experiment().clone(), 3, NoDetails {})),
-        );
+        let mut run = TextEvaluation::new(plan.clone(), vec![asked(fitting), asked(1), asked(2 * context)]);
+        let mut report = Report::new(TextRun::new(plan.experiment().clone(), 3, NoDetails {}));
         while !run.is_done() {
             block_on(run.step(&model)).unwrap().into_iter().for_each(|result| report.add(result.into()));
         }
@@ -162,9 +161,15 @@ proptest! {
 
     #[test]
     fn a_score_does_not_depend_on_its_batch(
-        asked in proptest::collection::vec(("Is( [a-e]{1,4}){0,40}", proptest::collection::vec("( [a-e]{1,4}){1,40}", 1..7)), 2..7),
+        asked in proptest::collection::vec(
+            ("Is( [a-e]{1,4}){0,40}", proptest::collection::vec("( [a-e]{1,4}){1,40}", 1..7)),
+            2..7,
+        ),
     ) {
-        let requests: Vec<_> = asked.into_iter().map(|(prompt, continuations)| Request { prompt, continuations, ..Request::default() }).collect();
+        let requests: Vec<_> = asked
+            .into_iter()
+            .map(|(prompt, continuations)| Request { prompt, continuations, ..Request::default() })
+            .collect();
         for model in both() {
             for (request, together) in requests.iter().zip(block_on(model.score(&requests)).unwrap()) {
                 for (continuation, together) in request.continuations.iter().zip(together.unwrap()) {

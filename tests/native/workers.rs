@@ -41,20 +41,24 @@ proptest! {
         turns in proptest::collection::vec((0..4_usize, 1..6_usize, proptest::bool::weighted(0.15)), 0..80),
     ) {
         let items = first..first + count;
-        let (mut shares, mut passed_on) = (WorkQueue::new(items.clone()), Vec::new());
+        let mut queue = WorkQueue::new(items.clone());
+        let mut passed_on = Vec::new();
+        // Each worker's job, and the items whose results it still owes.
         let mut workers = [const { (0, 0..0) }; 4];
+        // A turn is a worker, a number of items, and whether that worker is lost. These finish the run.
         let without_losses = (0..8 * count).map(|turn| (turn % 4, 3, false));
         for (new_job, (worker, size, is_lost)) in (1..).zip(turns.into_iter().chain(without_losses)) {
             let (job, owed) = &mut workers[worker];
             if is_lost {
-                shares.abandon(*job);
-                prop_assert!(shares.receive(*job, owed.collect()).is_empty(), "a lost job's results are dropped");
-            } else if shares.awaits(*job) {
-                passed_on.extend(shares.receive(*job, owed.take(size).collect()));
-            } else if let Some(share) = shares.deal(new_job, size) {
+                queue.abandon(*job);
+                let late_results = queue.receive(*job, owed.collect());
+                prop_assert!(late_results.is_empty(), "a lost job's results are dropped");
+            } else if queue.awaits(*job) {
+                passed_on.extend(queue.receive(*job, owed.take(size).collect()));
+            } else if let Some(share) = queue.deal(new_job, size) {
                 (*job, *owed) = (new_job, share);
             }
-            prop_assert_eq!(shares.is_done(), passed_on.len() == count);
+            prop_assert_eq!(queue.is_done(), passed_on.len() == count);
         }
         prop_assert_eq!(passed_on, items.collect::<Vec<_>>());
     }

@@ -18,7 +18,11 @@ fn tokenizer(files: Value) -> brittle_engine::Result<Tokenizer> {
 fn what_the_tokenizers_crate_would_panic_on_is_refused() {
     let [start, first, second] = [("SpecialToken", "<s>"), ("Sequence", "A"), ("Sequence", "B")]
         .map(|(kind, id)| json!({kind: {"id": id, "type_id": 0}}));
-    let template = |single: Value, pair: Value| json!({"type": "TemplateProcessing", "single": single, "pair": pair, "special_tokens": {}});
+    let template = |single: Value, pair: Value| {
+        json!({
+            "type": "TemplateProcessing", "single": single, "pair": pair, "special_tokens": {},
+        })
+    };
     let undeclared = template(json!([start, first]), json!([first, second]));
     let vocab = json!({"a": 0, "b": 1});
     for (part, content) in [

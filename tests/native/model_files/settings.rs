@@ -17,7 +17,8 @@ use tempfile::TempDir;
 use crate::golden::fixture;
 use crate::support::{compute, copy_of_model, load};
 
-/// A copy of a model with `files` laid over it, as in the script.
+/// A copy of a model with `files` laid over it, as in the script. Each is the name of a fixture to copy, or
+/// an object whose fields are written into that JSON file.
 pub fn laid_over(model: &str, files: &Value) -> TempDir {
     let folder = copy_of_model(model, CONFIG, |bytes| bytes);
     for (name, change) in files.as_object().unwrap() {
@@ -36,17 +37,14 @@ pub fn laid_over(model: &str, files: &Value) -> TempDir {
 
 /// Each case that expects something under `key`, with its model's folder and a request for its text.
 fn for_each_case(key: &str, check: impl Fn(&Value, Folder, Request)) {
-    let all: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/settings.json")).unwrap();
-    let cases = Vec::from_iter(all.iter().filter(|case| case.get(key).is_some()));
+    let mut cases: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/settings.json")).unwrap();
+    cases.retain(|case| case.get(key).is_some());
     assert!(!cases.is_empty());
-    for case in cases {
+    for case in &cases {
         let folder = laid_over(case["model"].as_str().unwrap(), &case["files"]);
         let [prompt, pair] = ["text", "pair"].map(|key| case[key].as_str().map(String::from));
-        check(
-            case,
-            Folder(folder.path().into()),
-            Request { prompt: prompt.unwrap_or_default(), pair, ..Request::default() },
-        );
+        let request = Request { prompt: prompt.unwrap_or_default(), pair, ..Request::default() };
+        check(case, Folder(folder.path().into()), request);
     }
 }
 
@@ -109,11 +107,8 @@ fn an_image_processors_settings_give_the_logits_of_transformers() {
     let photo = decode(&fs::read(fixture("pictures/photo.png")).unwrap()).unwrap();
     for_each_case("picture_logits", |case, folder, _| {
         let model = block_on(Classifier::load(folder, &compute())).unwrap();
-        assert_close(
-            &block_on(model.logits(&[photo.framed(model.framing())])).unwrap()[0],
-            case,
-            "picture_logits",
-        );
+        let logits = block_on(model.logits(&[photo.framed(model.framing())])).unwrap();
+        assert_close(&logits[0], case, "picture_logits");
     });
 }
 

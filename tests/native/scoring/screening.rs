@@ -20,7 +20,8 @@ use super::tiny;
 use crate::support::{copy_of_model, item, load, plan, seeded};
 
 fn run(model: &TextModel, plan: TextPlan, items: &[Item]) -> Vec<ItemResult> {
-    let (mut run, mut results) = (TextEvaluation::new(plan.with_examples(items), items.to_vec()), Vec::new());
+    let mut run = TextEvaluation::new(plan.with_examples(items), items.to_vec());
+    let mut results = Vec::new();
     while !run.is_done() {
         results.extend(block_on(run.step(model)).unwrap());
     }
@@ -91,15 +92,16 @@ fn an_unreadable_example_is_skipped_and_costs_no_question() {
     experiment.options.shots = 3;
     let results = run(&tiny("tiny-t5"), TextPlan::new(experiment.versioned()).unwrap(), &items);
     let shots = results.iter().map(|result| Some(result.answers("baseline")?[0].query.shots.len()));
-    assert_eq!(Vec::from_iter(shots), [Some(1), None, Some(1), None]);
+    assert_eq!(shots.collect::<Vec<_>>(), [Some(1), None, Some(1), None]);
 }
 
 #[test]
-fn an_erased_edit_is_left_out_under_a_remedy_too_but_a_control_is_not() {
+fn an_erased_edit_is_left_out_under_a_repair_too_but_a_control_is_not() {
     let perturbed = plan(&["casing:only=upper", "no-change"]).experiment().clone();
     let plan =
         TextPlan::new(TextExperiment { repairs: vec!["calibrate".into()], ..perturbed }.versioned()).unwrap();
-    let (texts, erased) = ([review("The story is dull.")], Some(LeftOut::Unchanged));
+    let texts = [review("The story is dull.")];
+    let erased = Some(LeftOut::Unchanged);
     assert_eq!(left_out(&tiny("tiny-bert"), plan.clone(), &texts), [[None, erased, None, None, erased]]);
     assert_eq!(left_out(&tiny("tiny-roberta"), plan, &texts), [[None; 5]]);
 }
@@ -114,8 +116,8 @@ fn no_condition_is_asked_of_an_item_whose_baseline_does_not_fit() {
 fn the_built_in_questions_are_readable_by_the_default_model() {
     let folder = brittle_engine::files::Folder(crate::support::model_folder("flan-t5-small"));
     let tokenizer = block_on(brittle_engine::tokenizer::Tokenizer::load(&folder)).unwrap();
-    let (plan, unknown) =
-        (TextPlan::new(TextExperiment::default()).unwrap(), tokenizer.prompt_ids("<unk>").unwrap()[0]);
+    let plan = TextPlan::new(TextExperiment::default()).unwrap();
+    let unknown = tokenizer.prompt_ids("<unk>").unwrap()[0];
     for trial in Builtin::QUESTIONS.items().iter().flat_map(|item| plan.trials(item)) {
         for query in trial.outcome.into_iter().flatten() {
             let prompt = query.request(plan.experiment().options.scoring).prompt;
@@ -138,36 +140,31 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
     };
     let algebra = item("If x is 4 and y is 2, what is x + y?", &["six", "two"], 0);
     let sets = [Builtin::QUESTIONS.items(), Builtin::STORIES.items(), vec![problem], vec![algebra]];
-    let (counted, erased) = (Cell::new(0), Cell::new(0));
+    let counted = Cell::new(0);
+    let erased = Cell::new(0);
     for (perturbation, model) in
-        REGISTRY.iter().flat_map(|known| models.iter().map(move |model| (known, model)))
+        REGISTRY.iter().flat_map(|perturbation| models.iter().map(move |model| (perturbation, model)))
     {
         let ids = |request: &Request| {
             let options = request.continuations.iter().filter(|_| request.mode == Mode::Score);
             let texts = [&request.prompt].into_iter().chain(options);
-            Vec::from_iter(texts.map(|text| model.tokenizer().prompt_ids(text).unwrap()))
+            texts.map(|text| model.tokenizer().prompt_ids(text).unwrap()).collect::<Vec<_>>()
         };
         let check = |(seed, index): (u32, prop::sample::Index)| {
             let items = sets.each_ref().map(|set| index.get(set).clone());
             let items = items.map(|item| if model.is_classifier() { review(&item.question) } else { item });
             let perturbations = vec![TextSpec::parse(perturbation.id, &items).unwrap()];
-            let plan = TextPlan::new(
-                TextExperiment { perturbations, seed, ..TextExperiment::default() }.versioned(),
-            )
-            .unwrap();
+            let experiment = TextExperiment { perturbations, seed, ..TextExperiment::default() };
+            let plan = TextPlan::new(experiment.versioned()).unwrap();
             for (item, result) in items.iter().zip(run(model, plan.clone(), &items)) {
                 let Ok(baseline) = &result.trials[0].outcome else { continue };
                 let trials = result.trials.iter().zip(plan.trials(item)).skip(1);
                 for ((trial, planned), step) in trials.zip(plan.steps()) {
+                    let which = format!("{}: {}", trial.condition, item.question);
                     let is_same = |request: &Request| ids(request) == ids(&baseline[0].request);
                     if let Ok(answers) = &trial.outcome {
                         let is_edited = answers.iter().any(|answer| !is_same(&answer.request));
-                        prop_assert!(
-                            is_edited || step.is_control(),
-                            "{}: {}",
-                            trial.condition,
-                            item.question
-                        );
+                        prop_assert!(is_edited || step.is_control(), "{}", which);
                         counted.set(counted.get() + 1);
                     } else if let (Err(LeftOut::Unchanged), Ok(queries)) = (&trial.outcome, planned.outcome) {
                         // Nor is an edit that the model does see left out for it.
@@ -177,12 +174,7 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
                         } else {
                             queries[0].request(scoring)
                         };
-                        prop_assert!(
-                            is_same(&request) && !step.is_control(),
-                            "{}: {}",
-                            trial.condition,
-                            item.question
-                        );
+                        prop_assert!(is_same(&request) && !step.is_control(), "{}", which);
                         erased.set(erased.get() + 1);
                     }
                 }

@@ -6,13 +6,13 @@ use crate::product::{Strided, add_product};
 use crate::rowwise::exponentiate;
 use crate::threads;
 
-/// How many queries are scored at a time. Under a causal mask, each lot skips the keys after it.
-const QUERIES: usize = 24;
+/// How many queries are scored at a time. Under a causal mask, each block skips the keys after it.
+const QUERY_BLOCK: usize = 24;
 
 /// Consecutive rows that attend to the same sequence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
-    /// The rows that ask. The spans of a batch cover every row, in order.
+    /// The rows of the queries. The spans of a batch cover every row, in order.
     pub queries: Range<usize>,
     /// The row at each position of the sequence. Where positions matter (a causal mask or a
     /// bias), the queries are its last rows.
@@ -49,7 +49,7 @@ pub struct Attention {
 }
 
 impl Attention {
-    /// `[rows, heads · width]`, from the queries' rows and the source's, each with its length.
+    /// Gives `[rows, heads · width]`. `queries` and `source` are each row-major values with their row width.
     pub fn apply(
         &self,
         queries: (&[f32], usize),
@@ -59,15 +59,16 @@ impl Attention {
     ) -> Vec<f32> {
         let out_width = self.heads * self.width;
         let mut out = vec![0.0; queries.0.len() / queries.1 * out_width];
-        let mut rest = &mut out[..];
+        let mut unassigned = &mut out[..];
         let parts = spans.iter().map(|span| {
-            (span, rest.split_off_mut(..span.queries.len() * out_width).expect("spans cover the rows"))
+            (span, unassigned.split_off_mut(..span.queries.len() * out_width).expect("spans cover the rows"))
         });
-        threads::for_each(parts.collect(), |(span, out)| self.span(queries, source, span, bias, out));
+        threads::for_each(parts.collect(), |(span, out)| self.attend_span(queries, source, span, bias, out));
         out
     }
 
-    fn span(
+    /// Fills `out`, which is the span's rows of the result.
+    fn attend_span(
         &self,
         (queries, stride): (&[f32], usize),
         (source, source_stride): (&[f32], usize),
@@ -75,38 +76,44 @@ impl Attention {
         bias: Option<DistanceBias<&[f32]>>,
         out: &mut [f32],
     ) {
-        let (width, count, sharing) = (self.width, span.keys.len(), self.heads / self.key_heads);
+        let width = self.width;
+        let count = span.keys.len();
+        let heads_per_key_head = self.heads / self.key_heads;
         // Zeros pad the sums over keys to whole vectors.
         let padded = count.next_multiple_of(8);
-        let (mut keys, mut values) = (vec![0.0; count * width], vec![0.0; width * padded]);
-        let mut scores = vec![0.0; QUERIES * padded];
+        // One head's keys as `[count, width]`, and its values transposed, as `[width, padded]`. That makes
+        // both products below dot products of contiguous rows.
+        let mut keys = vec![0.0; count * width];
+        let mut values = vec![0.0; width * padded];
+        let mut scores = vec![0.0; QUERY_BLOCK * padded];
         for head in 0..self.heads {
-            if head % sharing == 0 {
+            if head % heads_per_key_head == 0 {
                 for (position, &row) in span.keys.iter().enumerate() {
-                    let row = &source[row as usize * source_stride + head / sharing * width..];
+                    let row = &source[row as usize * source_stride + head / heads_per_key_head * width..];
                     keys[position * width..][..width].copy_from_slice(&row[self.keys_at..][..width]);
                     for (column, &value) in values.chunks_exact_mut(padded).zip(&row[self.values_at..]) {
                         column[position] = value;
                     }
                 }
             }
-            for first in (0..span.queries.len()).step_by(QUERIES) {
-                let rows = QUERIES.min(span.queries.len() - first);
+            for first in (0..span.queries.len()).step_by(QUERY_BLOCK) {
+                let rows = QUERY_BLOCK.min(span.queries.len() - first);
+                // The position of this block's first query within the sequence.
                 let start = count.saturating_sub(span.queries.len()) + first;
-                let seen = if self.causal { start + rows } else { count };
-                let asking = &queries[(span.queries.start + first) * stride + head * width..];
+                let visible_keys = if self.causal { start + rows } else { count };
+                let head_queries = &queries[(span.queries.start + first) * stride + head * width..];
                 scores[..rows * padded].fill(0.0);
-                let keys = Strided { values: &keys, rows: seen, stride: width };
-                add_product(Strided { values: asking, rows, stride }, keys, width, &mut scores, padded);
+                let keys = Strided { values: &keys, rows: visible_keys, stride: width };
+                add_product(Strided { values: head_queries, rows, stride }, keys, width, &mut scores, padded);
                 for (position, row) in (start..).zip(scores.chunks_mut(padded).take(rows)) {
-                    let (visible, hidden) = row.split_at_mut(if self.causal { position + 1 } else { count });
+                    let (visible, masked) = row.split_at_mut(if self.causal { position + 1 } else { count });
                     self.softmax(visible, head, position, bias);
-                    hidden.fill(0.0);
+                    masked.fill(0.0);
                 }
                 add_product(
                     Strided { values: &scores, rows, stride: padded },
                     Strided { values: &values, rows: width, stride: padded },
-                    seen.next_multiple_of(8),
+                    visible_keys.next_multiple_of(8),
                     &mut out[(first * self.heads + head) * width..],
                     self.heads * width,
                 );
@@ -114,6 +121,7 @@ impl Attention {
         }
     }
 
+    /// Turns the raw scores of the query at `position` into weights, in place.
     fn softmax(&self, scores: &mut [f32], head: usize, position: usize, bias: Option<DistanceBias<&[f32]>>) {
         scores.iter_mut().for_each(|score| *score *= self.scale);
         if let Some(DistanceBias { table, reach }) = bias {
@@ -122,8 +130,8 @@ impl Attention {
                 *score += table[(key + reach).saturating_sub(position).min(2 * reach)];
             }
         }
-        let share = exponentiate(scores).1.recip();
-        // A share too small to matter would make subnormal products, which are very slow.
-        scores.iter_mut().for_each(|score| *score = if *score < 1e-20 { 0.0 } else { *score * share });
+        let inverse_sum = exponentiate(scores).1.recip();
+        // A weight too small to matter would make subnormal products, which are very slow.
+        scores.iter_mut().for_each(|score| *score = if *score < 1e-20 { 0.0 } else { *score * inverse_sum });
     }
 }

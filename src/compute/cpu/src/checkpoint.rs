@@ -55,9 +55,13 @@ pub fn pack(files: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, SafeTensorError> {
 fn pack_shard(tensors: &SafeTensors, has_head: bool) -> Result<Vec<u8>, SafeTensorError> {
     let mut packed = Vec::new();
     for (name, tensor) in tensors.iter() {
-        let (mut dtype, mut shape) = (tensor.dtype(), tensor.shape().to_vec());
+        let mut dtype = tensor.dtype();
+        let mut shape = tensor.shape().to_vec();
         let mut bytes = tensor.data().to_vec();
-        if let (Some(stored), Some(&columns), false) = (float_format(dtype), shape.last(), bytes.is_empty()) {
+        if let Some(stored) = float_format(dtype)
+            && let Some(&columns) = shape.last()
+            && !bytes.is_empty()
+        {
             let format = packed_format(name, shape.len(), stored, has_head);
             let matrix = upright(name, Matrix::new(stored, columns, bytes)).convert(format);
             let [rows, columns] = matrix.shape();

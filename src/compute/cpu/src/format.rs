@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 /// How many 8-bit weights share a scale.
-const GROUP: usize = 32;
+const INT8_GROUP: usize = 32;
 
 /// A way to store a row of numbers, little-endian. The order is that of `linear.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,6 @@ pub enum Format {
 }
 
 impl Format {
-    /// Every format.
     pub const ALL: [Self; 4] = [Self::F32, Self::F16, Self::Bf16, Self::Int8];
 
     /// The size of a row of `columns` values.
@@ -28,7 +27,7 @@ impl Format {
         match self {
             Self::F32 => 4 * columns,
             Self::F16 | Self::Bf16 => 2 * columns,
-            Self::Int8 => columns.next_multiple_of(4) + 4 * columns.div_ceil(2 * GROUP),
+            Self::Int8 => columns.next_multiple_of(4) + 4 * columns.div_ceil(2 * INT8_GROUP),
         }
     }
 
@@ -43,11 +42,11 @@ impl Format {
             Self::F16 => each(row, values, widen_half),
             Self::Bf16 => each(row, values, |[low, high]| f32::from_le_bytes([0, 0, low, high])),
             Self::Int8 => {
-                let (steps, scales) = row.split_at(values.len().next_multiple_of(4));
-                let groups = values.chunks_mut(GROUP).zip(steps.chunks(GROUP));
-                for ((values, steps), &scale) in groups.zip(scales.as_chunks().0) {
+                let (integers, scales) = row.split_at(values.len().next_multiple_of(4));
+                let groups = values.chunks_mut(INT8_GROUP).zip(integers.chunks(INT8_GROUP));
+                for ((values, integers), &scale) in groups.zip(scales.as_chunks().0) {
                     let scale = widen_half(scale);
-                    each(steps, values, |step| f32::from(i8::from_le_bytes(step)) * scale);
+                    each(integers, values, |integer| f32::from(i8::from_le_bytes(integer)) * scale);
                 }
             }
         }
@@ -64,14 +63,14 @@ impl Format {
             Self::F16 => each(values, row, |value| f16::from_f32(value).to_le_bytes()),
             Self::Bf16 => each(values, row, |value| bf16::from_f32(value).to_le_bytes()),
             Self::Int8 => {
-                let (steps, scales) = row.split_at_mut(values.len().next_multiple_of(4));
-                let groups = values.chunks(GROUP).zip(steps.chunks_mut(GROUP));
-                for ((values, steps), stored) in groups.zip(scales.as_chunks_mut().0) {
+                let (integers, scales) = row.split_at_mut(values.len().next_multiple_of(4));
+                let groups = values.chunks(INT8_GROUP).zip(integers.chunks_mut(INT8_GROUP));
+                for ((values, integers), stored) in groups.zip(scales.as_chunks_mut().0) {
                     // Compared as bits, a NaN is the largest, and so is not lost.
                     let largest = values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
                     *stored = f16::from_f32(f32::from_bits(largest) / 127.0).to_le_bytes();
                     let scale = widen_half(*stored);
-                    each(values, steps, |value| {
+                    each(values, integers, |value| {
                         ((value / scale).round_ties_even().clamp(-127.0, 127.0) as i8).to_le_bytes()
                     });
                 }
@@ -80,12 +79,14 @@ impl Format {
     }
 }
 
-/// Without the branches of `half`'s conversion, so that a loop of these becomes SIMD in wasm.
+/// From `f16` to `f32`. Unlike `half`'s conversion it has no branch, so a loop of these is SIMD in wasm.
 #[inline(always)]
 fn widen_half(bytes: [u8; 2]) -> f32 {
     let bits = u32::from(u16::from_le_bytes(bytes));
     let magnitude = bits & 0x7fff;
+    // The exponent's bias grows from 15 to 127. Infinity and NaN must move twice as far, to stay all ones.
     let bias = if magnitude >= 0x7c00 { 224 << 23 } else { 112 << 23 };
+    // A subnormal half is its bits times 2⁻²⁴.
     let subnormal = (magnitude as i32 as f32 * (1.0 / 16_777_216.0)).to_bits();
     let unsigned = if magnitude < 0x400 { subnormal } else { (magnitude << 13) + bias };
     f32::from_bits(unsigned | (bits & 0x8000) << 16)
@@ -98,7 +99,8 @@ mod tests {
     #[test]
     fn every_half_widens_as_the_half_crate_has_it() {
         for bytes in (0..=u16::MAX).map(u16::to_le_bytes) {
-            let (ours, theirs) = (widen_half(bytes), f16::from_le_bytes(bytes).to_f32());
+            let ours = widen_half(bytes);
+            let theirs = f16::from_le_bytes(bytes).to_f32();
             assert!(ours.to_bits() == theirs.to_bits() || ours.is_nan() && theirs.is_nan(), "{bytes:?}");
         }
     }

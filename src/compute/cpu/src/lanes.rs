@@ -3,6 +3,7 @@
 //! Natively macerator picks the widest vectors at run time. In wasm it takes relaxed SIMD only from
 //! a compiler flag, which would build all of burn twice, so there the intrinsics are used directly.
 
+/// A SIMD vector of `f32`.
 pub(crate) trait Lanes: Copy {
     fn count() -> usize;
     fn zero() -> Self;
@@ -11,6 +12,7 @@ pub(crate) trait Lanes: Copy {
     unsafe fn load(from: *const f32) -> Self;
     /// `self + a · b`
     fn add_product(self, a: Self, b: Self) -> Self;
+    /// The sum of its lanes.
     fn total(self) -> f32;
 }
 

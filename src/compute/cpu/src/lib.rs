@@ -1,6 +1,8 @@
-//! The arithmetic of transformers and convolutional networks on row-major slices of `f32`, and the formats that weights are
-//! kept in. It is a package of its own so that it alone is built for speed, and so that xtask can
-//! pack weights without building burn.
+//! The arithmetic of transformers and convolutional networks on row-major slices of `f32`, and the formats
+//! that weights are kept in.
+//!
+//! It is a package of its own so that it alone is built for speed, and so that xtask can pack weights without
+//! building burn.
 
 mod attention;
 pub mod checkpoint;

@@ -21,14 +21,12 @@ pub enum Activation {
     GeluTanh,
     /// `x · Φ(x)`, which transformers calls `gelu`.
     Gelu,
-    /// The hyperbolic tangent.
     Tanh,
 }
 
-/// What is done to a layer's outputs. `R` is a tensor or a slice.
+/// What is done to a layer's outputs, in the same pass that computes them. `R` is a tensor or a slice.
 #[derive(Clone, Copy, Debug)]
 pub enum Finish<R> {
-    /// Nothing.
     Plain,
     /// They are added to this residual stream.
     Add(R),
@@ -39,7 +37,7 @@ pub enum Finish<R> {
 }
 
 impl<R> Finish<R> {
-    /// The same, with the residual stream in another form.
+    /// Converts the residual stream, such as from a tensor to a slice.
     pub fn map<T>(self, change: impl FnOnce(R) -> T) -> Finish<T> {
         match self {
             Self::Plain => Finish::Plain,
@@ -84,8 +82,9 @@ pub fn linear(x: &[f32], weights: &Matrix, bias: &[f32], groups: usize, finish: 
     let width = if let Finish::Gate(_) = finish { outputs / 2 } else { outputs };
     let mut out =
         if let Finish::Add(residual) = finish { residual.to_vec() } else { vec![0.0; rows * width] };
-    let share = rows.div_ceil(threads::count()).max(MIN_ROWS_PER_THREAD);
-    let parts = x.chunks(share * groups * depth).zip(out.chunks_mut(share * width)).collect();
+    let rows_per_thread = rows.div_ceil(threads::count()).max(MIN_ROWS_PER_THREAD);
+    let parts =
+        x.chunks(rows_per_thread * groups * depth).zip(out.chunks_mut(rows_per_thread * width)).collect();
     threads::for_each(parts, |(x, out)| match finish {
         Finish::Plain | Finish::Add(_) => add_layer(x, weights, bias, groups, out),
         Finish::Activate(activation) => {
@@ -127,22 +126,25 @@ fn gate(activation: Activation, pairs: &[f32], out: &mut [f32]) {
     specialized!(activation, pairs.for_each(|(value, &[gate, up])| *value = activation.apply(gate) * up));
 }
 
+/// Adds `x · weightsᵀ + bias` to `out`, widening one block of the weights' rows at a time.
 pub(crate) fn add_layer(x: &[f32], weights: &Matrix, bias: &[f32], groups: usize, out: &mut [f32]) {
     let [outputs, depth] = weights.shape();
     for row in out.chunks_mut(outputs) {
         row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
     }
-    let (per_group, step) = (outputs / groups, (BLOCK_VALUES / depth).next_multiple_of(6).max(6));
+    let per_group = outputs / groups;
+    // A multiple of the product's tile, so that no tile is part empty.
+    let block_rows = (BLOCK_VALUES / depth).next_multiple_of(6).max(6);
     // Aligned to a cache line, so that no load straddles two.
-    let mut room = vec![0.0; step * depth + 16];
-    let skipped = room.as_ptr().align_offset(64);
-    let block = &mut room[skipped..];
+    let mut scratch = vec![0.0; block_rows * depth + 16];
+    let skipped = scratch.as_ptr().align_offset(64);
+    let block = &mut scratch[skipped..];
     for group in 0..groups {
         let inputs =
             Strided { values: &x[group * depth..], rows: out.len() / outputs, stride: groups * depth };
         let end = (group + 1) * per_group;
-        for first in (group * per_group..end).step_by(step) {
-            let rows = step.min(end - first);
+        for first in (group * per_group..end).step_by(block_rows) {
+            let rows = block_rows.min(end - first);
             weights.widen(first..first + rows, block);
             add_product(
                 inputs,

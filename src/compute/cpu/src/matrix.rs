@@ -25,7 +25,6 @@ impl Matrix {
         Self::new(Format::F32, columns, values.iter().flat_map(|value| value.to_le_bytes()).collect())
     }
 
-    /// How its rows are stored.
     pub fn format(&self) -> Format {
         self.format
     }
@@ -44,7 +43,6 @@ impl Matrix {
         self.bytes.chunks_exact(self.row_bytes())
     }
 
-    /// All its bytes.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
@@ -66,7 +64,7 @@ impl Matrix {
         values
     }
 
-    /// All its values.
+    /// The whole matrix as `f32`, row by row.
     pub fn values(&self) -> Vec<f32> {
         let [rows, columns] = self.shape();
         let mut values = vec![0.0; rows * columns];
@@ -79,9 +77,11 @@ impl Matrix {
         if format == self.format {
             return self;
         }
-        let ([rows, columns], size) = (self.shape(), format.row_bytes(self.columns));
-        let (mut bytes, mut values) = (vec![0; rows * size], vec![0.0; columns]);
-        for (old, new) in self.rows().zip(bytes.chunks_mut(size)) {
+        let [rows, columns] = self.shape();
+        let row_bytes = format.row_bytes(columns);
+        let mut bytes = vec![0; rows * row_bytes];
+        let mut values = vec![0.0; columns];
+        for (old, new) in self.rows().zip(bytes.chunks_mut(row_bytes)) {
             self.format.widen(old, &mut values);
             format.narrow(&values, new);
         }
@@ -93,21 +93,22 @@ impl Matrix {
         if matrices.len() == 1 {
             return matrices.remove(0);
         }
-        let matrices = Self::alike(matrices);
+        let matrices = Self::in_one_format(matrices);
         let parts: Vec<&[u8]> = matrices.iter().map(|matrix| &matrix.bytes[..]).collect();
         Self { bytes: parts.concat(), ..matrices[0] }
     }
 
     /// A row of `even`, then one of `odd`, and so on.
     pub fn interleave(even: Self, odd: Self) -> Self {
-        let pair = Self::alike(vec![even, odd]);
+        let pair = Self::in_one_format(vec![even, odd]);
         let rows: Vec<&[u8]> = pair[0].rows().zip(pair[1].rows()).flat_map(<[_; 2]>::from).collect();
         Self { bytes: rows.concat(), ..pair[0] }
     }
 
     /// Cuts the rows into `groups` equal blocks, and transposes each.
     pub fn transpose_blocks(&self, groups: usize) -> Self {
-        let ([rows, columns], values) = (self.shape(), self.values());
+        let [rows, columns] = self.shape();
+        let values = self.values();
         let height = rows / groups;
         let mut transposed = Vec::with_capacity(values.len());
         for block in values.chunks(height * columns) {
@@ -116,8 +117,8 @@ impl Matrix {
         Self::from_values(&transposed, height)
     }
 
-    /// The same values in one format.
-    fn alike(matrices: Vec<Self>) -> Vec<Self> {
+    /// If the matrices differ in format, all become `F32`, which loses nothing.
+    fn in_one_format(matrices: Vec<Self>) -> Vec<Self> {
         let Self { format, columns, .. } = matrices[0];
         assert!(matrices.iter().all(|matrix| matrix.columns == columns), "rows differ in length");
         let format = if matrices.iter().all(|matrix| matrix.format == format) { format } else { Format::F32 };

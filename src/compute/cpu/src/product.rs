@@ -5,9 +5,10 @@
 
 use crate::lanes::Lanes;
 
-/// The rows of `a` and of `b` in a tile, whose sums and operands must fit the 14 vector registers
-/// that V8 has free on x86.
-const TILE: [usize; 2] = [3, 3];
+/// A tile pairs this many rows of `a` with this many of `b`. Its sums and operands must fit the 14 vector
+/// registers that V8 has free on x86.
+const A_ROWS: usize = 3;
+const B_ROWS: usize = 3;
 
 /// Rows that lie `stride` apart in a slice.
 #[derive(Clone, Copy)]
@@ -20,9 +21,9 @@ pub(crate) struct Strided<'a> {
 /// Adds the dot product of the first `depth` values of `a`'s row `i` and `b`'s row `j` to
 /// `out[i * stride + j]`.
 pub(crate) fn add_product(a: Strided, b: Strided, depth: usize, out: &mut [f32], stride: usize) {
-    for first in (0..a.rows).step_by(TILE[0]) {
+    for first in (0..a.rows).step_by(A_ROWS) {
         // A call for each band: V8 optimises a hot function only for its next call.
-        let band = Strided { values: &a.values[first * a.stride..], rows: TILE[0].min(a.rows - first), ..a };
+        let band = Strided { values: &a.values[first * a.stride..], rows: A_ROWS.min(a.rows - first), ..a };
         add_band(band, b, depth, &mut out[first * stride..], stride);
     }
 }
@@ -51,11 +52,11 @@ fn add_band<'a>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], s
 fn add_tiles<'a, V: Lanes>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], stride: usize) {
     // Rows past the edge repeat the last, and their sums are dropped.
     let row = |of: Strided<'a>, index: usize| &of.values[index.min(of.rows - 1) * of.stride..][..depth];
-    let left: [_; TILE[0]] = std::array::from_fn(|i| row(a, i));
-    for first in (0..b.rows).step_by(TILE[1]) {
+    let left: [_; A_ROWS] = std::array::from_fn(|i| row(a, i));
+    for first in (0..b.rows).step_by(B_ROWS) {
         let sums = tile::<V>(left, std::array::from_fn(|j| row(b, first + j)), depth);
-        for i in 0..TILE[0] {
-            for j in 0..TILE[1] {
+        for i in 0..A_ROWS {
+            for j in 0..B_ROWS {
                 if i < a.rows && first + j < b.rows {
                     out[i * stride + first + j] += sums[i][j];
                 }
@@ -64,38 +65,41 @@ fn add_tiles<'a, V: Lanes>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &m
     }
 }
 
+/// The dot product of each row of `a` with each row of `b`.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps the sums in registers")]
-fn tile<V: Lanes>(a: [&[f32]; TILE[0]], b: [&[f32]; TILE[1]], depth: usize) -> [[f32; TILE[1]]; TILE[0]] {
+fn tile<V: Lanes>(a: [&[f32]; A_ROWS], b: [&[f32]; B_ROWS], depth: usize) -> [[f32; B_ROWS]; A_ROWS] {
     assert!(a.iter().chain(&b).all(|row| row.len() == depth));
-    let (lanes, zero) = (V::count(), V::zero());
-    let mut sums = [[zero; TILE[1]]; TILE[0]];
+    let lanes = V::count();
+    let zero = V::zero();
+    let mut sums = [[zero; B_ROWS]; A_ROWS];
     let mut done = 0;
     while done + lanes <= depth {
         // SAFETY: every row has `depth` values, and the loop's condition leaves `lanes` of them.
         let load = |row: &[f32]| unsafe { V::load(row.as_ptr().add(done)) };
-        let mut right = [zero; TILE[1]];
-        for j in 0..TILE[1] {
+        let mut right = [zero; B_ROWS];
+        for j in 0..B_ROWS {
             right[j] = load(b[j]);
         }
-        for i in 0..TILE[0] {
+        for i in 0..A_ROWS {
             let left = load(a[i]);
-            for j in 0..TILE[1] {
+            for j in 0..B_ROWS {
                 sums[i][j] = sums[i][j].add_product(left, right[j]);
             }
         }
         done += lanes;
     }
-    let mut totals = [[0.0; TILE[1]]; TILE[0]];
-    for i in 0..TILE[0] {
-        for j in 0..TILE[1] {
+    let mut totals = [[0.0; B_ROWS]; A_ROWS];
+    for i in 0..A_ROWS {
+        for j in 0..B_ROWS {
             totals[i][j] = sums[i][j].total();
         }
     }
-    for rest in done..depth {
-        for i in 0..TILE[0] {
-            for j in 0..TILE[1] {
-                totals[i][j] += a[i][rest] * b[j][rest];
+    // The last columns, which do not fill a vector.
+    for column in done..depth {
+        for i in 0..A_ROWS {
+            for j in 0..B_ROWS {
+                totals[i][j] += a[i][column] * b[j][column];
             }
         }
     }

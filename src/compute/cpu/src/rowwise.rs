@@ -1,20 +1,22 @@
 //! Steps that take one row at a time. The loops are written so that the compiler makes them SIMD.
 
+/// How many running totals a reduction keeps. Results depend on it, since it sets the order of the sums.
 const LANES: usize = 8;
 
-/// `eˣ` within 2 parts in 10⁷, for `x` held to ±80 so that nothing overflows or turns subnormal.
+/// `eˣ` within 2 parts in 10⁷, for `x` held to ±80 so that nothing overflows or rotations subnormal.
 #[inline(always)]
 pub(crate) fn exp(x: f32) -> f32 {
-    // Adding this leaves a number's nearest integer in the low bits.
+    // eˣ = 2ⁿ · eʳ, where n is the integer nearest to x / ln 2, and eʳ comes from its Taylor series.
+    // Adding this constant leaves a number's nearest integer in the low bits.
     const ROUND: f32 = 12_582_912.0;
     let x = x.clamp(-80.0, 80.0);
     let shifted = x * std::f32::consts::LOG2_E + ROUND;
-    let twos = shifted - ROUND;
+    let power_of_two = shifted - ROUND;
     // ln 2 in two parts, the first so short that its product is exact.
-    let rest = x - twos * (355.0 / 512.0) + twos * 2.121_944_4e-4;
+    let remainder = x - power_of_two * (355.0 / 512.0) + power_of_two * 2.121_944_4e-4;
     let series = [720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
         .iter()
-        .fold(1.0 / 5040.0, |sum: f32, factorial: &f32| sum * rest + 1.0 / factorial);
+        .fold(1.0 / 5040.0, |sum: f32, factorial: &f32| sum * remainder + 1.0 / factorial);
     series * f32::from_bits((shifted.to_bits() << 23).wrapping_add(127 << 23))
 }
 
@@ -26,12 +28,12 @@ fn reduce(
     step: impl Fn(f32, f32) -> f32,
     merge: impl Fn(f32, f32) -> f32,
 ) -> f32 {
-    let (chunks, rest) = values.as_chunks::<LANES>();
+    let (chunks, tail) = values.as_chunks::<LANES>();
     let mut lanes = [start; LANES];
     for chunk in chunks {
         lanes = std::array::from_fn(|lane| step(lanes[lane], chunk[lane]));
     }
-    rest.iter().fold(lanes.into_iter().fold(start, merge), |total, &value| step(total, value))
+    tail.iter().fold(lanes.into_iter().fold(start, merge), |total, &value| step(total, value))
 }
 
 /// Replaces each value by `exp(value − largest)`, and returns the largest and the new sum.
@@ -84,13 +86,13 @@ pub fn argmax(x: &[f32], width: usize) -> Vec<f32> {
     x.chunks(width).map(best).collect()
 }
 
-/// Turns the first `heads` heads of each row, pairing a head's first half with its second. A row
-/// of `turns` has the cosine of each pair's angle and then the sines, and is as long as a head.
-pub fn rotate(x: &[f32], width: usize, turns: &[f32], heads: usize) -> Vec<f32> {
-    let head_width = turns.len() / (x.len() / width);
+/// Rotates the first `heads` heads of each row, pairing a head's first half with its second. A row
+/// of `rotations` has the cosine of each pair's angle and then the sines, and is as long as a head.
+pub fn rotate(x: &[f32], width: usize, rotations: &[f32], heads: usize) -> Vec<f32> {
+    let head_width = rotations.len() / (x.len() / width);
     let mut out = x.to_vec();
-    for (row, turn) in out.chunks_mut(width).zip(turns.chunks(head_width)) {
-        let (cos, sin) = turn.split_at(head_width / 2);
+    for (row, rotation) in out.chunks_mut(width).zip(rotations.chunks(head_width)) {
+        let (cos, sin) = rotation.split_at(head_width / 2);
         for head in row.chunks_mut(head_width).take(heads) {
             let (first, second) = head.split_at_mut(head_width / 2);
             for ((a, b), (cos, sin)) in first.iter_mut().zip(second).zip(cos.iter().zip(sin)) {
@@ -101,8 +103,8 @@ pub fn rotate(x: &[f32], width: usize, turns: &[f32], heads: usize) -> Vec<f32> 
     out
 }
 
-/// The log-softmax of the rows of `logits · scale`, read at each `[row, column]` of `places`.
-pub fn pick_log_softmax(logits: &[f32], width: usize, scale: f32, places: &[[u32; 2]]) -> Vec<f32> {
+/// The log-softmax of the rows of `logits · scale`, read at each `[row, column]` of `cells`.
+pub fn pick_log_softmax(logits: &[f32], width: usize, scale: f32, cells: &[[u32; 2]]) -> Vec<f32> {
     let log_sum = |row: &[f32]| {
         let (largest, sum) = exponentiate(&mut row.iter().map(|logit| logit * scale).collect::<Vec<_>>());
         largest + sum.ln()
@@ -111,7 +113,7 @@ pub fn pick_log_softmax(logits: &[f32], width: usize, scale: f32, places: &[[u32
     let pick = |&[row, column]: &[u32; 2]| {
         logits[row as usize * width + column as usize] * scale - log_sums[row as usize]
     };
-    places.iter().map(pick).collect()
+    cells.iter().map(pick).collect()
 }
 
 /// The mean of each range of rows, none of which is empty, or the mean of their squares.
@@ -119,7 +121,9 @@ pub fn means(x: &[f32], width: usize, ranges: &[[u32; 2]], squared: bool) -> Vec
     let mut out = vec![0.0; ranges.len() * width];
     for (sums, &[start, end]) in out.chunks_mut(width).zip(ranges) {
         for row in x[start as usize * width..end as usize * width].chunks(width) {
-            sums.iter_mut().zip(row).for_each(|(sum, own)| *sum += if squared { own * own } else { *own });
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, value)| *sum += if squared { value * value } else { *value });
         }
         sums.iter_mut().for_each(|sum| *sum /= (end - start) as f32);
     }

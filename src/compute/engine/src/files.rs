@@ -52,12 +52,11 @@ impl ModelFiles for Folder {
     async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>> {
         use std::io::{Read, Seek, SeekFrom};
 
+        let unreadable = |error| Error::file(name, error);
+        let mut file = std::fs::File::open(self.0.join(name)).map_err(unreadable)?;
+        file.seek(SeekFrom::Start(range.start)).map_err(unreadable)?;
         let mut bytes = vec![0; (range.end - range.start) as usize];
-        std::fs::File::open(self.0.join(name))
-            .and_then(|mut file| {
-                file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes))
-            })
-            .map_err(|error| Error::file(name, error))?;
+        file.read_exact(&mut bytes).map_err(unreadable)?;
         Ok(bytes)
     }
 }

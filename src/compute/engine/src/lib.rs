@@ -1,30 +1,23 @@
-//! Runs Brittle's experiments: loads a model onto a device through burn, and answers
-//! items. The same code runs natively and in a Web Worker.
+//! Loads models onto a device, and runs Brittle's experiments on them. The same code runs natively and in a
+//! Web Worker.
+//!
+//! For text, start at [`TextModel`] and [`TextEvaluation`], and for images at [`images`]. Both read a model
+//! through [`files::ModelFiles`], and build it from the architectures in the private module `models`.
 //!
 //! Nothing here blocks on a device: a blocking read panics on WebGPU in a browser.
 
-pub mod device;
-mod embedder;
-mod error;
+mod checkpoint;
 pub mod files;
-mod generation;
 pub mod images;
-mod kernels;
-mod model;
 mod models;
 mod packing;
 mod recording;
-mod run;
-mod screen;
 pub mod taps;
-mod tent;
+mod text;
 pub mod tokenizer;
+mod tunable_norm;
 mod tuning;
-mod weights;
-mod words;
-mod writing;
 
-pub use embedder::Embedder;
-pub use error::{Error, Result};
-pub use model::{ModelReply, TextModel};
-pub use run::TextEvaluation;
+pub use brittle_tensors::{Error, Result, device};
+
+pub use self::text::{Embedder, ModelReply, TextEvaluation, TextModel};

@@ -36,19 +36,23 @@ pub(crate) fn batches<'a>(
         }
     }
     greedy_groups(rows, budget, |previous, row| {
-        let shared = previous.filter(|_| share_prompts).map_or(0, |other| common(&other.prompt, &row.prompt));
+        let shared = previous
+            .filter(|_| share_prompts)
+            .map_or(0, |other| shared_prefix_length(&other.prompt, &row.prompt));
         // A continuation's last token is only predicted, never read.
         row.prompt.len() - shared + row.continuations.iter().map(|ids| ids.len() - 1).sum::<usize>()
     })
 }
 
-/// Splits `values` into runs that cost at most `budget`. A cost may depend on the value before.
+/// Splits `values` into runs that cost at most `budget`. `cost` gets the value before in the
+/// same run, if there is one. A value that costs more than the budget gets a run to itself.
 pub(crate) fn greedy_groups<T>(
     values: Vec<T>,
     budget: usize,
     cost: impl Fn(Option<&T>, &T) -> usize,
 ) -> Vec<Vec<T>> {
-    let (mut groups, mut spent): (Vec<Vec<T>>, _) = (Vec::new(), 0);
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    let mut spent = 0;
     for value in values {
         spent += cost(groups.last().and_then(|group| group.last()), &value);
         match groups.last_mut() {
@@ -62,8 +66,19 @@ pub(crate) fn greedy_groups<T>(
     groups
 }
 
-pub(crate) fn common(a: &[u32], b: &[u32]) -> usize {
+pub(crate) fn shared_prefix_length(a: &[u32], b: &[u32]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+/// The `[start, end]` of the rows of each sequence, when sequences of these lengths lie one after another.
+pub(crate) fn row_ranges(lengths: impl IntoIterator<Item = usize>) -> Vec<[u32; 2]> {
+    let mut end = 0;
+    let next_range = |length: usize| {
+        let start = end;
+        end += length as u32;
+        [start, end]
+    };
+    lengths.into_iter().map(next_range).collect()
 }
 
 /// A token whose log-probability is wanted.
@@ -74,28 +89,29 @@ pub(crate) struct Target {
     pub token: u32,
 }
 
-/// The rows of a batch.
+/// The rows of a batch, one for each token that is read.
 #[derive(Default)]
-pub(crate) struct Tree {
+pub(crate) struct TokenTree {
     pub tokens: Vec<u32>,
-    /// Each row's place in its sequence.
+    /// Each row's position in its sequence.
     pub positions: Vec<usize>,
+    /// Which rows attend to which.
     pub spans: Vec<Span>,
     /// Every token of every continuation, in order.
     pub targets: Vec<Target>,
-    /// For each trunk that was given continuations, its last row, as a range.
-    pub trunk_ends: Vec<[u32; 2]>,
+    /// For each prompt that was given continuations, its last row, as a range.
+    pub prompt_ends: Vec<[u32; 2]>,
     /// The rows of the sequence that was added last.
     path: Vec<u32>,
 }
 
-impl Tree {
+impl TokenTree {
     /// Sequences that share nothing, each a span.
-    pub fn apart<'a>(sequences: impl Iterator<Item = &'a [u32]>) -> Self {
+    pub fn separate<'a>(sequences: impl Iterator<Item = &'a [u32]>) -> Self {
         let mut tree = Self::default();
         for sequence in sequences {
             tree.add(sequence);
-            tree.cut();
+            tree.stop_sharing();
         }
         tree
     }
@@ -116,18 +132,18 @@ impl Tree {
         &self.path
     }
 
-    /// Adds each continuation of `trunk`, which must not be empty, with its targets.
-    pub fn add_continuations(&mut self, trunk: &[u32], continuations: &[Vec<u32>]) {
+    /// Adds each continuation of `prompt`, which must not be empty, with its targets.
+    pub fn add_continuations(&mut self, prompt: &[u32], continuations: &[Vec<u32>]) {
         for ids in continuations {
-            self.add(&[trunk, &ids[..ids.len() - 1]].concat());
-            let rows = self.path[trunk.len() - 1..].iter();
+            self.add(&[prompt, &ids[..ids.len() - 1]].concat());
+            let rows = self.path[prompt.len() - 1..].iter();
             self.targets.extend(rows.zip(ids).map(|(&row, &token)| Target { row, token }));
         }
-        self.trunk_ends.extend(self.path.get(trunk.len() - 1).map(|&row| [row, row + 1]));
+        self.prompt_ends.extend(self.path.get(prompt.len() - 1).map(|&row| [row, row + 1]));
     }
 
     /// The next sequence shares nothing with those so far.
-    pub fn cut(&mut self) {
+    pub fn stop_sharing(&mut self) {
         self.path.clear();
     }
 }
@@ -146,7 +162,7 @@ mod tests {
             [tokens(&[1, 2, 4], &[&[7], &[8, 9]]), tokens(&[1, 2, 3], &[&[7]]), tokens(&[1, 2, 3], &[&[7]])];
         assert_eq!(batches(requests.iter(), 5, false).len(), 2);
         let [batch] = &batches(requests.iter(), 5, true)[..] else { panic!("five tokens are one batch") };
-        let mut tree = Tree::default();
+        let mut tree = TokenTree::default();
         batch.iter().for_each(|row| tree.add_continuations(&row.prompt, &row.continuations));
         assert_eq!((tree.tokens, tree.positions), (vec![1, 2, 3, 4, 8], vec![0, 1, 2, 2, 3]));
         assert_eq!(tree.spans.last().unwrap(), &Span { queries: 4..5, keys: vec![0, 1, 3, 4] });

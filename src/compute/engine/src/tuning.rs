@@ -1,84 +1,116 @@
-//! One step on the normalisation layers of a network, from their trained values.
+//! Test-time tuning: one step on the normalisation layers of a network, always from their trained values.
 
 use std::rc::Rc;
 
 use brittle_image::judge::probabilities;
-use burn::tensor::Tensor;
+use brittle_tensors::device::Compute;
+use brittle_tensors::training::{Optimiser, Trainer, UpdateRule};
+use brittle_tensors::{matrix, upload};
+use burn::tensor::{Device, Tensor};
 
 use crate::Result;
-use crate::device::Compute;
-use crate::kernels::upload;
-use crate::models::dial::Dial;
+use crate::tunable_norm::TunableNorm;
 
-const ADAM_EPSILON: f32 = 1e-8;
-
-/// The rate and the weight decay are those of each authors' code.
-pub(crate) struct Recipe {
-    /// How much of a batch normalisation's statistics comes from the batch at hand.
+/// A method of test-time tuning. Its rate and weight decay are those of its authors' code.
+pub(crate) struct TuningMethod {
+    /// See [`TunableNorm::batch_share`].
     pub batch_share: f32,
-    rate: f32,
-    decay: f32,
+    rule: UpdateRule,
 }
 
-pub(crate) const TENT: Recipe = Recipe { batch_share: 1.0, rate: 0.001, decay: 0.0 };
-pub(crate) const TPT: Recipe = Recipe { batch_share: 0.0, rate: 0.005, decay: 0.01 };
+/// Wang et al.'s test entropy minimisation.
+pub(crate) const TENT: TuningMethod = TuningMethod {
+    batch_share: 1.0,
+    rule: UpdateRule::at_constant_rate(Optimiser::AdamFirstStep { weight_decay: 0.0 }, 0.001),
+};
+/// Shu et al.'s test-time prompt tuning, with normalisation layers in the place of the prompt.
+pub(crate) const TPT: TuningMethod = TuningMethod {
+    batch_share: 0.0,
+    rule: UpdateRule::at_constant_rate(Optimiser::AdamFirstStep { weight_decay: 0.01 }, 0.005),
+};
 
-/// A copy of a network in burn's own operations, with its dials.
+/// A copy of a network in burn's own operations, which have gradients, with its normalisation layers.
 pub(crate) struct Tunable<N: ?Sized> {
     pub network: Box<N>,
-    pub dials: Vec<Rc<Dial>>,
+    pub norms: Vec<Rc<TunableNorm>>,
 }
 
 impl<N: ?Sized> Tunable<N> {
-    /// Every dial's gains and shifts, in turn.
-    pub fn trained(&self) -> Vec<f32> {
-        self.dials.iter().flat_map(|dial| &dial.trained).copied().collect()
+    /// Every layer's gains and biases as they were trained, one layer after another.
+    pub fn trained_values(&self) -> Vec<f32> {
+        self.norms.iter().flat_map(|norm| &norm.trained).copied().collect()
     }
 
-    pub fn set(&self, mut values: &[f32], batch_share: f32, needs_gradient: bool) {
-        for dial in &self.dials {
-            let own = values.split_off(..dial.trained.len()).expect("there is a value for each");
-            let tensor = upload(own.into(), [own.len()], &dial.value.borrow().device());
-            dial.value.replace(if needs_gradient { tensor.require_grad() } else { tensor });
-            dial.batch_share.set(batch_share);
+    /// `values` are laid out as the [trained ones](Self::trained_values) are.
+    pub fn set(&self, mut values: &[f32], batch_share: f32) {
+        for norm in &self.norms {
+            let layer_values = values.split_off(..norm.trained.len()).expect("there is a value for each");
+            let device = norm.current.borrow().device();
+            norm.current.replace(upload(layer_values.into(), [layer_values.len()], &device));
+            norm.batch_share.set(batch_share);
         }
     }
 
-    /// Takes Adam's first step on a loss. `passes` makes each batch's logits when asked, and `slopes` gives the
-    /// loss's slopes along each of their rows in turn.
+    /// Resets the layers, and takes one step on a loss.
+    ///
+    /// `passes` must make each batch's `[inputs, classes]` logits only when it is asked, since they depend on
+    /// the reset. `loss_gradient` gets each row of logits in turn, and gives the loss's gradient along it.
     pub async fn tune(
         &self,
         compute: &Compute,
-        Recipe { batch_share, rate, decay }: Recipe,
+        method: TuningMethod,
         passes: impl Iterator<Item = Tensor<2>>,
-        mut slopes: impl FnMut(&[f32]) -> Vec<f32>,
+        loss_gradient: impl FnMut(&[f32]) -> Vec<f32>,
     ) -> Result<()> {
-        let trained = self.trained();
-        let mut gradient = vec![0.0; trained.len()];
-        self.set(&trained, batch_share, true);
-        for logits in passes {
-            let (rows, shape) = (compute.read(logits.clone().inner()).await?, logits.dims());
-            let weights =
-                upload(rows.chunks(shape[1]).flat_map(&mut slopes).collect(), shape, &logits.device());
-            let gradients = (logits * weights).sum().backward();
-            let own = self
-                .dials
-                .iter()
-                .map(|dial| dial.value.borrow().grad(&gradients).expect("the logits depend on it"));
-            let own = compute.read(Tensor::cat(own.collect(), 0)).await?;
-            gradient.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
-        }
-        let step = |(value, slope): (&f32, f32)| {
-            value * (1.0 - rate * decay) - rate * slope / (slope.abs() + ADAM_EPSILON)
-        };
-        self.set(&Vec::from_iter(trained.iter().zip(gradient).map(step)), batch_share, false);
+        let trained = self.trained_values();
+        self.set(&trained, method.batch_share);
+        let gradient = self.gradient(compute, passes, loss_gradient).await?;
+
+        // The step is taken on the CPU, so that it rounds alike whatever device the model is on.
+        let count = trained.len();
+        let as_weights = |values| vec![matrix(values, count, &Device::flex())];
+        let mut trainer = Trainer::new(as_weights(trained), method.rule);
+        trainer.apply(as_weights(gradient));
+        self.set(&compute.read_all(trainer.into_weights()).await?, method.batch_share);
         Ok(())
+    }
+
+    /// Sums over the passes. Only one pass's activations are in memory at a time.
+    async fn gradient(
+        &self,
+        compute: &Compute,
+        passes: impl Iterator<Item = Tensor<2>>,
+        mut loss_gradient: impl FnMut(&[f32]) -> Vec<f32>,
+    ) -> Result<Vec<f32>> {
+        for norm in &self.norms {
+            norm.current.replace_with(|values| values.clone().require_grad());
+        }
+        let mut total = vec![0.0; self.norms.iter().map(|norm| norm.trained.len()).sum()];
+        for logits in passes {
+            let shape @ [_, classes] = logits.dims();
+            let rows = compute.read(logits.clone().inner()).await?;
+            let along_logits = rows.chunks(classes).flat_map(&mut loss_gradient).collect();
+            let along_logits = upload(along_logits, shape, &logits.device());
+            // By the chain rule, this sum has the same gradient as the loss.
+            let gradients = (logits * along_logits).sum().backward();
+            let of_layer = |norm: &Rc<TunableNorm>| {
+                norm.current.borrow().grad(&gradients).expect("the logits depend on it")
+            };
+            let gradient = compute.read(Tensor::cat(self.norms.iter().map(of_layer).collect(), 0)).await?;
+            total.iter_mut().zip(gradient).for_each(|(sum, value)| *sum += value);
+        }
+        Ok(total)
     }
 }
 
-/// The slope of the entropy of `mean` along one member's scores, if it is the mean of `count`.
-pub(crate) fn entropy_slopes(scores: &[f32], mean: &[f32], count: usize) -> Vec<f32> {
-    let (own, logarithms) = (probabilities(scores), mean.iter().map(|p| p.max(f32::MIN_POSITIVE).ln()));
-    let expected: f32 = own.iter().zip(logarithms.clone()).map(|(p, logarithm)| p * logarithm).sum();
-    own.iter().zip(logarithms).map(|(p, logarithm)| p * (expected - logarithm) / count as f32).collect()
+/// The gradient of the entropy of `mean` along one input's `scores`, where `mean` averages the probabilities
+/// of `count` inputs: `pᵢ · (Σⱼ pⱼ ln meanⱼ − ln meanᵢ) / count`.
+///
+/// With the input's own probabilities as `mean`, it is that input's part in the mean entropy of `count`.
+pub(crate) fn entropy_gradient(scores: &[f32], mean: &[f32], count: usize) -> Vec<f32> {
+    let probabilities = probabilities(scores);
+    let logarithms = mean.iter().map(|p| p.max(f32::MIN_POSITIVE).ln());
+    let pairs = probabilities.iter().zip(logarithms);
+    let expected: f32 = pairs.clone().map(|(p, logarithm)| p * logarithm).sum();
+    pairs.map(|(p, logarithm)| p * (expected - logarithm) / count as f32).collect()
 }

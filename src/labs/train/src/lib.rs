@@ -1,19 +1,25 @@
 //! Trains the labs' networks through burn, on the CPU or on WebGPU, natively and in a Web Worker.
 //!
-//! A [`Session`] holds a trial for each seed of each run of a plan. A trial only queues work on the device:
-//! it never reads a value to decide what to do, so one asynchronous read for each frame is enough.
+//! A [`Session`] holds a trial for each seed of each run of a plan, and a trial has one or more arms, which
+//! are the models that its lab compares. A trial only queues work on the device: it never reads a value to
+//! decide what to do, so one asynchronous read for each frame is enough.
+//!
+//! Each lab has a file in `labs`, which builds on the networks in `nets` and the examples in `data`.
 
-mod choice;
 mod data;
-pub mod descent;
-pub mod dice;
+mod devices;
 mod labs;
 mod learner;
+mod measuring;
 mod nets;
 mod pictures;
 mod readout;
 mod session;
-mod traces;
 
-pub use choice::Devices;
+pub use devices::Devices;
 pub use session::Session;
+
+/// The seeded tensors, at the path that `brittle-transfer-train` uses.
+pub mod dice {
+    pub use brittle_tensors::{TensorRng, matrix};
+}

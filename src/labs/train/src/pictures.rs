@@ -3,10 +3,10 @@
 use std::f32::consts::TAU;
 
 use brittle_labs_spec::frame::{Dot, LabPicture};
+use brittle_tensors::matrix;
 use burn::tensor::{Device, Tensor};
 
 use crate::data::{Batch, digits};
-use crate::dice::matrix;
 use crate::learner::Learner;
 use crate::readout::Readout;
 
@@ -14,80 +14,94 @@ use crate::readout::Readout;
 const GRID: usize = 48;
 /// The most examples that are drawn on it.
 const DOTS: usize = 150;
+/// The filters of this many hidden units are drawn along each side of a square.
+const FILTERS_PER_SIDE: usize = 4;
 
-/// A grid, scaled so that its largest value has full colour.
-pub fn grid(readout: &mut Readout, note: &'static str, cells: Tensor<2>) {
+/// Draws `cells` as a grid, scaled so that its largest value has full colour.
+pub fn grid(readout: &mut Readout, caption: &'static str, cells: Tensor<2>) {
     let width = cells.dims()[1];
-    readout.then(cells, move |own, reading| {
-        let largest = own.iter().fold(f32::MIN_POSITIVE, |most, cell| most.max(cell.abs()));
-        let cells = own.iter().map(|cell| (100.0 * (cell / largest)).round() as i8).collect();
-        reading.picture = Some(LabPicture { note: note.into(), width, cells, dots: Vec::new() });
+    readout.when_read(cells, move |values, reading| {
+        let largest = values.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+        let cells = values.iter().map(|value| (100.0 * (value / largest)).round() as i8).collect();
+        reading.picture = Some(LabPicture { note: caption.into(), width, cells, dots: Vec::new() });
     });
 }
 
-/// The weights of the first sixteen units that read a digit.
+/// Draws the weights of the first hidden units that read a digit, each as a tile.
 pub fn filters(readout: &mut Readout, learner: &Learner) {
-    let (side, layer) = (digits::SIDE, learner.weights[0].clone());
-    let tiles = layer.narrow(1, 0, 16).reshape([side, side, 4, 4]).permute([2, 0, 3, 1]);
-    let apart = |tiles: Tensor<4>, along: usize| {
+    let units = learner.weights()[0].clone().narrow(1, 0, FILTERS_PER_SIDE.pow(2));
+    // [row of tiles, line, column of tiles, pixel]
+    let tiles =
+        units.reshape([digits::SIDE, digits::SIDE, FILTERS_PER_SIDE, FILTERS_PER_SIDE]).permute([2, 0, 3, 1]);
+    let with_gap = |tiles: Tensor<4>, along: usize| {
         Tensor::cat(vec![tiles.clone(), tiles.narrow(along, 0, 1) * 0.0], along)
     };
-    let note = "The weights of 16 hidden units on the digit’s pixels: blue for, orange against.";
-    grid(readout, note, apart(apart(tiles, 1), 3).reshape([4 * (side + 1); 2]));
+    let cells = with_gap(with_gap(tiles, 1), 3).reshape([FILTERS_PER_SIDE * (digits::SIDE + 1); 2]);
+    grid(readout, "The weights of 16 hidden units on the digit’s pixels: blue for, orange against.", cells);
 }
 
-/// Which of two classes wins as the first two inputs go from `-reach` to `reach`, with the others at zero.
+/// A plane through a network's inputs, on which a decision boundary is drawn.
+pub struct Plane {
+    /// `[2, units]`: what the network's first layer makes of a step along each axis.
+    pub first_layer: Tensor<2>,
+    /// Each axis goes from minus this to plus this.
+    pub reach: [f32; 2],
+}
+
+impl Plane {
+    /// The plane of the first two inputs, with all others at zero.
+    pub fn of_first_inputs(learner: &Learner, reach: [f32; 2]) -> Self {
+        Self { first_layer: learner.weights()[0].clone().narrow(0, 0, 2), reach }
+    }
+}
+
+/// Draws which of two classes wins across a plane. Some of `examples` are dots, at their first two inputs.
 pub fn boundary(
     readout: &mut Readout,
-    note: &'static str,
+    caption: &'static str,
     learner: &Learner,
-    (shown, reach): (&Batch, [f32; 2]),
+    Plane { first_layer, reach }: Plane,
+    examples: &Batch,
 ) {
-    let device = shown.x.device();
-    let place = |cell: usize, axis: usize| reach[axis] * ((2 * cell + 1) as f32 / GRID as f32 - 1.0);
-    let plane = (0..GRID * GRID).flat_map(|at| [place(at % GRID, 0), -place(at / GRID, 1)]);
-    let x = matrix(plane.collect(), 2, &device);
-    // Only the first two rows of the first layer meet anything but zero.
-    let mut cut = learner.clone();
-    cut.weights[0] = cut.weights[0].clone().narrow(0, 0, 2);
-    let scores = cut.pass(&Batch::new(x.clone(), x)).scores;
+    let centre = |cell: usize, axis: usize| reach[axis] * ((2 * cell + 1) as f32 / GRID as f32 - 1.0);
+    let points = (0..GRID * GRID).flat_map(|at| [centre(at % GRID, 0), -centre(at / GRID, 1)]);
+    let points = matrix(points.collect(), 2, &examples.x.device());
+    // The pass needs no targets, so the points stand in for them.
+    let scores = learner.pass_with_first_layer(first_layer, &Batch::new(points.clone(), points)).scores;
     let margin = (scores.clone().narrow(1, 1, 1) - scores.narrow(1, 0, 1)).reshape([GRID, GRID]);
     // The root keeps the edge sharp.
-    grid(readout, note, margin.clone().sign() * margin.abs().sqrt());
-    let Batch { x, y, .. } = shown.first(DOTS);
-    readout.then(Tensor::cat(vec![x.narrow(1, 0, 2), y.narrow(1, 1, 1)], 1), move |own, reading| {
+    grid(readout, caption, margin.clone().sign() * margin.abs().sqrt());
+
+    let Batch { x, y, .. } = examples.first(DOTS);
+    readout.when_read(Tensor::cat(vec![x.narrow(1, 0, 2), y.narrow(1, 1, 1)], 1), move |rows, reading| {
         let dot = |&[x, y, class]: &[f32; 3]| Dot {
             at: [0.5 + 0.5 * x / reach[0], 0.5 - 0.5 * y / reach[1]],
             positive: class > 0.5,
         };
-        reading
-            .picture
-            .iter_mut()
-            .for_each(|picture| picture.dots = own.as_chunks().0.iter().map(dot).collect());
+        if let Some(picture) = &mut reading.picture {
+            picture.dots = rows.as_chunks().0.iter().map(dot).collect();
+        }
     });
 }
 
-/// For the first example of a batch of strings: a transformer's attention, or else the state at each token.
-pub fn inside(readout: &mut Readout, learner: &Learner, batch: &Batch) {
-    let one = batch.first(1);
-    match learner.pass(&one).attention {
-        Some(attention) => {
-            let note = "The last layer’s attention on one long input: from each token (down) to each earlier one (across).";
-            grid(readout, note, attention.max_dim(1).reshape([one.tokens; 2]));
-        }
-        None => {
-            let states = learner.pass(&Batch { y: one.x.clone(), ..one }).features;
-            grid(
-                readout,
-                "Each hidden unit (down) at each token of one long input (across).",
-                states.transpose(),
-            );
-        }
+/// Draws how a network reads the first string of a batch: a transformer's attention, or else the state at
+/// each token.
+pub fn reading_of_string(readout: &mut Readout, learner: &Learner, batch: &Batch) {
+    let string = batch.first(1);
+    if let Some(attention) = learner.pass(&string).attention {
+        let caption = "The last layer’s attention on one long input: from each token (down) to each earlier \
+                       one (across).";
+        grid(readout, caption, attention.max_dim(1).reshape([string.tokens; 2]));
+    } else {
+        // With a target for every token, the pass keeps every state.
+        let states = learner.pass(&Batch { y: string.x.clone(), ..string }).features;
+        let caption = "Each hidden unit (down) at each token of one long input (across).";
+        grid(readout, caption, states.transpose());
     }
 }
 
 /// The cosines and the sines of the discrete Fourier transform of `size` values, each `[frequencies, size]`.
-pub fn waves(size: usize, device: &Device) -> [Tensor<2>; 2] {
+pub fn fourier_basis(size: usize, device: &Device) -> [Tensor<2>; 2] {
     let angle = |at: usize| TAU * ((at / size) * (at % size) % size) as f32 / size as f32;
     [libm::cosf, libm::sinf]
         .map(|wave| matrix((0..size * size).map(|at| wave(angle(at))).collect(), size, device))

@@ -3,72 +3,75 @@
 use brittle_image::judge::{AnswerRule, probabilities};
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture};
+use brittle_tensors::upload;
 use burn::tensor::Tensor;
 
-use super::Classifier;
+use super::classifier::Classifier;
 use crate::Result;
 use crate::files::ModelFiles;
-use crate::kernels::upload;
-use crate::models::Seeing;
+use crate::models::ImageNetwork;
 
-/// How many times its reach the steps of a search add up to, as in Madry et al.
-const PATH: f32 = 2.5;
+/// PGD's steps add up to this many times its budget, as in Madry et al.
+const PATH_LENGTH: f32 = 2.5;
 
 impl<F: ModelFiles> Classifier<F> {
-    async fn traced(&self) -> Result<&dyn Seeing> {
+    async fn traced(&self) -> Result<&dyn ImageNetwork> {
         if self.traced.get().is_none() {
-            let network = self
-                .source
-                .network(self.framing.size, &self.compute.device().clone().autodiff(), None)
-                .await?;
+            let network = self.load_with_autodiff(None).await?;
             self.traced.get_or_init(|| network);
         }
         Ok(&**self.traced.get().expect("it was just made"))
     }
 
-    /// The activations at a tap, or without one the input, and the gradient there of a weighted sum of
-    /// the judge's scores. `weigh` gives the weights for the scores.
+    /// Differentiates a weighted sum of one picture's answer scores. `weigh` gives each score's weight.
+    ///
+    /// Returns the activations at `tap`, or without one the scaled pixels, and the gradient along those.
     async fn gradient(
         &self,
         levels: &[f32],
         tap: Option<&str>,
-        judge: &AnswerRule,
+        rule: &AnswerRule,
         weigh: impl FnOnce(Vec<f32>) -> Vec<f32>,
     ) -> Result<(Tensor<2>, Vec<f32>)> {
-        let device = self.compute.device().clone().autodiff();
-        let input = self.levels.of(levels, &device);
-        let mut leaf = if tap.is_none() { input.require_grad() } else { input };
-        let logits =
-            self.traced().await?.logits(leaf.clone(), self.framing.size, &mut |name, activations| {
-                if tap != Some(name) {
-                    return activations;
-                }
-                leaf = activations.require_grad();
-                leaf.clone()
-            });
+        let device = self.autodiff_device();
+        let network = self.traced().await?;
+        let pixels = self.scaling.apply(levels, &device);
+        // The tensor that the gradient is taken along.
+        let mut leaf = if tap.is_none() { pixels.require_grad() } else { pixels };
+        let logits = network.logits(leaf.clone(), self.framing.size, &mut |name, activations| {
+            if tap != Some(name) {
+                return activations;
+            }
+            leaf = activations.require_grad();
+            leaf.clone()
+        });
         let values = self.compute.read(logits.clone().inner()).await?;
-        let weights = judge.spread(&values, weigh(judge.scores(&values)));
+        let weights = rule.spread(&values, weigh(rule.scores(&values)));
         let gradients = (logits * upload(weights, [1, values.len()], &device)).sum().backward();
         let gradient = self.compute.read(leaf.grad(&gradients).expect("the logits depend on it")).await?;
         Ok((leaf.inner(), gradient))
     }
 
     /// The picture that FGSM or PGD finds against the answer `target`, with no channel changed by more
-    /// than the reach of `level`. It is rounded to whole levels, so that it could be saved as a file.
+    /// than the attack's budget at `level`. It is rounded to whole levels, as a file would be.
     pub async fn attack(
         &self,
         picture: &Picture,
         (Attack { reach, steps }, level): (Attack, usize),
-        (judge, target): (&AnswerRule, usize),
+        (rule, target): (&AnswerRule, usize),
         noise: &mut Noise,
     ) -> Result<Picture> {
-        let reach = f32::from(reach[level]);
-        let (stride, start) = if steps == 1 { (reach, 0.0) } else { (PATH * reach / steps as f32, reach) };
-        let near = |value: f32, own: u8| {
-            value.clamp(f32::from(own) - reach, f32::from(own) + reach).clamp(0.0, 255.0)
+        let budget = f32::from(reach[level]);
+        // FGSM spends its whole budget in one step from the picture. PGD starts at random within the budget.
+        let (step_size, start_radius) =
+            if steps == 1 { (budget, 0.0) } else { (PATH_LENGTH * budget / steps as f32, budget) };
+        let project = |value: f32, original: u8| {
+            value.clamp(f32::from(original) - budget, f32::from(original) + budget).clamp(0.0, 255.0)
         };
-        let mut levels: Vec<f32> =
-            picture.rgb.iter().map(|&own| near(f32::from(own) + noise.between(-start, start), own)).collect();
+        let start = |&original: &u8| {
+            project(f32::from(original) + noise.between(-start_radius, start_radius), original)
+        };
+        let mut levels: Vec<f32> = picture.rgb.iter().map(start).collect();
         // The cross-entropy's gradient, scaled so that it does not vanish where the model is sure.
         let weigh = |mut scores: Vec<f32>| {
             scores[target] = f32::MIN;
@@ -77,35 +80,41 @@ impl<F: ModelFiles> Classifier<F> {
             weights
         };
         for _ in 0..steps {
-            let (_, gradient) = self.compute.guard(self.gradient(&levels, None, judge, weigh)).await?;
-            for ((value, slope), &own) in levels.iter_mut().zip(gradient).zip(&picture.rgb) {
-                *value = near(if slope == 0.0 { *value } else { *value + stride.copysign(slope) }, own);
+            let (_, gradient) = self.compute.guard(self.gradient(&levels, None, rule, weigh)).await?;
+            for ((value, gradient), &original) in levels.iter_mut().zip(gradient).zip(&picture.rgb) {
+                let stepped = if gradient == 0.0 { *value } else { *value + step_size.copysign(gradient) };
+                *value = project(stepped, original);
             }
         }
         Ok(Picture { rgb: levels.iter().map(|value| value.round() as u8).collect(), ..*picture })
     }
 
     /// Grad-CAM for an answer, on the network's last map: a square of values from 0 to 1, row by row.
-    pub async fn explain(&self, picture: &Picture, judge: &AnswerRule, answer: usize) -> Result<Vec<f32>> {
-        let levels: Vec<f32> = picture.rgb.iter().map(|&own| own.into()).collect();
-        let weigh = |scores: Vec<f32>| (0..scores.len()).map(|own| (own == answer).into()).collect();
-        let (channels, activations, gradient) = self
-            .compute
-            .guard(async {
-                let (map, gradient) =
-                    self.gradient(&levels, Some(&self.network.last_map()), judge, weigh).await?;
-                Ok((map.dims()[1], self.compute.read(map).await?, gradient))
-            })
-            .await?;
-        // A class token comes before the square.
-        let first = activations.len() - (activations.len() / channels).isqrt().pow(2) * channels;
-        let weights: Vec<f32> =
-            (0..channels).map(|own| gradient[first + own..].iter().step_by(channels).sum()).collect();
-        let heat = |pixel: &[f32]| {
-            pixel.iter().zip(&weights).map(|(value, weight)| value * weight).sum::<f32>().max(0.0)
+    pub async fn explain(&self, picture: &Picture, rule: &AnswerRule, answer: usize) -> Result<Vec<f32>> {
+        let levels: Vec<f32> = picture.rgb.iter().map(|&level| level.into()).collect();
+        let only_answer =
+            |scores: Vec<f32>| (0..scores.len()).map(|index| (index == answer).into()).collect();
+        let pass = async {
+            let (map, gradient) =
+                self.gradient(&levels, Some(&self.network.last_map()), rule, only_answer).await?;
+            let [_, channels] = map.dims();
+            Ok(grad_cam(&self.compute.read(map).await?, &gradient, channels))
         };
-        let map: Vec<f32> = activations[first..].chunks(channels).map(heat).collect();
-        let hottest = map.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-        Ok(map.iter().map(|value| value / hottest).collect())
+        self.compute.guard(pass).await
     }
+}
+
+/// Weighs each channel by its summed gradient. `activations` and `gradient` are `[rows, channels]`.
+fn grad_cam(activations: &[f32], gradient: &[f32], channels: usize) -> Vec<f32> {
+    // A ViT's class token comes before the square of pixels, and is left out.
+    let pixels = (activations.len() / channels).isqrt().pow(2);
+    let start = activations.len() - pixels * channels;
+    let weights: Vec<f32> =
+        (0..channels).map(|channel| gradient[start + channel..].iter().step_by(channels).sum()).collect();
+    let heat = |pixel: &[f32]| {
+        pixel.iter().zip(&weights).map(|(value, weight)| value * weight).sum::<f32>().max(0.0)
+    };
+    let map: Vec<f32> = activations[start..].chunks(channels).map(heat).collect();
+    let hottest = map.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    map.iter().map(|value| value / hottest).collect()
 }

@@ -2,14 +2,20 @@
 
 use brittle_base::model::{CONFIG, PREPROCESSOR};
 use brittle_pixels::{Filter, Framing};
+use brittle_tensors::kernels::PixelScaling;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::files::{ModelFiles, read_json};
-use crate::kernels::Levels;
 use crate::{Error, Result};
 
+/// The sides of input pictures that are supported, in pixels.
 const SIDES: std::ops::RangeInclusive<usize> = 8..=1024;
+/// Pillow's numbers for its filters, which `resample` uses. Number 1, Lanczos, is not supported.
+const PILLOW_FILTERS: [Option<Filter>; 5] =
+    [Some(Filter::Nearest), None, Some(Filter::Bilinear), Some(Filter::Bicubic), Some(Filter::Box)];
+const PILLOW_BILINEAR: u8 = 2;
+const PILLOW_BICUBIC: u8 = 3;
 
 /// timm's `pretrained_cfg`.
 #[derive(Deserialize)]
@@ -40,66 +46,73 @@ struct Processor {
     image_std: Option<[f32; 3]>,
 }
 
-pub(super) async fn read(config: &Value, files: &impl ModelFiles) -> Result<(Framing, Levels)> {
-    let found = match config["model_type"].as_str() {
-        None => {
-            timm(Timm::deserialize(&config["pretrained_cfg"]).map_err(|error| Error::file(CONFIG, error))?)
-        }
-        Some(kind) => processor(read_json(files, PREPROCESSOR).await?, kind == "resnet"),
+pub(super) async fn read(config: &Value, files: &impl ModelFiles) -> Result<(Framing, PixelScaling)> {
+    let preprocessing = match config["model_type"].as_str() {
+        // timm's configurations have no `model_type`.
+        None => from_timm(
+            Timm::deserialize(&config["pretrained_cfg"]).map_err(|error| Error::file(CONFIG, error))?,
+        ),
+        Some(kind) => from_processor(read_json(files, PREPROCESSOR).await?, kind == "resnet"),
     };
-    let is_sound = |(Framing { size, short_side, .. }, _): &(Framing, Levels)| {
+    let is_sound = |(Framing { size, short_side, .. }, _): &(Framing, PixelScaling)| {
         SIDES.contains(size) && short_side.is_none_or(|side| (*size..=2 * size).contains(&side))
     };
-    found
+    preprocessing
         .filter(is_sound)
         .ok_or_else(|| Error::unsupported("it resizes or crops its images in an unusual way"))
 }
 
-fn timm(
+/// `None` if Brittle cannot do what it asks.
+fn from_timm(
     Timm { input_size, interpolation, crop_pct, crop_mode, mean, std }: Timm,
-) -> Option<(Framing, Levels)> {
-    let filters =
-        [("nearest", Filter::Nearest), ("bilinear", Filter::Bilinear), ("bicubic", Filter::Bicubic)];
-    let (size, (_, filter)) = (input_size[1], filters.into_iter().find(|(name, _)| *name == interpolation)?);
+) -> Option<(Framing, PixelScaling)> {
+    let filter = match interpolation.as_str() {
+        "nearest" => Filter::Nearest,
+        "bilinear" => Filter::Bilinear,
+        "bicubic" => Filter::Bicubic,
+        _ => return None,
+    };
+    let size = input_size[1];
     let framing =
         Framing { size, short_side: Some((size as f64 / crop_pct) as usize), rounds_margin: true, filter };
     let is_usual = input_size == [3, size, size] && crop_mode.is_none_or(|mode| mode == "center");
-    is_usual.then(|| (framing, Levels::standardizing(mean, std)))
+    is_usual.then(|| (framing, PixelScaling::standardizing(mean, std)))
 }
 
-fn processor(given: Processor, is_resnet: bool) -> Option<(Framing, Levels)> {
-    let class = given.image_processor_type.as_ref().or(given.feature_extractor_type.as_ref());
+/// `None` if Brittle cannot do what it asks. Absent fields have transformers' defaults.
+fn from_processor(processor: Processor, is_resnet: bool) -> Option<(Framing, PixelScaling)> {
+    let class = processor.image_processor_type.as_ref().or(processor.feature_extractor_type.as_ref());
     let class = class.map_or(if is_resnet { "ConvNext" } else { "ViT" }, |name| {
         name.trim_end_matches("Fast").trim_end_matches("ImageProcessor").trim_end_matches("FeatureExtractor")
     });
-    let (is_convnext, default_filter) = match (class, given.do_center_crop) {
+    let (is_convnext, default_filter) = match (class, processor.do_center_crop) {
         (_, Some(true)) => return None,
-        ("ConvNext", _) => (true, 2),
-        ("ViT", _) => (false, 2),
+        ("ConvNext", _) => (true, PILLOW_BILINEAR),
+        ("ViT", _) => (false, PILLOW_BILINEAR),
         // Without their crop, these do as ViT's does.
-        ("DeiT" | "Beit", Some(false)) => (false, 3),
+        ("DeiT" | "Beit", Some(false)) => (false, PILLOW_BICUBIC),
         _ => return None,
     };
-    let square = given.size["height"].as_u64().filter(|_| given.size["height"] == given.size["width"]);
-    let short_edge = given.size["shortest_edge"].as_u64().filter(|_| is_convnext);
-    let size = given.size.as_u64().or(short_edge).or(square)? as usize;
+    let square =
+        processor.size["height"].as_u64().filter(|_| processor.size["height"] == processor.size["width"]);
+    let short_edge = processor.size["shortest_edge"].as_u64().filter(|_| is_convnext);
+    let size = processor.size.as_u64().or(short_edge).or(square)? as usize;
     // From 384 pixels on, ConvNeXt's processor does not crop.
     let is_cropped = is_convnext && square.is_none() && size < 384;
-    let short_side = is_cropped.then(|| (size as f64 / given.crop_pct.unwrap_or(0.875)) as usize);
-    let filters =
-        [Some(Filter::Nearest), None, Some(Filter::Bilinear), Some(Filter::Bicubic), Some(Filter::Box)];
-    let filter = (*filters.get(usize::from(given.resample.unwrap_or(default_filter)))?)?;
+    let short_side = is_cropped.then(|| (size as f64 / processor.crop_pct.unwrap_or(0.875)) as usize);
+    let filter = (*PILLOW_FILTERS.get(usize::from(processor.resample.unwrap_or(default_filter)))?)?;
 
-    let (mean, deviation) = match given.do_normalize {
+    let (mean, deviation) = match processor.do_normalize {
         Some(false) => ([0.0; 3], [1.0; 3]),
-        _ => (given.image_mean.unwrap_or([0.5; 3]), given.image_std.unwrap_or([0.5; 3])),
+        _ => (processor.image_mean.unwrap_or([0.5; 3]), processor.image_std.unwrap_or([0.5; 3])),
     };
     // What the brightest level becomes before it is standardised.
-    let white = match given.do_rescale {
+    let white = match processor.do_rescale {
         Some(false) => 255.0,
-        _ => given.rescale_factor.map_or(1.0, |factor| (255.0 * factor) as f32),
+        _ => processor.rescale_factor.map_or(1.0, |factor| (255.0 * factor) as f32),
     };
-    let levels = Levels::standardizing(mean.map(|level| level / white), deviation.map(|level| level / white));
-    (given.do_resize != Some(false))
-        .then_some((Framing { size, short_side, rounds_margin: false, filter }, levels))
+    let scaling =
+        PixelScaling::standardizing(mean.map(|level| level / white), deviation.map(|level| level / white));
+    (processor.do_resize != Some(false))
+        .then_some((Framing { size, short_side, rounds_margin: false, filter }, scaling))
 }

@@ -1,43 +1,45 @@
 //! The crops and flips of a picture that a model is surest of.
 
-use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::judge::AnswerRule;
 use brittle_pixels::{Noise, Picture};
 use brittle_probes::maths::statistics::{entropy, order};
 
-use super::Classifier;
+use super::classifier::Classifier;
 use crate::Result;
 use crate::files::ModelFiles;
 
+/// How many views are scored, counting the picture itself.
 const VIEWS: usize = 64;
-const KEPT: usize = 6;
+/// The surest tenth of them is kept.
+const KEPT_VIEWS: usize = 6;
 
-pub(super) struct Views {
+pub(super) struct ConfidentViews {
     pub pictures: Vec<Picture>,
+    /// For each possible answer, its mean probability over those pictures.
     pub mean_probabilities: Vec<f32>,
 }
 
-pub(super) fn mean_probabilities(all: &[Vec<f32>]) -> Vec<f32> {
-    (0..all[0].len())
-        .map(|answer| all.iter().map(|own| own[answer]).sum::<f32>() / all.len() as f32)
-        .collect()
+pub(super) fn mean_probabilities(of_views: &[Vec<f32>]) -> Vec<f32> {
+    let mean = |answer: usize| of_views.iter().map(|view| view[answer]).sum::<f32>() / of_views.len() as f32;
+    (0..of_views[0].len()).map(mean).collect()
 }
 
 impl<F: ModelFiles> Classifier<F> {
-    /// Those of least entropy, among the picture itself and its random views.
+    /// The views whose answers have the least entropy, among the picture itself and its random views.
     pub(super) async fn confident_views(
         &self,
         picture: &Picture,
-        judge: &AnswerRule,
+        rule: &AnswerRule,
         noise: &mut Noise,
-    ) -> Result<Views> {
-        let views: Vec<_> =
-            [picture.clone()].into_iter().chain((1..VIEWS).map(|_| picture.random_view(noise))).collect();
-        let shares: Vec<_> =
-            self.logits(&views).await?.iter().map(|own| probabilities(&judge.scores(own))).collect();
-        let doubts = shares.iter().map(|own| entropy(&Vec::from_iter(own.iter().map(|&p| p.into()))));
-        let kept = order(&Vec::from_iter(doubts)).into_iter().take(KEPT);
-        let (pictures, shares): (_, Vec<_>) =
-            kept.map(|view| (views[view].clone(), shares[view].clone())).unzip();
-        Ok(Views { pictures, mean_probabilities: mean_probabilities(&shares) })
+    ) -> Result<ConfidentViews> {
+        let mut views = vec![picture.clone()];
+        views.extend((1..VIEWS).map(|_| picture.random_view(noise)));
+        let probabilities = self.answer_probabilities(&views, rule).await?;
+        let entropy_of = |view: &Vec<f32>| entropy(&view.iter().copied().map(f64::from).collect::<Vec<_>>());
+        let entropies: Vec<_> = probabilities.iter().map(entropy_of).collect();
+        let kept = order(&entropies).into_iter().take(KEPT_VIEWS);
+        let (pictures, kept_probabilities): (_, Vec<_>) =
+            kept.map(|view| (views[view].clone(), probabilities[view].clone())).unzip();
+        Ok(ConfidentViews { pictures, mean_probabilities: mean_probabilities(&kept_probabilities) })
     }
 }

@@ -1,20 +1,23 @@
 //! Attention layers, each on a residual connection.
 
 use brittle_cpu::{Attention, DistanceBias, Finish, Matrix, Span};
+use brittle_tensors::kernels::{KeyValueCache, Linear, Spans, attend, rotate};
 use burn::tensor::Tensor;
 
-use super::layers::{Norm, Residual, linear};
+use super::layers::{FeedForward, NormLayer, Residual, linear};
+use super::network::Limits;
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Cache, Linear, Spans, attend, rotate};
-use crate::weights::Weights;
 use crate::{Error, Result};
 
+/// The sizes of an attention layer.
 #[derive(Clone, Copy)]
 pub(crate) struct Heads {
     /// The width of the residual stream.
     pub model_width: usize,
+    /// How many query heads there are.
     pub queries: usize,
-    /// Divides `queries`.
+    /// How many key heads, and value heads, there are. It divides `queries`.
     pub keys: usize,
     /// The width of one head.
     pub width: usize,
@@ -37,9 +40,16 @@ impl Heads {
         Ok(Self { model_width, queries: count, keys: count, width, scale: (width as f32).sqrt().recip() })
     }
 
-    /// The values that a layer's cache keeps of a token.
-    pub fn kept_width(self) -> usize {
-        2 * self.keys * self.width
+    /// The limits of a decoder-only model of `layers` blocks, whose feed-forward networks are `inner` wide.
+    pub fn limits(self, context: usize, vocabulary: usize, inner: usize, layers: usize) -> Limits {
+        Limits {
+            one_sequence: true,
+            context,
+            vocabulary,
+            widest: inner.max(self.projected_width()),
+            cached_layers: layers,
+            cached_width: 2 * self.keys * self.width,
+        }
     }
 
     /// For a source that has its keys from column `keys_at`, and its values after them.
@@ -52,7 +62,7 @@ impl Heads {
 /// How attention knows where tokens are.
 #[derive(Clone, Copy)]
 pub(crate) enum Positions<'a> {
-    /// For each token, the cosines and then the sines of its angles.
+    /// `[tokens, head width]`: for each token, the cosines and then the sines of its angles.
     Rotary(&'a Tensor<2>),
     Bias(DistanceBias<&'a Tensor<2>>),
     /// They were added to the embeddings.
@@ -64,7 +74,7 @@ pub(crate) struct SelfAttention {
     /// Queries, keys and values in one.
     projection: Linear,
     /// Normalises each head of the queries and keys, as in Qwen3.
-    pub head_norm: Option<Norm>,
+    pub head_norm: Option<NormLayer>,
     output: Linear,
     attention: Attention,
 }
@@ -73,33 +83,35 @@ impl SelfAttention {
     /// `names` are those of the query, key and value projections, or of one that makes all three, and
     /// then that of the output's.
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         residual: Residual,
         names: &[String],
         heads: Heads,
         causal: bool,
     ) -> Result<Self> {
-        let (queries, keys) = (heads.queries * heads.width, heads.keys * heads.width);
+        let queries = heads.queries * heads.width;
+        let keys = heads.keys * heads.width;
         let (layers, output): (&[(&str, usize)], _) = match names {
             [query, key, value, output] => (&[(query, queries), (key, keys), (value, keys)], output),
             _ => (&[(&names[0], heads.projected_width())], &names[1]),
         };
         Ok(Self {
             residual,
-            projection: linear(weights, layers, heads.model_width).await?,
+            projection: linear(checkpoint, layers, heads.model_width).await?,
             head_norm: None,
-            output: linear(weights, &[(output, heads.model_width)], queries).await?,
+            output: linear(checkpoint, &[(output, heads.model_width)], queries).await?,
             attention: heads.attention(queries, causal),
         })
     }
 
-    /// With a cache, the keys of `spans` are its rows, which `x`'s join.
+    /// From `[tokens, width]` to the same. With a cache, `x`'s rows are added to it, and the keys of `spans`
+    /// are rows of the cache.
     pub fn forward(
         &self,
         x: &Tensor<2>,
         spans: &Spans,
         positions: Positions,
-        cache: Option<&mut Cache>,
+        cache: Option<&mut KeyValueCache>,
     ) -> Tensor<2> {
         self.residual.around(x, &self.output, |x| {
             let mut projected = self.projection.forward(x);
@@ -107,8 +119,8 @@ impl SelfAttention {
                 projected = norm.forward(&projected);
             }
             let (projected, bias) = match positions {
-                Positions::Rotary(turns) => {
-                    (rotate(&projected, turns, self.attention.heads + self.attention.key_heads), None)
+                Positions::Rotary(rotations) => {
+                    (rotate(&projected, rotations, self.attention.heads + self.attention.key_heads), None)
                 }
                 Positions::Bias(bias) => (projected, Some(bias)),
                 Positions::Embedded => (projected, None),
@@ -121,20 +133,42 @@ impl SelfAttention {
     }
 }
 
-/// An encoder's output, as a decoder's rows see it.
-pub(crate) struct Source {
+/// Self-attention and then a feed-forward network, which is the block of every transformer here but T5.
+pub(crate) struct TransformerBlock {
+    pub attention: SelfAttention,
+    pub feed_forward: FeedForward,
+}
+
+impl TransformerBlock {
+    pub fn forward(
+        &self,
+        x: &Tensor<2>,
+        spans: &Spans,
+        positions: Positions,
+        cache: Option<&mut KeyValueCache>,
+    ) -> Tensor<2> {
+        self.feed_forward.forward(&self.attention.forward(x, spans, positions, cache))
+    }
+}
+
+/// An encoder's output, and which of it each row of a decoder attends to.
+pub(crate) struct EncoderOutput {
+    /// `[prompt tokens, width]`
     encoded: Tensor<2>,
     /// If `unprojected`, each head of a decoder's row counts as a row.
     spans: Spans,
+    /// Whether the decoder has so few rows that [`CrossAttention::attend_unprojected`] is faster.
     unprojected: bool,
 }
 
-impl Source {
+impl EncoderOutput {
     pub fn new(encoded: Tensor<2>, mut spans: Vec<Span>, heads: Heads) -> Self {
         let queries = spans.last().map_or(0, |span| span.queries.end);
         let unprojected = 4 * queries <= (spans.len() * heads.width).min(encoded.dims()[0]);
-        for Span { queries, .. } in spans.iter_mut().filter(|_| unprojected) {
-            *queries = queries.start * heads.queries..queries.end * heads.queries;
+        if unprojected {
+            for Span { queries, .. } in &mut spans {
+                *queries = queries.start * heads.queries..queries.end * heads.queries;
+            }
         }
         Self { encoded, spans: Spans::new(spans), unprojected }
     }
@@ -142,38 +176,45 @@ impl Source {
 
 /// A decoder's view of an encoder, with a key head for each query head.
 pub(crate) struct CrossAttention {
-    norm: Norm,
+    norm: NormLayer,
     query: Linear,
     keys_and_values: Linear,
-    /// For each head, the transpose of its key projection, and its value projection.
-    by_head: [Linear; 2],
+    /// For each head, the transpose of its key projection.
+    transposed_key_by_head: Linear,
+    value_by_head: Linear,
     output: Linear,
     heads: Heads,
 }
 
 impl CrossAttention {
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
-        norm: Norm,
-        names: [String; 4],
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
+        norm: NormLayer,
+        [query, key, value, output]: [String; 4],
         heads: Heads,
     ) -> Result<Self> {
-        let (inner, device) = (heads.queries * heads.width, weights.device);
-        let load = async |name| weights.matrix(name, &[inner, heads.model_width]).await;
-        let (query, key, value) = (load(&names[0]).await?, load(&names[1]).await?, load(&names[2]).await?);
-        let output = weights.matrix(&names[3], &[heads.model_width, inner]).await?;
-        let by_head = [key.transpose_blocks(heads.queries), value.clone()];
+        let inner = heads.queries * heads.width;
+        let device = checkpoint.device;
+        let query = checkpoint.matrix(&query, &[inner, heads.model_width]).await?;
+        let key = checkpoint.matrix(&key, &[inner, heads.model_width]).await?;
+        let value = checkpoint.matrix(&value, &[inner, heads.model_width]).await?;
+        let output = checkpoint.matrix(&output, &[heads.model_width, inner]).await?;
         Ok(Self {
             norm,
             query: Linear::new(query, device),
+            transposed_key_by_head: Linear::grouped(
+                key.transpose_blocks(heads.queries),
+                heads.queries,
+                device,
+            ),
+            value_by_head: Linear::grouped(value.clone(), heads.queries, device),
             keys_and_values: Linear::new(Matrix::stack(vec![key, value]), device),
-            by_head: by_head.map(|matrix| Linear::grouped(matrix, heads.queries, device)),
             output: Linear::new(output, device),
             heads,
         })
     }
 
-    pub fn forward(&self, x: &Tensor<2>, source: &Source) -> Tensor<2> {
+    pub fn forward(&self, x: &Tensor<2>, source: &EncoderOutput) -> Tensor<2> {
         let queries = self.query.forward(&self.norm.forward(x));
         let mixed = if source.unprojected {
             self.attend_unprojected(&queries, source)
@@ -184,19 +225,19 @@ impl CrossAttention {
         self.output.finished(&mixed, Finish::Add(x))
     }
 
-    /// The same result without projecting each source token to a key and a value, which is most
-    /// of a decoder's work when it scores one letter or writes one token: `q · (s Wₖᵀ)ᵀ = (q Wₖ) · sᵀ`, and likewise
-    /// the value projection can follow the mixing.
-    fn attend_unprojected(&self, queries: &Tensor<2>, source: &Source) -> Tensor<2> {
-        let (Heads { queries: heads, model_width: width, scale, .. }, [key, value]) =
-            (self.heads, &self.by_head);
-        let rows = queries.dims()[0];
-        let whole =
+    /// Attends without projecting each source token to a key and a value, which is most of a decoder's work
+    /// when it scores one letter or writes one token.
+    ///
+    /// The result is the same, because `q · (s Wₖᵀ)ᵀ = (q Wₖ) · sᵀ`, and the value projection can likewise
+    /// follow the mixing.
+    fn attend_unprojected(&self, queries: &Tensor<2>, source: &EncoderOutput) -> Tensor<2> {
+        let Heads { queries: heads, model_width: width, scale, .. } = self.heads;
+        let [rows, _] = queries.dims();
+        let queries = self.transposed_key_by_head.forward(queries).reshape([rows * heads, width]);
+        // One head as wide as the model, whose keys and values are both the source itself.
+        let attention =
             Attention { heads: 1, key_heads: 1, width, keys_at: 0, values_at: 0, scale, causal: false };
-        let queries = key.forward(queries).reshape([rows * heads, width]);
-        value.forward(
-            &attend(whole, &queries, Some(&source.encoded), &source.spans, None)
-                .reshape([rows, heads * width]),
-        )
+        let mixed = attend(attention, &queries, Some(&source.encoded), &source.spans, None);
+        self.value_by_head.forward(&mixed.reshape([rows, heads * width]))
     }
 }

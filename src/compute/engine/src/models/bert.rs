@@ -4,20 +4,19 @@ use std::num::NonZeroUsize;
 
 use brittle_cpu::{Activation, Finish, Matrix, rowwise};
 use brittle_eval::probe::FEATURES;
+use brittle_tensors::kernels::{Linear, Spans, select_rows};
 use burn::tensor::{Device, Tensor};
 use serde::Deserialize;
 
-use super::attention::{Heads, Positions, SelfAttention};
-use super::layers::{FeedForward, Norm, Residual, Stack, activation, linear};
+use super::attention::{Heads, Positions, SelfAttention, TransformerBlock};
+use super::layers::{FeedForward, FeedForwardNames, NormLayer, Residual, Stack, activation, linear};
+use super::network::{Limits, MAX_CONTEXT};
 use super::vocabulary::embed;
-use super::{Limits, MAX_CONTEXT};
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Linear, Spans, select_rows};
-use crate::packing::Tree;
-use crate::recording::in_turn;
+use crate::packing::{TokenTree, row_ranges};
 use crate::taps::Tap;
 use crate::tokenizer::Segmented;
-use crate::weights::Weights;
 use crate::{Error, Result};
 
 /// `config.json`, with BERT's field names and DistilBERT's.
@@ -41,168 +40,208 @@ pub(crate) struct Config {
     pad_token_id: Option<usize>,
 }
 
-/// What a variant calls its layers.
-struct Names {
+/// How the members of the family differ: mostly in what they call their layers.
+struct Variant {
+    /// What stands before the encoder's names in a classifier's checkpoint.
+    prefix: &'static str,
     blocks: &'static str,
+    /// The projections of the queries, keys, values and output.
     attention: [&'static str; 4],
-    dense: [&'static str; 2],
-    norms: [&'static str; 2],
-    head: [&'static str; 2],
+    attention_norm: &'static str,
+    widening: &'static str,
+    narrowing: &'static str,
+    feed_forward_norm: &'static str,
+    pooler: &'static str,
+    pooler_activation: Activation,
+    head: &'static str,
+    /// Whether positions are counted from after the padding token's id.
+    offsets_positions: bool,
 }
 
-const BERT: Names = Names {
+const BERT: Variant = Variant {
+    prefix: "bert.",
     blocks: "encoder",
     attention: ["self.query", "self.key", "self.value", "output.dense"],
-    dense: ["intermediate.dense", "output.dense"],
-    norms: ["attention.output.LayerNorm", "output.LayerNorm"],
-    head: ["bert.pooler.dense", "classifier"],
+    attention_norm: "attention.output.LayerNorm",
+    widening: "intermediate.dense",
+    narrowing: "output.dense",
+    feed_forward_norm: "output.LayerNorm",
+    pooler: "bert.pooler.dense",
+    pooler_activation: Activation::Tanh,
+    head: "classifier",
+    offsets_positions: false,
 };
-const ROBERTA: Names = Names { head: ["classifier.dense", "classifier.out_proj"], ..BERT };
-const DISTILBERT: Names = Names {
+const ROBERTA: Variant = Variant {
+    prefix: "roberta.",
+    pooler: "classifier.dense",
+    head: "classifier.out_proj",
+    offsets_positions: true,
+    ..BERT
+};
+const DISTILBERT: Variant = Variant {
+    prefix: "distilbert.",
     blocks: "transformer",
     attention: ["q_lin", "k_lin", "v_lin", "out_lin"],
-    dense: ["ffn.lin1", "ffn.lin2"],
-    norms: ["sa_layer_norm", "output_layer_norm"],
-    head: ["pre_classifier", "classifier"],
+    attention_norm: "sa_layer_norm",
+    widening: "ffn.lin1",
+    narrowing: "ffn.lin2",
+    feed_forward_norm: "output_layer_norm",
+    pooler: "pre_classifier",
+    pooler_activation: Activation::Relu,
+    ..BERT
 };
 
 impl Config {
-    /// What its layers are called, and what follows its pooler.
-    fn variant(&self) -> (&'static str, Names, Activation) {
+    fn variant(&self) -> Variant {
         match self.model_type.as_str() {
-            "bert" => ("bert.", BERT, Activation::Tanh),
-            "distilbert" => ("distilbert.", DISTILBERT, Activation::Relu),
-            _ => ("roberta.", ROBERTA, Activation::Tanh),
+            "bert" => BERT,
+            "distilbert" => DISTILBERT,
+            _ => ROBERTA,
         }
     }
 }
 
+/// The embeddings and the blocks, without a head.
 pub(crate) struct Encoder {
     pub limits: Limits,
     tokens: Matrix,
     /// What is added to a token: a row for each position in the first segment, and then in any second.
-    places: Matrix,
+    position_table: Matrix,
     has_segments: bool,
-    embedding_norm: Norm,
-    stack: Stack<(SelfAttention, FeedForward)>,
+    embedding_norm: NormLayer,
+    stack: Stack<TransformerBlock>,
     device: Device,
 }
 
 impl Encoder {
     /// `prefix` stands before the name of each of its weights.
-    pub async fn load(config: &Config, prefix: &str, weights: &Weights<'_, impl ModelFiles>) -> Result<Self> {
-        let (family, names, _) = config.variant();
-        // RoBERTa counts positions from after its padding token.
-        let first_position =
-            if family == "roberta." { config.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 };
+    pub async fn load(
+        config: &Config,
+        prefix: &str,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
+    ) -> Result<Self> {
+        let variant = config.variant();
         let sizes @ [width, inner] = [config.hidden_size.get(), config.intermediate_size.get()];
-        let (heads, activation) =
-            (Heads::even(width, config.num_attention_heads.get())?, activation(&config.hidden_act)?);
+        let heads = Heads::even(width, config.num_attention_heads.get())?;
+        let activation = activation(&config.hidden_act)?;
         // DistilBERT has neither segments nor a choice of epsilon.
         let has_segments = config.model_type != "distilbert";
         let epsilon = config.layer_norm_eps.filter(|_| has_segments).unwrap_or(1e-12);
         let layer_norm = rowwise::Norm { width, epsilon, centred: true };
-        let after = async |name: String| Norm::load(weights, &name, layer_norm).await.map(Residual::After);
+        let after =
+            async |name: String| NormLayer::load(checkpoint, &name, layer_norm).await.map(Residual::After);
         let mut blocks = Vec::new();
         for index in 0..config.num_hidden_layers {
-            let name = |part: &str| format!("{prefix}{}.layer.{index}.{part}", names.blocks);
-            let projections = names.attention.map(|part| name(&format!("attention.{part}")));
-            let dense = (name(names.dense[0]), None, name(names.dense[1]));
-            blocks.push((
-                SelfAttention::load(weights, after(name(names.norms[0])).await?, &projections, heads, false)
-                    .await?,
-                FeedForward::load(weights, after(name(names.norms[1])).await?, dense, sizes, activation)
-                    .await?,
-            ));
+            let name = |part: &str| format!("{prefix}{}.layer.{index}.{part}", variant.blocks);
+            let projections = variant.attention.map(|part| name(&format!("attention.{part}")));
+            let residual = after(name(variant.attention_norm)).await?;
+            let attention = SelfAttention::load(checkpoint, residual, &projections, heads, false).await?;
+            let dense =
+                FeedForwardNames { gate: name(variant.widening), up: None, down: name(variant.narrowing) };
+            let residual = after(name(variant.feed_forward_norm)).await?;
+            let feed_forward = FeedForward::load(checkpoint, residual, dense, sizes, activation).await?;
+            blocks.push(TransformerBlock { attention, feed_forward });
         }
 
         let table = async |name: &str, rows| {
-            weights.matrix(&format!("{prefix}embeddings.{name}_embeddings"), &[rows, width]).await
+            checkpoint.matrix(&format!("{prefix}embeddings.{name}_embeddings"), &[rows, width]).await
         };
+        let first_position =
+            if variant.offsets_positions { config.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 };
         let positions =
             first_position..config.max_position_embeddings.min(first_position.saturating_add(MAX_CONTEXT));
         if positions.is_empty() {
             return Err(Error::unsupported("it has no positions"));
         }
-        let mut places = table("position", config.max_position_embeddings).await?.look_up(positions.clone());
+        let mut position_table =
+            table("position", config.max_position_embeddings).await?.look_up(positions.clone());
         if has_segments {
             let count = config.type_vocab_size.map_or(2, NonZeroUsize::get);
             let segments = table("token_type", count).await?.look_up(0..count.min(2));
-            let within = |segment| {
-                places.iter().zip(<[f32]>::iter(segment).cycle()).map(|(place, added)| place + added)
+            let in_segment = |segment| {
+                position_table.iter().zip(<[f32]>::iter(segment).cycle()).map(|(value, added)| value + added)
             };
-            places = segments.chunks(width).flat_map(within).collect();
+            position_table = segments.chunks(width).flat_map(in_segment).collect();
         }
         Ok(Self {
-            limits: Limits::new(false, positions.len(), config.vocab_size.get(), heads, inner, 0),
+            limits: Limits {
+                one_sequence: false,
+                ..heads.limits(positions.len(), config.vocab_size.get(), inner, 0)
+            },
             tokens: table("word", config.vocab_size.get()).await?,
-            places: Matrix::from_values(&places, width),
+            position_table: Matrix::from_values(&position_table, width),
             has_segments,
-            embedding_norm: Norm::load(weights, &format!("{prefix}embeddings.LayerNorm"), layer_norm).await?,
+            embedding_norm: NormLayer::load(checkpoint, &format!("{prefix}embeddings.LayerNorm"), layer_norm)
+                .await?,
             stack: Stack { name: "encoder", blocks, norm: None },
-            device: weights.device.clone(),
+            device: checkpoint.device.clone(),
         })
     }
 
     /// Whether it can take a token of this segment.
     pub fn has_segment(&self, segment: u32) -> bool {
-        !self.has_segments || (segment as usize) < self.places.shape()[0] / self.limits.context
+        !self.has_segments || (segment as usize) < self.position_table.shape()[0] / self.limits.context
     }
 
     /// `[tokens, width]`, for one text after another.
     pub fn forward(&self, texts: &[&[u32]], tap: &mut Tap) -> Tensor<2> {
-        self.read(Tree::apart(texts.iter().copied()), tap)
+        self.forward_tree(TokenTree::separate(texts.iter().copied()), tap)
     }
 
-    /// The same for texts that may have a second segment.
+    /// As [`forward`](Self::forward), for texts that may have a second segment.
     fn forward_segmented(&self, texts: &[&Segmented], tap: &mut Tap) -> Tensor<2> {
-        let mut tree = Tree::apart(texts.iter().map(|text| &text.ids[..]));
+        let mut tree = TokenTree::separate(texts.iter().map(|text| &text.ids[..]));
         let segments = texts.iter().flat_map(|text| &text.segments).filter(|_| self.has_segments);
         for (position, &segment) in tree.positions.iter_mut().zip(segments) {
             *position += segment as usize * self.limits.context;
         }
-        self.read(tree, tap)
+        self.forward_tree(tree, tap)
     }
 
-    fn read(&self, tree: Tree, tap: &mut Tap) -> Tensor<2> {
-        let embedded =
-            self.embedding_norm.forward(&embed(&self.tokens, &tree, Some(&self.places), &self.device));
+    fn forward_tree(&self, tree: TokenTree, tap: &mut Tap) -> Tensor<2> {
+        let embedded = self.embedding_norm.forward(&embed(
+            &self.tokens,
+            &tree,
+            Some(&self.position_table),
+            &self.device,
+        ));
         let spans = Spans::new(tree.spans);
-        self.stack.forward(embedded, tap, |(attention, feed_forward), x| {
-            feed_forward.forward(&attention.forward(x, &spans, Positions::Embedded, None))
-        })
+        self.stack.forward(embedded, tap, |block, x| block.forward(x, &spans, Positions::Embedded, None))
     }
 }
 
-pub(crate) struct Classifier {
+/// An encoder, and two layers that read each text's first token.
+pub(crate) struct BertClassifier {
     pub encoder: Encoder,
     pub classes: Vec<String>,
-    pooler: (Linear, Activation),
+    pooler: Linear,
+    pooler_activation: Activation,
     head: Linear,
 }
 
-impl Classifier {
+impl BertClassifier {
     pub(super) async fn load(
         config: Config,
         classes: Vec<String>,
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
     ) -> Result<Self> {
-        let ((prefix, names, pooling), width) = (config.variant(), config.hidden_size.get());
+        let variant = config.variant();
+        let width = config.hidden_size.get();
         Ok(Self {
-            encoder: Encoder::load(&config, prefix, weights).await?,
-            pooler: (linear(weights, &[(names.head[0], width)], width).await?, pooling),
-            head: linear(weights, &[(names.head[1], classes.len())], width).await?,
+            encoder: Encoder::load(&config, variant.prefix, checkpoint).await?,
+            pooler: linear(checkpoint, &[(variant.pooler, width)], width).await?,
+            pooler_activation: variant.pooler_activation,
+            head: linear(checkpoint, &[(variant.head, classes.len())], width).await?,
             classes,
         })
     }
 
     /// `[texts, classes]`
     pub fn logits(&self, texts: &[&Segmented], tap: &mut Tap) -> Tensor<2> {
-        let firsts = Vec::from_iter(
-            in_turn(texts.iter().map(|text| text.ids.len())).into_iter().map(|[first, _]| first),
-        );
-        let (hidden, (pooler, activation)) = (self.encoder.forward_segmented(texts, tap), &self.pooler);
-        let features = pooler.finished(&select_rows(&hidden, &firsts), Finish::Activate(*activation));
+        let ranges = row_ranges(texts.iter().map(|text| text.ids.len()));
+        let first_rows: Vec<u32> = ranges.into_iter().map(|[start, _]| start).collect();
+        let first_tokens = select_rows(&self.encoder.forward_segmented(texts, tap), &first_rows);
+        let features = self.pooler.finished(&first_tokens, Finish::Activate(self.pooler_activation));
         self.head.forward(&tap(FEATURES, features))
     }
 }

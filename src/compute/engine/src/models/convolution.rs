@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use brittle_cpu::{Matrix, Window};
+use brittle_tensors::kernels::Linear;
+use brittle_tensors::matrix;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 
-use super::dial::{BATCH_NORM_EPSILON, Dial};
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::Linear;
-use crate::weights::Weights;
+use crate::tunable_norm::{BATCH_NORM_EPSILON, RunningStatistics, TunableNorm};
 use crate::{Error, Result};
 
 /// Square maps, one after another.
@@ -21,7 +22,8 @@ pub(super) struct Maps {
 }
 
 impl Maps {
-    /// A window on them. One that moves by less than its size is centred on each pixel.
+    /// A window on these maps. If it moves by its whole size, as for a ViT's patches, it is not padded.
+    /// Otherwise it is centred on each pixel that it visits.
     pub fn window(&self, kernel: usize, stride: usize) -> Window {
         let padding = if stride == kernel { 0 } else { (kernel - 1) / 2 };
         Window { side: self.side, channels: self.values.dims()[1], kernel, stride, padding }
@@ -34,67 +36,80 @@ pub(super) struct Convolution {
     stride: usize,
     pub outputs: usize,
     /// The batch normalisation after it, unless that is folded in.
-    dial: Option<Rc<Dial>>,
+    batch_norm: Option<Rc<TunableNorm>>,
 }
 
 impl Convolution {
     /// `weights` is in the order that [`Window::convolve`] takes.
-    pub fn new(weights: &[f32], bias: Vec<f32>, [kernel, stride]: [usize; 2], device: &Device) -> Self {
+    pub fn new(weights: &[f32], bias: Vec<f32>, kernel: usize, stride: usize, device: &Device) -> Self {
         let outputs = bias.len();
         let layer =
             Linear::new(Matrix::from_values(weights, weights.len() / outputs), device).biased(bias, device);
-        Self { layer, kernel, stride, outputs, dial: None }
+        Self { layer, kernel, stride, outputs, batch_norm: None }
     }
 
-    /// The layer called `name`, with the batch normalisation after it, if it has one, folded in.
+    /// Loads the layer called `name`. Any batch normalisation after it, called `norm_name`, is folded into
+    /// its weights, unless the model is loaded for tuning.
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         name: &str,
-        norm: Option<&str>,
-        [inputs, stride]: [usize; 2],
+        norm_name: Option<&str>,
+        inputs: usize,
+        stride: usize,
     ) -> Result<Self> {
-        let Some(&[outputs @ (1..), _, kernel @ (1..), _]) = weights.shape(&format!("{name}.weight")) else {
+        let Some(&[outputs @ (1..), _, kernel @ (1..), _]) = checkpoint.shape(&format!("{name}.weight"))
+        else {
             return Err(Error::unsupported(format!("it has no convolution {name}")));
         };
         if kernel % 2 == 0 && kernel != stride {
             return Err(Error::unsupported(format!("{name} has a window of an even size")));
         }
-        let stored = weights.matrix(name, &[outputs, inputs, kernel, kernel]).await?.values();
-        let (mut scale, mut bias) = (vec![1.0; outputs], weights.bias(name, outputs).await?);
+        let stored = checkpoint.matrix(name, &[outputs, inputs, kernel, kernel]).await?.values();
+        let mut bias = checkpoint.bias(name, outputs).await?;
         bias.resize(outputs, 0.0);
-        let mut dial = None;
-        if let Some(norm) = norm {
-            let part = async |part: &str| {
-                Ok::<_, Error>(weights.tensor(&format!("{norm}.{part}"), &[outputs]).await?.values())
+        let mut scales = vec![1.0; outputs];
+        let mut batch_norm = None;
+        let device = checkpoint.device;
+        if let Some(norm_name) = norm_name {
+            let read = async |part: &str| {
+                Ok::<_, Error>(checkpoint.tensor(&format!("{norm_name}.{part}"), &[outputs]).await?.values())
             };
-            let (gain, shift) = (part("weight").await?, part("bias").await?);
-            let (mean, variance) = (part("running_mean").await?, part("running_var").await?);
-            if let Some(dials) = weights.dials {
-                dial =
-                    Some(Dial::enter(dials, [gain, shift].concat(), Some([mean, variance]), weights.device));
+            let gain = read("weight").await?;
+            let shift = read("bias").await?;
+            let mean = read("running_mean").await?;
+            let variance = read("running_var").await?;
+            if let Some(norms) = checkpoint.tunable_norms {
+                let running = RunningStatistics {
+                    mean: matrix(mean, outputs, device),
+                    variance: matrix(variance, outputs, device),
+                };
+                batch_norm = Some(norms.add([gain, shift].concat(), Some(running), device));
             } else {
-                for own in 0..outputs {
-                    scale[own] = gain[own] / (variance[own] + BATCH_NORM_EPSILON).sqrt();
-                    bias[own] = (bias[own] - mean[own]) * scale[own] + shift[own];
+                for channel in 0..outputs {
+                    scales[channel] = gain[channel] / (variance[channel] + BATCH_NORM_EPSILON).sqrt();
+                    bias[channel] = (bias[channel] - mean[channel]) * scales[channel] + shift[channel];
                 }
             }
         }
-        let (places, mut ordered) = (kernel * kernel, Vec::with_capacity(stored.len()));
-        for (filter, scale) in stored.chunks(inputs * places).zip(scale) {
-            (0..places).for_each(|place| {
-                ordered.extend(filter[place..].iter().step_by(places).map(|weight| weight * scale))
-            });
+        // PyTorch stores a filter as `[inputs, pixels]`, and the kernel takes `[pixels, inputs]`.
+        let pixels = kernel * kernel;
+        let mut weights = Vec::with_capacity(stored.len());
+        for (filter, scale) in stored.chunks(inputs * pixels).zip(scales) {
+            for pixel in 0..pixels {
+                weights.extend(filter[pixel..].iter().step_by(pixels).map(|weight| weight * scale));
+            }
         }
-        Ok(Self { dial, ..Self::new(&ordered, bias, [kernel, stride], weights.device) })
+        Ok(Self { batch_norm, ..Self::new(&weights, bias, kernel, stride, device) })
     }
 
+    /// The convolution, plus any `residual`, and then ReLU if it is `rectified`.
     pub fn forward(&self, x: &Maps, residual: Option<&Maps>, rectified: bool) -> Maps {
         let window = x.window(self.kernel, self.stride);
         let residual = residual.map(|maps| &maps.values);
-        let values = match &self.dial {
+        let values = match &self.batch_norm {
             None => self.layer.convolved(&x.values, window, residual, rectified),
-            Some(dial) => {
-                let values = dial.normalize(self.layer.convolved(&x.values, window, None, false));
+            Some(batch_norm) => {
+                let values = batch_norm.batch_normalize(self.layer.convolved(&x.values, window, None, false));
                 let values = residual.into_iter().cloned().fold(values, Tensor::add);
                 if rectified { relu(values) } else { values }
             }

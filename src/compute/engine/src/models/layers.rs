@@ -4,53 +4,57 @@ use std::rc::Rc;
 
 use brittle_base::format::quote;
 use brittle_cpu::{Activation, Finish, Matrix, rowwise};
+use brittle_tensors::kernels::{Linear, normalize};
+use brittle_tensors::upload;
 use burn::tensor::{Device, Tensor};
 
-use super::dial::Dial;
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Linear, normalize, upload};
 use crate::taps::Tap;
-use crate::weights::Weights;
+use crate::tunable_norm::TunableNorm;
 use crate::{Error, Result};
 
-pub(crate) struct Norm {
+/// A layer or RMS normalisation, with its weights.
+pub(crate) struct NormLayer {
     norm: rowwise::Norm,
+    /// The gains, and then any biases.
     learned: Tensor<1>,
-    /// Takes the place of `learned`.
-    dial: Option<Rc<Dial>>,
+    /// Takes the place of `learned` in a model that was loaded for tuning.
+    tunable: Option<Rc<TunableNorm>>,
 }
 
-impl Norm {
+impl NormLayer {
     pub fn new(norm: rowwise::Norm, learned: Vec<f32>, device: &Device) -> Self {
         let count = learned.len();
-        Self { norm, learned: upload(learned, [count], device), dial: None }
+        Self { norm, learned: upload(learned, [count], device), tunable: None }
     }
 
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         name: &str,
         norm: rowwise::Norm,
     ) -> Result<Self> {
-        let mut learned = weights.matrix(name, &[norm.width]).await?.values();
+        let mut learned = checkpoint.matrix(name, &[norm.width]).await?.values();
         if norm.centred {
-            learned.extend(weights.tensor(&format!("{name}.bias"), &[norm.width]).await?.values());
+            learned.extend(checkpoint.tensor(&format!("{name}.bias"), &[norm.width]).await?.values());
         }
-        let dial = weights.dials.map(|dials| Dial::enter(dials, learned.clone(), None, weights.device));
-        Ok(Self { dial, ..Self::new(norm, learned, weights.device) })
+        let tunable =
+            checkpoint.tunable_norms.map(|norms| norms.add(learned.clone(), None, checkpoint.device));
+        Ok(Self { tunable, ..Self::new(norm, learned, checkpoint.device) })
     }
 
     pub fn forward(&self, x: &Tensor<2>) -> Tensor<2> {
-        let set = self.dial.as_ref().map(|dial| dial.value.borrow());
-        normalize(self.norm, x, set.as_deref().unwrap_or(&self.learned))
+        let tuned = self.tunable.as_ref().map(|norm| norm.current.borrow());
+        normalize(self.norm, x, tuned.as_deref().unwrap_or(&self.learned))
     }
 }
 
 /// Where a layer on a residual connection is normalised.
 pub(crate) enum Residual {
     /// `x + layer(norm(x))`
-    Before(Norm),
+    Before(NormLayer),
     /// `norm(x + layer(x))`, as in BERT.
-    After(Norm),
+    After(NormLayer),
 }
 
 impl Residual {
@@ -68,25 +72,25 @@ impl Residual {
     }
 }
 
-/// Layers that share their input, each with its count of outputs, as one. Biases are read if there are any.
+/// Loads layers that share their input as one layer, whose outputs are theirs in turn. Each of `layers` is a
+/// name and a count of outputs. Biases are read if there are any.
 pub(crate) async fn linear(
-    weights: &Weights<'_, impl ModelFiles>,
+    checkpoint: &Checkpoint<'_, impl ModelFiles>,
     layers: &[(&str, usize)],
     inputs: usize,
 ) -> Result<Linear> {
-    let (mut matrices, mut bias) = (Vec::new(), Vec::new());
+    let mut matrices = Vec::new();
+    let mut bias = Vec::new();
     for &(name, outputs) in layers {
-        matrices.push(weights.matrix(name, &[outputs, inputs]).await?);
-        bias.extend(weights.bias(name, outputs).await?);
+        matrices.push(checkpoint.matrix(name, &[outputs, inputs]).await?);
+        bias.extend(checkpoint.bias(name, outputs).await?);
     }
     let matrix = Matrix::stack(matrices);
-    if ![0, matrix.shape()[0]].contains(&bias.len()) {
-        return Err(Error::unsupported(format!(
-            "only some of the layers beside {} have a bias",
-            layers[0].0
-        )));
+    if !bias.is_empty() && bias.len() != matrix.shape()[0] {
+        let (first_name, _) = layers[0];
+        return Err(Error::unsupported(format!("only some of the layers beside {first_name} have a bias")));
     }
-    Ok(Linear::new(matrix, weights.device).biased(bias, weights.device))
+    Ok(Linear::new(matrix, checkpoint.device).biased(bias, checkpoint.device))
 }
 
 /// The activation that a configuration names.
@@ -110,26 +114,32 @@ pub(crate) struct FeedForward {
     down: Linear,
 }
 
+/// What a checkpoint calls the layers of a [`FeedForward`].
+pub(crate) struct FeedForwardNames {
+    pub gate: String,
+    pub up: Option<String>,
+    pub down: String,
+}
+
 impl FeedForward {
-    /// `names` are those of `gate`, `up` if there is one, and `down`. A gated network has no biases.
+    /// `width` is that of the residual stream, and `inner` that between the layers. A gated network has no
+    /// biases on its way up.
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         residual: Residual,
-        (gate, up, down): (String, Option<String>, String),
+        FeedForwardNames { gate, up, down }: FeedForwardNames,
         [width, inner]: [usize; 2],
         activation: Activation,
     ) -> Result<Self> {
         let widening = match &up {
             Some(up) => {
-                let gate = weights.matrix(&gate, &[inner, width]).await?;
-                Linear::new(
-                    Matrix::interleave(gate, weights.matrix(up, &[inner, width]).await?),
-                    weights.device,
-                )
+                let gate = checkpoint.matrix(&gate, &[inner, width]).await?;
+                let up = checkpoint.matrix(up, &[inner, width]).await?;
+                Linear::new(Matrix::interleave(gate, up), checkpoint.device)
             }
-            None => linear(weights, &[(&gate, inner)], width).await?,
+            None => linear(checkpoint, &[(&gate, inner)], width).await?,
         };
-        let down = linear(weights, &[(&down, width)], inner).await?;
+        let down = linear(checkpoint, &[(&down, width)], inner).await?;
         Ok(Self { residual, widening, gated: up.is_some(), activation, down })
     }
 
@@ -144,10 +154,11 @@ impl FeedForward {
 pub(crate) struct Stack<B> {
     pub name: &'static str,
     pub blocks: Vec<B>,
-    pub norm: Option<Norm>,
+    pub norm: Option<NormLayer>,
 }
 
 impl<B> Stack<B> {
+    /// `run` takes `[tokens, width]` through one block.
     pub fn forward(
         &self,
         embedded: Tensor<2>,

@@ -2,22 +2,22 @@
 //! read from the checkpoint.
 
 use brittle_eval::probe::FEATURES;
+use brittle_tensors::kernels::{Linear, pool};
 use burn::tensor::Tensor;
 use serde::Deserialize;
 
-use super::Seeing;
 use super::convolution::{Convolution, Maps};
 use super::layers::linear;
+use super::network::ImageNetwork;
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Linear, pool};
 use crate::taps::Tap;
-use crate::weights::Weights;
 use crate::{Error, Result};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Config {
-    /// timm has none.
+    /// Absent from timm's checkpoints, which is how they are told from transformers'.
     model_type: Option<String>,
     hidden_act: Option<String>,
     depths: Option<Vec<usize>>,
@@ -25,41 +25,79 @@ pub(super) struct Config {
     downsample_in_bottleneck: bool,
 }
 
-/// The names of a convolution and its batch normalisation.
-type Names = [String; 2];
+/// What a checkpoint calls a convolution and its batch normalisation.
+struct LayerNames {
+    convolution: String,
+    norm: String,
+}
 
-impl Config {
-    fn stem(&self) -> Names {
-        self.names(["conv1", "bn1"].map(String::from), "resnet.embedder.embedder".into())
+impl LayerNames {
+    fn of_transformers(prefix: &str) -> Self {
+        Self { convolution: format!("{prefix}.convolution"), norm: format!("{prefix}.normalization") }
     }
 
-    /// Those of a block's convolution at `index`, or else of its shortcut.
-    fn in_block(&self, stage: usize, block: usize, index: Option<usize>) -> Names {
-        let (timm, own) =
-            (format!("layer{}.{block}", stage + 1), format!("resnet.encoder.stages.{stage}.layers.{block}"));
-        match index {
-            Some(index) => self.names(
-                ["conv", "bn"].map(|kind| format!("{timm}.{kind}{}", index + 1)),
-                format!("{own}.layer.{index}"),
-            ),
-            None => {
-                self.names([0, 1].map(|part| format!("{timm}.downsample.{part}")), format!("{own}.shortcut"))
-            }
+    fn are_in(&self, checkpoint: &Checkpoint<'_, impl ModelFiles>) -> bool {
+        checkpoint.has(&format!("{}.weight", self.convolution))
+    }
+
+    async fn load(
+        &self,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
+        inputs: usize,
+        stride: usize,
+    ) -> Result<Convolution> {
+        Convolution::load(checkpoint, &self.convolution, Some(&self.norm), inputs, stride).await
+    }
+}
+
+impl Config {
+    fn is_timm(&self) -> bool {
+        self.model_type.is_none()
+    }
+
+    fn stem_names(&self) -> LayerNames {
+        if self.is_timm() {
+            LayerNames { convolution: "conv1".into(), norm: "bn1".into() }
+        } else {
+            LayerNames::of_transformers("resnet.embedder.embedder")
         }
     }
 
-    fn names(&self, timm: Names, own: String) -> Names {
-        if self.model_type.is_none() {
-            timm
+    fn block_prefix(&self, stage: usize, block: usize) -> String {
+        if self.is_timm() {
+            format!("layer{}.{block}", stage + 1)
         } else {
-            ["convolution", "normalization"].map(|part| format!("{own}.{part}"))
+            format!("resnet.encoder.stages.{stage}.layers.{block}")
+        }
+    }
+
+    /// The names of the layer at `index` on a block's main path.
+    fn path_names(&self, prefix: &str, index: usize) -> LayerNames {
+        if self.is_timm() {
+            let number = index + 1;
+            LayerNames { convolution: format!("{prefix}.conv{number}"), norm: format!("{prefix}.bn{number}") }
+        } else {
+            LayerNames::of_transformers(&format!("{prefix}.layer.{index}"))
+        }
+    }
+
+    fn shortcut_names(&self, prefix: &str) -> LayerNames {
+        if self.is_timm() {
+            LayerNames {
+                convolution: format!("{prefix}.downsample.0"),
+                norm: format!("{prefix}.downsample.1"),
+            }
+        } else {
+            LayerNames::of_transformers(&format!("{prefix}.shortcut"))
         }
     }
 }
 
+/// `relu(path(x) + shortcut(x))`
 struct Block {
-    /// At least one.
+    /// Two convolutions, or three in a bottleneck.
     path: Vec<Convolution>,
+    /// Without one, the input itself is added.
     shortcut: Option<Convolution>,
 }
 
@@ -73,50 +111,72 @@ impl ResNet {
     pub async fn load(
         config: Config,
         classes: usize,
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
     ) -> Result<Self> {
         if config.hidden_act.as_ref().is_some_and(|name| name != "relu") {
             return Err(Error::unsupported("it is a ResNet without ReLU"));
         }
-        let load =
-            async |[name, norm]: Names, sizes| Convolution::load(weights, &name, Some(&norm), sizes).await;
-        let has =
-            |stage, block, index| weights.has(&format!("{}.weight", config.in_block(stage, block, index)[0]));
-        let stem = load(config.stem(), [3, 2]).await?;
-        let (mut stages, mut width) = (Vec::new(), stem.outputs);
-        for stage in (0..).take_while(|&stage| stage == 0 || has(stage, 0, Some(0))) {
+        let stem = config.stem_names().load(checkpoint, 3, 2).await?;
+        // The first stage and each first block are loaded even if absent, so that the error names them.
+        let has_block =
+            |stage, block| config.path_names(&config.block_prefix(stage, block), 0).are_in(checkpoint);
+        let mut width = stem.outputs;
+        let mut stages = Vec::new();
+        for stage in (0..).take_while(|&stage| stage == 0 || has_block(stage, 0)) {
             let mut blocks = Vec::new();
-            for block in (0..).take_while(|&block| block == 0 || has(stage, block, Some(0))) {
-                let stride = 1 + usize::from(block == 0 && (stage > 0 || config.downsample_in_first_stage));
-                let is_bottleneck = has(stage, block, Some(2));
-                let strided = usize::from(is_bottleneck && !config.downsample_in_bottleneck);
-                let (mut path, inputs) = (Vec::new(), width);
-                for index in 0..2 + usize::from(is_bottleneck) {
-                    let names = config.in_block(stage, block, Some(index));
-                    path.push(load(names, [width, if index == strided { stride } else { 1 }]).await?);
-                    width = path[index].outputs;
-                }
-                let shortcut = match has(stage, block, None) || (inputs, stride) != (width, 1) {
-                    true => Some(load(config.in_block(stage, block, None), [inputs, stride]).await?),
-                    false => None,
-                };
-                if shortcut.as_ref().is_some_and(|shortcut| shortcut.outputs != width) {
-                    return Err(Error::unsupported("a shortcut does not fit its block"));
-                }
-                blocks.push(Block { path, shortcut });
+            for index in (0..).take_while(|&index| index == 0 || has_block(stage, index)) {
+                let downsamples = index == 0 && (stage > 0 || config.downsample_in_first_stage);
+                let stride = if downsamples { 2 } else { 1 };
+                let block =
+                    Block::load(checkpoint, &config, &config.block_prefix(stage, index), width, stride)
+                        .await?;
+                width = block.outputs();
+                blocks.push(block);
             }
             stages.push(blocks);
         }
-        if config.depths.as_ref().is_some_and(|depths| stages.iter().map(Vec::len).ne(depths.iter().copied()))
-        {
+        let depths: Vec<_> = stages.iter().map(Vec::len).collect();
+        if config.depths.as_ref().is_some_and(|declared| *declared != depths) {
             return Err(Error::unsupported("its blocks are not those of its config.json"));
         }
-        let head = if config.model_type.is_none() { "fc" } else { "classifier.1" };
-        Ok(Self { stem, stages, head: linear(weights, &[(head, classes)], width).await? })
+        let head = if config.is_timm() { "fc" } else { "classifier.1" };
+        Ok(Self { stem, stages, head: linear(checkpoint, &[(head, classes)], width).await? })
     }
 }
 
 impl Block {
+    async fn load(
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
+        config: &Config,
+        prefix: &str,
+        inputs: usize,
+        stride: usize,
+    ) -> Result<Self> {
+        let is_bottleneck = config.path_names(prefix, 2).are_in(checkpoint);
+        let layers = if is_bottleneck { 3 } else { 2 };
+        // A bottleneck strides in its 3 × 3 convolution, unless it is of ResNet's first version.
+        let strided_layer = usize::from(is_bottleneck && !config.downsample_in_bottleneck);
+        let mut path = Vec::new();
+        let mut width = inputs;
+        for index in 0..layers {
+            let stride = if index == strided_layer { stride } else { 1 };
+            let layer = config.path_names(prefix, index).load(checkpoint, width, stride).await?;
+            width = layer.outputs;
+            path.push(layer);
+        }
+        let names = config.shortcut_names(prefix);
+        let has_shortcut = names.are_in(checkpoint) || inputs != width || stride != 1;
+        let shortcut = if has_shortcut { Some(names.load(checkpoint, inputs, stride).await?) } else { None };
+        if shortcut.as_ref().is_some_and(|shortcut| shortcut.outputs != width) {
+            return Err(Error::unsupported("a shortcut does not fit its block"));
+        }
+        Ok(Self { path, shortcut })
+    }
+
+    fn outputs(&self) -> usize {
+        self.path.last().expect("a block has a convolution").outputs
+    }
+
     fn forward(&self, x: Maps) -> Maps {
         let (last, others) = self.path.split_last().expect("a block has a convolution");
         let inner = others.iter().fold(x.clone(), |x, layer| layer.forward(&x, None, true));
@@ -125,7 +185,7 @@ impl Block {
     }
 }
 
-impl Seeing for ResNet {
+impl ImageNetwork for ResNet {
     fn logits(&self, pixels: Tensor<2>, side: usize, tap: &mut Tap) -> Tensor<2> {
         let x = self.stem.forward(&Maps { values: pixels, side }, None, true);
         let window = x.window(3, 2);
@@ -134,7 +194,9 @@ impl Seeing for ResNet {
             x = blocks.iter().fold(x, |x, block| block.forward(x));
             x.values = tap(&format!("stage.{index}"), x.values);
         }
-        self.head.forward(&tap(FEATURES, pool(&x.values, x.window(x.side, x.side), false)))
+        // The mean over each whole map: `[pictures, channels]`.
+        let features = pool(&x.values, x.window(x.side, x.side), false);
+        self.head.forward(&tap(FEATURES, features))
     }
 
     fn last_map(&self) -> String {
@@ -142,9 +204,9 @@ impl Seeing for ResNet {
     }
 
     fn widest(&self, side: usize) -> usize {
-        let first = self.stages[0][0].path.last().map_or(0, |layer| layer.outputs);
-        (side.div_ceil(2).pow(2) * self.stem.outputs)
-            .max(side.div_ceil(4).pow(2) * first)
-            .max(3 * side * side)
+        let picture = 3 * side * side;
+        let after_stem = side.div_ceil(2).pow(2) * self.stem.outputs;
+        let after_first_block = side.div_ceil(4).pow(2) * self.stages[0][0].outputs();
+        picture.max(after_stem).max(after_first_block)
     }
 }

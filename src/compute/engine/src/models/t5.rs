@@ -3,20 +3,20 @@
 use std::num::NonZeroUsize;
 
 use brittle_cpu::{DistanceBias, Span, rowwise};
+use brittle_tensors::kernels::{KeyValueCache, Spans};
+use brittle_tensors::upload;
 use burn::tensor::Tensor;
 use serde::Deserialize;
 
-use super::attention::{CrossAttention, Heads, Positions, SelfAttention, Source};
-use super::layers::{FeedForward, Norm, Residual, Stack, activation};
+use super::attention::{CrossAttention, EncoderOutput, Heads, Positions, SelfAttention};
+use super::layers::{FeedForward, FeedForwardNames, NormLayer, Residual, Stack, activation};
+use super::network::{LanguageNetwork, Limits, MAX_CONTEXT, Writer};
 use super::vocabulary::Vocabulary;
-use super::{Limits, MAX_CONTEXT, Network, Writer};
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Cache, Spans, upload};
-use crate::packing::Tree;
-use crate::recording::in_turn;
+use crate::packing::{TokenTree, row_ranges};
 use crate::taps::Tap;
 use crate::tokenizer::Tokens;
-use crate::weights::Weights;
 use crate::{Error, Result};
 
 /// `config.json`, with its own field names. Older files leave the optional ones out.
@@ -63,29 +63,31 @@ impl Config {
 
 /// A stack's learned addition to attention scores, which it stores by bucket of distance.
 async fn position_bias(
-    weights: &Weights<'_, impl ModelFiles>,
+    checkpoint: &Checkpoint<'_, impl ModelFiles>,
     config: &Config,
     stack: &str,
 ) -> Result<DistanceBias<Tensor<2>>> {
-    let (total, heads) = (config.relative_attention_num_buckets, config.num_heads.get());
+    let total = config.relative_attention_num_buckets;
+    let heads = config.num_heads.get();
     let name = format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias");
-    let by_bucket = weights.matrix(&name, &[total, heads]).await?.values();
+    let by_bucket = checkpoint.matrix(&name, &[total, heads]).await?.values();
     // An encoder gives half of its buckets to later keys.
-    let (count, later) = if stack == "encoder" { (total / 2, total / 2) } else { (total, 0) };
-    // Half of a direction's buckets hold one distance each; the rest widen geometrically.
+    let (count, first_later_bucket) = if stack == "encoder" { (total / 2, total / 2) } else { (total, 0) };
+    // BiasedStack of a direction's buckets hold one distance each; the rest widen geometrically.
     let exact = count / 2;
-    let span = (config.relative_attention_max_distance.unwrap_or(128) as f64 / exact as f64).ln();
+    let log_range = (config.relative_attention_max_distance.unwrap_or(128) as f64 / exact as f64).ln();
     let bucket = |distance: usize| {
         // The nudge keeps a distance that is exactly on a boundary from rounding down.
-        let widened = (distance as f64 / exact as f64).ln() / span * (count - exact) as f64 + 1e-6;
+        let widened = (distance as f64 / exact as f64).ln() / log_range * (count - exact) as f64 + 1e-6;
         if distance < exact { distance } else { exact.saturating_add(widened as usize).min(count - 1) }
     };
     let reach = MAX_CONTEXT;
     let buckets: Vec<usize> = (0..=2 * reach)
-        .map(|key| bucket(key.abs_diff(reach)) + if key > reach { later } else { 0 })
+        .map(|key| bucket(key.abs_diff(reach)) + if key > reach { first_later_bucket } else { 0 })
         .collect();
     let table = (0..heads).flat_map(|head| buckets.iter().map(move |bucket| bucket * heads + head));
-    let table = upload(table.map(|index| by_bucket[index]).collect(), [heads, buckets.len()], weights.device);
+    let table =
+        upload(table.map(|index| by_bucket[index]).collect(), [heads, buckets.len()], checkpoint.device);
     Ok(DistanceBias { table, reach })
 }
 
@@ -97,16 +99,18 @@ struct Block {
 
 impl Block {
     async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         config: &Config,
         prefix: &str,
-        decoder: bool,
+        is_decoder: bool,
     ) -> Result<Self> {
-        let (heads, last) = (config.heads(), if decoder { 2 } else { 1 });
+        let heads = config.heads();
+        // A decoder's block has cross-attention as its layer 1.
+        let last = if is_decoder { 2 } else { 1 };
         let sizes = [heads.model_width, config.d_ff.get()];
         let norm = async |layer: usize| {
             let name = format!("{prefix}.layer.{layer}.layer_norm");
-            Norm::load(weights, &name, config.norm()).await
+            NormLayer::load(checkpoint, &name, config.norm()).await
         };
         let projections =
             |layer: &str| ["q", "k", "v", "o"].map(|part| format!("{prefix}.layer.{layer}.{part}"));
@@ -114,66 +118,61 @@ impl Block {
         let is_gated_gelu = config.feed_forward_proj.as_deref() == Some("gated-gelu");
         let implied = if is_gated_gelu { "gelu_new" } else { "relu" };
         let activation = activation(config.dense_act_fn.as_deref().unwrap_or(implied))?;
-        let dense = match config.is_gated_act.unwrap_or(is_gated_gelu) {
-            true => (dense("wi_0"), Some(dense("wi_1")), dense("wo")),
-            false => (dense("wi"), None, dense("wo")),
+        let dense = if config.is_gated_act.unwrap_or(is_gated_gelu) {
+            FeedForwardNames { gate: dense("wi_0"), up: Some(dense("wi_1")), down: dense("wo") }
+        } else {
+            FeedForwardNames { gate: dense("wi"), up: None, down: dense("wo") }
         };
-        let attention = SelfAttention::load(
-            weights,
-            Residual::Before(norm(0).await?),
-            &projections("0.SelfAttention"),
-            heads,
-            decoder,
-        )
-        .await?;
-        let cross_attention = if decoder {
-            Some(
-                CrossAttention::load(weights, norm(1).await?, projections("1.EncDecAttention"), heads)
-                    .await?,
-            )
+        let residual = Residual::Before(norm(0).await?);
+        let names = projections("0.SelfAttention");
+        let attention = SelfAttention::load(checkpoint, residual, &names, heads, is_decoder).await?;
+        let cross_attention = if is_decoder {
+            let names = projections("1.EncDecAttention");
+            Some(CrossAttention::load(checkpoint, norm(1).await?, names, heads).await?)
         } else {
             None
         };
         let feed_forward =
-            FeedForward::load(weights, Residual::Before(norm(last).await?), dense, sizes, activation).await?;
+            FeedForward::load(checkpoint, Residual::Before(norm(last).await?), dense, sizes, activation)
+                .await?;
         Ok(Self { attention, cross_attention, feed_forward })
     }
 }
 
-/// The encoder or the decoder.
-struct Half {
+/// The encoder or the decoder, with the position bias that all its blocks share.
+struct BiasedStack {
     stack: Stack<Block>,
     bias: DistanceBias<Tensor<2>>,
 }
 
-impl Half {
+impl BiasedStack {
     async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         config: &Config,
         name: &'static str,
         depth: usize,
     ) -> Result<Self> {
         let mut blocks = Vec::new();
         for index in 0..depth {
-            blocks.push(
-                Block::load(weights, config, &format!("{name}.block.{index}"), name == "decoder").await?,
-            );
+            let prefix = format!("{name}.block.{index}");
+            blocks.push(Block::load(checkpoint, config, &prefix, name == "decoder").await?);
         }
         let last = format!("{name}.final_layer_norm");
-        let norm = Some(Norm::load(weights, &last, config.norm()).await?);
-        Ok(Self { stack: Stack { name, blocks, norm }, bias: position_bias(weights, config, name).await? })
+        let norm = Some(NormLayer::load(checkpoint, &last, config.norm()).await?);
+        Ok(Self { stack: Stack { name, blocks, norm }, bias: position_bias(checkpoint, config, name).await? })
     }
 
     fn forward(
         &self,
         vocabulary: &Vocabulary,
-        tree: &Tree,
-        source: Option<&Source>,
-        caches: &mut [Cache],
+        tree: &TokenTree,
+        source: Option<&EncoderOutput>,
+        caches: &mut [KeyValueCache],
         tap: &mut Tap,
     ) -> Tensor<2> {
         let positions = Positions::Bias(DistanceBias { table: &self.bias.table, reach: self.bias.reach });
-        let (spans, mut caches) = (Spans::new(tree.spans.clone()), caches.iter_mut());
+        let spans = Spans::new(tree.spans.clone());
+        let mut caches = caches.iter_mut();
         self.stack.forward(vocabulary.embed(tree, None), tap, |block, x| {
             let mut x = block.attention.forward(x, &spans, positions, caches.next());
             if let (Some(attention), Some(source)) = (&block.cross_attention, source) {
@@ -187,22 +186,22 @@ impl Half {
 pub(super) struct T5 {
     config: Config,
     vocabulary: Vocabulary,
-    encoder: Half,
-    decoder: Half,
+    encoder: BiasedStack,
+    decoder: BiasedStack,
 }
 
 impl T5 {
-    pub async fn load(config: Config, weights: &Weights<'_, impl ModelFiles>) -> Result<Self> {
+    pub async fn load(config: Config, checkpoint: &Checkpoint<'_, impl ModelFiles>) -> Result<Self> {
         let shape @ [size, _] = [config.vocab_size.get(), config.d_model.get()];
         if config.relative_attention_num_buckets < 4 || config.decoder_start_token_id as usize >= size {
             return Err(Error::unsupported("its position buckets or its start token are out of range"));
         }
-        let encoder = Half::load(weights, &config, "encoder", config.num_layers).await?;
+        let encoder = BiasedStack::load(checkpoint, &config, "encoder", config.num_layers).await?;
         let depth = config.num_decoder_layers.unwrap_or(config.num_layers);
-        let decoder = Half::load(weights, &config, "decoder", depth).await?;
+        let decoder = BiasedStack::load(checkpoint, &config, "decoder", depth).await?;
         // FLAN-T5 has an output layer of its own. Using its embedding instead scores near −1000.
-        let tied = config.tie_word_embeddings != Some(false) && !weights.has_head();
-        let mut vocabulary = Vocabulary::load(weights, "shared", tied, shape).await?;
+        let tied = config.tie_word_embeddings != Some(false) && !checkpoint.has_head();
+        let mut vocabulary = Vocabulary::load(checkpoint, "shared", tied, shape).await?;
         if config.scale_decoder_outputs.or(config.tie_word_embeddings).unwrap_or(true) {
             vocabulary.scale = (config.d_model.get() as f32).sqrt().recip();
         }
@@ -210,11 +209,11 @@ impl T5 {
     }
 
     /// What the decoder reads. Each prompt's rows begin with the start token.
-    fn replies(&self, batch: &[Tokens]) -> Tree {
-        let mut replies = Tree::default();
+    fn replies(&self, batch: &[Tokens]) -> TokenTree {
+        let mut replies = TokenTree::default();
         for row in batch {
             replies.add_continuations(&[self.config.decoder_start_token_id], &row.continuations);
-            replies.cut();
+            replies.stop_sharing();
         }
         replies
     }
@@ -225,42 +224,39 @@ impl T5 {
         prompts: impl Iterator<Item = &'a [u32]>,
         tap: &mut Tap,
     ) -> (Tensor<2>, Vec<Vec<u32>>) {
-        let tree = Tree::apart(prompts);
+        let tree = TokenTree::separate(prompts);
         let encoded = self.encoder.forward(&self.vocabulary, &tree, None, &mut [], tap);
         (encoded, tree.spans.into_iter().map(|span| span.keys).collect())
     }
 }
 
-impl Network for T5 {
+impl LanguageNetwork for T5 {
     fn limits(&self) -> Limits {
         let Self { config, vocabulary, decoder, .. } = self;
         let context = config.n_positions.unwrap_or(512).min(MAX_CONTEXT);
-        Limits::new(
-            false,
-            context,
-            vocabulary.size,
-            config.heads(),
-            config.d_ff.get(),
-            decoder.stack.blocks.len(),
-        )
+        let limits =
+            config.heads().limits(context, vocabulary.size, config.d_ff.get(), decoder.stack.blocks.len());
+        Limits { one_sequence: false, ..limits }
     }
 
     fn log_probabilities(&self, batch: &[Tokens], tap: &mut Tap) -> Vec<Tensor<1>> {
-        let (encoded, prompts) = self.encode(batch.iter().map(|row| &row.prompt[..]), tap);
+        let (encoded, prompt_rows) = self.encode(batch.iter().map(|row| &row.prompt[..]), tap);
         let replies = self.replies(batch);
-        let starts = || replies.trunk_ends.iter().map(|&[start, _]| start as usize);
+        // The rows of each prompt's replies reach from its start token to the next prompt's.
+        let starts = || replies.prompt_ends.iter().map(|&[start, _]| start as usize);
         let rows = starts().zip(starts().skip(1).chain([replies.tokens.len()]));
-        let views =
-            rows.zip(prompts).map(|((start, end), keys)| Span { queries: start..end, keys }).collect();
-        let source = Source::new(encoded, views, self.config.heads());
+        let spans =
+            rows.zip(prompt_rows).map(|((start, end), keys)| Span { queries: start..end, keys }).collect();
+        let source = EncoderOutput::new(encoded, spans, self.config.heads());
         let hidden = self.decoder.forward(&self.vocabulary, &replies, Some(&source), &mut [], tap);
         self.vocabulary.log_probabilities(&hidden, &replies.targets)
     }
 
     fn rows_of(&self, batch: &[Tokens], tap: &str) -> Vec<[u32; 2]> {
-        match tap.starts_with(self.encoder.stack.name) {
-            true => in_turn(batch.iter().map(|row| row.prompt.len())),
-            false => self.replies(batch).trunk_ends,
+        if tap.starts_with(self.encoder.stack.name) {
+            row_ranges(batch.iter().map(|row| row.prompt.len()))
+        } else {
+            self.replies(batch).prompt_ends
         }
     }
 
@@ -269,17 +265,16 @@ impl Network for T5 {
     }
 
     fn writer(&self, prompts: &[&[u32]]) -> Writer<'_> {
-        let (encoded, prompts) = self.encode(prompts.iter().copied(), &mut |_, x| x);
-        let next = move |tree: &Tree, live: &[usize], caches: &mut [Cache]| {
-            let view =
-                |(row, &text): (usize, &usize)| Span { queries: row..row + 1, keys: prompts[text].clone() };
-            let source = Source::new(
-                encoded.clone(),
-                live.iter().enumerate().map(view).collect(),
-                self.config.heads(),
-            );
+        let (encoded, prompt_rows) = self.encode(prompts.iter().copied(), &mut |_, x| x);
+        let read_rows = move |tree: &TokenTree, unfinished: &[usize], caches: &mut [KeyValueCache]| {
+            let span = |(row, &text): (usize, &usize)| Span {
+                queries: row..row + 1,
+                keys: prompt_rows[text].clone(),
+            };
+            let spans = unfinished.iter().enumerate().map(span).collect();
+            let source = EncoderOutput::new(encoded.clone(), spans, self.config.heads());
             self.decoder.forward(&self.vocabulary, tree, Some(&source), caches, &mut |_, x| x)
         };
-        Writer { start: Some(self.config.decoder_start_token_id), next: Box::new(next) }
+        Writer { start_token: Some(self.config.decoder_start_token_id), read_rows: Box::new(read_rows) }
     }
 }

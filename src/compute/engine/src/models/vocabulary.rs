@@ -4,13 +4,14 @@
 use std::rc::Rc;
 
 use brittle_cpu::Matrix;
+use brittle_tensors::kernels::{Linear, pick_log_softmax, select_rows};
+use brittle_tensors::upload;
 use burn::tensor::{Device, Tensor};
 
 use crate::Result;
+use crate::checkpoint::Checkpoint;
 use crate::files::ModelFiles;
-use crate::kernels::{Linear, pick_log_softmax, select_rows, upload};
-use crate::packing::{Target, Tree};
-use crate::weights::Weights;
+use crate::packing::{Target, TokenTree};
 
 /// The most logits held at once: 32 MiB, a quarter of what WebGPU lets a phone bind.
 const MAX_LOGITS: usize = 1 << 23;
@@ -30,28 +31,30 @@ pub(crate) struct Vocabulary {
 impl Vocabulary {
     /// With `tied`, the output layer is the embedding; otherwise it is `lm_head`.
     pub async fn load(
-        weights: &Weights<'_, impl ModelFiles>,
+        checkpoint: &Checkpoint<'_, impl ModelFiles>,
         embedding: &str,
         tied: bool,
         shape: [usize; 2],
     ) -> Result<Self> {
-        let embedding = Rc::new(weights.matrix(embedding, &shape).await?);
-        let head = if tied { Rc::clone(&embedding) } else { weights.matrix("lm_head", &shape).await?.into() };
+        let embedding = Rc::new(checkpoint.matrix(embedding, &shape).await?);
+        let head =
+            if tied { Rc::clone(&embedding) } else { checkpoint.matrix("lm_head", &shape).await?.into() };
         Ok(Self {
             embedding,
-            head: Linear::new(Rc::clone(&head), weights.device),
+            head: Linear::new(Rc::clone(&head), checkpoint.device),
             output: head,
             size: shape[0],
             scale: 1.0,
-            device: weights.device.clone(),
+            device: checkpoint.device.clone(),
         })
     }
 
-    /// With `places`, each row also gets the row of that table at its position.
-    pub fn embed(&self, tree: &Tree, places: Option<&Matrix>) -> Tensor<2> {
-        embed(&self.embedding, tree, places, &self.device)
+    /// `[rows, width]`: see [`embed`].
+    pub fn embed(&self, tree: &TokenTree, positions: Option<&Matrix>) -> Tensor<2> {
+        embed(&self.embedding, tree, positions, &self.device)
     }
 
+    /// The output layer's weights for one token.
     pub fn output_row(&self, token: u32) -> Vec<f32> {
         self.output.look_up([token as usize].into_iter())
     }
@@ -69,30 +72,36 @@ impl Vocabulary {
     pub fn log_probabilities(&self, hidden: &Tensor<2>, mut targets: &[Target]) -> Vec<Tensor<1>> {
         let mut parts = Vec::new();
         while !targets.is_empty() {
-            let (mut rows, mut places) = (Vec::new(), Vec::new());
-            while let [target, rest @ ..] = targets {
+            // The distinct rows of this part, and each target's `[index among them, token]`.
+            let mut rows = Vec::new();
+            let mut cells = Vec::new();
+            while let [target, later_targets @ ..] = targets {
                 let index = rows.iter().rposition(|&row| row == target.row).unwrap_or(rows.len());
                 if index == self.rows_at_once() {
                     break;
                 }
-                rows.extend((index == rows.len()).then_some(target.row));
-                places.push([index as u32, target.token]);
-                targets = rest;
+                if index == rows.len() {
+                    rows.push(target.row);
+                }
+                cells.push([index as u32, target.token]);
+                targets = later_targets;
             }
-            parts.push(pick_log_softmax(
-                &self.head.forward(&select_rows(hidden, &rows)),
-                self.scale,
-                &places,
-            ));
+            let logits = self.head.forward(&select_rows(hidden, &rows));
+            parts.push(pick_log_softmax(&logits, self.scale, &cells));
         }
         parts
     }
 }
 
-/// The row of `tokens` for each of the tree's tokens, plus any row of `places` for its position.
-pub(crate) fn embed(tokens: &Matrix, tree: &Tree, places: Option<&Matrix>, device: &Device) -> Tensor<2> {
+/// For each of the tree's tokens, its row of `tokens`, plus any row of `positions` for its position.
+pub(crate) fn embed(
+    tokens: &Matrix,
+    tree: &TokenTree,
+    positions: Option<&Matrix>,
+    device: &Device,
+) -> Tensor<2> {
     let mut values = tokens.look_up(tree.tokens.iter().map(|&id| id as usize));
-    let added = places.map(|places| places.look_up(tree.positions.iter().copied())).unwrap_or_default();
+    let added = positions.map(|table| table.look_up(tree.positions.iter().copied())).unwrap_or_default();
     values.iter_mut().zip(added).for_each(|(value, added)| *value += added);
     upload(values, [tree.tokens.len(), tokens.shape()[1]], device)
 }

@@ -14,12 +14,14 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, Value, context
 use minijinja_contrib::pycompat::unknown_method_callback;
 
 const MAX_SOURCE_BYTES: usize = 100_000;
-/// Of the terms in one tag, and of `elif`s: the compiler recurses once for each.
+/// The most terms in one tag, and the most `elif`s. The compiler recurses once for each.
 const MAX_CHAIN: usize = 400;
 const MAX_RECURSION: usize = 60;
+/// minijinja's limit on the instructions that are run.
 const FUEL: u64 = 50_000;
-/// What a template may touch, in bytes and then in copies of the message.
-const BUDGET: [usize; 2] = [2_000_000, 500];
+/// A template may touch this many bytes, plus this many copies of the message.
+const BUDGET_BYTES: usize = 2_000_000;
+const BUDGET_MESSAGE_COPIES: usize = 500;
 /// How deep lists and maps may lie within one another.
 const MAX_DEPTH: usize = 12;
 /// What an entry of a list or a map counts for, beside its content.
@@ -42,7 +44,8 @@ impl ChatTemplate {
         check(&self.source)?;
         let mut compiler = CodeGenerator::new("template", &self.source);
         compiler.compile_stmt(&machinery::parse(&self.source, "template", SyntaxConfig, WHITESPACE)?);
-        let (instructions, blocks) = (charging(&compiler.finish().0), BTreeMap::new());
+        let instructions = with_charges(&compiler.finish().0);
+        let blocks = BTreeMap::new();
         let variables = context! {
             messages => [context! { role => "user", content => message }],
             add_generation_prompt => true,
@@ -52,8 +55,9 @@ impl ChatTemplate {
             documents => (),
             ..Value::from_serialize(&self.tokens)
         };
-        let budget = BUDGET[0].saturating_add(BUDGET[1].saturating_mul(message.len()));
-        let (environment, mut text) = (environment(Budget(Arc::new(budget.into()))), String::new());
+        let budget = BUDGET_BYTES.saturating_add(BUDGET_MESSAGE_COPIES.saturating_mul(message.len()));
+        let environment = environment(Budget(Arc::new(budget.into())));
+        let mut text = String::new();
         Vm::new(&environment).eval(
             &instructions,
             variables,
@@ -74,7 +78,8 @@ fn check(source: &str) -> Result<(), Error> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(refusal("it is too long"));
     }
-    let (mut terms, mut branches) = (0, 0);
+    let mut terms = 0;
+    let mut branches = 0;
     for token in machinery::tokenize(source, false, SyntaxConfig, WHITESPACE) {
         match token?.0 {
             Token::VariableStart | Token::BlockStart => terms = 0,
@@ -91,14 +96,16 @@ fn check(source: &str) -> Result<(), Error> {
 }
 
 /// The same instructions, with a charge for each value that is looked up, made or written.
-fn charging<'a>(plain: &Instructions<'a>) -> Instructions<'a> {
+fn with_charges<'a>(plain: &Instructions<'a>) -> Instructions<'a> {
     use Instruction::*;
 
     // The last field would be a slot in the machine's cache of filters.
     let charge = || ApplyFilter(CHARGE, Some(1), u8::MAX);
-    let (mut charged, mut places) = (Vec::new(), Vec::new());
+    let mut charged = Vec::new();
+    // Where each plain instruction has moved to, so that jumps can follow it.
+    let mut new_indices = Vec::new();
     for instruction in (0..).map_while(|index| plain.get(index)).cloned() {
-        places.push(charged.len() as u32);
+        new_indices.push(charged.len() as u32);
         match instruction {
             EmitRaw(text) => {
                 charged.extend([LoadConst(text.len().into()), charge(), DiscardTop, instruction])
@@ -111,7 +118,7 @@ fn charging<'a>(plain: &Instructions<'a>) -> Instructions<'a> {
             _ => charged.push(instruction),
         }
     }
-    places.push(charged.len() as u32);
+    new_indices.push(charged.len() as u32);
     let mut instructions = Instructions::new(plain.name(), plain.source());
     for mut instruction in charged {
         if let Iterate(target)
@@ -121,7 +128,7 @@ fn charging<'a>(plain: &Instructions<'a>) -> Instructions<'a> {
         | JumpIfTrueOrPop(target)
         | BuildMacro(_, target, _) = &mut instruction
         {
-            *target = places[(*target as usize).min(places.len() - 1)];
+            *target = new_indices[(*target as usize).min(new_indices.len() - 1)];
         }
         instructions.add(instruction);
     }
@@ -204,11 +211,13 @@ impl Budget {
         }
     }
 
-    /// Spends, before it is made, the most that a filter makes by repeating an argument for each part of a value.
+    /// Some filters repeat an argument for each part of a value. This spends the most that one could make,
+    /// before it runs.
     fn charge_product(&self, value: &Value, arguments: &[Value]) -> Result<(), Error> {
         let parts = self.charge(value, 0)? + 1;
-        arguments
-            .iter()
-            .try_for_each(|argument| self.spend(parts.saturating_mul(self.charge(argument, 0)?)).map(drop))
+        for argument in arguments {
+            self.spend(parts.saturating_mul(self.charge(argument, 0)?))?;
+        }
+        Ok(())
     }
 }

@@ -6,15 +6,16 @@ use tokenizers::normalizers::Precompiled;
 /// What is wrong with the content of a `tokenizer.json`.
 pub(super) fn description(description: &Value) -> Result<(), String> {
     let mut templates = 0;
-    for (part, within) in [
+    for (part, sequence_key) in [
         ("normalizer", "normalizers"),
         ("pre_tokenizer", "pretokenizers"),
         ("post_processor", "processors"),
         ("decoder", "decoders"),
     ] {
-        let mut steps = Vec::from_iter(Some(&description[part]).filter(|step| !step.is_null()));
+        // A step may be a sequence, which lists further steps.
+        let mut steps = if description[part].is_null() { Vec::new() } else { vec![&description[part]] };
         while let Some(step) = steps.pop() {
-            steps.extend(step[within].as_array().into_iter().flatten());
+            steps.extend(step[sequence_key].as_array().into_iter().flatten());
             templates += usize::from(step.get("special_tokens").is_some());
             if !is_sound(step) || templates > 1 {
                 return Err(format!("its {part} is damaged"));
@@ -24,6 +25,7 @@ pub(super) fn description(description: &Value) -> Result<(), String> {
     model(&description["model"])
 }
 
+/// Whether a step avoids the values that make its kind panic.
 fn is_sound(step: &Value) -> bool {
     match step["type"].as_str() {
         _ if step.get("special_tokens").is_some() => is_sound_template(step),
@@ -49,7 +51,7 @@ fn is_sound_template(template: &Value) -> bool {
             count("ids").is_some() && count("ids") == count("tokens")
         })
     };
-    let texts = |key: &str| Vec::from_iter(pieces(key).filter_map(|piece| piece.get("Sequence")));
+    let texts = |key: &str| pieces(key).filter_map(|piece| piece.get("Sequence")).collect::<Vec<_>>();
     pieces("single").chain(pieces("pair")).all(is_declared)
         && matches!(texts("single")[..], [text] if text["id"] == "A")
 }
@@ -59,13 +61,13 @@ fn model(model: &Value) -> Result<(), String> {
         return Err("it splits words at random (dropout), so no score could be repeated".into());
     }
     let prefix = model["continuing_subword_prefix"].as_str().unwrap_or_default();
-    let is_known = |merge: &Value| {
+    let gives_a_token = |merge: &Value| {
         let parts =
             merge.as_str().map_or(merge[0].as_str().zip(merge[1].as_str()), |line| line.split_once(' '));
         let merged = parts.and_then(|(first, second)| Some([first, second.strip_prefix(prefix)?].concat()));
         merged.is_some_and(|token| model["vocab"].get(token).is_some())
     };
-    match model["merges"].as_array().into_iter().flatten().position(|merge| !is_known(merge)) {
+    match model["merges"].as_array().into_iter().flatten().position(|merge| !gives_a_token(merge)) {
         Some(index) => Err(format!("merge {} gives no token of its vocabulary", index + 1)),
         None => Ok(()),
     }

@@ -11,7 +11,7 @@ use brittle_text::query::{Mode, Request};
 use serde_json::Value;
 
 use self::chat::ChatTemplate;
-use self::settings::{ROLES, Settings};
+use self::settings::{ROLES, TokenizerSettings};
 use crate::files::{ModelFiles, read_json, read_text};
 use crate::{Error, Result};
 
@@ -22,7 +22,9 @@ pub struct Tokenizer {
     end_token: Option<u32>,
     /// What stands for text that is not in the vocabulary.
     unknown_token: Option<u32>,
+    /// Whether a classifier is told which text of a pair each token is from.
     gives_segments: bool,
+    /// Whether decoding removes the spaces before punctuation and contractions.
     tidies_spaces: bool,
     chat: Option<ChatTemplate>,
 }
@@ -36,7 +38,7 @@ pub struct Segmented {
     pub segments: Vec<u32>,
 }
 
-/// A request as token ids.
+/// A request to a language model, as token ids.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tokens {
     /// Never empty.
@@ -48,17 +50,20 @@ pub struct Tokens {
 impl Tokenizer {
     /// Reads `tokenizer.json` or the older vocabulary files, with the model's settings for them.
     pub async fn load(files: &impl ModelFiles) -> Result<Self> {
-        let settings = Settings::read(files, &read_json(files, CONFIG).await?).await?;
+        let settings = TokenizerSettings::read(files, &read_json(files, CONFIG).await?).await?;
         let has = |name| files.size(name).is_some();
         let has_description = has(TOKENIZER) || !(has(PIECES) || has(MERGES));
-        let mut description = match has_description {
-            true => read_json(files, TOKENIZER).await?,
-            false => vocabulary_files::describe(files, &settings).await?,
+        let mut description = if has_description {
+            read_json(files, TOKENIZER).await?
+        } else {
+            vocabulary_files::describe(files, &settings).await?
         };
         settings.overrule(&mut description)?;
         check::description(&description).map_err(|why| Error::file(TOKENIZER, why))?;
         let unknown = ["unk_id", "unk_token"].map(|key| description["model"][key].clone());
-        let json = Value::to_string(&{ description });
+        let json = description.to_string();
+        // A vocabulary takes many megabytes as a `Value`, so it goes before the tokenizer is built.
+        drop(description);
 
         let unreadable = |error| Error::file(TOKENIZER, error);
         let mut inner = tokenizers::Tokenizer::from_bytes(json).map_err(unreadable)?;
@@ -67,9 +72,10 @@ impl Tokenizer {
         settings.complete(&mut inner, has_description)?;
 
         let token = |role| Some(settings.token(role)?.content);
-        let source = match has(CHAT_TEMPLATE) {
-            true => Some(read_text(files, CHAT_TEMPLATE).await?),
-            false => settings.chat_template().map(String::from),
+        let source = if has(CHAT_TEMPLATE) {
+            Some(read_text(files, CHAT_TEMPLATE).await?)
+        } else {
+            settings.chat_template().map(String::from)
         };
         let tokens = ROLES.into_iter().filter_map(|role| Some((role, token(role)?))).collect();
         Ok(Self {
@@ -131,7 +137,7 @@ impl Tokenizer {
         // A classifier's continuations only name its classes.
         let continuations = request.continuations.iter().filter(|_| request.mode == Mode::Score);
         let texts = [&request.prompt].into_iter().chain(&request.pair).chain(continuations);
-        Ok(!self.knows(&Vec::from_iter(texts.map(String::as_str)).join(" "))?)
+        Ok(!self.knows(&texts.map(String::as_str).collect::<Vec<_>>().join(" "))?)
     }
 
     /// A text, or a pair of them, as a classifier takes it.
@@ -151,7 +157,8 @@ impl Tokenizer {
         self.ids(text, self.start_token.as_ref().is_none_or(|start| !text.starts_with(start)))
     }
 
-    /// Tokenizes a request to a language model. A prompt's trailing space belongs to the continuation's first token.
+    /// Tokenizes a request to a language model. A prompt's trailing space belongs to the continuation's
+    /// first token.
     ///
     /// With `one_sequence`, as for a decoder-only model, a continuation is tokenized in the
     /// context of its prompt.

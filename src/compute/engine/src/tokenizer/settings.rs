@@ -28,7 +28,8 @@ pub(super) enum Family {
     Other,
 }
 
-pub(super) struct Settings {
+/// `tokenizer_config.json`, merged with the older files that it replaces.
+pub(super) struct TokenizerSettings {
     pub family: Family,
     /// In lower case, without `Tokenizer` and `Fast`.
     class: String,
@@ -37,7 +38,7 @@ pub(super) struct Settings {
     added: Vec<AddedToken>,
 }
 
-impl Settings {
+impl TokenizerSettings {
     /// `model` is the model's `config.json`.
     pub async fn read(files: &impl ModelFiles, model: &Value) -> Result<Self> {
         let mut values: Map<_, _> = read_optional_json(files, TOKENIZER_CONFIG).await?.unwrap_or_default();
@@ -57,6 +58,7 @@ impl Settings {
             _ => Family::Other,
         };
 
+        // Files that list their added tokens are of the current layout, and transformers reads no older one.
         let is_current = values.contains_key("added_tokens_decoder");
         if !is_current {
             values.extend(read_optional_json::<Map<_, _>>(files, SPECIAL_TOKENS).await?.unwrap_or_default());
@@ -91,6 +93,7 @@ impl Settings {
 
     /// The special token with one of the [`ROLES`].
     pub fn token(&self, role: &str) -> Option<AddedToken> {
+        // In the order of `ROLES`. An empty text means that the family has no such token.
         let defaults = match self.family {
             Family::Bert => ["", "", "[UNK]", "[SEP]", "[PAD]", "[CLS]", "[MASK]"],
             Family::Roberta => ["<s>", "</s>", "<unk>", "</s>", "<pad>", "<s>", "<mask>"],
@@ -100,7 +103,7 @@ impl Settings {
             Family::T5 => ["", "</s>", "<unk>", "", "<pad>", "", ""],
             Family::Other => [""; 7],
         };
-        let default = Value::from(defaults[ROLES.iter().position(|&known| known == role)?]);
+        let default = Value::from(defaults[ROLES.iter().position(|&listed_role| listed_role == role)?]);
         let given = self.values.get(role).unwrap_or(&default);
         let mut token = added_token(given)?.special(true);
         // RoBERTa's mask stands for a word, and so takes the space before it.
@@ -169,10 +172,11 @@ impl Settings {
         tokenizer.add_tokens(special).map_err(unreadable)?;
         tokenizer.set_encode_special_tokens(self.flag("split_special_tokens", false));
 
+        // A special token's text and id.
         let marker = |role: &str| {
-            let found =
+            let with_id =
                 self.token(role).and_then(|token| Some((tokenizer.token_to_id(&token.content)?, token)));
-            let (id, token) = found.ok_or_else(|| {
+            let (id, token) = with_id.ok_or_else(|| {
                 Error::file(TOKENIZER_CONFIG, format!("its {role} is not in the vocabulary"))
             })?;
             Ok::<_, Error>((token.content, id))
@@ -204,7 +208,8 @@ impl Settings {
 /// A token that is given as its text, or as an object with its flags.
 fn added_token(given: &Value) -> Option<AddedToken> {
     let content = given.as_str().or(given["content"].as_str()).filter(|content| !content.is_empty())?;
-    let (is_on, special) = (|key: &str| given[key] == true, given.is_string() || given["special"] == true);
+    let is_on = |key: &str| given[key] == true;
+    let special = given.is_string() || is_on("special");
     let token =
         AddedToken::from(content, special).normalized(given["normalized"].as_bool().unwrap_or(!special));
     Some(token.single_word(is_on("single_word")).lstrip(is_on("lstrip")).rstrip(is_on("rstrip")))
@@ -228,5 +233,7 @@ fn between(start: Option<(String, u32)>, end: Option<(String, u32)>) -> Value {
     let entry =
         |(text, id): (String, u32)| (text.clone(), json!({ "id": text, "ids": [id], "tokens": [text] }));
     let special_tokens: Map<_, _> = start.into_iter().chain(end).map(entry).collect();
-    json!({ "type": "TemplateProcessing", "single": single, "pair": single, "special_tokens": special_tokens })
+    json!({
+        "type": "TemplateProcessing", "single": single, "pair": single, "special_tokens": special_tokens,
+    })
 }

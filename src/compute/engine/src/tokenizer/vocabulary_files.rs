@@ -3,15 +3,18 @@
 use brittle_base::model::{MERGES, PIECES, TOKENIZER, VOCABULARY};
 use serde_json::{Map, Value, json};
 
-use super::settings::{Family, Settings};
+use super::settings::{Family, TokenizerSettings};
 use crate::files::{ModelFiles, read_json, read_text};
 use crate::{Error, Result};
 
 /// How Qwen2 splits a text into words.
-const QWEN2_WORDS: &str = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
+const QWEN2_WORDS: &str = concat!(
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}",
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+);
 
 /// What `tokenizer.json` would hold, apart from what the settings add to any tokenizer.
-pub(super) async fn describe(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
+pub(super) async fn describe(files: &impl ModelFiles, settings: &TokenizerSettings) -> Result<Value> {
     match settings.family {
         Family::Bert => word_pieces(files, settings).await,
         Family::Gpt2 | Family::Roberta | Family::Qwen2 => byte_pairs(files, settings).await,
@@ -19,7 +22,7 @@ pub(super) async fn describe(files: &impl ModelFiles, settings: &Settings) -> Re
     }
 }
 
-async fn word_pieces(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
+async fn word_pieces(files: &impl ModelFiles, settings: &TokenizerSettings) -> Result<Value> {
     let pieces = read_text(files, PIECES).await?;
     let vocab: Map<_, _> = pieces.lines().zip(0_u32..).map(|(piece, id)| (piece.into(), id.into())).collect();
     Ok(json!({
@@ -35,9 +38,9 @@ async fn word_pieces(files: &impl ModelFiles, settings: &Settings) -> Result<Val
     }))
 }
 
-async fn byte_pairs(files: &impl ModelFiles, settings: &Settings) -> Result<Value> {
-    let (vocab, merges): (Map<_, _>, _) =
-        (read_json(files, VOCABULARY).await?, read_text(files, MERGES).await?);
+async fn byte_pairs(files: &impl ModelFiles, settings: &TokenizerSettings) -> Result<Value> {
+    let vocab: Map<_, _> = read_json(files, VOCABULARY).await?;
+    let merges = read_text(files, MERGES).await?;
     let merges: Vec<_> =
         merges.lines().filter(|line| !line.is_empty() && !line.starts_with("#version")).collect();
     let is_qwen = settings.family == Family::Qwen2;
@@ -51,7 +54,9 @@ async fn byte_pairs(files: &impl ModelFiles, settings: &Settings) -> Result<Valu
         "model": { "type": "BPE", "vocab": vocab, "merges": merges },
     });
     if is_qwen {
-        let words = json!({ "type": "Split", "pattern": { "Regex": QWEN2_WORDS }, "behavior": "Isolated", "invert": false });
+        let words = json!({
+            "type": "Split", "pattern": { "Regex": QWEN2_WORDS }, "behavior": "Isolated", "invert": false,
+        });
         description["normalizer"] = json!({ "type": "NFC" });
         description["pre_tokenizer"] = json!({ "type": "Sequence", "pretokenizers": [words, bytes] });
     }

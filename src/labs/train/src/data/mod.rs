@@ -3,11 +3,12 @@
 pub mod digits;
 pub mod strings;
 
+use std::ops::Range;
+
+use brittle_tensors::{TensorRng, matrix};
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
-use crate::dice::{TensorRng, matrix};
-
-/// Inputs with what is wanted for them.
+/// Inputs with their targets.
 #[derive(Clone)]
 pub struct Batch {
     /// A row for each example, or for each token of each in turn.
@@ -16,13 +17,13 @@ pub struct Batch {
     pub y: Tensor<2>,
     /// The rows of `x` that an example has.
     pub tokens: usize,
-    /// How many examples share batch statistics, if not all.
-    pub ghost: Option<usize>,
+    /// For ghost batch normalisation, how many examples share their statistics. Otherwise all do.
+    pub ghost_size: Option<usize>,
 }
 
 impl Batch {
     pub fn new(x: Tensor<2>, y: Tensor<2>) -> Self {
-        Self { x, y, tokens: 1, ghost: None }
+        Self { x, y, tokens: 1, ghost_size: None }
     }
 
     /// From the inputs, row by row, and each one's class.
@@ -31,6 +32,7 @@ impl Batch {
         Self::new(matrix(x, width, device), one_hot(labels, classes, device))
     }
 
+    /// The number of examples.
     pub fn len(&self) -> usize {
         self.x.dims()[0] / self.tokens
     }
@@ -46,6 +48,11 @@ impl Batch {
         Self { x: part(&self.x, self.tokens), y: part(&self.y, self.answers()), ..*self }
     }
 
+    /// The examples in this range, each of which is one row.
+    pub fn pick_range(&self, rows: Range<usize>) -> Self {
+        self.pick(&rows.collect::<Vec<_>>())
+    }
+
     /// These examples, each of which is one row.
     pub fn pick(&self, rows: &[usize]) -> Self {
         let indices = TensorData::new(rows.iter().map(|&row| row as i32).collect(), [rows.len()]);
@@ -54,29 +61,56 @@ impl Batch {
     }
 }
 
+/// A lab's three sets of examples, or something about each.
+#[derive(Clone, Copy)]
+pub struct Splits<T = Batch> {
+    pub train: T,
+    /// What early stopping watches. It is drawn as `test` is.
+    pub validation: T,
+    pub test: T,
+}
+
+impl<T> Splits<T> {
+    /// `change` also gets each set's name, which names its stream of random numbers.
+    pub fn map<U>(self, mut change: impl FnMut(&str, T) -> U) -> Splits<U> {
+        Splits {
+            train: change("train", self.train),
+            validation: change("validation", self.validation),
+            test: change("test", self.test),
+        }
+    }
+
+    pub fn as_ref(&self) -> Splits<&T> {
+        Splits { train: &self.train, validation: &self.validation, test: &self.test }
+    }
+}
+
+/// `[labels, classes]`
 pub fn one_hot(labels: &[usize], classes: usize, device: &Device) -> Tensor<2> {
     let mut values = vec![0.0; labels.len() * classes];
     values.chunks_mut(classes).zip(labels).for_each(|(row, &label)| row[label] = 1.0);
     matrix(values, classes, device)
 }
 
-/// Deals minibatches, and shuffles again when it runs out.
+/// Goes through a set in random order, and shuffles it again for each epoch.
 #[derive(Clone)]
-pub struct Deck {
-    dice: TensorRng,
-    rest: Vec<usize>,
+pub struct Minibatches {
+    rng: TensorRng,
+    upcoming: Vec<usize>,
 }
 
-impl Deck {
-    pub fn new(dice: &TensorRng) -> Self {
-        Self { dice: dice.named("deck"), rest: Vec::new() }
+impl Minibatches {
+    pub fn new(rng: &TensorRng) -> Self {
+        // Links depend on the stream's name.
+        Self { rng: rng.named("deck"), upcoming: Vec::new() }
     }
 
-    /// `from` has the same length at every call.
-    pub fn deal(&mut self, from: &Batch, count: usize) -> Batch {
-        while self.rest.len() < count {
-            self.rest.extend(self.dice.order(from.len()));
+    /// The next `count` examples of `from`, which has the same length at every call.
+    pub fn next(&mut self, from: &Batch, count: usize) -> Batch {
+        while self.upcoming.len() < count {
+            self.upcoming.extend(self.rng.order(from.len()));
         }
-        from.pick(&Vec::from_iter(self.rest.drain(..count)))
+        let rows: Vec<_> = self.upcoming.drain(..count).collect();
+        from.pick(&rows)
     }
 }

@@ -1,64 +1,73 @@
-//! One network under a small batch, and under a large one with each remedy in turn.
+//! One network under a small batch, and under a large one with each repair added in turn.
 
 use brittle_labs_spec::setting::Settings;
+use brittle_tensors::TensorRng;
+use brittle_tensors::training::UpdateRule;
 
 use super::Trial;
-use crate::data::{Batch, Deck, digits};
-use crate::descent::Rule;
-use crate::dice::TensorRng;
+use crate::data::{Minibatches, Splits, digits};
 use crate::learner::{Learner, Loss};
+use crate::measuring::{Measurer, VALIDATION_SIZE};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
-use crate::traces::{Tracer, VALIDATION};
 
-const SMALL: usize = 32;
-const SIZES: [usize; 2] = [2048, 1000];
+const SMALL_BATCH: usize = 32;
+const SIZES: Splits<usize> = Splits { train: 2048, validation: VALIDATION_SIZE, test: 1000 };
 const NET: Perceptron = Perceptron { batch_norm: true };
 
 struct LargeBatch {
-    arms: [(Learner, Deck); 5],
-    tracer: Tracer,
-    sets: [Batch; 3],
+    arms: [(Learner, Minibatches); 5],
+    measurer: Measurer,
+    sets: Splits,
 }
 
-pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
+/// What an arm does in one step of the lab.
+#[derive(Clone, Copy)]
+struct Regime {
+    batch_size: usize,
+    updates: usize,
+    rate: f64,
+    ghost_size: Option<usize>,
+}
+
+pub fn start(settings: &Settings, rng: &TensorRng) -> impl Trial + use<> {
     let weights =
-        NET.weights(&mut dice.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
+        NET.weights(&mut rng.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
     let learner = Learner::new(NET, Loss::CrossEntropy, weights);
-    let style = digits::Style { places: 4, noise: settings.number("noise") };
-    let sets = [("train", SIZES[0]), ("validation", VALIDATION), ("test", SIZES[1])]
-        .map(|(name, count)| digits::batch(dice, name, count, style));
+    let difficulty = digits::Difficulty { positions: 4, noise: settings.number("noise") };
+    let sets = SIZES.map(|name, count| digits::batch(rng, name, count, difficulty));
     LargeBatch {
-        tracer: Tracer::new(&learner, dice),
-        arms: std::array::from_fn(|_| (learner.clone(), Deck::new(dice))),
+        measurer: Measurer::new(&learner, rng),
+        arms: std::array::from_fn(|_| (learner.clone(), Minibatches::new(rng))),
         sets,
     }
 }
 
 impl Trial for LargeBatch {
     fn step(&mut self, _: u32, settings: &Settings) {
-        let (large, rate) = (settings.whole("batch"), settings.number("rate"));
-        let (ratio, ghost) = (large / SMALL, Some(SMALL));
-        let scaled = rate * (ratio as f64).sqrt();
-        let recipes = [
-            (SMALL, ratio, rate, None),
-            (large, 1, rate, None),
-            (large, 1, scaled, None),
-            (large, 1, scaled, ghost),
-            (large, ratio, scaled, ghost),
-        ];
-        for ((learner, deck), (size, updates, rate, ghost)) in self.arms.iter_mut().zip(recipes) {
-            for _ in 0..updates {
-                learner.learn(&Batch { ghost, ..deck.deal(&self.sets[0], size) }, Rule::Momentum { rate });
+        let batch_size = settings.whole("batch");
+        let rate = settings.number("rate");
+        let ratio = batch_size / SMALL_BATCH;
+        let small = Regime { batch_size: SMALL_BATCH, updates: ratio, rate, ghost_size: None };
+        let large = Regime { batch_size, updates: 1, ..small };
+        let scaled_rate = Regime { rate: rate * (ratio as f64).sqrt(), ..large };
+        let ghost_norm = Regime { ghost_size: Some(SMALL_BATCH), ..scaled_rate };
+        let as_many_updates = Regime { updates: ratio, ..ghost_norm };
+        let regimes = [small, large, scaled_rate, ghost_norm, as_many_updates];
+        for ((learner, minibatches), regime) in self.arms.iter_mut().zip(regimes) {
+            for _ in 0..regime.updates {
+                let mut batch = minibatches.next(&self.sets.train, regime.batch_size);
+                batch.ghost_size = regime.ghost_size;
+                learner.learn(&batch, UpdateRule::momentum(regime.rate));
             }
         }
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let sets = [&self.sets[0].first(SIZES[1]), &self.sets[1], &self.sets[2]];
+        let splits = Splits { train: &self.sets.train.first(SIZES.test), ..self.sets.as_ref() };
         self.arms
             .iter()
-            .map(|(learner, _)| self.tracer.measure_digits(learner, sets, with_pictures))
+            .map(|(learner, _)| self.measurer.measure_digits(learner, splits, with_pictures))
             .collect()
     }
 }

@@ -1,168 +1,209 @@
 //! A transformer that writes its answer after the input, token by token.
 
 use brittle_labs_spec::setting::Settings;
+use brittle_tensors::TensorRng;
 use burn::tensor::Tensor;
 
 use super::{Trial, adam};
-use crate::data::strings::Line;
-use crate::data::{Batch, strings};
-use crate::dice::TensorRng;
-use crate::learner::{Learner, Loss, hits};
+use crate::data::strings::{Alphabet, StringExample};
+use crate::data::{Batch, Splits, strings};
+use crate::learner::{Learner, Loss};
+use crate::measuring::Measurer;
 use crate::nets::Transformer;
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::Tracer;
 
 const DIGITS: usize = 10;
-/// The symbol between input and answer, and between two numbers.
-const MARKS: [usize; 2] = [DIGITS, DIGITS + 1];
+/// The symbol between the input and the answer.
+const EQUALS: usize = DIGITS;
+/// The symbol between two numbers.
+const PLUS: usize = DIGITS + 1;
 const SYMBOLS: usize = DIGITS + 2;
 const BATCH: usize = 32;
-const TESTS: usize = 48;
+const TEST_SIZE: usize = 48;
 
-/// How examples are made and written.
-struct Format {
-    settings: Settings,
-    /// The longest input that is tested.
-    most: usize,
+/// A digit of an input or of an answer. Numbers are written with their lowest digit first.
+#[derive(Clone, Copy)]
+struct Digit {
+    value: usize,
+    /// The column of the input that it is in, or that it comes from.
+    column: usize,
 }
 
-/// A token's symbol, and the place in the input that it stands for or, if an answer follows it, that that does.
-type Token = (usize, Option<usize>);
+/// A token that the network reads.
+struct Token {
+    symbol: usize,
+    /// What a hint would point to: an input digit's column, or that of the answer's next digit.
+    column: Option<usize>,
+}
 
-impl Format {
-    /// The inputs that say where a token is, and those that hint at its place.
-    fn extras(&self) -> [usize; 2] {
-        let is_learned = matches!(self.settings.get("positions"), "learned" | "random");
-        let tokens = if self.settings.get("task") == "add" { 3 * self.most + 2 } else { 2 * self.most };
-        [
-            tokens * usize::from(is_learned),
-            (self.most + 1) * usize::from(self.settings.get("format") == "hints"),
-        ]
+impl From<&Digit> for Token {
+    fn from(digit: &Digit) -> Self {
+        Self { symbol: digit.value, column: Some(digit.column) }
+    }
+}
+
+/// Makes a task's examples. A token's inputs are its symbol, then any position, then any hint, each one-hot.
+struct Generator {
+    settings: Settings,
+    longest_trained: usize,
+    longest_tested: usize,
+}
+
+impl Generator {
+    fn new(settings: &Settings) -> Self {
+        let longest_trained = settings.whole("longest");
+        Self { settings: settings.clone(), longest_trained, longest_tested: 2 * longest_trained }
     }
 
-    fn sizes(&self) -> [usize; 2] {
-        [SYMBOLS + self.extras().iter().sum::<usize>(), DIGITS]
+    /// How many inputs say where a token is.
+    fn position_inputs(&self) -> usize {
+        match (self.settings.get("positions"), self.settings.get("task")) {
+            ("learned" | "random", "add") => 3 * self.longest_tested + 2,
+            ("learned" | "random", _) => 2 * self.longest_tested,
+            _ => 0,
+        }
     }
 
-    /// An input, and each token of its answer with the place that it comes from.
-    fn problem(&self, dice: &mut TensorRng, length: usize) -> (Vec<Token>, Vec<(usize, usize)>) {
+    /// How many inputs hint at a token's column.
+    fn hint_inputs(&self) -> usize {
+        if self.settings.get("format") == "hints" { self.longest_tested + 1 } else { 0 }
+    }
+
+    fn alphabet(&self) -> Alphabet {
+        Alphabet { inputs: SYMBOLS + self.position_inputs() + self.hint_inputs(), classes: DIGITS }
+    }
+
+    /// An input and its answer.
+    fn problem(&self, rng: &mut TensorRng, length: usize) -> (Vec<Token>, Vec<Digit>) {
         let task = self.settings.get("task");
-        let mut number = || {
-            Vec::from_iter(
-                (0..length).map(|place| (dice.below(if task == "parity" { 2 } else { DIGITS }), place)),
-            )
-        };
-        let (first, mut carried) = (number(), 0);
-        let placed =
-            |own: &[(usize, usize)]| Vec::from_iter(own.iter().map(|&(digit, place)| (digit, Some(place))));
-        let mut input = placed(&first);
+        let base = if task == "parity" { 2 } else { DIGITS };
+        let mut number =
+            || -> Vec<_> { (0..length).map(|column| Digit { value: rng.below(base), column }).collect() };
+        let first = number();
+        let mut input: Vec<_> = first.iter().map(Token::from).collect();
         let answer = match task {
             "copy" => first,
             "reverse" => first.into_iter().rev().collect(),
-            "parity" => {
-                let running = first.into_iter().map(|(bit, place)| {
-                    carried ^= bit;
-                    (carried, place)
-                });
-                running.skip(if self.settings.get("scratchpad") == "on" { 0 } else { length - 1 }).collect()
-            }
+            // A scratchpad shows the parity after every bit, and not only after the last.
+            "parity" if self.settings.get("scratchpad") == "on" => running_parity(first),
+            "parity" => running_parity(first).split_off(length - 1),
             _ => {
                 let second = number();
-                input.extend([(MARKS[1], None)].into_iter().chain(placed(&second)));
-                let sums = first.iter().zip(&second).map(|(a, b)| a.0 + b.0).chain([0]).enumerate();
-                let digit = |(place, sum): (usize, usize)| {
-                    carried = sum + carried / DIGITS;
-                    (carried % DIGITS, place)
-                };
-                sums.map(digit).collect()
+                input.push(Token { symbol: PLUS, column: None });
+                input.extend(second.iter().map(Token::from));
+                sum(&first, &second)
             }
         };
         (input, answer)
     }
 
-    fn line(&self, dice: &mut TensorRng, length: usize) -> Line {
-        let ((mut tokens, answer), [positions, hints]) = (self.problem(dice, length), self.extras());
-        let before = [MARKS[0]].into_iter().chain(answer.iter().map(|&(symbol, _)| symbol));
-        tokens.extend(before.zip(&answer).map(|(symbol, &(_, place))| (symbol, Some(place))));
-        let mut places: Vec<_> = (0..positions).collect();
+    fn example(&self, rng: &mut TensorRng, length: usize) -> StringExample {
+        let (mut tokens, answer) = self.problem(rng, length);
+        // Each digit of the answer is predicted at the symbol before it.
+        let symbols_before = [EQUALS].into_iter().chain(answer.iter().map(|digit| digit.value));
+        tokens.extend(
+            symbols_before.zip(&answer).map(|(symbol, next)| Token { symbol, column: Some(next.column) }),
+        );
+
+        let position_inputs = self.position_inputs();
+        let mut positions: Vec<_> = (0..position_inputs).collect();
         if self.settings.get("positions") == "random" {
-            places = dice.order(positions)[..tokens.len()].to_vec();
-            places.sort_unstable();
+            positions = rng.order(position_inputs)[..tokens.len()].to_vec();
+            positions.sort_unstable();
         }
         // Hints start anywhere that leaves room, so that short inputs train all of them.
-        let first_hint = SYMBOLS + positions + dice.below(self.most - length + 1);
-        let inputs = |(index, (symbol, place)): (usize, Token)| {
-            let hint = place.filter(|_| hints > 0).map(|place| first_hint + place);
-            [symbol].into_iter().chain(places.get(index).map(|own| SYMBOLS + own)).chain(hint).collect()
+        let first_hint = SYMBOLS + position_inputs + rng.below(self.longest_tested - length + 1);
+        let has_hints = self.hint_inputs() > 0;
+        let inputs = |(index, Token { symbol, column }): (usize, Token)| {
+            let position = positions.get(index).map(|position| SYMBOLS + position);
+            let hint = column.filter(|_| has_hints).map(|column| first_hint + column);
+            [symbol].into_iter().chain(position).chain(hint).collect()
         };
-        Line {
+        StringExample {
             tokens: tokens.into_iter().enumerate().map(inputs).collect(),
-            answers: answer.into_iter().map(|own| own.0).collect(),
+            answers: answer.into_iter().map(|digit| digit.value).collect(),
         }
     }
 
-    fn batch(&self, dice: &mut TensorRng, length: usize, count: usize) -> Batch {
-        strings::batch(
-            &Vec::from_iter((0..count).map(|_| self.line(dice, length))),
-            self.sizes(),
-            &dice.device,
-        )
+    fn batch(&self, rng: &mut TensorRng, length: usize, count: usize) -> Batch {
+        let examples: Vec<_> = (0..count).map(|_| self.example(rng, length)).collect();
+        strings::batch(&examples, self.alphabet(), &rng.device)
     }
+}
+
+fn running_parity(mut bits: Vec<Digit>) -> Vec<Digit> {
+    let mut parity = 0;
+    for bit in &mut bits {
+        parity ^= bit.value;
+        bit.value = parity;
+    }
+    bits
+}
+
+/// The sum has one digit more than each number, which may be a zero.
+fn sum(first: &[Digit], second: &[Digit]) -> Vec<Digit> {
+    let column_sums = first.iter().zip(second).map(|(a, b)| a.value + b.value).chain([0]);
+    let mut digits = Vec::new();
+    let mut carry = 0;
+    for (column, column_sum) in column_sums.enumerate() {
+        digits.push(Digit { value: (column_sum + carry) % DIGITS, column });
+        carry = (column_sum + carry) / DIGITS;
+    }
+    digits
 }
 
 struct Length {
     learner: Learner,
-    tracer: Tracer,
-    format: Format,
-    dice: TensorRng,
+    measurer: Measurer,
+    generator: Generator,
+    training_rng: TensorRng,
     /// One for each length from one up.
     tests: Vec<Batch>,
     validation: Batch,
 }
 
-pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
-    let (format, mut tests) =
-        (Format { settings: settings.clone(), most: 2 * settings.whole("longest") }, dice.named("test"));
+pub fn start(settings: &Settings, rng: &TensorRng) -> impl Trial + use<> {
+    let generator = Generator::new(settings);
     let net = Transformer { distance_bias: settings.get("positions") == "distance" };
-    let learner = Learner::new(
-        net,
-        Loss::CrossEntropy,
-        Transformer::weights(&mut dice.named("weights"), format.sizes()),
-    );
-    let tests = (1..=format.most).map(|length| format.batch(&mut tests, length, TESTS)).collect();
-    let validation = format.batch(&mut dice.named("validation"), format.most, TESTS);
+    let weights = Transformer::weights(&mut rng.named("weights"), generator.alphabet());
+    let learner = Learner::new(net, Loss::CrossEntropy, weights);
+    let mut test_rng = rng.named("test");
+    let test_of_length = |length| generator.batch(&mut test_rng, length, TEST_SIZE);
     Length {
-        tracer: Tracer::new(&learner, dice),
+        measurer: Measurer::new(&learner, rng),
         learner,
-        format,
-        dice: dice.named("train"),
-        tests,
-        validation,
+        training_rng: rng.named("train"),
+        tests: (1..=generator.longest_tested).map(test_of_length).collect(),
+        validation: generator.batch(&mut rng.named("validation"), generator.longest_tested, TEST_SIZE),
+        generator,
     }
 }
 
 impl Trial for Length {
     fn step(&mut self, _: u32, settings: &Settings) {
-        let length = 1 + self.dice.below(self.format.most / 2);
-        self.learner.learn(&self.format.batch(&mut self.dice, length, BATCH), adam(settings));
+        let length = 1 + self.training_rng.below(self.generator.longest_trained);
+        self.learner.learn(&self.generator.batch(&mut self.training_rng, length, BATCH), adam(settings));
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        let (most, longest) = (self.format.most, self.format.most / 2);
-        let mut readout = self
-            .tracer
-            .measure(&self.learner, [&self.tests[longest - 1], &self.validation, &self.tests[most - 1]]);
-        // Greedy writing is wholly right just when every token is right after the right ones before it.
-        let exact = |set: &Batch| {
-            hits(self.learner.pass(set).scores, &set.y).reshape([TESTS, set.answers()]).min_dim(1).mean()
+        let Generator { longest_trained, longest_tested, .. } = self.generator;
+        let splits = Splits {
+            train: &self.tests[longest_trained - 1],
+            validation: &self.validation,
+            test: &self.tests[longest_tested - 1],
         };
-        let exact: Vec<_> = self.tests.iter().map(exact).collect();
-        readout.value("train_accuracy", exact[longest - 1].clone());
-        readout.value("test_accuracy", exact[most - 1].clone());
-        readout.profile("exact", (1..=most).map(|own| own as f64).collect(), Tensor::cat(exact, 0));
+        let mut readout = self.measurer.measure(&self.learner, splits);
+        // Greedy writing is wholly right just when every token is right after the right ones before it.
+        let exact_share =
+            |set: &Batch| self.learner.hits_on(set).reshape([TEST_SIZE, set.answers()]).min_dim(1).mean();
+        let exact_shares: Vec<_> = self.tests.iter().map(exact_share).collect();
+        readout.value("train_accuracy", exact_shares[longest_trained - 1].clone());
+        readout.value("test_accuracy", exact_shares[longest_tested - 1].clone());
+        let lengths = (1..=longest_tested).map(|length| length as f64).collect();
+        readout.profile("exact", lengths, Tensor::cat(exact_shares, 0));
         if with_pictures {
-            pictures::inside(&mut readout, &self.learner, &self.tests[most - 1]);
+            pictures::reading_of_string(&mut readout, &self.learner, splits.test);
         }
         vec![readout]
     }

@@ -17,15 +17,15 @@ mod warm_start;
 mod weak_to_strong;
 mod xor_overfitting;
 
-use brittle_engine::Result;
-use brittle_engine::device::Compute;
 use brittle_labs_spec::setting::Settings;
+use brittle_tensors::Result;
+use brittle_tensors::TensorRng;
+use brittle_tensors::device::Compute;
+use brittle_tensors::training::UpdateRule;
 
-use crate::descent::Rule;
-use crate::dice::TensorRng;
 use crate::readout::Readout;
 
-/// One seed of one run.
+/// One seed of one run of a lab. Each lab's file has a `start` that makes its own.
 pub trait Trial {
     /// Takes the step that follows `taken` others.
     fn step(&mut self, taken: u32, settings: &Settings);
@@ -34,35 +34,37 @@ pub trait Trial {
     fn measure(&self, settings: &Settings, with_pictures: bool) -> Vec<Readout>;
 }
 
+/// Makes the data and the first weights of the lab with this id.
 pub async fn start(lab: &str, settings: &Settings, seed: u32, compute: &Compute) -> Result<Box<dyn Trial>> {
-    let dice = &TensorRng::new(seed, compute.device());
+    let rng = &TensorRng::new(seed, compute.device());
     Ok(match lab {
-        "grokking" if settings.get("model") == "circuits" => Box::new(circuits::start(dice)),
-        "grokking" => Box::new(grokking::start(settings, dice)),
-        "linear-grokking" => Box::new(linear_grokking::start(settings, dice)),
-        "xor-overfitting" => Box::new(xor_overfitting::start(settings, dice)),
-        "random-labels" => Box::new(random_labels::start(settings, dice)),
-        "simplicity-bias" => Box::new(simplicity_bias::start(settings, dice)),
-        "spurious-memorization" => Box::new(spurious_memorization::start(settings, dice)),
-        "large-batch" => Box::new(large_batch::start(settings, dice)),
-        "warm-start" => Box::new(warm_start::start(settings, dice)),
-        "double-descent" => Box::new(double_descent::start(settings, dice)),
-        "ood-value" => Box::new(ood_value::start(settings, dice)),
-        "flatness" => Box::new(flatness::start(settings, dice)),
-        "redshift" => Box::new(redshift::start(settings, dice)),
-        "weak-to-strong" => Box::new(weak_to_strong::start(settings, dice, compute).await?),
-        "length" => Box::new(length::start(settings, dice)),
-        "chomsky" => Box::new(chomsky::start(settings, dice)),
+        "grokking" if settings.get("model") == "circuits" => Box::new(circuits::start(settings, rng)),
+        "grokking" => Box::new(grokking::start(settings, rng)),
+        "linear-grokking" => Box::new(linear_grokking::start(settings, rng)),
+        "xor-overfitting" => Box::new(xor_overfitting::start(settings, rng)),
+        "random-labels" => Box::new(random_labels::start(settings, rng)),
+        "simplicity-bias" => Box::new(simplicity_bias::start(settings, rng)),
+        "spurious-memorization" => Box::new(spurious_memorization::start(settings, rng)),
+        "large-batch" => Box::new(large_batch::start(settings, rng)),
+        "warm-start" => Box::new(warm_start::start(settings, rng)),
+        "double-descent" => Box::new(double_descent::start(settings, rng)),
+        "ood-value" => Box::new(ood_value::start(settings, rng)),
+        "flatness" => Box::new(flatness::start(settings, rng)),
+        "redshift" => Box::new(redshift::start(settings, rng)),
+        "weak-to-strong" => Box::new(weak_to_strong::start(settings, rng, compute).await?),
+        "length" => Box::new(length::start(settings, rng)),
+        "chomsky" => Box::new(chomsky::start(settings, rng)),
         _ => unreachable!("the plan was checked, and a test starts every lab"),
     })
 }
 
-/// With the lab's `rate`, and its `decay` if it has one.
-fn adam(settings: &Settings) -> Rule {
+/// AdamW with the lab's `rate`, and its `decay` if it has one.
+fn adam(settings: &Settings) -> UpdateRule {
     let decay = if settings.0.contains_key("decay") { settings.number("decay") } else { 0.0 };
-    Rule::AdamW { rate: settings.number("rate"), decay }
+    UpdateRule::adam_w(settings.number("rate"), decay)
 }
 
-fn descent(settings: &Settings) -> Rule {
-    Rule::Descent { rate: settings.number("rate") }
+/// Plain gradient descent with the lab's `rate`.
+fn descent(settings: &Settings) -> UpdateRule {
+    UpdateRule::descent(settings.number("rate"))
 }

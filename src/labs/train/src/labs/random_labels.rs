@@ -1,43 +1,46 @@
 //! The same digits with true labels and with labels drawn by lot.
 
 use brittle_labs_spec::setting::Settings;
+use brittle_tensors::TensorRng;
 
 use super::{Trial, adam};
-use crate::data::{Batch, digits};
-use crate::dice::TensorRng;
+use crate::data::{Batch, Splits, digits};
 use crate::learner::{Learner, Loss};
+use crate::measuring::{Measurer, VALIDATION_SIZE};
 use crate::nets::Perceptron;
 use crate::readout::Readout;
-use crate::traces::{Tracer, VALIDATION};
 
-const TESTS: usize = 500;
+const TEST_SIZE: usize = 500;
 
 struct RandomLabels {
-    /// Each with its training set.
+    /// With the true labels and with the redrawn ones, each with its training set.
     arms: [(Learner, Batch); 2],
-    tracer: Tracer,
+    measurer: Measurer,
     validation: Batch,
     test: Batch,
 }
 
-pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
-    let (style, mut lot) = (digits::Style { places: 3, noise: settings.number("noise") }, dice.named("lot"));
-    let (pixels, labels) = digits::draw(&mut dice.named("train"), settings.whole("examples"), style);
+pub fn start(settings: &Settings, rng: &TensorRng) -> impl Trial + use<> {
+    let difficulty = digits::Difficulty { positions: 3, noise: settings.number("noise") };
+    let (pixels, labels) = digits::draw(&mut rng.named("train"), settings.whole("examples"), difficulty);
+    let mut lot = rng.named("lot");
     let redraw = |&label: &usize| {
-        [label, lot.below(digits::CLASSES)][usize::from(lot.chance(settings.number("redrawn")))]
+        // It is drawn even if unused, so that a larger share redraws the same labels and more.
+        let random_label = lot.below(digits::CLASSES);
+        if lot.chance(settings.number("redrawn")) { random_label } else { label }
     };
     let redrawn = labels.iter().map(redraw).collect();
     let weights = Perceptron::PLAIN
-        .weights(&mut dice.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
+        .weights(&mut rng.named("weights"), &[digits::PIXELS, settings.whole("width"), digits::CLASSES]);
     let learner = Learner::new(Perceptron::PLAIN, Loss::CrossEntropy, weights);
     let arm = |labels: Vec<usize>| {
-        (learner.clone(), Batch::labelled(pixels.clone(), &labels, digits::CLASSES, &dice.device))
+        (learner.clone(), Batch::labelled(pixels.clone(), &labels, digits::CLASSES, &rng.device))
     };
     RandomLabels {
         arms: [labels, redrawn].map(arm),
-        tracer: Tracer::new(&learner, dice),
-        validation: digits::batch(dice, "validation", VALIDATION, style),
-        test: digits::batch(dice, "test", TESTS, style),
+        measurer: Measurer::new(&learner, rng),
+        validation: digits::batch(rng, "validation", VALIDATION_SIZE, difficulty),
+        test: digits::batch(rng, "test", TEST_SIZE, difficulty),
     }
 }
 
@@ -47,11 +50,10 @@ impl Trial for RandomLabels {
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
-        self.arms
-            .iter()
-            .map(|(learner, train)| {
-                self.tracer.measure_digits(learner, [train, &self.validation, &self.test], with_pictures)
-            })
-            .collect()
+        let measure = |(learner, train): &(Learner, Batch)| {
+            let splits = Splits { train, validation: &self.validation, test: &self.test };
+            self.measurer.measure_digits(learner, splits, with_pictures)
+        };
+        self.arms.iter().map(measure).collect()
     }
 }

@@ -1,80 +1,95 @@
 //! Three ways to go on when more data arrives.
 
 use brittle_labs_spec::setting::Settings;
+use brittle_tensors::TensorRng;
+use brittle_tensors::training::{UpdateRule, Weights, add_scaled};
+use burn::tensor::Tensor;
 
 use super::Trial;
-use crate::data::Batch;
-use crate::descent::{Rule, moved};
-use crate::dice::TensorRng;
+use crate::data::{Batch, Splits};
 use crate::learner::{Learner, Loss};
-use crate::nets::{Perceptron, Weights};
+use crate::measuring::{Measurer, VALIDATION_SIZE};
+use crate::nets::Perceptron;
 use crate::pictures;
 use crate::readout::Readout;
-use crate::traces::{Tracer, VALIDATION};
 
-const TESTS: usize = 2000;
+const TEST_SIZE: usize = 2000;
 /// The share of fresh weights that shrink-and-perturb adds.
-const PERTURB: f64 = 0.1;
+const FRESH_SHARE: f64 = 0.1;
+
+/// A fresh start, a warm start, and shrink-and-perturb.
+const ARMS: usize = 3;
+const PICTURED_UNITS: usize = 16;
 
 struct WarmStart {
     /// One until the rest of the data arrives, and then one for each arm.
     learners: Vec<Learner>,
+    /// The weights of a fresh start.
     fresh: Weights,
-    tracer: Tracer,
-    /// The data so far.
-    train: Batch,
-    sets: [Batch; 3],
+    measurer: Measurer,
+    /// The part of the training set that has arrived.
+    arrived: Batch,
+    sets: Splits,
 }
 
 fn learner(weights: Weights) -> Learner {
     Learner::new(Perceptron::PLAIN, Loss::CrossEntropy, weights)
 }
 
-pub fn start(settings: &Settings, dice: &TensorRng) -> impl Trial + use<> {
-    let (inputs, count) = (settings.whole("inputs"), settings.whole("examples"));
-    let set = |(name, count): (&str, usize)| {
-        let mut dice = dice.named(name);
-        let x: Vec<_> = (0..count * inputs).map(|_| dice.sign()).collect();
+fn scaled(weights: &[Tensor<2>], factor: f64) -> Weights {
+    weights.iter().map(|weight| weight.clone() * factor).collect()
+}
+
+pub fn start(settings: &Settings, rng: &TensorRng) -> impl Trial + use<> {
+    let inputs = settings.whole("inputs");
+    let sizes = Splits { train: settings.whole("examples"), validation: VALIDATION_SIZE, test: TEST_SIZE };
+    // Each input is ±1, and the label is whether the first two agree.
+    let sets = sizes.map(|name, count| {
+        let mut rng = rng.named(name);
+        let x: Vec<_> = (0..count * inputs).map(|_| rng.sign()).collect();
         let labels: Vec<_> = x.chunks(inputs).map(|row| usize::from(row[0] == row[1])).collect();
-        Batch::labelled(x, &labels, 2, &dice.device)
-    };
-    let sets = [("train", count), ("validation", VALIDATION), ("test", TESTS)].map(set);
-    let [first, fresh] = ["weights", "fresh"].map(|name| {
-        let weights = Perceptron::PLAIN.weights(&mut dice.named(name), &[inputs, settings.whole("width"), 2]);
-        Vec::from_iter(weights.into_iter().map(|own| own * settings.number("start")))
+        Batch::labelled(x, &labels, 2, &rng.device)
     });
-    let (first, train) =
-        (learner(first), sets[0].first((settings.number("first") * count as f64).round() as usize));
-    WarmStart { tracer: Tracer::new(&first, dice), learners: vec![first], fresh, train, sets }
+    let draw_weights = |name: &str| {
+        let weights = Perceptron::PLAIN.weights(&mut rng.named(name), &[inputs, settings.whole("width"), 2]);
+        scaled(&weights, settings.number("start"))
+    };
+    let first_learner = learner(draw_weights("weights"));
+    WarmStart {
+        measurer: Measurer::new(&first_learner, rng),
+        learners: vec![first_learner],
+        fresh: draw_weights("fresh"),
+        arrived: sets.train.first((settings.number("first") * sizes.train as f64).round() as usize),
+        sets,
+    }
 }
 
 impl Trial for WarmStart {
     fn step(&mut self, taken: u32, settings: &Settings) {
         if taken as usize == settings.whole("arrival") {
-            let old = self.learners[0].weights.clone();
-            let shrunk = moved(
-                &Vec::from_iter(old.iter().map(|own| own.clone() * settings.number("shrink"))),
-                &self.fresh,
-                PERTURB,
-            );
-            self.learners = [self.fresh.clone(), old, shrunk].map(learner).into();
-            self.train = self.sets[0].clone();
+            let warm = self.learners[0].weights().to_vec();
+            let shrunk = add_scaled(&scaled(&warm, settings.number("shrink")), &self.fresh, FRESH_SHARE);
+            self.learners = [self.fresh.clone(), warm, shrunk].map(learner).into();
+            self.arrived = self.sets.train.clone();
         }
-        self.learners
-            .iter_mut()
-            .for_each(|learner| learner.learn(&self.train, Rule::Momentum { rate: settings.number("rate") }));
+        for learner in &mut self.learners {
+            learner.learn(&self.arrived, UpdateRule::momentum(settings.number("rate")));
+        }
     }
 
     fn measure(&self, _: &Settings, with_pictures: bool) -> Vec<Readout> {
+        let splits = Splits { train: &self.arrived, ..self.sets.as_ref() };
         let measure = |learner: &Learner| {
-            let mut readout = self.tracer.measure(learner, [&self.train, &self.sets[1], &self.sets[2]]);
+            let mut readout = self.measurer.measure(learner, splits);
             if with_pictures {
-                let layer = learner.weights[0].clone();
-                let note = "The weights of 16 hidden units (down) on each input (across). Only the first two inputs matter.";
-                pictures::grid(&mut readout, note, layer.narrow(1, 0, 16).transpose());
+                let units = learner.weights()[0].clone().narrow(1, 0, PICTURED_UNITS);
+                let caption = "The weights of 16 hidden units (down) on each input (across). \
+                               Only the first two inputs matter.";
+                pictures::grid(&mut readout, caption, units.transpose());
             }
             readout
         };
-        self.learners.iter().cycle().take(3).map(measure).collect()
+        // Until the data arrives, the one learner stands for every arm.
+        self.learners.iter().cycle().take(ARMS).map(measure).collect()
     }
 }

@@ -1,16 +1,17 @@
 //! Networks that read one row for each example.
 
+use brittle_tensors::TensorRng;
+use brittle_tensors::training::Weights;
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
 
-use super::{Net, Pass, Weights, standardize};
+use super::{Net, Pass, standardize};
 use crate::data::Batch;
-use crate::dice::TensorRng;
 
 /// One layer, with no bias.
-pub struct Linear;
+pub struct LinearNet;
 
-impl Net for Linear {
+impl Net for LinearNet {
     fn forward(&self, weights: &[Tensor<2>], batch: &Batch) -> Pass {
         Pass::new(batch.x.clone(), &weights[0], None)
     }
@@ -36,12 +37,15 @@ impl Perceptron {
     pub const PLAIN: Self = Self { batch_norm: false };
 
     /// `widths` begin with the inputs and end with the outputs.
-    pub fn weights(self, dice: &mut TensorRng, widths: &[usize]) -> Weights {
+    pub fn weights(self, rng: &mut TensorRng, widths: &[usize]) -> Weights {
         let mut weights = Weights::new();
-        for (index, pair) in widths.windows(2).enumerate() {
-            weights.push(dice.layer(pair[0], pair[1]));
-            weights.extend((self.batch_norm && index + 2 < widths.len()).then(|| dice.row(pair[1], 1.0)));
-            weights.push(dice.row(pair[1], 0.0));
+        for (index, &[inputs, outputs]) in widths.array_windows().enumerate() {
+            weights.push(rng.layer(inputs, outputs));
+            let is_hidden = index + 2 < widths.len();
+            if self.batch_norm && is_hidden {
+                weights.push(rng.row(outputs, 1.0));
+            }
+            weights.push(rng.row(outputs, 0.0));
         }
         weights
     }
@@ -50,16 +54,19 @@ impl Perceptron {
 impl Net for Perceptron {
     fn forward(&self, weights: &[Tensor<2>], batch: &Batch) -> Pass {
         let (hidden, [head, bias]) = weights.split_last_chunk().expect("there is a last layer");
-        let layer = |x: Tensor<2>, own: &[Tensor<2>]| {
-            let mut x = x.matmul(own[0].clone());
-            if self.batch_norm {
+        let mut x = batch.x.clone();
+        for layer in hidden.chunks(if self.batch_norm { 3 } else { 2 }) {
+            let [matrix, gains @ .., hidden_bias] = layer else {
+                unreachable!("a layer has weights and a bias")
+            };
+            x = x.matmul(matrix.clone());
+            if let [gain] = gains {
                 let shape @ [rows, width] = x.dims();
-                let ghost = batch.ghost.unwrap_or(rows);
-                x = standardize(x.reshape([rows / ghost, ghost, width]), 1).reshape(shape) * own[1].clone();
+                let group = batch.ghost_size.unwrap_or(rows);
+                x = standardize(x.reshape([rows / group, group, width]), 1).reshape(shape) * gain.clone();
             }
-            relu(x + own[own.len() - 1].clone())
-        };
-        let features = hidden.chunks(2 + usize::from(self.batch_norm)).fold(batch.x.clone(), layer);
-        Pass::new(features, head, Some(bias))
+            x = relu(x + hidden_bias.clone());
+        }
+        Pass::new(x, head, Some(bias))
     }
 }

@@ -1,6 +1,9 @@
 //! A model of some rows, by any method. Nothing is selected, and every setting is fixed beforehand.
 
+mod examples;
 mod logistic;
+mod method;
+mod mlp;
 mod network;
 mod objectives;
 mod pseudo_domains;
@@ -8,147 +11,151 @@ mod sensitivity;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brittle_labs_train::dice::{TensorRng, matrix};
+use brittle_tensors::{TensorRng, matrix};
 use burn::tensor::Tensor;
 
+use self::examples::Examples;
+pub(crate) use self::method::LOGISTIC;
+use self::method::Method;
 use self::network::Network;
 use crate::case::Recipe;
 use crate::encoder::Encoder;
 use crate::scores::Answer;
 
-/// The one method that draws nothing.
-pub(crate) const LOGISTIC: &str = "logistic";
 /// The logit of a class that a model never saw.
-const UNSEEN: f64 = -1e9;
+const UNSEEN_LOGIT: f64 = -1e9;
 
-/// A model, with the encoder of its own rows.
+/// A model, with the encoder that was fitted to the same rows.
 pub struct Fitted<'a> {
     pub(crate) encoder: Encoder<'a>,
-    targets: (&'a [usize], usize),
-    /// Those that it saw, in order.
-    classes: Vec<usize>,
-    head: Head,
-    dice: TensorRng,
+    /// The class of every row of the data.
+    labels: &'a [usize],
+    /// How many classes the data has.
+    class_count: usize,
+    /// The classes that its rows had, in order. It has an output for each.
+    seen_classes: Vec<usize>,
+    predictor: Predictor,
+    rng: TensorRng,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a model has one, and it is small beside its weights")]
-enum Head {
-    /// It saw one class.
+enum Predictor {
+    /// Its rows had only one class.
     Constant,
     Linear(Tensor<2>),
     Network(Network),
 }
 
-/// Encoded rows.
-struct Examples {
-    x: Vec<f32>,
-    width: usize,
-    /// Each below `classes`.
-    labels: Vec<usize>,
-    classes: usize,
-    /// The places of each domain's rows.
-    domains: Vec<Vec<usize>>,
-}
-
+/// A tensor's values, row by row.
 #[allow(clippy::disallowed_methods, reason = "these models are only ever on the CPU")]
 pub(crate) fn read<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.into_data().try_into_vec().expect("it holds floats")
 }
 
 impl<'a> Fitted<'a> {
+    /// Trains on `rows`. `labels` and `domain_of` have an entry for every row of the data.
     pub(crate) fn new(
         recipe: &Recipe<'a>,
         rows: &[usize],
-        targets: (&'a [usize], usize),
+        (labels, class_count): (&'a [usize], usize),
         domain_of: &[usize],
-        dice: TensorRng,
+        rng: TensorRng,
     ) -> Self {
-        let classes = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|&row| targets.0[row])));
-        let mut own = Self {
+        let seen_classes: BTreeSet<_> = rows.iter().map(|&row| labels[row]).collect();
+        let mut fitted = Self {
             encoder: Encoder::fit(&recipe.features, rows),
-            targets,
-            classes,
-            head: Head::Constant,
-            dice,
+            labels,
+            class_count,
+            seen_classes: seen_classes.into_iter().collect(),
+            predictor: Predictor::Constant,
+            rng,
         };
-        if own.classes.len() > 1 {
-            let examples = own.examples(rows, |row| domain_of[row]);
-            own.head = match recipe.method {
-                LOGISTIC => Head::Linear(logistic::fit(examples, None, &own.dice.device)),
-                method => Head::Network(Network::fit(&examples, method, &own.dice)),
+        if fitted.seen_classes.len() > 1 {
+            let examples = fitted.examples(rows, |row| domain_of[row]);
+            fitted.predictor = match Method::with_id(recipe.method) {
+                Method::Logistic => Predictor::Linear(logistic::fit(examples, None, &fitted.rng.device)),
+                Method::Network(method) => Predictor::Network(Network::fit(&examples, method, &fitted.rng)),
             };
         }
-        own
+        fitted
     }
 
-    /// Without those of a class that it never saw.
+    /// Encodes `rows`, leaving out those of a class that it never saw.
     fn examples(&self, rows: &[usize], domain_of: impl Fn(usize) -> usize) -> Examples {
-        let known = rows
-            .iter()
-            .filter_map(|&row| Some((row, self.classes.binary_search(&self.targets.0[row]).ok()?)));
-        let ((rows, labels), mut domains) = (known.unzip::<_, _, Vec<_>, _>(), BTreeMap::<_, Vec<_>>::new());
-        rows.iter().enumerate().for_each(|(at, &row)| domains.entry(domain_of(row)).or_default().push(at));
-        let (x, width) = (self.encoder.encode(&rows), self.encoder.width);
-        Examples { x, width, labels, classes: self.classes.len(), domains: domains.into_values().collect() }
+        let mut kept_rows = Vec::new();
+        let mut labels = Vec::new();
+        let mut domains = BTreeMap::<_, Vec<_>>::new();
+        for &row in rows {
+            if let Ok(output) = self.seen_classes.binary_search(&self.labels[row]) {
+                domains.entry(domain_of(row)).or_default().push(kept_rows.len());
+                kept_rows.push(row);
+                labels.push(output);
+            }
+        }
+        Examples {
+            x: self.encoder.encode(&kept_rows),
+            width: self.encoder.width,
+            labels,
+            classes: self.seen_classes.len(),
+            domains: domains.into_values().collect(),
+        }
     }
 
     /// All that it has learned, but for its encoder.
     pub fn weights(&self) -> Vec<f32> {
-        match &self.head {
-            Head::Constant => Vec::new(),
-            Head::Linear(weights) => read(weights.clone()),
-            Head::Network(network) => network.weights.iter().cloned().flat_map(read).collect(),
+        match &self.predictor {
+            Predictor::Constant => Vec::new(),
+            Predictor::Linear(weights) => read(weights.clone()),
+            Predictor::Network(network) => network.weights.iter().cloned().flat_map(read).collect(),
         }
     }
 
-    /// For at least one row.
+    /// Its answers to `rows`, of which there must be at least one.
     pub fn answers(&self, rows: &[usize]) -> Vec<Answer> {
-        self.answer(&self.head, rows, self.encoder.encode(rows))
+        self.answers_to(rows, self.encoder.encode(rows))
     }
 
-    /// The same from rows that are encoded already.
+    /// Its answers to rows that are already encoded as `x`.
     pub(crate) fn answers_to(&self, rows: &[usize], x: Vec<f32>) -> Vec<Answer> {
-        self.answer(&self.head, rows, x)
+        self.answers_by(&self.predictor, rows, x)
     }
 
-    /// The same after training on from its weights, on the rows of `local` alone.
-    pub(crate) fn answers_after(&self, local: &[usize], rows: &[usize]) -> Vec<Answer> {
-        let examples = self.examples(local, |_| 0);
-        let head = match &self.head {
-            Head::Linear(weights) if !examples.x.is_empty() => {
-                Head::Linear(logistic::fit(examples, Some(weights), &self.dice.device))
+    /// The answers of a copy that was fine-tuned on `local_rows` alone.
+    pub(crate) fn answers_after(&self, local_rows: &[usize], rows: &[usize]) -> Vec<Answer> {
+        let examples = self.examples(local_rows, |_| 0);
+        let fine_tuned = match &self.predictor {
+            Predictor::Linear(weights) if !examples.x.is_empty() => {
+                Predictor::Linear(logistic::fit(examples, Some(weights), &self.rng.device))
             }
-            Head::Network(network) if !examples.x.is_empty() => {
-                Head::Network(network.tuned(&examples, &self.dice))
+            Predictor::Network(network) if !examples.x.is_empty() => {
+                Predictor::Network(network.fine_tuned(&examples, &self.rng))
             }
             _ => return self.answers(rows),
         };
-        self.answer(&head, rows, self.encoder.encode(rows))
+        self.answers_by(&fine_tuned, rows, self.encoder.encode(rows))
     }
 
-    fn answer(&self, head: &Head, rows: &[usize], x: Vec<f32>) -> Vec<Answer> {
-        let x = matrix(x, self.encoder.width, &self.dice.device);
-        let scores = match head {
-            Head::Constant => vec![0.0; rows.len()],
-            Head::Linear(weights) => logistic::scores(weights, &x),
-            Head::Network(network) => read(network.pass(&network.weights, &x).scores),
+    fn answers_by(&self, predictor: &Predictor, rows: &[usize], x: Vec<f32>) -> Vec<Answer> {
+        let x = matrix(x, self.encoder.width, &self.rng.device);
+        let scores = match predictor {
+            Predictor::Constant => vec![0.0; rows.len()],
+            Predictor::Linear(weights) => logistic::scores(weights, &x),
+            Predictor::Network(network) => read(network.pass(&x).scores),
         };
-        let answer = |(&row, own): (&usize, &[f32])| {
-            let mut logits = vec![UNSEEN; self.targets.1];
-            self.classes.iter().zip(own).for_each(|(&class, &score)| logits[class] = score.into());
-            Answer { row, gold: self.targets.0[row], logits }
+        let answer = |(&row, scores): (&usize, &[f32])| {
+            let mut logits = vec![UNSEEN_LOGIT; self.class_count];
+            self.seen_classes.iter().zip(scores).for_each(|(&class, &score)| logits[class] = score.into());
+            Answer { row, gold: self.labels[row], logits }
         };
-        rows.iter().zip(scores.chunks(self.classes.len())).map(answer).collect()
+        rows.iter().zip(scores.chunks(self.seen_classes.len())).map(answer).collect()
     }
 
     /// For each row, what its output layer reads.
     pub(crate) fn features(&self, rows: &[usize]) -> Vec<Vec<f32>> {
-        let mut all = self.encoder.encode(rows);
-        if let Head::Network(network) = &self.head {
-            all = read(
-                network.pass(&network.weights, &matrix(all, self.encoder.width, &self.dice.device)).features,
-            );
+        let mut values = self.encoder.encode(rows);
+        if let Predictor::Network(network) = &self.predictor {
+            values = read(network.pass(&matrix(values, self.encoder.width, &self.rng.device)).features);
         }
-        all.chunks(all.len() / rows.len()).map(<[f32]>::to_vec).collect()
+        values.chunks(values.len() / rows.len()).map(<[f32]>::to_vec).collect()
     }
 }

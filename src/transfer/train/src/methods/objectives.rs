@@ -1,126 +1,141 @@
 //! What each method has the MLP minimise.
 
-use brittle_labs_train::descent::{Weights, gradient};
-use brittle_labs_train::dice::{TensorRng, matrix};
 use brittle_probes::maths::statistics::probabilities;
+use brittle_tensors::training::{Objective, Weights, gradient_of};
+use brittle_tensors::{TensorRng, matrix};
 use burn::tensor::Tensor;
-use burn::tensor::activation::{log_softmax, softmax};
+use burn::tensor::activation::softmax;
 
-use super::network::{Batch, Network, Pass, STEPS};
+use super::examples::{DomainBatch, Examples};
+use super::mlp::{Mlp, MlpPass};
 use super::{read, sensitivity};
 use crate::scores::average;
 
+/// Pseudo-domains are mapped anew at intervals of this many steps.
+const REMAP_INTERVAL: usize = 50;
 /// GroupDRO's step on the logarithm of a domain's weight.
-const DRO_STEP: f64 = 0.01;
-/// IRM's penalty after the first third of the steps. Until then it is one.
+const DRO_RATE: f64 = 0.01;
+/// The weight of IRM's penalty after its warm-up. Until then it is one.
 const IRM_PENALTY: f64 = 100.0;
-/// Of the beta distribution that mixup draws from.
-const ALPHA: f32 = 0.2;
+/// Mixup draws its shares from Beta(α, α), with this α.
+const MIXUP_ALPHA: f32 = 0.2;
 
-pub enum Objective {
-    Plain,
-    /// With the logarithm of each domain's weight.
-    GroupDro(Vec<f64>),
+/// How a batch's domains make one loss.
+pub enum DomainLoss {
+    /// The mean of their cross-entropies.
+    Mean,
+    /// A weighted mean. The logarithm of a domain's weight grows while its loss is high.
+    GroupDro { log_weights: Vec<f64> },
+    /// The mean, plus [`coral_penalty`].
     Coral,
-    Irm,
+    /// The mean, plus [`irm_penalty`].
+    Irm { warm_up_steps: usize },
+    /// The mean, on [`blend`]s of rows.
     Mixup(TensorRng),
-    Sensitivity,
+    /// The mean, plus the penalty of [`sensitivity`].
+    DspReg,
 }
 
-/// `[domains, 1]`, of the cross-entropy.
-pub fn losses(scores: Tensor<2>, batch: &Batch) -> Tensor<2> {
-    -batch
-        .by_domain(log_softmax(scores, 1) * batch.y.clone())
-        .sum_dim(2)
-        .mean_dim(1)
-        .reshape([batch.domains.len(), 1])
+/// A loss of the MLP, on a new batch at each step.
+pub struct DomainObjective<'a> {
+    pub mlp: Mlp,
+    pub examples: &'a Examples,
+    pub loss: DomainLoss,
+    pub batch_rng: TensorRng,
 }
 
-impl Objective {
-    pub fn new(method: &str, domains: usize, dice: &TensorRng) -> Self {
-        match method {
-            "group-dro" => Self::GroupDro(vec![0.0; domains]),
-            "coral" => Self::Coral,
-            "irm" => Self::Irm,
-            "mixup" => Self::Mixup(dice.named("mixup")),
-            "dsp-reg" => Self::Sensitivity,
-            _ => Self::Plain,
+impl Objective for DomainObjective<'_> {
+    fn gradient(&mut self, weights: &[Tensor<2>], step: usize) -> Weights {
+        if step.is_multiple_of(REMAP_INTERVAL) {
+            self.mlp.remap_clusters(weights);
         }
-    }
-
-    pub fn gradient(&mut self, network: &Network, mut batch: Batch, step: usize) -> Weights {
-        match self {
-            Self::Sensitivity => return sensitivity::regularised(network, &batch),
-            Self::Mixup(dice) => batch = blend(&batch, dice),
-            _ => {}
+        let mut batch = self.examples.draw_batch(&mut self.batch_rng);
+        if let DomainLoss::Mixup(rng) = &mut self.loss {
+            batch = blend(&batch, rng);
         }
-        gradient(&network.weights, |weights| {
-            let Pass { features, scores } = network.pass(weights, &batch.x);
-            let losses = losses(scores.clone(), &batch);
-            match self {
-                Self::GroupDro(logs) => {
-                    // Each step is from the batch's mean, so that no domain gains by being dealt more often.
-                    let found = Vec::from_iter(read(losses.clone()).into_iter().map(f64::from));
-                    let usual = average(found.iter().copied());
-                    let step = DRO_STEP * logs.len() as f64 / found.len() as f64;
-                    batch
-                        .domains
-                        .iter()
-                        .zip(found)
-                        .for_each(|(&domain, loss)| logs[domain] += step * (loss - usual));
-                    let present = Vec::from_iter(batch.domains.iter().map(|&domain| logs[domain]));
-                    let shares = probabilities(&present).into_iter().map(|share| share as f32).collect();
-                    (losses * matrix(shares, 1, &batch.x.device())).sum()
+        if let DomainLoss::DspReg = self.loss {
+            return sensitivity::regularised_gradient(&self.mlp, weights, &batch);
+        }
+        gradient_of(weights, |weights| {
+            let MlpPass { features, scores } = self.mlp.pass(weights, &batch.x);
+            let losses = batch.losses(scores.clone());
+            match &mut self.loss {
+                DomainLoss::GroupDro { log_weights } => group_dro(losses, log_weights, &batch),
+                DomainLoss::Coral if batch.domains.len() > 1 => {
+                    losses.mean() + coral_penalty(batch.by_domain(features))
                 }
-                Self::Coral if batch.domains.len() > 1 => losses.mean() + coral(batch.by_domain(features)),
-                Self::Irm if step < STEPS / 3 => losses.mean() + irm(scores, &batch),
-                // Divided by the penalty, as in the paper's code, which keeps the gradient's size.
-                Self::Irm => losses.mean() / IRM_PENALTY + irm(scores, &batch),
-                _ => losses.mean(),
+                DomainLoss::Irm { warm_up_steps } if step < *warm_up_steps => {
+                    losses.mean() + irm_penalty(scores, &batch)
+                }
+                // The whole is divided by the penalty's weight, as in the paper's code, to keep its size.
+                DomainLoss::Irm { .. } => losses.mean() / IRM_PENALTY + irm_penalty(scores, &batch),
+                DomainLoss::Mean | DomainLoss::Coral | DomainLoss::Mixup(_) | DomainLoss::DspReg => {
+                    losses.mean()
+                }
             }
         })
     }
 }
 
+/// Updates the weights of the batch's domains from their `[domains, 1]` losses, and gives the weighted loss.
+fn group_dro(losses: Tensor<2>, log_weights: &mut [f64], batch: &DomainBatch) -> Tensor<1> {
+    let values: Vec<_> = read(losses.clone()).into_iter().map(f64::from).collect();
+    // Each step is from the batch's mean, so that no domain gains by being drawn more often.
+    let mean = average(values.iter().copied());
+    let rate = DRO_RATE * log_weights.len() as f64 / values.len() as f64;
+    for (&domain, loss) in batch.domains.iter().zip(values) {
+        log_weights[domain] += rate * (loss - mean);
+    }
+    let of_batch: Vec<_> = batch.domains.iter().map(|&domain| log_weights[domain]).collect();
+    let shares = probabilities(&of_batch).into_iter().map(|share| share as f32).collect();
+    (losses * matrix(shares, 1, &batch.x.device())).sum()
+}
+
 /// The mean squared difference of two domains' means, plus that of their covariances, over all pairs.
-fn coral(features: Tensor<3>) -> Tensor<1> {
-    let ([domains, rows, _], means) = (features.dims(), features.clone().mean_dim(1));
+/// `features` is `[domains, rows, width]`.
+fn coral_penalty(features: Tensor<3>) -> Tensor<1> {
+    let [domains, rows, _] = features.dims();
+    let means = features.clone().mean_dim(1);
     let centred = features - means.clone();
     let covariances = centred.clone().swap_dims(1, 2).matmul(centred) / (rows - 1) as f64;
-    let spread = |own: Tensor<3>| {
-        let away = own.clone() - own.mean_dim(0);
-        (away.clone() * away).mean()
+    let variance_over_domains = |values: Tensor<3>| {
+        let deviations = values.clone() - values.mean_dim(0);
+        (deviations.clone() * deviations).mean()
     };
-    (spread(means) + spread(covariances)) * (2.0 * domains as f64 / (domains - 1) as f64)
+    // The mean squared difference over pairs is twice the unbiased variance.
+    (variance_over_domains(means) + variance_over_domains(covariances))
+        * (2.0 * domains as f64 / (domains - 1) as f64)
 }
 
-/// The squared slope of each domain's loss along a factor on the scores, as the product of two halves'.
-fn irm(scores: Tensor<2>, batch: &Batch) -> Tensor<1> {
-    let slopes = ((softmax(scores.clone(), 1) - batch.y.clone()) * scores).sum_dim(1);
-    let halves = slopes.reshape([batch.domains.len() as i32, 2, -1]).mean_dim(2);
-    (halves.clone().narrow(1, 0, 1) * halves.narrow(1, 1, 1)).mean()
+/// The squared gradient of each domain's loss along a factor on the scores. It is taken as the product of two
+/// halves' gradients, which estimates the square without bias.
+fn irm_penalty(scores: Tensor<2>, batch: &DomainBatch) -> Tensor<1> {
+    let of_rows = ((softmax(scores.clone(), 1) - batch.y.clone()) * scores).sum_dim(1);
+    let of_halves = of_rows.reshape([batch.domains.len() as i32, 2, -1]).mean_dim(2);
+    (of_halves.clone().narrow(1, 0, 1) * of_halves.narrow(1, 1, 1)).mean()
 }
 
-/// Blends each domain's rows with another's, or with one domain each row with another row.
-fn blend(batch: &Batch, dice: &mut TensorRng) -> Batch {
-    let rows = batch.x.dims()[0];
-    let each = rows / batch.domains.len();
-    let turn =
-        if batch.domains.len() > 1 { each * (1 + dice.below(batch.domains.len() - 1)) } else { rows / 2 };
-    let shares =
-        matrix((0..batch.domains.len()).flat_map(|_| vec![beta(dice); each]).collect(), 1, &dice.device);
-    let [x, y] = [&batch.x, &batch.y].map(|own| {
-        let other =
-            Tensor::cat(vec![own.clone().narrow(0, turn, rows - turn), own.clone().narrow(0, 0, turn)], 0);
-        (own.clone() - other.clone()) * shares.clone() + other
+/// Blends each domain's rows with another's. With only one domain, its halves are blended.
+fn blend(batch: &DomainBatch, rng: &mut TensorRng) -> DomainBatch {
+    let [rows, _] = batch.x.dims();
+    let domains = batch.domains.len();
+    let rows_per_domain = rows / domains;
+    // Each row's partner is this many rows further on, going round at the end.
+    let offset = if domains > 1 { rows_per_domain * (1 + rng.below(domains - 1)) } else { rows / 2 };
+    let shares = (0..domains).flat_map(|_| vec![draw_beta(rng); rows_per_domain]).collect();
+    let shares = matrix(shares, 1, &rng.device);
+    let [x, y] = [&batch.x, &batch.y].map(|values| {
+        let later = values.clone().narrow(0, offset, rows - offset);
+        let partners = Tensor::cat(vec![later, values.clone().narrow(0, 0, offset)], 0);
+        (values.clone() - partners.clone()) * shares.clone() + partners
     });
-    Batch { x, y, domains: batch.domains.clone() }
+    DomainBatch { x, y, domains: batch.domains.clone() }
 }
 
-/// By Jöhnk's method.
-fn beta(dice: &mut TensorRng) -> f32 {
+/// A draw from Beta(α, α), by Jöhnk's method.
+fn draw_beta(rng: &mut TensorRng) -> f32 {
     loop {
-        let [first, second] = [(); 2].map(|()| (1.0 - dice.between(0.0, 1.0)).powf(ALPHA.recip()));
+        let [first, second] = [(); 2].map(|()| (1.0 - rng.between(0.0, 1.0)).powf(MIXUP_ALPHA.recip()));
         if first + second <= 1.0 {
             return first / (first + second);
         }

@@ -1,79 +1,87 @@
 //! Clusters of the inputs, each mapped into the network's hidden features by kernel ridge regression.
 
-use brittle_labs_train::dice::{TensorRng, matrix};
 use brittle_probes::maths::statistics::argmax;
+use brittle_tensors::{TensorRng, matrix};
 use burn::tensor::Tensor;
 use nalgebra::DMatrix;
 
-use super::{Examples, read};
+use super::examples::Examples;
+use super::read;
 
-const PER_CLASS: usize = 5;
-/// The clusters are of at most this many rows.
-const SAMPLE: usize = 2000;
-const ROUNDS: usize = 10;
+const CLUSTERS_PER_CLASS: usize = 5;
+/// The most rows that are clustered.
+const SAMPLE_SIZE: usize = 2000;
+const K_MEANS_ROUNDS: usize = 10;
 
+/// The pseudo-domains of a training set.
 #[derive(Clone)]
 pub struct Clusters {
+    /// `[sampled rows, inputs]`
     sample: Tensor<2>,
+    /// `[clusters, inputs]`
     centres: Tensor<2>,
-    /// From the sample's features to the regression's value at each centre.
+    /// `[clusters, sampled rows]`: takes the sample's hidden features to the fitted value at each centre.
     smoother: Tensor<2>,
-    mapped: Option<Tensor<2>>,
+    /// `[clusters, hidden features]`: those values.
+    mapped_centres: Option<Tensor<2>>,
 }
 
-/// `[rows, clusters]`, with a one for the nearest.
-fn members(x: &Tensor<2>, centres: &Tensor<2>) -> Tensor<2> {
-    let (count, across) = (centres.dims()[0], centres.clone().transpose());
-    let nearness = read(x.clone().matmul(across.clone()) - across.square().sum_dim(0) / 2.0);
-    let nearest =
-        nearness.chunks(count).map(|row| argmax(&Vec::from_iter(row.iter().map(|&own| f64::from(own)))));
-    matrix(
-        nearest.flat_map(|own| (0..count).map(move |at| f32::from(at == own))).collect(),
-        count,
-        &x.device(),
-    )
+/// `[rows, clusters]`, with a one for each row's nearest centre.
+fn memberships(x: &Tensor<2>, centres: &Tensor<2>) -> Tensor<2> {
+    let [count, _] = centres.dims();
+    let columns = centres.clone().transpose();
+    // The nearest centre c has the largest x·c − ‖c‖²/2.
+    let nearness = read(x.clone().matmul(columns.clone()) - columns.square().sum_dim(0) / 2.0);
+    let one_hot = |row: &[f32]| {
+        let nearest = argmax(&row.iter().copied().map(f64::from).collect::<Vec<_>>());
+        (0..count).map(move |cluster| f32::from(cluster == nearest))
+    };
+    matrix(nearness.chunks(count).flat_map(one_hot).collect(), count, &x.device())
 }
 
-/// `[clusters, rows]`, which takes each cluster's mean.
+/// `[clusters, rows]`: multiplying by this takes each cluster's mean.
 fn averager(x: &Tensor<2>, centres: &Tensor<2>) -> Tensor<2> {
-    let members = members(x, centres).transpose();
+    let members = memberships(x, centres).transpose();
     members.clone() / members.sum_dim(1).clamp_min(1.0)
 }
 
+/// `[clusters, clusters]`: (K + I)⁻¹K, which takes a value at each centre to the regression's fit there. K is
+/// a Gaussian kernel whose width is the median distance between centres.
+fn ridge_fit(centres: &Tensor<2>) -> Tensor<2> {
+    let [count, width] = centres.dims();
+    let points = DMatrix::from_iterator(width, count, read(centres.clone()).into_iter().map(f64::from));
+    let squared_distances =
+        DMatrix::from_fn(count, count, |a, b| (points.column(a) - points.column(b)).norm_squared());
+    let mut positive: Vec<_> = squared_distances.iter().copied().filter(|&distance| distance > 0.0).collect();
+    positive.sort_by(f64::total_cmp);
+    let median = positive.get(positive.len() / 2).unwrap_or(&1.0);
+    let kernel = squared_distances.map(|distance| (-distance / (2.0 * median)).exp());
+    let with_ridge = &kernel + DMatrix::identity(count, count);
+    let fit = with_ridge.cholesky().expect("the ridge makes it definite").solve(&kernel);
+    matrix(fit.iter().map(|&value| value as f32).collect(), count, &centres.device())
+}
+
 impl Clusters {
-    /// By k-means, from rows at random.
-    pub fn find(Examples { x, width, labels, classes, .. }: &Examples, dice: &mut TensorRng) -> Self {
-        let rows = Vec::from_iter(
-            dice.order(labels.len()).into_iter().take(SAMPLE).map(|row| &x[row * width..][..*width]),
-        );
-        let (sample, count) =
-            (matrix(rows.concat(), *width, &dice.device), rows.len().min(PER_CLASS * classes));
-        let first = sample.clone().narrow(0, 0, count);
-        let centres =
-            (0..ROUNDS).fold(first, |centres, _| averager(&sample, &centres).matmul(sample.clone()));
-
-        let points = DMatrix::from_iterator(*width, count, read(centres.clone()).into_iter().map(f64::from));
-        let distances =
-            DMatrix::from_fn(count, count, |a, b| (points.column(a) - points.column(b)).norm_squared());
-        let mut apart = Vec::from_iter(distances.iter().copied().filter(|&own| own > 0.0));
-        apart.sort_by(f64::total_cmp);
-        let median = apart.get(apart.len() / 2).unwrap_or(&1.0);
-        let kernel = distances.map(|own| (-own / (2.0 * median)).exp());
-        let fitted = (&kernel + DMatrix::identity(count, count))
-            .cholesky()
-            .expect("the ridge makes it definite")
-            .solve(&kernel);
-        let fitted = matrix(fitted.iter().map(|&own| own as f32).collect(), count, &dice.device);
-        Self { smoother: fitted.matmul(averager(&sample, &centres)), sample, centres, mapped: None }
+    /// Runs k-means, starting from random rows.
+    pub fn find(examples: &Examples, rng: &mut TensorRng) -> Self {
+        let mut rows = rng.order(examples.labels.len());
+        rows.truncate(SAMPLE_SIZE);
+        let sample = examples.inputs_of(&rows, &rng.device);
+        let mut centres = sample.clone().narrow(0, 0, rows.len().min(CLUSTERS_PER_CLASS * examples.classes));
+        for _ in 0..K_MEANS_ROUNDS {
+            centres = averager(&sample, &centres).matmul(sample.clone());
+        }
+        let smoother = ridge_fit(&centres).matmul(averager(&sample, &centres));
+        Self { sample, centres, smoother, mapped_centres: None }
     }
 
-    /// Follows the network's `hidden` layer as it is now.
-    pub fn map(&mut self, hidden: impl FnOnce(Tensor<2>) -> Tensor<2>) {
-        self.mapped = Some(self.smoother.clone().matmul(hidden(self.sample.clone())));
+    /// Maps the centres through the network's `hidden` layer as it is at this step.
+    pub fn remap(&mut self, hidden: impl FnOnce(&Tensor<2>) -> Tensor<2>) {
+        self.mapped_centres = Some(self.smoother.clone().matmul(hidden(&self.sample)));
     }
 
-    /// For each row, its mapped centre.
-    pub fn of(&self, x: &Tensor<2>) -> Tensor<2> {
-        members(x, &self.centres).matmul(self.mapped.clone().expect("training maps them first"))
+    /// `[rows, hidden features]`
+    pub fn mapped_centres_of(&self, x: &Tensor<2>) -> Tensor<2> {
+        memberships(x, &self.centres).matmul(self.mapped_centres.clone().expect("training maps them first"))
     }
 }

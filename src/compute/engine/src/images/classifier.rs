@@ -1,0 +1,196 @@
+//! An image classifier: how it is loaded or trained, and its plain forward passes.
+
+use std::cell::OnceCell;
+use std::slice;
+
+use brittle_base::model::CONFIG;
+use brittle_eval::probe::FEATURES;
+use brittle_image::album::Photo;
+use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::plan::TrainingSet;
+use brittle_pixels::{Framing, Picture};
+use brittle_tensors::device::Compute;
+use brittle_tensors::kernels::PixelScaling;
+use burn::tensor::{Device, Tensor};
+use serde_json::Value;
+
+use super::photos::{PhotoSource, framed_picture};
+use super::preprocessing;
+use crate::files::{ModelFiles, read_json};
+use crate::models::small_cnn::{self, SmallCnnWeights};
+use crate::models::{ImageNetwork, load_image_network};
+use crate::taps::Tap;
+use crate::tunable_norm::TunableNorms;
+use crate::tuning::Tunable;
+use crate::{Error, Result};
+
+/// The share of the small CNN's progress bar that reading its images takes.
+const READING_SHARE: f64 = 0.25;
+
+pub(super) type TunableImageNetwork = Tunable<dyn ImageNetwork>;
+
+/// An image classifier with its preprocessing, on a device.
+pub struct Classifier<F> {
+    source: WeightSource<F>,
+    pub(super) network: Box<dyn ImageNetwork>,
+    /// A second copy, in burn's own operations, which is made when a gradient is first needed.
+    pub(super) traced: OnceCell<Box<dyn ImageNetwork>>,
+    /// A third, whose normalisation layers can be set, which is made when a repair first needs it.
+    pub(super) tunable: OnceCell<TunableImageNetwork>,
+    pub(super) framing: Framing,
+    pub(super) scaling: PixelScaling,
+    pub(super) compute: Compute,
+}
+
+/// What each copy of a network is made from.
+enum WeightSource<F> {
+    Files { files: F, config: Value },
+    Trained(SmallCnnWeights),
+}
+
+impl<F: ModelFiles> WeightSource<F> {
+    async fn network(
+        &self,
+        side: usize,
+        device: &Device,
+        norms: Option<&TunableNorms>,
+    ) -> Result<Box<dyn ImageNetwork>> {
+        match self {
+            Self::Files { files, config } => load_image_network(config, files, side, device, norms).await,
+            Self::Trained(weights) => Ok(weights.network(device)),
+        }
+    }
+}
+
+impl<F: ModelFiles> Classifier<F> {
+    /// Loads a ResNet or a ViT from unmodified Hub files.
+    pub async fn load(files: F, compute: &Compute) -> Result<Self> {
+        let config = read_json(&files, CONFIG).await?;
+        let (framing, scaling) = preprocessing::read(&config, &files).await?;
+        Self::new(WeightSource::Files { files, config }, framing, scaling, compute).await
+    }
+
+    /// Trains the small CNN on those of the images that can be read. `on_progress` gets the share done.
+    pub async fn train(
+        training: &TrainingSet,
+        photos: &impl PhotoSource,
+        compute: &Compute,
+        mut on_progress: impl FnMut(f64),
+    ) -> Result<Self> {
+        let mut examples = Vec::new();
+        for (index, photo) in training.photos.iter().enumerate() {
+            let picture = framed_picture(photo, photos, small_cnn::FRAMING).await;
+            examples.extend(picture.ok().zip(photo.label));
+            on_progress(READING_SHARE * index as f64 / training.photos.len() as f64);
+        }
+        if examples.is_empty() {
+            return Err(Error::NothingToLearn);
+        }
+        let on_step = |share| on_progress(READING_SHARE + (1.0 - READING_SHARE) * share);
+        let weights = small_cnn::train(&examples, training.classes, training.seed, on_step).await?;
+        Self::new(WeightSource::Trained(weights), small_cnn::FRAMING, small_cnn::SCALING, compute).await
+    }
+
+    async fn new(
+        source: WeightSource<F>,
+        framing: Framing,
+        scaling: PixelScaling,
+        compute: &Compute,
+    ) -> Result<Self> {
+        let network = compute.guard(source.network(framing.size, compute.device(), None)).await?;
+        Ok(Self {
+            source,
+            network,
+            traced: OnceCell::new(),
+            tunable: OnceCell::new(),
+            framing,
+            scaling,
+            compute: compute.clone(),
+        })
+    }
+
+    /// How it makes a square of a picture.
+    pub fn framing(&self) -> Framing {
+        self.framing
+    }
+
+    /// What the model sees of an unchanged image. An error is the clause that follows "skipped, because".
+    pub async fn picture(&self, photo: &Photo, photos: &impl PhotoSource) -> Result<Picture, String> {
+        framed_picture(photo, photos, self.framing).await
+    }
+
+    pub(super) fn autodiff_device(&self) -> Device {
+        self.compute.device().clone().autodiff()
+    }
+
+    /// A further copy of the network, which has gradients.
+    pub(super) async fn load_with_autodiff(
+        &self,
+        norms: Option<&TunableNorms>,
+    ) -> Result<Box<dyn ImageNetwork>> {
+        self.source.network(self.framing.size, &self.autodiff_device(), norms).await
+    }
+
+    /// The score of each possible answer for one picture.
+    pub(super) async fn answer_scores(&self, picture: &Picture, rule: &AnswerRule) -> Result<Vec<f32>> {
+        Ok(rule.scores(&self.logits(slice::from_ref(picture)).await?[0]))
+    }
+
+    /// For each picture, the probability of each possible answer.
+    pub(super) async fn answer_probabilities(
+        &self,
+        pictures: &[Picture],
+        rule: &AnswerRule,
+    ) -> Result<Vec<Vec<f32>>> {
+        Ok(self.logits(pictures).await?.iter().map(|logits| probabilities(&rule.scores(logits))).collect())
+    }
+
+    /// The logits for each picture, which must have its [`framing`](Self::framing)'s size.
+    pub async fn logits(&self, pictures: &[Picture]) -> Result<Vec<Vec<f32>>> {
+        self.logits_tapped(pictures, &mut |_, activations| activations).await
+    }
+
+    /// As [`logits`](Self::logits), passing the activations of each batch through `tap`.
+    pub async fn logits_tapped(&self, pictures: &[Picture], tap: &mut Tap<'_>) -> Result<Vec<Vec<f32>>> {
+        let logits = async {
+            let batches: Vec<_> =
+                pictures.chunks(self.batch_size()).map(|batch| self.launch(batch, tap)).collect();
+            self.read_rows(batches).await
+        };
+        self.compute.guard(logits).await
+    }
+
+    /// For each picture, what the output layer reads.
+    pub async fn features(&self, pictures: &[Picture]) -> Result<Vec<Vec<f32>>> {
+        let mut batches = Vec::new();
+        let keep = &mut |name: &str, x: Tensor<2>| {
+            if name == FEATURES {
+                batches.push(x.clone());
+            }
+            x
+        };
+        self.logits_tapped(pictures, keep).await?;
+        self.compute.guard(self.read_rows(batches)).await
+    }
+
+    /// The most pictures in one pass.
+    pub(super) fn batch_size(&self) -> usize {
+        self.compute.batch_pictures(self.network.widest(self.framing.size))
+    }
+
+    /// Sets the device to work on one batch, without waiting for its `[pictures, classes]` logits.
+    pub(super) fn launch(&self, batch: &[Picture], tap: &mut Tap) -> Tensor<2> {
+        let side = self.framing.size;
+        let is_framed = |picture: &Picture| picture.width == side && picture.height == side;
+        assert!(batch.iter().all(is_framed), "a picture is not framed");
+        let bytes: Vec<&[u8]> = batch.iter().map(|picture| &picture.rgb[..]).collect();
+        let pixels = self.scaling.apply_to_pictures(&bytes, self.compute.device());
+        self.network.logits(pixels, side, tap)
+    }
+
+    /// The rows of tensors of one width, in order.
+    pub(super) async fn read_rows(&self, batches: Vec<Tensor<2>>) -> Result<Vec<Vec<f32>>> {
+        let width = batches.first().map_or(1, |batch| batch.dims()[1]);
+        Ok(self.compute.read_all(batches).await?.chunks(width).map(<[f32]>::to_vec).collect())
+    }
+}

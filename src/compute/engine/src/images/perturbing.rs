@@ -1,0 +1,89 @@
+//! One image under one condition.
+
+use brittle_image::album::{Content, Photo};
+use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::message::{ModelView, ViewRequest, data_url};
+use brittle_image::overlay::overlay;
+use brittle_image::result::ImageTrial;
+use brittle_image::spec::ImageCondition;
+use brittle_pixels::perturb::ApplyToImage;
+use brittle_pixels::{Noise, Picture};
+
+use super::classifier::Classifier;
+use crate::Result;
+use crate::files::ModelFiles;
+
+/// How many of the likeliest answers a view lists.
+const SHOWN_ANSWERS: usize = 5;
+
+/// An image, with all that is needed to perturb it.
+pub(super) struct UnchangedImage<'a> {
+    pub photo: &'a Photo,
+    /// What the model sees of it.
+    pub picture: &'a Picture,
+    pub seed: u32,
+    pub rule: &'a AnswerRule,
+}
+
+/// What a trial keeps of its perturbation.
+pub(super) struct TrialNotes {
+    /// What was changed in a scene.
+    pub edit: Option<String>,
+    /// The answer that a misleading cue in the picture points to.
+    pub rival: Option<usize>,
+}
+
+impl UnchangedImage<'_> {
+    /// The picture under a condition, or under `None` for the baseline. Only attacks use the model.
+    pub async fn under(
+        &self,
+        condition: Option<ImageCondition>,
+        model: &Classifier<impl ModelFiles>,
+    ) -> Result<(Picture, TrialNotes)> {
+        let Self { photo, picture, seed, rule } = *self;
+        let unedited = TrialNotes { edit: None, rival: rule.gold(photo.rival) };
+        let Some(ImageCondition { perturbation, level }) = condition else {
+            return Ok((picture.clone(), unedited));
+        };
+        let noise = &mut Noise::new(seed, &photo.id, perturbation.id);
+        Ok(match (perturbation.apply, photo.content) {
+            (ApplyToImage::Pixels(apply), _) => (apply(picture, level, noise), unedited),
+            (ApplyToImage::Scene(apply), Content::Scene(scene)) => {
+                let edited = apply(&scene, level, noise);
+                let notes = TrialNotes { edit: Some(edited.edit), rival: rule.gold(edited.rival) };
+                (edited.scene.draw(picture.width), notes)
+            }
+            (ApplyToImage::Scene(_), Content::Stored(_)) => unreachable!("a plan refuses that"),
+            (ApplyToImage::Attack(attack), _) => {
+                // Without a label, the attack is on the model's own answer.
+                let target = match rule.gold(photo.label) {
+                    Some(gold) => gold,
+                    None => ImageTrial::of(&model.answer_scores(picture, rule).await?, None).answer,
+                };
+                (model.attack(picture, (attack, level), (rule, target), noise).await?, unedited)
+            }
+        })
+    }
+}
+
+impl<F: ModelFiles> Classifier<F> {
+    /// One image under one condition, with the very pixels that a run has, and the model's answers to it.
+    pub async fn look(&self, request: &ViewRequest, unchanged: Picture) -> Result<ModelView> {
+        let rule = &request.judge;
+        let image = UnchangedImage { photo: &request.photo, picture: &unchanged, seed: request.seed, rule };
+        let condition = request.condition.as_deref().and_then(ImageCondition::find);
+        let (picture, _) = image.under(condition, self).await?;
+
+        let scores = self.answer_scores(&picture, rule).await?;
+        let mut top: Vec<_> = probabilities(&scores).into_iter().enumerate().collect();
+        top.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        top.truncate(SHOWN_ANSWERS);
+        let explained = if request.explain {
+            let (answer, _) = top[0];
+            Some(data_url(&overlay(&picture, &self.explain(&picture, rule, answer).await?)))
+        } else {
+            None
+        };
+        Ok(ModelView { picture: data_url(&picture), top, explained })
+    }
+}

@@ -1,0 +1,14 @@
+//! Language models and text classifiers, and the run loop for text.
+
+mod embedder;
+mod evaluation;
+mod generation;
+mod model;
+mod screening;
+mod tent;
+mod words;
+mod writing;
+
+pub use self::embedder::Embedder;
+pub use self::evaluation::TextEvaluation;
+pub use self::model::{ModelReply, TextModel};

@@ -1,0 +1,74 @@
+//! A normalisation layer that a test-time repair can set. Only a model that was loaded for tuning has these.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use brittle_tensors::upload;
+use burn::tensor::{Device, Tensor};
+
+/// PyTorch's default, which timm's and transformers' ResNets keep.
+pub(crate) const BATCH_NORM_EPSILON: f32 = 1e-5;
+
+/// The settable part of one layer. The layer and the repair that sets it share this.
+pub(crate) struct TunableNorm {
+    /// The gains and then the biases, as the model was trained.
+    pub trained: Vec<f32>,
+    /// `[2 · width]`: the gains and biases that the next pass uses.
+    pub current: RefCell<Tensor<1>>,
+    /// Only a batch normalisation has these.
+    running: Option<RunningStatistics>,
+    /// How much of a batch normalisation's mean and variance comes from the batch at hand, from 0 to 1.
+    pub batch_share: Cell<f32>,
+}
+
+/// What a batch normalisation measured in training. Each is `[1, channels]`.
+#[derive(Clone)]
+pub(crate) struct RunningStatistics {
+    pub mean: Tensor<2>,
+    pub variance: Tensor<2>,
+}
+
+/// Collects a model's tunable layers while it loads.
+#[derive(Default)]
+pub(crate) struct TunableNorms(RefCell<Vec<Rc<TunableNorm>>>);
+
+impl TunableNorms {
+    pub fn add(
+        &self,
+        trained: Vec<f32>,
+        running: Option<RunningStatistics>,
+        device: &Device,
+    ) -> Rc<TunableNorm> {
+        let current = upload(trained.clone(), [trained.len()], device).into();
+        let norm = Rc::new(TunableNorm { trained, current, running, batch_share: Cell::new(0.0) });
+        self.0.borrow_mut().push(norm.clone());
+        norm
+    }
+
+    /// The layers, in the order in which they were loaded.
+    pub fn into_vec(self) -> Vec<Rc<TunableNorm>> {
+        self.0.into_inner()
+    }
+}
+
+impl TunableNorm {
+    pub fn is_batch_norm(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Batch normalisation of `[pixels, channels]`.
+    pub fn batch_normalize(&self, x: Tensor<2>) -> Tensor<2> {
+        let RunningStatistics { mut mean, mut variance } =
+            self.running.clone().expect("it is a batch normalisation");
+        let share = self.batch_share.get();
+        if share > 0.0 {
+            let batch_mean = x.clone().mean_dim(0);
+            let centred = x.clone() - batch_mean.clone();
+            variance = variance * (1.0 - share) + (centred.clone() * centred).mean_dim(0) * share;
+            mean = mean * (1.0 - share) + batch_mean * share;
+        }
+        let gains_and_biases = self.current.borrow().clone().reshape([2, -1]);
+        let scale = gains_and_biases.clone().narrow(0, 0, 1) / (variance + BATCH_NORM_EPSILON).sqrt();
+        x * scale.clone() + (gains_and_biases.narrow(0, 1, 1) - mean * scale)
+    }
+}

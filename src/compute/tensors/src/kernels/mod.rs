@@ -1,0 +1,25 @@
+//! The fused steps of a network.
+//!
+//! Each kernel is one WGSL dispatch on WebGPU and one function of `brittle-cpu` on the CPU. The module
+//! [`reference`] says in burn's own operations what each must give. Those operations have gradients, so on a
+//! device with autodiff the kernels that classifiers need fall back on them.
+//!
+//! Activations are `[tokens, width]`: a batch's sequences lie one after another, without padding. Pictures
+//! are `[pixels, channels]` in the same way.
+
+mod attention;
+mod cache;
+mod flex;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
+mod linear;
+mod pixels;
+pub mod reference;
+mod rowwise;
+mod shader;
+
+pub use attention::{Spans, attend};
+pub use cache::KeyValueCache;
+pub use linear::Linear;
+pub use pixels::{PixelScaling, pool};
+pub use rowwise::{argmax, means, normalize, pick_log_softmax, rotate, select_rows};

@@ -1,0 +1,77 @@
+//! The steps that only pictures take, apart from the convolution.
+
+use brittle_cpu::Window;
+use burn::tensor::{Device, Tensor};
+
+use super::flex::values;
+use super::gpu::{Gpu, buffer};
+use super::reference;
+use super::shader::{Shader, float_setting};
+use crate::upload;
+
+const POOL: Shader = Shader { name: "pool", source: include_str!("pool.wgsl"), threads: 256 };
+const LEVELS: Shader = Shader { name: "levels", source: include_str!("levels.wgsl"), threads: 256 };
+
+/// A window as the shaders' settings have it.
+pub(super) fn window_settings(window: Window) -> [usize; 6] {
+    [window.side, window.channels, window.kernel, window.stride, window.padding, window.out_side()]
+}
+
+/// From `[pixels, channels]` to `[output pixels, channels]`: see [`Window::pool`].
+pub fn pool(x: &Tensor<2>, window: Window, largest: bool) -> Tensor<2> {
+    let [rows, channels] = x.dims();
+    let shape = [window.out_rows(rows), channels];
+    if x.is_autodiff() {
+        return reference::pool(x.clone(), window, largest);
+    }
+    let Some(gpu) = Gpu::of(x) else { return upload(window.pool(&values(x), largest), shape, &x.device()) };
+    let out = gpu.output(shape);
+    let outputs_per_image = window.out_side().pow(2) * channels;
+    let images = rows / window.side.pow(2);
+    let grid = [POOL.workgroups_for(outputs_per_image), images, 1];
+    let settings = [&window_settings(window)[..], &[largest.into()]].concat();
+    gpu.launch(POOL, grid, &[buffer(x), buffer(&out)], &settings);
+    out
+}
+
+/// How a model's input is made from a channel's level, which is from 0 to 255: `level · scale + offset`.
+#[derive(Clone, Copy, Debug)]
+pub struct PixelScaling {
+    pub scale: [f32; 3],
+    pub offset: [f32; 3],
+}
+
+impl PixelScaling {
+    /// Subtracts a mean and divides by a standard deviation, both of which are on a scale of 0 to 1.
+    pub fn standardizing(mean: [f32; 3], deviation: [f32; 3]) -> Self {
+        Self {
+            scale: deviation.map(|deviation| 1.0 / (255.0 * deviation)),
+            offset: [0, 1, 2].map(|channel| -mean[channel] / deviation[channel]),
+        }
+    }
+
+    /// `[pixels, 3]`, from levels that need not be whole numbers.
+    pub fn apply<T: Copy + Into<f32>>(self, rgb: &[T], device: &Device) -> Tensor<2> {
+        let pixel = |levels: &[T; 3]| {
+            [0, 1, 2].map(|channel| levels[channel].into() * self.scale[channel] + self.offset[channel])
+        };
+        let pixels: Vec<[f32; 3]> = rgb.as_chunks().0.iter().map(pixel).collect();
+        upload(pixels.into_flattened(), [rgb.len() / 3, 3], device)
+    }
+
+    /// `[pixels, 3]`, from pictures of one size. A GPU is sent their bytes, which are a quarter as large as
+    /// the result, and scales them itself.
+    pub fn apply_to_pictures(self, pictures: &[&[u8]], device: &Device) -> Tensor<2> {
+        let mut bytes = pictures.concat();
+        let Some(gpu) = Gpu::of_device(device) else { return self.apply(&bytes, device) };
+        let out = gpu.output([bytes.len() / 3, 3]);
+        // The shader reads whole words.
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        let picture_bytes = pictures[0].len();
+        let grid = [LEVELS.workgroups_for(picture_bytes), pictures.len(), 1];
+        let settings =
+            [&self.scale.map(float_setting)[..], &[picture_bytes], &self.offset.map(float_setting)].concat();
+        gpu.launch(LEVELS, grid, &[gpu.upload(&bytes), buffer(&out)], &settings);
+        out
+    }
+}
