@@ -1,7 +1,7 @@
 //! Renders the Markdown pages of `docs/` as the site's manual.
 //!
-//! `docs/SUMMARY.md` lists the pages in mdBook's form. mdBook itself is not used, because building it would add
-//! minutes to a first build, and its pages need inline scripts, which the site's security policy forbids.
+//! `docs/SUMMARY.md` lists the pages in mdBook's form. mdBook itself is not used, because building it would
+//! add minutes to a first build, and its pages need inline scripts, which the site's security policy forbids.
 
 mod contents;
 mod markdown;

@@ -58,8 +58,8 @@ impl<'a> Document<'a> {
             .replace("<pre>", "<pre class=\"scrolls\" tabindex=\"0\">")
     }
 
-    /// Where a link leads in the manual. The site does not hold the files outside `docs/`, so a link to one of
-    /// those leads nowhere, and only its text is shown.
+    /// Where a link leads in the manual. The site does not hold the files outside `docs/`, so a link to one
+    /// of those leads nowhere, and only its text is shown.
     fn href(&self, target: &str) -> Option<String> {
         if is_external(target) {
             return Some(target.into());
@@ -76,7 +76,8 @@ struct HeadingIds {
 }
 
 impl HeadingIds {
-    /// The heading in lower case, without punctuation and with hyphens for spaces. A repeated one gets a number.
+    /// The heading in lower case, without punctuation and with hyphens for spaces. A repeated one gets a
+    /// number.
     fn assign(&mut self, heading: &str) -> String {
         let mut id = heading.to_lowercase().replace(' ', "-");
         id.retain(|character| character.is_alphanumeric() || matches!(character, '-' | '_'));
@@ -92,8 +93,8 @@ pub fn is_external(target: &str) -> bool {
     target.contains("://")
 }
 
-/// The path of the file that the file at `from` calls `relative`, unless that lies above the folder where `from`
-/// starts. An empty `relative`, as in a link to a heading of the same page, means that file itself.
+/// The path of the file that the file at `from` calls `relative`, unless that lies above the folder where
+/// `from` starts. An empty `relative`, as in a link to a heading of the same page, means that file itself.
 pub fn resolve(from: &str, relative: &str) -> Option<String> {
     if relative.is_empty() {
         return Some(from.into());
