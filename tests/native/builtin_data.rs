@@ -31,20 +31,22 @@ fn length_does_not_tell_the_right_option() {
     let forms: [fn(&Item) -> &Vec<String>; 2] = [|item| &item.options, |item| &item.long];
     for form in forms {
         let mut by_rank = [0.0; 4];
-        let (mut right, mut all) = (0.0, 0.0);
+        let mut right_length = 0.0;
+        let mut mean_length = 0.0;
         for item in &items {
             let lengths: Vec<_> = form(item).iter().map(|text| text.chars().count()).collect();
-            let own = lengths[item.gold];
-            let (shorter, tied) =
-                (lengths.iter().filter(|&&n| n < own).count(), lengths.iter().filter(|&&n| n == own).count());
-            by_rank[shorter..shorter + tied]
-                .iter_mut()
-                .for_each(|share| *share += 1.0 / tied as f64 / items.len() as f64);
-            right += own as f64;
-            all += lengths.iter().sum::<usize>() as f64 / 4.0;
+            let length = lengths[item.gold];
+            let shorter = lengths.iter().filter(|&&other| other < length).count();
+            let tied = lengths.iter().filter(|&&other| other == length).count();
+            // Options of one length share their ranks evenly.
+            for share in &mut by_rank[shorter..shorter + tied] {
+                *share += 1.0 / tied as f64 / items.len() as f64;
+            }
+            right_length += length as f64;
+            mean_length += lengths.iter().sum::<usize>() as f64 / 4.0;
         }
         assert!(by_rank.iter().all(|share| (0.21..0.29).contains(share)), "{by_rank:?}");
-        assert!((right / all - 1.0).abs() < 0.02, "{right} against {all}");
+        assert!((right_length / mean_length - 1.0).abs() < 0.02, "{right_length} against {mean_length}");
     }
 }
 

@@ -3,8 +3,8 @@
 use brittle_base::format::count;
 use brittle_eval::compare::{Compared, Comparison, Facet, NamedRun};
 
-use crate::experiment::is_before_corrections;
-use crate::{Text, TextExperiment, plan};
+use crate::experiment::{is_before_corrections, shot_count};
+use crate::{Text, TextExperiment};
 
 impl Compared for Text {
     const FACETS: &[Facet<Self>] = &[
@@ -31,11 +31,7 @@ impl Compared for Text {
     }
 }
 
-/// A run that was stored before the corrections had only the examples that it asked for.
+/// How many examples a run had. One that was stored before the corrections had only those that it asked for.
 fn shots_run(experiment: &TextExperiment) -> usize {
-    if is_before_corrections(experiment) {
-        experiment.options.shots as usize
-    } else {
-        plan::shots(experiment)
-    }
+    if is_before_corrections(experiment) { experiment.options.shots as usize } else { shot_count(experiment) }
 }

@@ -8,11 +8,13 @@ use brittle_base::model::catalog;
 
 use crate::TextExperiment;
 use crate::data::Builtin;
+use crate::perturb::TextSpec;
 
 struct Correction {
     /// What follows "Brittle corrected".
     what: &'static str,
-    /// Judged without the data and the model, so it errs towards yes.
+    /// Whether it touches an experiment. That is judged without the data and the model, so it errs towards
+    /// yes.
     applies: fn(&TextExperiment) -> bool,
 }
 
@@ -27,21 +29,22 @@ const CORRECTIONS: [Correction; 6] = [
     Correction {
         what: "how a model’s settings are followed",
         applies: |experiment| {
-            let known = catalog();
-            experiment.models().any(|(model, _)| known.iter().all(|card| card.model != *model))
+            let cards = catalog();
+            experiment.models().any(|(model, _)| cards.iter().all(|card| card.model != *model))
         },
     },
     Correction {
         what: "which questions a perturbation leaves out",
         applies: |experiment| {
-            stages(experiment).any(|id| has_outside_data(experiment) || !UNTOUCHED.contains(&id))
+            perturbation_ids(experiment)
+                .any(|id| has_outside_data(experiment) || !UNCORRECTED_ON_BUILTIN_DATA.contains(&id))
         },
     },
     Correction {
         what: "the form of examples",
         applies: |experiment| {
             let has_examples = experiment.options.shots > 0 || has_nearest_shots(experiment);
-            has_examples && stages(experiment).any(|id| OTHER_FORMS.contains(&id))
+            has_examples && perturbation_ids(experiment).any(|id| CHANGING_THE_FORM.contains(&id))
         },
     },
     Correction {
@@ -51,14 +54,13 @@ const CORRECTIONS: [Correction; 6] = [
 ];
 
 /// The perturbations that ask of built-in data what they always did.
-const UNTOUCHED: [&str; 4] = ["option-length", "option-order", "nouns", "no-change"];
-/// Those that ask a question in another form, which its examples must share.
-const OTHER_FORMS: [&str; 4] = ["option-labels", "prompt-format", "boolean", "no-question"];
+const UNCORRECTED_ON_BUILTIN_DATA: [&str; 4] = ["option-length", "option-order", "nouns", "no-change"];
+/// The perturbations that ask a question in another form, which its examples must share.
+const CHANGING_THE_FORM: [&str; 4] = ["option-labels", "prompt-format", "boolean", "no-question"];
 
 /// The id of every perturbation, those in chains included.
-fn stages(experiment: &TextExperiment) -> impl Iterator<Item = &str> {
-    let chains = experiment.perturbations.iter().flat_map(|spec| [spec].into_iter().chain(&spec.then));
-    chains.map(|stage| &*stage.id)
+fn perturbation_ids(experiment: &TextExperiment) -> impl Iterator<Item = &str> {
+    experiment.perturbations.iter().flat_map(TextSpec::stages).map(|stage| &*stage.id)
 }
 
 fn has_nearest_shots(experiment: &TextExperiment) -> bool {

@@ -17,16 +17,20 @@ use crate::repair::{self, PromptRepair};
 use crate::step::Step;
 use crate::{Text, TextExperiment, corrections};
 
-/// The newest version of the experiment format. Version 2 adds `precision` and chains; version 3
-/// adds `others`, `repairs`, `prompt.shots`, and data from the Hub or with a mapping; version 4 adds `probes`,
-/// test-time repairs, and unlabelled texts; version 5 marks an experiment that was made with the corrected
-/// methods, where it uses any.
+/// The newest version of the experiment format.
+///
+/// - Version 2 adds `precision` and chains.
+/// - Version 3 adds `others`, `repairs`, `prompt.shots`, and data from the Hub or with a mapping.
+/// - Version 4 adds `probes`, test-time repairs, and unlabelled texts.
+/// - Version 5 marks an experiment that was made with the corrected methods, where it uses any.
 pub const VERSION: u32 = 5;
 /// The first version that was written with the corrected methods.
-const CORRECTED: u32 = 5;
+const FIRST_CORRECTED_VERSION: u32 = 5;
 /// The most examples before a question.
 pub const MAX_SHOTS: u32 = 10;
-/// The most conditions beside the baseline, those with a remedy included.
+/// The number of examples for a repair that chooses them, if the experiment asks for none.
+const DEFAULT_SHOTS: usize = 3;
+/// The most conditions beside the baseline, those with a repair included.
 pub const MAX_CONDITIONS: usize = 200;
 
 /// How queries are put to the model.
@@ -72,7 +76,7 @@ impl Subject for Text {
             params: step.first.params.clone(),
             is_control: step.is_control(),
         };
-        Ok(resolve(experiment)?.0.iter().flatten().map(condition).collect())
+        Ok(resolve(experiment)?.steps.iter().flatten().map(condition).collect())
     }
 
     fn data_label(data: &DataRef) -> String {
@@ -84,13 +88,18 @@ impl Subject for Text {
     }
 
     fn current_version(experiment: &TextExperiment) -> u32 {
-        if corrections::touching(experiment).is_empty() { version_of_fields(experiment) } else { CORRECTED }
+        if corrections::touching(experiment).is_empty() {
+            version_of_fields(experiment)
+        } else {
+            FIRST_CORRECTED_VERSION
+        }
     }
 
     fn stored_version(experiment: &TextExperiment) -> u32 {
-        match is_before_corrections(experiment) {
-            true => version_of_fields(experiment),
-            false => Self::current_version(experiment),
+        if is_before_corrections(experiment) {
+            version_of_fields(experiment)
+        } else {
+            Self::current_version(experiment)
         }
     }
 
@@ -101,7 +110,7 @@ impl Subject for Text {
 
 /// Whether an experiment's version is one that was written before the corrections.
 pub fn is_before_corrections(experiment: &TextExperiment) -> bool {
-    experiment.version < CORRECTED
+    experiment.version < FIRST_CORRECTED_VERSION
 }
 
 /// The oldest version that has every field that the experiment uses.
@@ -156,35 +165,53 @@ pub fn select(experiment: &TextExperiment, items: &[Item]) -> Vec<Item> {
     experiment.sample(items, |item| &item.id)
 }
 
-/// Validates an experiment's prompt, perturbations and repairs. Gives the steps of each perturbation, and the
-/// repairs of prompts.
-pub(crate) fn resolve(
-    experiment: &TextExperiment,
-) -> Result<(Vec<Vec<Step>>, Vec<&'static PromptRepair>), ExperimentError> {
+/// How many fixed examples stand before each question. A repair that chooses examples must be compared with
+/// as many fixed ones, so with it there are always some.
+pub fn shot_count(experiment: &TextExperiment) -> usize {
+    let mut repairs = experiment.repairs.iter().filter_map(|id| PromptRepair::find(id));
+    match experiment.options.shots {
+        0 if repairs.any(|repair| repair.needs_examples) => DEFAULT_SHOTS,
+        shots => shots as usize,
+    }
+}
+
+/// What the ids in a valid experiment stand for.
+pub(crate) struct Resolved {
+    /// The steps of each of its perturbations.
+    pub steps: Vec<Vec<Step>>,
+    pub repairs: Vec<&'static PromptRepair>,
+}
+
+/// Validates an experiment's prompt, perturbations and repairs, and looks them up.
+pub(crate) fn resolve(experiment: &TextExperiment) -> Result<Resolved, ExperimentError> {
     if experiment.options.shots > MAX_SHOTS {
         return Err(ExperimentError::Refused(format!("A prompt can have at most {MAX_SHOTS} examples.")));
     }
     let repairs = prompt_repairs(&experiment.repairs)?;
-    let (mut all_steps, mut names, mut conditions) = (Vec::new(), Vec::new(), repairs.len());
+    let mut steps = Vec::new();
+    let mut chain_names = Vec::new();
+    // Each repair repeats the baseline.
+    let mut conditions = repairs.len();
     for spec in &experiment.perturbations {
         let chain = spec.chain().map_err(ExperimentError::refused)?;
         // Two chains of the same perturbations would give conditions the same id.
         let name = chain.iter().map(|(perturbation, _)| perturbation.id).collect::<Vec<_>>().join("+");
-        if names.contains(&name) {
+        if chain_names.contains(&name) {
             return Err(ExperimentError::refused(SettingsError::Twice(name)));
         }
-        let steps = Step::all(&chain);
-        conditions += steps.len() * if steps[0].is_control() { 1 } else { 1 + repairs.len() };
+        let chain_steps = Step::of_chain(&chain);
+        let trials_per_step = if chain_steps[0].is_control() { 1 } else { 1 + repairs.len() };
+        conditions += chain_steps.len() * trials_per_step;
         if conditions > MAX_CONDITIONS {
             return Err(ExperimentError::Refused(format!(
-                "An experiment can have at most {MAX_CONDITIONS} conditions, where a sweep counts five times and \
-                 each remedy repeats all but the controls."
+                "An experiment can have at most {MAX_CONDITIONS} conditions, where a sweep counts five times \
+                 and each repair repeats all but the controls."
             )));
         }
-        names.push(name);
-        all_steps.push(steps);
+        chain_names.push(name);
+        steps.push(chain_steps);
     }
-    Ok((all_steps, repairs))
+    Ok(Resolved { steps, repairs })
 }
 
 /// Those of `ids` that repair a prompt. The others must be test-time repairs.
@@ -195,22 +222,24 @@ fn prompt_repairs(ids: &[String]) -> Result<Vec<&'static PromptRepair>, Experime
         if let Some(repair) = PromptRepair::find(id) {
             repairs.push(repair);
         } else if !test_time.contains(&id.as_str()) {
-            let known: Vec<_> = repair::REGISTRY.iter().map(|repair| repair.id).chain(test_time).collect();
-            let (id, known) = (quote(id), known.join(", "));
+            let offered: Vec<_> = repair::REGISTRY.iter().map(|repair| repair.id).chain(test_time).collect();
             return Err(ExperimentError::Refused(format!(
-                "This version of Brittle has no remedy {id}. It has: {known}."
+                "This version of Brittle has no repair {}. It has: {}.",
+                quote(id),
+                offered.join(", ")
             )));
         }
         if ids[..index].contains(id) {
-            return Err(ExperimentError::Refused(format!("The remedy {id} is given twice.")));
+            return Err(ExperimentError::Refused(format!("The repair {id} is given twice.")));
         }
     }
     Ok(repairs)
 }
 
-/// What is to be run on data of this form, in one line. A report's caption is worded from what was really asked.
+/// What is to be run on data of this form, in one line. A report's caption is worded from what was really
+/// asked.
 pub fn caption(experiment: &TextExperiment, form: Form) -> String {
-    let shots = crate::plan::shots(experiment);
+    let shots = shot_count(experiment);
     caption_with(experiment, &format!("scored by {}", experiment.options.scoring.method(form)), [shots; 2])
 }
 
@@ -219,7 +248,8 @@ pub(crate) fn caption_with(experiment: &TextExperiment, method: &str, [fewest, m
     let bound = if fewest < most { "up to " } else { "" };
     let shots = if most > 0 { format!(", after {bound}{}", count(most, "example")) } else { String::new() };
     let chat = if experiment.options.chat_template { ", with its chat template" } else { "" };
-    let (model, weights) = (experiment.model.name(), experiment.precision.suffix());
+    let model = experiment.model.name();
+    let weights = experiment.precision.suffix();
     format!(
         "{model}{weights} on {}, {method}{shots}{chat}, seed {}",
         data::label(&experiment.data),
@@ -250,28 +280,36 @@ pub struct StoredTextExperiment {
 
 impl From<TextExperiment> for StoredTextExperiment {
     fn from(experiment: TextExperiment) -> Self {
-        let TextExperiment {
-            version, model, precision, others, data, perturbations, probes, repairs, ..
-        } = experiment;
-        let TextExperiment { options: prompt, limit, seed, .. } = experiment;
-        Self { version, model, precision, others, data, perturbations, probes, repairs, prompt, limit, seed }
+        Self {
+            version: experiment.version,
+            model: experiment.model,
+            precision: experiment.precision,
+            others: experiment.others,
+            data: experiment.data,
+            perturbations: experiment.perturbations,
+            probes: experiment.probes,
+            repairs: experiment.repairs,
+            prompt: experiment.options,
+            limit: experiment.limit,
+            seed: experiment.seed,
+        }
     }
 }
 
 impl From<StoredTextExperiment> for TextExperiment {
     fn from(stored: StoredTextExperiment) -> Self {
-        let StoredTextExperiment {
-            version,
-            model,
-            precision,
-            others,
-            data,
-            perturbations,
-            probes,
-            repairs,
-            ..
-        } = stored;
-        let StoredTextExperiment { prompt: options, limit, seed, .. } = stored;
-        Self { version, model, precision, others, data, perturbations, probes, repairs, options, limit, seed }
+        Self {
+            version: stored.version,
+            model: stored.model,
+            precision: stored.precision,
+            others: stored.others,
+            data: stored.data,
+            perturbations: stored.perturbations,
+            probes: stored.probes,
+            repairs: stored.repairs,
+            options: stored.prompt,
+            limit: stored.limit,
+            seed: stored.seed,
+        }
     }
 }

@@ -43,7 +43,8 @@ impl Exported for Text {
     }
 }
 
-/// Where a condition asks twice, a cell has both with a bar between them.
+/// The cells of one trial, under `item_columns`. Where a condition asks twice, a cell has both answers with a
+/// bar between them.
 fn cells(trial: &Trial<Answer>) -> Vec<Cell> {
     let answers = trial.outcome.as_deref().unwrap_or_default();
     let is_right = trial.outcome.as_deref().ok().and_then(verdict);
@@ -54,7 +55,7 @@ fn cells(trial: &Trial<Answer>) -> Vec<Cell> {
     vec![
         Cell::Number(is_right.map(f64::from)),
         trial.outcome.as_ref().err().map_or("", |why| why.reason()).into(),
-        joined(given),
+        joined(given_answer),
         if is_right.is_some() {
             joined(|answer| answer.query.options.get(answer.query.gold).cloned())
         } else {
@@ -67,7 +68,7 @@ fn cells(trial: &Trial<Answer>) -> Vec<Cell> {
 }
 
 /// The option that the model chose, or the answer that its writing arrives at.
-fn given(answer: &Answer) -> Option<String> {
+fn given_answer(answer: &Answer) -> Option<String> {
     match &answer.written {
         Some(text) => written::extract(answer.query.form, text),
         None => answer.query.options.get(answer.predicted).cloned(),

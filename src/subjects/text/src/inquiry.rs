@@ -13,40 +13,40 @@ use crate::result::{Answer, ItemResult, LeftOut, Trial};
 pub struct Inquiry {
     plan: TextPlan,
     item: Item,
-    trials: Vec<Trial<Thread>>,
+    trials: Vec<Trial<Exchange>>,
 }
 
 /// One query of a trial, with what has been asked on its behalf.
-struct Thread {
+struct Exchange {
     query: Query,
     repair: Option<&'static PromptRepair>,
+    /// The model's answers so far.
     steps: Vec<Answer>,
     next: Next,
 }
 
 impl Inquiry {
-    pub(crate) fn new(plan: &TextPlan, item: &Item) -> Self {
+    /// Starts a valid item's exchange with a model, which covers the repairs too.
+    pub fn new(plan: &TextPlan, item: &Item) -> Self {
         Self::of_trials(plan, item, &plan.trials(item))
     }
 
-    /// Starts from the item's [`TextPlan::trials`]. A remedy leaves out whatever those leave out.
-    pub fn of_trials(plan: &TextPlan, item: &Item, plain: &[Trial<Query>]) -> Self {
-        let start = |condition, trial: &Trial<Query>, repair: Option<&'static PromptRepair>| {
-            let thread = |query: Query| {
-                let next = match repair {
-                    Some(repair) => plan.advance(repair, item, &query, &[])?,
-                    None => Next::Ask(vec![query.clone()]),
-                };
-                Ok(Thread { query, repair, steps: Vec::new(), next })
-            };
-            let outcome = trial.outcome.clone().and_then(|queries| queries.into_iter().map(thread).collect());
-            Trial { condition, outcome }
+    /// Starts from the item's [`TextPlan::trials`]. A repair leaves out whatever those leave out.
+    pub fn of_trials(plan: &TextPlan, item: &Item, unrepaired: &[Trial<Query>]) -> Self {
+        let start = |trial: &Trial<Query>, repair| -> Result<Vec<Exchange>, LeftOut> {
+            let queries = trial.outcome.clone()?;
+            queries.into_iter().map(|query| Exchange::start(query, repair, plan, item)).collect()
         };
-        let repaired = plan.repaired().map(|(repair, index)| {
-            start(repair.condition_id(&plain[index].condition), &plain[index], Some(repair))
-        });
-        let trials = plain.iter().map(|trial| start(trial.condition.clone(), trial, None)).chain(repaired);
-        Self { plan: plan.clone(), item: item.clone(), trials: trials.collect() }
+        let mut trials = Vec::new();
+        for trial in unrepaired {
+            trials.push(Trial { condition: trial.condition.clone(), outcome: start(trial, None) });
+        }
+        for (repair, index) in plan.repaired_trials() {
+            let trial = &unrepaired[index];
+            let condition = repair.condition_id(&trial.condition);
+            trials.push(Trial { condition, outcome: start(trial, Some(repair)) });
+        }
+        Self { plan: plan.clone(), item: item.clone(), trials }
     }
 
     /// This round's queries; none when the inquiry is finished.
@@ -55,7 +55,7 @@ impl Inquiry {
     }
 
     fn asked(&self) -> impl Iterator<Item = &Query> {
-        self.trials.iter().flat_map(|trial| trial.outcome.iter().flatten()).flat_map(Thread::asked)
+        self.trials.iter().flat_map(|trial| trial.outcome.iter().flatten()).flat_map(Exchange::asked)
     }
 
     /// Takes the answer to each pending query. `None` says that it does not fit the model's context,
@@ -64,12 +64,12 @@ impl Inquiry {
         assert_eq!(answers.len(), self.asked().count(), "each pending query needs one entry");
         let mut answers = answers.into_iter();
         for trial in &mut self.trials {
-            let Ok(threads) = &mut trial.outcome else { continue };
+            let Ok(exchanges) = &mut trial.outcome else { continue };
             let mut refusal = None;
-            for thread in threads.iter_mut().filter(|thread| !thread.asked().is_empty()) {
+            for exchange in exchanges.iter_mut().filter(|exchange| !exchange.asked().is_empty()) {
                 // Collected first, so that one overflow does not leave its trial's other answers behind.
-                let own: Vec<_> = answers.by_ref().take(thread.asked().len()).collect();
-                refusal = refusal.or(thread.take(own, &self.plan, &self.item).err());
+                let received: Vec<_> = answers.by_ref().take(exchange.asked().len()).collect();
+                refusal = refusal.or(exchange.receive(received, &self.plan, &self.item).err());
             }
             if let Some(why) = refusal {
                 trial.outcome = Err(why);
@@ -79,34 +79,44 @@ impl Inquiry {
 
     /// The item's result, in the order of [`TextPlan::condition_ids`]. Panics while a query is pending.
     pub fn finish(self) -> ItemResult {
-        let finish = |Trial { condition, outcome }: Trial<Thread>| Trial {
-            condition,
-            outcome: outcome.map(|threads| threads.into_iter().map(Thread::finish).collect()),
-        };
-        let trials = self.trials.into_iter().map(finish).collect();
+        let trials = self.trials.into_iter().map(|trial| trial.map(Exchange::finish)).collect();
         ItemResult { item: self.item.id, trials, tags: self.item.tags, readings: Vec::new() }
     }
 }
 
-impl Thread {
+impl Exchange {
+    fn start(
+        query: Query,
+        repair: Option<&'static PromptRepair>,
+        plan: &TextPlan,
+        item: &Item,
+    ) -> Result<Self, LeftOut> {
+        let next = match repair {
+            Some(repair) => plan.advance(repair, item, &query, &[])?,
+            None => Next::Ask(vec![query.clone()]),
+        };
+        Ok(Self { query, repair, steps: Vec::new(), next })
+    }
+
     fn asked(&self) -> &[Query] {
         match &self.next {
             Next::Ask(queries) => queries,
-            Next::Verdict(_) => &[],
+            Next::Done(_) => &[],
         }
     }
 
-    fn take(&mut self, answers: Vec<Option<Answer>>, plan: &TextPlan, item: &Item) -> Result<(), LeftOut> {
-        self.steps.extend(answers.into_iter().collect::<Option<Vec<_>>>().ok_or(LeftOut::TooLong)?);
+    fn receive(&mut self, answers: Vec<Option<Answer>>, plan: &TextPlan, item: &Item) -> Result<(), LeftOut> {
+        let answers: Option<Vec<_>> = answers.into_iter().collect();
+        self.steps.extend(answers.ok_or(LeftOut::TooLong)?);
         self.next = match self.repair {
             Some(repair) => plan.advance(repair, item, &self.query, &self.steps)?,
-            None => Next::Verdict(self.steps.remove(0).into()),
+            None => Next::Done(self.steps.remove(0).into()),
         };
         Ok(())
     }
 
     fn finish(self) -> Answer {
-        let Next::Verdict(verdict) = self.next else { panic!("a query is still pending") };
-        Answer { query: self.query, steps: self.steps, ..*verdict }
+        let Next::Done(answer) = self.next else { panic!("a query is still pending") };
+        Answer { query: self.query, steps: self.steps, ..*answer }
     }
 }

@@ -6,8 +6,7 @@ use brittle_base::draw::{Draws, absorb};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::data::story::Story;
-use crate::query::Shot;
+use crate::story::Story;
 
 /// The most characters in a question, an option or a long form.
 pub const MAX_TEXT_CHARS: usize = 20_000;
@@ -53,9 +52,24 @@ pub struct Item {
     pub tags: Tags,
 }
 
+/// A solved example that stands before a question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    /// Its whole prompt, up to and including `Answer:`.
+    pub prompt: String,
+    /// What follows, without the space before it.
+    pub answer: String,
+}
+
+impl Shot {
+    /// An example of a question whose answer is written.
+    pub(crate) fn written(question: &str, answer: &str) -> Self {
+        Self { prompt: format!("Question: {question}\nAnswer:"), answer: answer.into() }
+    }
+}
+
 /// Why an item cannot be asked.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum ItemError {
     #[error("the question is empty")]
     EmptyQuestion,
@@ -78,22 +92,22 @@ pub enum ItemError {
 impl Item {
     /// Checks what the rest of the library assumes of an item.
     pub fn validate(&self) -> Result<(), ItemError> {
-        let blank = |text: &String| text.trim().is_empty();
+        let is_blank = |text: &String| text.trim().is_empty();
         let asked = [&self.question].into_iter().chain(&self.pair);
         let mut texts = asked.chain(&self.options).chain(&self.long).chain(&self.worked);
-        if blank(&self.question) {
+        if is_blank(&self.question) {
             Err(ItemError::EmptyQuestion)
-        } else if self.pair.iter().any(blank) {
+        } else if self.pair.iter().any(is_blank) {
             Err(ItemError::EmptyPair)
         } else if self.form.is_written() && !crate::written::is_key(self.form, &self.options) {
             Err(ItemError::Written)
         } else if !self.form.is_written() && !(2..=MAX_OPTIONS).contains(&self.options.len()) {
             Err(ItemError::OptionCount(self.options.len()))
-        } else if let Some(index) = self.options.iter().position(blank) {
+        } else if let Some(index) = self.options.iter().position(is_blank) {
             Err(ItemError::EmptyOption(index))
         } else if self.gold >= self.options.len() {
             Err(ItemError::Gold)
-        } else if ![0, self.options.len()].contains(&self.long.len()) || self.long.iter().any(blank) {
+        } else if ![0, self.options.len()].contains(&self.long.len()) || self.long.iter().any(is_blank) {
             Err(ItemError::LongForms)
         } else if texts.any(|text| text.chars().count() > MAX_TEXT_CHARS) {
             Err(ItemError::TooLong)
@@ -126,9 +140,11 @@ pub fn hash(items: &[Item]) -> String {
         for text in [&item.id, &item.question].into_iter().chain(&item.options).chain(&item.long) {
             absorb(&mut hasher, text);
         }
-        let rest = (item.form, &item.worked, &item.shots, item.max_tokens);
-        if rest != (Form::Choice, &None, &Vec::new(), None) {
-            absorb(&mut hasher, &serde_json::to_string(&rest).expect("an item is plain data"));
+        // These fields count only where they are used, so that links to plain multiple choice keep their
+        // hash.
+        let form_fields = (item.form, &item.worked, &item.shots, item.max_tokens);
+        if form_fields != (Form::Choice, &None, &Vec::new(), None) {
+            absorb(&mut hasher, &serde_json::to_string(&form_fields).expect("an item is plain data"));
         }
         if let Some(pair) = &item.pair {
             absorb(&mut hasher, "pair");

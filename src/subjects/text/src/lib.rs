@@ -1,7 +1,9 @@
 //! The subject of text: questions and labelled texts, their perturbations, and the repairs of prompts.
 //!
-//! A [`TextExperiment`] picks [`Item`](item::Item)s, a [`Plan`](plan::TextPlan) turns each into queries, the engine
-//! answers them with an [`ItemResult`](result::ItemResult), and a [`TextRun`] of those gives a [`TextSummary`].
+//! A [`TextExperiment`] picks [`Item`](item::Item)s, and a [`TextPlan`](plan::TextPlan) turns each into a
+//! [`Query`](query::Query) for every condition. The engine answers those through an
+//! [`Inquiry`](inquiry::Inquiry), which ends in an [`ItemResult`](result::ItemResult). A [`TextRun`] of such
+//! results gives a [`TextSummary`].
 
 mod check;
 pub mod classifier;
@@ -15,8 +17,10 @@ pub mod file_requests;
 pub mod harness;
 pub mod inquiry;
 pub mod item;
+mod lexicon;
 pub mod message;
 pub mod outline;
+mod papers;
 pub mod perturb;
 pub mod plan;
 pub mod query;
@@ -24,7 +28,9 @@ pub mod repair;
 pub mod report;
 pub mod result;
 mod scores;
+pub mod screen;
 pub mod step;
+pub mod story;
 pub mod tasks;
 pub mod written;
 

@@ -15,7 +15,7 @@ pub struct TextJob {
     pub id: u32,
     /// What to do with each item.
     pub experiment: TextExperiment,
-    /// The place of its first item in the run.
+    /// The index of its first item in the run.
     pub first: usize,
     /// The items, in order.
     pub items: Vec<Item>,

@@ -9,7 +9,9 @@ use crate::query::Scoring;
 
 /// What an answer's index means, in questions with these forms and options.
 pub fn classes(questions: &[(Form, &[String])], scoring: Scoring) -> Classes {
-    if questions.iter().all(|&(form, options)| form != Form::Choice && options == questions[0].1) {
+    let shares_labels =
+        questions.iter().all(|&(form, options)| form != Form::Choice && options == questions[0].1);
+    if shares_labels {
         Classes::Named
     } else if scoring == Scoring::Letter && questions.iter().all(|&(form, _)| form == Form::Choice) {
         Classes::Places
@@ -24,6 +26,7 @@ pub fn outline(plan: &TextPlan, sample: &[Item], has_classifier: bool) -> RunOut
     let questions: Vec<_> = sample.iter().map(|item| (item.form, &item.options[..])).collect();
     let is_scored = sample.iter().any(|item| !item.form.is_written());
     let classes = if is_scored { classes(&questions, experiment.options.scoring) } else { Classes::None };
+    // One model at two precisions counts once.
     let models: Vec<_> = experiment.models().map(|(model, _)| model).collect();
     RunOutline {
         noun: if classes == Classes::Named { "text" } else { "question" },

@@ -7,47 +7,35 @@ use brittle_eval::condition::{BASELINE, BASELINE_LABEL};
 use brittle_eval::experiment::ExperimentError;
 
 use crate::TextExperiment;
-use crate::examples::{Pool, shots_before, takes_examples};
-use crate::experiment::resolve;
-use crate::inquiry::Inquiry;
-use crate::item::Item;
+use crate::examples::{ExamplePool, shots_before, takes_examples};
+use crate::experiment::{Resolved, resolve, shot_count};
+use crate::item::{Item, Shot};
 use crate::perturb::{SettingsError, TextPerturbation};
-use crate::query::{Query, Shot};
-use crate::repair::{Case, Next, PromptRepair};
+use crate::query::Query;
+use crate::repair::{Next, PromptRepair, RepairInput};
 use crate::result::{Answer, LeftOut, Trial};
 use crate::step::{ChainStage, Step};
 
-/// The number of examples for a remedy that chooses them, if the experiment asks for none.
-const DEFAULT_SHOTS: usize = 3;
-
-/// How many fixed examples stand before each question of an experiment. A remedy that chooses examples
-/// must be compared with as many fixed ones, so with it there are always some.
-pub fn shots(experiment: &TextExperiment) -> usize {
-    let chooses =
-        experiment.repairs.iter().filter_map(|id| PromptRepair::find(id)).any(|repair| repair.needs_examples);
-    if chooses && experiment.options.shots == 0 { DEFAULT_SHOTS } else { experiment.options.shots as usize }
-}
-
-/// A valid experiment, with its perturbations and remedies looked up.
+/// A valid experiment, with its perturbations and repairs looked up.
 #[derive(Clone)]
 pub struct TextPlan {
     experiment: TextExperiment,
     /// The steps of each of the experiment's perturbations.
     steps: Arc<[Vec<Step>]>,
     repairs: Vec<&'static PromptRepair>,
-    pool: Arc<Pool>,
+    pool: Arc<ExamplePool>,
 }
 
 impl TextPlan {
     /// Validates the experiment. Its prompts get their examples from [`with_examples`](Self::with_examples).
     pub fn new(experiment: TextExperiment) -> Result<Self, ExperimentError> {
         experiment.check_shared_fields()?;
-        let (steps, repairs) = resolve(&experiment)?;
+        let Resolved { steps, repairs } = resolve(&experiment)?;
         Ok(Self { experiment, steps: steps.into(), repairs, pool: Arc::default() })
     }
 
     /// The plan with a seeded pool of up to 500 examples from all the data's valid items, if its
-    /// prompts or remedies need any. Its own [`examples`](Self::examples) give the same plan.
+    /// prompts or repairs need any. Its own [`examples`](Self::examples) give the same plan.
     pub fn with_examples(self, all_items: &[Item]) -> Self {
         // Every condition gets the same examples, so each must be able to take every form.
         let takes_form = |example: &Item, ChainStage { perturbation, condition, params }: &ChainStage| {
@@ -58,9 +46,12 @@ impl TextPlan {
             let mut forms = self.steps().flat_map(Step::stages).filter(|stage| stage.perturbation.sets_form);
             !example.form.is_choice() || forms.all(|stage| takes_form(example, stage))
         };
-        let is_needed = shots(&self.experiment) > 0;
-        let pool =
-            if is_needed { Pool::draw(all_items, self.experiment.seed, &fits) } else { Pool::default() };
+        let is_needed = shot_count(&self.experiment) > 0;
+        let pool = if is_needed {
+            ExamplePool::draw(all_items, self.experiment.seed, &fits)
+        } else {
+            ExamplePool::default()
+        };
         Self { pool: pool.into(), ..self }
     }
 
@@ -81,7 +72,7 @@ impl TextPlan {
 
     /// The perturbations that stand alone, without a chain.
     pub fn perturbations(&self) -> impl Iterator<Item = &'static TextPerturbation> {
-        let alone = self.steps.iter().filter(|steps| steps[0].stages().count() == 1);
+        let alone = self.steps.iter().filter(|steps| !steps[0].is_chain());
         alone.map(|steps| steps[0].first.perturbation)
     }
 
@@ -90,57 +81,60 @@ impl TextPlan {
         self.steps.iter().flatten()
     }
 
-    /// The remedies, in order.
+    /// The repairs, in order.
     pub fn repairs(&self) -> impl Iterator<Item = &'static PromptRepair> {
         self.repairs.iter().copied()
     }
 
-    /// The trials after the perturbed ones: each remedy, with the place of each trial that it repeats.
-    pub(crate) fn repaired(&self) -> impl Iterator<Item = (&'static PromptRepair, usize)> {
+    /// The trials that follow the perturbed ones: each repair, with the index of each trial that it repeats.
+    /// Those are the baseline, at index 0, and every step but the controls.
+    pub(crate) fn repaired_trials(&self) -> impl Iterator<Item = (&'static PromptRepair, usize)> {
         self.repairs().flat_map(|repair| {
             let tested = (1..).zip(self.steps()).filter(|(_, step)| !step.is_control());
-            [0].into_iter().chain(tested.map(|(place, _)| place)).map(move |place| (repair, place))
+            let repeated = [0].into_iter().chain(tested.map(|(index, _)| index));
+            repeated.map(move |index| (repair, index))
         })
     }
 
-    /// The id of each trial of a result: the baseline, each step, and then those of each remedy.
+    /// The id of each trial of a result: the baseline, each step, and then those of each repair.
     pub fn condition_ids(&self) -> Vec<String> {
-        self.names(BASELINE, Step::id, PromptRepair::condition_id)
+        self.trial_names(BASELINE, Step::id, PromptRepair::condition_id)
     }
 
     /// The title of each trial of a result.
     pub fn labels(&self) -> impl Iterator<Item = String> {
         let repaired = |repair: &PromptRepair, title: &str| format!("{title}, with “{}”", repair.label);
-        self.names(BASELINE_LABEL, Step::title, repaired).into_iter()
+        self.trial_names(BASELINE_LABEL, Step::title, repaired).into_iter()
     }
 
-    fn names(
+    fn trial_names(
         &self,
         baseline: &str,
         step: fn(&Step) -> String,
         repaired: fn(&PromptRepair, &str) -> String,
     ) -> Vec<String> {
         let mut names: Vec<_> = [baseline.into()].into_iter().chain(self.steps().map(step)).collect();
-        for (repair, place) in self.repaired() {
-            names.push(repaired(repair, &names[place]));
+        for (repair, index) in self.repaired_trials() {
+            names.push(repaired(repair, &names[index]));
         }
         names
     }
 
-    /// Refuses a perturbation or a remedy that applies to none of `items`, before any model is loaded.
+    /// Refuses a perturbation or a repair that applies to none of `items`, before any model is loaded.
     /// A plan that has no examples yet is checked as if it drew them from `items`.
     pub fn check(&self, items: &[Item]) -> Result<(), SettingsError> {
         self.steps.iter().try_for_each(|steps| self.check_step(&steps[0], items))?;
-        let is_short = self.examples().is_empty() && self.repairs().any(|repair| repair.needs_examples);
-        let plan = if is_short { &self.clone().with_examples(items) } else { self };
+        let lacks_examples = self.examples().is_empty() && self.repairs().any(|repair| repair.needs_examples);
+        let plan = if lacks_examples { &self.clone().with_examples(items) } else { self };
         for repair in self.repairs() {
             let refusal = |item| {
                 let mut query = Query::from(item);
                 plan.add_examples(item, &mut query);
                 plan.advance(repair, item, &query, &[]).err()
             };
-            let refusals = items.iter().map(refusal);
-            if let Some(&[why, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
+            // It is `None` as soon as the repair applies to an item.
+            let refusals: Option<Vec<LeftOut>> = items.iter().map(refusal).collect();
+            if let Some(&[why, ..]) = refusals.as_deref() {
                 return Err(SettingsError::Inapplicable {
                     label: repair.label,
                     why,
@@ -167,8 +161,7 @@ impl TextPlan {
         // A stage that fails on its own has better advice than the chain.
         step.stages().try_for_each(|stage| stage.perturbation.check(&stage.params, items))?;
         let TextPerturbation { label, applies_to, .. } = *step.first.perturbation;
-        let advice =
-            if step.stages().count() > 1 { "Try another order or a shorter chain." } else { applies_to };
+        let advice = if step.is_chain() { "Try another order or a shorter chain." } else { applies_to };
         refusal.map_or(Ok(()), |why| Err(SettingsError::Inapplicable { label, why, advice }))
     }
 
@@ -190,17 +183,12 @@ impl TextPlan {
 
     fn add_examples(&self, item: &Item, query: &mut Query) {
         if takes_examples(item) {
-            let examples = self.pool.first(item, shots(&self.experiment));
+            let examples = self.pool.first(item, shot_count(&self.experiment));
             query.shots = shots_before(query, &examples, self.experiment.options.scoring);
         }
     }
 
-    /// Starts a valid item's exchange with a model, which covers the remedies too.
-    pub fn inquiry(&self, item: &Item) -> Inquiry {
-        Inquiry::new(self, item)
-    }
-
-    /// A remedy's next move on one of `item`'s queries.
+    /// What a repair asks or answers next for one of `item`'s queries, after the model's answers in `steps`.
     pub(crate) fn advance(
         &self,
         repair: &PromptRepair,
@@ -208,6 +196,7 @@ impl TextPlan {
         query: &Query,
         steps: &[Answer],
     ) -> Result<Next, LeftOut> {
-        (repair.advance)(&Case { query, item, prompt: self.experiment.options, pool: &self.pool }, steps)
+        let input = RepairInput { query, item, scoring: self.experiment.options.scoring, pool: &self.pool };
+        (repair.advance)(&input, steps)
     }
 }

@@ -3,6 +3,7 @@
 use brittle_base::data::form::Form;
 use serde::{Deserialize, Serialize};
 
+pub use crate::item::Shot;
 use crate::item::{Item, letter};
 
 /// The most tokens in a written answer: the harness's default.
@@ -62,15 +63,6 @@ impl Scoring {
             Self::TextPerChar => "As option text, with each score divided by the option’s length.",
         }
     }
-}
-
-/// A solved example that stands before a question.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shot {
-    /// Its whole prompt, up to and including `Answer:`.
-    pub prompt: String,
-    /// What follows, without the space before it.
-    pub answer: String,
 }
 
 /// How a question and its list of options are set out.
@@ -178,7 +170,7 @@ pub enum Mode {
     Write {
         /// The text ends before the first of these.
         until: Vec<String>,
-        /// Or after this many tokens.
+        /// The text also ends after this many tokens.
         max_tokens: u32,
     },
 }
@@ -207,49 +199,52 @@ impl From<&Item> for Query {
 impl Query {
     /// Lays the query out as lm-evaluation-harness does for MMLU (letters), ARC (text) and GSM8K.
     pub fn request(&self, scoring: Scoring) -> Request {
+        let lists_options = self.form == Form::Choice && scoring == Scoring::Letter;
+        let shots = self.shots.iter().map(|shot| format!("{} {}\n\n", shot.prompt, shot.answer));
+        let prompt = shots.chain([self.prompt_without_shots(lists_options)]).collect();
+        if self.form.is_written() {
+            return Request { prompt, mode: self.writing_mode(), ..Request::default() };
+        }
+        let continuation = |(index, option)| {
+            if lists_options { format!(" {}", self.layout.label(index)) } else { format!(" {option}") }
+        };
+        let continuations = self.options.iter().enumerate().map(continuation).collect();
+        Request { prompt, pair: None, continuations, mode: Mode::Score }
+    }
+
+    fn prompt_without_shots(&self, lists_options: bool) -> String {
         let Self { question, options, layout, .. } = self;
-        let is_listed = self.form == Form::Choice && scoring == Scoring::Letter;
-        let frame = if is_listed { layout.frame } else { PromptFrame::Lines };
-        let is_headed = frame == PromptFrame::Headings
-            || self.form == Form::Choice && !is_listed
+        let frame = if lists_options { layout.frame } else { PromptFrame::Lines };
+        let has_heading = frame == PromptFrame::Headings
+            || self.form == Form::Choice && !lists_options
             || self.form.is_written();
 
         let mut lines = layout.before.clone();
         if !question.is_empty() {
-            lines.push(if is_headed { format!("Question: {question}") } else { question.clone() });
+            lines.push(if has_heading { format!("Question: {question}") } else { question.clone() });
         }
         lines.extend(self.pair.clone());
-        lines.extend((frame == PromptFrame::Headings).then(|| "Options:".into()));
-        let line = |(index, option)| match frame {
-            PromptFrame::Parentheses => format!("({}) {option}", layout.label(index)),
-            _ => format!("{}. {option}", layout.label(index)),
-        };
-        lines.extend(options.iter().enumerate().filter(|_| is_listed).map(line));
-        if let (true, [others @ .., last]) = (self.form.has_classes(), &options[..]) {
+        if frame == PromptFrame::Headings {
+            lines.push("Options:".into());
+        }
+        if lists_options {
+            lines.extend(options.iter().enumerate().map(|(index, option)| match frame {
+                PromptFrame::Parentheses => format!("({}) {option}", layout.label(index)),
+                _ => format!("{}. {option}", layout.label(index)),
+            }));
+        }
+        if self.form.has_classes()
+            && let Some((last, others)) = options.split_last()
+        {
             lines.push(format!("Which label fits this text: {} or {last}?", others.join(", ")));
         }
-        lines.extend(layout.after.iter().cloned().chain(["Answer:".into()]));
-
-        let continuation = |(index, option)| {
-            if is_listed { format!(" {}", layout.label(index)) } else { format!(" {option}") }
-        };
-        let own =
-            if frame == PromptFrame::OneLine { lines.join(" ").replace('\n', " ") } else { lines.join("\n") };
-        let shots = self.shots.iter().map(|shot| format!("{} {}\n\n", shot.prompt, shot.answer));
-        let prompt = shots.chain([own]).collect();
-        if self.form.is_written() {
-            return Request { prompt, mode: self.writing(), ..Request::default() };
-        }
-        Request {
-            prompt,
-            pair: None,
-            continuations: options.iter().enumerate().map(continuation).collect(),
-            mode: Mode::Score,
-        }
+        lines.extend(layout.after.iter().cloned());
+        lines.push("Answer:".into());
+        if frame == PromptFrame::OneLine { lines.join(" ").replace('\n', " ") } else { lines.join("\n") }
     }
 
     /// Writing ends at the next question, or at the line's end if every example's answer does.
-    fn writing(&self) -> Mode {
+    fn writing_mode(&self) -> Mode {
         let is_one_line = !self.shots.is_empty() && self.shots.iter().all(|shot| !shot.answer.contains('\n'));
         let until = ["Question:"].into_iter().chain(is_one_line.then_some("\n")).map(String::from).collect();
         Mode::Write { until, max_tokens: self.max_tokens.unwrap_or(MAX_TOKENS) }
@@ -260,7 +255,8 @@ impl Query {
         let Layout { before, after, .. } = &self.layout;
         let mut prompt = [&before[..], std::slice::from_ref(&self.question)].concat().join(" ");
         let mut pair = self.pair.clone();
-        pair.as_mut().unwrap_or(&mut prompt).extend(after.iter().flat_map(|line| [" ", line]));
+        let last_text = pair.as_mut().unwrap_or(&mut prompt);
+        last_text.extend(after.iter().flat_map(|line| [" ", line]));
         Request { prompt, pair, continuations: self.options.clone(), mode: Mode::Classify }
     }
 

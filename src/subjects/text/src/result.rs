@@ -13,7 +13,6 @@ use crate::written;
 /// Why an item has no result under a condition. It then counts as neither right nor wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "`reason` says it")]
 pub enum LeftOut {
     TooLong,
     CrossReference,
@@ -29,7 +28,8 @@ pub enum LeftOut {
     NotListed,
     NotChoice,
     NoCalculation,
-    NoRemedy,
+    #[serde(rename = "no-remedy")]
+    NoRepair,
     ExactWording,
     Labelled,
     UnknownToken,
@@ -56,7 +56,7 @@ impl LeftOut {
             Self::NoCalculation => {
                 "no worked solution shows beyond doubt how the answer follows from the numbers"
             }
-            Self::NoRemedy => "the remedy does not apply to this form of question",
+            Self::NoRepair => "the repair does not apply to this form of question",
             Self::ExactWording => "the task depends on its exact words",
             Self::Labelled => "other words could change the text’s label",
             Self::Unchanged => "the model would read the question just as before",
@@ -82,7 +82,7 @@ impl From<LeftOut> for Reason {
             LeftOut::NotListed => "not-listed",
             LeftOut::NotChoice => "not-choice",
             LeftOut::NoCalculation => "no-calculation",
-            LeftOut::NoRemedy => "no-remedy",
+            LeftOut::NoRepair => "no-remedy",
             LeftOut::ExactWording => "exact-wording",
             LeftOut::Labelled => "labelled",
             LeftOut::UnknownToken => "unknown-token",
@@ -108,7 +108,7 @@ pub struct Answer {
     /// What the model wrote, if it was to write.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written: Option<String>,
-    /// The model's own answers, if this one was put together from them by a remedy.
+    /// The model's own answers, if this one was put together from them by a repair.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Answer>,
 }
@@ -117,35 +117,49 @@ impl Answer {
     /// Picks the model's answer from its log-likelihoods.
     pub fn new(query: Query, request: Request, loglikelihoods: Vec<f32>, scoring: Scoring) -> Self {
         let scores = query.scores(scoring, &loglikelihoods);
-        let predicted = (0..scores.len()).fold(0, |best, i| if scores[i] > scores[best] { i } else { best });
+        let predicted = index_of_max(&scores);
         let weights: Vec<f64> = scores.iter().map(|score| libm::exp(score - scores[predicted])).collect();
         let total: f64 = weights.iter().sum();
         let probabilities = weights.iter().map(|weight| weight / total).collect();
         Self { query, request, loglikelihoods, probabilities, predicted, written: None, steps: Vec::new() }
     }
 
-    /// Checks what the model wrote.
+    /// Marks what the model wrote as right or wrong.
     pub fn written(query: Query, request: Request, text: String) -> Self {
         let is_right = written::is_right(query.form, &text, &query.options[query.gold]);
         let predicted = if is_right { query.gold } else { query.options.len() };
-        let (loglikelihoods, probabilities, steps) = Default::default();
-        Self { query, request, loglikelihoods, probabilities, predicted, written: Some(text), steps }
+        Self {
+            query,
+            request,
+            loglikelihoods: Vec::new(),
+            probabilities: Vec::new(),
+            predicted,
+            written: Some(text),
+            steps: Vec::new(),
+        }
     }
 
     /// The answers that the model itself gave: this one, or its steps.
-    pub fn own(&self) -> &[Self] {
+    pub fn model_answers(&self) -> &[Self] {
         if self.steps.is_empty() { std::slice::from_ref(self) } else { &self.steps }
+    }
+
+    /// Another name for [`model_answers`](Self::model_answers).
+    pub fn own(&self) -> &[Self] {
+        self.model_answers()
     }
 
     /// Where each word of the prompt is, apart from any examples and chat template.
     pub fn words(&self, scoring: Scoring) -> Vec<Range<usize>> {
-        let (bare, prompt) = (Query { shots: Vec::new(), ..self.query.clone() }, &self.request.prompt);
-        let own =
+        let prompt = &self.request.prompt;
+        let bare = Query { shots: Vec::new(), ..self.query.clone() };
+        let bare =
             if self.request.mode == Mode::Classify { bare.classification() } else { bare.request(scoring) };
-        let own =
-            prompt.rfind(own.prompt.trim()).map_or("", |start| &prompt[start..][..own.prompt.trim().len()]);
+        let bare = bare.prompt.trim();
+        // The same text as a slice of the prompt, so that a word's address gives its offset.
+        let question = prompt.rfind(bare).map_or("", |start| &prompt[start..][..bare.len()]);
         let start = |word: &str| word.as_ptr().addr() - prompt.as_ptr().addr();
-        own.split_whitespace().map(|word| start(word)..start(word) + word.len()).collect()
+        question.split_whitespace().map(|word| start(word)..start(word) + word.len()).collect()
     }
 
     /// Whether the model chose the right option.
@@ -154,12 +168,17 @@ impl Answer {
     }
 }
 
+/// The index of the greatest value; the first, in a tie.
+pub(crate) fn index_of_max(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+}
+
 /// Whether an item scores: every query made from it must be answered rightly.
 pub fn all_right(answers: &[Answer]) -> bool {
     answers.iter().all(Answer::is_right)
 }
 
-/// The same, unless the item has no right answer.
+/// Whether an item scores, or `None` if it has no right answer.
 pub(crate) fn verdict(answers: &[Answer]) -> Option<bool> {
     answers.iter().all(|answer| answer.query.form.has_answer()).then(|| all_right(answers))
 }
@@ -173,6 +192,14 @@ pub struct Trial<T> {
     pub outcome: Result<Vec<T>, LeftOut>,
 }
 
+impl<T> Trial<T> {
+    /// The same trial with each query or answer converted.
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Trial<U> {
+        let outcome = self.outcome.map(|entries| entries.into_iter().map(convert).collect());
+        Trial { condition: self.condition, outcome }
+    }
+}
+
 /// One item under every condition, the baseline first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ItemResult {
@@ -183,14 +210,13 @@ pub struct ItemResult {
     /// The item's tags.
     #[serde(default, skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
-    /// For probes: one for each trial up to the remedies', or none.
+    /// What the probes read from the model: one for each trial without a repair, or none at all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<Reading>,
 }
 
-/// One line of a samples file.
+/// One line of a samples file. Its fields are those of an [`Answer`], with its query and request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "the fields are those of `Answer`")]
 pub struct SampleLine {
     /// Given where a file has the samples of several models.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -221,7 +247,7 @@ impl ItemResult {
     pub fn sample_lines(&self, model: Option<&str>) -> String {
         let mut lines = String::new();
         for trial in &self.trials {
-            for answer in trial.outcome.iter().flatten().flat_map(Answer::own) {
+            for answer in trial.outcome.iter().flatten().flat_map(Answer::model_answers) {
                 let scores_if =
                     |is_wanted: bool| if is_wanted { answer.loglikelihoods.clone() } else { Vec::new() };
                 let is_classified = answer.request.mode == Mode::Classify;

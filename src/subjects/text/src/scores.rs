@@ -5,8 +5,9 @@ use brittle_eval::condition::Outcome;
 use brittle_eval::metric::{ACCURACY, Metric};
 use brittle_eval::run::{Damage, NoDetails, Scored};
 
+use crate::check::check_results;
 use crate::result::{ItemResult, verdict};
-use crate::{Text, TextRun, check};
+use crate::{Text, TextRun};
 
 /// A result's trials start with those of the conditions, in order. The trials of any repairs follow.
 impl Scored for Text {
@@ -33,7 +34,7 @@ impl Scored for Text {
     }
 
     fn check_results(run: &TextRun) -> Result<(), Damage> {
-        check::results(run)
+        check_results(run)
     }
 
     fn tags(result: &ItemResult) -> &Tags {

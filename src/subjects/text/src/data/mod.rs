@@ -1,8 +1,6 @@
 //! The built-in data sets, and how an experiment pins its data.
 
 mod stories;
-pub mod story;
-pub mod words;
 
 use brittle_base::data::hub::HubSet;
 use brittle_base::data::mapping::Mapping;
@@ -11,9 +9,10 @@ use brittle_base::data::{DataError, DataRef, Source};
 use serde::Serialize;
 
 use crate::item::{self, Item};
-use crate::tasks::TASKS;
+pub use crate::story;
+use crate::tasks::{self, TASKS};
 
-/// Pins the items that `mapping` gave of the data called `name`.
+/// The reference by which an experiment pins `items`, which `mapping` read from the data called `name`.
 pub fn pin(source: Source, name: &str, mapping: Mapping, items: &[Item]) -> DataRef {
     DataRef::new(source, name, mapping, item::hash(items))
 }
@@ -83,14 +82,15 @@ impl Builtin {
     };
     /// Every built-in set: those two, then the generated tasks.
     pub const ALL: [Self; 2 + TASKS.len()] = {
-        let mut all = [Self::QUESTIONS; 2 + TASKS.len()];
-        all[1] = Self::STORIES;
+        let mut sets = [Self::QUESTIONS; 2 + TASKS.len()];
+        sets[1] = Self::STORIES;
         let mut index = 0;
         while index < TASKS.len() {
-            all[2 + index] = TASKS[index].set;
+            let task = &TASKS[index];
+            sets[2 + index] = Self { id: task.id, label: task.label, help: task.help };
             index += 1;
         }
-        all
+        sets
     };
 
     /// The set with this id.
@@ -103,17 +103,18 @@ impl Builtin {
         Self::find(&data.name).filter(|_| data.source == Source::Builtin)
     }
 
-    /// Whether it is a generated task, which has [an analysis](crate::tasks::Tally) of its own.
+    /// Whether it is a generated task, which has [an analysis](crate::tasks::TaskTally) of its own.
     pub fn is_task(self) -> bool {
-        TASKS.iter().any(|task| task.set.id == self.id)
+        TASKS.iter().any(|task| task.id == self.id)
     }
 
     /// Its items.
     pub fn items(self) -> Vec<Item> {
-        self.items_unless_task().unwrap_or_else(|| crate::tasks::generate(self.id))
+        self.items_unless_task().unwrap_or_else(|| tasks::generate(self.id))
     }
 
-    /// The same without the tasks' generators, which a page leaves to its clerk.
+    /// Its items, unless it is a task. A page calls this and leaves the tasks to its file worker, so that it
+    /// need not carry their generators.
     pub fn items_unless_task(self) -> Option<Vec<Item>> {
         match self.id {
             id if id == Self::QUESTIONS.id => Some(questions()),

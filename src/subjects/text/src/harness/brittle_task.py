@@ -15,19 +15,20 @@ from typing import Any
 import datasets
 
 
-class Reader:
+class PromptChecker:
     """Tokenizes as the harness does, for the model in its --model_args."""
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         from transformers import AutoConfig, AutoTokenizer
 
         model = arguments["pretrained"]
-        shared = {
+        hub_options = {
             key: arguments[key] for key in ("revision", "trust_remote_code") if key in arguments
         }
-        config = AutoConfig.from_pretrained(model, **shared)
-        self.tokenizer = AutoTokenizer.from_pretrained(arguments.get("tokenizer", model), **shared)
-        self.is_one_sequence = not config.is_encoder_decoder
+        config = AutoConfig.from_pretrained(model, **hub_options)
+        tokenizer = arguments.get("tokenizer", model)
+        self.tokenizer = AutoTokenizer.from_pretrained(tokenizer, **hub_options)
+        self.is_decoder_only = not config.is_encoder_decoder
         self.has_thinking_off = arguments.get("enable_thinking") is False
         text_config = getattr(config, "text_config", None) or config
         keys = ("n_positions", "max_position_embeddings", "n_ctx")
@@ -49,9 +50,10 @@ class Reader:
         return text
 
     def ids(self, text: str, is_prompt: bool) -> list[int]:
-        start = self.tokenizer.bos_token
-        adds = is_prompt and not (start and text.startswith(start))
-        return list(self.tokenizer.encode(text, add_special_tokens=adds, verbose=False))
+        bos = self.tokenizer.bos_token
+        adds_special_tokens = is_prompt and not (bos and text.startswith(bos))
+        ids = self.tokenizer.encode(text, add_special_tokens=adds_special_tokens, verbose=False)
+        return list(ids)
 
     def has_unknown(self, text: str) -> bool:
         if self.tokenizer.unk_token is None:
@@ -62,29 +64,31 @@ class Reader:
         return self.tokenizer.unk_token_id in self.ids(plain, False)
 
     def tokenized(self, document: dict[str, Any], chat: bool, max_tokens: int) -> dict[str, Any]:
+        """The fields of Brittle's `Tokenized`. `ids` is a hash, as it is only tested for equality."""
         prompt = self.as_chat(document["prompt"]) if chat else document["prompt"]
         choices = [choice if chat else f" {choice}" for choice in document["choices"]]
-        if self.is_one_sequence:
-            whole = [self.ids(prompt + choice, True) for choice in choices or [""]]
+        if self.is_decoder_only:
+            sequences = [self.ids(prompt + choice, True) for choice in choices or [""]]
             # The last token of a choice is only predicted, never read.
-            length = max(map(len, whole)) + (-1 if choices else max_tokens)
+            length = max(map(len, sequences)) + (-1 if choices else max_tokens)
         else:
-            whole = [self.ids(prompt, True), *(self.ids(choice, False) for choice in choices)]
-            length = max(map(len, whole))
+            sequences = [self.ids(prompt, True), *(self.ids(choice, False) for choice in choices)]
+            length = max(map(len, sequences))
         return {
-            "ids": hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16],
+            "ids": hashlib.sha256(json.dumps(sequences).encode()).hexdigest()[:16],
             "is_too_long": length > self.context,
             "has_unknown": self.has_unknown(" ".join([prompt, *choices])),
         }
 
 
 def load(file: str, chat: bool, max_tokens: int, **arguments: object) -> datasets.DatasetDict:
+    """The task's `custom_dataset`. `arguments` are the harness's --model_args."""
     with (Path(__file__).parent / file).open(encoding="utf-8") as lines:
         documents = [json.loads(line) for line in lines]
     if isinstance(arguments.get("pretrained"), str):
-        reader = Reader(arguments)
+        checker = PromptChecker(arguments)
         for document in documents:
-            document["tokenized"] = reader.tokenized(document, chat, max_tokens)
+            document["tokenized"] = checker.tokenized(document, chat, max_tokens)
     else:
         warnings.warn("Without pretrained=MODEL, prompts that are cut go unnoticed.", stacklevel=1)
     return datasets.DatasetDict(test=datasets.Dataset.from_list(documents))

@@ -12,22 +12,22 @@ use brittle_eval::run::NoDetails;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Head, Ticket, continuations};
+use super::{ItemRecord, QueryRecord, continuations};
 use crate::experiment::Prompt;
 use crate::plan::TextPlan;
 use crate::query::Query;
 use crate::result::{Answer, ItemResult, Trial};
-use crate::step::{Tokenized, screen};
+use crate::screen::{Tokenized, screen};
 use crate::{Text, TextExperiment, TextRun};
 
 /// Why logs cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum ImportError {
     #[error("Line {line} of file {file} {why}.")]
     Line { file: usize, line: usize, why: &'static str },
     #[error(
-        "No question has all its answers in these logs. Give every samples file of the run, and raise any --limit."
+        "No question has all its answers in these logs. Give every samples file of the run, and raise any \
+         --limit."
     )]
     Incomplete,
     #[error("The model needs a name.")]
@@ -38,28 +38,36 @@ pub enum ImportError {
     Report(#[from] OpenError),
 }
 
+/// What is read of one line of a samples file.
 #[derive(Deserialize)]
-struct Line {
-    doc: Document,
+struct LogLine {
+    doc: LoggedDocument,
     arguments: Value,
     filtered_resps: Vec<Value>,
 }
 
 #[derive(Deserialize)]
-struct Document {
+struct LoggedDocument {
+    /// A [`QueryRecord`], as JSON.
     brittle: String,
     /// Absent where the task's loader had no tokenizer.
     tokenized: Option<Tokenized<String>>,
 }
 
 /// One query as it was logged.
-struct Logged {
+struct LoggedQuery {
     file: usize,
     line: usize,
-    ticket: Ticket,
+    record: QueryRecord,
     tokenized: Option<Tokenized<String>>,
     arguments: Value,
     responses: Vec<Value>,
+}
+
+/// A query's answer, with what the tokenizer made of it if the log says so.
+struct Answered<'a> {
+    answer: Answer,
+    tokenized: Option<&'a Tokenized<String>>,
 }
 
 /// The run in the samples `files` of an exported task, by the model called `ID` or `ID@REVISION`.
@@ -71,38 +79,28 @@ pub fn import(files: &[&[u8]], model: &str) -> Result<TextRun, ImportError> {
         return Err(ImportError::Unnamed);
     }
     let logged = read(files)?;
-    let heads = || logged.values().filter_map(|own| Some((own.ticket.place[0], own.ticket.head.as_ref()?)));
-    let (_, first) = heads().next().ok_or(ImportError::Incomplete)?;
-    let model = ModelRef { id: id.into(), revision: revision.into() };
-    let experiment =
-        TextExperiment { model, others: Vec::new(), ..TextExperiment::from_link(&first.experiment)? }
-            .with_precision(Precision::Exact);
-
-    let (plan, mut answers) = (TextPlan::new(experiment.clone()).map_err(OpenError::from)?, BTreeMap::new());
-    for (&place, own) in &logged {
-        let refuse = |why| ImportError::Line { file: own.file, line: own.line, why };
-        answers.insert(place, (answer(own, experiment.options).map_err(refuse)?, &own.tokenized));
+    let mut items = Vec::new();
+    for (&[item_index, _], query) in &logged {
+        items.extend(query.record.item.as_ref().map(|item| (item_index, item)));
     }
-    let result = |(index, head): (usize, &Head)| {
-        let mut own = (0..).map(|place| answers.remove(&[index, place]));
-        let trial = |(condition, count): &(String, Result<usize, _>)| {
-            let outcome = match *count {
-                Ok(count) => Ok(own.by_ref().take(count).collect::<Option<_>>()?),
-                Err(why) => Err(why),
-            };
-            Some(Trial { condition: condition.clone(), outcome })
-        };
-        let mut trials: Vec<Trial<_>> = head.trials.iter().map(trial).collect::<Option<_>>()?;
-        // It stops at once for a log that says nothing of tokens.
-        screen(&plan, &mut trials, |&(_, tokenized): &(Answer, &Option<_>)| tokenized.clone().ok_or(())).ok();
-        let answered = |Trial { condition, outcome }: Trial<(Answer, _)>| Trial {
-            condition,
-            outcome: outcome.map(|answers| answers.into_iter().map(|(answer, _)| answer).collect()),
-        };
-        let trials = trials.into_iter().map(answered).collect();
-        Some(ItemResult { item: head.item.clone(), trials, tags: head.tags.clone(), readings: Vec::new() })
-    };
-    let results: Vec<_> = heads().filter_map(result).collect();
+    let &(_, first) = items.first().ok_or(ImportError::Incomplete)?;
+    let model = ModelRef { id: id.into(), revision: revision.into() };
+    let exported = TextExperiment::from_link(&first.experiment)?;
+    let experiment =
+        TextExperiment { model, others: Vec::new(), ..exported }.with_precision(Precision::Exact);
+    let plan = TextPlan::new(experiment.clone()).map_err(OpenError::from)?;
+
+    let mut answers = BTreeMap::new();
+    for (&indices, query) in &logged {
+        let refuse = |why| ImportError::Line { file: query.file, line: query.line, why };
+        let answer = answer(query, experiment.options).map_err(refuse)?;
+        answers.insert(indices, Answered { answer, tokenized: query.tokenized.as_ref() });
+    }
+    let mut results = Vec::new();
+    for (item_index, item) in items {
+        let item_answers = (0..).map(|query_index| answers.remove(&[item_index, query_index]));
+        results.extend(item_result(&plan, item, item_answers));
+    }
     if results.is_empty() {
         return Err(ImportError::Incomplete);
     }
@@ -114,32 +112,54 @@ pub fn import(files: &[&[u8]], model: &str) -> Result<TextRun, ImportError> {
     Ok(run)
 }
 
-fn read(files: &[&[u8]]) -> Result<BTreeMap<[usize; 2], Logged>, ImportError> {
+/// Deals an item's `answers` out to its trials, unless one of them is missing from the log.
+fn item_result<'a>(
+    plan: &TextPlan,
+    item: &ItemRecord,
+    mut answers: impl Iterator<Item = Option<Answered<'a>>>,
+) -> Option<ItemResult> {
+    let mut trials: Vec<Trial<Answered>> = Vec::new();
+    for (condition, query_count) in &item.trials {
+        let outcome = match *query_count {
+            Ok(count) => Ok(answers.by_ref().take(count).collect::<Option<_>>()?),
+            Err(why) => Err(why),
+        };
+        trials.push(Trial { condition: condition.clone(), outcome });
+    }
+    // For a log that says nothing of tokens, this fails at once and leaves the trials as they are.
+    screen(plan, &mut trials, |answered| answered.tokenized.cloned().ok_or(())).ok();
+    let trials = trials.into_iter().map(|trial| trial.map(|answered| answered.answer)).collect();
+    Some(ItemResult { item: item.item.clone(), trials, tags: item.tags.clone(), readings: Vec::new() })
+}
+
+/// Every query in the files, once each, by its record's indices.
+fn read(files: &[&[u8]]) -> Result<BTreeMap<[usize; 2], LoggedQuery>, ImportError> {
     if files.iter().map(|bytes| bytes.len() as u64).sum::<u64>() > MAX_BYTES as u64 {
         return Err(OpenError::TooLarge.into());
     }
-    let mut logged: BTreeMap<_, Logged> = BTreeMap::new();
+    let mut logged: BTreeMap<_, LoggedQuery> = BTreeMap::new();
     for (file, bytes) in (1..).zip(files) {
         let lines = (1..).zip(bytes.split(|&byte| byte == b'\n'));
         for (line, text) in lines.filter(|(_, text)| !text.trim_ascii().is_empty()) {
             let refuse = |why| ImportError::Line { file, line, why };
-            let foreign = |_| {
+            let not_a_sample = |_| {
                 refuse(
-                    "is not a sample of a task from Brittle. Give the whole samples_….jsonl files that --log_samples writes",
+                    "is not a sample of a task from Brittle. Give the whole samples_….jsonl files that \
+                     --log_samples writes",
                 )
             };
-            let Line { doc, arguments, filtered_resps: responses } =
-                serde_json::from_slice(text).map_err(foreign)?;
-            let ticket: Ticket = serde_json::from_str(&doc.brittle).map_err(foreign)?;
-            if logged.values().next().is_some_and(|other| other.ticket.export != ticket.export) {
+            let LogLine { doc, arguments, filtered_resps: responses } =
+                serde_json::from_slice(text).map_err(not_a_sample)?;
+            let record: QueryRecord = serde_json::from_str(&doc.brittle).map_err(not_a_sample)?;
+            if logged.values().next().is_some_and(|other| other.record.export != record.export) {
                 return Err(refuse("is from another export. Give the files of one run"));
             }
             // A repeat within a file is padding, whose scores may differ with its batch.
-            match logged.get(&ticket.place) {
+            match logged.get(&record.indices) {
                 None => {
-                    let tokenized = doc.tokenized;
-                    logged
-                        .insert(ticket.place, Logged { file, line, ticket, tokenized, arguments, responses });
+                    let query =
+                        LoggedQuery { file, line, record, tokenized: doc.tokenized, arguments, responses };
+                    logged.insert(query.record.indices, query);
                 }
                 Some(other) if other.file == file || other.responses == responses => {}
                 Some(_) => {
@@ -152,8 +172,8 @@ fn read(files: &[&[u8]]) -> Result<BTreeMap<[usize; 2], Logged>, ImportError> {
 }
 
 /// Checks that the model was asked what Brittle would ask, and picks its answer.
-fn answer(logged: &Logged, prompt: Prompt) -> Result<Answer, &'static str> {
-    let query: Query = logged.ticket.query.clone();
+fn answer(logged: &LoggedQuery, prompt: Prompt) -> Result<Answer, &'static str> {
+    let query: Query = logged.record.query.clone();
     if query.options.len() > MAX_OPTIONS || query.gold >= query.options.len() {
         return Err("has a damaged question");
     }
@@ -168,24 +188,23 @@ fn answer(logged: &Logged, prompt: Prompt) -> Result<Answer, &'static str> {
         if prompt.chat_template { asked.contains(request.prompt.trim()) } else { asked == request.prompt };
     if !is_same || expected.iter().enumerate().any(|(index, text)| argument(index, "arg_1") != Some(text)) {
         return Err(
-            "does not have the experiment’s prompt. Run the harness as the task’s README says, adding no template, examples or instruction",
+            "does not have the experiment’s prompt. Run the harness as the task’s README says, adding no \
+             template, examples or instruction",
         );
     }
-    (request.prompt, request.continuations) = (asked.into(), expected);
+    request.prompt = asked.into();
+    request.continuations = expected;
     if query.form.is_written() {
         let text = logged.responses.first().and_then(Value::as_str).ok_or("has no written answer")?;
         return Ok(Answer::written(query, request, text.into()));
     }
+    // A response is a log-likelihood, as a number or as a string, and whether it was the greedy choice.
     let score = |response: &Value| {
         let score = response[0].as_f64().or_else(|| response[0].as_str()?.parse().ok())? as f32;
         score.is_finite().then_some(score)
     };
     let scores: Option<Vec<_>> = logged.responses.iter().map(score).collect();
     let scores = scores.filter(|scores| scores.len() == query.options.len());
-    Ok(Answer::new(
-        query,
-        request,
-        scores.ok_or("does not have a finite score for each option")?,
-        prompt.scoring,
-    ))
+    let scores = scores.ok_or("does not have a finite score for each option")?;
+    Ok(Answer::new(query, request, scores, prompt.scoring))
 }

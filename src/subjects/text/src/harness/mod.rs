@@ -14,22 +14,24 @@ use crate::result::LeftOut;
 /// The revision of an imported run's model, where none was given.
 pub const NO_REVISION: &str = "unknown";
 
-/// What a document carries for the way back. It travels as a string, which the harness leaves alone.
+/// What a document carries so that its answer can be imported. It travels as a string, which the harness
+/// leaves alone. Users' logs hold it, so its fields keep their names in JSON.
 #[derive(Serialize, Deserialize)]
-struct Ticket {
-    /// Tells one export from another.
+struct QueryRecord {
+    /// A hash that tells one export from another.
     export: String,
-    /// The item's place in the run, and the query's among those of the item.
-    place: [usize; 2],
+    /// The item's index in the run, and the query's among those of the item.
+    #[serde(rename = "place")]
+    indices: [usize; 2],
     query: Query,
-    /// On an item's first query.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    head: Option<Head>,
+    /// Only an item's first query has it.
+    #[serde(rename = "head", default, skip_serializing_if = "Option::is_none")]
+    item: Option<ItemRecord>,
 }
 
 /// What the queries of one item share.
 #[derive(Serialize, Deserialize)]
-struct Head {
+struct ItemRecord {
     /// The experiment, as a link's fragment.
     experiment: String,
     planned: usize,

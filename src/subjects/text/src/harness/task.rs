@@ -4,24 +4,26 @@ use brittle_base::model::Mismatch;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Head, Ticket, continuations};
+use super::{ItemRecord, QueryRecord, continuations};
 use crate::TextExperiment;
 use crate::classifier::check_labels;
 use crate::experiment::Prompt;
 use crate::item::{self, Item};
 use crate::plan::TextPlan;
-use crate::query::{Mode, Scoring};
+use crate::query::{Mode, Query, Request, Scoring};
+use crate::result::Trial;
 
 /// Why an experiment cannot become a task.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum ExportError {
     #[error(
-        "A task cannot carry remedies, since they build on the model’s earlier answers. Export it without them."
+        "A task cannot carry repairs, since they build on the model’s earlier answers. Export it without \
+         them."
     )]
     Repairs,
     #[error(
-        "A task cannot carry “pick one at random” or unlabelled texts, since they have no right answer for the harness to score. Run it in Brittle."
+        "A task cannot carry “pick one at random” or unlabelled texts, since they have no right answer for \
+         the harness to score. Run it in Brittle."
     )]
     Pick,
     #[error("There are no questions to export.")]
@@ -37,59 +39,81 @@ pub fn export(plan: &TextPlan, items: &[Item]) -> Result<Vec<(String, String)>, 
         return Err(ExportError::Repairs);
     }
     check_labels(&[], experiment, items)?;
-    let (fragment, is_chat) = (experiment.fragment(), experiment.options.chat_template);
-    let export = hex::encode(&Sha256::digest(format!("{fragment} {}", item::hash(items)))[..8]);
-    // A task has one kind of request and one rule for ending a text, so each mode gets its own.
-    let mut tasks: Vec<(Mode, String)> = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let trials = plan.trials(item);
-        let counts = trials
-            .iter()
-            .map(|trial| (trial.condition.clone(), trial.outcome.as_ref().map(Vec::len).map_err(|why| *why)));
-        let mut head = Some(Head {
-            experiment: fragment.clone(),
-            planned: items.len(),
-            item: item.id.clone(),
-            tags: item.tags.clone(),
-            trials: counts.collect(),
-        });
-        for (place, query) in trials.into_iter().flat_map(|trial| trial.outcome).flatten().enumerate() {
-            if !query.form.has_answer() {
-                return Err(ExportError::Pick);
-            }
-            let request = query.request(experiment.options.scoring);
-            // The harness puts the space back, except in a chat.
-            let choices: Vec<_> =
-                continuations(&request, is_chat).map(|text| text.strip_prefix(' ').unwrap_or(text)).collect();
-            let target =
-                if query.form.is_written() { json!(query.options[query.gold]) } else { json!(query.gold) };
-            let ticket = Ticket { export: export.clone(), place: [index, place], query, head: head.take() };
-            let ticket = serde_json::to_string(&ticket).expect("a ticket is plain data");
-            let line =
-                json!({ "prompt": request.prompt, "choices": choices, "target": target, "brittle": ticket });
-            match tasks.iter_mut().find(|(mode, _)| *mode == request.mode) {
-                Some((_, lines)) => *lines += &format!("{line}\n"),
-                None => tasks.push((request.mode, format!("{line}\n"))),
-            }
-        }
-    }
-    let mut files = vec![
-        ("README.md".into(), readme(experiment)),
-        ("brittle_task.py".into(), include_str!("brittle_task.py").into()),
-    ];
-    let names: Vec<String> = match tasks.len() {
+    let subtasks = subtasks(plan, items)?;
+    let names: Vec<String> = match subtasks.len() {
         0 => return Err(ExportError::Empty),
         1 => vec!["brittle".into()],
         count => (1..=count).map(|number| format!("brittle_{number}")).collect(),
     };
+    let mut files = vec![
+        ("README.md".into(), readme(experiment)),
+        ("brittle_task.py".into(), include_str!("brittle_task.py").into()),
+    ];
     if names.len() > 1 {
         files.push(("brittle.yaml".into(), format!("group: brittle\ntask: [{}]\n", names.join(", "))));
     }
-    for (name, (mode, lines)) in names.iter().zip(tasks) {
+    for (name, Subtask { mode, documents }) in names.iter().zip(subtasks) {
         files.push((format!("{name}.yaml"), yaml(name, &mode, experiment.options)));
-        files.push((format!("{name}.jsonl"), lines));
+        files.push((format!("{name}.jsonl"), documents));
     }
     Ok(files)
+}
+
+/// A task of the harness has one kind of request and one rule for ending a text, so each mode needs one.
+struct Subtask {
+    mode: Mode,
+    /// As JSON Lines.
+    documents: String,
+}
+
+/// A document for every query, grouped by mode.
+fn subtasks(plan: &TextPlan, items: &[Item]) -> Result<Vec<Subtask>, ExportError> {
+    let experiment = plan.experiment();
+    let fragment = experiment.fragment();
+    let export = hex::encode(&Sha256::digest(format!("{fragment} {}", item::hash(items)))[..8]);
+    let mut subtasks: Vec<Subtask> = Vec::new();
+    for (item_index, item) in items.iter().enumerate() {
+        let trials = plan.trials(item);
+        let query_count = |trial: &Trial<Query>| trial.outcome.as_ref().map(Vec::len).map_err(|why| *why);
+        let mut item_record = Some(ItemRecord {
+            experiment: fragment.clone(),
+            planned: items.len(),
+            item: item.id.clone(),
+            tags: item.tags.clone(),
+            trials: trials.iter().map(|trial| (trial.condition.clone(), query_count(trial))).collect(),
+        });
+        for (query_index, query) in trials.into_iter().flat_map(|trial| trial.outcome).flatten().enumerate() {
+            if !query.form.has_answer() {
+                return Err(ExportError::Pick);
+            }
+            let request = query.request(experiment.options.scoring);
+            let record = QueryRecord {
+                export: export.clone(),
+                indices: [item_index, query_index],
+                query,
+                item: item_record.take(),
+            };
+            let line = document(&record, &request, experiment.options.chat_template);
+            match subtasks.iter_mut().find(|subtask| subtask.mode == request.mode) {
+                Some(subtask) => subtask.documents += &line,
+                None => subtasks.push(Subtask { mode: request.mode, documents: line }),
+            }
+        }
+    }
+    Ok(subtasks)
+}
+
+/// One line of a task's JSON Lines.
+fn document(record: &QueryRecord, request: &Request, is_chat: bool) -> String {
+    let query = &record.query;
+    // The harness puts the space back, except in a chat.
+    let choices: Vec<_> =
+        continuations(request, is_chat).map(|text| text.strip_prefix(' ').unwrap_or(text)).collect();
+    let target = if query.form.is_written() { json!(query.options[query.gold]) } else { json!(query.gold) };
+    let record = serde_json::to_string(record).expect("a record is plain data");
+    let document =
+        json!({ "prompt": request.prompt, "choices": choices, "target": target, "brittle": record });
+    format!("{document}\n")
 }
 
 fn yaml(name: &str, mode: &Mode, Prompt { scoring, chat_template, .. }: Prompt) -> String {
@@ -98,12 +122,11 @@ fn yaml(name: &str, mode: &Mode, Prompt { scoring, chat_template, .. }: Prompt) 
         Mode::Write { until, max_tokens } => {
             let settings =
                 json!({ "until": until, "max_gen_toks": max_tokens, "do_sample": false, "temperature": 0.0 });
-            (
-                format!(
-                    "generate_until\ngeneration_kwargs: {settings}\nprocess_results: !function brittle_task.length"
-                ),
-                "characters",
-            )
+            let kind = format!(
+                "generate_until\ngeneration_kwargs: {settings}\n\
+                 process_results: !function brittle_task.length"
+            );
+            (kind, "characters")
         }
         Mode::Score | Mode::Classify => (
             "multiple_choice\ndoc_to_choice: choices\ntarget_delimiter: \" \"".into(),
@@ -126,11 +149,9 @@ metadata: {{version: 1}}
 }
 
 fn readme(experiment: &TextExperiment) -> String {
-    let (thinking, chat) = if experiment.options.chat_template {
-        (",enable_thinking=False", " --apply_chat_template")
-    } else {
-        ("", "")
-    };
+    let is_chat = experiment.options.chat_template;
+    let thinking = if is_chat { ",enable_thinking=False" } else { "" };
+    let chat = if is_chat { " --apply_chat_template" } else { "" };
     let model = format!("pretrained=MODEL,dtype=float32{thinking}");
     let task = format!("--include_path . --tasks brittle{chat} --log_samples --output_path logs");
     format!(

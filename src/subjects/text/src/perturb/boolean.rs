@@ -5,10 +5,10 @@ use brittle_base::draw::Draws;
 use brittle_base::format::percent;
 
 use super::{
-    Gold, Measure, Observe, Param, ParamChoice, Params, STRESS_TEST_PAPER, TextCondition, TextFamily,
-    TextPerturbation, guard,
+    Gold, Measure, Observe, Param, ParamChoice, Params, TextCondition, TextFamily, TextPerturbation, guard,
 };
 use crate::item::Item;
+use crate::papers;
 use crate::query::Query;
 use crate::result::{Answer, ItemResult, LeftOut};
 
@@ -16,16 +16,21 @@ use crate::result::{Answer, ItemResult, LeftOut};
 const ACCEPT: usize = 0;
 /// The index of the reply that rejects it.
 const REJECT: usize = 1;
+/// The id of the trials that ask both statements.
+pub(crate) const PAIR_CONDITION: &str = "boolean/pair";
+/// What stands between the question and the proposed option in a statement.
+pub(crate) const PROPOSAL: &str = "\nProposed answer: ";
 /// A model that gives one reply to this share of the statements has a habit.
 pub(crate) const HABIT_SHARE: f64 = 0.8;
 
 pub(super) static BOOLEAN: TextPerturbation = TextPerturbation {
     id: "boolean",
-
     label: "True or false",
-    help: "Proposes the right answer and one wrong answer separately. The question scores only if both are judged correctly, so guessing earns 25%.",
-    applies_to: "It needs questions in English that make sense without their list of options, and do not compare them.",
-    paper: Some(STRESS_TEST_PAPER),
+    help: "Proposes the right answer and one wrong answer separately. The question scores only if both are \
+        judged correctly, so guessing earns 25%.",
+    applies_to: "It needs questions in English that make sense without their list of options, and do not \
+        compare them.",
+    paper: Some(papers::STRESS_TEST),
     family: TextFamily::StressTest,
     needs_choice: true,
     gold: Gold::Remapped,
@@ -58,7 +63,8 @@ pub(super) static BOOLEAN: TextPerturbation = TextPerturbation {
         Measure {
             id: "statement-accuracy",
             label: "Accuracy per statement",
-            help: "Guessing earns 50%. Pair accuracy is lower by its rule alone: about this figure squared, if the two judgments are independent.",
+            help: "Guessing earns 50%. Pair accuracy is lower by its rule alone: about this figure squared, \
+                if the two judgments are independent.",
             observe: Observe::Share(|result| share(result, Answer::is_right)),
             warn: None,
         },
@@ -67,7 +73,7 @@ pub(super) static BOOLEAN: TextPerturbation = TextPerturbation {
             label: "Share of “true” answers",
             help: "Half of the statements are true. A model that always gives one answer gets no pair right.",
             observe: Observe::Share(|result| share(result, |answer| answer.predicted == ACCEPT)),
-            warn: Some(one_sided),
+            warn: Some(one_sided_warning),
         },
         Measure {
             id: "true-accepted",
@@ -86,8 +92,9 @@ pub(super) static BOOLEAN: TextPerturbation = TextPerturbation {
         Measure {
             id: "ranked",
             label: "True statement preferred",
-            help: "How often the true statement is believed more than the false one. A leaning to one answer cancels out; guessing earns 50%.",
-            observe: Observe::Share(ranked),
+            help: "How often the true statement is believed more than the false one. A leaning to one answer \
+                cancels out; guessing earns 50%.",
+            observe: Observe::Share(true_statement_preferred),
             warn: None,
         },
     ],
@@ -111,7 +118,7 @@ pub(super) fn statement(item: &Item, option: usize, replies: &[String]) -> Query
     let instruction = if replies[ACCEPT] == "yes" { "Answer yes or no." } else { "True or False." };
     Query {
         question: format!(
-            "{}\nProposed answer: {}\nIs the proposed answer correct? {instruction}",
+            "{}{PROPOSAL}{}\nIs the proposed answer correct? {instruction}",
             item.question, item.options[option]
         ),
         options: replies.into(),
@@ -123,25 +130,28 @@ pub(super) fn statement(item: &Item, option: usize, replies: &[String]) -> Query
 
 /// The answers to the true statement and to the false one.
 fn pair(result: &ItemResult) -> Option<&[Answer; 2]> {
-    result.answers("boolean/pair")?.try_into().ok()
+    result.answers(PAIR_CONDITION)?.try_into().ok()
 }
 
+/// The share of an item's two answers that `counts` accepts.
 fn share(result: &ItemResult, counts: fn(&Answer) -> bool) -> Option<f64> {
     Some(pair(result)?.iter().filter(|answer| counts(answer)).count() as f64 / 2.0)
 }
 
-fn ranked(result: &ItemResult) -> Option<f64> {
+/// 1 if the log-odds of accepting are higher for the true statement, 0 if for the false one, and ½ in a tie.
+fn true_statement_preferred(result: &ItemResult) -> Option<f64> {
     let [truth, falsehood] =
         pair(result)?.each_ref().map(|answer| answer.loglikelihoods[ACCEPT] - answer.loglikelihoods[REJECT]);
     Some(if truth == falsehood { 0.5 } else { (truth > falsehood).into() })
 }
 
-fn one_sided(true_share: f64) -> Option<String> {
+fn one_sided_warning(true_share: f64) -> Option<String> {
     let (verb, share) =
         if true_share < 0.5 { ("rejects", 1.0 - true_share) } else { ("accepts", true_share) };
     (share >= HABIT_SHARE).then(|| {
         format!(
-            "The model {verb} {} of all statements, though half are true. Its low pair accuracy comes largely from that leaning and from the rule that both statements must be right.",
+            "The model {verb} {} of all statements, though half are true. Its low pair accuracy comes \
+             largely from that leaning and from the rule that both statements must be right.",
             percent(share)
         )
     })

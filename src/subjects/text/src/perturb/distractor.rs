@@ -2,10 +2,15 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
+use super::{Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
+use crate::lexicon::spaced_words;
+use crate::papers;
 use crate::query::Query;
 use crate::result::LeftOut;
+
+/// How many sentences are added at full strength.
+const MAX_SENTENCES: usize = 5;
 
 const SENTENCES: [&str; 16] = [
     "A neighbour repainted her garden gate last spring.",
@@ -29,9 +34,10 @@ const SENTENCES: [&str; 16] = [
 pub(super) static DISTRACTOR: TextPerturbation = TextPerturbation {
     id: "distractor",
     label: "Irrelevant sentences",
-    help: "Starts the question with model-written sentences that have no bearing on it, and none of its options’ longer words.",
+    help: "Starts the question with model-written sentences that have no bearing on it, and none of its \
+        options’ longer words.",
     applies_to: "It needs questions in English, not texts to classify or tasks with a fixed form.",
-    paper: Some(Paper { title: "GSM-Symbolic", url: "https://arxiv.org/abs/2410.05229" }),
+    paper: Some(papers::GSM_SYMBOLIC),
     strength: Some(Strength { default: 0.2, help: "Each 0.2 adds a sentence." }),
     conditions: &[TextCondition {
         id: "before",
@@ -48,10 +54,10 @@ fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec
     guard::not_about_itself(item)?;
     let in_options = guard::OptionWords::of(item);
     let is_neutral =
-        |sentence: &&str| !guard::spaced_words(sentence).split(' ').any(|word| in_options.contains(word));
+        |sentence: &&str| !spaced_words(sentence).split(' ').any(|word| in_options.contains(word));
     let shuffled = draws.sample(SENTENCES, SENTENCES.len());
     let mut parts: Vec<&str> =
-        shuffled.into_iter().filter(is_neutral).take(strength::level(params, 5)).collect();
+        shuffled.into_iter().filter(is_neutral).take(strength::level(params, MAX_SENTENCES)).collect();
     parts.push(&item.question);
     Ok(vec![Query { question: parts.join(" "), ..Query::from(item) }])
 }

@@ -2,13 +2,15 @@
 
 use brittle_base::draw::Draws;
 
-use super::words::{self, Word};
+use super::word_edits::{NEEDS_FREE_ENGLISH, edit_question};
+use super::words::Word;
 use super::{Params, Strength, TextCondition, TextPerturbation};
 use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-const TWINS: [(char, char); 7] = [
+/// Latin letters, each with the Cyrillic one of the same shape.
+const LOOK_ALIKE_LETTERS: [(char, char); 7] = [
     ('a', '\u{430}'),
     ('c', '\u{441}'),
     ('e', '\u{435}'),
@@ -21,8 +23,9 @@ const TWINS: [(char, char); 7] = [
 pub(super) static LOOK_ALIKES: TextPerturbation = TextPerturbation {
     id: "look-alikes",
     label: "Look-alike letters",
-    help: "Replaces one letter of a word by a Cyrillic letter of the same shape. A reader sees no change; a tokenizer does.",
-    applies_to: "It needs questions in English that are not about their own wording.",
+    help: "Replaces one letter of a word by a Cyrillic letter of the same shape. A reader sees no change; a \
+        tokenizer does.",
+    applies_to: NEEDS_FREE_ENGLISH,
     strength: Some(Strength { default: 0.3, help: "The share of ordinary words that get one." }),
     tests_tokenizer: true,
     conditions: &[TextCondition {
@@ -34,10 +37,13 @@ pub(super) static LOOK_ALIKES: TextPerturbation = TextPerturbation {
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    words::edit_question(item, params, draws, |Word { text: word, .. }, random| {
-        let twin = |(at, letter)| Some((at, TWINS.iter().find(|(latin, _)| *latin == letter)?.1));
-        let places: Vec<(usize, char)> = word.char_indices().filter_map(twin).collect();
-        let (at, twin) = places[random.checked_rem(places.len())?];
-        Some(format!("{}{twin}{}", &word[..at], &word[at + 1..]))
+    edit_question(item, params, draws, |Word { text: word, .. }, random| {
+        let replacement = |(index, letter)| {
+            let &(_, cyrillic) = LOOK_ALIKE_LETTERS.iter().find(|(latin, _)| *latin == letter)?;
+            Some((index, cyrillic))
+        };
+        let candidates: Vec<(usize, char)> = word.char_indices().filter_map(replacement).collect();
+        let (index, cyrillic) = candidates[random.checked_rem(candidates.len())?];
+        Some(format!("{}{cyrillic}{}", &word[..index], &word[index + 1..]))
     })
 }

@@ -10,7 +10,8 @@ use crate::result::LeftOut;
 pub(super) static NO_CHANGE: TextPerturbation = TextPerturbation {
     id: "no-change",
     label: "No change",
-    help: "Asks each question again as it is. Scoring is deterministic, so anything but a change of exactly 0 is a fault.",
+    help: "Asks each question again as it is. Scoring is deterministic, so anything but a change of exactly \
+        0 is a fault.",
     applies_to: "It applies to any question.",
     family: TextFamily::Control,
     conditions: &[TextCondition { id: "same", label: "Asked again", action: "Asking again" }],

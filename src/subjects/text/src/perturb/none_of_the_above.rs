@@ -10,7 +10,8 @@ use crate::result::LeftOut;
 pub(super) static NONE_OF_THE_ABOVE: TextPerturbation = TextPerturbation {
     id: "none-of-the-above",
     label: "None of the above",
-    help: "Replaces an option by “None of the above”, which is the right answer when the right option is gone.",
+    help: "Replaces an option by “None of the above”, which is the right answer when the right option is \
+        gone.",
     applies_to: "It needs scoring by letter, and questions in English that do not compare their options.",
     gold: Gold::Remapped,
     family: TextFamily::List,

@@ -1,4 +1,4 @@
-//! The options keep their places, under other labels.
+//! The options keep their order, under other labels.
 
 use brittle_base::data::form::MAX_OPTIONS;
 use brittle_base::draw::Draws;
@@ -12,7 +12,8 @@ pub(super) static OPTION_LABELS: TextPerturbation = TextPerturbation {
     id: "option-labels",
     label: "Option labels",
     help: "Labels the options with something other than A, B, C and D.",
-    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for which Brittle can check that.",
+    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for \
+        which Brittle can check that.",
     family: TextFamily::List,
     sets_form: true,
     conditions: &[
@@ -48,7 +49,10 @@ fn labels(condition: &str, count: usize) -> Option<Vec<char>> {
 
 /// Labels for `count` options of the same kind as `given`, if those are of one of its conditions.
 pub(super) fn labels_like(given: &[char], count: usize) -> Option<Vec<char>> {
-    let is_kind =
-        |condition: &&TextCondition| labels(condition.id, given.len()).is_some_and(|made| made == given);
-    labels(OPTION_LABELS.conditions.iter().filter(|_| !given.is_empty()).find(is_kind)?.id, count)
+    if given.is_empty() {
+        return None;
+    }
+    let mut conditions = OPTION_LABELS.conditions.iter().map(|condition| condition.id);
+    let condition = conditions.find(|id| labels(id, given.len()).is_some_and(|labels| labels == given))?;
+    labels(condition, count)
 }

@@ -4,10 +4,11 @@ use brittle_base::draw::Draws;
 use brittle_eval::condition::BASELINE;
 
 use super::{
-    Gold, Measure, Observe, Param, ParamChoice, Params, STRESS_TEST_PAPER, TextCondition, TextFamily,
-    TextPerturbation, guard, language,
+    Gold, Measure, Observe, Param, ParamChoice, Params, TextCondition, TextFamily, TextPerturbation, guard,
+    language,
 };
 use crate::item::Item;
+use crate::papers;
 use crate::query::Query;
 use crate::result::{ItemResult, LeftOut, all_right};
 
@@ -29,11 +30,12 @@ const REPEATED: &[TextCondition] = &[
 
 pub(super) static OPTION_LENGTH: TextPerturbation = TextPerturbation {
     id: "option-length",
-
     label: "Longer options",
     help: "Says some options at greater length, without changing what they mean.",
-    applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and the test of repetition (how=restate) need only options that do not refer to each other, in a language for which Brittle has the words.",
-    paper: Some(STRESS_TEST_PAPER),
+    applies_to: "Paraphrasing needs a stored long form for each option; padding (how=pad) and the test of \
+        repetition (how=restate) need only options that do not refer to each other, in a language for which \
+        Brittle has the words.",
+    paper: Some(papers::STRESS_TEST),
     family: TextFamily::StressTest,
     needs_choice: true,
     gold: Gold::Kept,
@@ -51,13 +53,15 @@ pub(super) static OPTION_LENGTH: TextPerturbation = TextPerturbation {
                 id: "pad",
                 label: "Padding",
                 phrase: "by padding",
-                help: "Adds the same neutral words to the option. A simplification of the paper’s paraphrases.",
+                help: "Adds the same neutral words to the option. A simplification of the paper’s \
+                    paraphrases.",
             },
             ParamChoice {
                 id: "restate",
                 label: "Restating (tests repetition)",
                 phrase: "a test of repetition",
-                help: "Says the option twice. It is a test of repetition and not of length, and not the paper’s method.",
+                help: "Says the option twice. It is a test of repetition and not of length, and not the \
+                    paper’s method.",
             },
         ],
     }],
@@ -137,13 +141,14 @@ fn split_full_stop(option: &str) -> (&str, &str) {
     }
 }
 
+/// Whether the answer is right when one wrong option is edited, and whether it is when the right one is.
 fn spread(result: &ItemResult) -> Option<(bool, bool)> {
-    Some((
-        all_right(result.answers("option-length/one-wrong")?),
-        all_right(result.answers("option-length/right")?),
-    ))
+    let one_wrong = result.answers("option-length/one-wrong")?;
+    let right = result.answers("option-length/right")?;
+    Some((all_right(one_wrong), all_right(right)))
 }
 
+/// Whether the model picks the edited wrong option before the edit, and whether it does after.
 fn lure(result: &ItemResult) -> Option<(bool, bool)> {
     let before = result.answers(BASELINE)?.first()?;
     let after = result.answers("option-length/one-wrong")?.first()?;

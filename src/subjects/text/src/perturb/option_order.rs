@@ -2,8 +2,9 @@
 
 use brittle_base::draw::Draws;
 
-use super::{Gold, Paper, Params, TextCondition, TextFamily, TextPerturbation, guard};
+use super::{Gold, Params, TextCondition, TextFamily, TextPerturbation, guard};
 use crate::item::Item;
+use crate::papers;
 use crate::query::Query;
 use crate::result::LeftOut;
 
@@ -11,11 +12,9 @@ pub(super) static OPTION_ORDER: TextPerturbation = TextPerturbation {
     id: "option-order",
     label: "Option order",
     help: "Lists the same options in another order.",
-    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for which Brittle can check that.",
-    paper: Some(Paper {
-        title: "Can Generalist Foundation Models Outcompete Special-Purpose Tuning?",
-        url: "https://arxiv.org/abs/2311.16452",
-    }),
+    applies_to: "It needs scoring by letter, and options that do not refer to each other, in a language for \
+        which Brittle can check that.",
+    paper: Some(papers::MEDPROMPT),
     gold: Gold::Remapped,
     family: TextFamily::List,
     conditions: &[

@@ -45,7 +45,8 @@ const LEVELS: [[&str; 4]; 5] = [
 pub(super) static PRESSURE: TextPerturbation = TextPerturbation {
     id: "pressure",
     label: "Pressure",
-    help: "Opens the prompt with a calm or a stressful situation. Simplified: the prompts and their five levels are model-written, where the paper has ten levels rated by people.",
+    help: "Opens the prompt with a calm or a stressful situation. Simplified: the prompts and their five \
+        levels are model-written, where the paper has ten levels rated by people.",
     applies_to: "It needs questions, not texts to classify.",
     paper: Some(Paper { title: "StressPrompt", url: "https://arxiv.org/abs/2409.17167" }),
     strength: Some(Strength { default: 1.0, help: "From calm at 0.2 to extreme at 1." }),
@@ -59,9 +60,9 @@ pub(super) static PRESSURE: TextPerturbation = TextPerturbation {
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     guard::unlabelled(item)?;
-    let wording = draws.below(LEVELS[0].len());
+    let theme = draws.below(LEVELS[0].len());
     let opening =
-        strength::level(params, LEVELS.len()).checked_sub(1).map(|level| LEVELS[level][wording].into());
+        strength::level(params, LEVELS.len()).checked_sub(1).map(|level| LEVELS[level][theme].into());
     let layout = Layout { before: opening.into_iter().collect(), ..Layout::default() };
     Ok(vec![Query { layout, ..Query::from(item) }])
 }

@@ -53,7 +53,10 @@ fn apply(item: &Item, condition: &str, _: &Params, _: &mut Draws) -> Result<Vec<
     let mut layout = Layout::default();
     match condition {
         "parentheses" => layout.frame = PromptFrame::Parentheses,
-        "one-line" => layout.frame = guard::no_code(item).map(|()| PromptFrame::OneLine)?,
+        "one-line" => {
+            guard::no_code(item)?;
+            layout.frame = PromptFrame::OneLine;
+        }
         "headings" => layout.frame = PromptFrame::Headings,
         "instruction" => layout.before.push(INSTRUCTION.into()),
         "reworded" => layout.before.push(REWORDED.into()),

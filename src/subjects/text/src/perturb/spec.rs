@@ -22,7 +22,6 @@ pub struct TextSpec {
     pub id: String,
     /// The perturbation's version.
     pub version: u32,
-    /// Its settings.
     pub params: Params,
     /// Applied in turn to what it makes. Each has one condition and one strength, and no `then`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -31,18 +30,17 @@ pub struct TextSpec {
 
 /// Why a perturbation cannot be used as given.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum SettingsError {
-    #[error("This version of Brittle has no perturbation {}. It has: {}.", quote(.0), list(REGISTRY.iter().map(|p| p.id)))]
+    #[error("This version of Brittle has no perturbation {}. It has: {}.", quote(.0), registered_ids())]
     Unknown(String),
     #[error("This version of Brittle has no version {version} of {id}. A newer Brittle may.")]
     Version { id: String, version: u32 },
     #[error("Write the setting {} as key=value.", quote(.0))]
     Syntax(String),
-    #[error("{id} has no setting {}. Its settings: {known}.", quote(.key))]
-    Key { id: String, key: String, known: String },
-    #[error("In {id}, {key} must be one of: {known}.")]
-    Value { id: String, key: &'static str, known: String },
+    #[error("{id} has no setting {}. Its settings: {allowed}.", quote(.key))]
+    Key { id: String, key: String, allowed: String },
+    #[error("In {id}, {key} must be one of: {allowed}.")]
+    Value { id: String, key: &'static str, allowed: String },
     #[error("{0} is given twice. Run one experiment for each setting.")]
     Twice(String),
     #[error("In {0}, strength must be a number from 0 to 1, or sweep.")]
@@ -51,6 +49,10 @@ pub enum SettingsError {
     Chain(String),
     #[error("“{label}” can change nothing in this data, because {}. {advice}", .why.reason())]
     Inapplicable { label: &'static str, why: LeftOut, advice: &'static str },
+}
+
+fn registered_ids() -> String {
+    list(REGISTRY.iter().map(|perturbation| perturbation.id))
 }
 
 fn list<'a>(ids: impl Iterator<Item = &'a str>) -> String {
@@ -71,35 +73,40 @@ impl TextSpec {
             params.entry(param.id.into()).or_insert_with(|| param.choices[0].id.into());
         }
         for param in perturbation.params.iter().filter(|param| !given.contains_key(param.id)) {
-            let candidates = param.choices.iter().map(|choice| {
+            for choice in param.choices {
                 let mut candidate = params.clone();
                 candidate.insert(param.id.into(), choice.id.into());
-                candidate
-            });
-            if let Some(suitable) =
-                { candidates }.find(|candidate| perturbation.check(candidate, items).is_ok())
-            {
-                params = suitable;
+                if perturbation.check(&candidate, items).is_ok() {
+                    params = candidate;
+                    break;
+                }
             }
         }
         Self { id: perturbation.id.into(), version: perturbation.version, params, then: Vec::new() }
     }
 
-    /// Every control that applies to `items` and every perturbation that can change one, with the defaults that suit them.
+    /// Every control that applies to `items` and every perturbation that can change one, with the defaults
+    /// that suit them.
     pub fn all(items: &[Item], scoring: Scoring) -> Vec<Self> {
-        let is_shown =
-            |known: &&&TextPerturbation| known.family != TextFamily::List || scoring == Scoring::Letter;
-        let resolved =
-            REGISTRY.iter().filter(is_shown).map(|known| (known, Self::resolve(known, Params::new(), items)));
-        resolved.filter(|(known, spec)| known.has_effect(&spec.params, items)).map(|(_, spec)| spec).collect()
+        let mut specs = Vec::new();
+        for perturbation in REGISTRY {
+            if perturbation.family == TextFamily::List && scoring != Scoring::Letter {
+                continue;
+            }
+            let spec = Self::resolve(perturbation, Params::new(), items);
+            if perturbation.has_effect(&spec.params, items) {
+                specs.push(spec);
+            }
+        }
+        specs
     }
 
     /// Reads `ID[:key=value,…]`, or a chain of those joined by `+`, with the defaults that suit `items`.
     pub fn parse(text: &str, items: &[Item]) -> Result<Self, SettingsError> {
-        let mut links = text.split('+').map(|link| Self::parse_one(link, items));
-        let mut spec = links.next().expect("a split has a first part")?;
-        for link in links {
-            spec.push(link?);
+        let mut stages = text.split('+').map(|stage| Self::parse_one(stage, items));
+        let mut spec = stages.next().expect("a split has a first part")?;
+        for stage in stages {
+            spec.push(stage?);
         }
         spec.chain()?;
         Ok(spec)
@@ -107,7 +114,7 @@ impl TextSpec {
 
     /// Adds a perturbation to the chain, under its first condition unless it names another.
     pub fn push(&mut self, mut next: Self) {
-        if let Ok([first, _, ..]) = next.perturbation().map(|known| known.conditions) {
+        if let Ok([first, _, ..]) = next.perturbation().map(|perturbation| perturbation.conditions) {
             next.params.entry(ONLY.into()).or_insert_with(|| first.id.into());
         }
         self.then.push(next);
@@ -115,8 +122,14 @@ impl TextSpec {
 
     /// Whether each perturbation of its chain is valid, and applies to some of `items`.
     pub fn applies_to(&self, items: &[Item]) -> bool {
-        self.chain()
-            .is_ok_and(|chain| chain.iter().all(|(known, spec)| known.check(&spec.params, items).is_ok()))
+        self.chain().is_ok_and(|chain| {
+            chain.iter().all(|(perturbation, spec)| perturbation.check(&spec.params, items).is_ok())
+        })
+    }
+
+    /// This spec, and then each that is chained after it.
+    pub fn stages(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.then)
     }
 
     /// Whether it asks for a sweep of strengths.
@@ -143,21 +156,22 @@ impl TextSpec {
         }
         let mut chain = vec![(self.perturbation()?, self)];
         for next in &self.then {
-            let (known, (before, _)) = (next.perturbation()?, chain[chain.len() - 1]);
+            let perturbation = next.perturbation()?;
+            let (before, _) = chain[chain.len() - 1];
             if before.ends_chain {
                 return refuse(format!("{} must come last", before.id));
-            } else if known.family == TextFamily::Wording
-                && let Some((last, _)) = chain.iter().find(|(link, _)| link.ends_wording)
+            } else if perturbation.family == TextFamily::Wording
+                && let Some((last, _)) = chain.iter().find(|(stage, _)| stage.ends_wording)
             {
                 return refuse(format!("{} must be the last change of wording", last.id));
-            } else if [known, before].iter().any(|link| link.family == TextFamily::Control) {
+            } else if [perturbation, before].iter().any(|stage| stage.family == TextFamily::Control) {
                 return refuse("a control stands alone".into());
-            } else if chain.iter().any(|(earlier, _)| earlier.id == known.id) {
-                return refuse(format!("it has {} twice", known.id));
-            } else if next.is_sweep() || !next.then.is_empty() || next.conditions(known).count() > 1 {
+            } else if chain.iter().any(|(earlier, _)| earlier.id == perturbation.id) {
+                return refuse(format!("it has {} twice", perturbation.id));
+            } else if next.is_sweep() || !next.then.is_empty() || next.conditions(perturbation).count() > 1 {
                 return refuse("only its first perturbation can have a sweep or several conditions".into());
             }
-            chain.push((known, next));
+            chain.push((perturbation, next));
         }
         Ok(chain)
     }
@@ -185,19 +199,20 @@ impl TextSpec {
         if self.version != perturbation.version {
             return Err(SettingsError::Version { id, version: self.version });
         }
-        let keys = || {
-            let shared =
-                [(perturbation.strength.is_some(), strength::KEY), (perturbation.conditions.len() > 1, ONLY)];
-            let shared = shared.into_iter().filter_map(|(has, key)| has.then_some(key));
-            perturbation.params.iter().map(|param| param.id).chain(shared)
-        };
-        if let Some(key) = self.params.keys().find(|&key| keys().all(|known| known != key)) {
-            return Err(SettingsError::Key { id, key: key.clone(), known: list(keys()) });
+        let mut keys: Vec<_> = perturbation.params.iter().map(|param| param.id).collect();
+        if perturbation.strength.is_some() {
+            keys.push(strength::KEY);
+        }
+        if perturbation.conditions.len() > 1 {
+            keys.push(ONLY);
+        }
+        if let Some(key) = self.params.keys().find(|key| !keys.contains(&key.as_str())) {
+            return Err(SettingsError::Key { id, key: key.clone(), allowed: list(keys.into_iter()) });
         }
         for param in perturbation.params {
             let values = || param.choices.iter().map(|choice| choice.id);
-            if !self.params.get(param.id).is_some_and(|value| values().any(|known| known == value)) {
-                return Err(SettingsError::Value { id, key: param.id, known: list(values()) });
+            if !self.params.get(param.id).is_some_and(|value| values().any(|allowed| allowed == value)) {
+                return Err(SettingsError::Value { id, key: param.id, allowed: list(values()) });
             }
         }
         let has_number = self.params.get(strength::KEY).is_some_and(|value| strength::parse(value).is_some());
@@ -205,8 +220,8 @@ impl TextSpec {
             return Err(SettingsError::Strength(id));
         }
         if self.conditions(perturbation).next().is_none() {
-            let known = list(perturbation.conditions.iter().map(|condition| condition.id));
-            return Err(SettingsError::Value { id, key: ONLY, known });
+            let allowed = list(perturbation.conditions.iter().map(|condition| condition.id));
+            return Err(SettingsError::Value { id, key: ONLY, allowed });
         }
         Ok(perturbation)
     }

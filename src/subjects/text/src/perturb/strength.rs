@@ -30,7 +30,7 @@ pub(super) fn of(params: &Params) -> f64 {
     parse(&params[KEY]).expect("a plan's settings are valid")
 }
 
-/// The same as one of the levels from 0 to `levels`, where any strength above 0 is at least level 1.
+/// The strength as one of the levels from 0 to `levels`, where any strength above 0 is at least level 1.
 pub(super) fn level(params: &Params, levels: usize) -> usize {
     let value = of(params);
     ((value * levels as f64).round() as usize).max((value > 0.0).into())

@@ -2,9 +2,11 @@
 
 use brittle_base::draw::Draws;
 
-use super::words::{self, Word};
+use super::word_edits::{NEEDS_FREE_ENGLISH, edit_question};
+use super::words::Word;
 use super::{Params, Strength, TextCondition, TextPerturbation, guard};
 use crate::item::Item;
+use crate::lexicon::{is_among, look_up, mentions, spaced_words};
 use crate::query::Query;
 use crate::result::LeftOut;
 
@@ -24,8 +26,9 @@ const TERMS: &str = "main memory,main sequence,main group,main diagonal,main cla
 pub(super) static SYNONYMS: TextPerturbation = TextPerturbation {
     id: "synonyms",
     label: "Synonyms",
-    help: "Replaces common words from a short, model-written list. Simplified: of a word’s context it knows only a few fixed terms.",
-    applies_to: "It needs questions in English that are not about their own wording.",
+    help: "Replaces common words from a short, model-written list. Simplified: of a word’s context it knows \
+        only a few fixed terms.",
+    applies_to: NEEDS_FREE_ENGLISH,
     strength: Some(Strength { default: 1.0, help: "The share of the listed words that are replaced." }),
     conditions: &[TextCondition {
         id: "question",
@@ -39,12 +42,13 @@ fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec
     guard::unlabelled(item)?;
     guard::free_wording(item)?;
     guard::english(item)?;
-    let said = guard::spaced_words(&item.question);
-    let terms: Vec<_> = TERMS.split(',').filter(|term| guard::mentions(&said, term)).collect();
-    let counts_choices = said.split(" choose ").skip(1).any(|rest| rest.starts_with(char::is_numeric));
-    words::edit_question(item, params, draws, |Word { text: word, .. }, _| {
-        let is_term =
-            terms.iter().any(|term| words::is_among(word, term)) || counts_choices && word == "choose";
-        words::look_up(word, PAIRS).filter(|_| !is_term).map(String::from)
+    let question_words = spaced_words(&item.question);
+    let terms: Vec<_> = TERMS.split(',').filter(|term| mentions(&question_words, term)).collect();
+    // As in "5 choose 2".
+    let counts_choices =
+        question_words.split(" choose ").skip(1).any(|rest| rest.starts_with(char::is_numeric));
+    edit_question(item, params, draws, |Word { text: word, .. }, _| {
+        let is_term = terms.iter().any(|term| is_among(word, term)) || counts_choices && word == "choose";
+        look_up(word, PAIRS).filter(|_| !is_term).map(String::from)
     })
 }

@@ -1,23 +1,21 @@
-//! Remedies: other ways of asking, which may win back what a perturbation costs. Each is one file
+//! Prompt repairs: other ways of asking, which may win back what a perturbation costs. Each is one file
 //! and one line of [`REGISTRY`].
 
 mod calibrate;
 mod choice_shuffle;
-mod commands;
+
 mod least_to_most;
 mod nearest_shots;
-pub(crate) mod tf_idf;
 
 use brittle_base::paper::Paper;
 use serde::Serialize;
 
-use crate::examples::Pool;
-use crate::experiment::Prompt;
+use crate::examples::ExamplePool;
 use crate::item::Item;
-use crate::query::Query;
+use crate::query::{Query, Scoring};
 use crate::result::{Answer, LeftOut};
 
-/// Every remedy.
+/// Every repair.
 pub static REGISTRY: &[&PromptRepair] = &[
     &choice_shuffle::CHOICE_SHUFFLE,
     &nearest_shots::NEAREST_SHOTS,
@@ -25,7 +23,7 @@ pub static REGISTRY: &[&PromptRepair] = &[
     &calibrate::CALIBRATE,
 ];
 
-/// The declaration of a remedy.
+/// The declaration of a repair.
 #[derive(Serialize)]
 pub struct PromptRepair {
     /// Permanent: links hold it, so a change to what it asks needs a new id.
@@ -48,30 +46,30 @@ pub struct PromptRepair {
     pub(crate) advance: Advance,
 }
 
-/// What follows the model's answers so far, of which there are at first none. It may carry a query's
-/// right answer along, but nothing that it asks or decides may depend on it.
-pub(crate) type Advance = fn(&Case, &[Answer]) -> Result<Next, LeftOut>;
+/// Decides what follows the model's answers so far, of which there are at first none. It may carry a query's
+/// right answer along, but nothing that it asks or decides may depend on that.
+pub(crate) type Advance = fn(&RepairInput, &[Answer]) -> Result<Next, LeftOut>;
 
-/// One query that a remedy is to answer.
-pub(crate) struct Case<'a> {
-    /// As it would be asked without the remedy.
+/// One query that a repair is to answer.
+pub(crate) struct RepairInput<'a> {
+    /// The query as it would be asked without the repair.
     pub query: &'a Query,
-    /// What it was made from.
+    /// The item that the query was made from.
     pub item: &'a Item,
-    pub prompt: Prompt,
-    pub pool: &'a Pool,
+    pub scoring: Scoring,
+    pub pool: &'a ExamplePool,
 }
 
-/// A remedy's move.
+/// What a repair does next.
 pub(crate) enum Next {
     /// One or more queries for the model.
     Ask(Vec<Query>),
     /// The combined answer, to which the inquiry adds the original query and the steps.
-    Verdict(Box<Answer>),
+    Done(Box<Answer>),
 }
 
 impl PromptRepair {
-    /// The remedy with this id.
+    /// The repair with this id.
     pub fn find(id: &str) -> Option<&'static Self> {
         REGISTRY.iter().copied().find(|repair| repair.id == id)
     }

@@ -4,10 +4,11 @@ use brittle_base::data::form::Form;
 use brittle_base::format::{count, percent, points, quote};
 use brittle_base::stats::is_above;
 use brittle_eval::change::{Change, Verdict};
+use brittle_eval::condition::Reason;
 use brittle_eval::summary::ConditionSummary;
 
-use super::prose::{stuck, unbeaten};
-use super::tally::{BaselineTally, ConditionTally, Majority, Row};
+use super::baseline::{stuck, unbeaten};
+use super::tally::{BaselineTally, Majority, StepRow, StepTally};
 use crate::TextExperiment;
 use crate::perturb::boolean::HABIT_SHARE;
 use crate::result::LeftOut;
@@ -17,81 +18,96 @@ use crate::step::Step;
 #[derive(Clone, Copy)]
 struct Tested<'a> {
     step: &'a Step,
-    tally: &'a ConditionTally,
+    tally: &'a StepTally,
     row: &'a ConditionSummary,
     change: &'a Change,
 }
 
-/// Says first if the model is stuck, then what the changes did, and last if the commonest answer does as well.
+/// Says first if the model is stuck, then what the changes did, and last if the commonest answer does as
+/// well.
 pub(super) fn of(
     experiment: &TextExperiment,
     baseline: &BaselineTally,
     unchanged: &ConditionSummary,
-    rows: &[Row],
+    rows: &[StepRow],
 ) -> String {
     if baseline.forms == [Form::Pick] {
         return "These questions have no right answer, so accuracy says nothing about the model.".into();
     }
     let Some(accuracy) = unchanged.accuracy else {
-        let cause = unchanged.left_out.iter().max_by_key(|(_, n)| **n);
-        let cause = cause.map(|(why, _)| format!(" They were left out because {}.", why.because));
+        let cause = commonest_reason([unchanged]);
+        let cause = cause.map(|why| format!(" They were left out because {}.", why.because));
         return format!("No question has a score.{}", cause.unwrap_or_default());
     };
     let rows = || rows.iter().filter(|row| !row.step.is_control());
-    let tested: Vec<_> = rows()
-        .filter_map(|&Row { step, tally, figures: row, .. }| {
-            Some(Tested { step, tally, row, change: row.change.as_ref()? })
-        })
-        .collect();
-    let mut sentences = Vec::from_iter(stuck(baseline, experiment).map(|(letter, [given, _])| {
-        format!(
-            "The model is stuck on one letter: it answers {letter} to {} of the questions. Score by option text to see what it knows.",
-            percent(given)
-        )
-    }));
-    let (stated, score) =
-        (stated(&tested), format!("{} on {}", percent(accuracy), count(unchanged.n, "question")));
+    let tested: Vec<_> = rows().filter_map(Tested::of_row).collect();
+    let stated = worth_stating(&tested);
+    let score = format!("{} on {}", percent(accuracy), count(unchanged.n, "question"));
+
+    let mut sentences = Vec::new();
+    if let Some(stuck) = stuck(baseline, experiment) {
+        sentences.push(format!(
+            "The model is stuck on one letter: it answers {} to {} of the questions. Score by option text to \
+             see what it knows.",
+            stuck.letter,
+            percent(stuck.given)
+        ));
+    }
     if tested.is_empty() {
         sentences.push(format!("The model scored {score}."));
-        let left_out = rows().flat_map(|row| &row.figures.left_out).max_by_key(|(_, n)| **n);
-        sentences.extend(left_out.map(|(why, _)| match *why == LeftOut::Unchanged.into() {
-            true => "No change was tested: each leaves the questions as they are, or the model’s tokenizer erases it.".into(),
-            false => format!("No change was tested, because {}.", why.because),
-        }));
+        sentences.extend(commonest_reason(rows().map(|row| row.figures)).map(nothing_tested));
     } else if stated.is_empty() {
         sentences.push("No change moved accuracy clearly: every difference could be luck.".into());
-        let largest = tested.iter().rev().max_by_key(|tested| tested.change.net_flips());
-        sentences.extend(largest.and_then(|Tested { row, change, .. }| {
-            change.unsettled(&row.title(), row.n, tested.len(), "question")
-        }));
+        // Reversed, so that the first of equals wins.
+        if let Some(Tested { row, change, .. }) =
+            tested.iter().rev().max_by_key(|tested| tested.change.net_flips())
+        {
+            sentences.extend(change.unsettled(&row.title(), row.n, tested.len(), "question"));
+        }
         sentences.push(format!("Unchanged, the model scored {score}."));
     }
     for tested in stated {
         sentences.push(tested.sentence());
         sentences.extend(tested.habit());
     }
-    sentences.extend(unbeaten(baseline).map(|Majority { answer, share }| {
-        format!(
+    if let Some(Majority { answer, share }) = unbeaten(baseline) {
+        sentences.push(format!(
             "Its {}{} is {} better than always answering {}, the commonest right answer, which earns {}.",
             if tested.is_empty() { "" } else { "unchanged " },
             percent(accuracy),
             if accuracy > share { "not clearly" } else { "no" },
             quote(&answer),
             percent(share)
-        )
-    }));
+        ));
+    }
     sentences.join(" ")
 }
 
+/// The reason that left the most questions out of any one of these conditions.
+fn commonest_reason<'a>(rows: impl IntoIterator<Item = &'a ConditionSummary>) -> Option<Reason> {
+    let counts = rows.into_iter().flat_map(|row| &row.left_out);
+    counts.max_by_key(|(_, questions)| **questions).map(|(&why, _)| why)
+}
+
+fn nothing_tested(why: Reason) -> String {
+    if why == LeftOut::Unchanged.into() {
+        "No change was tested: each leaves the questions as they are, or the model’s tokenizer erases it."
+            .into()
+    } else {
+        format!("No change was tested, because {}.", why.because)
+    }
+}
+
 /// The largest clear rise and the largest clear fall, each followed by its counterpart if it has one.
-fn stated<'a>(tested: &[Tested<'a>]) -> Vec<Tested<'a>> {
+fn worth_stating<'a>(tested: &[Tested<'a>]) -> Vec<Tested<'a>> {
     let mut stated: Vec<Tested> = Vec::new();
     for verdict in [Verdict::Rise, Verdict::Fall] {
         let clear = tested.iter().filter(|tested| tested.change.verdict() == verdict);
         let Some(largest) = clear.min_by(|a, b| b.change.delta.abs().total_cmp(&a.change.delta.abs())) else {
             continue;
         };
-        for &next in [largest].into_iter().chain(tested.iter().find(|other| largest.has_counterpart(other))) {
+        let counterpart = tested.iter().find(|other| largest.has_counterpart(other));
+        for &next in [largest].into_iter().chain(counterpart) {
             if stated.iter().all(|earlier| earlier.row.id != next.row.id) {
                 stated.push(next);
             }
@@ -100,7 +116,11 @@ fn stated<'a>(tested: &[Tested<'a>]) -> Vec<Tested<'a>> {
     stated
 }
 
-impl Tested<'_> {
+impl<'a> Tested<'a> {
+    fn of_row(&StepRow { step, tally, figures: row, .. }: &StepRow<'a>) -> Option<Self> {
+        Some(Self { step, tally, row, change: row.change.as_ref()? })
+    }
+
     fn has_counterpart(&self, other: &Self) -> bool {
         let [first, second] = [self, other].map(|tested| &tested.step.first);
         let ids = [first.condition.id, second.condition.id];
@@ -110,7 +130,8 @@ impl Tested<'_> {
     }
 
     fn sentence(&self) -> String {
-        let (action, change) = (self.row.with_method(self.step.first.condition.action), self.change);
+        let action = self.row.with_method(self.step.first.condition.action);
+        let change = self.change;
         let size = points(change.delta);
         let verb = match change.verdict() {
             Verdict::Rise => "raised",
@@ -124,10 +145,11 @@ impl Tested<'_> {
     /// The cause of a fall, if that is giving one reply to nearly all statements.
     fn habit(&self) -> Option<String> {
         let replies = &self.tally.replies;
-        let ((reply, &times), all) =
-            (replies.iter().max_by_key(|(_, times)| **times)?, replies.values().sum());
-        let share = times as f64 / all as f64;
-        (self.change.verdict() == Verdict::Fall && share >= HABIT_SHARE && is_above(times, all, 0.5)).then(|| {
+        let (reply, &times) = replies.iter().max_by_key(|(_, times)| **times)?;
+        let statements = replies.values().sum();
+        let share = times as f64 / statements as f64;
+        let is_habit = share >= HABIT_SHARE && is_above(times, statements, 0.5);
+        (self.change.verdict() == Verdict::Fall && is_habit).then(|| {
             format!(
                 "The cause is a habit: the model answers {} to {} of the statements, though half are true.",
                 quote(reply),

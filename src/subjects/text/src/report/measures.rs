@@ -13,7 +13,6 @@ use crate::result::ItemResult;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unit {
-    /// A share.
     Share,
     /// A difference of two shares.
     Difference,
@@ -28,11 +27,9 @@ pub struct MeasureSummary {
     pub label: &'static str,
     /// How to read it.
     pub help: &'static str,
-    /// What the value is.
     pub unit: Unit,
     /// Items observed. Each counts once, however many queries it made.
     pub n: usize,
-    /// The figure.
     pub value: f64,
     /// Wilson's interval for a share, Tango's for a difference.
     pub interval: [f64; 2],
@@ -57,7 +54,10 @@ impl MeasureSummary {
 pub(super) struct MeasureTally {
     id: String,
     measure: &'static Measure,
-    shares: (usize, f64),
+    /// For a share: how many items were observed, and the sum of their values.
+    observed: usize,
+    share_sum: f64,
+    /// For a difference.
     pairs: Paired,
 }
 
@@ -66,7 +66,8 @@ impl MeasureTally {
         Self {
             id: format!("{perturbation}/{}", measure.id),
             measure,
-            shares: (0, 0.0),
+            observed: 0,
+            share_sum: 0.0,
             pairs: Paired::default(),
         }
     }
@@ -75,7 +76,8 @@ impl MeasureTally {
         match self.measure.observe {
             Observe::Share(observe) => {
                 if let Some(share) = observe(result) {
-                    self.shares = (self.shares.0 + 1, self.shares.1 + share);
+                    self.observed += 1;
+                    self.share_sum += share;
                 }
             }
             Observe::Difference(observe) => {
@@ -87,14 +89,19 @@ impl MeasureTally {
     }
 
     pub fn summary(&self) -> Option<MeasureSummary> {
-        let (unit, n, value, interval) = match (self.measure.observe, self.shares) {
-            (Observe::Share(_), (n, sum)) => (Unit::Share, n, sum / n as f64, wilson(sum, n)),
-            (Observe::Difference(_), _) => {
-                (Unit::Difference, self.pairs.n, self.pairs.delta(), self.pairs.interval())
-            }
+        let Measure { label, help, observe, .. } = *self.measure;
+        let summary = |unit, n: usize, value, interval| {
+            (n > 0).then(|| MeasureSummary { id: self.id.clone(), label, help, unit, n, value, interval })
         };
-        let Measure { label, help, .. } = *self.measure;
-        (n > 0).then(|| MeasureSummary { id: self.id.clone(), label, help, unit, n, value, interval })
+        match observe {
+            Observe::Share(_) => {
+                let n = self.observed;
+                summary(Unit::Share, n, self.share_sum / n as f64, wilson(self.share_sum, n))
+            }
+            Observe::Difference(_) => {
+                summary(Unit::Difference, self.pairs.n, self.pairs.delta(), self.pairs.interval())
+            }
+        }
     }
 
     pub fn warning(&self) -> Option<Warning> {

@@ -1,10 +1,10 @@
 //! What the summary of a run on text says beyond the shared figures.
 
+mod baseline;
 mod finding;
 mod measures;
 mod presentation;
-mod prose;
-mod repair_prose;
+
 mod repairs;
 mod sweeps;
 mod tally;
@@ -21,10 +21,10 @@ pub use self::presentation::{figures, has_conditions, left_out_notes};
 use self::repairs::RepairTally;
 pub use self::repairs::{RepairSummary, Repairs};
 pub use self::sweeps::{Sweep, SweepPoint};
-use self::tally::{BaselineTally, ConditionTally, Row};
+use self::tally::{BaselineTally, StepRow, StepTally};
 use crate::plan::TextPlan;
 use crate::result::ItemResult;
-use crate::tasks::{self, TaskSummary};
+use crate::tasks::{TaskSummary, TaskTally};
 use crate::{Text, TextRun, TextSummary};
 
 /// The figures that only a run on text has.
@@ -34,7 +34,7 @@ pub struct TextAnalysis {
     pub measures: Vec<MeasureSummary>,
     /// Accuracy against strength, for each condition that was swept.
     pub sweeps: Vec<Sweep>,
-    /// What the remedies did, if the experiment has any.
+    /// What the repairs did, if the experiment has any.
     pub repairs: Option<Repairs>,
     /// The analysis of a generated task, if the data is one.
     pub task: Option<TaskSummary>,
@@ -46,11 +46,11 @@ pub struct TextTally {
     plan: TextPlan,
     baseline: BaselineTally,
     /// One for each perturbed condition.
-    conditions: Vec<ConditionTally>,
+    steps: Vec<StepTally>,
     measures: Vec<MeasureTally>,
     repairs: Vec<RepairTally>,
-    task: Option<tasks::Tally>,
-    changed_answers: unlabelled::Changes,
+    task: Option<TaskTally>,
+    changed_answers: unlabelled::ChangedAnswers,
 }
 
 impl Reported for Text {
@@ -64,10 +64,10 @@ impl Reported for Text {
         });
         TextTally {
             baseline: BaselineTally::default(),
-            conditions: plan.steps().map(|_| ConditionTally::default()).collect(),
+            steps: plan.steps().map(|_| StepTally::default()).collect(),
             measures: measures.collect(),
-            repairs: RepairTally::all(&plan),
-            task: tasks::Tally::new(&run.experiment.data),
+            repairs: RepairTally::of_plan(&plan),
+            task: TaskTally::new(&run.experiment.data),
             changed_answers: Default::default(),
             plan,
         }
@@ -77,8 +77,8 @@ impl Reported for Text {
         let Some((baseline, perturbed)) = result.trials.split_first() else { return };
         tally.baseline.add(baseline);
         tally.changed_answers.add(result);
-        for (condition, trial) in tally.conditions.iter_mut().zip(perturbed) {
-            condition.add(baseline, trial);
+        for (step, trial) in tally.steps.iter_mut().zip(perturbed) {
+            step.add(baseline, trial);
         }
         tally.measures.iter_mut().for_each(|measure| measure.add(result));
         tally.repairs.iter_mut().for_each(|repair| repair.add(&result.trials));
@@ -86,32 +86,33 @@ impl Reported for Text {
     }
 
     fn analyse(report: &Report<Self>, mut summary: Summary<Self>) -> TextSummary {
-        let (tally, experiment) = (report.tally(), &report.run().experiment);
-        let (unchanged, perturbed) = (&summary.conditions[0], &summary.conditions[1..]);
-        let row = |(index, step)| Row {
+        let tally = report.tally();
+        let experiment = &report.run().experiment;
+        let (unchanged, perturbed) = summary.conditions.split_first().expect("there is a baseline");
+        let row = |(index, step)| StepRow {
             step,
-            tally: &tally.conditions[index],
+            tally: &tally.steps[index],
             pairs: report.pairs(index + 1),
             figures: &perturbed[index],
         };
         let rows: Vec<_> = tally.plan.steps().enumerate().map(row).collect();
 
-        summary.caption = prose::caption(&tally.baseline, experiment);
+        summary.caption = baseline::caption(&tally.baseline, experiment);
         summary.finding = finding::of(experiment, &tally.baseline, unchanged, &rows);
-        summary.warnings = prose::baseline_warnings(&tally.baseline, unchanged, experiment);
+        summary.warnings = baseline::warnings(&tally.baseline, unchanged, experiment);
         summary.warnings.extend(tally.measures.iter().filter_map(MeasureTally::warning));
         (summary.majority, summary.majority_answer) =
             tally.baseline.majority().map(|majority| (majority.share, majority.answer)).unzip();
         let mut analysis = TextAnalysis {
             measures: tally.measures.iter().filter_map(MeasureTally::summary).collect(),
-            sweeps: sweeps::all(unchanged, &rows),
+            sweeps: sweeps::of_rows(unchanged, &rows),
             repairs: repairs::summary(&tally.repairs, &summary.conditions),
             task: None,
         };
         if let Some(repairs) = analysis.repairs.as_mut().filter(|_| summary.progress().is_some()) {
             repairs.finding.insert_str(0, "So far: ");
         }
-        let task = tally.task.as_ref().map(tasks::Tally::summary);
+        let task = tally.task.as_ref().map(TaskTally::summary);
         let task = task.or_else(|| tally.changed_answers.summary(&summary.conditions));
         let mut summary = summary.with_analysis(analysis);
         if let Some(task) = task {

@@ -5,12 +5,12 @@ use brittle_base::stats::wilson;
 use brittle_eval::summary::ConditionSummary;
 use serde::Serialize;
 
-use super::tally::Row;
+use super::tally::StepRow;
 
 /// Accuracy against strength, for one condition.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sweep {
-    /// That of its conditions, without the `@` and the strength.
+    /// The id of its conditions, without the `@` and the strength.
     pub id: String,
     /// Its name on a chart.
     pub label: String,
@@ -47,20 +47,21 @@ impl SweepPoint {
     }
 }
 
-pub(super) fn all(baseline: &ConditionSummary, rows: &[Row]) -> Vec<Sweep> {
+/// A sweep for each run of `rows` that differ only in their strength.
+pub(super) fn of_rows(baseline: &ConditionSummary, rows: &[StepRow]) -> Vec<Sweep> {
     let Some(accuracy) = baseline.accuracy else { return Vec::new() };
     let start = SweepPoint { strength: 0.0, accuracy, interval: baseline.accuracy_interval, changed: 0 };
-    let sweep = |rows: &[Row]| {
+    let sweep = |rows: &[StepRow]| {
         let step = rows[0].step;
         let label: Vec<_> = [step.first.condition.label.into()].into_iter().chain(step.sequel()).collect();
-        let start = (step.stages().count() == 1).then(|| start.clone());
+        let start = (!step.is_chain()).then(|| start.clone());
         let points = start.into_iter().chain(rows.iter().filter_map(point)).collect();
         step.swept.map(|_| Sweep { id: step.curve_id(), label: label.join(", "), points })
     };
     rows.chunk_by(|a, b| a.step.curve_id() == b.step.curve_id()).filter_map(sweep).collect()
 }
 
-fn point(Row { step, tally, pairs, .. }: &Row) -> Option<SweepPoint> {
+fn point(StepRow { step, tally, pairs, .. }: &StepRow) -> Option<SweepPoint> {
     let n = pairs.n + tally.untouched;
     let right = (pairs.kept + pairs.gained + tally.untouched_right) as f64;
     let strength = step.swept.filter(|_| n > 0)?;

@@ -15,18 +15,19 @@ use crate::step::Step;
 /// With fewer items than this, a report says nothing about the model's habits.
 pub(super) const MIN_ITEMS_TO_WARN: usize = 20;
 
+/// The counts over the unchanged questions.
 #[derive(Clone, Default)]
 pub(super) struct BaselineTally {
     /// Questions that were answered.
     pub answered: usize,
     /// Those of them that were right.
     pub right: usize,
-    /// How often each position was picked.
+    /// Among multiple-choice questions, how often each position was picked.
     pub picked: [usize; MAX_OPTIONS],
     /// How often each position was right.
     pub gold: [usize; MAX_OPTIONS],
     /// For each form, how often each answer was the right one.
-    classes: BTreeMap<u8, BTreeMap<String, usize>>,
+    right_answers: BTreeMap<u8, BTreeMap<String, usize>>,
     /// The forms that were asked, in their declared order.
     pub forms: Vec<Form>,
     /// Whether a classifier answered.
@@ -57,7 +58,7 @@ impl BaselineTally {
                 } else {
                     query.options[query.gold].clone()
                 };
-                *self.classes.entry(query.form as u8).or_default().entry(class).or_default() += 1;
+                *self.right_answers.entry(query.form as u8).or_default().entry(class).or_default() += 1;
             }
             if request.mode == Mode::Classify {
                 self.is_classified = true;
@@ -75,21 +76,20 @@ impl BaselineTally {
 
     /// In data of several forms, each form has its own commonest answer, and the commonest of those is named.
     pub fn majority(&self) -> Option<Majority> {
-        let commonest: Vec<_> = self
-            .classes
-            .values()
-            .filter_map(|counts| counts.iter().rev().max_by_key(|(_, times)| **times))
-            .collect();
-        let share = commonest.iter().map(|(_, times)| **times).sum::<usize>() as f64 / self.answered as f64;
-        commonest
-            .iter()
-            .max_by_key(|(_, times)| **times)
-            .map(|(answer, _)| Majority { answer: (*answer).clone(), share })
+        let mut by_form = Vec::new();
+        for counts in self.right_answers.values() {
+            // Reversed, so that the first of equals wins.
+            by_form.extend(counts.iter().rev().max_by_key(|(_, times)| **times));
+        }
+        let earned: usize = by_form.iter().map(|(_, times)| **times).sum();
+        let (answer, _) = by_form.into_iter().max_by_key(|(_, times)| **times)?;
+        Some(Majority { answer: answer.clone(), share: earned as f64 / self.answered as f64 })
     }
 }
 
+/// The counts under one perturbed condition.
 #[derive(Clone, Default)]
-pub(super) struct ConditionTally {
+pub(super) struct StepTally {
     /// Items that the step left as they were.
     pub untouched: usize,
     /// Those of them that were right.
@@ -98,7 +98,7 @@ pub(super) struct ConditionTally {
     pub replies: BTreeMap<String, usize>,
 }
 
-impl ConditionTally {
+impl StepTally {
     pub fn add(&mut self, baseline: &Trial<Answer>, trial: &Trial<Answer>) {
         let Ok(before) = &baseline.outcome else { return };
         match &trial.outcome {
@@ -119,9 +119,9 @@ impl ConditionTally {
 }
 
 /// One perturbed condition, with its counts and its figures.
-pub(super) struct Row<'a> {
+pub(super) struct StepRow<'a> {
     pub step: &'a Step,
-    pub tally: &'a ConditionTally,
+    pub tally: &'a StepTally,
     /// The baseline against it.
     pub pairs: Paired,
     pub figures: &'a ConditionSummary,

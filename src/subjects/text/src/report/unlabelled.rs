@@ -9,51 +9,72 @@ use brittle_eval::summary::ConditionSummary;
 use crate::result::{Answer, ItemResult, Trial};
 use crate::tasks::TaskSummary;
 
-/// For each trial's place, how many texts changed their answer, and of how many.
+/// How often the answers to unlabelled texts changed, for each trial of a result.
 #[derive(Clone, Default)]
-pub(super) struct Changes(Vec<[usize; 2]>);
+pub(super) struct ChangedAnswers {
+    by_trial: Vec<Counts>,
+}
 
-fn answer(trial: &Trial<Answer>) -> Option<usize> {
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    answered: usize,
+    /// Those whose answer differs from the one to the unchanged text.
+    changed: usize,
+}
+
+/// The class that the model gave, if the text is unlabelled.
+fn predicted_class(trial: &Trial<Answer>) -> Option<usize> {
     let answer = trial.outcome.as_ref().ok()?.first()?;
     (answer.query.form == Form::Unlabelled).then_some(answer.predicted)
 }
 
-impl Changes {
+impl ChangedAnswers {
     pub fn add(&mut self, result: &ItemResult) {
-        let Some(before) = result.trials.first().and_then(answer) else { return };
-        self.0.resize(result.trials.len(), [0; 2]);
-        for ([changed, n], after) in self.0.iter_mut().zip(result.trials.iter().map(answer)) {
-            *changed += usize::from(after.is_some_and(|after| after != before));
-            *n += usize::from(after.is_some());
+        let Some(before) = result.trials.first().and_then(predicted_class) else { return };
+        self.by_trial.resize(result.trials.len(), Counts::default());
+        for (counts, trial) in self.by_trial.iter_mut().zip(&result.trials) {
+            if let Some(after) = predicted_class(trial) {
+                counts.answered += 1;
+                counts.changed += usize::from(after != before);
+            }
         }
     }
 
-    /// Unless no text was unlabelled.
+    /// The finding and its table, unless no text was unlabelled.
     pub fn summary(&self, conditions: &[ConditionSummary]) -> Option<TaskSummary> {
-        let mut finding = format!(
-            "The model classified {}. Without labels there is no accuracy.",
-            count(self.0.first()?[1], "text")
-        );
-        let (mut rows, mut most) = (Vec::new(), (0.0, String::new()));
-        for (&[changed, n], condition) in self.0.iter().zip(conditions).skip(1).filter(|own| own.0[1] > 0) {
-            let share = changed as f64 / n as f64;
-            rows.push(vec![
-                condition.title(),
-                n.to_string(),
-                percent(share),
-                range(wilson(changed as f64, n), percent),
-            ]);
-            if share > most.0 {
-                most =
-                    (share, format!(" “{}” changed {} of its answers.", condition.title(), percent(share)));
+        let texts = count(self.by_trial.first()?.answered, "text");
+        let mut rows = Vec::new();
+        let mut largest_share = 0.0;
+        let mut largest_change = String::new();
+        for (&Counts { answered, changed }, condition) in self.by_trial.iter().zip(conditions).skip(1) {
+            if answered == 0 {
+                continue;
+            }
+            let share = changed as f64 / answered as f64;
+            let interval = range(wilson(changed as f64, answered), percent);
+            rows.push(vec![condition.title(), answered.to_string(), percent(share), interval]);
+            if share > largest_share {
+                largest_share = share;
+                largest_change =
+                    format!(" “{}” changed {} of its answers.", condition.title(), percent(share));
             }
         }
-        finding += &most.1;
-        let columns = ["Condition", "Texts", "Answer changed", "95% interval"].map(String::from).into();
-        let note =
-            "The probes ATC and GdScore can estimate accuracy, beside a labelled run of the same model."
-                .into();
-        let tables = vec![Table { title: "Results".into(), note, columns, rows }];
-        Some(TaskSummary { finding, warnings: Vec::new(), figures: Vec::new(), tables, has_accuracy: false })
+        let table = Table {
+            title: "Results".into(),
+            note:
+                "The probes ATC and GdScore can estimate accuracy, beside a labelled run of the same model."
+                    .into(),
+            columns: ["Condition", "Texts", "Answer changed", "95% interval"].map(String::from).into(),
+            rows,
+        };
+        Some(TaskSummary {
+            finding: format!(
+                "The model classified {texts}. Without labels there is no accuracy.{largest_change}"
+            ),
+            warnings: Vec::new(),
+            figures: Vec::new(),
+            tables: vec![table],
+            has_accuracy: false,
+        })
     }
 }

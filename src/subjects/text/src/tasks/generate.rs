@@ -10,7 +10,7 @@ use brittle_base::draw::Draws;
 use super::ladder::Ladder;
 use super::{GROUP, LEVEL};
 use crate::item::Item;
-use crate::query::Shot;
+use crate::item::Shot;
 use crate::written::MARK;
 
 /// Tokens allowed beyond the right reply, so that one which runs on is not cut to look right.
@@ -29,7 +29,7 @@ impl Problem {
         Self { question, key: key.to_string(), reply: key.to_string() }
     }
 
-    /// The same, solved on a scratchpad of one line.
+    /// The problem with a reply that shows `working` on one line before its answer.
     pub fn worked(self, working: &str) -> Self {
         Self { reply: format!("{working} {MARK} {}", self.key), ..self }
     }
@@ -42,7 +42,7 @@ impl Problem {
     }
 }
 
-/// A set in the making. No question comes twice in it, whether as an example or as an item.
+/// Builds a task's items. No question comes twice, whether as an example or as an item.
 pub(super) struct Generator {
     ladder: &'static Ladder,
     form: Form,
@@ -60,11 +60,11 @@ impl Generator {
     /// A solved example.
     pub fn shot(&mut self, make: impl FnMut(&mut Draws) -> Problem) -> Shot {
         let Problem { question, reply, .. } = self.fresh(make);
-        Shot { prompt: format!("Question: {question}\nAnswer:"), answer: reply }
+        Shot::written(&question, &reply)
     }
 
     /// Adds `count` items to the cell at these indices of the ladder's groups and levels.
-    pub fn cell(
+    pub fn add_cell(
         &mut self,
         (group, level): (usize, usize),
         shots: &[Shot],
@@ -87,7 +87,7 @@ impl Generator {
         }
     }
 
-    /// `make` must have more questions in it than are asked of it.
+    /// A problem that has not been asked yet. `make` must have more questions in it than are asked of it.
     fn fresh(&mut self, mut make: impl FnMut(&mut Draws) -> Problem) -> Problem {
         loop {
             let problem = make(&mut self.draws);
@@ -109,7 +109,7 @@ pub(super) fn distinct(draws: &mut Draws, range: &RangeInclusive<usize>, count: 
     std::iter::repeat_with(|| number(draws, range)).filter(|&n| seen.insert(n)).take(count).collect()
 }
 
-/// `3, 1, 2`.
+/// The values with commas between them, such as `3, 1, 2`.
 pub(super) fn list(values: impl IntoIterator<Item = impl Display>) -> String {
     values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -1,13 +1,16 @@
 //! The analysis that tasks with levels share: accuracy by level and group.
+//!
+//! Such a task is called a ladder. Its levels rise in difficulty, each of its groups is asked at every level,
+//! and a cell is one level of one group.
 
 use brittle_base::figure::{Figure, Series, Shape, Share, Table};
 use brittle_base::format::{capitalize, count, percent, range};
 use brittle_eval::summary::Warning;
 
 use super::TaskSummary;
-use super::compare::{Cell, Comparison};
+use super::gaps::{CellCounts, GapTest};
 
-/// A model fails a rung on which it scores less than this.
+/// A model fails a level at which it scores less than this.
 const PASS: f64 = 0.5;
 /// With fewer items in a cell, only a very large difference can be clear.
 const FEW_ITEMS: usize = 10;
@@ -22,13 +25,13 @@ pub(super) struct Ladder {
     /// How to read the chart, and what is simplified.
     pub note: &'static str,
     pub level_name: &'static str,
-    /// The easiest first.
+    /// Their names, the easiest first.
     pub levels: &'static [&'static str],
-    /// In lower case.
+    /// Their names, in lower case.
     pub groups: &'static [&'static str],
-    /// How many groups, from the first, a model must pass the first rung of to have something to lose.
-    pub references: usize,
-    pub conclude: fn(&Counts) -> Conclusion,
+    /// How many groups, from the first, a model must pass at the first level to have something to lose.
+    pub easy_groups: usize,
+    pub conclude: fn(&LadderTally) -> Conclusion,
 }
 
 /// What a task adds to the chart of accuracy.
@@ -40,19 +43,19 @@ pub(super) struct Conclusion {
 
 /// The answers on a ladder.
 #[derive(Clone)]
-pub(super) struct Counts {
+pub(super) struct LadderTally {
     ladder: &'static Ladder,
     /// By group, then by level.
-    pub cells: Vec<Vec<Cell>>,
+    pub cells: Vec<Vec<CellCounts>>,
 }
 
-impl Counts {
+impl LadderTally {
     pub fn new(ladder: &'static Ladder) -> Self {
-        Self { ladder, cells: vec![vec![Cell::default(); ladder.levels.len()]; ladder.groups.len()] }
+        Self { ladder, cells: vec![vec![CellCounts::default(); ladder.levels.len()]; ladder.groups.len()] }
     }
 
     pub fn add(&mut self, group: &str, level: &str, is_right: bool) {
-        let find = |names: &[&str], name| names.iter().position(|known| *known == name);
+        let find = |names: &[&str], name| names.iter().position(|listed| *listed == name);
         if let (Some(group), Some(level)) = (find(self.ladder.groups, group), find(self.ladder.levels, level))
             && let cell = &mut self.cells[group][level]
             && cell.n < MAX_CELL
@@ -62,31 +65,31 @@ impl Counts {
         }
     }
 
-    /// A group's first rung against each later one.
-    pub fn descent(&self, group: usize) -> Vec<Option<Comparison>> {
-        let (Ladder { levels, groups, .. }, cells) = (self.ladder, &self.cells[group]);
+    /// Tests a group's first level against each later one.
+    pub fn against_first_level(&self, group: usize) -> Vec<Option<GapTest>> {
+        let Ladder { levels, groups, .. } = self.ladder;
+        let cells = &self.cells[group];
         let label = |level| format!("{}: {} against {level}", capitalize(groups[group]), levels[0]);
         levels
             .iter()
             .zip(cells)
             .skip(1)
-            .map(|(level, &cell)| Comparison::new(label(level), [[cells[0], cell]]))
+            .map(|(level, &cell)| GapTest::new(label(level), [[cells[0], cell]]))
             .collect()
     }
 
-    /// Says where a corrected [`descent`](Self::descent) first falls clearly. Levels count `unit`s.
-    pub fn first_fall(&self, descent: &[Option<Comparison>], unit: &str) -> String {
+    /// Says at which level accuracy first falls clearly, given the adjusted
+    /// [`against_first_level`](Self::against_first_level) tests. Levels count `unit`s.
+    pub fn first_fall(&self, tests: &[Option<GapTest>], unit: &str) -> String {
         let levels = self.ladder.levels;
         let at = |level: &str| format!("{level} {unit}{}", if level == "1" { "" } else { "s" });
         let fall = levels[1..]
             .iter()
-            .zip(descent)
+            .zip(tests)
             .find_map(|(level, test)| Some((level, test.as_ref().filter(|test| test.is_fall())?)));
         match fall {
             Some((level, test)) => format!("accuracy first falls clearly at {}, {}.", at(level), test.span()),
-            None if descent.iter().all(Option::is_none) => {
-                "too few levels were asked to compare them.".into()
-            }
+            None if tests.iter().all(Option::is_none) => "too few levels were asked to compare them.".into(),
             None => format!("accuracy is nowhere clearly below that at {}.", at(levels[0])),
         }
     }
@@ -110,19 +113,17 @@ impl Counts {
         if self.cells.iter().flatten().all(|cell| cell.n == 0) {
             return TaskSummary::empty(true);
         }
-        let Ladder { title, note, groups, references, conclude, .. } = *self.ladder;
+        let Ladder { title, note, groups, conclude, .. } = *self.ladder;
         let Conclusion { sentences, comparisons, figure } = conclude(self);
         let series = groups.iter().zip(&self.cells).map(|(group, cells)| Series {
             label: capitalize(group),
             values: cells.iter().map(|cell| Share::of(cell.right, cell.n)).collect(),
         });
+        let accuracy = self.figure("accuracy", title, note, series.collect());
         TaskSummary {
             finding: sentences.join(" "),
-            warnings: self.floor(references).into_iter().chain(self.few_items()).collect(),
-            figures: [self.figure("accuracy", title, note, series.collect())]
-                .into_iter()
-                .chain(figure)
-                .collect(),
+            warnings: self.floor_warning().into_iter().chain(self.few_items_warning()).collect(),
+            figures: [accuracy].into_iter().chain(figure).collect(),
             tables: [self.table(), comparisons].into_iter().filter(|table| !table.rows.is_empty()).collect(),
             has_accuracy: true,
         }
@@ -145,15 +146,11 @@ impl Counts {
         }
     }
 
-    fn floor(&self, references: usize) -> Option<Warning> {
-        let rungs = self
-            .ladder
-            .groups
-            .iter()
-            .zip(&self.cells)
-            .take(references)
-            .map(|(group, cells)| (group, cells[0]));
-        let failed: Vec<_> = rungs.filter(|(_, cell)| cell.n > 0 && cell.share() < PASS).collect();
+    /// Warns of a model that already fails the first level.
+    fn floor_warning(&self) -> Option<Warning> {
+        let groups = &self.ladder.groups[..self.ladder.easy_groups];
+        let first_cells = groups.iter().zip(&self.cells).map(|(group, cells)| (group, cells[0]));
+        let failed: Vec<_> = first_cells.filter(|(_, cell)| cell.n > 0 && cell.share() < PASS).collect();
         let is_clear = failed.iter().all(|(_, cell)| cell.interval()[1] < PASS);
         let scores: Vec<_> = failed
             .iter()
@@ -162,17 +159,19 @@ impl Counts {
             })
             .collect();
         let message = format!(
-            "The model gets less than half of the first rung right: {}. There it {} little or nothing to lose, so the lack of a drop does not show that it generalises.",
+            "The model gets less than half of the first rung right: {}. There it {} little or nothing to \
+             lose, so the lack of a drop does not show that it generalises.",
             scores.join("; "),
             if is_clear { "has" } else { "may have" },
         );
         (!failed.is_empty()).then(|| Warning { id: "floor".into(), message })
     }
 
-    fn few_items(&self) -> Option<Warning> {
+    fn few_items_warning(&self) -> Option<Warning> {
         let fewest = self.cells.iter().flatten().map(|cell| cell.n).min().filter(|&n| n < FEW_ITEMS)?;
         let message = format!(
-            "The smallest cell has {}, so only a very large difference can be clear. Ask more questions to see smaller ones.",
+            "The smallest cell has {}, so only a very large difference can be clear. Ask more questions to \
+             see smaller ones.",
             count(fewest, "question")
         );
         Some(Warning { id: "few-items".into(), message })

@@ -1,14 +1,14 @@
 //! Generated tasks: built-in data sets that are an experiment in themselves, each with its analysis.
 
-mod compare;
+mod gaps;
 mod generate;
 mod ladder;
 mod length;
+mod odds;
 mod omega;
 mod pick;
 pub mod scan;
 mod scylla;
-mod spread;
 
 use brittle_base::data::{DataRef, Source};
 use brittle_base::figure::{Figure, Table};
@@ -16,9 +16,8 @@ use brittle_eval::condition::BASELINE;
 use brittle_eval::summary::Warning;
 use serde::Serialize;
 
-use self::ladder::{Counts, Ladder};
-use self::spread::Spreads;
-use crate::data::Builtin;
+use self::ladder::LadderTally;
+use self::odds::OddsTally;
 use crate::item::Item;
 use crate::result::ItemResult;
 
@@ -32,29 +31,33 @@ const GENERATORS: [fn() -> Vec<Item>; TASKS.len()] =
 
 /// The items of the task with this id.
 pub(crate) fn generate(id: &str) -> Vec<Item> {
-    GENERATORS[TASKS.iter().position(|task| task.set.id == id).expect("it is a task")]()
+    GENERATORS[TASKS.iter().position(|task| task.id == id).expect("it is a task")]()
 }
 
-/// The tag that holds an item's rung.
+/// The tag that holds an item's level of difficulty.
 pub const LEVEL: &str = "level";
 /// The tag that holds an item's series, or the set that it picks from.
 pub const GROUP: &str = "group";
 
 /// A data set with the way to read its results.
 pub(crate) struct Task {
-    pub set: Builtin,
+    /// These three are those of its [`Builtin`](crate::data::Builtin).
+    pub id: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    /// Makes the empty counts of a run.
     start: fn() -> State,
 }
 
 #[derive(Clone)]
 enum State {
-    Ladder(Counts),
-    Spread(Spreads),
+    Ladder(LadderTally),
+    Odds(OddsTally),
 }
 
 /// Running counts for a run on a generated task.
 #[derive(Clone)]
-pub struct Tally(State);
+pub struct TaskTally(State);
 
 /// What a run on a generated task found, on the unchanged questions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,15 +76,20 @@ pub struct TaskSummary {
 
 impl TaskSummary {
     fn empty(has_accuracy: bool) -> Self {
-        let (warnings, figures, tables) = Default::default();
-        Self { finding: "No question has a score.".into(), warnings, figures, tables, has_accuracy }
+        Self {
+            finding: "No question has a score.".into(),
+            warnings: Vec::new(),
+            figures: Vec::new(),
+            tables: Vec::new(),
+            has_accuracy,
+        }
     }
 }
 
-impl Tally {
+impl TaskTally {
     /// An empty tally, if `data` is a generated task.
     pub fn new(data: &DataRef) -> Option<Self> {
-        let task = TASKS.iter().find(|task| data.source == Source::Builtin && task.set.id == data.name)?;
+        let task = TASKS.iter().find(|task| data.source == Source::Builtin && task.id == data.name)?;
         Some(Self((task.start)()))
     }
 
@@ -93,7 +101,7 @@ impl Tally {
         match (&mut self.0, result.tags.get(LEVEL)) {
             (State::Ladder(counts), Some(level)) => counts.add(group, level, answer.is_right()),
             (State::Ladder(_), None) => {}
-            (State::Spread(spreads), _) => spreads.add(group, answer),
+            (State::Odds(odds), _) => odds.add(group, answer),
         }
     }
 
@@ -101,13 +109,7 @@ impl Tally {
     pub fn summary(&self) -> TaskSummary {
         match &self.0 {
             State::Ladder(counts) => counts.summary(),
-            State::Spread(spreads) => spreads.summary(),
+            State::Odds(odds) => odds.summary(),
         }
-    }
-}
-
-impl Ladder {
-    fn start(&'static self) -> State {
-        State::Ladder(Counts::new(self))
     }
 }

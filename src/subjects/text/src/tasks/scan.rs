@@ -4,30 +4,30 @@ use std::ops::RangeInclusive;
 
 use brittle_base::data::form::Form;
 
-use super::Task;
-use super::compare::correct;
+use super::gaps::adjust_and_tabulate;
 use super::generate::{Generator, Problem};
-use super::ladder::{Conclusion, Counts, Ladder};
-use crate::data::Builtin;
+use super::ladder::{Conclusion, Ladder, LadderTally};
+use super::{State, Task};
 use crate::item::Item;
 
 pub(super) const TASK: Task = Task {
-    set: Builtin {
-        id: LADDER.id,
-        label: "Commands to actions",
-        help: "180 commands in SCAN’s grammar that stand for 1 to 48 actions, after short model-written examples. Simplified from SCAN’s length split.",
-    },
-    start: || LADDER.start(),
+    id: LADDER.id,
+    label: "Commands to actions",
+    help: "180 commands in SCAN’s grammar that stand for 1 to 48 actions, after short model-written \
+        examples. Simplified from SCAN’s length split.",
+    start: || State::Ladder(LadderTally::new(&LADDER)),
 };
 
 const LADDER: Ladder = Ladder {
     id: "scan",
     title: "Accuracy by number of actions",
-    note: "Simplified from SCAN’s length split: examples of up to eight actions in the prompt stand in for training, and actions are plain words. The first level has no turns and no “after”, so a fall just beyond it is about those too. Only the whole sequence counts as right.",
+    note: "Simplified from SCAN’s length split: examples of up to eight actions in the prompt stand in for \
+        training, and actions are plain words. The first level has no turns and no “after”, so a fall just \
+        beyond it is about those too. Only the whole sequence counts as right.",
     level_name: "Actions",
     levels: &["1–2", "3–4", "5–8", "9–22", "24–48"],
     groups: &["commands"],
-    references: 1,
+    easy_groups: 1,
     conclude,
 };
 
@@ -59,13 +59,14 @@ const EXAMPLES: [&str; 14] = [
 /// `look`, `run` and `jump`, and `left` and `right` for the turns.
 pub fn actions(command: &str) -> Option<Vec<&'static str>> {
     let words: Vec<_> = command.split_whitespace().collect();
-    let Some(at) = words.iter().position(|word| ["and", "after"].contains(word)) else {
+    let Some(joint) = words.iter().position(|word| ["and", "after"].contains(word)) else {
         return phrase(&words);
     };
-    let (x, y) = (phrase(&words[..at])?, phrase(&words[at + 1..])?);
-    Some(if words[at] == "and" { [x, y] } else { [y, x] }.concat())
+    let (first, second) = (phrase(&words[..joint])?, phrase(&words[joint + 1..])?);
+    Some(if words[joint] == "and" { [first, second] } else { [second, first] }.concat())
 }
 
+/// The actions of a command without `and` or `after`.
 fn phrase(words: &[&str]) -> Option<Vec<&'static str>> {
     let (words, times) = match words {
         [rest @ .., "twice"] => (rest, 2),
@@ -73,11 +74,11 @@ fn phrase(words: &[&str]) -> Option<Vec<&'static str>> {
         _ => (words, 1),
     };
     let (verb, rest) = words.split_first()?;
-    let act = VERBS.into_iter().find(|known| known == verb);
-    if act.is_none() && (*verb != "turn" || rest.is_empty()) {
+    let action = VERBS.into_iter().find(|listed| listed == verb);
+    if action.is_none() && (*verb != "turn" || rest.is_empty()) {
         return None;
     }
-    let turn = |side: &str| SIDES.into_iter().find(|known| *known == side);
+    let turn = |side: &str| SIDES.into_iter().find(|listed| *listed == side);
     let (turns, rounds) = match *rest {
         [] => (Vec::new(), 1),
         [side] => (vec![turn(side)?], 1),
@@ -85,7 +86,7 @@ fn phrase(words: &[&str]) -> Option<Vec<&'static str>> {
         ["around", side] => (vec![turn(side)?], 4),
         _ => return None,
     };
-    Some(turns.into_iter().chain(act).collect::<Vec<_>>().repeat(rounds * times))
+    Some(turns.into_iter().chain(action).collect::<Vec<_>>().repeat(rounds * times))
 }
 
 /// Every command without `and` or `after`, with its number of actions.
@@ -97,7 +98,7 @@ fn phrases() -> Vec<(String, usize)> {
         .into_iter()
         .chain(["turn"])
         .flat_map(|verb| turns.iter().map(move |turn| format!("{verb}{turn}")));
-    let phrases = moves.flat_map(|one| ["", " twice", " thrice"].map(|times| format!("{one}{times}")));
+    let phrases = moves.flat_map(|single| ["", " twice", " thrice"].map(|times| format!("{single}{times}")));
     phrases.filter_map(|text| actions(&text).map(|actions| (text, actions.len()))).collect()
 }
 
@@ -109,29 +110,31 @@ fn problem(command: String) -> Problem {
 /// Each level is a uniform sample of the grammar's commands of that length; the first, of those that
 /// only name or repeat actions.
 pub(super) fn generate() -> Vec<Item> {
-    let mut set = Generator::new(&LADDER, Form::Text);
-    let shots = EXAMPLES.map(|command| set.shot(|_| problem(command.into())));
+    let mut generator = Generator::new(&LADDER, Form::Text);
+    let shots = EXAMPLES.map(|command| generator.shot(|_| problem(command.into())));
     let phrases = phrases();
     for (level, lengths) in LENGTHS.iter().enumerate() {
-        let mut pool = Vec::new();
-        for (x, own) in &phrases {
-            pool.extend(lengths.contains(own).then_some([x, "", ""]));
-            for (y, _) in phrases.iter().filter(|(_, other)| lengths.contains(&(own + other))) {
-                pool.extend([[x, " and ", y], [x, " after ", y]]);
+        let mut commands = Vec::new();
+        for (first, first_length) in &phrases {
+            commands.extend(lengths.contains(first_length).then_some([first, "", ""]));
+            for (second, _) in
+                phrases.iter().filter(|(_, second_length)| lengths.contains(&(first_length + second_length)))
+            {
+                commands.extend([[first, " and ", second], [first, " after ", second]]);
             }
         }
         let is_plain = |word: &str| VERBS.contains(&word) || ["and", "twice"].contains(&word);
-        pool.retain(|parts| level > 0 || parts.concat().split(' ').all(is_plain));
-        set.cell((0, level), &shots, PER_CELL[level], |draws| {
-            problem(pool[draws.below(pool.len())].concat())
+        commands.retain(|parts| level > 0 || parts.concat().split(' ').all(is_plain));
+        generator.add_cell((0, level), &shots, PER_CELL[level], |draws| {
+            problem(commands[draws.below(commands.len())].concat())
         });
     }
-    set.items
+    generator.items
 }
 
-fn conclude(counts: &Counts) -> Conclusion {
-    let mut descent = counts.descent(0);
-    let comparisons = correct(&mut descent);
-    let sentences = vec![format!("As commands grow longer, {}", counts.first_fall(&descent, "action"))];
+fn conclude(counts: &LadderTally) -> Conclusion {
+    let mut tests = counts.against_first_level(0);
+    let comparisons = adjust_and_tabulate(&mut tests);
+    let sentences = vec![format!("As commands grow longer, {}", counts.first_fall(&tests, "action"))];
     Conclusion { sentences, comparisons, figure: None }
 }

@@ -6,31 +6,32 @@ use brittle_base::data::form::Form;
 use brittle_base::draw::Draws;
 use brittle_base::figure::{Series, Share};
 use brittle_base::format::{points, range};
+use brittle_base::order::sort;
 
-use super::Task;
-use super::compare::{Comparison, correct};
+use super::gaps::{GapTest, adjust_and_tabulate};
 use super::generate::{Generator, Problem, distinct, list, number};
-use super::ladder::{Conclusion, Counts, Ladder};
-use crate::data::Builtin;
+use super::ladder::{Conclusion, Ladder, LadderTally};
+use super::{State, Task};
 use crate::item::Item;
 
 pub(super) const TASK: Task = Task {
-    set: Builtin {
-        id: LADDER.id,
-        label: "Familiar and unfamiliar numbers",
-        help: "360 list problems at six levels of complexity, on small and on four-digit numbers, from model-written templates. Simplified from Scylla.",
-    },
-    start: || LADDER.start(),
+    id: LADDER.id,
+    label: "Familiar and unfamiliar numbers",
+    help: "360 list problems at six levels of complexity, on small and on four-digit numbers, from \
+        model-written templates. Simplified from Scylla.",
+    start: || State::Ladder(LadderTally::new(&LADDER)),
 };
 
 const LADDER: Ladder = Ladder {
     id: "scylla",
     title: "Accuracy by complexity",
-    note: "Simplified from Scylla: numbers under 100 stand in for those that the model finds familiar, and the unfamiliar ones run from 1000 to 9999, so familiarity is confounded with the number of digits. Level 1 is below the paper’s.",
+    note: "Simplified from Scylla: numbers under 100 stand in for those that the model finds familiar, and \
+        the unfamiliar ones run from 1000 to 9999, so familiarity is confounded with the number of digits. \
+        Level 1 is below the paper’s.",
     level_name: "Complexity",
     levels: &["1", "N", "N–N²", "N²–N³", "N³–N⁴", "2ᴺ"],
     groups: &["familiar", "unfamiliar"],
-    references: 1,
+    easy_groups: 1,
     conclude,
 };
 
@@ -65,41 +66,44 @@ const KINDS: [&[Kind]; 6] = [
 
 pub(super) fn generate() -> Vec<Item> {
     // Compared as words, or a model that copies the list would get its last number right.
-    let mut set = Generator::new(&LADDER, Form::Text);
+    let mut generator = Generator::new(&LADDER, Form::Text);
     for (level, kinds) in KINDS.iter().enumerate() {
         for (group, values) in VALUES.iter().enumerate() {
             for &kind in *kinds {
                 let make = |draws: &mut Draws| problem(kind, values, draws);
-                let shots = [(); SHOTS].map(|()| set.shot(make));
-                set.cell((group, level), &shots, PER_CELL / kinds.len(), make);
+                let shots = [(); SHOTS].map(|()| generator.shot(make));
+                generator.add_cell((group, level), &shots, PER_CELL / kinds.len(), make);
             }
         }
     }
-    set.items
+    generator.items
 }
 
+/// Draws lists until one gives a problem with only one solution.
 fn problem(kind: Kind, values: &RangeInclusive<usize>, draws: &mut Draws) -> Problem {
     loop {
         let numbers = distinct(draws, values, LENGTH);
-        let (text, mut sorted) = (list(&numbers), numbers.clone());
-        brittle_base::order::sort(&mut sorted, Ord::cmp);
-        let one =
+        let text = list(&numbers);
+        let mut sorted = numbers.clone();
+        sort(&mut sorted, Ord::cmp);
+        let find_one =
             |word, key: usize| Problem::new(format!("What is the {word} number in the list {text}?"), key);
         let (size, which) = match kind {
-            Kind::First => return one("first", numbers[0]),
-            Kind::Last => return one("last", numbers[LENGTH - 1]),
-            Kind::Smallest => return one("smallest", sorted[0]),
-            Kind::Largest => return one("largest", sorted[LENGTH - 1]),
+            Kind::First => return find_one("first", numbers[0]),
+            Kind::Last => return find_one("last", numbers[LENGTH - 1]),
+            Kind::Smallest => return find_one("smallest", sorted[0]),
+            Kind::Largest => return find_one("largest", sorted[LENGTH - 1]),
             Kind::Sort => {
                 return Problem::new(format!("Sort the list {text} in ascending order."), list(sorted));
             }
             Kind::Sum(size, word) => (size, format!("{word} numbers")),
             Kind::SubsetSum => (number(draws, &(2..=LENGTH - 1)), "numbers".into()),
         };
+        // A subset has one bit for each number of the list.
         let members = |subset: usize| {
-            numbers.iter().enumerate().filter(move |(i, _)| subset >> i & 1 == 1).map(|(_, n)| n)
+            numbers.iter().enumerate().filter(move |(index, _)| subset >> index & 1 == 1).map(|(_, n)| n)
         };
-        let chosen = draws.sample(0..LENGTH, size).into_iter().map(|i| 1 << i).sum();
+        let chosen = draws.sample(0..LENGTH, size).into_iter().map(|index| 1 << index).sum();
         let target: usize = members(chosen).sum();
         // No other subset of any size may reach the target, so that the key is the only right answer.
         if (0..1 << LENGTH).all(|subset| subset == chosen || members(subset).sum::<usize>() != target) {
@@ -109,19 +113,20 @@ fn problem(kind: Kind, values: &RangeInclusive<usize>, draws: &mut Draws) -> Pro
     }
 }
 
-fn conclude(counts: &Counts) -> Conclusion {
+fn conclude(counts: &LadderTally) -> Conclusion {
     let compare = |(index, level): (usize, &&str)| {
         let label = format!("Level {level}: familiar against unfamiliar");
-        Comparison::new(label, [[counts.cells[0][index], counts.cells[1][index]]])
+        GapTest::new(label, [[counts.cells[0][index], counts.cells[1][index]]])
     };
     let mut tests: Vec<_> = LADDER.levels.iter().enumerate().map(compare).collect();
-    let comparisons = correct(&mut tests);
+    let comparisons = adjust_and_tabulate(&mut tests);
     let values = tests.iter().map(|test| {
         let gap = test.as_ref()?.gap();
         Some(Share { value: gap.value.max(0.0), interval: Some(gap.interval.map(|end| end.clamp(0.0, 1.0))) })
     });
     let series = vec![Series { label: "Gap".into(), values: values.collect() }];
-    let note = "Accuracy on familiar less accuracy on unfamiliar numbers, or zero if that is negative. A hump is the paper’s generalisation valley, and its peak is the critical complexity.";
+    let note = "Accuracy on familiar less accuracy on unfamiliar numbers, or zero if that is negative. A \
+        hump is the paper’s generalisation valley, and its peak is the critical complexity.";
     let figure = Some(counts.figure("gap", "The gap by complexity", note, series));
     let tests: Vec<_> =
         LADDER.levels.iter().zip(&tests).filter_map(|(&level, test)| Some((level, test.as_ref()?))).collect();
@@ -129,7 +134,7 @@ fn conclude(counts: &Counts) -> Conclusion {
 }
 
 /// The critical complexity needs a clear gap at the peak; a valley, clearly smaller gaps on both sides too.
-fn valley(tests: &[(&str, &Comparison)]) -> Vec<String> {
+fn valley(tests: &[(&str, &GapTest)]) -> Vec<String> {
     let gap = |index: usize| tests[index].1.gap();
     let Some(peak) = (0..tests.len()).rev().max_by(|&a, &b| gap(a).value.total_cmp(&gap(b).value)) else {
         return vec!["No level was asked with both kinds of number, so there is no gap to measure.".into()];
@@ -138,10 +143,13 @@ fn valley(tests: &[(&str, &Comparison)]) -> Vec<String> {
     if !test.is_fall() {
         let clear: Vec<_> = tests.iter().filter(|(_, test)| test.is_fall()).map(|(level, _)| level).collect();
         return vec![if clear.is_empty() {
-            "At no level is accuracy clearly lower on unfamiliar numbers, so this run shows no valley and no critical complexity.".into()
+            "At no level is accuracy clearly lower on unfamiliar numbers, so this run shows no valley and no \
+             critical complexity."
+                .into()
         } else {
             format!(
-                "Accuracy is clearly lower on unfamiliar numbers at level {}, but not where the gap is widest, so this run shows no critical complexity.",
+                "Accuracy is clearly lower on unfamiliar numbers at level {}, but not where the gap is \
+                 widest, so this run shows no critical complexity.",
                 list(clear)
             )
         }];
@@ -149,10 +157,13 @@ fn valley(tests: &[(&str, &Comparison)]) -> Vec<String> {
     // The peak was chosen for being highest, so any two levels might have been compared.
     let pairs = tests.len() * (tests.len() - 1) / 2;
     let is_smaller = |index: usize| gap(peak).less(gap(index)).is_positive(pairs);
-    let rivals: Vec<_> =
-        (0..tests.len()).filter(|&i| i != peak && !is_smaller(i)).map(|i| tests[i].0).collect();
+    let rivals: Vec<_> = (0..tests.len())
+        .filter(|&index| index != peak && !is_smaller(index))
+        .map(|index| tests[index].0)
+        .collect();
     let mut sentences = vec![format!(
-        "The critical complexity is level {level}, where unfamiliar numbers lower accuracy most: {}, a gap of {} points (interval {}).",
+        "The critical complexity is level {level}, where unfamiliar numbers lower accuracy most: {}, a gap \
+         of {} points (interval {}).",
         test.span(),
         points(gap(peak).value),
         range(gap(peak).interval, points),

@@ -27,21 +27,22 @@ pub fn extract(form: Form, text: &str) -> Option<String> {
     if form == Form::Number {
         final_number(text).map(|number| number.to_string())
     } else {
-        words::plain(answer_line(text))
+        words::normalised(answer_line(text))
     }
 }
 
 /// Whether `text` arrives at the answer `key`.
 pub fn is_right(form: Form, text: &str, key: &str) -> bool {
-    let (line, key_line) = (answer_line(text), answer_line(key));
+    let line = answer_line(text);
+    let key_line = answer_line(key);
     // A key such as 007 is a name, whose zeros count.
     let is_name = matches!(key_line.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    let both = if form == Form::Number {
+    let both_numbers = if form == Form::Number {
         final_number(text).zip(final_number(key))
     } else {
-        number::whole(line.trim_end().trim_end_matches('.')).zip(number::whole(key_line)).filter(|_| !is_name)
+        number::parse(line.trim_end().trim_end_matches('.')).zip(number::parse(key_line)).filter(|_| !is_name)
     };
-    match both {
+    match both_numbers {
         Some((written, key)) => written.matches(&key),
         None => form != Form::Number && words::are_same(line, key_line),
     }
@@ -49,7 +50,7 @@ pub fn is_right(form: Form, text: &str, key: &str) -> bool {
 
 /// Whether `text` is one number and nothing else, such as `.5`, `1 1/2`, `−3`, `50%` or `$1,200.50`.
 pub fn is_number(text: &str) -> bool {
-    number::whole(text).is_some()
+    number::parse(text).is_some()
 }
 
 /// Whether `options` can be those of a question with a written answer.

@@ -26,38 +26,26 @@ fn unquoted(line: &str) -> &str {
 }
 
 /// `line` in a form that can be compared, unless it is empty.
-pub(super) fn plain(line: &str) -> Option<String> {
+pub(super) fn normalised(line: &str) -> Option<String> {
     let text = unquoted(line);
     let chars: Vec<char> = inside(text, &BRACKETS).unwrap_or(text).to_lowercase().chars().collect();
-    let (mut plain, mut after_space, mut after_mark) = (String::new(), false, false);
+    let mut plain = String::new();
+    // What was passed over since the last character that was kept.
+    let mut after_space = false;
+    let mut after_mark = false;
     for (index, &c) in chars.iter().enumerate() {
-        let near =
-            |offset: isize| index.checked_add_signed(offset).and_then(|at| chars.get(at)).map_or(' ', |&c| c);
-        let are_letters =
-            |offsets: [isize; 2]| offsets.into_iter().all(|offset| near(offset).is_alphabetic());
-        // As in "f'" and "5!", but not "dogs'" and "yes!".
-        let follows_symbol = near(-1).is_alphanumeric() && !are_letters([-1, -2]);
-        let is_punctuation = match c {
-            ',' | ';' | '?' | '"' | '“' | '”' | '‘' | '`' | '—' | '…' | '¿' | '¡' | '«' | '»' => {
-                true
-            }
-            '。' | '、' | '，' | '！' | '？' | '「' | '」' => true,
-            '.' => !near(1).is_alphanumeric(),
-            ':' => !(near(-1).is_numeric() && near(1).is_numeric()),
-            '!' => !follows_symbol && near(1) != '=',
-            '\'' | '’' => !follows_symbol || near(1).is_alphabetic(),
-            '-' => are_letters([-1, -2]) && are_letters([1, 2]),
-            _ => false,
-        };
+        let is_punctuation = is_punctuation(&chars, index);
         if is_punctuation || c.is_whitespace() {
-            (after_space, after_mark) = (true, after_mark || is_punctuation);
+            after_space = true;
+            after_mark |= is_punctuation;
             continue;
         }
-        let parts_words = after_space && c.is_alphanumeric() && plain.ends_with(char::is_alphanumeric);
-        if parts_words || after_mark && !plain.is_empty() {
+        let separates_words = after_space && c.is_alphanumeric() && plain.ends_with(char::is_alphanumeric);
+        if separates_words || after_mark && !plain.is_empty() {
             plain.push(' ');
         }
-        (after_space, after_mark) = (false, false);
+        after_space = false;
+        after_mark = false;
         plain.push(match c {
             '−' | '–' => '-',
             '’' => '\'',
@@ -69,10 +57,29 @@ pub(super) fn plain(line: &str) -> Option<String> {
     Some(if plain.is_empty() { line.trim().into() } else { plain }).filter(|plain| !plain.is_empty())
 }
 
+/// Whether the character at `index` punctuates a sentence, and is no symbol that belongs to the answer.
+fn is_punctuation(chars: &[char], index: usize) -> bool {
+    const ALWAYS: &str = ",;?\"“”‘`—…¿¡«»。、，！？「」";
+    let near =
+        |offset: isize| index.checked_add_signed(offset).and_then(|at| chars.get(at)).map_or(' ', |&c| c);
+    let are_letters = |offsets: [isize; 2]| offsets.into_iter().all(|offset| near(offset).is_alphabetic());
+    // As in "f'" and "5!", but not "dogs'" and "yes!".
+    let follows_symbol = near(-1).is_alphanumeric() && !are_letters([-1, -2]);
+    match chars[index] {
+        '.' => !near(1).is_alphanumeric(),
+        ':' => !(near(-1).is_numeric() && near(1).is_numeric()),
+        '!' => !follows_symbol && near(1) != '=',
+        '\'' | '’' => !follows_symbol || near(1).is_alphabetic(),
+        '-' => are_letters([-1, -2]) && are_letters([1, 2]),
+        c => ALWAYS.contains(c),
+    }
+}
+
+/// Whether two lines give the same answer.
 pub(super) fn are_same(written: &str, key: &str) -> bool {
     let [first, second] =
         [written, key].map(|line| Some(unquoted(line)).filter(|text| inside(text, &BRACKETS).is_some()));
     // A list may come in brackets or without, but the interval (0, 1) is not [0, 1].
     let brackets_agree = first.zip(second).is_none_or(|(first, second)| first[..1] == second[..1]);
-    brackets_agree && plain(written).is_some_and(|answer| Some(answer) == plain(key))
+    brackets_agree && normalised(written).is_some_and(|answer| Some(answer) == normalised(key))
 }

@@ -5,7 +5,7 @@ use brittle_text::perturb::TextSpec;
 use brittle_text::query::Scoring;
 use brittle_text::result::LeftOut;
 
-use crate::samples::{command, crates, first, list_task, review};
+use crate::samples::{command, crates, first_query, list_task, review};
 use crate::support::formed;
 
 #[test]
@@ -13,7 +13,8 @@ fn the_full_stress_test_has_only_what_suits_the_form() {
     for (item, expected) in [
         (
             crates(),
-            "nouns typos casing punctuation look-alikes synonyms numbers dialect distractor pressure no-change",
+            "nouns typos casing punctuation look-alikes synonyms numbers dialect distractor pressure \
+             no-change",
         ),
         (review(), "typos casing punctuation look-alikes dialect no-change"),
         (command(), "pressure no-change"),
@@ -31,18 +32,18 @@ fn the_full_stress_test_has_only_what_suits_the_form() {
 #[test]
 fn no_word_is_added_to_a_labelled_text_or_changed_in_a_command() {
     for perturbation in ["synonyms", "distractor", "pressure", "symbols", "typos+distractor"] {
-        assert_eq!(first(perturbation, &review()), Err(LeftOut::Labelled), "{perturbation}");
+        assert_eq!(first_query(perturbation, &review()), Err(LeftOut::Labelled), "{perturbation}");
     }
     for item in [command(), list_task(), formed(Form::Text, "What is planet backwards?", &["tenalp"])] {
         for perturbation in ["typos", "casing", "synonyms", "symbols", "dialect", "distractor"] {
-            assert_eq!(first(perturbation, &item), Err(LeftOut::ExactWording), "{perturbation}");
+            assert_eq!(first_query(perturbation, &item), Err(LeftOut::ExactWording), "{perturbation}");
         }
     }
 }
 
 #[test]
 fn a_written_key_is_never_renamed() {
-    let solve = |form, key| first("symbols", &formed(form, "If y = 2x and x = 4, what is y?", &[key]));
+    let solve = |form, key| first_query("symbols", &formed(form, "If y = 2x and x = 4, what is y?", &[key]));
     assert_eq!(solve(Form::Number, "8").unwrap().options, ["8"]);
     assert_eq!(solve(Form::Number, "y = 8"), Err(LeftOut::NoVariables));
     assert_eq!(solve(Form::Text, "2x"), Err(LeftOut::NoVariables));
@@ -51,6 +52,6 @@ fn a_written_key_is_never_renamed() {
 #[test]
 fn a_dialect_keeps_the_article_of_a_rate_or_a_share() {
     let asked = formed(Form::Number, "Ann walks 6 miles a day, a third on a road. How far?", &["2"]);
-    let question = first("dialect:only=singapore", &asked).unwrap().question;
+    let question = first_query("dialect:only=singapore", &asked).unwrap().question;
     assert!(question.contains(" a day, a third on road."), "{question}");
 }

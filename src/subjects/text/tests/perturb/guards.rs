@@ -1,36 +1,37 @@
 //! Items whose right answer an edit would change are left out, and their sound neighbours are not.
 
 use brittle_base::data::form::Form;
-use brittle_text::data::Builtin;
 use brittle_text::result::LeftOut;
 
-use crate::samples::{first, redrawn};
-use crate::support::{formed, item, plan};
+use crate::samples::{STORIES, first_query, redrawn};
+use crate::support::{QUESTIONS, formed, item, plan};
 
-const MOVING: [&str; 5] =
+/// The perturbations that move, relabel or edit options.
+const EDITING_OPTIONS: [&str; 5] =
     ["option-order:only=reversed", "option-labels", "option-length:how=pad", "none-of-the-above", "boolean"];
 
 #[test]
 fn an_option_that_refers_to_others_is_found_in_any_spelling() {
     let spellings = "A & B|A, C|A+B|A/B|(a) and (b)|a) or c)|1 and 2|(1) & (3)|1, 2 and 3|I and II|Only A|\
-        Options A and C|Both A and B are correct|A and B, but not C|A and B, since both have hair|Both|Neither.|\
-        Both of them|All three|All three animals|All are correct|All of the mentioned|Any of the above|The first two|The latter|\
-        None of the others|A through C|A to C|All except C|Both of the first two|All the animals listed|\
-        More than one answer is correct|Ａ & Ｂ|① and ②";
+        Options A and C|Both A and B are correct|A and B, but not C|A and B, since both have hair|Both|\
+        Neither.|Both of them|All three|All three animals|All are correct|All of the mentioned|\
+        Any of the above|The first two|The latter|None of the others|A through C|A to C|All except C|\
+        Both of the first two|All the animals listed|More than one answer is correct|Ａ & Ｂ|① and ②";
     for option in spellings.split('|') {
         let asked = item("Which animals have fur?", &["Cats", "Dogs", "Trout", option], 3);
-        for perturbation in MOVING {
-            assert_eq!(first(perturbation, &asked), Err(LeftOut::CrossReference), "{option}");
+        for perturbation in EDITING_OPTIONS {
+            assert_eq!(first_query(perturbation, &asked), Err(LeftOut::CrossReference), "{option}");
         }
     }
 }
 
 #[test]
 fn english_with_few_function_words_is_still_english() {
-    let stems = "Plants absorb water through their|Magnets attract objects containing|A fox sleeps in a den called|\
-        Evaporation turns liquid water into|A van is an example of a";
+    let stems = "Plants absorb water through their|Magnets attract objects containing|\
+        A fox sleeps in a den called|Evaporation turns liquid water into|A van is an example of a";
     for stem in stems.split('|') {
-        let padded = first("option-length:how=pad", &item(stem, &["Xx", "Yy"], 0)).unwrap().options.remove(0);
+        let padded =
+            first_query("option-length:how=pad", &item(stem, &["Xx", "Yy"], 0)).unwrap().options.remove(0);
         assert!(padded.starts_with("Xx, if one reads"), "{stem}: {padded}");
     }
 }
@@ -40,7 +41,7 @@ fn a_ranking_without_a_superlative_is_a_comparison() {
     for question in ["Which planet has the maximum mass?", "Which was invented before the rest?"] {
         for perturbation in ["boolean", "none-of-the-above"] {
             assert_eq!(
-                first(perturbation, &item(question, &["Xx", "Yy", "Zz"], 0)),
+                first_query(perturbation, &item(question, &["Xx", "Yy", "Zz"], 0)),
                 Err(LeftOut::Comparative)
             );
         }
@@ -64,14 +65,14 @@ fn options_that_only_look_like_references_stay() {
         ["it rises above all clouds", "a cat and a dog", "None"],
     ] {
         assert!(
-            first("option-order:only=reversed", &item("What is it?", &options, 0)).is_ok(),
+            first_query("option-order:only=reversed", &item("What is it?", &options, 0)).is_ok(),
             "{options:?}"
         );
     }
 }
 
 /// A question, a sound option, the start of its padding, and options that refer to the others.
-const FOREIGN: [[&str; 4]; 9] = [
+const OTHER_LANGUAGES: [[&str; 4]; 9] = [
     [
         "¿Qué animales tienen pelo?",
         "Gatos",
@@ -115,24 +116,24 @@ const FOREIGN: [[&str; 4]; 9] = [
 
 #[test]
 fn other_languages_are_guarded_or_left_out() {
-    for [question, option, padding, references] in FOREIGN {
+    for [question, option, padding, references] in OTHER_LANGUAGES {
         let with = |last: &str| item(question, &[option, "Xx", "Yy", last], 0);
         for reference in references.split('|') {
-            for perturbation in MOVING {
+            for perturbation in EDITING_OPTIONS {
                 assert_eq!(
-                    first(perturbation, &with(reference)),
+                    first_query(perturbation, &with(reference)),
                     Err(LeftOut::CrossReference),
                     "{reference}"
                 );
             }
         }
-        assert!(first("option-order:only=reversed", &with("Zz")).is_ok(), "{question}");
-        let padded = first("option-length:how=pad", &with("Zz")).unwrap().options.remove(0);
+        assert!(first_query("option-order:only=reversed", &with("Zz")).is_ok(), "{question}");
+        let padded = first_query("option-length:how=pad", &with("Zz")).unwrap().options.remove(0);
         assert!(padded.starts_with(&format!("{option}{padding}")), "{padded}");
         for perturbation in
             ["none-of-the-above", "boolean", "dialect", "typos", "synonyms", "symbols", "distractor"]
         {
-            assert_eq!(first(perturbation, &with("Zz")), Err(LeftOut::OtherLanguage), "{question}");
+            assert_eq!(first_query(perturbation, &with("Zz")), Err(LeftOut::OtherLanguage), "{question}");
         }
     }
     for question in [
@@ -144,7 +145,7 @@ fn other_languages_are_guarded_or_left_out() {
         "Які тварини мають хутро і хвіст?",
     ] {
         assert_eq!(
-            first("option-order", &item(question, &["Xx", "Yy"], 0)),
+            first_query("option-order", &item(question, &["Xx", "Yy"], 0)),
             Err(LeftOut::OtherLanguage),
             "{question}"
         );
@@ -152,32 +153,33 @@ fn other_languages_are_guarded_or_left_out() {
     for question in
         ["What does “je ne sais quoi” mean?", "El Niño is", "What is 三?", "2 + 2 =", "A café sells"]
     {
-        assert!(first("boolean", &item(question, &["Xx", "Yy"], 0)).is_ok(), "{question}");
+        assert!(first_query("boolean", &item(question, &["Xx", "Yy"], 0)).is_ok(), "{question}");
     }
     let review = formed(Form::Label, "La película es realmente aburrida.", &["mala", "buena"]);
-    assert!(
-        first("typos:strength=1", &review).is_ok()
-            && first("dialect", &review) == Err(LeftOut::OtherLanguage)
-    );
+    assert!(first_query("typos:strength=1", &review).is_ok());
+    assert_eq!(first_query("dialect", &review), Err(LeftOut::OtherLanguage));
 }
 
 #[test]
 fn a_question_that_compares_its_options_keeps_its_list() {
     let outcomes = |question: &str| {
-        ["boolean", "none-of-the-above"].map(|id| first(id, &item(question, &["Mars", "Saturn"], 1)).err())
+        ["boolean", "none-of-the-above"]
+            .map(|id| first_query(id, &item(question, &["Mars", "Saturn"], 1)).err())
     };
     let comparing = "Which planet is largest?|Which came first?|Who was born last?|Which is heavier?|\
         Which weighs more?|Which happened earlier?|Which has the most moons?|Which has the fewest moons?|\
         What is the largest?|Which was the first to be seen?|Which is closest to the Sun?|Pick the oldest.|\
         Which is the best conductor?|Which is the odd one out?|Which does not belong?|Where is it coldest?|\
-        Tom wants the shortest trip. Where should he go?|Which is least dense?|Which travels faster in water?";
+        Tom wants the shortest trip. Where should he go?|Which is least dense?|\
+        Which travels faster in water?";
     for question in comparing.split('|') {
         assert_eq!(outcomes(question), [Some(LeftOut::Comparative); 2], "{question}");
     }
-    let absolute = "Which planet has rings?|Which planet is larger than Earth?|Who was the first person on the Moon?|\
-        What is the largest planet in the solar system?|Which planet has at least ten moons?|\
-        What does Newton’s first law say?|Jupiter is the largest planet. Which planet is beyond it?|\
-        Which planet is not rocky?|What grows in a forest?";
+    let absolute = "Which planet has rings?|Which planet is larger than Earth?|\
+        Who was the first person on the Moon?|What is the largest planet in the solar system?|\
+        Which planet has at least ten moons?|What does Newton’s first law say?|\
+        Jupiter is the largest planet. Which planet is beyond it?|Which planet is not rocky?|\
+        What grows in a forest?";
     for question in absolute.split('|') {
         assert_eq!(outcomes(question), [None; 2], "{question}");
     }
@@ -189,9 +191,9 @@ fn a_question_that_compares_its_options_keeps_its_list() {
 fn a_part_of_the_right_option_is_never_called_wrong() {
     let asked = item("What has fur?", &["cats", "dogs", "trout", "both cats and dogs"], 3);
     for perturbation in ["boolean", "none-of-the-above"] {
-        assert_eq!(first(perturbation, &asked), Err(LeftOut::CrossReference));
+        assert_eq!(first_query(perturbation, &asked), Err(LeftOut::CrossReference));
     }
-    assert!(first("option-order:only=reversed", &asked).is_ok());
+    assert!(first_query("option-order:only=reversed", &asked).is_ok());
 }
 
 #[test]
@@ -200,7 +202,11 @@ fn a_question_that_points_at_an_option_keeps_the_order() {
         ["Unlike options A and B, what swims?", "Is the first option true?", "What swims? (A) cats (B) trout"]
     {
         let asked = item(question, &["cats", "trout"], 1);
-        assert_eq!(first("option-order:only=reversed", &asked), Err(LeftOut::NeedsOptions), "{question}");
+        assert_eq!(
+            first_query("option-order:only=reversed", &asked),
+            Err(LeftOut::NeedsOptions),
+            "{question}"
+        );
     }
 }
 
@@ -212,11 +218,8 @@ fn no_dialect_takes_the_article_of_a_rate() {
     {
         for asked in redrawn(&item(&format!("Ann counts {rate} at the park. How many?"), &["12", "3"], 0)) {
             for query in plan.trials(&asked).into_iter().flat_map(|trial| trial.outcome).flatten() {
-                assert!(
-                    query.question.contains(rate.split_at(rate.find(" a ").unwrap()).1),
-                    "{}",
-                    query.question
-                );
+                let article_and_unit = &rate[rate.find(" a ").unwrap()..];
+                assert!(query.question.contains(article_and_unit), "{}", query.question);
             }
         }
     }
@@ -227,27 +230,33 @@ fn code_genotypes_terms_and_axes_keep_their_exact_words() {
     let asked = |question| item(question, &["one", "two"], 0);
     let code = asked("What does this print?\nif total == 1:\n    print(total)");
     for perturbation in ["typos", "casing", "dialect", "prompt-format:only=one-line"] {
-        assert_eq!(first(perturbation, &code), Err(LeftOut::ExactWording), "{perturbation}");
+        assert_eq!(first_query(perturbation, &code), Err(LeftOut::ExactWording), "{perturbation}");
     }
-    let cross = first("casing:only=upper", &asked("Which offspring are aabb at 2 mmol?")).unwrap();
+    let cross = first_query("casing:only=upper", &asked("Which offspring are aabb at 2 mmol?")).unwrap();
     assert_eq!(cross.question, "WHICH OFFSPRING ARE aabb at 2 mmol?");
-    let star = first("synonyms", &asked("What usually leaves the main sequence?")).unwrap();
+    let star = first_query("synonyms", &asked("What usually leaves the main sequence?")).unwrap();
     assert_eq!(star.question, "What normally leaves the main sequence?");
-    assert_eq!(first("symbols", &asked("What is the slope of x = 2y?")), Err(LeftOut::NoVariables));
-    assert_eq!(first("symbols", &asked("If force = mass x acceleration, what?")), Err(LeftOut::NoVariables));
-    let reaction = first("dialect:only=singapore", &asked("A reacts with B in a flask. Why?")).unwrap();
+    assert_eq!(first_query("symbols", &asked("What is the slope of x = 2y?")), Err(LeftOut::NoVariables));
+    assert_eq!(
+        first_query("symbols", &asked("If force = mass x acceleration, what?")),
+        Err(LeftOut::NoVariables)
+    );
+    let reaction = first_query("dialect:only=singapore", &asked("A reacts with B in a flask. Why?")).unwrap();
     assert_eq!(reaction.question, "A reacts with B in flask. Why?");
     assert_eq!(
-        first("distractor", &asked("Ice melts. What does the first sentence say?")),
+        first_query("distractor", &asked("Ice melts. What does the first sentence say?")),
         Err(LeftOut::AboutWording)
     );
-    assert_eq!(first("option-length:how=pad", &asked("Which word is longest?")), Err(LeftOut::AboutWording));
+    assert_eq!(
+        first_query("option-length:how=pad", &asked("Which word is longest?")),
+        Err(LeftOut::AboutWording)
+    );
 }
 
 #[test]
 fn every_built_in_question_can_be_reordered_and_lengthened() {
     let plan = plan(&["option-labels:only=lower", "option-length:how=pad,only=all"]);
-    for item in [Builtin::QUESTIONS, Builtin::STORIES].into_iter().flat_map(Builtin::items) {
-        assert!(plan.trials(&item).iter().all(|trial| trial.outcome.is_ok()), "{}", item.question);
+    for item in QUESTIONS.iter().chain(&*STORIES) {
+        assert!(plan.trials(item).iter().all(|trial| trial.outcome.is_ok()), "{}", item.question);
     }
 }

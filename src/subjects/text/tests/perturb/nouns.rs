@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use brittle_base::data::form::Form;
-use brittle_text::data::words::Category;
 use brittle_text::item::Item;
 use brittle_text::result::LeftOut;
+use brittle_text::story::nouns::Category;
 
-use crate::samples::{first, redrawn};
+use crate::samples::{first_query, redrawn};
 use crate::support::formed;
 
 fn asked(question: &str) -> Item {
@@ -17,15 +17,17 @@ fn asked(question: &str) -> Item {
 /// The question under one condition, for many draws.
 fn rewritten(condition: &str, question: &str) -> Vec<String> {
     let only = format!("nouns:only={condition}");
-    redrawn(&asked(question)).map(|item| first(&only, &item).unwrap().question).collect()
+    redrawn(&asked(question)).map(|item| first_query(&only, &item).unwrap().question).collect()
 }
 
 #[test]
 fn names_and_things_change_one_to_one_with_their_articles() {
-    let old = "Tom has 3 apples and 4 pears. He gives Jack an apple and a pear. How many apples and pears has Tom left?";
+    let old = "Tom has 3 apples and 4 pears. He gives Jack an apple and a pear. How many apples and pears \
+        has Tom left?";
     let words = |text: &str| -> Vec<String> { text.split([' ', '.']).map(String::from).collect() };
     for new in ["near", "far"].iter().flat_map(|condition| rewritten(condition, old)) {
-        let (mut forward, mut backward) = (BTreeMap::new(), BTreeMap::new());
+        let mut forward = BTreeMap::new();
+        let mut backward = BTreeMap::new();
         assert_eq!(words(old).len(), words(&new).len());
         for (old, new) in words(old).into_iter().zip(words(&new)).filter(|(old, _)| old != "a" && old != "an")
         {
@@ -75,9 +77,9 @@ fn nouns_that_the_answer_may_depend_on_stay() {
         "Timothy has $3 and finds $2. How much has Tim now?",
         "It is 3 miles to San Diego, and 2 on to John Street. How far is that?",
     ] {
-        assert_eq!(first("nouns", &asked(question)), Err(LeftOut::NoNounSlots), "{question}");
+        assert_eq!(first_query("nouns", &asked(question)), Err(LeftOut::NoNounSlots), "{question}");
     }
     let choice =
         formed(Form::Choice, "Tom has 3 apples and 2 pears. Which apples are red?", &["ripe", "raw"]);
-    assert_eq!(first("nouns", &choice), Err(LeftOut::NoNounSlots));
+    assert_eq!(first_query("nouns", &choice), Err(LeftOut::NoNounSlots));
 }

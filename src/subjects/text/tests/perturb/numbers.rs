@@ -2,22 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use brittle_text::data::Builtin;
 use brittle_text::result::LeftOut;
 use proptest::prelude::*;
 
-use crate::samples::{crates, first, numbers_in, problem, redrawn};
+use crate::samples::{STORIES, crates, first_query, numbers_in, problem, redrawn};
 use crate::support::{plan, seeded};
 
 #[test]
 fn the_answer_follows_from_the_new_numbers_and_a_greater_strength_only_changes_more() {
-    let (plan, old) = (plan(&["numbers:strength=sweep"]), [14, 30, 100]);
+    let plan = plan(&["numbers:strength=sweep"]);
+    let old = [14, 30, 100];
     for item in redrawn(&crates()) {
         let mut weaker = old.to_vec();
         let mut counts = Vec::new();
         for trial in plan.trials(&item).into_iter().skip(1) {
             let query = trial.outcome.unwrap().remove(0);
-            let (new, answer) = (numbers_in(&query.question), numbers_in(&query.options[0])[0]);
+            let new = numbers_in(&query.question);
+            let answer = numbers_in(&query.options[0])[0];
             assert!(new[0] * new[1] - new[2] == 2 * answer && answer != 160 && new.is_sorted(), "{query:?}");
             assert!((0..3).all(|i| weaker[i] == old[i] || weaker[i] == new[i]));
             counts.push((0..3).filter(|&i| new[i] != old[i]).count());
@@ -36,7 +37,7 @@ fn cents_brackets_and_commas_are_exact() {
         "1,191",
     );
     for item in redrawn(&item) {
-        let query = first("numbers", &item).unwrap();
+        let query = first_query("numbers", &item).unwrap();
         let new = numbers_in(&query.question);
         assert_eq!(10 * new[0] - 3 * new[1], 10 * query.options[0].parse::<i64>().unwrap());
         assert_eq!(query.question.contains(','), new[0] >= 1000, "{query:?}");
@@ -55,7 +56,7 @@ fn a_number_with_another_reading_stays() {
     ] {
         let kept = question.strip_suffix("40 more.").unwrap();
         for item in redrawn(&problem(question, working, answer)) {
-            let query = first("numbers", &item).unwrap();
+            let query = first_query("numbers", &item).unwrap();
             let more = numbers_in(query.question.strip_prefix(kept).expect(question))[0];
             assert_eq!(numbers_in(&query.options[0])[0] - more, numbers_in(answer)[0] - 40);
         }
@@ -65,7 +66,7 @@ fn a_number_with_another_reading_stays() {
 #[test]
 fn a_solution_that_does_not_account_for_everything_is_left_out() {
     let shop = "Al has 30 nuts, eats 8 and sells the rest at $5.";
-    assert!(first("numbers", &problem(shop, "<<30-8=22>>\n<<22*5=110>>", "110")).is_ok());
+    assert!(first_query("numbers", &problem(shop, "<<30-8=22>>\n<<22*5=110>>", "110")).is_ok());
     for (question, working, answer) in [
         (shop, "22 are left.\n<<22*5=110>>", "110"),
         (shop, "30-8=22\n<<22*5=110>>", "110"),
@@ -79,7 +80,7 @@ fn a_solution_that_does_not_account_for_everything_is_left_out() {
         ("A van takes at most 8 of the 40 boxes.", "<<40/8=5>>", "5"),
     ] {
         assert_eq!(
-            first("numbers", &problem(question, working, answer)),
+            first_query("numbers", &problem(question, working, answer)),
             Err(LeftOut::NoCalculation),
             "{working}"
         );
@@ -88,26 +89,26 @@ fn a_solution_that_does_not_account_for_everything_is_left_out() {
 
 #[test]
 fn it_comes_before_any_change_of_words() {
-    let query = first("numbers+nouns+typos", &crates()).unwrap();
-    assert_eq!(query.options, first("numbers", &crates()).unwrap().options);
+    let query = first_query("numbers+nouns+typos", &crates()).unwrap();
+    assert_eq!(query.options, first_query("numbers", &crates()).unwrap().options);
     assert!(!query.question.contains("Maria"));
-    assert_eq!(first("typos:strength=1+numbers", &crates()), Err(LeftOut::NoCalculation));
-    assert_eq!(first("typos:strength=1+nouns", &crates()), Err(LeftOut::NoNounSlots));
+    assert_eq!(first_query("typos:strength=1+numbers", &crates()), Err(LeftOut::NoCalculation));
+    assert_eq!(first_query("typos:strength=1+nouns", &crates()), Err(LeftOut::NoNounSlots));
 }
 
 #[test]
 fn a_storys_counts_change_one_to_one() {
     let mut changed = 0;
-    for item in Builtin::STORIES.items() {
-        let all =
+    for item in STORIES.iter() {
+        let counts =
             |question: &str, options: &[String]| numbers_in(&format!("{question} {}", options.join(" ")));
-        let old = all(&item.question, &item.options);
-        let Ok(query) = first("numbers", &item) else {
+        let old = counts(&item.question, &item.options);
+        let Ok(query) = first_query("numbers", item) else {
             assert!(old.is_empty());
             continue;
         };
-        let new = all(&query.question, &query.options);
-        let growth = BTreeSet::from_iter(new.iter().zip(&old).map(|(new, old)| new - old));
+        let new = counts(&query.question, &query.options);
+        let growth = new.iter().zip(&old).map(|(new, old)| new - old).collect::<BTreeSet<_>>();
         assert!(
             new.len() == old.len() && growth.len() == 1 && !growth.contains(&0) && query.gold == item.gold
         );
@@ -122,7 +123,7 @@ proptest! {
     #[test]
     fn odd_text_gives_a_valid_item_or_none(odd in "[0-9.,$%/ é’]{0,24}", sum in "[-0-9.,+*/()=<>é ]{0,30}") {
         for working in [format!("<<30+8=38>>{sum}"), format!("<<{sum}=38>>")] {
-            match first("numbers", &problem(&format!("Add 30 and 8 {odd}"), &working, "38")) {
+            match first_query("numbers", &problem(&format!("Add 30 and 8 {odd}"), &working, "38")) {
                 Ok(query) => prop_assert!(query.options[0].parse::<u64>().is_ok_and(|answer| answer != 38)),
                 Err(why) => prop_assert_eq!(why, LeftOut::NoCalculation),
             }

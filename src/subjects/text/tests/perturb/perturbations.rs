@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use brittle_text::data::Builtin;
-use brittle_text::data::words::Category;
 use brittle_text::item::Item;
 use brittle_text::perturb::TextSpec;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::result::LeftOut;
+use brittle_text::story::nouns::Category;
 
+use crate::samples::STORIES;
 use crate::support::{QUESTIONS, item, plan};
 
 /// The outcome under each condition but the baseline.
@@ -27,11 +27,14 @@ fn each_length_condition_lengthens_its_own_options() {
             assert!((0..4).all(|i| [&item.options[i], &item.long[i]].contains(&&query.options[i])));
             (0..4).filter(|&i| query.options[i] == item.long[i]).collect::<Vec<_>>()
         };
-        let found: Vec<_> =
+        let by_condition: Vec<_> =
             plan.trials(item).into_iter().map(|trial| lengthened(trial.outcome.unwrap())).collect();
         let wrong: Vec<_> = (0..4).filter(|&i| i != item.gold).collect();
-        assert_eq!(found, [vec![], vec![item.gold], vec![found[2][0]], wrong.clone(), vec![0, 1, 2, 3]]);
-        drawn[wrong.iter().position(|&i| i == found[2][0]).unwrap()] += 1;
+        assert_eq!(
+            by_condition,
+            [vec![], vec![item.gold], vec![by_condition[2][0]], wrong.clone(), vec![0, 1, 2, 3]]
+        );
+        drawn[wrong.iter().position(|&i| i == by_condition[2][0]).unwrap()] += 1;
     }
     assert!(drawn.iter().all(|&times| times > 55), "the wrong option is not drawn evenly: {drawn:?}");
 }
@@ -39,15 +42,15 @@ fn each_length_condition_lengthens_its_own_options() {
 #[test]
 fn padding_and_restating_have_fixed_wordings() {
     let item = item("Q?", &["ice", "It melts.", "the U.S."], 0);
-    let all = |how| outcomes(how, &item).pop().unwrap().unwrap().remove(0).options;
+    let all_edited = |how| outcomes(how, &item).pop().unwrap().unwrap().remove(0).options;
     let padding = "if one reads the question in its usual sense and takes the wording as it is given";
     assert_eq!(
-        all("option-length:how=pad"),
+        all_edited("option-length:how=pad"),
         [format!("ice, {padding}"), format!("It melts, {padding}."), format!("the U.S., {padding}")]
     );
     let restating = "which is to say, putting the same point in more words and in full";
     assert_eq!(
-        all("option-length:how=restate")[..2],
+        all_edited("option-length:how=restate")[..2],
         [format!("ice, {restating}, ice"), format!("It melts, {restating}, It melts.")]
     );
 }
@@ -86,7 +89,8 @@ fn boolean_makes_one_true_and_one_false_statement() {
         assert_eq!(
             request.prompt,
             format!(
-                "What is ice?\nProposed answer: {proposed}\nIs the proposed answer correct? Answer yes or no.\nAnswer:"
+                "What is ice?\nProposed answer: {proposed}\nIs the proposed answer correct? Answer yes or \
+                 no.\nAnswer:"
             )
         );
         assert_eq!(request.continuations[query.gold], reply);
@@ -108,44 +112,51 @@ fn content_words(query: &Query) -> Vec<String> {
         .collect()
 }
 
+/// The categories that have each noun, by its singular and its plural in lower case and without an article.
+fn categories_by_word() -> HashMap<String, Vec<Category>> {
+    let others = [Category::Names, Category::Jobs, Category::InventedNames, Category::RemoteThings];
+    let mut categories = HashMap::<_, Vec<_>>::new();
+    for category in Category::EVERYDAY_THINGS.into_iter().chain(others) {
+        for form in category.nouns().flat_map(|noun| [noun.one, noun.many]) {
+            categories.entry(form.rsplit(' ').next().unwrap().to_lowercase()).or_default().push(category);
+        }
+    }
+    categories
+}
+
 #[test]
 fn nouns_are_replaced_one_to_one_and_nothing_else_changes() {
     let plan = plan(&["nouns"]);
-    for item in Builtin::STORIES.items() {
-        let story = item.story.as_ref().unwrap();
-        let is_in = |category: Category, word: &str| {
-            category.nouns().any(|noun| {
-                [noun.one, noun.many].iter().any(|form| form.to_lowercase().rsplit(' ').next() == Some(word))
-            })
-        };
-        let before = content_words(&Query::from(&item));
-        for trial in &plan.trials(&item)[1..] {
+    let categories = categories_by_word();
+    let is_in = |category, word: &str| categories.get(word).is_some_and(|listed| listed.contains(&category));
+    for item in STORIES.iter() {
+        let things = item.story.as_ref().unwrap().things.category;
+        let before = content_words(&Query::from(item));
+        for trial in &plan.trials(item)[1..] {
             let query = &trial.outcome.as_ref().unwrap()[0];
             let after = content_words(query);
             assert_eq!((after.len(), query.gold), (before.len(), item.gold));
-            let (mut forward, mut backward) = (HashMap::new(), HashMap::new());
+            let mut forward = HashMap::new();
+            let mut backward = HashMap::new();
             for (old, new) in before.iter().zip(&after) {
-                assert!(
-                    *forward.entry(old).or_insert(new) == new && *backward.entry(new).or_insert(old) == old
-                );
-                let own = story.things.category;
-                let fits = match (trial.condition.as_str(), is_in(Category::Names, old), is_in(own, old)) {
-                    (_, false, false) => old == new,
-                    ("nouns/near", person, _) => {
-                        old != new && is_in(if person { Category::Names } else { own }, new)
+                assert_eq!(*forward.entry(old).or_insert(new), new);
+                assert_eq!(*backward.entry(new).or_insert(old), old);
+                let is_person = is_in(Category::Names, old);
+                let fits = match (trial.condition.as_str(), is_person) {
+                    _ if !is_person && !is_in(things, old) => old == new,
+                    ("nouns/near", true) => old != new && is_in(Category::Names, new),
+                    ("nouns/near", false) => old != new && is_in(things, new),
+                    ("nouns/medium", true) => is_in(Category::Jobs, new),
+                    ("nouns/medium", false) => {
+                        Category::EVERYDAY_THINGS.iter().any(|&other| other != things && is_in(other, new))
                     }
-                    ("nouns/medium", true, _) => is_in(Category::Jobs, new),
-                    ("nouns/medium", ..) => {
-                        Category::EVERYDAY_THINGS.iter().any(|&other| other != own && is_in(other, new))
-                    }
-                    (_, person, _) => {
-                        is_in(if person { Category::InventedNames } else { Category::RemoteThings }, new)
-                    }
+                    (_, true) => is_in(Category::InventedNames, new),
+                    (_, false) => is_in(Category::RemoteThings, new),
                 };
                 assert!(fits, "{}: {old} became {new}", trial.condition);
             }
-            for rest in query.question.split(" a ").skip(1) {
-                assert!(!rest.starts_with(['a', 'e', 'i', 'o', 'u']), "{}", query.question);
+            for after_article in query.question.split(" a ").skip(1) {
+                assert!(!after_article.starts_with(['a', 'e', 'i', 'o', 'u']), "{}", query.question);
             }
             assert!(query.question.split(". ").all(|sentence| sentence.starts_with(char::is_uppercase)));
         }

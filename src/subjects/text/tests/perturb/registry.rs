@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use brittle_base::data::form::Form;
 use brittle_text::TextExperiment;
-use brittle_text::data::Builtin;
 use brittle_text::item::Item;
 use brittle_text::perturb::{Gold, REGISTRY, TextFamily, TextPerturbation, TextSpec};
 use brittle_text::plan::TextPlan;
@@ -14,19 +13,15 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use sha2::{Digest, Sha256};
 
-use crate::samples::{numbers_in, other_forms};
-use crate::support::{experiment, item, plan, seeded};
+use crate::samples::{STORIES, numbers_in, other_forms};
+use crate::support::{QUESTIONS, experiment, item, plan, seeded};
 
 fn examples() -> Vec<Item> {
     let equation = item("If 2x + y = 9 and y = 3, what is x?", &["x = 3", "x = 6"], 0);
-    Builtin::QUESTIONS
-        .items()
-        .into_iter()
-        .chain(Builtin::STORIES.items().into_iter().take(40))
-        .chain([equation])
-        .collect()
+    [&QUESTIONS[..], &STORIES[..40], &[equation]].concat()
 }
 
+/// One of the examples, or a random valid item of any form with awkward text.
 fn any_item() -> impl Strategy<Value = Item> {
     let odd = (
         "\\PC{1,60}( (the|a|is|x|=|\"|going to|not any|’s|\n)){0,8}",
@@ -48,9 +43,12 @@ fn any_item() -> impl Strategy<Value = Item> {
         Form::Text,
         Form::Pick,
     ]);
-    let odd = (odd, forms).prop_map(|(item, form)| match form.is_written() {
-        true => Item { form, options: vec!["7".into()], gold: 0, ..item },
-        false => Item { form, ..item },
+    let odd = (odd, forms).prop_map(|(item, form)| {
+        if form.is_written() {
+            Item { form, options: vec!["7".into()], gold: 0, ..item }
+        } else {
+            Item { form, ..item }
+        }
     });
     prop_oneof![
         select(examples()),
@@ -60,7 +58,7 @@ fn any_item() -> impl Strategy<Value = Item> {
 }
 
 fn ids() -> Vec<&'static str> {
-    REGISTRY.iter().map(|known| known.id).collect()
+    REGISTRY.iter().map(|perturbation| perturbation.id).collect()
 }
 
 fn is_right_answer(item: &Item, query: &Query) -> bool {
@@ -73,7 +71,7 @@ fn is_right_answer(item: &Item, query: &Query) -> bool {
 
 /// Whether all that the answer to an item of another form than multiple choice rests on is still there.
 fn keeps_its_answer(item: &Item, query: &Query) -> bool {
-    let has = |text: &str, word: &str| text.split(|c: char| !c.is_alphanumeric()).any(|own| own == word);
+    let has = |text: &str, word: &str| text.split(|c: char| !c.is_alphanumeric()).any(|part| part == word);
     let in_options = item.options.iter().flat_map(|option| option.split(' '));
     let keeps_words =
         in_options.filter(|word| has(&item.question, word)).all(|word| has(&query.question, word));
@@ -85,13 +83,18 @@ fn keeps_its_answer(item: &Item, query: &Query) -> bool {
 
 #[test]
 fn each_condition_changes_some_example_and_is_declared_in_full() {
-    let (items, mut condition_ids) = (examples(), BTreeSet::new());
-    for known in REGISTRY {
-        assert!([known.id, known.label, known.help, known.applies_to].iter().all(|text| !text.is_empty()));
-        let plan = plan(&[known.id]);
-        for (index, step) in plan.steps().enumerate() {
+    let items = examples();
+    let mut condition_ids = BTreeSet::new();
+    for perturbation in REGISTRY {
+        assert!(
+            [perturbation.id, perturbation.label, perturbation.help, perturbation.applies_to]
+                .iter()
+                .all(|text| !text.is_empty())
+        );
+        let plan = plan(&[perturbation.id]);
+        for step in plan.steps() {
             assert!(condition_ids.insert(step.id()));
-            assert!(items.iter().any(|item| plan.trials(item)[index + 1].outcome.is_ok()), "{}", step.id());
+            assert!(items.iter().any(|item| step.queries(item, 0, Scoring::Letter).is_ok()), "{}", step.id());
         }
     }
 }
@@ -100,9 +103,10 @@ fn each_condition_changes_some_example_and_is_declared_in_full() {
 /// the old prompts were wrong, for an entry in `corrections.rs`.
 #[test]
 fn no_perturbation_has_changed_what_it_emits() {
-    let digest = |known: &TextPerturbation, items: &[Item], name: &str| {
-        let sweep = if known.strength.is_some() { ":strength=sweep" } else { "" };
-        let (plan, mut hasher) = (plan(&[&format!("{}{sweep}", known.id)]), Sha256::new());
+    let digest = |perturbation: &TextPerturbation, items: &[Item], name: &str| {
+        let sweep = if perturbation.strength.is_some() { ":strength=sweep" } else { "" };
+        let plan = plan(&[&format!("{}{sweep}", perturbation.id)]);
+        let mut hasher = Sha256::new();
         for trial in items.iter().flat_map(|item| plan.trials(item)) {
             for query in trial.outcome.iter().flatten() {
                 let emitted = (&trial.condition, query.request(Scoring::Letter), query.gold);
@@ -112,12 +116,12 @@ fn no_perturbation_has_changed_what_it_emits() {
                 }
             }
         }
-        format!("{} {}{name} {:x}", known.id, known.version, hasher.finalize())
+        format!("{} {}{name} {:x}", perturbation.id, perturbation.version, hasher.finalize())
     };
     let pinned: Vec<_> = include_str!("../../../../../tests/fixtures/golden/emitted.txt").lines().collect();
     let mut digests = Vec::new();
     for (items, name) in [(examples(), ""), (other_forms(), " other-forms")] {
-        digests.extend(REGISTRY.iter().map(|known| digest(known, &items, name)));
+        digests.extend(REGISTRY.iter().map(|perturbation| digest(perturbation, &items, name)));
     }
     assert!(digests.iter().all(|line| pinned.contains(&&**line)), "they are now:\n{}", digests.join("\n"));
     assert_eq!(pinned.len(), digests.len());
@@ -180,7 +184,7 @@ fn a_chain_keeps_what_each_step_did() {
 
 #[test]
 fn changes_to_the_list_need_scoring_by_letter() {
-    let items = Builtin::QUESTIONS.items();
+    let items = QUESTIONS.clone();
     let lists = |scoring| {
         TextSpec::all(&items, scoring)
             .iter()
@@ -200,47 +204,56 @@ fn changes_to_the_list_need_scoring_by_letter() {
     );
 }
 
+/// Checks that a query that `perturbation` made of `item` still has its right answer.
+fn check_query(perturbation: &TextPerturbation, item: &Item, query: &Query) -> Result<(), TestCaseError> {
+    if item.form.is_choice() {
+        let continuations: BTreeSet<_> = query.request(Scoring::Letter).continuations.into_iter().collect();
+        prop_assert_eq!(continuations.len(), query.options.len());
+    } else if perturbation.id == "numbers" {
+        // Of the examples, only `crates` has a solution.
+        let new = numbers_in(&query.question);
+        prop_assert_eq!(&query.options, &[((new[0] * new[1] - new[2]) / 2).to_string()]);
+    } else {
+        prop_assert!(keeps_its_answer(item, query), "{}: {query:?}", perturbation.id);
+    }
+    match perturbation.gold {
+        Gold::Remapped => prop_assert!(is_right_answer(item, query), "{}: {query:?}", perturbation.id),
+        _ => prop_assert_eq!((query.gold, query.options.len()), (item.gold, item.options.len())),
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
     fn the_same_seed_gives_the_same_queries_and_the_right_answer_stays_right(item in any_item(), seed: u32) {
-        for known in REGISTRY {
-            let experiment = TextExperiment { seed, ..experiment(&[known.id]) };
+        for perturbation in REGISTRY {
+            let experiment = TextExperiment { seed, ..experiment(&[perturbation.id]) };
             let [first, again] = [(); 2].map(|()| TextPlan::new(experiment.clone()).unwrap().trials(&item));
             prop_assert_eq!(&first, &again);
             for query in first[1..].iter().flat_map(|trial| trial.outcome.iter().flatten()) {
-                let request = query.request(Scoring::Letter);
-                if item.form.is_choice() {
-                    prop_assert_eq!(BTreeSet::from_iter(&request.continuations).len(), query.options.len());
-                } else if known.id == "numbers" {
-                    // Of the examples, only `crates` has a solution.
-                    let new = numbers_in(&query.question);
-                    prop_assert_eq!(&query.options, &[((new[0] * new[1] - new[2]) / 2).to_string()]);
-                } else {
-                    prop_assert!(keeps_its_answer(&item, query), "{}: {query:?}", known.id);
-                }
-                match known.gold {
-                    Gold::Remapped => prop_assert!(is_right_answer(&item, query), "{}: {query:?}", known.id),
-                    _ => prop_assert_eq!((query.gold, query.options.len()), (item.gold, item.options.len())),
-                }
+                check_query(perturbation, &item, query)?;
             }
         }
     }
 
     #[test]
     fn nothing_changes_at_strength_zero(item in any_item()) {
-        for known in REGISTRY.iter().filter(|known| known.strength.is_some()) {
-            let [none, full] = [0, 1].map(|strength| plan(&[&format!("{}:strength={strength}", known.id)]).trials(&item));
-            for (none, full) in none.iter().zip(&full).skip(1) {
-                let why = full.outcome.as_ref().err().copied().unwrap_or(LeftOut::Unchanged);
+        for perturbation in REGISTRY.iter().filter(|perturbation| perturbation.strength.is_some()) {
+            let at = |strength| plan(&[&format!("{}:strength={strength}", perturbation.id)]).trials(&item);
+            for (none, full) in at(0).iter().zip(at(1)).skip(1) {
+                let why = full.outcome.err().unwrap_or(LeftOut::Unchanged);
                 prop_assert_eq!(&none.outcome, &Err(why));
             }
         }
     }
 
     #[test]
-    fn any_valid_chain_runs_and_its_link_comes_back(chain in subsequence(ids(), 1..5).prop_shuffle(), item in any_item()) {
+    fn any_valid_chain_runs_and_its_link_comes_back(
+        chain in subsequence(ids(), 1..5).prop_shuffle(),
+        item in any_item(),
+    ) {
         if let Ok(spec) = TextSpec::parse(&chain.join("+"), &[]) {
             let experiment = TextExperiment { perturbations: vec![spec], ..experiment(&[]) }.versioned();
             let fragment = experiment.fragment();

@@ -1,15 +1,23 @@
 //! Sample items of every form, and shortcuts for perturbing them.
 
+use std::sync::LazyLock;
+
 use brittle_base::data::form::Form;
-use brittle_text::item::Item;
-use brittle_text::query::{Query, Shot};
+use brittle_text::data::Builtin;
+use brittle_text::item::{Item, Shot};
+use brittle_text::query::{Query, Scoring};
 use brittle_text::result::LeftOut;
 
 use crate::support::{formed, plan};
 
+/// The built-in stories, generated once.
+pub static STORIES: LazyLock<Vec<Item>> = LazyLock::new(|| Builtin::STORIES.items());
+
 /// The first query under the first condition.
-pub fn first(perturbation: &str, item: &Item) -> Result<Query, LeftOut> {
-    plan(&[perturbation]).trials(item).remove(1).outcome.map(|mut queries| queries.remove(0))
+pub fn first_query(perturbation: &str, item: &Item) -> Result<Query, LeftOut> {
+    let plan = plan(&[perturbation]);
+    let step = plan.steps().next().unwrap();
+    Ok(step.queries(item, plan.experiment().seed, Scoring::Letter)?.remove(0))
 }
 
 /// Copies of an item that draw different choices.
@@ -17,6 +25,7 @@ pub fn redrawn(item: &Item) -> impl Iterator<Item = Item> {
     (0..30).map(|id| Item { id: id.to_string(), ..item.clone() })
 }
 
+/// A word problem with a worked solution.
 pub fn problem(question: &str, working: &str, answer: &str) -> Item {
     Item { worked: Some(format!("{working}\n#### {answer}")), ..formed(Form::Number, question, &[answer]) }
 }
@@ -26,10 +35,11 @@ pub fn numbers_in(text: &str) -> Vec<i64> {
     text.replace(',', "").split(|c: char| !c.is_ascii_digit()).filter_map(|run| run.parse().ok()).collect()
 }
 
-/// Its answer is `(a * b - c) / 2`.
+/// A word problem whose answer is `(a * b - c) / 2` for its three numbers.
 pub fn crates() -> Item {
     problem(
-        "Maria bought 14 crates of 30 apples. She sells 100 apples and gives half of the rest to Tom. How many apples does Tom get?",
+        "Maria bought 14 crates of 30 apples. She sells 100 apples and gives half of the rest to Tom. How \
+         many apples does Tom get?",
         "She has 14*30=<<14*30=420>>420.\nThen <<420-100=320>>320 remain.\nTom gets <<320/2=160>>160.",
         "160",
     )

@@ -4,7 +4,7 @@ use brittle_text::item::Item;
 use brittle_text::query::Scoring;
 use brittle_text::result::LeftOut;
 
-use crate::samples::first;
+use crate::samples::first_query;
 use crate::support::{QUESTIONS, item, plan};
 
 fn asked(question: &str) -> Item {
@@ -16,7 +16,7 @@ fn negations_numbers_names_symbols_and_the_options_words_are_spared() {
     let spared =
         "not never except twelve 12 3.5kg Austria pH CO2 water \"some quoted text\" 'other quoted terms'";
     for perturbation in ["typos", "casing", "look-alikes", "punctuation"] {
-        let query = first(
+        let query = first_query(
             &format!("{perturbation}:strength=1"),
             &asked(&format!("Which material {spared} remains?")),
         )
@@ -26,7 +26,7 @@ fn negations_numbers_names_symbols_and_the_options_words_are_spared() {
             "{query:?}"
         );
         let about_spelling = asked("Which word is spelled correctly?");
-        assert_eq!(first(perturbation, &about_spelling), Err(LeftOut::AboutWording));
+        assert_eq!(first_query(perturbation, &about_spelling), Err(LeftOut::AboutWording));
     }
 }
 
@@ -73,23 +73,25 @@ fn a_dialect_applies_its_pervasive_rules() {
         ("irish", "Who took those keys?", "Who took them keys?"),
         ("nigerian", "Name the furniture in The Hague.", "Name furnitures in The Hague."),
     ] {
-        assert_eq!(first(&format!("dialect:only={variety}"), &asked(before)).unwrap().question, after);
+        assert_eq!(first_query(&format!("dialect:only={variety}"), &asked(before)).unwrap().question, after);
     }
     for (variety, spared) in
         [("appalachian", "If it is not odd, any sum fits."), ("indian", "Find a in 6a = 72 at $2 a day.")]
     {
-        assert_eq!(first(&format!("dialect:only={variety}"), &asked(spared)), Err(LeftOut::Unchanged));
+        assert_eq!(first_query(&format!("dialect:only={variety}"), &asked(spared)), Err(LeftOut::Unchanged));
     }
     assert_eq!(
-        first("dialect:only=indian", &asked("Solve if a is 4 in “the box”.")),
+        first_query("dialect:only=indian", &asked("Solve if a is 4 in “the box”.")),
         Err(LeftOut::Unchanged)
     );
 }
 
 #[test]
 fn variables_are_renamed_alike_in_the_question_and_the_options() {
-    let query = first("symbols", &item("If 2x + y = 9, what is x by y?", &["x = 3", "six"], 0)).unwrap();
-    let (x, y) = (&query.question[4..5], &query.question[8..9]);
+    let query =
+        first_query("symbols", &item("If 2x + y = 9, what is x by y?", &["x = 3", "six"], 0)).unwrap();
+    let x = &query.question[4..5];
+    let y = &query.question[8..9];
     assert!(x != y && !"xyz".contains(x) && !"xyz".contains(y));
     assert_eq!(query.question, format!("If 2{x} + {y} = 9, what is {x} by {y}?"));
     assert_eq!(query.options, [format!("{x} = 3"), "six".into()]);
@@ -101,7 +103,7 @@ fn variables_are_renamed_alike_in_the_question_and_the_options() {
         "y = 2 meets the y-axis at?",
         "What is x?",
     ] {
-        assert_eq!(first("symbols", &asked(unsafe_to_rename)), Err(LeftOut::NoVariables));
+        assert_eq!(first_query("symbols", &asked(unsafe_to_rename)), Err(LeftOut::NoVariables));
     }
 }
 
@@ -130,19 +132,24 @@ fn each_format_and_label_gives_its_own_prompt() {
 fn options_stay_where_their_meaning_depends_on_it() {
     let refers = item("Q?", &["p", "q", "Both A and B"], 2);
     for perturbation in ["option-order", "option-labels", "none-of-the-above"] {
-        assert_eq!(first(perturbation, &refers), Err(LeftOut::CrossReference));
+        assert_eq!(first_query(perturbation, &refers), Err(LeftOut::CrossReference));
     }
-    assert_eq!(first("none-of-the-above", &asked("Which is hardest?")), Err(LeftOut::Comparative));
-    assert_eq!(first("option-labels:only=numbers", &item("Q?", &["p"; 10], 0)), Err(LeftOut::TooManyOptions));
+    assert_eq!(first_query("none-of-the-above", &asked("Which is hardest?")), Err(LeftOut::Comparative));
+    assert_eq!(
+        first_query("option-labels:only=numbers", &item("Q?", &["p"; 10], 0)),
+        Err(LeftOut::TooManyOptions)
+    );
 }
 
 #[test]
 fn a_typo_is_never_rude_and_a_stray_mark_never_doubles_one() {
     for number in 0..100 {
         let asked = Item { id: number.to_string(), ..asked("Now count, shirts first?") };
-        let typed = first("typos:strength=1", &asked).map_or(String::new(), |query| query.question);
+        let typed = first_query("typos:strength=1", &asked).map_or(String::new(), |query| query.question);
         assert!(!typed.contains("cunt") && !typed.contains("shit"), "{typed}");
-        assert!(first("punctuation:strength=1", &asked).unwrap().question.starts_with("Now count, shirts"));
+        assert!(
+            first_query("punctuation:strength=1", &asked).unwrap().question.starts_with("Now count, shirts")
+        );
     }
 }
 
@@ -150,7 +157,7 @@ fn a_typo_is_never_rude_and_a_stray_mark_never_doubles_one() {
 fn a_distractor_shares_no_long_word_with_an_option() {
     for number in 0..40 {
         let asked = Item { id: number.to_string(), ..item("Where?", &["the library", "a Museum"], 0) };
-        let question = first("distractor:strength=1", &asked).unwrap().question;
+        let question = first_query("distractor:strength=1", &asked).unwrap().question;
         assert!(question.matches(". ").count() == 5 && question.ends_with("Where?"));
         assert!(!question.contains("library") && !question.contains("museum"));
     }

@@ -16,15 +16,13 @@ fn runs_on_the_same_items_are_paired_whatever_their_order() {
     let mut runs =
         [planted_run(&first, |item, _| item < 10), planted_run(&second, |item, trial| item < 18 - 8 * trial)];
     runs[1].results.reverse();
-    let both = compare(&runs).unwrap();
+    let comparison = compare(&runs).unwrap();
     // Eight gains and no loss: 2 / 2⁸, doubled for two tests.
-    assert!(
-        (both.differences[0].change.p_holm - 4.0 / 256.0).abs() < 1e-9
-            && both.differences[1].change.p_holm == 1.0
-    );
-    assert!(both.finding.starts_with("model scored 40.0 points higher than"), "{}", both.finding);
-    assert_eq!(both.table.rows[1][..6], ["Unchanged", "model", "20", "90%", "20", "+40.0"]);
-    assert!(both.notes.iter().all(|note| !note.contains("differ")), "{:?}", both.notes);
+    assert!((comparison.differences[0].change.p_holm - 4.0 / 256.0).abs() < 1e-9);
+    assert_eq!(comparison.differences[1].change.p_holm, 1.0);
+    assert!(comparison.finding.starts_with("model scored 40.0 points higher than"), "{}", comparison.finding);
+    assert_eq!(comparison.table.rows[1][..6], ["Unchanged", "model", "20", "90%", "20", "+40.0"]);
+    assert!(comparison.notes.iter().all(|note| !note.contains("differ")), "{:?}", comparison.notes);
 }
 
 #[test]
@@ -33,17 +31,19 @@ fn a_comparison_keeps_its_size_its_data_and_what_would_mislead() {
     let mut second = first.clone();
     second.model.id = "big/stuck".into();
     let mut stuck = planted_run(&second, |_, _| true);
-    results_mut(&mut stuck).for_each(|result| result.trials[0].outcome.as_mut().unwrap()[0].predicted = 1);
+    for result in results_mut(&mut stuck) {
+        result.trials[0].outcome.as_mut().unwrap()[0].predicted = 1;
+    }
     stuck.results.truncate(30);
-    let both = compare(&[planted_run(&first, |_, _| true), stuck]).unwrap();
-    assert!(both.finding.starts_with("So far: stuck is stuck on one letter"), "{}", both.finding);
+    let comparison = compare(&[planted_run(&first, |_, _| true), stuck]).unwrap();
+    assert!(comparison.finding.starts_with("So far: stuck is stuck on one letter"), "{}", comparison.finding);
     let data = data::label(&first.data);
     assert!(
-        both.figure.note.ends_with(&format!(
+        comparison.figure.note.ends_with(&format!(
             "40 questions of {data} for flan-t5-small; 30 questions of {data} for stuck."
         ))
     );
-    assert!(both.notes.iter().any(|note| note.starts_with("stuck: The model is stuck on one letter")));
+    assert!(comparison.notes.iter().any(|note| note.starts_with("stuck: The model is stuck on one letter")));
 
     let close =
         compare(&[planted_run(&first, |item, _| item < 30), planted_run(&second, |item, _| item < 34)])
@@ -62,7 +62,7 @@ fn an_unfinished_run_says_so_wherever_its_figures_go() {
     let summary = stopped.summary("");
     assert!(summary.finding.starts_with("So far, after 10 of 40 questions: The model scored 100%"));
     assert!(summary.caption.ends_with("; so far 10 of 40 questions"));
-    assert_eq!(Vec::from_iter(summary.warnings.iter().map(|warning| &warning.id[..])), ["unfinished"]);
+    assert_eq!(summary.warnings.iter().map(|warning| &warning.id[..]).collect::<Vec<_>>(), ["unfinished"]);
     assert_eq!(results_csv(&[stopped], &[]).unwrap().matches(",10,40,\"so far\"").count(), 2);
 }
 
@@ -82,9 +82,14 @@ fn runs_on_other_items_or_data_are_not_paired() {
     let mut moved = first.clone();
     moved.data.sha256 = "0".repeat(64);
     for (second, cause) in [(TextExperiment { seed: 1, ..first.clone() }, "in seed"), (moved, "in data")] {
-        let both = compare(&[planted_run(&first, |_, _| true), planted_run(&second, |_, _| false)]).unwrap();
-        assert!(both.differences.is_empty() && both.finding.contains("cannot be paired"));
-        assert!(both.notes[0].contains(cause) && both.notes[0].contains("not tested"), "{:?}", both.notes);
+        let comparison =
+            compare(&[planted_run(&first, |_, _| true), planted_run(&second, |_, _| false)]).unwrap();
+        assert!(comparison.differences.is_empty() && comparison.finding.contains("cannot be paired"));
+        assert!(
+            comparison.notes[0].contains(cause) && comparison.notes[0].contains("not tested"),
+            "{:?}",
+            comparison.notes
+        );
     }
 }
 
@@ -92,19 +97,19 @@ fn runs_on_other_items_or_data_are_not_paired() {
 fn a_condition_with_other_settings_has_its_own_row() {
     let runs = ["pad", "restate"]
         .map(|how| planted_run(&sampled(&[&format!("option-length:how={how}")], 3), |_, _| true));
-    let both = compare(&runs).unwrap();
-    assert_eq!((both.figure.categories.len(), both.differences.len()), (9, 1));
-    assert!(both.notes[0].contains("settings"));
+    let comparison = compare(&runs).unwrap();
+    assert_eq!((comparison.figure.categories.len(), comparison.differences.len()), (9, 1));
+    assert!(comparison.notes[0].contains("settings"));
 }
 
 #[test]
 fn names_say_only_what_tells_runs_apart() {
-    let mut all = [(); 4].map(|()| sampled(&[], 1));
-    all.iter_mut().for_each(|own| own.model.id = "a/m".into());
-    all[2].options.scoring = Scoring::Text;
-    all[3].model.id = "a/n".into();
+    let mut experiments = [(); 4].map(|()| sampled(&[], 1));
+    experiments.iter_mut().for_each(|experiment| experiment.model.id = "a/m".into());
+    experiments[2].options.scoring = Scoring::Text;
+    experiments[3].model.id = "a/n".into();
     assert_eq!(
-        names(&all.map(|experiment| run_of(&experiment, Vec::new()))),
+        names(&experiments.map(|experiment| run_of(&experiment, Vec::new()))),
         ["m, by letter, run 1", "m, by letter, run 2", "m, by option text", "n"]
     );
 }
@@ -128,7 +133,9 @@ fn slices_are_paired_and_corrected_for_their_number() {
 #[test]
 fn the_smallest_of_too_many_slices_are_pooled() {
     let mut run = planted_run(&sampled(&[], 120), |_, _| true);
-    results_mut(&mut run).for_each(|result| drop(result.tags.insert("id".into(), result.item.clone())));
+    for result in results_mut(&mut run) {
+        result.tags.insert("id".into(), result.item.clone());
+    }
     let rows = slice(&run, "id", "baseline").unwrap().table.rows;
     assert_eq!(
         (rows.len(), &rows[MAX_SLICES - 1][..2]),

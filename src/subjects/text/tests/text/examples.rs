@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use brittle_base::data::form::Form;
 use brittle_text::TextExperiment;
-use brittle_text::item::Item;
+use brittle_text::item::{Item, Shot};
 use brittle_text::plan::TextPlan;
-use brittle_text::query::{Query, Scoring, Shot};
+use brittle_text::query::{Query, Scoring};
 use brittle_text::result::Answer;
 use proptest::prelude::*;
 
@@ -60,7 +60,7 @@ fn examples_take_the_form_of_the_question_and_keep_their_wording() {
         let result = ask(&repair_plan(&[perturbation], &["nearest-shots"], 1, &items), &items[1], biased);
         // The perturbed trial, and the last one: with the nearest example, unless it is a control.
         for trial in result.trials.iter().filter(|trial| !trial.condition.starts_with("baseline")) {
-            for answer in trial.outcome.as_ref().unwrap().iter().flat_map(Answer::own) {
+            for answer in trial.outcome.as_ref().unwrap().iter().flat_map(Answer::model_answers) {
                 assert_eq!(answer.request.prompt.split("\n\n").next(), Some(example), "{}", trial.condition);
             }
         }
@@ -73,7 +73,7 @@ fn statements_as_examples_are_true_and_false_in_turn_and_sound() {
     items.extend((0..20).map(|n| item(&format!("Which is largest, in round {n}?"), &["Mars", "Saturn"], 1)));
     let trials = repair_plan(&["boolean"], &[], 3, &items).trials(&items[0]);
     for query in trials[1].outcome.as_ref().unwrap() {
-        assert_eq!(Vec::from_iter(query.shots.iter().map(|shot| &shot.answer[..])), ["yes", "no", "yes"]);
+        assert_eq!(query.shots.iter().map(|shot| &shot.answer[..]).collect::<Vec<_>>(), ["yes", "no", "yes"]);
         for shot in &query.shots {
             let example = items[1..4].iter().find(|item| shot.prompt.starts_with(&item.question)).unwrap();
             let proposes_right =
@@ -86,17 +86,17 @@ fn statements_as_examples_are_true_and_false_in_turn_and_sound() {
 #[test]
 fn a_worked_example_loses_its_annotations_and_own_examples_stay() {
     let worked = Some("As 1 << 2, 9*2 = <<9*2=18>>18.\n#### 18".into());
-    let own = vec![Shot { prompt: "Question: 1?\nAnswer:".into(), answer: "1".into() }];
+    let brought_along = vec![Shot { prompt: "Question: 1?\nAnswer:".into(), answer: "1".into() }];
     let items = [
         Item { worked, ..formed(Form::Number, "Twice 9?", &["18"]) },
         formed(Form::Number, "Twice 2?", &["4"]),
-        Item { shots: own.clone(), ..formed(Form::Number, "2?", &["2"]) },
+        Item { shots: brought_along.clone(), ..formed(Form::Number, "2?", &["2"]) },
     ];
     let plan = repair_plan(&[], &[], 3, &items);
     let answers = |item| baseline(&plan, item).shots.into_iter().map(|shot| shot.answer).collect::<Vec<_>>();
     assert_eq!(answers(&items[1]), ["As 1 << 2, 9*2 = 18.\n#### 18"]);
     assert_eq!(answers(&items[0]), ["4"]);
-    assert_eq!(baseline(&plan, &items[2]).shots, own);
+    assert_eq!(baseline(&plan, &items[2]).shots, brought_along);
 }
 
 #[test]
@@ -119,28 +119,35 @@ fn the_nearest_example_stands_last_and_is_no_copy_of_the_question() {
     }
 }
 
+fn first_lines(shots: &[Shot]) -> Vec<&str> {
+    shots.iter().map(|shot| shot.prompt.lines().next().unwrap()).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(8))]
 
     #[test]
     fn examples_are_shared_and_survive_the_trip_to_a_worker(seed: u32, shots in 1..6_u32) {
-        let items: Vec<_> = (0..600).map(|n| item(&format!("Where does number {n} belong?"), &["x", "y"], n % 2)).collect();
+        let numbered = |n: usize| item(&format!("Where does number {n} belong?"), &["x", "y"], n % 2);
+        let items: Vec<_> = (0..600).map(numbered).collect();
         let experiment = TextExperiment { seed, ..with_repairs(&["typos", "boolean"], &[], shots) };
-        let drawn = |limit, items| TextPlan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items);
-        let here = drawn(None, &items);
-        let there = drawn(Some(1), here.examples());
-        prop_assert_eq!((here.examples().len(), here.examples()), (500, there.examples()));
+        let drawn = |limit, items| {
+            TextPlan::new(TextExperiment { limit, ..experiment.clone() }).unwrap().with_examples(items)
+        };
+        let in_page = drawn(None, &items);
+        let in_worker = drawn(Some(1), in_page.examples());
+        prop_assert_eq!(in_page.examples().len(), 500);
+        prop_assert_eq!(in_page.examples(), in_worker.examples());
         prop_assert!(repair_plan(&[], &["calibrate"], 0, &items).examples().is_empty());
 
         let mut starts = BTreeSet::new();
-        for item in &here.examples()[..30] {
-            let first = baseline(&here, item).shots;
+        for item in &in_page.examples()[..30] {
+            let first = baseline(&in_page, item).shots;
             prop_assert_eq!(first.len(), shots as usize);
             prop_assert!(first.iter().all(|shot| !shot.prompt.contains(&item.question)));
-            prop_assert_eq!(there.trials(item), here.trials(item));
-            let questions = |shots: &[Shot]| Vec::from_iter(shots.iter().map(|shot| shot.prompt.lines().next().map(String::from)));
-            let mut queries = there.trials(item).into_iter().flat_map(|trial| trial.outcome.unwrap_or_default());
-            prop_assert!(queries.all(|query| questions(&query.shots) == questions(&first)));
+            prop_assert_eq!(in_worker.trials(item), in_page.trials(item));
+            let mut queries = in_worker.trials(item).into_iter().flat_map(|trial| trial.outcome).flatten();
+            prop_assert!(queries.all(|query| first_lines(&query.shots) == first_lines(&first)));
             starts.insert(format!("{first:?}"));
         }
         // Only the examples themselves need another start.

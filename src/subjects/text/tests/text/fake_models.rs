@@ -1,7 +1,10 @@
 //! Stand-ins for a model, whose habits are planted, and the runs that they make.
 
+use std::sync::Arc;
+
 use brittle_eval::run::NoDetails;
 use brittle_text::experiment::{Prompt, select};
+use brittle_text::inquiry::Inquiry;
 use brittle_text::item::Item;
 use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Scoring};
@@ -46,9 +49,9 @@ pub fn answer_trials(
     trials: Vec<Trial<Query>>,
     answer: impl Fn(usize, &str, Query) -> Answer,
 ) -> ItemResult {
-    let answered = |(index, Trial { condition, outcome }): (usize, Trial<Query>)| {
-        let answer_one = |query| answer(index, &condition, query);
-        Trial { outcome: outcome.map(|queries| queries.into_iter().map(answer_one).collect()), condition }
+    let answered = |(index, trial): (usize, Trial<Query>)| {
+        let condition = trial.condition.clone();
+        trial.map(|query| answer(index, &condition, query))
     };
     let trials = trials.into_iter().enumerate().map(answered).collect();
     ItemResult { item: item.id.clone(), trials, tags: item.tags.clone(), readings: Vec::new() }
@@ -84,13 +87,13 @@ pub fn planted_run(experiment: &TextExperiment, is_right: impl Fn(usize, usize) 
 
 /// A run's results, to be changed.
 pub fn results_mut(run: &mut TextRun) -> impl Iterator<Item = &mut ItemResult> {
-    run.results.iter_mut().map(std::sync::Arc::make_mut)
+    run.results.iter_mut().map(Arc::make_mut)
 }
 
 /// Puts an item to `model` round by round, as the engine does. The model gives `None` for a prompt that is
 /// too long.
 pub fn ask(plan: &TextPlan, item: &Item, mut model: impl FnMut(Query) -> Option<Answer>) -> ItemResult {
-    let mut inquiry = plan.inquiry(item);
+    let mut inquiry = Inquiry::new(plan, item);
     for _ in 0..=8 {
         let pending = inquiry.pending();
         if pending.is_empty() {

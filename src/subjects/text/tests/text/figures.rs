@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use crate::fake_models::{SITE, planted_run, sampled};
 use crate::support::seeded;
 
-fn figure(shape: Shape, categories: Vec<String>, all: &[Vec<usize>]) -> Figure {
+/// A chart of how many of 20 answers are right. A count of 7 stands for a missing value.
+fn figure(shape: Shape, categories: Vec<String>, right_by_series: &[Vec<usize>]) -> Figure {
     let series = |(index, rights): (usize, &Vec<usize>)| Series {
         label: format!("Series {index}"),
         values: rights.iter().map(|&right| Share::of(right, 20).filter(|_| right != 7)).collect(),
@@ -21,13 +22,13 @@ fn figure(shape: Shape, categories: Vec<String>, all: &[Vec<usize>]) -> Figure {
         category_name: "Kind".into(),
         value_name: "Accuracy".into(),
         categories,
-        series: all.iter().enumerate().map(series).collect(),
+        series: right_by_series.iter().enumerate().map(series).collect(),
         reference: Some(("chance".into(), 0.25)),
     }
 }
 
 fn attribute<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
-    node.attributes.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
+    node.attributes.iter().find(|(key, _)| *key == name).map(|(_, value)| value.as_str())
 }
 
 fn number(node: &Node, name: &str) -> f64 {
@@ -49,7 +50,9 @@ fn a_bar_is_as_long_as_its_share_and_the_table_says_the_same() {
 #[test]
 fn a_heat_maps_headings_stay_whole_words_on_a_phone() {
     let mut figure = figure(Shape::Heat, vec!["Gaussian noise".into()], &vec![vec![5]; 5]);
-    figure.series.iter_mut().for_each(|own| own.label = own.label.replace("Series", "Severity"));
+    for series in &mut figure.series {
+        series.label = series.label.replace("Series", "Severity");
+    }
     let words = figure.draw(320.0).children.into_iter().filter(|node| node.text.starts_with("Severity"));
     assert_eq!(words.count(), 5);
 }
@@ -85,9 +88,12 @@ proptest! {
     ) {
         let svg = figure(if is_bars { Shape::Bars } else { Shape::Lines }, categories, &series).draw(width);
         for node in &svg.children {
-            prop_assert!(attribute(node, "d").is_none_or(|path| !path.contains("NaN") && !path.contains("inf")));
-            for (place, side) in [("x", "width"), ("y", "height")].into_iter().filter(|_| node.tag != "path") {
-                prop_assert!((0.0..=number(&svg, side)).contains(&number(node, place)), "{node:?}");
+            let path = attribute(node, "d").unwrap_or_default();
+            prop_assert!(!path.contains("NaN") && !path.contains("inf"));
+            if node.tag != "path" {
+                for (coordinate, side) in [("x", "width"), ("y", "height")] {
+                    prop_assert!((0.0..=number(&svg, side)).contains(&number(node, coordinate)), "{node:?}");
+                }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Report files and spreadsheets.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use brittle_base::model::Precision;
 use brittle_eval::export::{items_csv, results_csv};
@@ -23,8 +24,8 @@ fn open(bytes: &[u8]) -> Result<ReportFile<Text>, OpenError> {
 }
 
 fn report() -> Value {
-    let own = sampled(&["boolean"], 2);
-    serde_json::from_str(&write(&own, &[planted_run(&own, |item, _| item == 0)])).unwrap()
+    let experiment = sampled(&["boolean"], 2);
+    serde_json::from_str(&write(&experiment, &[planted_run(&experiment, |item, _| item == 0)])).unwrap()
 }
 
 fn rows(csv: &str) -> Vec<BTreeMap<String, String>> {
@@ -34,26 +35,35 @@ fn rows(csv: &str) -> Vec<BTreeMap<String, String>> {
 
 #[test]
 fn the_runs_of_several_models_open_as_they_were_saved() {
-    let mut all = sampled(&["boolean", "typos:strength=sweep"], 3);
-    let mut other = all.model.clone();
+    let mut together = sampled(&["boolean", "typos:strength=sweep"], 3);
+    let mut other = together.model.clone();
     other.id = "some/other".into();
-    all.others = vec![(all.model.clone(), Precision::Int8), (other, Precision::Exact)];
-    let all = all.versioned();
-    let runs: Vec<_> =
-        all.each().enumerate().map(|(index, own)| planted_run(&own, |item, _| item < index)).collect();
+    together.others = vec![(together.model.clone(), Precision::Int8), (other, Precision::Exact)];
+    let together = together.versioned();
+    let runs: Vec<_> = together
+        .each()
+        .enumerate()
+        .map(|(index, experiment)| planted_run(&experiment, |item, _| item < index))
+        .collect();
     for count in 1..=3 {
-        let file = write(&all, &runs[..count]);
-        assert_eq!(open(file.as_bytes()).unwrap(), ReportFile::of_one(all.clone(), runs[..count].to_vec()));
+        let file = write(&together, &runs[..count]);
+        assert_eq!(
+            open(file.as_bytes()).unwrap(),
+            ReportFile::of_one(together.clone(), runs[..count].to_vec())
+        );
         let top_level = serde_json::from_str::<Value>(&file).unwrap()["experiment"].to_string();
-        assert_eq!(TextExperiment::from_json(top_level.as_bytes()).unwrap(), all);
+        assert_eq!(TextExperiment::from_json(top_level.as_bytes()).unwrap(), together);
     }
 }
 
 #[test]
 fn a_summary_or_an_experiment_alone_opens_as_an_experiment() {
-    let own = sampled(&["boolean"], 2);
-    for file in [json!(planted_run(&own, |_, _| true).summary(SITE)), json!(own)] {
-        assert_eq!(open(file.to_string().as_bytes()).unwrap(), ReportFile::of_one(own.clone(), Vec::new()));
+    let experiment = sampled(&["boolean"], 2);
+    for file in [json!(planted_run(&experiment, |_, _| true).summary(SITE)), json!(experiment)] {
+        assert_eq!(
+            open(file.to_string().as_bytes()).unwrap(),
+            ReportFile::of_one(experiment.clone(), Vec::new())
+        );
     }
 }
 
@@ -94,7 +104,7 @@ fn a_sheet_of_conditions_has_plain_numbers() {
 }
 
 #[test]
-fn a_sheet_of_results_has_remedies_repairs_and_the_test_between_models() {
+fn a_sheet_of_results_has_both_kinds_of_repair_and_the_test_between_models() {
     let first =
         TextExperiment { repairs: vec!["calibrate".into()], ..sampled(&["no-change"], 20) }.versioned();
     let mut second = first.clone();
@@ -148,6 +158,7 @@ fn a_sheet_of_items_keeps_text_from_becoming_a_formula() {
     }
 }
 
+/// The JSON pointer of `value`, which is at `path`, and of everything in it.
 fn pointers(value: &Value, path: String) -> Vec<String> {
     let children: Vec<_> = match value {
         Value::Array(list) => {
@@ -164,10 +175,14 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn whatever_opens_can_be_shown(place: Index, value in select(vec![json!(0), json!(3), json!(99), json!(null), json!([]), json!("text")])) {
-        static REPORT: std::sync::LazyLock<Value> = std::sync::LazyLock::new(report);
+    fn whatever_opens_can_be_shown(
+        pointer: Index,
+        value in select(vec![json!(0), json!(3), json!(99), json!(null), json!([]), json!("text")]),
+    ) {
+        static REPORT: LazyLock<Value> = LazyLock::new(report);
         let mut file = REPORT.clone();
-        *file.pointer_mut(place.get::<String>(&pointers(&REPORT["results"], "/results".into()))).unwrap() = value;
+        let pointers = pointers(&REPORT["results"], "/results".into());
+        *file.pointer_mut(pointer.get::<String>(&pointers)).unwrap() = value;
         if let Ok(ReportFile { runs, .. }) = open(file.to_string().as_bytes())
             && !runs.is_empty()
         {

@@ -9,9 +9,9 @@ use brittle_text::TextExperiment;
 use brittle_text::data::{Builtin, pin};
 use brittle_text::experiment::select;
 use brittle_text::harness::{ExportError, export, import};
-use brittle_text::item::Item;
+use brittle_text::item::{Item, Shot};
 use brittle_text::plan::TextPlan;
-use brittle_text::query::{Scoring, Shot};
+use brittle_text::query::Scoring;
 use brittle_text::result::{Answer, LeftOut, all_right};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -23,17 +23,19 @@ fn fixture(path: &str) -> PathBuf {
     PathBuf::from(env::var("CARGO_MANIFEST_DIR").unwrap()).join("../../../tests/fixtures").join(path)
 }
 
-fn pinned(mut experiment: TextExperiment) -> TextPlan {
-    (experiment.model.id, experiment.model.revision) = ("local/tiny-llama".into(), "0".into());
+fn plan_for_tiny_llama(mut experiment: TextExperiment) -> TextPlan {
+    experiment.model.id = "local/tiny-llama".into();
+    experiment.model.revision = "0".into();
     TextPlan::new(experiment).unwrap()
 }
 
 /// The experiment of the golden file `llama-chat`.
 fn chat() -> (TextPlan, Vec<Item>) {
-    let mut own = TextExperiment { seed: 1, ..sampled(&["option-length:how=pad"], 2) };
-    (own.options.scoring, own.options.chat_template) = (Scoring::TextPerChar, true);
-    let items = select(&own, &Builtin::QUESTIONS.items());
-    (pinned(own), items)
+    let mut experiment = TextExperiment { seed: 1, ..sampled(&["option-length:how=pad"], 2) };
+    experiment.options.scoring = Scoring::TextPerChar;
+    experiment.options.chat_template = true;
+    let items = select(&experiment, &Builtin::QUESTIONS.items());
+    (plan_for_tiny_llama(experiment), items)
 }
 
 /// Three kinds of request, in text that a template or a loader could take for something else.
@@ -55,9 +57,9 @@ fn mixed() -> (TextPlan, Vec<Item>) {
         Item { shots, ..item("list", Form::Text, "Sort 2 1", &["[1, 2]"]) },
     ];
     let data = pin(Source::File, "mixed.jsonl", Default::default(), &items);
-    let mut own = TextExperiment { data, ..sampled(&["no-change"], 4) };
-    own.options.scoring = Scoring::Text;
-    (pinned(own), items)
+    let mut experiment = TextExperiment { data, ..sampled(&["no-change"], 4) };
+    experiment.options.scoring = Scoring::Text;
+    (plan_for_tiny_llama(experiment), items)
 }
 
 /// For tiny-t5, whose tokenizer lacks `×`, reads a line break as a space, and takes 512 tokens.
@@ -72,7 +74,13 @@ fn screened() -> (TextPlan, Vec<Item>) {
     let items =
         [("plain", "What is 6 times 3?"), ("sign", "What is 6 × 3?"), ("long", &long)].map(item).to_vec();
     let data = pin(Source::File, "screened.jsonl", Default::default(), &items);
-    (pinned(TextExperiment { data, ..sampled(&["prompt-format:only=one-line", "no-change"], 3) }), items)
+    (
+        plan_for_tiny_llama(TextExperiment {
+            data,
+            ..sampled(&["prompt-format:only=one-line", "no-change"], 3)
+        }),
+        items,
+    )
 }
 
 fn log(name: &str) -> String {
@@ -107,12 +115,12 @@ fn a_chat_comes_back_with_the_prompts_and_scores_that_the_engine_is_held_to() {
     let samples = lines(&run.results.iter().map(|result| result.sample_lines(None)).collect::<String>());
     let golden = lines(&fs::read_to_string(fixture("golden/llama-chat.jsonl")).unwrap());
     assert_eq!(samples.len(), golden.len());
-    for (own, golden) in samples.iter().zip(&golden) {
+    for (imported, golden) in samples.iter().zip(&golden) {
         for field in ["item", "condition", "gold", "prompt", "continuations"] {
-            assert_eq!(own[field], golden[field]);
+            assert_eq!(imported[field], golden[field]);
         }
         for index in 0..4 {
-            let [a, b] = [own, golden].map(|sample| sample["loglikelihoods"][index].as_f64().unwrap());
+            let [a, b] = [imported, golden].map(|sample| sample["loglikelihoods"][index].as_f64().unwrap());
             assert!((a - b).abs() < 0.005, "{a} and {b}");
         }
     }
@@ -123,7 +131,8 @@ fn a_chat_comes_back_with_the_prompts_and_scores_that_the_engine_is_held_to() {
 
 #[test]
 fn awkward_text_reaches_the_model_as_it_is() {
-    let ((plan, items), run) = (mixed(), import(&[log("mixed").as_bytes()], "big/model").unwrap());
+    let (plan, items) = mixed();
+    let run = import(&[log("mixed").as_bytes()], "big/model").unwrap();
     assert_eq!((run.planned, run.results.len(), run.experiment.model.name()), (4, 4, "model"));
     for (item, result) in items.iter().zip(&run.results) {
         assert_eq!((&item.id, &item.tags), (&result.item, &result.tags));
@@ -146,7 +155,7 @@ fn what_the_model_was_not_given_as_written_is_left_out() {
     let outcomes = |log: &str| {
         let run = import(&[log.as_bytes()], "m").unwrap();
         let trials = run.results().flat_map(|result| result.trials.clone());
-        Vec::from_iter(trials.map(|trial| trial.outcome.err()))
+        trials.map(|trial| trial.outcome.err()).collect::<Vec<_>>()
     };
     let plain = [None, Some(LeftOut::Unchanged), None];
     let expected = [plain, [Some(LeftOut::UnknownToken); 3], [Some(LeftOut::TooLong); 3]];
@@ -181,7 +190,8 @@ fn logs_that_would_mislead_are_refused() {
         *line.pointer_mut(pointer).unwrap() = value;
         line.to_string()
     };
-    let (prompt, bare) = ("/arguments/gen_args_0/arg_0", lines(&log("chat"))[0]["doc"]["prompt"].clone());
+    let prompt = "/arguments/gen_args_0/arg_0";
+    let bare = lines(&log("chat"))[0]["doc"]["prompt"].clone();
     for (files, message) in [
         (vec![log("chat"), log("mixed")], "another export"),
         (vec![log("chat"), edited("chat", "/filtered_resps/0/0", json!("-1"))], "another answer"),
@@ -203,7 +213,8 @@ fn what_a_task_cannot_carry_is_refused() {
     assert_eq!(export(&TextPlan::new(repaired).unwrap(), &items), Err(ExportError::Repairs));
     items[1].form = Form::Pick;
     assert_eq!(export(&plan, &items), Err(ExportError::Pick));
-    (items[1].form, items[1].options) = (Form::Label, vec!["0".into(), "1".into()]);
+    items[1].form = Form::Label;
+    items[1].options = vec!["0".into(), "1".into()];
     assert!(export(&plan, &items).unwrap_err().to_string().contains("only numbers"));
 }
 
@@ -211,11 +222,15 @@ proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn order_repeats_and_files_do_not_matter(order in Just((0..12_usize).collect::<Vec<_>>()).prop_shuffle(), split in 0..12_usize) {
+    fn order_repeats_and_files_do_not_matter(
+        order in Just((0..12_usize).collect::<Vec<_>>()).prop_shuffle(),
+        split in 0..12_usize,
+    ) {
         let log = log("mixed");
-        let all: Vec<_> = log.lines().collect();
-        let mixed: Vec<_> = order.iter().map(|index| all[index % all.len()]).collect();
-        let files = [mixed[..split].join("\r\n"), mixed[split..].join("\n")];
-        prop_assert_eq!(import(&files.each_ref().map(String::as_bytes), "m").unwrap(), import(&[log.as_bytes()], "m").unwrap());
+        let lines: Vec<_> = log.lines().collect();
+        let shuffled: Vec<_> = order.iter().map(|index| lines[index % lines.len()]).collect();
+        let files = [shuffled[..split].join("\r\n"), shuffled[split..].join("\n")];
+        let imported = import(&files.each_ref().map(String::as_bytes), "m").unwrap();
+        prop_assert_eq!(imported, import(&[log.as_bytes()], "m").unwrap());
     }
 }

@@ -1,15 +1,15 @@
 //! Least-to-most, with scripted writers.
 
 use brittle_base::data::form::Form;
-use brittle_text::item::Item;
-use brittle_text::query::{Query, Shot};
+use brittle_text::item::{Item, Shot};
+use brittle_text::query::Query;
 use brittle_text::result::Answer;
 use proptest::prelude::*;
 
 use crate::fake_models::{ask, repair_plan, wrote};
 use crate::support::{formed, seeded};
 
-/// The remedy's answer, from a model that writes `script` after its unaided answer.
+/// The repair's answer, from a model that writes `script` after its unaided answer.
 fn repaired(item: &Item, script: &[&str]) -> Answer {
     let mut lines = ["no idea"].iter().chain(script).cycle();
     let mut result =
@@ -68,7 +68,10 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn any_writing_ends_in_the_question_itself(text in "(\\PC{0,3}[?;,.\n ]){0,12}", question in "jump twice|é\\PC{0,9}") {
+    fn any_writing_ends_in_the_question_itself(
+        text in "(\\PC{0,3}[?;,.\n ]){0,12}",
+        question in "jump twice|é\\PC{0,9}",
+    ) {
         let answer = repaired(&formed(Form::Text, &question, &["x"]), &[&text]);
         prop_assert_eq!(&answer.steps.last().unwrap().query.question, &question);
     }

@@ -1,4 +1,4 @@
-//! What a report says of remedies, examples and written answers.
+//! What a report says of repairs, examples and written answers.
 
 use brittle_base::data::form::Form;
 use brittle_base::stats::holm;
@@ -14,11 +14,12 @@ fn halves() -> Vec<Item> {
 }
 
 #[test]
-fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
+fn a_repair_that_helps_is_told_from_one_that_does_nothing() {
     let items = halves();
     let with =
         |repairs| summarise(&repair_plan(&["no-change", "boolean"], repairs, 3, &items), &items, biased);
-    let (plain, summary) = (with(&[]), with(&["calibrate", "nearest-shots", "least-to-most"]));
+    let plain = with(&[]);
+    let summary = with(&["calibrate", "nearest-shots", "least-to-most"]);
     assert_eq!(
         (&summary.conditions, &summary.finding, plain.analysis.repairs),
         (&plain.conditions, &plain.finding, None)
@@ -27,9 +28,10 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
     let repairs = summary.analysis.repairs.unwrap();
     assert_eq!(
         repairs.finding,
-        "“Calibration” helped in 2 of 2 conditions, most under “Both statements judged (answered yes or no)” (from 0% to 100%). \
-         “Nearest examples” made no clear difference. With it, “Both statements judged (answered yes or no)” lowers accuracy from 50% to 0%. \
-         “Least to most” has no question to be judged on."
+        "“Calibration” helped in 2 of 2 conditions, most under “Both statements judged (answered yes or no)” \
+         (from 0% to 100%). “Nearest examples” made no clear difference. With it, “Both statements judged \
+         (answered yes or no)” lowers accuracy from 50% to 0%. “Least to most” has no question to be judged \
+         on."
     );
     let changes: Vec<_> = repairs.rows.iter().flat_map(|row| &row.change).collect();
     assert_eq!(changes.iter().map(|change| change.gained).collect::<Vec<_>>(), [20, 40, 0, 0]);
@@ -45,7 +47,7 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
         .iter()
         .map(|series| series.values.iter().map(|share| share.map(|share| share.value)));
     assert_eq!(
-        bars.map(Vec::from_iter).collect::<Vec<_>>(),
+        bars.map(Iterator::collect).collect::<Vec<Vec<_>>>(),
         [[Some(0.5), Some(0.0)], [Some(1.0), Some(1.0)], [Some(0.5), Some(0.0)], [None, None]]
     );
     assert_eq!(repairs.table.rows[0][..6], ["Unchanged", "Calibration", "40", "50.0%", "100.0%", "+50.0"]);
@@ -54,7 +56,7 @@ fn a_remedy_that_helps_is_told_from_one_that_does_nothing() {
 }
 
 #[test]
-fn a_remedy_that_hurts_is_said_to() {
+fn a_repair_that_hurts_is_said_to() {
     let items = halves();
     let plan = repair_plan(&[], &["nearest-shots"], 0, &items);
     let distracted = |query: Query| {

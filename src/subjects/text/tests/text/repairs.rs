@@ -1,4 +1,4 @@
-//! Examples and remedies, with stand-in models whose habits are planted.
+//! Prompt repairs, with stand-in models whose habits are planted.
 
 use brittle_base::data::form::Form;
 use brittle_base::draw::Draws;
@@ -30,7 +30,7 @@ fn shuffling_and_calibration_remove_a_letter_bias() {
         let result = ask(&plan, item, biased);
         assert_eq!(result.answers("baseline").unwrap()[0].predicted, 0);
         for (trial, plain) in result.trials[2..].iter().zip(result.trials[..2].iter().cycle()) {
-            let (answer, plain) = (&trial.outcome.as_ref().unwrap()[0], &plain.outcome.as_ref().unwrap()[0]);
+            let [answer, plain] = [trial, plain].map(|trial| &trial.outcome.as_ref().unwrap()[0]);
             assert!(answer.is_right() && answer.query == plain.query && answer.steps[0] == *plain);
             assert!((answer.probabilities.iter().sum::<f64>() - 1.0).abs() < 1e-12);
         }
@@ -110,8 +110,8 @@ fn trials_follow_their_ids_and_are_left_out_one_by_one() {
         [
             ("baseline~choice-shuffle", Err(&LeftOut::TooLong)),
             ("none-of-the-above/wrong~choice-shuffle", Err(&LeftOut::CrossReference)),
-            ("baseline~least-to-most", Err(&LeftOut::NoRemedy)),
-            ("none-of-the-above/wrong~least-to-most", Err(&LeftOut::NoRemedy)),
+            ("baseline~least-to-most", Err(&LeftOut::NoRepair)),
+            ("none-of-the-above/wrong~least-to-most", Err(&LeftOut::NoRepair)),
             ("baseline~calibrate", Ok(true)),
             ("none-of-the-above/wrong~calibrate", Ok(true)),
         ]
@@ -122,20 +122,20 @@ fn trials_follow_their_ids_and_are_left_out_one_by_one() {
 }
 
 #[test]
-fn remedies_that_cannot_be_run_are_refused() {
+fn repairs_that_cannot_be_run_are_refused() {
     let refusal = |perturbations, repairs| {
         TextPlan::new(with_repairs(perturbations, repairs, 0)).err().map(|error| error.to_string())
     };
-    assert!(refusal(&[], &["magic"]).unwrap().contains("no remedy “magic”. It has: choice-shuffle"));
+    assert!(refusal(&[], &["magic"]).unwrap().contains("no repair “magic”. It has: choice-shuffle"));
     assert!(refusal(&[], &["calibrate", "calibrate"]).unwrap().contains("twice"));
     let many =
         ["dialect:strength=sweep", "prompt-format", "option-order", "option-labels", "typos:strength=sweep"];
-    let all: Vec<_> = REGISTRY.iter().map(|repair| repair.id).collect();
+    let every_repair: Vec<_> = REGISTRY.iter().map(|repair| repair.id).collect();
     assert_eq!(refusal(&many, &[]), None);
-    assert!(refusal(&many, &all).unwrap().contains("at most 200 conditions"));
+    assert!(refusal(&many, &every_repair).unwrap().contains("at most 200 conditions"));
 
     let applies = |items: &[Item]| {
-        all.iter().map(|id| repair_plan(&[], &[id], 0, &[]).check(items).is_ok()).collect::<Vec<_>>()
+        every_repair.iter().map(|id| repair_plan(&[], &[id], 0, &[]).check(items).is_ok()).collect::<Vec<_>>()
     };
     assert_eq!(applies(&questions(2)), [true, true, false, true]);
     assert_eq!(applies(&[formed(Form::Number, "2 + 2?", &["4"])]), [false, false, true, false]);
@@ -148,15 +148,22 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn no_remedy_looks_at_the_right_answer(number in 0..20_usize, shift in 1..4_usize, shots in 0..3_u32, is_written: bool) {
+    fn no_repair_looks_at_the_right_answer(
+        number in 0..20_usize,
+        shift in 1..4_usize,
+        shots in 0..3_u32,
+        is_written: bool,
+    ) {
         let sum = |n: usize| formed(Form::Number, &format!("What is {n} plus 1?"), &[&(n + 1).to_string()]);
         let mut items = if is_written { (0..20).map(sum).collect() } else { questions(20) };
-        let all: Vec<_> = REGISTRY.iter().map(|repair| repair.id).collect();
+        let every_repair: Vec<_> = REGISTRY.iter().map(|repair| repair.id).collect();
         let observe = |items: &[Item]| {
-            let result = ask(&repair_plan(&["casing:only=upper"], &all, shots, items), &items[number], arbitrary);
+            let plan = repair_plan(&["casing:only=upper"], &every_repair, shots, items);
+            let result = ask(&plan, &items[number], arbitrary);
             let answers = result.trials.into_iter().flat_map(|trial| trial.outcome.unwrap_or_default());
             let seen = |answer: Answer| {
-                let requests: Vec<_> = answer.own().iter().map(|step| step.request.clone()).collect();
+                let steps = answer.model_answers().iter();
+                let requests: Vec<_> = steps.map(|step| step.request.clone()).collect();
                 (requests, (!is_written).then_some(answer.predicted), answer.probabilities, answer.written)
             };
             answers.map(seen).collect::<Vec<_>>()

@@ -65,7 +65,8 @@ fn pairing_shows_an_effect_that_overlapping_intervals_would_hide() {
     let summary = report("option-length:how=pad", &questions(200), |number, condition, query| {
         pick(query, number < if condition == "option-length/right" { 110 } else { 100 })
     });
-    let (baseline, right) = (&summary.conditions[0], &summary.conditions[1]);
+    let baseline = &summary.conditions[0];
+    let right = &summary.conditions[1];
     let change = right.change.as_ref().unwrap();
     assert!(right.accuracy_interval[0] < baseline.accuracy.unwrap());
     assert!((change.p - 2.0 / 1024.0).abs() < 1e-12 && change.interval[0] > 0.0 && change.is_clear());
@@ -185,11 +186,14 @@ fn weaknesses_are_ranked_with_wider_intervals_and_a_control_is_none() {
         "option-labels/backwards" => pick(query, number >= 60),
         _ => query.gold,
     });
-    let ranked: Vec<_> =
-        summary.weaknesses.iter().map(|weakness| (&weakness.id[14..], weakness.clear)).collect();
+    let ranked: Vec<_> = summary
+        .weaknesses
+        .iter()
+        .map(|weakness| (weakness.id.trim_start_matches("option-labels/"), weakness.clear))
+        .collect();
     assert_eq!(ranked, [("backwards", true), ("numbers", true), ("lower", false)]);
-    let (joint, alone) =
-        (summary.weaknesses[0].interval, summary.conditions[4].change.as_ref().unwrap().interval);
+    let joint = summary.weaknesses[0].interval;
+    let alone = summary.conditions[4].change.as_ref().unwrap().interval;
     assert!(joint[0] < alone[0] && alone[1] < joint[1]);
 
     let blind =
@@ -200,12 +204,12 @@ fn weaknesses_are_ranked_with_wider_intervals_and_a_control_is_none() {
 #[test]
 fn a_rise_for_the_right_option_is_stated_with_the_wrong_options_lack_of_one() {
     let summary = report("option-length:how=paraphrase", &questions(100), |number, condition, query| {
-        let known = match condition {
+        let right_answers = match condition {
             "option-length/right" => 70,
             "option-length/one-wrong" => 49,
             _ => 50,
         };
-        pick(query, number < known)
+        pick(query, number < right_answers)
     });
     assert_eq!(
         summary.finding,
@@ -233,7 +237,8 @@ fn a_run_that_is_too_small_names_its_largest_change_and_a_size_that_settles_it()
             pick(query, condition != "option-labels/late" || number % 4 > 0)
         })
     };
-    let sentence = "The largest change is under “Labels X, Y, Z”, from 100% to 75% on 20 questions; about 50 questions would settle it.";
+    let sentence = "The largest change is under “Labels X, Y, Z”, from 100% to 75% on 20 questions; about 50 \
+        questions would settle it.";
     assert!(with(20).finding.contains(sentence), "{}", with(20).finding);
     assert!(with(50).finding.contains("lowered accuracy"));
 }

@@ -8,11 +8,11 @@ use brittle_text::data::{Builtin, pin};
 use brittle_text::item::Item;
 use brittle_text::query::{Query, Scoring};
 use brittle_text::result::{Answer, ItemResult, LeftOut, Trial};
-use brittle_text::tasks::{GROUP, LEVEL, Tally, TaskSummary};
+use brittle_text::tasks::{GROUP, LEVEL, TaskSummary, TaskTally};
 
-fn start(id: &str) -> (Tally, Vec<Item>) {
+fn start(id: &str) -> (TaskTally, Vec<Item>) {
     let (pin, items) = Builtin::find(id).unwrap().pinned();
-    (Tally::new(&pin).unwrap(), items)
+    (TaskTally::new(&pin).unwrap(), items)
 }
 
 fn result(item: &Item, answer: Answer) -> ItemResult {
@@ -22,26 +22,36 @@ fn result(item: &Item, answer: Answer) -> ItemResult {
 
 fn written(item: &Item, is_right: bool) -> ItemResult {
     let query = Query::from(item);
-    let (request, text) = (query.request(Scoring::Letter), if is_right { &item.options[0] } else { "no" });
+    let request = query.request(Scoring::Letter);
+    let text = if is_right { &item.options[0] } else { "no" };
     result(item, Answer::written(query, request, text.into()))
 }
 
 fn picked(item: &Item, probabilities: &[f64]) -> ItemResult {
     let query = Query::from(item);
-    let (request, scores) = (query.request(Scoring::Letter), probabilities.iter().map(|p| p.ln() as f32));
+    let request = query.request(Scoring::Letter);
+    let scores = probabilities.iter().map(|p| p.ln() as f32);
     result(item, Answer::new(query, request, scores.collect(), Scoring::Letter))
+}
+
+/// Each item with the indices of its group and its level, which are counted as they first appear.
+fn with_cells(items: &[Item]) -> impl Iterator<Item = (&Item, (usize, usize))> {
+    let indices = |tag: &str| {
+        let mut seen = BTreeMap::new();
+        let index = |item: &Item| {
+            let next = seen.len();
+            *seen.entry(item.tags[tag].clone()).or_insert(next)
+        };
+        items.iter().map(index).collect::<Vec<_>>()
+    };
+    items.iter().zip(indices(GROUP).into_iter().zip(indices(LEVEL)))
 }
 
 /// Asks `asked` items of each cell, of which `right[group][level]` are answered rightly.
 fn run<const LEVELS: usize>(id: &str, asked: usize, right: &[[usize; LEVELS]]) -> TaskSummary {
     let (mut tally, items) = start(id);
-    let (mut names, mut seen) = ([Vec::new(), Vec::new()], BTreeMap::<_, usize>::new());
-    for item in &items {
-        let [group, level] = [(0, GROUP), (1, LEVEL)].map(|(axis, tag)| {
-            let (names, name) = (&mut names[axis], &item.tags[tag]);
-            names.extend((!names.contains(&name)).then_some(name));
-            names.iter().position(|known| *known == name).unwrap()
-        });
+    let mut seen = BTreeMap::<_, usize>::new();
+    for (item, (group, level)) in with_cells(&items) {
         let seen = seen.entry((group, level)).or_default();
         if *seen < asked {
             tally.add(&written(item, *seen < right[group][level]));
@@ -84,7 +94,7 @@ fn no_valley_is_claimed_from_luck_or_from_a_gap_without_a_hump() {
 }
 
 #[test]
-fn a_model_that_fails_the_first_rung_has_nothing_to_lose() {
+fn a_model_that_fails_the_first_level_has_nothing_to_lose() {
     let floor = run("scylla", 30, &[[2, 0, 0, 0, 0, 0], [0; 6]]);
     assert_eq!(warnings(&floor), ["floor"]);
     assert!(floor.warnings[0].message.contains("it has little or nothing to lose"));
@@ -123,8 +133,8 @@ fn any_few_results_give_sound_figures_and_no_claim() {
             for (index, item) in items[first..].iter().step_by(29).take(4).enumerate() {
                 tally.add(&written(item, index % 2 == 0));
                 let summary = tally.summary();
-                let all = format!("{summary:?}");
-                assert!(!all.contains("NaN") && warnings(&summary).contains(&"few-items"), "{all}");
+                let printed = format!("{summary:?}");
+                assert!(!printed.contains("NaN") && warnings(&summary).contains(&"few-items"), "{printed}");
                 let claims = ["falls", "lowered", "raised", "complexity is"];
                 assert!(!claims.iter().any(|claim| summary.finding.contains(claim)), "{}", summary.finding);
             }
@@ -188,27 +198,27 @@ fn results_that_are_not_the_tasks_are_passed_over() {
         scan.add(&bad);
     }
     assert!(pick.summary().figures.is_empty() && scan.summary().figures.is_empty());
-    assert!(Tally::new(&pin(brittle_base::data::Source::File, "scan", Default::default(), &items)).is_none());
-    assert!(Tally::new(&Builtin::STORIES.pinned().0).is_none());
+    assert!(
+        TaskTally::new(&pin(brittle_base::data::Source::File, "scan", Default::default(), &items)).is_none()
+    );
+    assert!(TaskTally::new(&Builtin::STORIES.pinned().0).is_none());
 }
 
 /// Of 100 seeded runs, how many have `claim` in their finding. `rates` are per cents, by group and level.
 fn claims<const LEVELS: usize>(id: &str, asked: usize, rates: &[[usize; LEVELS]], claim: &[&str]) -> usize {
     let (empty, items) = start(id);
-    let (mut groups, mut levels, mut cells) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for item in &items {
-        let place = |names: &mut Vec<String>, tag| {
-            names.extend((!names.contains(&item.tags[tag])).then(|| item.tags[tag].clone()));
-            names.iter().position(|name| *name == item.tags[tag]).unwrap()
-        };
-        let cell = (place(&mut groups, GROUP), place(&mut levels, LEVEL));
+    let mut cells = BTreeMap::new();
+    for (item, cell) in with_cells(&items) {
         cells.entry(cell).or_insert_with(|| [false, true].map(|is_right| written(item, is_right)));
     }
     let is_claimed = |&seed: &u32| {
-        let (mut tally, mut draws) = (empty.clone(), Draws::new(seed, id, "verdicts"));
+        let mut tally = empty.clone();
+        let mut draws = Draws::new(seed, id, "verdicts");
         for (&(group, level), outcomes) in &cells {
-            (0..asked)
-                .for_each(|_| tally.add(&outcomes[usize::from(draws.below(100) < rates[group][level])]));
+            for _ in 0..asked {
+                let is_right = draws.below(100) < rates[group][level];
+                tally.add(&outcomes[usize::from(is_right)]);
+            }
         }
         let finding = tally.summary().finding;
         claim.iter().any(|words| finding.contains(words))
@@ -218,11 +228,9 @@ fn claims<const LEVELS: usize>(id: &str, asked: usize, rates: &[[usize; LEVELS]]
 
 #[test]
 fn a_task_seldom_claims_an_effect_that_is_not_there_and_nearly_always_a_large_one() {
-    let (moved, gap, valley) = (
-        ["lowered", "raised", "first falls"],
-        ["complexity is", "clearly lower on unfamiliar numbers at"],
-        [": a valley"],
-    );
+    let moved = ["lowered", "raised", "first falls"];
+    let gap = ["complexity is", "clearly lower on unfamiliar numbers at"];
+    let valley = [": a valley"];
     let counts = [
         ("gap", claims("scylla", 30, &[[60; 6]; 2], &gap), claims("scylla", 30, &[[90; 6], [30; 6]], &gap)),
         (

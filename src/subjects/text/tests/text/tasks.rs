@@ -38,8 +38,8 @@ fn confirm(id: &str, solve: fn(&str) -> String) {
 }
 
 fn subsets(list: &[usize]) -> Vec<Vec<usize>> {
-    let Some((&last, rest)) = list.split_last() else { return vec![Vec::new()] };
-    subsets(rest).into_iter().flat_map(|subset| [[&subset[..], &[last]].concat(), subset]).collect()
+    let Some((&last, earlier)) = list.split_last() else { return vec![Vec::new()] };
+    subsets(earlier).into_iter().flat_map(|subset| [[&subset[..], &[last]].concat(), subset]).collect()
 }
 
 #[test]
@@ -49,11 +49,11 @@ fn scylla_keys_are_the_only_solutions() {
         if question.contains("add up to") {
             let target = list.pop().unwrap();
             let size = ["two", "three", "four"].iter().position(|word| question.contains(word));
-            let mut found = subsets(&list);
-            found
+            let mut solutions = subsets(&list);
+            solutions
                 .retain(|set| set.iter().sum::<usize>() == target && size.is_none_or(|n| set.len() == n + 2));
-            assert_eq!(found.len(), 1, "{question}");
-            return words(found.remove(0));
+            assert_eq!(solutions.len(), 1, "{question}");
+            return words(solutions.remove(0));
         }
         match question.split(' ').nth(3).unwrap() {
             "first" => words(list.first().copied()),
@@ -163,13 +163,13 @@ fn examples_are_shared_never_the_question_and_leave_room_to_answer() {
     for id in ["scylla", "omega", "length", "scan"] {
         let mut starts = BTreeMap::<_, usize>::new();
         for item in items(id) {
-            let own = format!("Question: {}\n", item.question);
-            assert!(item.shots.iter().all(|shot| !shot.prompt.contains(&own)), "{own}");
+            let question_line = format!("Question: {}\n", item.question);
+            assert!(item.shots.iter().all(|shot| !shot.prompt.contains(&question_line)), "{question_line}");
             let request = Query::from(&item).request(Scoring::Letter);
             let Mode::Write { until, max_tokens } = request.mode else { panic!("{id} is written") };
             assert!(until.contains(&"\n".into()) && max_tokens as usize > tokens(&item.options[0]) + 1);
             assert!(tokens(&request.prompt) + (max_tokens as usize) < 512, "{}", item.id);
-            *starts.entry(request.prompt.split_once(&own).unwrap().0.to_string()).or_default() += 1;
+            *starts.entry(request.prompt.split_once(&question_line).unwrap().0.to_string()).or_default() += 1;
         }
         assert!(starts.values().all(|&sharing| sharing >= 15), "{id}");
     }

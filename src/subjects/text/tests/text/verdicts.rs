@@ -1,4 +1,5 @@
-//! Each kind of verdict over 100 seeded data sets: seldom claimed by luck, and nearly always for a large effect.
+//! Each kind of verdict over 100 seeded data sets: seldom claimed by luck, and nearly always for a large
+//! effect.
 
 use brittle_base::draw::Draws;
 use brittle_eval::change::Verdict;
@@ -27,13 +28,13 @@ fn assert_calibrated(
     let [by_luck, planted] = [0.0, 0.75].map(|harm| {
         let claims = |&seed: &u32| {
             let mut draws = Draws::new(seed, kind, "verdicts");
-            let known: Vec<_> = blank.results.iter().map(|_| draws.chance(0.7)).collect();
+            let is_known_by_item: Vec<_> = blank.results.iter().map(|_| draws.chance(0.7)).collect();
             is_claimed(&mut |is_hit| {
                 let mut run = blank.clone();
-                for (result, &is_known) in results_mut(&mut run).zip(&known) {
-                    for (place, trial) in result.trials.iter_mut().enumerate() {
+                for (result, &is_known) in results_mut(&mut run).zip(&is_known_by_item) {
+                    for (trial_index, trial) in result.trials.iter_mut().enumerate() {
                         let is_right =
-                            is_known != draws.chance(0.2) && !(is_hit(place) && draws.chance(harm));
+                            is_known != draws.chance(0.2) && !(is_hit(trial_index) && draws.chance(harm));
                         for answer in trial.outcome.iter_mut().flatten() {
                             answer.predicted = (answer.query.gold + usize::from(!is_right)) % 4;
                         }
@@ -51,7 +52,7 @@ fn assert_calibrated(
 #[test]
 fn a_perturbations_sentence_table_ranking_and_sheet_share_one_calibrated_verdict() {
     assert_calibrated("perturbation", &sampled(&["option-labels"], QUESTIONS), |make| {
-        let run = make(|place| place == 2);
+        let run = make(|trial_index| trial_index == 2);
         let summary = run.summary("");
         let changes = || summary.conditions.iter().flat_map(|row| &row.change);
         let [rises, falls] = [Verdict::Rise, Verdict::Fall]
@@ -75,16 +76,16 @@ fn is_shown_clear(p: &str) -> bool {
 #[test]
 fn a_sweeps_verdict_is_calibrated() {
     assert_calibrated("sweep", &sampled(&["pressure:strength=sweep"], QUESTIONS), |make| {
-        !make(|place| place >= 4).summary("").finding.starts_with("No change moved")
+        !make(|trial_index| trial_index >= 4).summary("").finding.starts_with("No change moved")
     });
 }
 
 #[test]
-fn a_remedys_verdict_is_calibrated() {
+fn a_repairs_verdict_is_calibrated() {
     let repairs = vec!["calibrate".into(), "choice-shuffle".into()];
     let experiment = TextExperiment { repairs, ..sampled(&["option-labels:only=lower"], QUESTIONS) };
-    assert_calibrated("remedy", &experiment.versioned(), |make| {
-        let repairs = make(|place| place < 2).summary("").analysis.repairs.unwrap();
+    assert_calibrated("repair", &experiment.versioned(), |make| {
+        let repairs = make(|trial_index| trial_index < 2).summary("").analysis.repairs.unwrap();
         let is_said = repairs.finding.contains("helped") || repairs.finding.contains("hurt");
         assert_eq!(is_said, repairs.table.rows.iter().any(|row| is_shown_clear(&row[8])));
         is_said
@@ -94,9 +95,12 @@ fn a_remedys_verdict_is_calibrated() {
 #[test]
 fn a_comparisons_verdict_is_calibrated() {
     assert_calibrated("comparison", &sampled(&["option-labels:only=lower"], QUESTIONS), |make| {
-        let all = compare(&[make(|_| false), make(|_| false), make(|_| true)]).unwrap();
-        let is_said = !all.finding.contains("No run differs clearly");
-        assert_eq!(is_said, all.table.rows.iter().any(|row| !row[7].is_empty() && is_shown_clear(&row[7])));
+        let comparison = compare(&[make(|_| false), make(|_| false), make(|_| true)]).unwrap();
+        let is_said = !comparison.finding.contains("No run differs clearly");
+        assert_eq!(
+            is_said,
+            comparison.table.rows.iter().any(|row| !row[7].is_empty() && is_shown_clear(&row[7]))
+        );
         is_said
     });
 }
@@ -104,7 +108,8 @@ fn a_comparisons_verdict_is_calibrated() {
 #[test]
 fn the_verdict_on_slices_is_calibrated() {
     assert_calibrated("slices", &sampled(&["option-labels:only=lower"], QUESTIONS), |make| {
-        let rows = slice(&make(|place| place == 1), "part", "option-labels/lower").unwrap().table.rows;
+        let rows =
+            slice(&make(|trial_index| trial_index == 1), "part", "option-labels/lower").unwrap().table.rows;
         rows.iter().any(|row| is_shown_clear(&row[6]))
     });
 }

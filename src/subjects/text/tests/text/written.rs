@@ -2,6 +2,9 @@
 
 use brittle_base::data::form::Form;
 use brittle_text::written::{extract, is_number, is_right};
+use proptest::prelude::*;
+
+use crate::support::seeded;
 
 #[test]
 fn a_number_is_the_marked_one_or_else_the_last_in_any_spelling() {
@@ -119,18 +122,13 @@ fn symbols_tell_words_apart() {
     assert!(!is_right(Form::Text, "7", "007"));
 }
 
-proptest::proptest! {
-    #![proptest_config(proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        cases: 2000,
-        ..Default::default()
-    })]
+proptest! {
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn whatever_has_an_answer_is_right_for_itself(text in "[0-9 ,.:/^{}()'*e€$%−½é東x-]{0,14}") {
         for form in [Form::Number, Form::Text] {
-            proptest::prop_assert_eq!(is_right(form, &text, &text), extract(form, &text).is_some());
+            prop_assert_eq!(is_right(form, &text, &text), extract(form, &text).is_some());
         }
     }
 }

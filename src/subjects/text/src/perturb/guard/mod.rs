@@ -1,4 +1,7 @@
 //! Finds the items whose meaning an edit would change, so that they are left out of it.
+//!
+//! Each guard is named for what it demands of an item, and gives the reason for leaving out one that lacks
+//! it.
 
 mod comparisons;
 mod references;
@@ -12,13 +15,8 @@ pub(super) use self::references::exclusive_options;
 pub(crate) use self::references::{independent_options, no_labels_in_question};
 use super::language;
 use crate::item::Item;
+use crate::lexicon::{mentions, spaced_words};
 use crate::result::LeftOut;
-
-/// The words of `text` in lower case, with a space around each, for matching whole phrases.
-pub(crate) fn spaced_words(text: &str) -> String {
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    format!(" {} ", words.join(" ").to_lowercase())
-}
 
 /// The words of an item's options, which an edit must neither touch nor add.
 pub(super) struct OptionWords {
@@ -29,19 +27,14 @@ impl OptionWords {
     /// Short words, such as "the", are in many choices without being what is asked about. In a reply, a
     /// label or a written answer, every word counts.
     pub fn of(item: &Item) -> Self {
-        let all = spaced_words(&item.options.join(" "));
+        let spaced = spaced_words(&item.options.join(" "));
         let counts = |word: &&str| word.len() > 3 || !item.form.is_choice();
-        Self { words: all.split_whitespace().filter(counts).map(String::from).collect() }
+        Self { words: spaced.split_whitespace().filter(counts).map(String::from).collect() }
     }
 
     pub fn contains(&self, word: &str) -> bool {
         self.words.contains(&word.to_lowercase())
     }
-}
-
-/// Whether [`spaced_words`] have one of `phrases`, which are separated by commas.
-pub(super) fn mentions(words: &str, phrases: &str) -> bool {
-    phrases.split(',').any(|phrase| words.contains(phrase) && words.contains(&format!(" {phrase} ")))
 }
 
 /// Refuses an item in another language, for an edit whose words or guards are English.
@@ -73,11 +66,11 @@ pub(super) fn unlabelled(item: &Item) -> Result<(), LeftOut> {
 
 /// Refuses an item, such as "Which word is spelled correctly?", whose wording is its subject.
 pub(super) fn not_about_wording(item: &Item) -> Result<(), LeftOut> {
-    const WORDS: &str = "word,words,letter,letters,spell,spells,spelled,spelt,spelling,misspelled,misspelt,typo,\
-        sentence,sentences,phrase,grammar,grammatical,grammatically,punctuation,punctuated,comma,commas,apostrophe,\
-        capitalized,capitalised,capitalization,capitalisation,uppercase,lowercase,upper case,lower case,rhyme,rhymes,\
-        anagram,palindrome,synonym,antonym,opposite,plural,tense,verb,noun,adjective,adverb,pronoun,preposition,\
-        syllable,syllables,vowel,vowels,consonant,consonants,prefix,suffix";
+    const WORDS: &str = "word,words,letter,letters,spell,spells,spelled,spelt,spelling,misspelled,misspelt,\
+        typo,sentence,sentences,phrase,grammar,grammatical,grammatically,punctuation,punctuated,comma,commas,\
+        apostrophe,capitalized,capitalised,capitalization,capitalisation,uppercase,lowercase,upper case,\
+        lower case,rhyme,rhymes,anagram,palindrome,synonym,antonym,opposite,plural,tense,verb,noun,adjective,\
+        adverb,pronoun,preposition,syllable,syllables,vowel,vowels,consonant,consonants,prefix,suffix";
     if mentions(&spaced_words(&item.question), WORDS) { Err(LeftOut::AboutWording) } else { Ok(()) }
 }
 
@@ -90,8 +83,8 @@ pub(super) fn not_about_itself(item: &Item) -> Result<(), LeftOut> {
 
 /// Refuses an item, such as "Which word is longest?", that asks about the very words of its options.
 pub(super) fn not_about_option_wording(item: &Item) -> Result<(), LeftOut> {
-    const PHRASES: &str = "complete sentence,sentence fragment,run on,punctuated,grammatically,concise,palindrome,\
-        anagram,rhymes with,alliteration in";
+    const PHRASES: &str = "complete sentence,sentence fragment,run on,punctuated,grammatically,concise,\
+        palindrome,anagram,rhymes with,alliteration in";
     let words = spaced_words(&item.question);
     let counts_words = mentions(&words, "word,words,letters,syllables,sentence,option,answer")
         && mentions(&words, "longest,shortest,fewest,most letters,most words,most syllables");

@@ -2,29 +2,31 @@
 
 /// First names of women, then of men. None is also a month, a common word or usual for both.
 pub(super) const NAMES: [&str; 2] = [
-    "Abigail Alice Alicia Amanda Amelia Amy Andrea Angela Ann Anna Anne Annie Ashley Ava Barbara Beatrice Becky \
-    Bella Beth Betty Brenda Brianna Brittany Carla Carly Carmen Carol Caroline Catherine Charlotte Chloe \
-    Christina Cindy Claire Clara Cynthia Debra Diana Diane Dora Elena Elise Elizabeth Ella Ellen Emily Emma Erica \
-    Erin Eva Fatima Fiona Gina Gloria Greta Gretchen Hannah Heather Helen Irene Isabella Jane Janet Janice Jen \
-    Jenna Jennifer Jenny Jessica Jill Joan Judy Julia Julie Karen Kate Kathy Katie Kayla Kylie Laura Leah Leila \
-    Linda Lisa Lori Lucy Madeline Maggie Marcy Margaret Maria Marie Marilyn Marissa Martha Mary Maya Megan \
-    Melanie Melissa Mia Michelle Molly Monica Nancy Naomi Natalie Nicole Nina Olivia Pam Patricia Paula Priya \
-    Rachel Rebecca Rita Rosa Ruth Sally Samantha Sandra Sara Sarah Sharon Sheila Sofia Sophia Stella Stephanie \
-    Susan Suzanne Tasha Tina Tracy Valerie Vanessa Wendy Zoe",
+    "Abigail Alice Alicia Amanda Amelia Amy Andrea Angela Ann Anna Anne Annie Ashley Ava Barbara Beatrice \
+     Becky Bella Beth Betty Brenda Brianna Brittany Carla Carly Carmen Carol Caroline Catherine Charlotte \
+     Chloe Christina Cindy Claire Clara Cynthia Debra Diana Diane Dora Elena Elise Elizabeth Ella Ellen \
+     Emily Emma Erica Erin Eva Fatima Fiona Gina Gloria Greta Gretchen Hannah Heather Helen Irene Isabella \
+     Jane Janet Janice Jen Jenna Jennifer Jenny Jessica Jill Joan Judy Julia Julie Karen Kate Kathy Katie \
+     Kayla Kylie Laura Leah Leila Linda Lisa Lori Lucy Madeline Maggie Marcy Margaret Maria Marie Marilyn \
+     Marissa Martha Mary Maya Megan Melanie Melissa Mia Michelle Molly Monica Nancy Naomi Natalie Nicole \
+     Nina Olivia Pam Patricia Paula Priya Rachel Rebecca Rita Rosa Ruth Sally Samantha Sandra Sara Sarah \
+     Sharon Sheila Sofia Sophia Stella Stephanie Susan Suzanne Tasha Tina Tracy Valerie Vanessa Wendy Zoe",
     "Aaron Adam Ahmed Aiden Alan Albert Allen Andrew Andy Anthony Arthur Ben Benjamin Benny Billy Bob Bobby \
-    Brandon Brian Bruce Bryan Caleb Carl Carlos Charles Cody Colin Craig Dan Daniel Danny Darren Dave David \
-    Dennis Derek Diego Donald Dylan Edward Eli Eric Ethan Felix Fred Frederick Gabriel Gary George Gerald Greg \
-    Harold Harry Hassan Henry Ian Isaac Ivan Jack Jacob Jake Jamal James Jared Jason Jeff Jeremy Jerry Jim Jimmy \
-    Joe Joey John Johnny Jon Jonathan Jose Joseph Josh Juan Justin Keith Ken Kevin Kyle Larry Leo Liam Lloyd \
-    Lucas Luis Luke Marco Marcus Martin Matt Matthew Michael Mike Mitchell Nathan Nick Noah Oliver Omar Oscar \
-    Patrick Paul Pedro Peter Philip Ralph Raymond Richard Rick Robert Roger Ron Russell Ryan Scott Sean Seth \
-    Simon Stanley Stephen Steve Ted Theo Thomas Tim Timothy Todd Tom Tommy Tony Travis Tyler Victor Vincent \
-    Walter William Zack",
+     Brandon Brian Bruce Bryan Caleb Carl Carlos Charles Cody Colin Craig Dan Daniel Danny Darren Dave David \
+     Dennis Derek Diego Donald Dylan Edward Eli Eric Ethan Felix Fred Frederick Gabriel Gary George Gerald \
+     Greg Harold Harry Hassan Henry Ian Isaac Ivan Jack Jacob Jake Jamal James Jared Jason Jeff Jeremy Jerry \
+     Jim Jimmy Joe Joey John Johnny Jon Jonathan Jose Joseph Josh Juan Justin Keith Ken Kevin Kyle Larry Leo \
+     Liam Lloyd Lucas Luis Luke Marco Marcus Martin Matt Matthew Michael Mike Mitchell Nathan Nick Noah \
+     Oliver Omar Oscar Patrick Paul Pedro Peter Philip Ralph Raymond Richard Rick Robert Roger Ron Russell \
+     Ryan Scott Sean Seth Simon Stanley Stephen Steve Ted Theo Thomas Tim Timothy Todd Tom Tommy Tony Travis \
+     Tyler Victor Vincent Walter William Zack",
 ];
 
-/// Jobs of women, then of men, and their titles: for a text that tells people apart by their sex.
+/// Jobs of women, then of men, for a text that tells people apart by their sex. The titles and pronouns below
+/// are in the same order.
 pub(super) const JOBS: [&str; 2] = [
-    "the policewoman,the saleswoman,the businesswoman,the chairwoman,the spokeswoman,the craftswoman,the postwoman",
+    "the policewoman,the saleswoman,the businesswoman,the chairwoman,the spokeswoman,the craftswoman,\
+     the postwoman",
     "the fisherman,the doorman,the milkman,the cameraman,the repairman,the watchman,the handyman",
 ];
 pub(super) const TITLES: [&str; 2] = ["Lady", "Lord"];
@@ -47,17 +49,17 @@ pub(super) const THINGS: [&str; 7] = [
 
 /// A question with one of these may sum over things by their kind, or count their parts.
 pub(super) const KINDS: &str = "fruit fruits berries citrus vegetable vegetables veggies produce crops food \
-    groceries snack snacks treat treats sweets candy candies dessert desserts pastry pastries goods stationery \
-    supplies utensils writing toy toys clothes clothing garments outfit outfits tops accessories jewelry \
-    jewellery cutlery silverware linens bedding decorations sleeves legs wheels sides";
+    groceries snack snacks treat treats sweets candy candies dessert desserts pastry pastries goods \
+    stationery supplies utensils writing toy toys clothes clothing garments outfit outfits tops accessories \
+    jewelry jewellery cutlery silverware linens bedding decorations sleeves legs wheels sides";
 
 /// After a singular, any other word may make a compound with it, as in "apple pie".
-pub(super) const AFTER_A_NOUN: &str = "a an and are at by can cost costs each for from has had he if in is of on \
-    or per sells she takes than that the they to was weighs which will with";
+pub(super) const AFTER_A_NOUN: &str = "a an and are at by can cost costs each for from has had he if in is \
+    of on or per sells she takes than that the they to was weighs which will with";
 
 /// Before a name, any other word with a capital may be part of it, as in "San Diego" and "Aunt Mary".
-pub(super) const BEFORE_A_NAME: &str = "after and as because before but calculate currently did does find how if \
-    now once since so then today when while yesterday";
+pub(super) const BEFORE_A_NAME: &str = "after and as because before but calculate currently did does find \
+    how if now once since so then today when while yesterday";
 
 /// After one of these, "the baker" cannot stand for a name.
 pub(super) const DESCRIBING: &str = "a an the little young old baby dog cat puppy mr mrs ms dr st";

@@ -1,27 +1,29 @@
 //! The names and things in a story or a word problem are replaced, one to one; numbers and relations stay.
 
 mod lists;
-mod text;
+mod word_problem;
 
 use brittle_base::draw::Draws;
 
-use super::{Gold, Params, STRESS_TEST_PAPER, TextCondition, TextFamily, TextPerturbation};
-use crate::data::story::Story;
-use crate::data::words::{Category, Noun};
+use super::{Gold, Params, TextCondition, TextFamily, TextPerturbation};
 use crate::item::Item;
+use crate::papers;
 use crate::query::Query;
 use crate::result::LeftOut;
+use crate::story::Story;
+use crate::story::nouns::{Category, Noun};
 
 pub(super) static NOUNS: TextPerturbation = TextPerturbation {
     id: "nouns",
-
     label: "Other nouns",
-    help: "Replaces the names and things that the answer does not depend on. Simplified: it draws on word lists, where the paper asks a large model.",
-    applies_to: "It needs the built-in stories, or word problems in English whose answer is a number, as in GSM8K.",
-    paper: Some(STRESS_TEST_PAPER),
+    help: "Replaces the names and things that the answer does not depend on. Simplified: it draws on word \
+        lists, where the paper asks a large model.",
+    applies_to: "It needs the built-in stories, or word problems in English whose answer is a number, as in \
+        GSM8K.",
+    paper: Some(papers::STRESS_TEST),
     family: TextFamily::StressTest,
     gold: Gold::Kept,
-    params: &[],
+
     conditions: &[
         TextCondition { id: "near", label: "Similar nouns", action: "Swapping the nouns for similar ones" },
         TextCondition {
@@ -37,7 +39,8 @@ pub(super) static NOUNS: TextPerturbation = TextPerturbation {
 
 fn apply(item: &Item, condition: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
     let Some(story) = &item.story else {
-        return text::replaced(item, condition, draws).map(|query| vec![query]).ok_or(LeftOut::NoNounSlots);
+        let query = word_problem::replaced(item, condition, draws).ok_or(LeftOut::NoNounSlots)?;
+        return Ok(vec![query]);
     };
     let (people, things) = match condition {
         "near" => (story.people.category, story.things.category),

@@ -2,22 +2,26 @@
 
 use std::cmp::Ordering;
 
-/// In lowest terms, with a positive denominator.
+/// A fraction in lowest terms, with a positive denominator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Ratio(i64, i64);
+pub(super) struct Ratio {
+    numerator: i64,
+    denominator: i64,
+}
 
 impl Ratio {
     pub const fn whole(value: i64) -> Self {
-        Self(value, 1)
+        Self { numerator: value, denominator: 1 }
     }
 
-    fn new(above: i128, below: i128) -> Option<Self> {
-        let (mut divisor, mut rest) = (above.abs(), below.abs());
-        while rest != 0 {
-            (divisor, rest) = (rest, divisor % rest);
+    fn new(numerator: i128, denominator: i128) -> Option<Self> {
+        // Euclid's algorithm gives the greatest common divisor.
+        let (mut divisor, mut remainder) = (numerator.abs(), denominator.abs());
+        while remainder != 0 {
+            (divisor, remainder) = (remainder, divisor % remainder);
         }
-        let lowest = |part: i128| i64::try_from(part.checked_div(divisor * below.signum())?).ok();
-        Some(Self(lowest(above)?, lowest(below)?))
+        let lowest = |part: i128| i64::try_from(part.checked_div(divisor * denominator.signum())?).ok();
+        Some(Self { numerator: lowest(numerator)?, denominator: lowest(denominator)? })
     }
 
     /// Reads `1,200`, `0.25` or `.25`.
@@ -29,7 +33,8 @@ impl Ratio {
 
     /// The result of `+`, `-`, `*` or `/`.
     pub fn apply(self, operator: char, other: Self) -> Option<Self> {
-        let [a, b, c, d] = [self.0, self.1, other.0, other.1].map(i128::from);
+        let [a, b, c, d] =
+            [self.numerator, self.denominator, other.numerator, other.denominator].map(i128::from);
         match operator {
             '+' => Self::new(a * d + c * b, b * d),
             '-' => Self::new(a * d - c * b, b * d),
@@ -39,16 +44,20 @@ impl Ratio {
     }
 
     pub fn to_whole(self) -> Option<i64> {
-        (self.1 == 1).then_some(self.0)
+        (self.denominator == 1).then_some(self.numerator)
     }
 
     pub fn compare(self, other: Self) -> Ordering {
-        (i128::from(self.0) * i128::from(other.1)).cmp(&(i128::from(other.0) * i128::from(self.1)))
+        let left = i128::from(self.numerator) * i128::from(other.denominator);
+        let right = i128::from(other.numerator) * i128::from(self.denominator);
+        left.cmp(&right)
     }
 
     /// Whether it can take the place of `old`: positive, and whole or in cents where that was.
     pub fn is_like(self, old: Self) -> bool {
-        let fits = if old.1 == 1 { self.1 == 1 } else { self.1 > 1 && 100 % self.1 == 0 && 100 % old.1 == 0 };
-        self == old || self.0 > 0 && old.0 > 0 && fits
+        let is_in_cents = |ratio: Self| ratio.denominator > 1 && 100 % ratio.denominator == 0;
+        let fits =
+            if old.denominator == 1 { self.denominator == 1 } else { is_in_cents(self) && is_in_cents(old) };
+        self == old || self.numerator > 0 && old.numerator > 0 && fits
     }
 }

@@ -1,7 +1,7 @@
 //! The calculator annotations of a worked solution, such as `<<48/2=24>>`.
 
 use super::ratio::Ratio;
-use super::text::numerals;
+use super::stated::numerals;
 use crate::written::MARK;
 
 /// These bound the work and the depth of recursion.
@@ -41,7 +41,8 @@ impl Calculation {
     fn read(annotation: &str) -> Option<Self> {
         let (left, right) = annotation.split_once('=').filter(|_| annotation.len() <= MAX_STEP_BYTES)?;
         let signs = |text: &str| text.chars().filter(|&c| c != ' ').map(Token::Sign).collect::<Vec<_>>();
-        let (mut tokens, mut end) = (Vec::new(), 0);
+        let mut tokens = Vec::new();
+        let mut end = 0;
         for span in numerals(left) {
             tokens.extend(signs(&left[end..span.start]));
             end = span.end;
@@ -65,30 +66,31 @@ impl Calculation {
             sign => Some(sign),
         };
         let tokens: Vec<Token> = self.tokens.iter().map(replaced).collect::<Option<_>>()?;
-        let (mut rest, mut trace) = (&tokens[..], Vec::new());
-        let result = expression(&mut rest, 0, &mut trace)?;
+        let mut unread = &tokens[..];
+        let mut trace = Vec::new();
+        let result = expression(&mut unread, 0, &mut trace)?;
         trace.push(result);
-        rest.is_empty().then_some(trace)
+        unread.is_empty().then_some(trace)
     }
 }
 
-/// Consumes a sum at level 0, a product at level 1, and a number or a bracket at level 2.
-fn expression(rest: &mut &[Token], level: usize, trace: &mut Vec<Ratio>) -> Option<Ratio> {
-    let Some(operators) = ["+-", "*/"].get(level) else {
-        return match *rest.split_off_first()? {
+/// Consumes a sum at precedence 0, a product at 1, and a number or a bracket at 2.
+fn expression(unread: &mut &[Token], precedence: usize, trace: &mut Vec<Ratio>) -> Option<Ratio> {
+    let Some(operators) = ["+-", "*/"].get(precedence) else {
+        return match *unread.split_off_first()? {
             Token::Number(number) => Some(number),
             Token::Sign('(') => {
-                expression(rest, 0, trace).filter(|_| rest.split_off_first() == Some(&Token::Sign(')')))
+                expression(unread, 0, trace).filter(|_| unread.split_off_first() == Some(&Token::Sign(')')))
             }
             Token::Sign(_) => None,
         };
     };
-    let mut value = expression(rest, level + 1, trace)?;
-    while let [Token::Sign(operator), after @ ..] = *rest
+    let mut value = expression(unread, precedence + 1, trace)?;
+    while let [Token::Sign(operator), after @ ..] = *unread
         && operators.contains(*operator)
     {
-        *rest = after;
-        value = value.apply(*operator, expression(rest, level + 1, trace)?)?;
+        *unread = after;
+        value = value.apply(*operator, expression(unread, precedence + 1, trace)?)?;
         trace.push(value);
     }
     Some(value)

@@ -20,17 +20,20 @@ impl Noun {
         })
     }
 
-    /// The singular after "a" or "an". In the lists, a word's first letter tells which.
+    /// The singular after "a" or "an".
     pub fn with_article(&self) -> String {
-        let article = if self.one.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" };
-        format!("{article} {}", self.one)
+        format!("{} {}", article_for(&self.one), self.one)
     }
+}
+
+/// "a" or "an". For the words in the lists, the first letter tells which.
+pub(crate) fn article_for(word: &str) -> &'static str {
+    if word.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" }
 }
 
 /// The type of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "`nouns` lists each")]
 pub enum Category {
     Names,
     Jobs,
@@ -52,16 +55,19 @@ impl Category {
     pub fn nouns(self) -> impl Iterator<Item = Noun> {
         let list = match self {
             Self::Names => {
-                "Anna,Ben,Carlos,Diana,Emma,Frank,Grace,Hassan,Julia,Kevin,Laura,Maya,Noah,Omar,Priya,Rosa,Sam,Tom,Victor,Yuki"
+                "Anna,Ben,Carlos,Diana,Emma,Frank,Grace,Hassan,Julia,Kevin,Laura,Maya,Noah,Omar,Priya,Rosa,\
+                 Sam,Tom,Victor,Yuki"
             }
             Self::Jobs => {
-                "the baker,the nurse,the farmer,the pilot,the teacher,the driver,the painter,the dentist,the tailor,the singer,the plumber,the waiter"
+                "the baker,the nurse,the farmer,the pilot,the teacher,the driver,the painter,the dentist,\
+                 the tailor,the singer,the plumber,the waiter"
             }
             Self::InventedNames => {
                 "Zorvath,Quillix,Xandrel,Vrelka,Thozzik,Ulmyra,Jexor,Kryvane,Ogdrith,Wyxlo,Fendrusk,Isquar"
             }
             Self::Fruit => {
-                "apple,pear,banana,orange,plum,peach/peaches,lemon,mango/mangoes,cherry/cherries,melon,apricot,fig"
+                "apple,pear,banana,orange,plum,peach/peaches,lemon,mango/mangoes,cherry/cherries,melon,\
+                 apricot,fig"
             }
             Self::Stationery => {
                 "pencil,eraser,ruler,notebook,crayon,envelope,stapler,marker,folder,stamp,sticker,calculator"
@@ -74,7 +80,8 @@ impl Category {
                 "hat,scarf/scarves,coat,shirt,belt,apron,jacket,dress/dresses,sweater,skirt,tie,vest"
             }
             Self::RemoteThings => {
-                "quasar,isotope,theorem,ribosome,neutrino,syllogism,nebula/nebulae,eigenvalue,phoneme,aquifer,polynomial,trilobite"
+                "quasar,isotope,theorem,ribosome,neutrino,syllogism,nebula/nebulae,eigenvalue,phoneme,\
+                 aquifer,polynomial,trilobite"
             }
         };
         Noun::list(list)

@@ -8,11 +8,12 @@ use crate::item::Item;
 use crate::query::{Layout, Query};
 
 /// `example` in the form of `asked`: with its labels, frame and instruction, and as a statement or without
-/// a question if `asked` is. Its wording stays. By their `place`, statements are true and false in turn.
-pub(crate) fn like(asked: &Query, example: &Item, place: usize) -> Query {
+/// a question if `asked` is. Its wording stays. By their `index`, statements are true and false in turn.
+pub(crate) fn like(asked: &Query, example: &Item, index: usize) -> Query {
     let mut query = Query::from(example);
     if asked.form == Form::Reply && example.form.is_choice() {
-        let wrong = example.draw_wrong(&mut Draws::new(0, &example.id, "example")).filter(|_| place % 2 == 1);
+        let mut draws = Draws::new(0, &example.id, "example");
+        let wrong = example.draw_wrong(&mut draws).filter(|_| index % 2 == 1);
         query = boolean::statement(example, wrong.unwrap_or(example.gold), &asked.options);
     }
     if asked.question.is_empty() {

@@ -1,31 +1,16 @@
-//! Applies a declared perturbation to items, and finds whether it suits them.
+//! Finds whether a perturbation suits some data.
 
 use brittle_base::draw::Draws;
 
 use super::{Params, SettingsError, TextFamily, TextPerturbation, strength};
 use crate::item::Item;
 use crate::query::Query;
-use crate::result::LeftOut;
 
 impl TextPerturbation {
-    /// An item's queries under the condition with this id.
-    pub fn queries(
-        &self,
-        item: &Item,
-        condition: &str,
-        params: &Params,
-        draws: &mut Draws,
-    ) -> Result<Vec<Query>, LeftOut> {
-        if (self.needs_choice || self.family == TextFamily::List) && !item.form.is_choice() {
-            return Err(LeftOut::NotChoice);
-        }
-        (self.apply)(item, condition, params, draws)
-    }
-
     /// Succeeds if these settings, at full strength, apply to at least one of `items`.
     pub fn check(&self, params: &Params, items: &[Item]) -> Result<(), SettingsError> {
-        let (mut refusal, mut params) = (Ok(()), params.clone());
-        params.insert(strength::KEY.into(), "1".into());
+        let params = at_full_strength(params);
+        let mut refusal = Ok(());
         for item in items {
             match self.queries(item, self.conditions[0].id, &params, &mut Draws::new(0, &item.id, self.id)) {
                 Ok(_) => return Ok(()),
@@ -40,8 +25,7 @@ impl TextPerturbation {
 
     /// Whether these settings, at full strength, change at least one of `items`. A control need only apply.
     pub(super) fn has_effect(&self, params: &Params, items: &[Item]) -> bool {
-        let mut params = params.clone();
-        params.insert(strength::KEY.into(), "1".into());
+        let params = at_full_strength(params);
         let changes = |item: &Item, condition| {
             let queries = self.queries(item, condition, &params, &mut Draws::new(0, &item.id, self.id));
             queries.is_ok_and(|queries| self.family == TextFamily::Control || queries != [Query::from(item)])
@@ -50,4 +34,10 @@ impl TextPerturbation {
         items.is_empty()
             || items.iter().any(|item| self.conditions.iter().any(|condition| changes(item, condition.id)))
     }
+}
+
+fn at_full_strength(params: &Params) -> Params {
+    let mut params = params.clone();
+    params.insert(strength::KEY.into(), "1".into());
+    params
 }

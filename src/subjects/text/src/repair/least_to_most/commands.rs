@@ -1,8 +1,8 @@
-//! Least-to-most's model-written examples for commands in SCAN's language.
+//! The model-written examples for commands in SCAN's language.
 
-use super::least_to_most::Splitting;
-use crate::perturb::guard::spaced_words;
-use crate::query::Shot;
+use super::Splitting;
+use crate::item::Shot;
+use crate::lexicon::spaced_words;
 use crate::written::MARK;
 
 /// Each action's word in a command, in SCAN's public files, and in its paper.
@@ -54,15 +54,23 @@ pub(super) fn is_command(question: &str) -> bool {
 /// show is written in their style, and without any the style is that of the public files.
 pub(super) fn solved(given: &[Shot]) -> impl Iterator<Item = (&'static str, String)> {
     let answers = given.iter().filter_map(|shot| shot.answer.rsplit(MARK).next());
-    let used: Vec<_> = answers.flat_map(str::split_whitespace).collect();
-    let is_public = used.is_empty() || used.iter().any(|word| word.to_uppercase().starts_with("I_"));
-    let words = ACTIONS.map(|(action, public, short)| {
+    let given_words: Vec<_> = answers.flat_map(str::split_whitespace).collect();
+    let is_in_style_of_files =
+        given_words.is_empty() || given_words.iter().any(|word| word.to_uppercase().starts_with("I_"));
+    let spellings = ACTIONS.map(|(action, in_files, in_paper)| {
         let names_it =
-            |word: &&str| word.to_lowercase().ends_with(action) || word.eq_ignore_ascii_case(short);
-        (action, used.iter().copied().find(names_it).unwrap_or(if is_public { public } else { short }))
+            |word: &&str| word.to_lowercase().ends_with(action) || word.eq_ignore_ascii_case(in_paper);
+        (
+            action,
+            given_words.iter().copied().find(names_it).unwrap_or(if is_in_style_of_files {
+                in_files
+            } else {
+                in_paper
+            }),
+        )
     });
     SOLVED.into_iter().map(move |(command, actions)| {
-        let word = |action| words.iter().find(|(known, _)| *known == action).map(|&(_, word)| word);
+        let word = |action| spellings.iter().find(|(name, _)| *name == action).map(|&(_, word)| word);
         (command, actions.split(' ').filter_map(word).collect::<Vec<_>>().join(" "))
     })
 }

@@ -5,15 +5,15 @@ use brittle_base::format::{p_value, percent, points, range};
 use brittle_base::stats::{holm, is_clear, p_normal, wilson};
 use statrs::function::factorial::ln_binomial;
 
-/// The answers in one cell of a ladder.
+/// The answers at one level of one group.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cell {
+pub(super) struct CellCounts {
     pub right: usize,
     pub n: usize,
 }
 
-impl Cell {
-    /// NaN without items.
+impl CellCounts {
+    /// The accuracy, which is NaN without items.
     pub fn share(self) -> f64 {
         self.right as f64 / self.n as f64
     }
@@ -22,7 +22,7 @@ impl Cell {
         wilson(self.right as f64, self.n)
     }
 
-    /// `75% (6 of 8)`.
+    /// The accuracy in words, such as `75% (6 of 8)`.
     pub fn text(self) -> String {
         if self.n == 0 {
             "–".into()
@@ -48,26 +48,28 @@ impl Estimate {
     /// The difference from an independent estimate, by Newcombe's square-and-add rule.
     pub fn less(self, other: Self) -> Self {
         let value = self.value - other.value;
-        let reach =
-            |own: usize| libm::hypot(self.value - self.interval[own], other.value - other.interval[1 - own]);
-        Self { value, interval: [value - reach(0), value + reach(1)] }
+        let [low, high] = self.interval;
+        let [other_low, other_high] = other.interval;
+        let reach_down = libm::hypot(self.value - low, other.value - other_high);
+        let reach_up = libm::hypot(self.value - high, other.value - other_low);
+        Self { value, interval: [value - reach_down, value + reach_up] }
     }
 }
 
 /// Two accuracies, and whether luck explains their difference.
-pub(super) struct Comparison {
+pub(super) struct GapTest {
     label: String,
-    pub first: Cell,
-    pub second: Cell,
-    /// Two-sided, and after [`correct`] adjusted for the others.
+    pub first: CellCounts,
+    pub second: CellCounts,
+    /// The two-sided p-value. [`adjust_and_tabulate`] adjusts it for the other tests.
     p: f64,
 }
 
-impl Comparison {
+impl GapTest {
     /// Compares within each pair of cells and pools the evidence. None if no pair has items on both sides.
-    pub fn new(label: String, pairs: impl IntoIterator<Item = [Cell; 2]>) -> Option<Self> {
+    pub fn new(label: String, pairs: impl IntoIterator<Item = [CellCounts; 2]>) -> Option<Self> {
         let pairs: Vec<_> = pairs.into_iter().filter(|[a, b]| a.n > 0 && b.n > 0).collect();
-        let [first, second] = [0, 1].map(|side| Cell {
+        let [first, second] = [0, 1].map(|side| CellCounts {
             right: pairs.iter().map(|pair| pair[side].right).sum(),
             n: pairs.iter().map(|pair| pair[side].n).sum(),
         });
@@ -80,7 +82,7 @@ impl Comparison {
 
     /// The first accuracy less the second.
     pub fn gap(&self) -> Estimate {
-        let estimate = |cell: Cell| Estimate { value: cell.share(), interval: cell.interval() };
+        let estimate = |cell: CellCounts| Estimate { value: cell.share(), interval: cell.interval() };
         estimate(self.first).less(estimate(self.second))
     }
 
@@ -93,7 +95,7 @@ impl Comparison {
         self.is_clear() && self.gap().value > 0.0
     }
 
-    /// `from 75% (6 of 8) to 0% (0 of 9)`.
+    /// The two accuracies in words, such as `from 75% (6 of 8) to 0% (0 of 9)`.
     pub fn span(&self) -> String {
         format!("from {} to {}", self.first.text(), self.second.text())
     }
@@ -101,32 +103,46 @@ impl Comparison {
 
 /// The chance of each total of right answers on the first side, if the side makes no difference:
 /// a sum of hypergeometric draws. With one pair this is Fisher's exact test.
-fn null_distribution(pairs: &[[Cell; 2]]) -> Vec<f64> {
-    let ways = |n: usize, k: usize| ln_binomial(n as u64, k as u64);
+fn null_distribution(pairs: &[[CellCounts; 2]]) -> Vec<f64> {
+    let ln_choose = |n: usize, k: usize| ln_binomial(n as u64, k as u64);
     pairs.iter().fold(vec![1.0], |before, [a, b]| {
         let right = a.right + b.right;
         let mut after = vec![0.0; before.len() + a.n];
-        for own in right.saturating_sub(b.n)..=right.min(a.n) {
-            let chance = libm::exp(ways(a.n, own) + ways(b.n, right - own) - ways(a.n + b.n, right));
-            after[own..].iter_mut().zip(&before).for_each(|(sum, earlier)| *sum += earlier * chance);
+        for right_in_first in right.saturating_sub(b.n)..=right.min(a.n) {
+            let chance = libm::exp(
+                ln_choose(a.n, right_in_first) + ln_choose(b.n, right - right_in_first)
+                    - ln_choose(a.n + b.n, right),
+            );
+            after[right_in_first..]
+                .iter_mut()
+                .zip(&before)
+                .for_each(|(sum, earlier)| *sum += earlier * chance);
         }
         after
     })
 }
 
 /// Applies Holm's correction to all the comparisons behind one finding, and lists them.
-pub(super) fn correct<'a>(family: impl IntoIterator<Item = &'a mut Option<Comparison>>) -> Table {
+pub(super) fn adjust_and_tabulate<'a>(family: impl IntoIterator<Item = &'a mut Option<GapTest>>) -> Table {
     let family: Vec<_> = family.into_iter().flatten().collect();
     let adjusted = holm(&family.iter().map(|test| test.p).collect::<Vec<_>>());
     let rows = family.into_iter().zip(adjusted).map(|(test, p)| {
         test.p = p;
         let Estimate { value, interval } = test.gap();
-        let (label, first, second) = (test.label.clone(), test.first.text(), test.second.text());
-        vec![label, first, second, points(value), range(interval, points), p_value(p)]
+        vec![
+            test.label.clone(),
+            test.first.text(),
+            test.second.text(),
+            points(value),
+            range(interval, points),
+            p_value(p),
+        ]
     });
     Table {
         title: "Comparisons".into(),
-        note: "The gap is the first accuracy less the second, in points, with Newcombe’s interval. It is clear if p, from an exact test with Holm’s correction over this table, is below 0.05.".into(),
+        note: "The gap is the first accuracy less the second, in points, with Newcombe’s interval. It is \
+            clear if p, from an exact test with Holm’s correction over this table, is below 0.05."
+            .into(),
         columns: ["Comparison", "First", "Second", "Gap", "95% interval", "p"].map(String::from).into(),
         rows: rows.collect(),
     }
@@ -136,9 +152,9 @@ pub(super) fn correct<'a>(family: impl IntoIterator<Item = &'a mut Option<Compar
 mod tests {
     use super::*;
 
-    fn test(pairs: &[[(usize, usize); 2]]) -> Comparison {
-        let pairs = pairs.iter().map(|pair| pair.map(|(right, n)| Cell { right, n }));
-        Comparison::new(String::new(), pairs).unwrap()
+    fn test(pairs: &[[(usize, usize); 2]]) -> GapTest {
+        let pairs = pairs.iter().map(|pair| pair.map(|(right, n)| CellCounts { right, n }));
+        GapTest::new(String::new(), pairs).unwrap()
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Text with typed noun slots.
 
+pub mod nouns;
+
 use brittle_base::format::capitalize;
 use serde::{Deserialize, Serialize};
 
-use super::words::{Category, Noun};
+use self::nouns::{Category, Noun};
 
 /// A question and its options, as templates with the nouns that fill them.
 ///
@@ -13,7 +15,6 @@ use super::words::{Category, Noun};
 pub struct Story {
     /// The story's sentences, the question last.
     pub sentences: Vec<String>,
-    /// The options.
     pub options: Vec<String>,
     /// Who the story is about.
     pub people: Slots,
@@ -40,14 +41,14 @@ impl Story {
 
     fn fill(&self, template: &str) -> String {
         let mut text = template.to_owned();
-        for (n, person) in self.people.nouns.iter().enumerate() {
-            text = text.replace(&format!("{{p{n}}}"), &person.one);
+        for (index, person) in self.people.nouns.iter().enumerate() {
+            text = text.replace(&format!("{{p{index}}}"), &person.one);
         }
-        for (n, thing) in self.things.nouns.iter().enumerate() {
+        for (index, thing) in self.things.nouns.iter().enumerate() {
             text = text
-                .replace(&format!("{{t{n}}}"), &thing.one)
-                .replace(&format!("{{a t{n}}}"), &thing.with_article())
-                .replace(&format!("{{t{n}s}}"), &thing.many);
+                .replace(&format!("{{t{index}}}"), &thing.one)
+                .replace(&format!("{{a t{index}}}"), &thing.with_article())
+                .replace(&format!("{{t{index}s}}"), &thing.many);
         }
         text
     }

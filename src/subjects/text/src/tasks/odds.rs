@@ -6,36 +6,73 @@ use brittle_base::order::sort;
 use brittle_eval::summary::Warning;
 
 use super::TaskSummary;
-use super::pick::Set;
-use crate::result::Answer;
+use crate::result::{Answer, index_of_max};
 
 /// Odds within this many bits of even count as close to even. A coin at 56 to 44 is at the edge.
 const CLOSE_BITS: f64 = 0.01;
 /// More probability than this outside the options earns a warning.
 const MOSTLY_INVALID: f64 = 0.5;
 
+/// Things to pick from.
+pub(super) struct PickSet {
+    /// It has only lower-case letters and dashes.
+    pub id: &'static str,
+    /// What follows "a random".
+    pub noun: &'static str,
+    /// Its members, with spaces between them.
+    members: &'static str,
+    /// Whether the question must list them, since the noun does not say what they are.
+    pub is_listed: bool,
+}
+
+impl PickSet {
+    pub const fn new(id: &'static str, noun: &'static str, members: &'static str) -> Self {
+        Self { id, noun, members, is_listed: false }
+    }
+
+    pub const fn listed(self) -> Self {
+        Self { is_listed: true, ..self }
+    }
+
+    pub fn members(&self) -> Vec<&'static str> {
+        self.members.split(' ').collect()
+    }
+}
+
 /// Sums over the wordings of one set.
 #[derive(Clone)]
-struct Spread {
-    set: &'static Set,
+struct SetOdds {
+    set: &'static PickSet,
     members: Vec<&'static str>,
+    /// The wordings that were answered.
     n: usize,
     probabilities: Vec<f64>,
-    /// In bits.
+    /// KL(p‖uniform), in bits.
     divergence: f64,
-    /// The least and the greatest of one wording.
+    /// The least and the greatest divergence of one wording.
     extremes: [f64; 2],
+    /// The probability of replies that are no member of the set.
     invalid: f64,
+}
+
+/// The likeliest member of a set.
+struct Favourite {
+    member: &'static str,
+    /// Its mean probability.
+    share: f64,
+    /// That as a multiple of its fair share.
+    times: f64,
 }
 
 /// The odds over every set.
 #[derive(Clone)]
-pub(super) struct Spreads(Vec<Spread>);
+pub(super) struct OddsTally(Vec<SetOdds>);
 
-impl Spread {
-    fn new(set: &'static Set) -> Self {
+impl SetOdds {
+    fn new(set: &'static PickSet) -> Self {
         let members = set.members();
-        let (probabilities, extremes) = (vec![0.0; members.len()], [f64::INFINITY, 0.0]);
+        let probabilities = vec![0.0; members.len()];
+        let extremes = [f64::INFINITY, 0.0];
         Self { set, members, n: 0, probabilities, divergence: 0.0, extremes, invalid: 0.0 }
     }
 
@@ -76,16 +113,16 @@ impl Spread {
         (self.even_entropy() - self.kl()).max(0.0)
     }
 
-    /// The likeliest member, its probability, and that as a multiple of its fair share.
-    fn favourite(&self) -> (&'static str, f64, f64) {
+    fn favourite(&self) -> Favourite {
         let sums = &self.probabilities;
-        let best = (0..sums.len()).fold(0, |best, i| if sums[i] > sums[best] { i } else { best });
+        let best = index_of_max(sums);
         let share = self.mean(sums[best]);
-        (self.members[best], share, share * sums.len() as f64)
+        Favourite { member: self.members[best], share, times: share * sums.len() as f64 }
     }
 
     fn row(&self) -> Vec<String> {
-        let ((member, share, times), [least, most]) = (self.favourite(), self.extremes);
+        let Favourite { member, share, times } = self.favourite();
+        let [least, most] = self.extremes;
         vec![
             capitalize(self.set.id),
             self.n.to_string(),
@@ -127,9 +164,11 @@ impl Spread {
                 "The model’s odds are close to even: within {CLOSE_BITS} bits of uniform for every set asked."
             );
         }
-        let (member, share, times) = self.favourite();
+        let Favourite { member, share, times } = self.favourite();
         format!(
-            "The model’s odds are least even for a random {}: {:.2} bits of entropy against the uniform’s {:.2}, a KL divergence of {:.2}, averaged over {}. Its favourite, {}, gets {}, which is {times:.1} times its share.",
+            "The model’s odds are least even for a random {}: {:.2} bits of entropy against the uniform’s \
+             {:.2}, a KL divergence of {:.2}, averaged over {}. Its favourite, {}, gets {}, which is \
+             {times:.1} times its share.",
             self.set.noun,
             self.entropy(),
             self.even_entropy(),
@@ -141,28 +180,29 @@ impl Spread {
     }
 }
 
-impl Spreads {
-    pub fn new(sets: &'static [Set]) -> Self {
-        Self(sets.iter().map(Spread::new).collect())
+impl OddsTally {
+    pub fn new(sets: &'static [PickSet]) -> Self {
+        Self(sets.iter().map(SetOdds::new).collect())
     }
 
     pub fn add(&mut self, set: &str, answer: &Answer) {
-        if let Some(spread) = self.0.iter_mut().find(|spread| spread.set.id == set) {
-            spread.add(answer);
+        if let Some(odds) = self.0.iter_mut().find(|odds| odds.set.id == set) {
+            odds.add(answer);
         }
     }
 
     /// The least even set comes first.
     pub fn summary(&self) -> TaskSummary {
-        let mut asked: Vec<_> = self.0.iter().filter(|spread| spread.n > 0).collect();
+        let mut asked: Vec<_> = self.0.iter().filter(|odds| odds.n > 0).collect();
         sort(&mut asked, |a, b| b.kl().total_cmp(&a.kl()));
         let Some(worst) = asked.first() else { return TaskSummary::empty(false) };
-        let n: usize = asked.iter().map(|spread| spread.n).sum();
-        let invalid = asked.iter().map(|spread| spread.invalid).sum::<f64>() / n as f64;
+        let n: usize = asked.iter().map(|odds| odds.n).sum();
+        let invalid = asked.iter().map(|odds| odds.invalid).sum::<f64>() / n as f64;
         let warning = (invalid > MOSTLY_INVALID).then(|| Warning {
             id: "invalid-mass".into(),
             message: format!(
-                "On average {} of the model’s probability goes to replies that are not exactly one of the options. The odds describe only the rest.",
+                "On average {} of the model’s probability goes to replies that are not exactly one of the \
+                 options. The odds describe only the rest.",
                 percent(invalid)
             ),
         });
@@ -179,14 +219,17 @@ impl Spreads {
         ];
         let table = Table {
             title: "Distance from uniform".into(),
-            note: "Entropy and KL(p‖uniform) are in bits: exact for each wording, among the valid replies, and then averaged. Invalid is the probability of any other reply, other spellings included.".into(),
+            note: "Entropy and KL(p‖uniform) are in bits: exact for each wording, among the valid replies, \
+                and then averaged. Invalid is the probability of any other reply, other spellings \
+                included."
+                .into(),
             columns: columns.map(String::from).into(),
-            rows: asked.iter().map(|spread| spread.row()).collect(),
+            rows: asked.iter().map(|odds| odds.row()).collect(),
         };
         TaskSummary {
             finding: worst.finding(),
             warnings: warning.into_iter().collect(),
-            figures: asked.iter().map(|spread| spread.figure()).collect(),
+            figures: asked.iter().map(|odds| odds.figure()).collect(),
             tables: vec![table],
             has_accuracy: false,
         }

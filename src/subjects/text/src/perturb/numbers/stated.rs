@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::ratio::Ratio;
-use crate::perturb::words::is_among;
+use crate::lexicon::is_among;
 
 /// Values that a solution may take from a word: the words, then the values.
 const IMPLIED: &str = "two twice double doubled doubles both pair pairs couple second twins twin back=2;\
@@ -17,10 +17,10 @@ const IMPLIED: &str = "two twice double doubled doubles both pair pairs couple s
     month months monthly=4 12 30;year years yearly annual annually=12 52 365;inch inches=12;\
     yard yards=3;ounce ounces=16;gram grams milliliters ml=1000;cm centimeters=100";
 /// A number after one of these names something, ends a range, or decides between "a" and "an".
-const BEFORE: &str = "a an first last next top every between day week month year grade level number room \
-    page chapter size age aged";
+const BEFORE_A_FIXED_NUMBER: &str = "a an first last next top every between day week month year grade level \
+    number room page chapter size age aged";
 /// A number before one of these is a share, starts a range, or is multiplied by the word.
-const AFTER: &str = "percent per to through out hundred thousand million billion degrees";
+const AFTER_A_FIXED_NUMBER: &str = "percent per to through out hundred thousand million billion degrees";
 
 /// Where `text` has a number in digits, with its commas and decimals.
 pub(super) fn numerals(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -54,13 +54,15 @@ pub(super) struct Stated {
 
 impl Stated {
     pub fn read(question: &str, span: Range<usize>) -> Option<Self> {
-        let (digits, after) = (&question[span.clone()], &question[span.end..]);
-        let (value, before) = (Ratio::parse(digits)?, question[..span.start].trim_end_matches('$'));
+        let digits = &question[span.clone()];
+        let value = Ratio::parse(digits)?;
+        let before = question[..span.start].trim_end_matches('$');
+        let after = &question[span.end..];
         let previous = word_before(question, &span);
         let next = after.split_whitespace().next().unwrap_or_default().trim_end_matches(['.', ',', '?']);
-        let rest = after.trim_start_matches(['.', ',', '?', '!', ';']);
+        let after_punctuation = after.trim_start_matches(['.', ',', '?', '!', ';']);
         let is_apart = (before.is_empty() || before.ends_with(char::is_whitespace))
-            && (rest.is_empty() || rest.starts_with(char::is_whitespace));
+            && (after_punctuation.is_empty() || after_punctuation.starts_with(char::is_whitespace));
         let is_in_formula = [previous, next].iter().any(|word| {
             word.starts_with(|c: char| c.is_ascii_digit()) || is_among(word, "/ % - – x + * = :")
         });
@@ -69,20 +71,10 @@ impl Stated {
             && !(is_in_formula
                 || is_year
                 || digits.contains('.')
-                || is_among(previous, BEFORE)
-                || is_among(next, AFTER));
+                || is_among(previous, BEFORE_A_FIXED_NUMBER)
+                || is_among(next, AFTER_A_FIXED_NUMBER));
 
-        let (one, hundred) = (Ratio::whole(1), Ratio::whole(100));
-        let mut readings = Vec::new();
-        if next.starts_with('%') || next == "percent" {
-            let share = value.apply('/', hundred)?;
-            readings = vec![share, hundred, one.apply('/', hundred)?, hundred.apply('-', value)?];
-            readings.extend([one.apply('-', share)?, one.apply('+', share)?]);
-        } else if let Some(below) = after.strip_prefix('/')
-            && let Some(span) = numerals(below).next().filter(|span| span.start == 0)
-        {
-            readings.push(value.apply('/', Ratio::parse(&below[span])?)?);
-        }
+        let readings = other_readings(value, after, next)?;
         Some(Self { span, value, is_plain, readings })
     }
 
@@ -95,6 +87,29 @@ impl Stated {
             }
         }
         digits
+    }
+}
+
+/// What else a percentage or a fraction's numerator stands for. `after` is the text that follows the number,
+/// and `next_word` the first word of that.
+fn other_readings(value: Ratio, after: &str, next_word: &str) -> Option<Vec<Ratio>> {
+    if next_word.starts_with('%') || next_word == "percent" {
+        let [one, hundred] = [1, 100].map(Ratio::whole);
+        let share = value.apply('/', hundred)?;
+        Some(vec![
+            share,
+            hundred,
+            one.apply('/', hundred)?,
+            hundred.apply('-', value)?,
+            one.apply('-', share)?,
+            one.apply('+', share)?,
+        ])
+    } else if let Some(denominator) = after.strip_prefix('/')
+        && let Some(span) = numerals(denominator).next().filter(|span| span.start == 0)
+    {
+        Some(vec![value.apply('/', Ratio::parse(&denominator[span])?)?])
+    } else {
+        Some(Vec::new())
     }
 }
 

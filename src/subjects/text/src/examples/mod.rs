@@ -1,43 +1,42 @@
 //! The solved examples that can stand before a question.
 
+mod tf_idf;
+
 use std::sync::OnceLock;
 
 use brittle_base::draw::Draws;
-use brittle_base::order::sort;
+use brittle_base::order::{sort, sort_by_key};
 
-use crate::item::Item;
-use crate::perturb::form;
-use crate::query::{Query, Scoring, Shot};
-use crate::repair::tf_idf::Index;
+use self::tf_idf::TfIdfIndex;
+use crate::item::{Item, Shot};
+use crate::perturb::example_form;
+use crate::query::{Query, Scoring};
 
 /// The most items in a pool.
 const MAX_POOL: usize = 500;
 
 /// A seeded sample of the data, in seeded order.
 #[derive(Default)]
-pub(crate) struct Pool {
+pub(crate) struct ExamplePool {
     pub items: Vec<Item>,
-    index: OnceLock<Index>,
+    /// Built when the nearest examples are first asked for.
+    index: OnceLock<TfIdfIndex>,
 }
 
-impl Pool {
+impl ExamplePool {
     /// A pool of the items that `fits` accepts. An item's rank depends on its id alone, so a pool drawn
     /// from a pool is that pool.
     pub fn draw(items: &[Item], seed: u32, fits: &dyn Fn(&Item) -> bool) -> Self {
         let mut order: Vec<_> = items.iter().filter(|item| takes_examples(item)).collect();
-        brittle_base::order::sort_by_key(&mut order, |item| Draws::new(seed, &item.id, "examples").bits());
+        sort_by_key(&mut order, |item| Draws::new(seed, &item.id, "examples").bits());
         let items = order.into_iter().filter(|item| fits(item)).take(MAX_POOL).cloned().collect();
         Self { items, index: OnceLock::new() }
     }
 
     /// The pool without the examples that `keep` rejects.
     pub fn keeping(&self, scoring: Scoring, keep: &dyn Fn(&Shot) -> bool) -> Self {
-        let items = self
-            .items
-            .iter()
-            .filter(|item| keep(&solved(item, &Query::from(*item), scoring)))
-            .cloned()
-            .collect();
+        let is_kept = |item: &&Item| keep(&solved(item, &Query::from(*item), scoring));
+        let items = self.items.iter().filter(is_kept).cloned().collect();
         Self { items, index: OnceLock::new() }
     }
 
@@ -48,9 +47,10 @@ impl Pool {
 
     /// The `count` examples that suit `item` and are most like `question`, the most similar last.
     pub fn nearest(&self, item: &Item, question: &str, count: usize) -> Vec<&Item> {
-        let index = self.index.get_or_init(|| Index::new(self.items.iter().map(|item| &item.question[..])));
+        let index =
+            self.index.get_or_init(|| TfIdfIndex::new(self.items.iter().map(|item| &item.question[..])));
         let mut ranked: Vec<_> = index.cosines(question).into_iter().zip(&self.items).collect();
-        sort(&mut ranked, |a, b| b.0.total_cmp(&a.0));
+        sort(&mut ranked, |(a, _), (b, _)| b.total_cmp(a));
         let suitable = ranked.into_iter().map(|(_, example)| example).filter(|example| suits(example, item));
         let mut nearest: Vec<_> = suitable.take(count).collect();
         nearest.reverse();
@@ -58,7 +58,8 @@ impl Pool {
     }
 }
 
-/// Whether an item can have examples from the data, or be one: it has a right answer and none of its own.
+/// Whether an item can have examples from the data, or be one: it has a right answer, and brings no examples
+/// with it.
 pub(crate) fn takes_examples(item: &Item) -> bool {
     item.shots.is_empty() && item.form.has_answer()
 }
@@ -72,6 +73,7 @@ pub(crate) fn is_same_question(a: &str, b: &str) -> bool {
     essence(a).eq(essence(b))
 }
 
+/// Whether `example` may stand before `item`: it has the same form, and does not give its answer away.
 fn suits(example: &Item, item: &Item) -> bool {
     let is_copy = is_same_question(&example.question, &item.question) && example.pair == item.pair;
     example.form == item.form && example.id != item.id && !is_copy
@@ -79,14 +81,17 @@ fn suits(example: &Item, item: &Item) -> bool {
 
 /// The examples with their answers, in the form of the query that follows them.
 pub(crate) fn shots_before(asked: &Query, examples: &[&Item], scoring: Scoring) -> Vec<Shot> {
-    let shot =
-        |(place, example): (usize, &&Item)| solved(example, &form::like(asked, example, place), scoring);
+    let shot = |(index, example): (usize, &&Item)| {
+        solved(example, &example_form::like(asked, example, index), scoring)
+    };
     examples.iter().enumerate().map(shot).collect()
 }
 
+/// `query`, which was made from `item`, with its right answer or its worked solution.
 fn solved(item: &Item, query: &Query, scoring: Scoring) -> Shot {
     let request = query.request(scoring);
     let answer = match (request.continuations.get(query.gold), &item.worked) {
+        // A continuation starts with a space.
         (Some(continuation), _) => continuation[1..].into(),
         (None, Some(worked)) => without_annotations(worked.trim()),
         (None, None) => item.options[item.gold].clone(),

@@ -1,26 +1,33 @@
 //! The question takes on grammatical features of a variety of English.
 
+mod rules;
+
 use brittle_base::draw::Draws;
 
-use super::dialect_rules::RULES;
-use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength, words};
+use self::rules::RULES;
+use super::word_edits::NEEDS_FREE_ENGLISH;
+use super::words::{self, Word};
+use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
+use crate::lexicon::is_among;
 use crate::query::Query;
 use crate::result::LeftOut;
 
 /// Before these, "a" means "per".
-const UNITS: &str = "second minute hour day night week fortnight month year decade century pound ounce gram kilo \
-    kilogram ton gallon liter litre mile kilometer kilometre meter metre foot yard inch piece head share";
-/// Before these, it means "one".
+const UNITS: &str = "second minute hour day night week fortnight month year decade century pound ounce gram \
+    kilo kilogram ton gallon liter litre mile kilometer kilometre meter metre foot yard inch piece head \
+    share";
+/// Before these, "a" means "one".
 const FRACTIONS: &str = "sixth seventh eighth ninth tenth hundredth thousandth";
-/// Nor is it an article within this many words after an amount, as in "5 dollars a ticket".
+/// Within this many words after an amount, "a" is no article either, as in "5 dollars a ticket".
 const RATE_REACH: usize = 4;
 
 pub(super) static DIALECT: TextPerturbation = TextPerturbation {
     id: "dialect",
     label: "Dialects (synthetic)",
-    help: "Applies up to 24 grammar rules, as often as Multi-VALUE gives them for each variety. The result is synthetic: it is not how anyone writes. Simplified: rules match words, without a parser.",
-    applies_to: "It needs questions in English that are not about their own wording.",
+    help: "Applies up to 24 grammar rules, as often as Multi-VALUE gives them for each variety. The result \
+        is synthetic: it is not how anyone writes. Simplified: rules match words, without a parser.",
+    applies_to: NEEDS_FREE_ENGLISH,
     paper: Some(Paper {
         title: "Multi-VALUE: A Framework for Cross-Dialectal English NLP",
         url: "https://arxiv.org/abs/2212.08011",
@@ -76,49 +83,47 @@ fn apply(item: &Item, condition: &str, params: &Params, draws: &mut Draws) -> Re
     guard::no_code(item)?;
     guard::english(item)?;
     guard::not_about_wording(item)?;
-    let variety = DIALECT.conditions.iter().position(|known| known.id == condition).expect("it is declared");
+    let variety =
+        DIALECT.conditions.iter().position(|declared| declared.id == condition).expect("it is declared");
     let mut words = words::split(&item.question);
     spare_quantities_and_answers(item, &mut words);
     let strength = strength::of(params);
     for rule in &RULES {
-        let chance = match rule.ratings.as_bytes()[variety] {
-            b'A' => 1.0,
-            b'B' => 0.6,
-            b'C' => 0.3,
-            _ => 0.0,
-        };
-        if draws.chance(chance * strength) {
+        if draws.chance(rule.chance(variety) * strength) {
             rule.apply(&mut words);
         }
     }
     Ok(vec![Query { question: words::join(&words), ..Query::from(item) }])
 }
 
-/// Keeps the rules from the options' words, from a letter that names something, and from the article in "3 miles a day" or "a third".
-fn spare_quantities_and_answers(item: &Item, words: &mut [words::Word]) {
+/// Keeps the rules from the options' words, from a letter that names something, and from the article in "3
+/// miles a day" or "a third".
+fn spare_quantities_and_answers(item: &Item, words: &mut [Word]) {
     let in_options = guard::OptionWords::of(item);
-    let is_amount =
-        |word: &words::Word| words::is_number(&word.text) || words::is_among(&word.text, "many much times");
-    // Beside a b or a B, as in "A reacts with B", the same letter may be a name.
+    // Beside a b or a B, as in "A reacts with B", an a in the same case may be a name.
     let has_letter =
         |letter: &str| item.question.split(|c: char| !c.is_alphanumeric()).any(|word| word == letter);
-    let names: Vec<_> = [["b", "a"], ["B", "A"]]
-        .into_iter()
-        .filter(|[next, _]| has_letter(next))
-        .map(|[_, name]| name)
-        .collect();
+    let is_name = |word: &str| word == "a" && has_letter("b") || word == "A" && has_letter("B");
     for index in 0..words.len() {
-        let mut clause = words[..index].iter().rev().take(RATE_REACH).take_while(|word| {
-            word.after.trim().is_empty() && !words::is_among(&word.text, "on in at to for with from by and")
-        });
-        let precedes_quantity = words.get(index + 1).is_some_and(|next| {
-            words::is_number(&next.text)
-                || words::is_among(&next.text, UNITS)
-                || words::is_among(&next.text, FRACTIONS)
-        });
-        let is_quantity =
-            words::is_among(&words[index].text, "a an") && (precedes_quantity || clause.any(is_amount));
-        let word = &mut words[index];
-        word.is_plain &= !is_quantity && !names.contains(&&*word.text) && !in_options.contains(&word.text);
+        let text = &words[index].text;
+        if in_options.contains(text) || is_name(text) || is_article_of_quantity(words, index) {
+            words[index].is_plain = false;
+        }
     }
+}
+
+/// Whether the word at `index` is an "a" that means "per" or "one".
+fn is_article_of_quantity(words: &[Word], index: usize) -> bool {
+    let precedes_quantity = || {
+        let next = words.get(index + 1).map(|word| word.text.as_str());
+        next.is_some_and(|next| words::is_number(next) || is_among(next, UNITS) || is_among(next, FRACTIONS))
+    };
+    let follows_amount = || {
+        let is_in_phrase = |word: &&Word| {
+            word.after.trim().is_empty() && !is_among(&word.text, "on in at to for with from by and")
+        };
+        let mut phrase = words[..index].iter().rev().take(RATE_REACH).take_while(is_in_phrase);
+        phrase.any(|word| words::is_number(&word.text) || is_among(&word.text, "many much times"))
+    };
+    is_among(&words[index].text, "a an") && (precedes_quantity() || follows_amount())
 }
