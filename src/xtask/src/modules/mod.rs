@@ -49,9 +49,10 @@ pub fn compile() -> Result<PathBuf> {
     Ok(COMPILED.get_or_init(|| out).clone())
 }
 
-/// Runs wasm-bindgen on a module that cargo built, and writes its script as `NAME.js`.
-fn bind(built: &Path, name: &str, out: &Path) -> Result<Output> {
-    let bound = Bindgen::new()
+/// Runs wasm-bindgen on a module that cargo built, and writes its script as `NAME.js`. Returns the module
+/// that the script loads, both parsed and as bytes.
+fn bind(built: &Path, name: &str, out: &Path) -> Result<(Output, Vec<u8>)> {
+    let mut bound = Bindgen::new()
         .input_path(built)
         .out_name(name)
         .web(true)?
@@ -60,23 +61,26 @@ fn bind(built: &Path, name: &str, out: &Path) -> Result<Output> {
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate_output()?;
-    fs::write(out.join(format!("{name}.js")), bound.js())?;
-    Ok(bound)
+    bound.emit(out)?;
+    // The caller decides in which forms the site holds the module.
+    let path = out.join(format!("{name}_bg.wasm"));
+    let wasm = fs::read(&path)?;
+    fs::remove_file(path)?;
+    Ok((bound, wasm))
 }
 
 fn write_page(name: &str, built: &Path, out: &Path) -> Result<()> {
-    let mut page = bind(&built.join(format!("{}.wasm", name.replace('-', "_"))), name, out)?;
+    let (_, wasm) = bind(&built.join(format!("{}.wasm", name.replace('-', "_"))), name, out)?;
     // The pages' content security policy forbids inline scripts, so these two lines are a file.
     let start = format!("import init from \"./{name}.js\";\ninit().catch(reportError);\n");
     fs::write(out.join(format!("{name}-start.js")), start)?;
-    let wasm = page.wasm_mut().emit_wasm();
     write_both_forms(name, &wasm, &gzip_hard(&wasm)?, out)
 }
 
 /// The file worker does little arithmetic, so every browser gets the build without relaxed SIMD.
 fn write_file_worker(built: &Path, out: &Path) -> Result<()> {
     let name = "file-worker";
-    let mut worker = bind(&built.join("brittle_file_worker.wasm"), name, out)?;
+    let (mut worker, _) = bind(&built.join("brittle_file_worker.wasm"), name, out)?;
     let wasm = plain_simd::emit(worker.wasm_mut())?;
     write_both_forms(name, &wasm, &gzip(&wasm)?, out)
 }
@@ -85,8 +89,7 @@ fn write_file_worker(built: &Path, out: &Path) -> Result<()> {
 /// between them. Many hosts refuse a file as large as the engine, so only the gzipped forms are written, and
 /// `www/worker.js` inflates them.
 fn write_engine(built: &Path, out: &Path) -> Result<()> {
-    let mut engine = bind(&built.join("brittle_engine_worker.wasm"), "engine", out)?;
-    let relaxed = engine.wasm_mut().emit_wasm();
+    let (mut engine, relaxed) = bind(&built.join("brittle_engine_worker.wasm"), "engine", out)?;
     let plain = plain_simd::emit(engine.wasm_mut())?;
     for_each_in_parallel(&[("engine-relaxed", relaxed), ("engine", plain)], |(name, wasm)| {
         let gzipped = gzip(wasm)?;
