@@ -1,7 +1,8 @@
-//! A set of images as an index: where each one's bytes are, and never the pixels themselves.
+//! The index of a set of images. It says where each image's bytes are, and never holds the pixels.
 
 use brittle_base::data::mapping::Mapping;
 use brittle_base::data::{DataRef, Source, Tags};
+use brittle_base::draw::Draws;
 use brittle_pixels::scene::{CLASSES, Scene};
 use brittle_pixels::{DecodeError, Framing, MAX_BYTES, Noise, Picture, decode};
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
@@ -12,8 +13,9 @@ use sha2::{Digest, Sha256};
 pub const MAX_PHOTOS: usize = 100_000;
 /// The id of the built-in scenes.
 pub const SCENES: &str = "scenes";
-/// What they are.
-pub const SCENES_HELP: &str = "600 generated scenes of six objects, in which shape, texture, colour, background, position and lighting are separate factors.";
+/// The built-in scenes as a list of data sets describes them.
+pub const SCENES_HELP: &str = "600 generated scenes of six objects, in which shape, texture, colour, \
+    background, position and lighting are separate factors.";
 const SCENE_COUNT: usize = 600;
 
 /// A set of images.
@@ -21,9 +23,9 @@ const SCENE_COUNT: usize = 600;
 pub struct Album {
     /// The labels as the data writes them; none if it has no labels.
     pub classes: Vec<String>,
-    /// Each has a label if there are classes.
+    /// The images. If there are classes, every image has a label.
     pub photos: Vec<Photo>,
-    /// What is listed or lies among the images, but cannot be used.
+    /// The files and rows that were found among the images, but cannot be used.
     pub skipped: Vec<Skipped>,
 }
 
@@ -40,31 +42,28 @@ pub struct Photo {
     /// What results can be sliced by.
     #[serde(default, skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
-    /// Where its pixels come from.
     pub content: Content,
 }
 
 /// Where an image's pixels come from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {
-    /// They are drawn.
+    /// The image is a generated scene, which is drawn at the size that the model takes.
     Scene(Scene),
-    /// They are read.
+    /// The image is read from a file.
     Stored(Stored),
 }
 
-/// A stretch of one of the files that an album was read from.
+/// A range of bytes in one of the files that an album was read from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stored {
     /// The file's index. One past the last stands for what the reader unpacked.
     pub file: usize,
-    /// Where the stretch starts.
+    /// The offset of the first byte.
     pub start: u64,
-    /// Its length.
     pub length: u64,
     /// The CRC-32 of the image's bytes once inflated, which is what a zip archive lists.
     pub checksum: u32,
-    /// What the bytes are.
     pub encoding: Encoding,
 }
 
@@ -82,9 +81,9 @@ pub enum Encoding {
 /// An image that is left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skipped {
-    /// Its id.
+    /// The image's id.
     pub item: String,
-    /// What follows "skipped, because".
+    /// Worded to follow "skipped, because".
     pub reason: String,
 }
 
@@ -94,6 +93,18 @@ impl Album {
         let photo = |index: usize| Photo::of_scene(format!("scene-{:03}", index + 1), index, Scene::common);
         let classes = CLASSES.map(|(name, _)| name.into()).into();
         Self { classes, photos: (0..SCENE_COUNT).map(photo).collect(), skipped: Vec::new() }
+    }
+
+    /// Whether it is the built-in scenes.
+    pub fn has_scenes(&self) -> bool {
+        matches!(self.photos.first(), Some(Photo { content: Content::Scene(_), .. }))
+    }
+
+    /// Its images in a random order, which depends only on the seed and on their ids.
+    pub fn order(&self, seed: u32) -> Vec<&Photo> {
+        let mut order: Vec<_> = self.photos.iter().collect();
+        order.sort_by_cached_key(|photo| Draws::new(seed, &photo.id, "order").bits());
+        order
     }
 
     /// Pins the album by its ids, labels and checksums, so that a folder and its zip archive are the same.
@@ -107,37 +118,46 @@ impl Album {
             };
             hasher.update(line.expect("a photo is plain data"));
         }
-        let (name, sha256) = (name.replace(char::is_control, " "), hex::encode(hasher.finalize()));
-        DataRef { source, name, sha256, mapping }
+        let name = name.replace(char::is_control, " ");
+        DataRef { source, name, sha256: hex::encode(hasher.finalize()), mapping }
     }
 }
 
 impl Photo {
-    /// The scene that `make` gives for the shape whose turn it is at `index`.
+    /// A generated scene. The shapes take turns by `index`, and `make` draws the other factors.
     pub fn of_scene(id: String, index: usize, make: fn(usize, &mut Noise) -> Scene) -> Self {
         let scene = make(index % CLASSES.len(), &mut Noise::new(0, &id, SCENES));
         let tags = scene.factors().into_iter().map(|(factor, value)| (factor.into(), value.into())).collect();
         Self { id, label: Some(scene.shape), rival: None, tags, content: Content::Scene(scene) }
     }
 
-    /// What a model with this framing sees of it. `bytes` is its stretch, if it is stored.
+    /// What a model with this framing sees of it. A stored image needs its `bytes`.
     pub fn picture(&self, bytes: &[u8], framing: Framing) -> Result<Picture, DecodeError> {
-        let whole = match self.content {
-            Content::Scene(scene) => return Ok(scene.draw(framing.size)),
-            Content::Stored(Stored { encoding: Encoding::File, .. }) => decode(bytes)?,
-            Content::Stored(Stored { encoding: Encoding::Deflated, .. }) => decode(
-                &decompress_to_vec_with_limit(bytes, MAX_BYTES as usize).map_err(|_| DecodeError::Damaged)?,
-            )?,
-            Content::Stored(Stored { encoding: Encoding::Planes([width, height]), .. }) => {
+        match self.content {
+            Content::Scene(scene) => Ok(scene.draw(framing.size)),
+            Content::Stored(stored) => Ok(stored.encoding.decode(bytes)?.framed(framing)),
+        }
+    }
+}
+
+impl Encoding {
+    fn decode(self, bytes: &[u8]) -> Result<Picture, DecodeError> {
+        match self {
+            Self::File => decode(bytes),
+            Self::Deflated => {
+                let inflated = decompress_to_vec_with_limit(bytes, MAX_BYTES as usize);
+                decode(&inflated.map_err(|_| DecodeError::Damaged)?)
+            }
+            Self::Planes([width, height]) => {
                 let area = width * height;
                 if area == 0 || ![area, 3 * area].contains(&bytes.len()) {
                     return Err(DecodeError::Damaged);
                 }
-                Picture::from_fn(width, height, |x, y| {
+                // The remainder makes all three channels of a grey image read its one plane.
+                Ok(Picture::from_fn(width, height, |x, y| {
                     [0, 1, 2].map(|plane| bytes[(plane * area + y * width + x) % bytes.len()])
-                })
+                }))
             }
-        };
-        Ok(whole.framed(framing))
+        }
     }
 }

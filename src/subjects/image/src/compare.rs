@@ -18,7 +18,8 @@ impl Compared for Images {
 
     fn refine_comparison(comparison: &mut Comparison, runs: &[NamedRun<Self>]) {
         let ids = runs[0].summary.conditions.iter().map(|row| row.id.as_str());
-        let shared: Vec<_> = ids.filter(|id| runs.iter().all(|run| place(run, id).is_some())).collect();
+        let shared: Vec<_> =
+            ids.filter(|id| runs.iter().all(|run| condition_index(run, id).is_some())).collect();
         let ranking = Ranking::new(runs, &shared);
         comparison.finding = ranking.finding();
         comparison.ranking = ranking.best_first.iter().map(|run| run.name.clone()).collect();
@@ -37,22 +38,23 @@ fn caption_and_warnings(NamedRun { name, summary, .. }: &NamedRun<Images>) -> Ve
     [format!("{}.", summary.caption)].into_iter().chain(warnings).collect()
 }
 
-/// The place in a run's results of the condition with this id.
-fn place(run: &NamedRun<Images>, id: &str) -> Option<usize> {
+fn condition_index(run: &NamedRun<Images>, id: &str) -> Option<usize> {
     run.summary.conditions.iter().position(|row| row.id == id)
 }
 
-/// Those of conditions that every run has.
-fn places(run: &NamedRun<Images>, ids: &[&str]) -> Vec<usize> {
-    ids.iter().filter_map(|id| place(run, id)).collect()
+/// The indices in one run of conditions that every run has.
+fn condition_indices(run: &NamedRun<Images>, ids: &[&str]) -> Vec<usize> {
+    ids.iter().filter_map(|id| condition_index(run, id)).collect()
 }
 
+/// A run's mean score over the conditions with these ids.
 fn mean_over(run: &NamedRun<Images>, ids: &[&str]) -> Option<Share> {
-    run.run.share(&places(run, ids))
+    run.run.share(&condition_indices(run, ids))
 }
 
+/// The runs in the order of their mean score over some conditions.
 struct Ranking<'a> {
-    /// What follows "ranks first by".
+    /// Worded to follow "ranks first by".
     criterion: &'static str,
     /// The ids of the conditions whose mean that is.
     ranked_by: Vec<&'a str>,
@@ -62,8 +64,8 @@ struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    /// By augmented validation if all runs have it, and else by their mean over the perturbed conditions among the
-    /// `shared` ones.
+    /// Ranks by augmented validation if all runs have it, and otherwise by the mean over the perturbed
+    /// conditions. `shared` has the ids of the conditions that all runs have, the baseline first.
     fn new(runs: &'a [NamedRun<'a, Images>], shared: &[&'a str]) -> Self {
         let is_augmented = runs.iter().all(|run| run.run.swept("augment").is_some());
         let (criterion, ranked_by): (_, Vec<_>) = match &shared[1..] {
@@ -80,7 +82,8 @@ impl<'a> Ranking<'a> {
         let mut best_first: Vec<_> = runs.iter().collect();
         sort(&mut best_first, |a, b| score(b).total_cmp(&score(a)));
 
-        // The first was picked for being best, so the correction is over every pair. Its own pairs come first.
+        // The first was picked for being best, so the correction is over every pair. Its own pairs come
+        // first.
         let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| [a, b]));
         let mut tests: Vec<_> =
             pairs.map(|pair| sign_test(pair.map(|rank| best_first[rank]), &ranked_by)).collect();
@@ -93,7 +96,8 @@ impl<'a> Ranking<'a> {
         let Some(score) = mean_over(self.best_first[0], &self.ranked_by) else {
             return "No image has a score.".into();
         };
-        let (best, second) = (&self.best_first[0].name, &self.best_first[1].name);
+        let best = &self.best_first[0].name;
+        let second = &self.best_first[1].name;
         let lead = match &self.against_best[0] {
             Some(test) if is_clearly_behind(test) => format!("clearly ahead of {second}"),
             Some(_) => format!("but its lead over {second} could be luck"),
@@ -118,8 +122,9 @@ impl<'a> Ranking<'a> {
             ]
         };
         let note = format!(
-            "Each is ranked by {}. The test is a sign test against the first, on the images that both scored, \
-             allowing for every pair of runs. Runs that choose among different classes do not have the same task.",
+            "Each is ranked by {}. The test is a sign test against the first, on the images that both \
+             scored, allowing for every pair of runs. Runs that choose among different classes do not \
+             have the same task.",
             self.criterion
         );
         let columns = ["Model", "Images", "Classes", BASELINE_LABEL, "Ranked by", "Holm p", "Verdict"];
@@ -131,19 +136,23 @@ fn is_clearly_behind(test: &Change) -> bool {
     test.is_clear() && test.delta < 0.0
 }
 
-/// An image is a win for the run that is right under more of the conditions with these `ids`.
+/// The sign test of `second` against `first`. An image is a win for the run that is right under more of the
+/// conditions with these `ids`. Only the change's sign and p-value have a meaning.
 fn sign_test([first, second]: [&NamedRun<Images>; 2], ids: &[&str]) -> Option<Change> {
-    let both_places: Vec<_> = places(first, ids).into_iter().zip(places(second, ids)).collect();
+    let conditions: Vec<_> =
+        condition_indices(first, ids).into_iter().zip(condition_indices(second, ids)).collect();
     let mut wins = Paired::default();
-    for [a, b] in paired_items(first.run, second.run)? {
-        let is_scored = !a.trials.is_empty() && !b.trials.is_empty();
-        let counts =
-            |&&(in_a, in_b): &&(usize, usize)| first.run.counts(a, in_a) && second.run.counts(b, in_b);
-        let counted = || both_places.iter().filter(counts);
-        if is_scored && counted().next().is_some() {
-            let right_in_a = counted().filter(|&&(place, _)| a.holds(place)).count();
-            let right_in_b = counted().filter(|&&(_, place)| b.holds(place)).count();
-            wins.add(right_in_a > right_in_b, right_in_b > right_in_a);
+    for [first_result, second_result] in paired_items(first.run, second.run)? {
+        if first_result.trials.is_empty() || second_result.trials.is_empty() {
+            continue;
+        }
+        let counted = conditions.iter().filter(|&&(in_first, in_second)| {
+            first.run.counts(first_result, in_first) && second.run.counts(second_result, in_second)
+        });
+        if counted.clone().next().is_some() {
+            let first_right = counted.clone().filter(|&&(in_first, _)| first_result.holds(in_first)).count();
+            let second_right = counted.filter(|&&(_, in_second)| second_result.holds(in_second)).count();
+            wins.add(first_right > second_right, second_right > first_right);
         }
     }
     Change::of(wins)
@@ -151,6 +160,7 @@ fn sign_test([first, second]: [&NamedRun<Images>; 2], ids: &[&str]) -> Option<Ch
 
 /// Gives the chart one group of bars for each perturbation, with the mean over its levels.
 fn group_sweeps(figure: &mut Figure, runs: &[NamedRun<Images>], shared: &[&str]) {
+    // A condition's id is its perturbation's and its level's, with a slash between them.
     let groups: Vec<_> = shared.chunk_by(|a, b| a.split('/').next() == b.split('/').next()).collect();
     let category = |ids: &&[&str]| {
         let perturbed =

@@ -12,23 +12,23 @@ use brittle_base::model::image_catalog;
 use crate::album::Album;
 use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::guards;
-use crate::plan::SMALL_CNN;
+use crate::small_cnn::SMALL_CNN;
 use crate::{ImageExperiment, ImageRun, split};
 
 /// The first version that was written with the corrected methods.
 const CORRECTED: u32 = 3;
 
-/// What is known of an experiment's data.
+/// What the corrections depend on in an experiment's data. The default stands for data that is not at hand.
 #[derive(Default)]
-struct Facts {
-    /// Whether the files that the experiment pins are read with other labels than they were.
+struct DataFacts {
+    /// Whether the files that the experiment pins get other labels today than when it was stored.
     is_relabelled: bool,
     has_splits: bool,
     labels: Vec<String>,
 }
 
-impl Facts {
-    /// `pin` is the images' as they are read today.
+impl DataFacts {
+    /// `pin` is the reference to the album as it is read today.
     fn of_album(experiment: &ImageExperiment, album: &Album, pin: &DataRef) -> Self {
         Self {
             is_relabelled: pin.sha256 != experiment.data.sha256,
@@ -39,31 +39,32 @@ impl Facts {
 }
 
 /// The experiment as it is run today on these images, whose splits and labels may call for the newer version.
-/// `pin` is theirs as they are read today.
+/// `pin` is the reference to the album as it is read today.
 pub fn versioned_for(mut experiment: ImageExperiment, album: &Album, pin: &DataRef) -> ImageExperiment {
-    let facts = Facts::of_album(&experiment, album, pin);
+    let facts = DataFacts::of_album(&experiment, album, pin);
     if facts.is_relabelled {
         experiment.data = pin.clone();
     }
-    ImageExperiment { version: version_given(&experiment, &facts), ..experiment }
+    ImageExperiment { version: version_for(&experiment, &facts), ..experiment }
 }
 
-/// The sentence for an experiment that was stored before one of its methods was corrected, with the corrections
-/// that show only once its images are at hand.
+/// The sentence for an experiment that was stored before one of its methods was corrected, with the
+/// corrections that show only once its images are at hand.
 pub fn notice_for(experiment: &ImageExperiment, album: &Album, pin: &DataRef) -> Option<String> {
-    correction_notice(&predated(experiment, &Facts::of_album(experiment, album, pin)))
+    correction_notice(&corrections_missed(experiment, &DataFacts::of_album(experiment, album, pin)))
 }
 
 pub(crate) fn current_version(experiment: &ImageExperiment) -> u32 {
-    version_given(experiment, &Facts::default())
+    version_for(experiment, &DataFacts::default())
 }
 
 pub(crate) fn stored_version(experiment: &ImageExperiment) -> u32 {
     if experiment.version < CORRECTED { version_of_fields(experiment) } else { experiment.version }
 }
 
+/// The corrections that a stored experiment predates, as far as that can be told without its data.
 pub(crate) fn of_experiment(experiment: &ImageExperiment) -> Vec<&'static str> {
-    predated(experiment, &Facts::default())
+    corrections_missed(experiment, &DataFacts::default())
 }
 
 /// The corrections that a stored run predates, by what its results show of the data.
@@ -73,12 +74,12 @@ pub(crate) fn of_run(run: &ImageRun) -> Vec<&'static str> {
         return Vec::new();
     }
     let golds: BTreeSet<_> = run.results().filter_map(|result| result.gold).collect();
-    let facts = Facts {
+    let facts = DataFacts {
         is_relabelled: false,
         has_splits: run.results().any(|result| result.tags.contains_key(split::TAG)),
         labels: golds.into_iter().map(|gold| run.details.answers[gold].clone()).collect(),
     };
-    predated(&run.experiment, &facts)
+    corrections_missed(&run.experiment, &facts)
 }
 
 /// The oldest version that has every field that the experiment uses.
@@ -92,16 +93,20 @@ fn version_of_fields(experiment: &ImageExperiment) -> u32 {
     }
 }
 
-fn version_given(experiment: &ImageExperiment, facts: &Facts) -> u32 {
-    if touching(experiment, facts).is_empty() { version_of_fields(experiment) } else { CORRECTED }
+fn version_for(experiment: &ImageExperiment, facts: &DataFacts) -> u32 {
+    if corrections_that_apply(experiment, facts).is_empty() {
+        version_of_fields(experiment)
+    } else {
+        CORRECTED
+    }
 }
 
-fn predated(experiment: &ImageExperiment, facts: &Facts) -> Vec<&'static str> {
-    if experiment.version < CORRECTED { touching(experiment, facts) } else { Vec::new() }
+fn corrections_missed(experiment: &ImageExperiment, facts: &DataFacts) -> Vec<&'static str> {
+    if experiment.version < CORRECTED { corrections_that_apply(experiment, facts) } else { Vec::new() }
 }
 
 /// What was corrected in the methods that an experiment uses, each worded to follow "Brittle corrected".
-fn touching(experiment: &ImageExperiment, facts: &Facts) -> Vec<&'static str> {
+fn corrections_that_apply(experiment: &ImageExperiment, facts: &DataFacts) -> Vec<&'static str> {
     let catalog = image_catalog();
     let has_outside_model = experiment
         .models()

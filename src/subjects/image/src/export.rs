@@ -18,7 +18,7 @@ impl Exported for Images {
 
     fn item_rows(run: &ImageRun, result: &PhotoResult, condition_ids: &[String]) -> Vec<(String, Vec<Cell>)> {
         let answers = &run.details.answers;
-        let row = |(place, trial): (usize, &ImageTrial)| {
+        let row = |(condition, trial): (usize, &ImageTrial)| {
             let cells = vec![
                 answers[trial.answer].as_str().into(),
                 result.gold.map_or("", |gold| &answers[gold]).into(),
@@ -27,23 +27,23 @@ impl Exported for Images {
                 Cell::Number(Some(trial.confidence.into())),
                 Cell::Number(result.gold.map(|_| trial.target.into())),
             ];
-            (condition_ids[place].clone(), cells)
+            (condition_ids[condition].clone(), cells)
         };
         counted_trials(run, result).map(row).collect()
     }
 
-    /// They lack the logits, which a run does not keep.
+    /// These lines lack the logits, which a run does not keep.
     fn sample_lines(run: &ImageRun, result: &PhotoResult, model: Option<&str>) -> String {
         sample_lines_with_logits(run, result, model, &[])
     }
 }
 
-/// Each trial of a result that counts, with its place.
+/// Each trial of a result that counts, with its condition's index.
 fn counted_trials<'a>(
     run: &'a ImageRun,
     result: &'a PhotoResult,
 ) -> impl Iterator<Item = (usize, &'a ImageTrial)> {
-    result.trials.iter().enumerate().filter(|&(place, _)| run.counts(result, place))
+    result.trials.iter().enumerate().filter(|&(condition, _)| run.counts(result, condition))
 }
 
 /// A result's lines of the samples file. `logits` has those of each trial, or is empty.
@@ -68,16 +68,16 @@ pub fn sample_lines_with_logits(
         logits: Option<&'a Vec<f32>>,
     }
     let ids = trial_ids(&run.perturbed_conditions());
-    let line = |(place, trial): (usize, &ImageTrial)| {
+    let line = |(condition, trial): (usize, &ImageTrial)| {
         let line = Line {
             model,
             item: &result.item,
-            condition: &ids[place],
+            condition: &ids[condition],
             gold: result.gold,
             predicted: trial.answer,
             confidence: trial.confidence,
             edit: trial.edit.as_deref(),
-            logits: logits.get(place),
+            logits: logits.get(condition),
         };
         serde_json::to_string(&line).expect("a sample is plain data") + "\n"
     };
@@ -88,26 +88,26 @@ pub fn sample_lines_with_logits(
 /// unchanged answer, and nothing is tested.
 pub fn classes_csv(runs: &[ImageRun]) -> String {
     let mut sheet = CsvWriter::new(
-        "model,condition,class,images,baseline_accuracy,accuracy,change,lost,gained,change_low,change_high,p,p_holm,verdict,taken_for,finished,planned",
+        "model,condition,class,images,baseline_accuracy,accuracy,change,lost,gained,change_low,change_high,\
+         p,p_holm,verdict,taken_for,finished,planned",
     );
     sheet.end_row();
     for (run, name) in runs.iter().zip(names(runs)) {
         let is_tested = run.is_labelled();
-        for (place, id) in trial_ids(&run.perturbed_conditions()).iter().enumerate().skip(1) {
-            for ClassDrop { class, n, change, taken_for } in class_drops(run, place) {
+        for (condition, id) in trial_ids(&run.perturbed_conditions()).iter().enumerate().skip(1) {
+            for ClassDrop { class, n, change, taken_for } in class_drops(run, condition) {
                 let Change { before, delta, interval: [low, high], p, p_holm, gained, lost, .. } = change;
                 [&name, id, &class].into_iter().for_each(|text| sheet.text(text));
                 for number in [n as f64, before, change.after(), delta, lost as f64, gained as f64] {
                     sheet.number(Some(number));
                 }
-                [low, high, p, p_holm]
-                    .into_iter()
-                    .for_each(|number| sheet.number(is_tested.then_some(number)));
+                for number in [low, high, p, p_holm] {
+                    sheet.number(is_tested.then_some(number));
+                }
                 sheet.text(if is_tested { change.verdict().label() } else { "" });
                 sheet.text(&taken_for);
-                [run.results.len(), run.planned]
-                    .into_iter()
-                    .for_each(|images| sheet.number(Some(images as f64)));
+                sheet.number(Some(run.results.len() as f64));
+                sheet.number(Some(run.planned as f64));
                 sheet.end_row();
             }
         }

@@ -10,7 +10,7 @@ use crate::words::words;
 /// Something that labels may name, and that some changes alter. The lists are model-written.
 struct Property {
     name: &'static str,
-    /// With spaces between them.
+    /// The words that name a value of it, with spaces between them.
     words: &'static str,
     /// The ids of perturbations or of single conditions, with spaces between them.
     altered_by: &'static str,
@@ -23,25 +23,27 @@ const DIRECTION: &str = "direction";
 const PROPERTIES: [Property; 8] = [
     Property {
         name: "colour",
-        words: "red green blue yellow orange purple violet pink brown cyan magenta turquoise amber beige teal gold \
-                colour color coloured colored monochrome greyscale grayscale sepia ripe unripe overripe blond blonde \
-                rot grün gruen blau gelb braun rouge vert bleu jaune rojo roja verde azul amarillo rosso blu giallo \
-                vermelho amarelo rood groen blauw geel красный зелёный зеленый синий жёлтый желтый 红 绿 蓝 黄 红色 绿色 蓝色 黄色 赤 緑 青",
+        words: "red green blue yellow orange purple violet pink brown cyan magenta turquoise amber beige \
+                teal gold colour color coloured colored monochrome greyscale grayscale sepia ripe unripe \
+                overripe blond blonde rot grün gruen blau gelb braun rouge vert bleu jaune rojo roja \
+                verde azul amarillo rosso blu giallo vermelho amarelo rood groen blauw geel красный \
+                зелёный зеленый синий жёлтый желтый 红 绿 蓝 黄 红色 绿色 蓝色 黄色 赤 緑 青",
         altered_by: "hue greyscale saturate band-noise augment/colour augment/edges augment/arithmetic",
         is_added: false,
     },
     Property {
         name: "brightness",
-        words: "black white grey gray dark light bright dim day night daytime nighttime overexposed underexposed \
-                schwarz weiss weiß hell dunkel noir blanc negro blanco",
-        altered_by: "brightness exposure contrast band-noise augment/arithmetic augment/contrast augment/edges",
+        words: "black white grey gray dark light bright dim day night daytime nighttime overexposed \
+                underexposed schwarz weiss weiß hell dunkel noir blanc negro blanco",
+        altered_by: "brightness exposure contrast band-noise augment/arithmetic augment/contrast \
+                     augment/edges",
         is_added: false,
     },
     Property {
         name: DIRECTION,
-        words: "left right up down top bottom upright upside sideways inverted horizontal vertical diagonal tilted \
-                rotated mirrored flipped clockwise anticlockwise counterclockwise north south east west deg degrees \
-                links rechts gauche droite izquierda derecha",
+        words: "left right up down top bottom upright upside sideways inverted horizontal vertical \
+                diagonal tilted rotated mirrored flipped clockwise anticlockwise counterclockwise north \
+                south east west deg degrees links rechts gauche droite izquierda derecha",
         altered_by: "rotation shift patch-shuffle augment/geometric",
         is_added: false,
     },
@@ -54,8 +56,8 @@ const PROPERTIES: [Property; 8] = [
     Property {
         name: "sharpness",
         words: "sharp blur blurry blurred focused unfocused defocused pixelated",
-        altered_by: "defocus-blur glass-blur motion-blur zoom-blur gaussian-blur pixelate low-pass augment/blur \
-                     augment/segmentation",
+        altered_by: "defocus-blur glass-blur motion-blur zoom-blur gaussian-blur pixelate low-pass \
+                     augment/blur augment/segmentation",
         is_added: true,
     },
     Property {
@@ -78,8 +80,8 @@ const PROPERTIES: [Property; 8] = [
     },
 ];
 
-/// Words of the lists that alone name a thing as often.
-const THINGS: [&str; 5] = ["orange", "violet", "gold", "top", "rot"];
+/// Words of the lists that, as a whole label, name a thing as often as a property.
+const ALSO_NOUNS: [&str; 5] = ["orange", "violet", "gold", "top", "rot"];
 
 /// The trials that do not count, because their change alters what their image's label names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,61 +90,84 @@ pub struct Guard {
     pub property: String,
     /// The classes whose images are left out, in order.
     pub classes: Vec<usize>,
-    /// The places of the conditions under which they are.
-    pub places: Vec<usize>,
+    /// The indices of the conditions under which they are left out, where 0 is the baseline.
+    #[serde(rename = "places")]
+    pub conditions: Vec<usize>,
 }
 
-/// What these labels call for under these conditions. A guard's classes are indices of labels.
+/// The guards that these labels call for under these perturbed conditions. Their classes are indices of
+/// labels.
 pub fn guards(labels: &[String], conditions: &[ImageCondition]) -> Vec<Guard> {
     let guard = |property: &Property| {
-        let is_altered = |condition: &ImageCondition| {
-            property
-                .altered_by
-                .split_whitespace()
-                .any(|id| id == condition.perturbation.id || id == condition.id())
-        };
-        let places = (1..).zip(conditions).filter(|(_, condition)| is_altered(condition));
-        let places = Vec::from_iter(places.map(|(place, _)| place));
-        let classes = if places.is_empty() { Vec::new() } else { property.named_by(labels) };
-        (!classes.is_empty()).then(|| Guard { property: property.name.into(), classes, places })
+        let altering = (1..).zip(conditions).filter(|(_, condition)| property.is_altered_by(condition));
+        let altering: Vec<_> = altering.map(|(index, _)| index).collect();
+        if altering.is_empty() {
+            return None;
+        }
+        let classes = property.labels_that_name_it(labels);
+        (!classes.is_empty()).then(|| Guard { property: property.name.into(), classes, conditions: altering })
     };
     PROPERTIES.iter().filter_map(guard).collect()
 }
 
 /// Whether a mirror image might belong to another class.
 pub fn names_direction(labels: &[String]) -> bool {
-    PROPERTIES.iter().any(|property| property.name == DIRECTION && !property.named_by(labels).is_empty())
+    let direction = PROPERTIES.iter().find(|property| property.name == DIRECTION);
+    direction.is_some_and(|property| !property.labels_that_name_it(labels).is_empty())
+}
+
+/// A label's words, as one property sees them.
+struct LabelWords {
+    words: Vec<String>,
+    /// The words that name no property at all, such as "apple" in “red apple”.
+    noun: Vec<String>,
+    /// The words that name a value of this property, such as "red".
+    value: Vec<String>,
 }
 
 impl Property {
-    fn has(&self, word: &str) -> bool {
-        self.words.split_whitespace().any(|known| known == word)
+    fn has_word(&self, word: &str) -> bool {
+        self.words.split_whitespace().any(|listed| listed == word)
     }
 
-    /// The labels that it tells apart. “Red apple” beside “green apple” is one, and “red fox” among many
-    /// other animals is not.
-    fn named_by(&self, labels: &[String]) -> Vec<usize> {
-        let labels = Vec::from_iter(labels.iter().map(|label| words(label)));
-        let is_listed = |word: &&String| PROPERTIES.iter().any(|property| property.has(word));
-        let subjects = Vec::from_iter(
-            labels.iter().map(|words| Vec::from_iter(words.iter().filter(|word| !is_listed(word)))),
-        );
-        let values = Vec::from_iter(
-            labels.iter().map(|words| Vec::from_iter(words.iter().filter(|word| self.has(word)))),
-        );
-        let mut by_subject = HashMap::<_, BTreeSet<_>>::new();
-        for (subject, value) in subjects.iter().zip(&values) {
-            by_subject.entry(subject).or_default().insert(value);
+    fn is_altered_by(&self, condition: &ImageCondition) -> bool {
+        self.altered_by.split_whitespace().any(|id| id == condition.perturbation.id || id == condition.id())
+    }
+
+    fn read(&self, label: &str) -> LabelWords {
+        let words = words(label);
+        let names_a_property = |word: &str| PROPERTIES.iter().any(|property| property.has_word(word));
+        LabelWords {
+            noun: words.iter().filter(|word| !names_a_property(word)).cloned().collect(),
+            value: words.iter().filter(|word| self.has_word(word)).cloned().collect(),
+            words,
         }
-        let naming = Vec::from_iter(values.iter().filter(|value| !value.is_empty()));
-        let is_theme = 2 * naming.len() > labels.len() && naming.iter().any(|value| *value != naming[0]);
-        let is_named = |&label: &usize| match &labels[label][..] {
-            _ if by_subject[&subjects[label]].len() > 1 && !subjects[label].is_empty() => true,
-            _ if values[label].is_empty() => false,
-            [word] if !THINGS.contains(&word.as_str()) => true,
-            _ => is_theme || by_subject[&subjects[label]].len() > 1,
+    }
+
+    /// The indices of the labels that this property tells apart. “Red apple” beside “green apple” is one, and
+    /// “red fox” among many other animals is not.
+    fn labels_that_name_it(&self, labels: &[String]) -> Vec<usize> {
+        let labels: Vec<_> = labels.iter().map(|label| self.read(label)).collect();
+        let mut values_by_noun = HashMap::<_, BTreeSet<_>>::new();
+        for label in &labels {
+            values_by_noun.entry(&label.noun).or_default().insert(&label.value);
+        }
+        // The property is the data's theme if most labels name a value of it, and not all the same one.
+        let values: Vec<_> =
+            labels.iter().map(|label| &label.value).filter(|value| !value.is_empty()).collect();
+        let is_theme = 2 * values.len() > labels.len() && values.iter().any(|value| *value != values[0]);
+
+        let names_it = |label: &LabelWords| {
+            let has_several_values = values_by_noun[&label.noun].len() > 1;
+            if has_several_values && !label.noun.is_empty() {
+                return true;
+            }
+            let is_bare_value = matches!(&label.words[..], [word] if !ALSO_NOUNS.contains(&word.as_str()));
+            !label.value.is_empty() && (is_bare_value || is_theme || has_several_values)
         };
-        let named = Vec::from_iter((0..labels.len()).filter(is_named));
-        if self.is_added && 4 * named.len() >= labels.len() { (0..labels.len()).collect() } else { named }
+        let naming: Vec<_> = (0..labels.len()).filter(|&index| names_it(&labels[index])).collect();
+        // Added fog may move any image into the class “fog”. That matters where a quarter of the labels are
+        // such.
+        if self.is_added && 4 * naming.len() >= labels.len() { (0..labels.len()).collect() } else { naming }
     }
 }

@@ -14,7 +14,7 @@ pub struct AnswerRule {
 }
 
 impl AnswerRule {
-    /// The answer that a label is.
+    /// The right answer for an image with this label.
     pub fn gold(&self, label: Option<usize>) -> Option<usize> {
         self.labels.get(label?).copied()
     }
@@ -30,17 +30,20 @@ impl AnswerRule {
         if self.groups.is_empty() { logits.to_vec() } else { self.groups.iter().map(pooled).collect() }
     }
 
-    /// The weight of each logit in a sum of [`scores`](Self::scores) with these weights, near `logits`.
-    pub fn spread(&self, logits: &[f32], weights: Vec<f32>) -> Vec<f32> {
+    /// The chain rule through [`scores`](Self::scores): given a gradient with respect to the scores, the
+    /// gradient with respect to the `logits`. An output gets its group's, times its softmax within the group.
+    pub fn spread(&self, logits: &[f32], score_gradient: Vec<f32>) -> Vec<f32> {
         if self.groups.is_empty() {
-            return weights;
+            return score_gradient;
         }
-        let mut spread = vec![0.0; logits.len()];
-        for (group, weight) in self.groups.iter().zip(weights) {
-            let shares = probabilities(&Vec::from_iter(group.iter().map(|&output| logits[output])));
-            group.iter().zip(shares).for_each(|(&output, share)| spread[output] += weight * share);
+        let mut logit_gradient = vec![0.0; logits.len()];
+        for (group, group_gradient) in self.groups.iter().zip(score_gradient) {
+            let group_logits: Vec<_> = group.iter().map(|&output| logits[output]).collect();
+            for (&output, share) in group.iter().zip(probabilities(&group_logits)) {
+                logit_gradient[output] += group_gradient * share;
+            }
         }
-        spread
+        logit_gradient
     }
 }
 
@@ -53,10 +56,11 @@ pub fn probabilities(scores: &[f32]) -> Vec<f32> {
 }
 
 impl ImageTrial {
-    /// The first of the best answers. Without a `target`, that answer is the target.
+    /// The trial whose answer has the highest score, or the first such. Without a `target`, that is the
+    /// target.
     pub fn of(scores: &[f32], target: Option<usize>) -> Self {
         let answer =
-            (0..scores.len()).fold(0, |best, own| if scores[own] > scores[best] { own } else { best });
+            (0..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best });
         let shares = probabilities(scores);
         Self {
             answer,

@@ -1,7 +1,11 @@
 //! The subject of images: classifiers, the sets that they are tested on, and what perturbations do to them.
 //!
-//! An [`ImageExperiment`] picks [`Photo`](album::Photo)s from an album, the engine answers each under every condition
+//! An [`ImageExperiment`] and an [`Album`](album::Album) give an [`ImagePlan`](plan::ImagePlan), which says
+//! which images to run and what the model may answer. The engine answers each image under every condition
 //! with a [`PhotoResult`](result::PhotoResult), and an [`ImageRun`] of those gives an [`ImageSummary`].
+//!
+//! A *label* is a class as the data names it, an *output* is one of a model's logits, and an *answer* is one
+//! of the things that the model may choose in a run. An [`AnswerRule`](judge::AnswerRule) ties them together.
 
 pub mod album;
 pub mod classes;
@@ -18,8 +22,10 @@ pub mod report;
 pub mod result;
 pub mod run;
 mod sets;
+mod small_cnn;
 pub mod spec;
 pub mod split;
+mod subject;
 mod words;
 
 pub use sets::HUB_SETS;

@@ -14,7 +14,7 @@ use crate::spec::ImageCondition;
 pub struct ImageTrial {
     /// The model's answer.
     pub answer: usize,
-    /// Its probability.
+    /// The probability that the model gave its answer.
     pub confidence: f32,
     /// The probability of the image's [`target`](PhotoResult::target).
     pub target: f32,
@@ -35,26 +35,24 @@ pub struct PhotoResult {
     pub gold: Option<usize>,
     /// The side of the square that the model saw, in pixels.
     pub side: usize,
-    /// The image's tags.
     #[serde(default, skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
     /// The baseline and then each condition; none if it was skipped.
     pub trials: Vec<ImageTrial>,
-    /// What follows "skipped, because".
+    /// Why the image has no trials, worded to follow "skipped, because".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<String>,
-    /// For probes: one for each trial, or none.
+    /// What was recorded for probes: one reading for each trial, or none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub readings: Vec<Reading>,
-    /// By a repair's id, its answer in each trial.
     #[serde(default, skip_serializing_if = "Repaired::is_empty")]
     pub repaired: Repaired,
 }
 
-/// By a repair's id, its answers.
+/// By a test-time repair's id, its answer in each trial.
 pub type Repaired = BTreeMap<String, Vec<usize>>;
 
-/// The id of each trial of a result.
+/// The id of the condition of each of a result's trials: the baseline's, and then those of `conditions`.
 pub fn trial_ids(conditions: &[ImageCondition]) -> Vec<String> {
     [BASELINE.into()].into_iter().chain(conditions.iter().map(|condition| condition.id())).collect()
 }
@@ -66,8 +64,8 @@ impl PhotoResult {
         self.gold.unwrap_or(self.trials[0].answer)
     }
 
-    /// Whether the trial at `place` gave the target.
-    pub fn holds(&self, place: usize) -> bool {
-        self.trials[place].answer == self.target()
+    /// Whether the model gave the [`target`](Self::target) under the condition with this index.
+    pub fn holds(&self, condition: usize) -> bool {
+        self.trials[condition].answer == self.target()
     }
 }

@@ -73,9 +73,10 @@ impl Scored for Images {
     }
 
     fn check_results(run: &ImageRun) -> Result<(), Damage> {
-        let (trials, is_labelled) = (1 + run.perturbed_conditions().len(), run.is_labelled());
+        let trials = 1 + run.perturbed_conditions().len();
+        let is_labelled = run.is_labelled();
         let is_answer = |answer: usize| answer < run.details.answers.len();
-        let is_sound = |trial: &ImageTrial| {
+        let is_valid = |trial: &ImageTrial| {
             is_answer(trial.answer)
                 && trial.rival.is_none_or(is_answer)
                 && [trial.confidence, trial.target].iter().all(|p| (0.0..=1.0).contains(p))
@@ -88,11 +89,11 @@ impl Scored for Images {
                 && result.gold.is_none_or(is_answer)
                 && result.side > 0
                 && result.repaired.values().all(answers_every_trial)
-                && result.trials.iter().all(is_sound)
+                && result.trials.iter().all(is_valid)
         };
         let is_within = |guard: &Guard| {
             guard.classes.iter().copied().all(is_answer)
-                && guard.places.iter().all(|place| (1..trials).contains(place))
+                && guard.conditions.iter().all(|condition| (1..trials).contains(condition))
         };
         if let Some(result) = run.results().find(|result| !fits(result)) {
             Err(Damage::Item(result.item.clone(), "it does not fit its run"))
@@ -118,8 +119,8 @@ impl Scored for Images {
     }
 }
 
-/// What the analyses of images ask of a run. A trial is known by its place in a result: 0 is the baseline, and the
-/// conditions follow.
+/// What the analyses of images ask of a run. A `condition` is an index among a result's trials: 0 is the
+/// baseline, and the perturbed conditions follow.
 pub trait ImageResults {
     /// Its conditions apart from the baseline.
     fn perturbed_conditions(&self) -> Vec<ImageCondition>;
@@ -127,8 +128,8 @@ pub trait ImageResults {
     /// The results that were not skipped.
     fn scored(&self) -> impl Iterator<Item = &PhotoResult> + Clone;
 
-    /// Whether a result's trial at `place` counts: its change leaves alone what the label names.
-    fn counts(&self, result: &PhotoResult, place: usize) -> bool;
+    /// Whether a result counts under a condition. It does not where a [`Guard`] leaves it out.
+    fn counts(&self, result: &PhotoResult, condition: usize) -> bool;
 
     /// Whether its images have right answers.
     fn is_labelled(&self) -> bool;
@@ -136,9 +137,9 @@ pub trait ImageResults {
     /// How many of the scored images are of the commonest class, and which that is.
     fn commonest_class(&self) -> Option<(usize, usize)>;
 
-    /// The results whose trial at `place` counts.
-    fn under(&self, place: usize) -> impl Iterator<Item = &PhotoResult> + Clone {
-        self.scored().filter(move |result| self.counts(result, place))
+    /// The results that count under a condition.
+    fn under(&self, condition: usize) -> impl Iterator<Item = &PhotoResult> + Clone {
+        self.scored().filter(move |result| self.counts(result, condition))
     }
 
     /// The accuracy of always giving the commonest class.
@@ -146,40 +147,39 @@ pub trait ImageResults {
         Some(self.commonest_class()?.0 as f64 / self.scored().count() as f64)
     }
 
-    /// The baseline against the trial at `place`.
-    fn pairs(&self, place: usize) -> Paired {
+    /// The paired counts of the baseline against a condition.
+    fn pairs(&self, condition: usize) -> Paired {
         let mut pairs = Paired::default();
-        self.under(place).for_each(|result| pairs.add(result.holds(0), result.holds(place)));
+        self.under(condition).for_each(|result| pairs.add(result.holds(0), result.holds(condition)));
         pairs
     }
 
-    /// How often the trials at `places` gave the target. An image counts once, with its mean.
-    fn share(&self, places: &[usize]) -> Option<Share> {
-        let (mut sum, mut n) = (0.0, 0);
+    /// How often the model gave the target under these conditions. Each image counts once, with its mean over
+    /// them, so that the interval is over independent images.
+    fn share(&self, conditions: &[usize]) -> Option<Share> {
+        let mut sum = 0.0;
+        let mut images = 0;
         for result in self.scored() {
-            let counted = || places.iter().filter(|&&place| self.counts(result, place));
-            if counted().next().is_some() {
-                sum +=
-                    counted().filter(|&&place| result.holds(place)).count() as f64 / counted().count() as f64;
-                n += 1;
+            let counted = conditions.iter().filter(|&&condition| self.counts(result, condition));
+            let trials = counted.clone().count();
+            if trials > 0 {
+                sum += counted.filter(|&&condition| result.holds(condition)).count() as f64 / trials as f64;
+                images += 1;
             }
         }
-        (n > 0).then(|| Share { value: sum / n as f64, interval: Some(wilson(sum, n)) })
+        (images > 0).then(|| Share { value: sum / images as f64, interval: Some(wilson(sum, images)) })
     }
 
-    /// The place of each trial whose condition `is_wanted`.
-    fn places(&self, is_wanted: impl Fn(&ImageCondition) -> bool) -> Vec<usize> {
-        let conditions = (1..).zip(self.perturbed_conditions());
-        conditions.filter(|(_, condition)| is_wanted(condition)).map(|(place, _)| place).collect()
-    }
-
-    /// The places of the trials of the perturbation with this id, by level, if it was run at every level.
+    /// The index of each level's condition for the perturbation with this id, if it was run at every level.
     fn swept(&self, id: &str) -> Option<Vec<usize>> {
-        let conditions = (1..).zip(self.perturbed_conditions());
-        let levels: Vec<_> = conditions.filter(|(_, condition)| condition.perturbation.id == id).collect();
-        let place =
-            |level| levels.iter().find(|(_, condition)| condition.level == level).map(|(place, _)| *place);
-        (0..levels.first()?.1.perturbation.levels.len()).map(place).collect()
+        let perturbed = self.perturbed_conditions();
+        let perturbation = perturbed.iter().find(|condition| condition.perturbation.id == id)?.perturbation;
+        let index_of = |level: usize| {
+            let is_wanted =
+                |condition: &ImageCondition| condition.perturbation.id == id && condition.level == level;
+            Some(1 + perturbed.iter().position(is_wanted)?)
+        };
+        (0..perturbation.levels.len()).map(index_of).collect()
     }
 }
 
@@ -192,9 +192,10 @@ impl ImageResults for ImageRun {
         self.results().filter(|result| !result.trials.is_empty())
     }
 
-    fn counts(&self, result: &PhotoResult, place: usize) -> bool {
+    fn counts(&self, result: &PhotoResult, condition: usize) -> bool {
         let covers = |guard: &Guard| {
-            guard.places.contains(&place) && result.gold.is_some_and(|gold| guard.classes.contains(&gold))
+            guard.conditions.contains(&condition)
+                && result.gold.is_some_and(|gold| guard.classes.contains(&gold))
         };
         !self.details.guards.iter().any(covers)
     }

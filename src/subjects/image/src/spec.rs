@@ -10,13 +10,11 @@ pub const SWEEP: &str = "sweep";
 /// The name for the 15 corruptions that mean corruption error is over.
 pub const IMAGENET_C: &str = "imagenet-c";
 
-/// A perturbation at one version, at one level or at all.
+/// One version of a perturbation, at one of its levels or at all of them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImageSpec {
-    /// The perturbation's id.
     pub id: String,
-    /// The perturbation's version.
     pub version: u32,
     /// Its setting, with a level's id or `sweep`.
     pub params: Params,
@@ -24,9 +22,12 @@ pub struct ImageSpec {
 
 /// Why a perturbation cannot be used as given.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum SpecError {
-    #[error("This version of Brittle has no perturbation of images called {}. It has: {}.", quote(.0), REGISTRY.iter().map(|known| known.id).collect::<Vec<_>>().join(", "))]
+    #[error(
+        "This version of Brittle has no perturbation of images called {}. It has: {}.",
+        quote(.0),
+        listed_ids()
+    )]
     Unknown(String),
     #[error("This version of Brittle has no version {1} of {0}. A newer Brittle may.")]
     Version(&'static str, u32),
@@ -34,17 +35,21 @@ pub enum SpecError {
     Setting { id: &'static str, setting: &'static str, levels: String },
 }
 
+fn listed_ids() -> String {
+    let ids: Vec<_> = REGISTRY.iter().map(|perturbation| perturbation.id).collect();
+    ids.join(", ")
+}
+
 /// A perturbation at one level.
 #[derive(Clone, Copy)]
 pub struct ImageCondition {
-    /// What is applied.
     pub perturbation: &'static ImagePerturbation,
     /// The index of its level.
     pub level: usize,
 }
 
 impl ImageSpec {
-    /// `perturbation` at the level with this id, or else at all.
+    /// `perturbation` at the level with this id, or else at every level.
     pub fn new(perturbation: &ImagePerturbation, level: Option<&str>) -> Self {
         let params = [(perturbation.setting.into(), level.unwrap_or(SWEEP).into())].into();
         Self { id: perturbation.id.into(), version: perturbation.version, params }
@@ -54,13 +59,15 @@ impl ImageSpec {
     pub fn parse(text: &str) -> Result<Vec<Self>, SpecError> {
         let (id, setting) = text.split_once(':').unwrap_or((text, ""));
         let named: Vec<_> = match id.trim() {
-            IMAGENET_C => {
-                REGISTRY.iter().copied().filter(|known| known.family == ImageFamily::Corruption).collect()
-            }
+            IMAGENET_C => REGISTRY
+                .iter()
+                .copied()
+                .filter(|perturbation| perturbation.family == ImageFamily::Corruption)
+                .collect(),
             id => vec![find(id)?],
         };
-        let spec = |known| {
-            let mut spec = Self::new(known, None);
+        let spec = |perturbation| {
+            let mut spec = Self::new(perturbation, None);
             if !setting.trim().is_empty() {
                 let (key, level) = setting.split_once('=').unwrap_or((setting, ""));
                 spec.params = [(key.trim().into(), level.trim().into())].into();
@@ -70,24 +77,22 @@ impl ImageSpec {
         named.into_iter().map(spec).collect()
     }
 
-    /// The full stress test: everything at its middle severity, or else at every level. Attacks, which
-    /// are slow, and the masks for the critical band are left out.
+    /// The full stress test: changes to scenes at every level, and all others at their middle one. Attacks,
+    /// which are slow, and the masks for the critical band are left out.
     pub fn all(has_scenes: bool) -> Vec<Self> {
-        let is_in = |known: &&&ImagePerturbation| match known.family {
+        let is_included = |perturbation: &&ImagePerturbation| match perturbation.family {
             ImageFamily::Attack | ImageFamily::Validation => false,
             ImageFamily::Scene => has_scenes,
-            _ => known.id != "band-noise",
+            _ => perturbation.id != "band-noise",
         };
-        let spec = |known: &&ImagePerturbation| {
-            Self::new(
-                known,
-                (known.family != ImageFamily::Scene).then(|| known.levels[known.levels.len() / 2]),
-            )
+        let spec = |perturbation: &ImagePerturbation| {
+            let middle = perturbation.levels[perturbation.levels.len() / 2];
+            Self::new(perturbation, (perturbation.family != ImageFamily::Scene).then_some(middle))
         };
-        REGISTRY.iter().filter(is_in).map(spec).collect()
+        REGISTRY.iter().copied().filter(is_included).map(spec).collect()
     }
 
-    /// Its conditions, of which there is at least one, if it is valid.
+    /// Validates it, and gives its conditions, of which there is at least one.
     pub fn conditions(&self) -> Result<Vec<ImageCondition>, SpecError> {
         let perturbation = find(&self.id)?;
         let ImagePerturbation { id, setting, levels, .. } = *perturbation;
@@ -95,7 +100,8 @@ impl ImageSpec {
             return Err(SpecError::Version(id, self.version));
         }
         let chosen = self.params.get(setting).filter(|_| self.params.len() == 1);
-        let is_chosen = |&level: &usize| chosen.is_some_and(|own| own == SWEEP || own == levels[level]);
+        let is_chosen =
+            |&level: &usize| chosen.is_some_and(|chosen| chosen == SWEEP || chosen == levels[level]);
         let conditions: Vec<_> =
             (0..levels.len()).filter(is_chosen).map(|level| ImageCondition { perturbation, level }).collect();
         if conditions.is_empty() {
@@ -114,7 +120,7 @@ impl ImageCondition {
     pub fn find(id: &str) -> Option<Self> {
         let (id, level) = id.split_once('/')?;
         let perturbation = ImagePerturbation::find(id)?;
-        Some(Self { perturbation, level: perturbation.levels.iter().position(|own| *own == level)? })
+        Some(Self { perturbation, level: perturbation.levels.iter().position(|id| *id == level)? })
     }
 
     /// Its id, such as `gaussian-noise/3`.
@@ -129,11 +135,14 @@ impl ImageCondition {
 
     /// Its level in words, such as "severity 2, 15°".
     pub fn method(self) -> String {
-        let (setting, words) = (self.perturbation.setting, (self.perturbation.describe)(self.level));
-        match (self.has_severity(), words.is_empty()) {
-            (_, true) => format!("{setting} {}", self.level_id()),
-            (true, false) => format!("{setting} {}, {words}", self.level_id()),
-            (false, false) => words,
+        let setting = self.perturbation.setting;
+        let description = (self.perturbation.describe)(self.level);
+        if description.is_empty() {
+            format!("{setting} {}", self.level_id())
+        } else if self.has_severity() {
+            format!("{setting} {}, {description}", self.level_id())
+        } else {
+            description
         }
     }
 

@@ -11,12 +11,11 @@ use crate::words::words;
 pub const TAG: &str = "split";
 /// In place of a split's name: test on every image.
 pub const ALL: &str = "all";
-/// The split of the images that the data puts in none, while it does others.
+/// The name for the images that are in no split, in data that has splits.
 const REST: &str = "rest";
 
 /// What a part of the data is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Split {
     Train,
     Validation,
@@ -39,15 +38,14 @@ impl Split {
 
     /// The split that one of a name's words stands for, as in `seg_train` or `val2017`.
     pub fn within(name: &str) -> Option<Self> {
-        let named = BTreeSet::from_iter(words(name).iter().filter_map(|word| Self::named(word)));
-        // `train_test` holds both.
+        let named: BTreeSet<_> = words(name).iter().filter_map(|word| Self::named(word)).collect();
+        // A name such as `train_test` stands for no single split.
         named.first().copied().filter(|&first| first != Self::Train || !named.contains(&Self::Test))
     }
 }
 
 /// Why it is not known which images to test on.
 #[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum SplitError {
     #[error("The data has the splits {}, and it is not clear which of them is for testing.", list(.0))]
     Unclear(Vec<String>),
@@ -56,7 +54,7 @@ pub enum SplitError {
 }
 
 fn list(names: &[String]) -> String {
-    let shown = Vec::from_iter(names.iter().take(10).map(|name| quote(name)));
+    let shown: Vec<_> = names.iter().take(10).map(|name| quote(name)).collect();
     if shown.is_empty() { "none".into() } else { shown.join(", ") }
 }
 
@@ -70,43 +68,48 @@ impl Photo {
 impl Album {
     /// The names of its splits; none unless it has several.
     pub fn splits(&self) -> Vec<&str> {
-        let names = BTreeSet::from_iter(self.photos.iter().map(Photo::split));
+        let names: BTreeSet<_> = self.photos.iter().map(Photo::split).collect();
         let is_divided =
             names.len() > 1 && names.iter().any(|name| Split::within(name) != Some(Split::Train));
         if is_divided { names.into_iter().collect() } else { Vec::new() }
     }
 
-    /// The splits to test on: those `chosen`, or else those for testing, or else those for validation, or
-    /// else the only one that is not for training. None stands for every image. A split that shares no
-    /// class with the training split has to be chosen.
+    /// The splits to test on, where an empty list stands for every image.
+    ///
+    /// They are those `chosen`, or else those for testing, or else those for validation, or else the only one
+    /// that is not for training. A split that shares no class with the training split has to be chosen.
     pub fn tested_splits(&self, chosen: Option<&str>) -> Result<Vec<&str>, SplitError> {
         let names = self.splits();
-        let those = |fits: &dyn Fn(&str) -> bool| {
-            Some(Vec::from_iter(names.iter().copied().filter(|name| fits(name))))
-                .filter(|those| !those.is_empty())
+        let matching = |fits: &dyn Fn(&str) -> bool| {
+            let splits: Vec<_> = names.iter().copied().filter(|name| fits(name)).collect();
+            (!splits.is_empty()).then_some(splits)
         };
-        let of_kind = |kind| those(&|name| Split::within(name) == Some(kind));
-        let all = || names.iter().map(|&name| name.into()).collect();
+        let of_kind = |kind| matching(&|name| Split::within(name) == Some(kind));
+        let owned_names = || names.iter().map(|&name| name.into()).collect();
         match chosen {
             Some(ALL) => Ok(Vec::new()),
-            Some(chosen) => those(&|name| name.eq_ignore_ascii_case(chosen))
+            Some(chosen) => matching(&|name| name.eq_ignore_ascii_case(chosen))
                 .or_else(|| of_kind(Split::named(chosen)?))
-                .ok_or_else(|| SplitError::Unknown(chosen.into(), all())),
+                .ok_or_else(|| SplitError::Unknown(chosen.into(), owned_names())),
             None if names.is_empty() => Ok(names),
             None => of_kind(Split::Test)
                 .or_else(|| of_kind(Split::Validation))
-                .or_else(|| those(&|name| Split::within(name).is_none()).filter(|rest| rest.len() == 1))
+                .or_else(|| {
+                    matching(&|name| Split::within(name).is_none()).filter(|splits| splits.len() == 1)
+                })
                 .filter(|tested| !self.shares_no_class_with_training(tested))
-                .ok_or_else(|| SplitError::Unclear(all())),
+                .ok_or_else(|| SplitError::Unclear(owned_names())),
         }
     }
 
     /// A competition's test images lie in a folder such as `unknown`, which is no class.
     fn shares_no_class_with_training(&self, splits: &[&str]) -> bool {
         let classes = |fits: &dyn Fn(&str) -> bool| {
-            BTreeSet::from_iter(
-                self.photos.iter().filter(|photo| fits(photo.split())).filter_map(|photo| photo.label),
-            )
+            self.photos
+                .iter()
+                .filter(|photo| fits(photo.split()))
+                .filter_map(|photo| photo.label)
+                .collect::<BTreeSet<_>>()
         };
         let trained = classes(&|name| Split::within(name) == Some(Split::Train));
         !trained.is_empty() && trained.is_disjoint(&classes(&|name| splits.contains(&name)))

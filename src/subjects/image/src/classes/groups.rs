@@ -2,13 +2,13 @@
 
 use brittle_pixels::scene::CLASSES;
 
-use super::singular;
+use super::names::canonical;
 
-/// A label, and runs of indices by their first and last.
-type Runs = (&'static str, &'static [[usize; 2]]);
+/// A label with its ImageNet classes, as ranges of indices that include both ends.
+type GroupRanges = (&'static str, &'static [[usize; 2]]);
 
-/// Model-written.
-const CIFAR: [Runs; 10] = [
+/// The classes of CIFAR-10. The mapping is model-written.
+const CIFAR: [GroupRanges; 10] = [
     ("airplane", &[[404, 404], [895, 895]]),
     (
         "automobile",
@@ -49,8 +49,8 @@ const CIFAR: [Runs; 10] = [
     ("truck", &[[555, 555], [569, 569], [675, 675], [864, 864], [867, 867]]),
 ];
 
-/// Model-written.
-const FASHION: [Runs; 10] = [
+/// The classes of Fashion-MNIST. The mapping is model-written.
+const FASHION: [GroupRanges; 10] = [
     ("T-shirt/top", &[[610, 610]]),
     ("trouser", &[[608, 608]]),
     ("pullover", &[[474, 474], [841, 841]]),
@@ -64,7 +64,7 @@ const FASHION: [Runs; 10] = [
 ];
 
 /// The mapping of Geirhos et al. (2019), from github.com/rgeirhos/texture-vs-shape.
-const CUE_CONFLICT: [Runs; 16] = [
+const CUE_CONFLICT: [GroupRanges; 16] = [
     ("airplane", &[[404, 404]]),
     ("bear", &[[294, 297]]),
     ("bicycle", &[[444, 444], [671, 671]]),
@@ -102,43 +102,52 @@ const CUE_CONFLICT: [Runs; 16] = [
 /// ImageNet has only look-alikes of these, which count only when the data has the whole set.
 const STAND_INS: [&str; 3] = ["deer", "shirt", "ankleboot"];
 
-/// One spelling for the names of a broad class.
-pub(super) fn usual(label: &str) -> String {
-    match singular(label).as_str() {
-        "plane" | "aeroplane" => "airplane".into(),
-        "automobile" => "car".into(),
-        other => other.into(),
-    }
+/// A broad label, by its [`canonical`] name, and the ImageNet classes that count as it.
+struct Group {
+    name: String,
+    classes: Vec<usize>,
 }
 
-/// The known sets, each as its labels' usual names and their classes.
-pub(super) struct Groups([Vec<(String, Vec<usize>)>; 4]);
+/// The labels of the data sets that Brittle knows, as one list of groups for each set.
+pub(super) struct Groups([Vec<Group>; 4]);
 
 impl Groups {
     pub fn new() -> Self {
-        let expand = |set: &[Runs]| {
-            let classes = |runs: &[[usize; 2]]| runs.iter().flat_map(|&[first, last]| first..=last).collect();
-            set.iter().map(|(name, runs)| (usual(name), classes(runs))).collect()
+        let expand = |&(name, ranges): &GroupRanges| Group {
+            name: canonical(name),
+            classes: ranges.iter().flat_map(|&[first, last]| first..=last).collect(),
         };
-        let scenes = CLASSES.iter().map(|(name, classes)| (usual(name), classes.to_vec())).collect();
-        Self([expand(&CIFAR), expand(&CUE_CONFLICT), scenes, expand(&FASHION)])
+        let scenes = CLASSES.map(|(name, classes)| Group { name: canonical(name), classes: classes.into() });
+        Self([
+            CIFAR.iter().map(expand).collect(),
+            CUE_CONFLICT.iter().map(expand).collect(),
+            scenes.into(),
+            FASHION.iter().map(expand).collect(),
+        ])
     }
 
-    /// The groups of the first set that has all of `labels`, unless one label is all there is to go by.
+    /// The classes of each label, by the first data set that has all of `labels`. A set of exactly that size
+    /// is tried first. One label alone does not tell which set is meant.
     pub fn of_set(&self, labels: &[String]) -> Option<Vec<Vec<usize>>> {
-        let mut sets = Vec::from_iter(self.0.iter().filter(|_| labels.len() > 1));
+        if labels.len() < 2 {
+            return None;
+        }
+        let mut sets: Vec<_> = self.0.iter().collect();
         sets.sort_by_key(|set| set.len() != labels.len());
-        sets.into_iter()
-            .find_map(|set| labels.iter().map(|label| group(set, label, set.len() == labels.len())).collect())
+        sets.into_iter().find_map(|set| {
+            let is_whole_set = set.len() == labels.len();
+            labels.iter().map(|label| classes_in(set, label, is_whole_set)).collect()
+        })
     }
 
+    /// The classes of one label, by the first data set that has it.
     pub fn of_label(&self, label: &str) -> Option<Vec<usize>> {
-        self.0.iter().find_map(|set| group(set, label, false))
+        self.0.iter().find_map(|set| classes_in(set, label, false))
     }
 }
 
-fn group(set: &[(String, Vec<usize>)], label: &str, is_whole: bool) -> Option<Vec<usize>> {
-    let label = usual(label);
-    let (_, classes) = set.iter().find(|(name, _)| *name == label)?;
-    (is_whole || !STAND_INS.contains(&label.as_str())).then(|| classes.clone())
+fn classes_in(set: &[Group], label: &str, allows_stand_ins: bool) -> Option<Vec<usize>> {
+    let label = canonical(label);
+    let group = set.iter().find(|group| group.name == label)?;
+    (allows_stand_ins || !STAND_INS.contains(&label.as_str())).then(|| group.classes.clone())
 }

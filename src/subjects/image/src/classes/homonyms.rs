@@ -1,19 +1,18 @@
 //! Labels, such as “mouse”, that name an ImageNet class and as often something else.
 
-use super::singular;
+use super::names::singular;
 
-/// So many labels that all name single classes were copied from ImageNet's own list.
-const COPIED_LIST: usize = 50;
+/// This many labels that all name single classes must have been copied from ImageNet's own list.
+const MIN_COPIED_LABELS: usize = 50;
 /// The fewest other labels whose kind says what a homonym means.
-const WITNESSES: usize = 2;
+const MIN_LABELS_OF_A_KIND: usize = 2;
 
 pub(super) struct Homonym {
-    /// What ImageNet means by it.
-    pub known: &'static str,
-    /// What else it may mean.
-    pub other: &'static str,
-    /// Whether other labels of its class's kind show that the class is meant.
-    follows_company: bool,
+    pub imagenet_meaning: &'static str,
+    pub other_meaning: &'static str,
+    /// Whether other labels of the same kind show that ImageNet's class is meant. They do not where both
+    /// meanings are of one kind.
+    is_settled_by_kind: bool,
 }
 
 impl Homonym {
@@ -21,25 +20,36 @@ impl Homonym {
         let label = singular(label);
         include_str!("../../data/homonyms.txt").lines().find_map(|line| {
             let (word, meanings) = line.split_once('|')?;
-            let (known, other) = meanings.split_once('|')?;
-            (singular(word) == label).then(|| Self { known, other, follows_company: !word.starts_with('*') })
+            let (imagenet_meaning, other_meaning) = meanings.split_once('|')?;
+            let is_settled_by_kind = !word.starts_with('*');
+            (singular(word) == label).then_some(Self { imagenet_meaning, other_meaning, is_settled_by_kind })
         })
     }
 
-    /// Whether the class at `output` is plainly meant, given the outputs of the labels that are no homonyms.
-    pub fn is_settled(&self, output: usize, company: &[&Vec<usize>]) -> bool {
-        let is_copied = company.len() >= COPIED_LIST && company.iter().all(|outputs| outputs.len() == 1);
-        let is_among_its_kind =
-            company.len() >= WITNESSES && company.iter().all(|outputs| kind(outputs[0]) == kind(output));
-        is_copied || self.follows_company && is_among_its_kind
+    /// Whether the class at `output` is plainly meant. `others` has the outputs of each label that is no
+    /// homonym.
+    pub fn is_settled(&self, output: usize, others: &[&Vec<usize>]) -> bool {
+        let is_copied = others.len() >= MIN_COPIED_LABELS && others.iter().all(|outputs| outputs.len() == 1);
+        let is_among_its_kind = others.len() >= MIN_LABELS_OF_A_KIND
+            && others.iter().all(|outputs| Kind::of(outputs[0]) == Kind::of(output));
+        is_copied || self.is_settled_by_kind && is_among_its_kind
     }
 }
 
-/// ImageNet lists its animals first, and then what people make.
-fn kind(output: usize) -> &'static str {
-    match output {
-        ..398 => "animal",
-        398..924 => "artefact",
-        _ => "food or nature",
+#[derive(PartialEq)]
+enum Kind {
+    Animal,
+    Artefact,
+    FoodOrNature,
+}
+
+impl Kind {
+    /// ImageNet lists its animals first, and then what people make.
+    fn of(output: usize) -> Self {
+        match output {
+            ..398 => Self::Animal,
+            398..924 => Self::Artefact,
+            _ => Self::FoodOrNature,
+        }
     }
 }

@@ -7,82 +7,90 @@ use brittle_base::format::quote;
 use serde::{Deserialize, Serialize};
 
 use super::homonyms::Homonym;
+use super::imagenet;
+use super::names::{alternatives, first_name};
 use super::outputs::Outputs;
-use super::{first, imagenet, list};
 
 /// How many of a group's classes are named.
-const NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
+/// A table of more labels than this leaves out the WordNet ids, which have only one meaning.
+const MAX_SHORT_TABLE: usize = 20;
 
 /// A label with the model's classes that count as it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Match {
-    /// As the data writes it.
+    /// The label as the data writes it.
     pub label: String,
-    /// Those classes in words.
+    /// The model's classes in words.
     pub meaning: String,
 }
 
 /// A label that may mean several things.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Question {
-    /// As the data writes it.
+    /// The label as the data writes it.
     pub label: String,
     /// The meanings that the model has a class for.
     pub choices: Vec<Choice>,
-    /// A meaning that it has none for.
+    /// A meaning that the model has no class for.
     pub lacking: Option<&'static str>,
 }
 
 /// One answer to a [`Question`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
-    /// What an experiment's [`Meanings`](super::Meanings) hold for it.
+    /// The class's id or name, as an experiment's [`Meanings`](super::Meanings) hold it.
     pub class: String,
-    /// It in words.
+    /// The class in words.
     pub meaning: String,
 }
 
 impl fmt::Display for Question {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let meanings = list(self.choices.iter().map(|choice| choice.meaning.clone()).collect());
+        let meanings = alternatives(self.choices.iter().map(|choice| choice.meaning.clone()).collect());
         write!(out, "The label {} may mean {meanings}", quote(&self.label))?;
-        self.lacking
-            .iter()
-            .try_for_each(|other| write!(out, ", which the model knows, or {other}, which it does not"))?;
+        if let Some(other) = self.lacking {
+            write!(out, ", which the model knows, or {other}, which it does not")?;
+        }
         write!(out, ".")
     }
 }
 
-/// Each label with the outputs that [`find`](super::find) gave it.
-pub fn matches(card_classes: &[String], labels: &[String], found: &[Vec<usize>]) -> Vec<Match> {
+/// Describes the outputs that [`find`](super::find) gave each label.
+pub fn matches(card_classes: &[String], labels: &[String], label_outputs: &[Vec<usize>]) -> Vec<Match> {
     let outputs = Outputs::new(card_classes);
-    let meaning = |label: &str, found: &[usize]| match *found {
+    let describe = |(label, matched): (&String, &Vec<usize>)| Match {
+        label: label.clone(),
+        meaning: meaning(&outputs, label, matched),
+    };
+    labels.iter().zip(label_outputs).map(describe).collect()
+}
+
+fn meaning(outputs: &Outputs, label: &str, matched: &[usize]) -> String {
+    match *matched {
         [output] if outputs.is_imagenet => {
-            let homonym = Homonym::find(label).filter(|_| outputs.called(label) == found);
-            let gloss = homonym.map(|homonym| format!(": {}", homonym.known)).unwrap_or_default();
+            let homonym = Homonym::find(label).filter(|_| outputs.called(label) == matched);
+            let gloss = homonym.map(|homonym| format!(": {}", homonym.imagenet_meaning)).unwrap_or_default();
             format!("{}{gloss} (class {output}, {})", outputs.names[output], imagenet::id(output))
         }
         [output] => format!("{} (class {output})", outputs.names[output]),
         _ => {
-            let named = Vec::from_iter(found.iter().take(NAMED).map(|&output| first(outputs.names[output])));
-            let end = if found.len() > NAMED { "…" } else { "" };
-            format!("Any of {} classes: {}{end}", found.len(), named.join(", "))
+            let named: Vec<_> =
+                matched.iter().take(MAX_NAMED).map(|&output| first_name(outputs.names[output])).collect();
+            let ellipsis = if matched.len() > MAX_NAMED { "…" } else { "" };
+            format!("Any of {} classes: {}{ellipsis}", matched.len(), named.join(", "))
         }
-    };
-    let matched = |(label, found): (&String, &Vec<usize>)| Match {
-        label: label.clone(),
-        meaning: meaning(label, found),
-    };
-    labels.iter().zip(found).map(matched).collect()
+    }
 }
 
 impl Match {
-    /// A row for each. A WordNet id has only one meaning, so a long list leaves those out.
-    pub fn table(all: &[Self]) -> Option<Table> {
-        const SHORT_LIST: usize = 20;
-        let shown =
-            all.iter().filter(|matched| all.len() <= SHORT_LIST || imagenet::by_id(&matched.label).is_none());
-        let rows = Vec::from_iter(shown.map(|matched| vec![matched.label.clone(), matched.meaning.clone()]));
+    /// A row for each label, unless none is worth showing.
+    pub fn table(matches: &[Self]) -> Option<Table> {
+        let rows: Vec<_> = matches
+            .iter()
+            .filter(|matched| matches.len() <= MAX_SHORT_TABLE || imagenet::by_id(&matched.label).is_none())
+            .map(|matched| vec![matched.label.clone(), matched.meaning.clone()])
+            .collect();
         (!rows.is_empty()).then(|| Table {
             title: "What the labels were taken to mean".into(),
             note: String::new(),

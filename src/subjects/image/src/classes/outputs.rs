@@ -2,47 +2,63 @@
 
 use std::collections::HashMap;
 
-use super::groups::usual;
-use super::{first, imagenet, key, singular};
+use super::imagenet;
+use super::names::{canonical, first_name, normalised, singular};
 
 pub(super) struct Outputs<'a> {
     /// Each output's names, with commas between them.
     pub names: Vec<&'a str>,
     pub is_imagenet: bool,
-    by_key: HashMap<String, Vec<usize>>,
+    /// The outputs that have a name, by its [`normalised`] form.
+    by_name: HashMap<String, Vec<usize>>,
 }
 
 impl<'a> Outputs<'a> {
-    /// A card that lists ImageNet's classes counts as one that lists none.
-    pub fn new(own: &'a [String]) -> Self {
-        let imagenet = Self::of(imagenet::names(), true);
-        if own.is_empty() || imagenet.are_listed_by(own) {
+    /// The outputs of a model's card. A card that lists no classes, or lists ImageNet's, has ImageNet's.
+    pub fn new(card_classes: &'a [String]) -> Self {
+        let imagenet = Self::with_names(imagenet::names(), true);
+        if card_classes.is_empty() || imagenet.are_listed_by(card_classes) {
             return imagenet;
         }
-        Self::of(
-            own.iter().map(|name| imagenet::by_id(name).map_or(&**name, |(_, names)| names)).collect(),
-            false,
-        )
+        let in_words = |class: &'a String| imagenet::by_id(class).map_or(class.as_str(), |(_, names)| names);
+        Self::with_names(card_classes.iter().map(in_words).collect(), false)
     }
 
-    fn of(names: Vec<&'a str>, is_imagenet: bool) -> Self {
-        let mut by_key = HashMap::<_, Vec<_>>::new();
-        for (output, all) in names.iter().enumerate() {
-            for name in all.split(',').chain([*all]) {
-                let outputs = by_key.entry(key(name)).or_default();
+    fn with_names(names: Vec<&'a str>, is_imagenet: bool) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (output, &synonyms) in names.iter().enumerate() {
+            for name in synonyms.split(',').chain([synonyms]) {
+                let outputs = by_name.entry(normalised(name)).or_default();
                 if outputs.last() != Some(&output) {
                     outputs.push(output);
                 }
             }
         }
-        Self { names, is_imagenet, by_key }
+        Self { names, is_imagenet, by_name }
     }
 
-    /// Whether `labels` are ImageNet's classes in order. Lists differ in a few names, such as “crane2”.
+    /// Each output's first name, with its index where that name is missing or is not unique.
+    pub fn short_names(&self) -> Vec<String> {
+        let mut uses = HashMap::<_, usize>::new();
+        for names in &self.names {
+            *uses.entry(first_name(names)).or_default() += 1;
+        }
+        let short_name = |(output, names): (usize, &&str)| match first_name(names) {
+            "" => format!("class {output}"),
+            name if uses[name] > 1 => format!("{name} ({output})"),
+            name => name.into(),
+        };
+        self.names.iter().enumerate().map(short_name).collect()
+    }
+
+    /// Whether `labels` are ImageNet's classes in order. Published lists differ in a few names, such as
+    /// “crane2”, so nine in ten are enough.
     pub fn are_listed_by(&self, labels: &[String]) -> bool {
-        let in_place =
-            || labels.iter().enumerate().filter(|(index, label)| self.called(label).contains(index));
-        self.is_imagenet && labels.len() == self.names.len() && in_place().count() * 10 >= labels.len() * 9
+        if !self.is_imagenet || labels.len() != self.names.len() {
+            return false;
+        }
+        let agreeing = labels.iter().enumerate().filter(|(index, label)| self.called(label).contains(index));
+        agreeing.count() * 10 >= labels.len() * 9
     }
 
     /// The outputs that `label` may name.
@@ -52,22 +68,28 @@ impl<'a> Outputs<'a> {
             Some((_, names)) => names,
             None => label.trim(),
         };
-        let mut keys = [label].into_iter().chain(label.split(',')).map(key);
-        let Some((found, outputs)) = keys.find_map(|key| self.by_key.get_key_value(&key)) else {
-            // ImageNet's “plane” smooths wood, so “airplane” must not find it.
-            let spelling = if self.is_imagenet { singular } else { usual };
-            let is_like = |&output: &usize| spelling(first(self.names[output])) == spelling(label);
-            return (0..self.names.len()).filter(is_like).collect();
+        let mut keys = [label].into_iter().chain(label.split(',')).map(normalised);
+        let Some((key, candidates)) = keys.find_map(|key| self.by_name.get_key_value(&key)) else {
+            return self.spelled_like(label);
         };
-        let those = |fits: &dyn Fn(&str) -> bool| {
-            Some(Vec::from_iter(outputs.iter().copied().filter(|&output| fits(self.names[output]))))
-                .filter(|those| !those.is_empty())
+        let fitting = |fits: &dyn Fn(&str) -> bool| {
+            let outputs: Vec<_> =
+                candidates.iter().copied().filter(|&output| fits(self.names[output])).collect();
+            (!outputs.is_empty()).then_some(outputs)
         };
         // A first name beats a synonym, unless only the synonym is spelled so: “Cardigan” may be the dog.
-        those(&|names| names == label || first(names) == label)
-            .or_else(|| {
-                those(&|names| key(first(names)) == *found || names.split(", ").any(|name| name == label))
-            })
-            .unwrap_or_else(|| outputs.clone())
+        let is_exact = |names: &str| names == label || first_name(names) == label;
+        let is_close = |names: &str| {
+            normalised(first_name(names)) == *key || names.split(", ").any(|name| name == label)
+        };
+        fitting(&is_exact).or_else(|| fitting(&is_close)).unwrap_or_else(|| candidates.clone())
+    }
+
+    /// The outputs whose first name is `label` but for its number or its spelling.
+    fn spelled_like(&self, label: &str) -> Vec<usize> {
+        // ImageNet's “plane” smooths wood, so “airplane” must not find it.
+        let spelling = if self.is_imagenet { singular } else { canonical };
+        let wanted = spelling(label);
+        (0..self.names.len()).filter(|&output| spelling(first_name(self.names[output])) == wanted).collect()
     }
 }

@@ -14,35 +14,39 @@ const ALEXNET_CLEAN: f64 = 0.435;
 /// The error over those of the 15 corruptions that were run at all five severities.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CorruptionError {
-    /// How many those are.
+    /// How many corruptions were run at all five severities.
     pub corruptions: usize,
     /// The share of wrong answers under them.
     pub mean_error: Share,
-    /// The mean of each one's error over AlexNet's. It needs all 15, and a choice among ImageNet's classes.
+    /// The mean, over the corruptions, of the error divided by AlexNet's. It needs all 15, and a choice among
+    /// ImageNet's classes.
     pub mce: Option<f64>,
-    /// The same for each one's rise above the unchanged error.
+    /// As `mce`, but each error is first reduced by that model's error on unchanged images.
     pub relative_mce: Option<f64>,
 }
 
 impl CorruptionError {
     pub(super) fn of(run: &ImageRun) -> Option<Self> {
-        let all = || REGISTRY.iter().filter(|known| known.family == ImageFamily::Corruption);
-        let swept: Vec<_> = all().filter_map(|known| Some((known.id, run.swept(known.id)?))).collect();
-        let places: Vec<_> = swept.iter().flat_map(|(_, places)| places).copied().collect();
-        let right = run.share(&places).filter(|_| run.is_labelled())?;
-        let error = |places: &[usize]| Some(1.0 - run.share(places)?.value);
-        let is_standard = swept.len() == all().count() && run.details.answers == classes::names(&[]);
-        let normalised = |ours: f64, theirs: f64| {
-            let ratios = swept
-                .iter()
-                .map(|(id, places)| Some((error(places)? - ours) / (alexnet_error(id)? - theirs)));
+        let corruptions =
+            || REGISTRY.iter().filter(|perturbation| perturbation.family == ImageFamily::Corruption);
+        let swept: Vec<_> = corruptions()
+            .filter_map(|perturbation| Some((perturbation.id, run.swept(perturbation.id)?)))
+            .collect();
+        let conditions: Vec<_> = swept.iter().flat_map(|(_, conditions)| conditions).copied().collect();
+        let accuracy = run.share(&conditions).filter(|_| run.is_labelled())?;
+        let error = |conditions: &[usize]| Some(1.0 - run.share(conditions)?.value);
+        let is_standard = swept.len() == corruptions().count() && run.details.answers == classes::names(&[]);
+        let normalised = |our_baseline: f64, alexnet_baseline: f64| {
+            let ratios = swept.iter().map(|(id, conditions)| {
+                Some((error(conditions)? - our_baseline) / (alexnet_error(id)? - alexnet_baseline))
+            });
             Some(ratios.sum::<Option<f64>>().filter(|_| is_standard)? / swept.len() as f64)
         };
         Some(Self {
             corruptions: swept.len(),
             mean_error: Share {
-                value: 1.0 - right.value,
-                interval: right.interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
+                value: 1.0 - accuracy.value,
+                interval: accuracy.interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
             },
             mce: normalised(0.0, 0.0),
             relative_mce: normalised(error(&[0])?, ALEXNET_CLEAN),
@@ -59,7 +63,8 @@ impl CorruptionError {
             .into_iter()
             .filter_map(|(name, value)| Some(vec![name.into(), format!("{:.1}", 100.0 * value?)]));
         let note = if self.mce.is_some() {
-            "AlexNet’s published errors on ImageNet-C are 100. These are ImageNet-C-style corruptions of other images, so compare models here, and not with published figures."
+            "AlexNet’s published errors on ImageNet-C are 100. These are ImageNet-C-style corruptions of \
+             other images, so compare models here, and not with published figures."
         } else {
             "At all five severities. mCE needs all 15, and a choice among ImageNet’s 1,000 classes."
         };

@@ -1,30 +1,38 @@
 //! What the summary of a run on images says beyond the shared figures.
 
 mod band;
-mod biases;
+mod class_bias;
 mod classes;
 mod corruption;
 mod figures;
 mod prose;
+mod shape_bias;
+mod spectral_bias;
 mod tables;
 mod warnings;
 
-use brittle_base::figure::{Figure, Share};
+use brittle_base::figure::{Figure, Share, Table};
+use brittle_base::format::{percent, range};
+use brittle_base::stats::Paired;
 use brittle_eval::report::{Report, Reported, Section};
 use brittle_eval::summary::{ConditionSummary, Summary};
 use serde::Serialize;
 
 pub use self::band::CriticalBand;
-pub use self::biases::{ClassBias, ShapeBias, SpectralBias};
+pub use self::class_bias::ClassBias;
 pub use self::classes::{ByClass, ClassDrop, by_class, class_drops};
 pub use self::corruption::CorruptionError;
+pub use self::shape_bias::ShapeBias;
+pub use self::spectral_bias::SpectralBias;
 pub use self::tables::{analysis_tables, results_table, skipped_table};
-pub(crate) use self::tables::{table, with_interval};
 use crate::album::Skipped;
 use crate::classes::Match;
 use crate::result::PhotoResult;
 use crate::run::ImageResults;
 use crate::{ImageRun, ImageSummary, Images};
+
+/// With fewer images than this, a report says nothing about the model's habits.
+const MIN_IMAGES: usize = 20;
 
 /// The figures that only a run on images has.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,13 +41,13 @@ pub struct ImageAnalysis {
     pub matches: Vec<Match>,
     /// The mean error over corruptions, if any were swept.
     pub corruption_error: Option<CorruptionError>,
-    /// For each condition that has cue-conflict images.
+    /// One for each condition that has cue-conflict images.
     pub shape_bias: Vec<ShapeBias>,
-    /// For each filter that was swept.
+    /// One for each filter that was swept.
     pub spectral_bias: Vec<SpectralBias>,
-    /// If band-limited noise was swept.
+    /// The frequencies at which noise hurts most, if band-limited noise was swept.
     pub critical_band: Option<CriticalBand>,
-    /// For each class, under counterfactual edits.
+    /// One for each class, if counterfactual edits were made.
     pub class_bias: Vec<ClassBias>,
     /// Accuracy over the ten copies of augmented validation.
     pub augmented_validation: Option<Share>,
@@ -61,10 +69,10 @@ impl Reported for Images {
         for row in &mut summary.conditions {
             row.chance = row.accuracy.map(|_| 1.0 / answers.len() as f64);
         }
-        let shape_bias = biases::shape(run, &summary.conditions);
+        let shape_bias = ShapeBias::of_run(run, &summary.conditions);
         summary.caption = prose::caption(run);
         summary.finding = prose::finding(run, &summary.conditions, &shape_bias);
-        summary.warnings = warnings::all(run, &summary.conditions[0]);
+        summary.warnings = warnings::warnings(run, &summary.conditions[0]);
         summary.majority = run.majority();
         summary.majority_answer = run.commonest_class().map(|(_, class)| answers[class].clone());
         let skipped = |result: &PhotoResult| {
@@ -74,11 +82,11 @@ impl Reported for Images {
             matches: run.details.matches.clone(),
             corruption_error: CorruptionError::of(run),
             shape_bias,
-            spectral_bias: biases::spectral(run),
+            spectral_bias: SpectralBias::of_run(run),
             critical_band: CriticalBand::of(run),
-            class_bias: biases::by_class(run),
-            augmented_validation: run.swept("augment").and_then(|places| run.share(&places)),
-            by_class: worst_condition(&summary.conditions).map(|place| by_class(run, place)),
+            class_bias: ClassBias::of_run(run),
+            augmented_validation: run.swept("augment").and_then(|conditions| run.share(&conditions)),
+            by_class: worst_condition(&summary.conditions).map(|index| by_class(run, index)),
             skipped: run.details.unread.iter().cloned().chain(run.results().filter_map(skipped)).collect(),
         };
         summary.with_analysis(analysis)
@@ -97,12 +105,32 @@ impl Reported for Images {
     }
 
     fn figures(run: &ImageRun, _: &ImageSummary) -> Vec<Figure> {
-        figures::all(run)
+        figures::figures(run)
     }
 }
 
-/// The place of the condition that changed most answers; the first, in a tie.
+/// The index of the condition that changed most answers. In a tie, it is the first.
 pub fn worst_condition(rows: &[ConditionSummary]) -> Option<usize> {
-    let changed = |place: &usize| rows[*place].changed.map_or(0.0, |share| share.value);
-    (1..rows.len()).filter(|&place| rows[place].n > 0).rev().max_by(|a, b| changed(a).total_cmp(&changed(b)))
+    let changed = |index: &usize| rows[*index].changed.map_or(0.0, |share| share.value);
+    (1..rows.len()).filter(|&index| rows[index].n > 0).rev().max_by(|a, b| changed(a).total_cmp(&changed(b)))
+}
+
+/// The exact two-sided test of whether one of two outcomes is commoner than the other.
+fn sign_test_p(gained: usize, lost: usize) -> f64 {
+    Paired { n: gained + lost, kept: 0, gained, lost }.p()
+}
+
+pub(crate) fn table(
+    title: &str,
+    note: &str,
+    columns: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Table {
+    Table { title: title.into(), note: note.into(), ..Table::untitled(columns.iter().copied(), rows) }
+}
+
+/// Such as `43% (38% to 52%)`.
+pub(crate) fn with_interval(share: Share) -> String {
+    let interval = share.interval.map(|ends| format!(" ({})", range(ends, percent)));
+    percent(share.value) + &interval.unwrap_or_default()
 }

@@ -6,33 +6,38 @@ use brittle_eval::report::plain;
 use brittle_eval::summary::ConditionSummary;
 
 use super::{ShapeBias, warnings};
-use crate::plan::SMALL_CNN;
+use crate::small_cnn::SMALL_CNN;
 use crate::{ImageRun, Images};
 
-/// With fewer images than this, a report says nothing about the model's habits.
-pub(super) const MIN_IMAGES: usize = 20;
-
+/// What was run, in one line.
 pub(super) fn caption(run: &ImageRun) -> String {
-    let (experiment, answers) = (&run.experiment, run.details.answers.len());
+    let experiment = &run.experiment;
+    let sample = run.details.sample.as_ref();
     let trained = if experiment.model.id == SMALL_CNN { " (trained on the spot)" } else { "" };
-    let (model, data, seed) =
-        (experiment.model.name(), Images::data_label(&experiment.data), experiment.seed);
-    let splits = run.details.sample.iter().flat_map(|sample| &sample.splits).map(|name| quote(name));
-    let split = Some(Vec::from_iter(splits).join(" and ")).filter(|names| !names.is_empty());
-    let split = split.map(|names| format!(", split {names}")).unwrap_or_default();
-    let images = match run.details.sample.as_ref().filter(|sample| sample.available > run.planned) {
-        Some(sample) => format!("{} of {} images", run.planned, sample.available),
-        None => count(run.planned, "image"),
+    let splits: Vec<_> = sample.iter().flat_map(|sample| &sample.splits).map(|name| quote(name)).collect();
+    let split = if splits.is_empty() { String::new() } else { format!(", split {}", splits.join(" and ")) };
+    let images = match sample {
+        Some(sample) if sample.available > run.planned => {
+            format!("{} of {} images", run.planned, sample.available)
+        }
+        _ => count(run.planned, "image"),
     };
-    format!("{model}{trained} on {data}{split}, {images}, choosing among {answers} classes, seed {seed}")
+    format!(
+        "{}{trained} on {}{split}, {images}, choosing among {} classes, seed {}",
+        experiment.model.name(),
+        Images::data_label(&experiment.data),
+        run.details.answers.len(),
+        experiment.seed
+    )
 }
 
-/// `rows` start with the baseline.
+/// The result in a few sentences. `rows` start with the baseline.
 pub(super) fn finding(run: &ImageRun, rows: &[ConditionSummary], shape_bias: &[ShapeBias]) -> String {
     let baseline = &rows[0];
     let is_unlabelled = baseline.n > 0 && baseline.accuracy.is_none();
     let mut sentences =
-        vec![if is_unlabelled { of_changed_answers(rows) } else { plain::finding(rows, Images::NOUN) }];
+        vec![if is_unlabelled { finding_without_labels(rows) } else { plain::finding(rows, Images::NOUN) }];
+    // Where nothing was tested, the finding is a bare accuracy, which these two would make misleading.
     if baseline.accuracy.is_some() && rows.iter().all(|row| row.change.is_none()) {
         sentences.extend(warnings::no_better_than_commonest(run, baseline));
         sentences.extend(run.details.guards.iter().map(|guard| warnings::left_out(run, guard)));
@@ -41,7 +46,7 @@ pub(super) fn finding(run: &ImageRun, rows: &[ConditionSummary], shape_bias: &[S
     sentences.join(" ")
 }
 
-fn of_changed_answers(rows: &[ConditionSummary]) -> String {
+fn finding_without_labels(rows: &[ConditionSummary]) -> String {
     let images = count(rows[0].n, "image");
     let changed = rows.iter().rev().filter_map(|row| Some((row.title(), row.changed?.value)));
     match changed.max_by(|(_, a), (_, b)| a.total_cmp(b)) {

@@ -1,12 +1,12 @@
 //! The tables of a run on images.
 
-use brittle_base::figure::{Share, Table};
-use brittle_base::format::{count, percent, range};
+use brittle_base::figure::Table;
+use brittle_base::format::{count, percent};
 use brittle_eval::experiment::Subject;
 use brittle_eval::report::plain;
 use brittle_eval::summary::ConditionSummary;
 
-use super::{ClassBias, CorruptionError, CriticalBand, ShapeBias, SpectralBias};
+use super::{ClassBias, CorruptionError, CriticalBand, ShapeBias, SpectralBias, table, with_interval};
 use crate::{ImageSummary, Images};
 
 const SHOWN_WEAKNESSES: usize = 10;
@@ -17,23 +17,26 @@ pub fn results_table(summary: &ImageSummary) -> Table {
     let baseline = &summary.conditions[0];
     let is_labelled = baseline.accuracy.is_some();
     // Without labels, only the condition and its count are kept of the shared columns.
-    let kept = if is_labelled { usize::MAX } else { 2 };
+    let shared_columns = if is_labelled { usize::MAX } else { 2 };
     let row = |row: &ConditionSummary| {
         let changed =
             row.changed.map(|share| if is_labelled { percent(share.value) } else { with_interval(share) });
-        row.cells().into_iter().take(kept).chain([changed.unwrap_or_default()]).collect::<Vec<_>>()
+        row.cells().into_iter().take(shared_columns).chain([changed.unwrap_or_default()]).collect::<Vec<_>>()
     };
     let method = if is_labelled {
-        "Each change is measured on the same images with and without it, with Tango’s paired interval and McNemar’s \
-         exact test. Holm p allows for testing several conditions; a change is called clear when it is under 0.05."
+        "Each change is measured on the same images with and without it, with Tango’s paired interval and \
+         McNemar’s exact test. Holm p allows for testing several conditions; a change is called clear \
+         when it is under 0.05."
     } else {
         "Without labels there is no accuracy. Each share has Wilson’s 95% interval."
     };
     let nulls = summary.majority.zip(baseline.chance).map(|(majority, chance)| {
-        let (majority, chance) = (percent(majority), 100.0 * chance);
+        let majority = percent(majority);
+        let chance = 100.0 * chance;
         format!("Always giving the commonest class would score {majority}, and guessing {chance:.1}%. ")
     });
-    let columns = baseline.columns(Images::NOUN).into_iter().take(kept).chain(["Answer changed".into()]);
+    let columns =
+        baseline.columns(Images::NOUN).into_iter().take(shared_columns).chain(["Answer changed".into()]);
     Table {
         title: if summary.finished < summary.planned { "So far" } else { "Results" }.into(),
         note: nulls.unwrap_or_default() + method,
@@ -47,7 +50,9 @@ pub fn analysis_tables(summary: &ImageSummary) -> Vec<Table> {
     let mut weaknesses = plain::weaknesses(summary);
     weaknesses.title = "Weaknesses, worst first".into();
     weaknesses.note =
-        "Up to ten falls, the clear ones first. These intervals are widened so that all conditions’ hold together.".into();
+        "Up to ten falls, the clear ones first. These intervals are widened so that all conditions’ hold \
+         together."
+            .into();
     weaknesses.rows.truncate(SHOWN_WEAKNESSES);
     let validation = analysis
         .augmented_validation
@@ -76,18 +81,4 @@ pub fn skipped_table(summary: &ImageSummary) -> Option<Table> {
     let note = if skipped.len() > SHOWN_SKIPPED { "The report file lists the rest." } else { "" };
     let title = format!("{} skipped", count(skipped.len(), "image"));
     (!skipped.is_empty()).then(|| table(&title, note, &["Image", "Because"], rows))
-}
-
-pub(crate) fn table(
-    title: &str,
-    note: &str,
-    columns: &[&str],
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> Table {
-    Table { title: title.into(), note: note.into(), ..Table::untitled(columns.iter().copied(), rows) }
-}
-
-pub(crate) fn with_interval(share: Share) -> String {
-    let interval = share.interval.map(|ends| format!(" ({})", range(ends, percent)));
-    percent(share.value) + &interval.unwrap_or_default()
 }

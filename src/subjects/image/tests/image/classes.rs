@@ -16,10 +16,10 @@ fn imagenet(labels: &[&str]) -> Result<Vec<Vec<usize>>, ClassError> {
 fn imagenet_has_a_thousand_names_that_each_find_their_class() {
     let mut names = names(&[]);
     assert_eq!((names.len(), &*names[0], &*names[999]), (1000, "tench", "toilet tissue"));
-    assert_eq!(find(&[], &names).unwrap().concat(), Vec::from_iter(0..1000));
+    assert_eq!(find(&[], &names).unwrap().concat(), (0..1000).collect::<Vec<_>>());
     assert_eq!(classes::names(&names), names);
     names.reverse();
-    assert_eq!(find(&[], &names).unwrap().concat(), Vec::from_iter((0..1000).rev()));
+    assert_eq!(find(&[], &names).unwrap().concat(), (0..1000).rev().collect::<Vec<_>>());
 }
 
 #[test]
@@ -38,7 +38,8 @@ fn a_class_is_found_by_its_id_its_names_or_its_index() {
 fn the_known_sets_match_imagenet() {
     let outputs_of = |labels: &str| imagenet(&labels.split(',').collect::<Vec<_>>()).unwrap();
     let imagenette = outputs_of(
-        "tench,English springer,cassette player,chain saw,church,French horn,garbage truck,gas pump,golf ball,parachute",
+        "tench,English springer,cassette player,chain saw,church,French horn,garbage truck,gas pump,golf \
+         ball,parachute",
     );
     assert_eq!(imagenette.concat(), [0, 217, 482, 491, 497, 566, 569, 571, 574, 701]);
     let cifar = outputs_of("airplane,automobile,bird,cat,deer,dog,frog,horse,ship,truck");
@@ -56,7 +57,10 @@ fn the_known_sets_match_imagenet() {
 
 #[test]
 fn a_broad_label_takes_the_classes_that_no_narrower_one_names() {
-    assert_eq!(imagenet(&["Cats", "Dogs"]).unwrap(), [Vec::from_iter(281..=285), Vec::from_iter(151..=268)]);
+    assert_eq!(
+        imagenet(&["Cats", "Dogs"]).unwrap(),
+        [(281..=285).collect::<Vec<_>>(), (151..=268).collect::<Vec<_>>()]
+    );
     let outputs = imagenet(&["dog", "pug"]).unwrap();
     assert_eq!((outputs[0].len(), outputs[0].contains(&254), &outputs[1][..]), (117, false, &[254][..]));
     assert_eq!(imagenet(&["airplane", "hammer"]).unwrap(), [vec![404, 895], vec![587]]);

@@ -50,7 +50,7 @@ fn is_of_images(bytes: &[u8]) -> bool {
 #[test]
 fn a_report_file_of_either_format_opens_to_the_same_runs() {
     let mut first = small();
-    first.details.guards.push(Guard { property: "colour".into(), classes: vec![1], places: vec![1] });
+    first.details.guards.push(Guard { property: "colour".into(), classes: vec![1], conditions: vec![1] });
     let second = of_model("owner/other", small());
     let others = vec![(second.experiment.model.clone(), Precision::Exact)];
     let both = ImageExperiment { others, ..first.experiment.clone() };
@@ -145,7 +145,7 @@ fn a_report_whose_parts_disagree_is_refused() {
     assert_edit_is_refused(&format_2, "/details/answers", &json!([]), "no classes");
 
     let mut guarded = small();
-    guarded.details.guards.push(Guard { property: "colour".into(), classes: vec![0], places: vec![1] });
+    guarded.details.guards.push(Guard { property: "colour".into(), classes: vec![0], conditions: vec![1] });
     let [format_1, format_2] = in_both_formats(&guarded);
     assert_edit_is_refused(&format_1, "/runs/0/guards/0/places", &json!([2]), "leaves out trials");
     assert_edit_is_refused(&format_2, "/details/guards/0/places", &json!([2]), "leaves out trials");

@@ -10,9 +10,9 @@ use crate::*;
 
 /// The labels whose images are left out under a perturbation.
 fn left_out(labels: &str, perturbation: &str) -> String {
-    let labels = Vec::from_iter(labels.split(',').map(String::from));
+    let labels: Vec<_> = labels.split(',').map(String::from).collect();
     let guards = guards(&labels, &perturbed_conditions(&experiment(perturbation)).unwrap());
-    Vec::from_iter(guards.iter().flat_map(|guard| &guard.classes).map(|&class| &*labels[class])).join(",")
+    guards.iter().flat_map(|guard| &guard.classes).map(|&class| &*labels[class]).collect::<Vec<_>>().join(",")
 }
 
 #[test]

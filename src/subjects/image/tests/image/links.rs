@@ -113,7 +113,7 @@ proptest! {
 
     #[test]
     fn any_experiment_survives_its_link(
-        chosen in subsequence(Vec::from_iter(0..REGISTRY.len()), 0..=REGISTRY.len()).prop_shuffle(),
+        chosen in subsequence((0..REGISTRY.len()).collect::<Vec<_>>(), 0..=REGISTRY.len()).prop_shuffle(),
         levels in prop::collection::vec(any::<Option<Index>>(), REGISTRY.len()),
         (among, ..) in select(&Among::ALL),
         limit in prop::option::of(1..u32::MAX),

@@ -117,7 +117,7 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
         (&settled.run.details.answers, &settled.judge.groups[0]),
         (&strings(&["kite", "dog"]), &vec![21])
     );
-    let meanings = Vec::from_iter(settled.run.details.matches.iter().map(|matched| &matched.meaning));
+    let meanings: Vec<_> = settled.run.details.matches.iter().map(|matched| &matched.meaning).collect();
     assert_eq!(meanings[0], "kite: a bird of prey (class 21, n01608432)");
     assert!(meanings[1].starts_with("Any of 118 classes: Chihuahua, "), "{meanings:?}");
 }
@@ -134,9 +134,11 @@ fn a_probe_or_repair_that_cannot_work_is_known_from_the_plan() {
         };
         let shortfalls =
             shortfalls(&experiment, &[&ImagePlan::new(&experiment, card, &Album::scenes()).unwrap()]);
-        Vec::from_iter(
-            shortfalls.iter().filter(|shortfall| shortfall.is_fatal).map(|shortfall| shortfall.method.id),
-        )
+        shortfalls
+            .iter()
+            .filter(|shortfall| shortfall.is_fatal)
+            .map(|shortfall| shortfall.method.id)
+            .collect::<Vec<_>>()
     };
     assert!(lacking(&resnet(), 20).is_empty());
     assert_eq!(lacking(&resnet(), 12), ["calibration"]);

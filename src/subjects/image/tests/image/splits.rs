@@ -18,8 +18,10 @@ fn splits_used(album: &Album, split: Option<&str>) -> Result<[String; 2], ImageP
     let mut experiment = ImageExperiment { model: small_cnn().model, limit: None, ..experiment("") };
     experiment.options.split = split.map(String::from);
     let plan = ImagePlan::new(&experiment, &small_cnn(), album)?;
-    let names =
-        |photos: &[Photo]| Vec::from_iter(BTreeSet::from_iter(photos.iter().map(Photo::split))).join(" ");
+    let names = |photos: &[Photo]| {
+        let splits: BTreeSet<_> = photos.iter().map(Photo::split).collect();
+        splits.into_iter().collect::<Vec<_>>().join(" ")
+    };
     Ok([names(&plan.photos), names(&plan.training.unwrap().photos)])
 }
 

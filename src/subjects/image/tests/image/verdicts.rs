@@ -16,7 +16,8 @@ fn uniform(seed: u32, image: usize, purpose: &str) -> f64 {
     f64::from(Draws::new(seed, &image.to_string(), purpose).bits() as u32) / 2_f64.powi(32)
 }
 
-/// A run on four classes, in which each trial is right with the chance that `rate` gives its class and condition.
+/// A run on four classes, in which each trial is right with the chance that `rate` gives its class and
+/// condition.
 fn noisy(seed: u32, model: &str, perturbations: &str, rate: impl Fn(usize, &str) -> f64) -> ImageRun {
     let answer = |image: usize, id: &str| {
         let is_right = uniform(seed, image, &format!("{model} {id}")) < rate(image % 4, id);
@@ -77,7 +78,7 @@ fn of_shape_bias() {
         }
         let summary = run.summary(SITE);
         let table = analysis_tables(&summary).into_iter().find(|table| table.title == "Shape bias").unwrap();
-        let cues = Vec::from_iter(summary.analysis.shape_bias.iter().map(|bias| bias.preferred_cue()));
+        let cues: Vec<_> = summary.analysis.shape_bias.iter().map(|bias| bias.preferred_cue()).collect();
         assert_eq!(summary.finding.contains("so it prefers"), cues[0].is_some());
         assert_eq!(table.rows[0][6], cues[0].unwrap_or("neither clearly"));
         cues.iter().any(Option::is_some)
