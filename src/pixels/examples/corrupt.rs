@@ -19,20 +19,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     let ApplyToImage::Pixels(apply) = perturbation.apply else {
         return Err("it needs a model or a scene".into());
     };
-    let level = perturbation.levels.iter().position(|known| known == level).ok_or("it has no such level")?;
-    let (size, seed): (usize, u32) = (size.parse()?, rest.first().map_or(Ok(0), |seed| seed.parse())?);
+    let level = perturbation.levels.iter().position(|id| id == level).ok_or("it has no such level")?;
+    let size: usize = size.parse()?;
+    let seed: u32 = rest.first().map_or(Ok(0), |seed| seed.parse())?;
     if size < 8 {
         return Err("the least size is 8".into());
     }
     let mut picture = Picture::from_fn(size, size, |_, _| [0; 3]);
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    let (mut count, mut spent) = (0, Duration::ZERO);
+    let mut input = io::stdin().lock();
+    let mut output = io::stdout().lock();
+    let mut count = 0;
+    let mut spent = Duration::ZERO;
     while !input.fill_buf()?.is_empty() {
         input.read_exact(&mut picture.rgb)?;
         #[allow(clippy::disallowed_methods, reason = "this never runs as wasm")]
         let start = Instant::now();
         let changed = apply(&picture, level, &mut Noise::new(seed, &count.to_string(), id));
-        (count, spent) = (count + 1, spent + start.elapsed());
+        spent += start.elapsed();
+        count += 1;
         output.write_all(&changed.rgb)?;
     }
     eprintln!("{:.3}", 1000.0 * spent.as_secs_f64() / f64::from(count.max(1)));

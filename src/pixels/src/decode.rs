@@ -13,12 +13,12 @@ pub const MAX_BYTES: u64 = 50_000_000;
 pub const MAX_PIXELS: u64 = 64_000_000;
 /// The most that one side may be a multiple of the other.
 const MAX_ASPECT: u64 = 100;
-/// Deep pixels take up to 16 bytes each, and wasm cannot recover from a failed allocation.
-const MAX_DECODED: u64 = 6 * MAX_PIXELS;
+/// The most bytes that an image may take once it is decoded. Deep pixels take up to 16 bytes each, and wasm
+/// cannot recover from a failed allocation.
+const MAX_DECODED_BYTES: u64 = 6 * MAX_PIXELS;
 
 /// Why a file gives no picture. The message follows "skipped, because".
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum DecodeError {
     #[error("it is empty")]
     Empty,
@@ -45,28 +45,32 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, DecodeError> {
         return Err(DecodeError::TooLarge);
     }
     let format = format_of(bytes)?;
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(reason)?;
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(decode_error)?;
     let (width, height) = decoder.dimensions();
-    let (short, long) = (u64::from(width.min(height)), u64::from(width.max(height)));
+    let short = u64::from(width.min(height));
+    let long = u64::from(width.max(height));
     if short * long > MAX_PIXELS {
         return Err(DecodeError::TooManyPixels);
     } else if short == 0 || format == ImageFormat::Jpeg && !jpeg_ends(bytes) {
         return Err(DecodeError::Damaged);
     } else if long > MAX_ASPECT * short {
         return Err(DecodeError::TooNarrow);
-    } else if decoder.total_bytes() > MAX_DECODED {
+    } else if decoder.total_bytes() > MAX_DECODED_BYTES {
         return Err(DecodeError::TooMuchMemory);
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).map_err(reason)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(decode_error)?;
     image.apply_orientation(orientation);
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let width = image.width() as usize;
+    let height = image.height() as usize;
     let rgb = if image.has_alpha() { over_white(&image.into_rgba8()) } else { image.into_rgb8().into_raw() };
     Ok(Picture { width, height, rgb })
 }
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat, DecodeError> {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Tiff, WebP};
+    // AVIF and HEIC files start with a box whose type and brand are in bytes 4 to 12.
     match (bytes.get(4..12), image::guess_format(bytes)) {
         _ if bytes.is_empty() => Err(DecodeError::Empty),
         (_, Ok(format @ (Jpeg | Png | WebP | Gif | Bmp | Tiff))) => Ok(format),
@@ -78,7 +82,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, DecodeError> {
     }
 }
 
-fn reason(error: ImageError) -> DecodeError {
+fn decode_error(error: ImageError) -> DecodeError {
     match error {
         ImageError::Limits(_) => DecodeError::TooMuchMemory,
         ImageError::Unsupported(_) => DecodeError::Unsupported("in a rare variant of its format"),
@@ -89,9 +93,14 @@ fn reason(error: ImageError) -> DecodeError {
 /// Whether the end marker follows the first scan. The decoder would fill a cut file with grey, and the
 /// headers may hold a thumbnail with an end marker of its own.
 fn jpeg_ends(mut rest: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
     loop {
         rest = match rest {
-            [0xff, 0xda, scans @ ..] => return scans.windows(2).rev().any(|pair| pair == [0xff, 0xd9]),
+            [0xff, START_OF_SCAN, scans @ ..] => {
+                return scans.windows(2).rev().any(|pair| pair == END_OF_IMAGE);
+            }
+            // These markers start a segment that gives its own length, so it is skipped whole.
             [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] => {
                 rest.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
             }

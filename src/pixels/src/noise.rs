@@ -4,20 +4,24 @@ use std::sync::LazyLock;
 
 use brittle_base::draw::Draws;
 
-/// Evenly spaced quantiles of the standard normal distribution.
-static NORMAL: LazyLock<[f32; 4096]> = LazyLock::new(|| {
-    // Newton's method, each time from the quantile before.
+const QUANTILES: usize = 4096;
+
+/// Evenly spaced quantiles of the standard normal distribution. Twelve random bits pick one.
+static NORMAL: LazyLock<[f32; QUANTILES]> = LazyLock::new(|| {
+    // Newton's method solves Φ(x) = share, each time from the quantile before. Its step is the excess of Φ(x)
+    // divided by the density, exp(−x²/2) / √(2π).
     let mut x = -3.7;
     std::array::from_fn(|index| {
+        let share = (index as f64 + 0.5) / QUANTILES as f64;
         for _ in 0..5 {
-            let excess = libm::erfc(-x / std::f64::consts::SQRT_2) / 2.0 - (index as f64 + 0.5) / 4096.0;
+            let excess = libm::erfc(-x / std::f64::consts::SQRT_2) / 2.0 - share;
             x -= excess * std::f64::consts::TAU.sqrt() * libm::exp(x * x / 2.0);
         }
         x as f32
     })
 });
 
-/// SplitMix64, started from the [`Draws`] of a seed, an image and a step.
+/// A random number generator. It is SplitMix64, started from the [`Draws`] of a seed, an image and a step.
 #[derive(Clone)]
 pub struct Noise(u64);
 
@@ -42,6 +46,7 @@ impl Noise {
 
     /// A number from `low` up to `high`.
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        // The top 24 bits are as many as an `f32` holds exactly.
         low + (high - low) * ((self.bits() >> 40) as f32 / (1 << 24) as f32)
     }
 

@@ -3,12 +3,10 @@
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
-/// Rows from the top, with three bytes for each pixel. It is never empty.
+/// A picture as rows from the top, with three bytes for each pixel. It is never empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
-    /// In pixels.
     pub width: usize,
-    /// In pixels.
     pub height: usize,
     /// Red, green and blue of each pixel in turn.
     pub rgb: Vec<u8>,

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use crate::Picture;
 
-/// The binary places of a weight.
-const PLACES: u32 = 22;
-const HALF: i32 = 1 << (PLACES - 1);
+/// Weights are fixed-point numbers with this many bits after the point, as in Pillow.
+const FRACTION_BITS: u32 = 22;
+/// A sum starts at a half, so that cutting off its fraction rounds it to the nearest.
+const HALF: i32 = 1 << (FRACTION_BITS - 1);
 
 /// One of Pillow's filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,6 @@ pub struct Framing {
     /// Whether an odd margin is halved as torchvision does, to the even number, and not rounded down as
     /// in transformers.
     pub rounds_margin: bool,
-    /// What it is resized with.
     pub filter: Filter,
 }
 
@@ -48,30 +48,36 @@ impl Picture {
         let scaled = |side: usize| (short_side.max(size) as u64 * side as u64 / short) as usize;
         let centre = |side: usize| {
             let margin = side - size;
+            // Half of a margin of 3, 7, 11… lies just under an even number, which is where torchvision rounds
+            // to.
             let start = margin / 2 + usize::from(rounds_margin && margin % 4 == 3);
             start..start + size
         };
-        let (width, height) = (scaled(self.width), scaled(self.height));
+        let [width, height] = [self.width, self.height].map(scaled);
         self.resized_part((width, height), centre(width), centre(height), filter)
     }
 
     /// These columns and rows of the picture at another size. The rest is never computed.
     fn resized_part(
         &self,
-        to: (usize, usize),
+        (full_width, full_height): (usize, usize),
         columns: Range<usize>,
         rows: Range<usize>,
         filter: Filter,
     ) -> Self {
-        let (width, height) = (columns.len(), rows.len());
-        if to == (self.width, self.height) {
+        let width = columns.len();
+        let height = rows.len();
+        if (full_width, full_height) == (self.width, self.height) {
             let row = |y: usize| &self.rgb[3 * (y * self.width + columns.start)..][..3 * width];
             return Self { width, height, rgb: rows.map(row).collect::<Vec<_>>().concat() };
         }
-        let (across, down) = (filter.spans(self.width, to.0, columns), filter.spans(self.height, to.1, rows));
+        let across = filter.spans(self.width, full_width, columns);
+        let down = filter.spans(self.height, full_height, rows);
         let top = down.iter().map(|span| span.first).min().unwrap_or(0);
         let bottom = down.iter().map(|span| span.first + span.weights.len()).max().unwrap_or(0);
-        let byte = |sum: i32| (sum >> PLACES).clamp(0, 255) as u8;
+        let byte = |sum: i32| (sum >> FRACTION_BITS).clamp(0, 255) as u8;
+        // First the old rows from `top` to `bottom` get their new width, and then those are mixed into new
+        // rows.
         let narrow = Self::from_fn(width, bottom - top, |x, y| {
             let pixels = &self.rgb.as_chunks::<3>().0[(top + y) * self.width + across[x].first..];
             let mut sums = [HALF; 3];
@@ -94,6 +100,7 @@ impl Picture {
 
 /// The old pixels that make one new pixel, along one axis.
 struct Span {
+    /// The index of the first old pixel.
     first: usize,
     weights: Vec<i32>,
 }
@@ -105,10 +112,12 @@ impl Filter {
         let (radius, curve): (f64, fn(f64) -> f64) = match self {
             Self::Nearest => {
                 // Pillow adds up the steps, and their rounding errors decide ties.
-                let places = std::iter::successors(Some(scale / 2.0), |place| Some(place + scale));
-                let span =
-                    |place: f64| Span { first: (place as usize).min(from - 1), weights: vec![1 << PLACES] };
-                return places.take(wanted.end).skip(wanted.start).map(span).collect();
+                let centres = std::iter::successors(Some(scale / 2.0), |centre| Some(centre + scale));
+                let span = |centre: f64| Span {
+                    first: (centre as usize).min(from - 1),
+                    weights: vec![1 << FRACTION_BITS],
+                };
+                return centres.take(wanted.end).skip(wanted.start).map(span).collect();
             }
             Self::Box => (0.5, |x| f64::from(x > -0.5 && x <= 0.5)),
             Self::Bilinear => (1.0, |x| (1.0 - x.abs()).max(0.0)),
@@ -118,16 +127,21 @@ impl Filter {
                 _ => 0.0,
             }),
         };
-        let (reach, squeeze) = (radius * scale.max(1.0), 1.0 / scale.max(1.0));
+        // When shrinking, the filter is widened to cover a whole new pixel, which prevents aliasing.
+        let widening = scale.max(1.0);
+        let support = radius * widening;
+        let inverse_widening = 1.0 / widening;
         let span = |index: usize| {
             let centre = (index as f64 + 0.5) * scale;
-            let (first, end) = ((centre - reach + 0.5) as usize, from.min((centre + reach + 0.5) as usize));
-            let shares: Vec<f64> =
-                (first..end).map(|at| curve((at as f64 - centre + 0.5) * squeeze)).collect();
-            let total: f64 = shares.iter().sum();
-            let fixed =
-                |share: &f64| (share / total * f64::from(1 << PLACES) + 0.5f64.copysign(*share)) as i32;
-            Span { first, weights: shares.iter().map(fixed).collect() }
+            let first = (centre - support + 0.5) as usize;
+            let end = from.min((centre + support + 0.5) as usize);
+            let weights: Vec<f64> =
+                (first..end).map(|old| curve((old as f64 - centre + 0.5) * inverse_widening)).collect();
+            let total: f64 = weights.iter().sum();
+            let fixed_point = |weight: &f64| {
+                (weight / total * f64::from(1 << FRACTION_BITS) + 0.5f64.copysign(*weight)) as i32
+            };
+            Span { first, weights: weights.iter().map(fixed_point).collect() }
         };
         wanted.map(span).collect()
     }

@@ -23,13 +23,13 @@ fn common_settings() -> [BTreeSet<Setting>; 6] {
 fn edit(id: &str, level: &str, scene: &Scene) -> (Edited, Vec<Setting>) {
     let perturbation = ImagePerturbation::find(id).unwrap();
     let ApplyToImage::Scene(apply) = perturbation.apply else { panic!("{id} is not for scenes") };
-    let level = perturbation.levels.iter().position(|&known| known == level).unwrap();
+    let level = perturbation.levels.iter().position(|&level_id| level_id == level).unwrap();
     assert!(!(perturbation.describe)(level).is_empty());
     let edited = apply(scene, level, &mut Noise::new(scene.jitter, "image", id));
     let mut changed = edited.scene.factors();
     changed.retain(|setting| !scene.factors().contains(setting));
-    let said: Vec<_> = changed.iter().map(|(factor, value)| format!("{factor}: {value}")).collect();
-    assert_eq!(edited.edit, said.join(", "));
+    let descriptions: Vec<_> = changed.iter().map(|(factor, value)| format!("{factor}: {value}")).collect();
+    assert_eq!(edited.edit, descriptions.join(", "));
     assert_eq!((edited.scene.shape, edited.scene.jitter), (scene.shape, scene.jitter));
     assert_eq!(edited.rival.is_some(), id == "cue-conflict");
     (edited, changed)
@@ -60,7 +60,8 @@ fn uncommon_settings_are_never_common_and_are_nested() {
         for (factor, _) in scene.factors() {
             assert!(matches!(changes(factor)[..], [(changed, _)] if changed == factor));
         }
-        let [one, two, three] = ["any-1", "any-2", "any-3"].map(|level| BTreeSet::from_iter(changes(level)));
+        let [one, two, three] =
+            ["any-1", "any-2", "any-3"].map(|level| changes(level).into_iter().collect::<BTreeSet<_>>());
         assert_eq!([one.len(), two.len(), three.len()], [1, 2, 3]);
         assert!(one.is_subset(&two) && two.is_subset(&three));
     }
@@ -82,7 +83,8 @@ fn a_counterfactual_reaches_every_other_value_of_one_factor() {
 
 #[test]
 fn a_cue_conflict_has_the_look_of_its_rival_alone() {
-    let (common, mut pairs) = (common_settings(), BTreeSet::new());
+    let common = common_settings();
+    let mut pairs = BTreeSet::new();
     for scene in scenes(300, Scene::common) {
         let levels = [("texture", &["texture"][..]), ("texture-and-colour", &["texture", "colour"])];
         let [first, second] = levels.map(|(level, factors)| {
@@ -101,7 +103,9 @@ fn a_cue_conflict_has_the_look_of_its_rival_alone() {
 
 #[test]
 fn training_scenes_are_mostly_common_and_have_every_value() {
-    let (common, mut seen, mut counts) = (common_settings(), BTreeSet::new(), [0.0_f32; 5]);
+    let common = common_settings();
+    let mut seen = BTreeSet::new();
+    let mut counts = [0.0_f32; 5];
     for scene in scenes(6000, Scene::for_training) {
         for (count, setting) in counts.iter_mut().zip(scene.factors()) {
             *count += f32::from(common[scene.shape].contains(&setting));
@@ -142,7 +146,8 @@ fn the_background_leaves_the_object_where_it_is() {
         red.chunks(3).zip(blue.chunks(3)).map(|(red, blue)| red != blue).collect::<Vec<_>>()
     };
     for scene in scenes(6, Scene::common) {
-        let (before, after) = (outline(scene), outline(Scene { background: 6, ..scene }));
+        let before = outline(scene);
+        let after = outline(Scene { background: 6, ..scene });
         let area = before.iter().filter(|&&is_object| is_object).count();
         let moved = before.iter().zip(&after).filter(|(before, after)| before != after).count();
         assert!(area > 48 * 48 / 10 && moved < area / 5, "{scene:?}: {moved} of {area}");
@@ -176,7 +181,8 @@ fn drawings_are_pinned() {
     let fnv = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     let hash =
         |scenes: &[Scene], size| scenes.iter().flat_map(|scene| scene.draw(size).rgb).fold(0x811c_9dc5, fnv);
-    let (varied, common): (Vec<_>, Vec<_>) = (varied().collect(), scenes(6, Scene::common).collect());
+    let varied: Vec<_> = varied().collect();
+    let common: Vec<_> = scenes(6, Scene::common).collect();
     let training: Vec<_> = scenes(24, Scene::for_training).collect();
     assert_eq!(
         [hash(&varied, 96), hash(&common, 224), hash(&training, 32)],

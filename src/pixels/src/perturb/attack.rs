@@ -4,6 +4,7 @@ use brittle_base::paper::Paper;
 
 use super::{ApplyToImage, Attack, ImageFamily, ImagePerturbation};
 
+/// For each severity, the most that a channel may change, of 255. The papers call it ε.
 const REACH: &[u8] = &[1, 2, 4, 8, 16];
 
 pub(super) static FGSM: ImagePerturbation = ImagePerturbation {

@@ -59,6 +59,7 @@ fn extremes([red, green, blue]: [f32; 3]) -> (f32, f32) {
     (red.min(green).min(blue), red.max(green).max(blue))
 }
 
+/// Adds to the V of HSV, which scales all three channels alike.
 fn brightness(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
     let added = 255.0 * by_size(picture, [0.1, 0.2, 0.3, 0.4, 0.5], [0.05, 0.1, 0.15, 0.2, 0.3])[level];
     picture.map_pixels(|_, pixel| match extremes(pixel).1 {
@@ -75,6 +76,7 @@ pub(super) fn contrast(picture: &Picture, level: usize, _: &mut Noise) -> Pictur
     })
 }
 
+/// Multiplies the S of HSV by `gain` and adds to it. The chroma is S times V.
 pub(super) fn saturate(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
     let (gain, added) = by_size(
         picture,
@@ -84,7 +86,7 @@ pub(super) fn saturate(picture: &Picture, level: usize, _: &mut Noise) -> Pictur
     picture.map_pixels(|_, pixel| {
         let (low, high) = extremes(pixel);
         let chroma = ((high - low) * gain + high * added).min(high);
-        // Grey has the hue of red.
+        // How far each channel is below the greatest, as a share of the chroma. Grey has the hue of red.
         let drops =
             if low == high { [0.0, 1.0, 1.0] } else { pixel.map(|value| (high - value) / (high - low)) };
         drops.map(|drop| floor(high - chroma * drop))
@@ -92,19 +94,21 @@ pub(super) fn saturate(picture: &Picture, level: usize, _: &mut Noise) -> Pictur
 }
 
 pub(super) fn hue(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
+    // Hues are in sixths of the wheel. Two whole turns are added, so that none is negative.
     let turn = 12.0 + noise.sign() * HUE_DEGREES[level] / 60.0;
     picture.map_pixels(|_, pixel @ [red, green, blue]| {
         let (low, high) = extremes(pixel);
-        let (base, lean) = match high {
+        let (primary_hue, difference) = match high {
             _ if high == red => (0.0, green - blue),
             _ if high == green => (2.0, blue - red),
             _ => (4.0, red - green),
         };
-        // In sixths of the wheel.
-        let hue = base + lean / (high - low).max(1.0) + turn;
+        let hue = primary_hue + difference / (high - low).max(1.0) + turn;
+        // From HSV back to RGB: each channel is V − chroma · clamp(min(k, 4 − k)), with k = (hue + offset)
+        // mod 6.
         [5.0, 3.0, 1.0].map(|offset| {
-            let place = hue + offset - 6.0 * f32::from(((hue + offset) / 6.0) as u8);
-            round(high - (high - low) * place.min(4.0 - place).clamp(0.0, 1.0))
+            let sector = hue + offset - 6.0 * f32::from(((hue + offset) / 6.0) as u8);
+            round(high - (high - low) * sector.min(4.0 - sector).clamp(0.0, 1.0))
         })
     })
 }

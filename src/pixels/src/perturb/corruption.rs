@@ -1,12 +1,18 @@
 //! What the ImageNet-C-style corruptions share.
+//!
+//! Their constants are those of Hendrycks and Dietterich's ImageNet-C and CIFAR-10-C. In the comments on
+//! corruptions, *the reference* is the code that makes those sets.
 
 use brittle_base::paper::Paper;
 
-use super::{ApplyToImage, ImageFamily, ImagePerturbation};
-use crate::{Noise, Picture};
+use super::{ApplyToImage, ChangePixels, ImageFamily, ImagePerturbation};
+use crate::Picture;
 
-/// One of the 15 corruptions.
-pub(super) const fn corruption(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> ImagePerturbation {
+/// The longest side of a picture that gets the constants of CIFAR-10-C.
+const MAX_SMALL_SIDE: usize = 64;
+
+/// The declaration of one of the 15 corruptions, without its id, label and help.
+pub(super) const fn corruption(apply: ChangePixels) -> ImagePerturbation {
     let paper = Paper {
         title: "Benchmarking Neural Network Robustness to Common Corruptions and Perturbations",
         url: "https://arxiv.org/abs/1903.12261",
@@ -17,17 +23,17 @@ pub(super) const fn corruption(apply: fn(&Picture, usize, &mut Noise) -> Picture
     }
 }
 
-/// One of the four others.
-pub(super) const fn extra(apply: fn(&Picture, usize, &mut Noise) -> Picture) -> ImagePerturbation {
+/// The declaration of one of the four corruptions that are no part of the mean error.
+pub(super) const fn extra(apply: ChangePixels) -> ImagePerturbation {
     ImagePerturbation { family: ImageFamily::ExtraCorruption, ..corruption(apply) }
 }
 
 /// Whether the picture gets the constants of CIFAR-10-C.
 pub(super) fn is_small(picture: &Picture) -> bool {
-    picture.width.max(picture.height) <= 64
+    picture.width.max(picture.height) <= MAX_SMALL_SIDE
 }
 
-/// The constants for the picture's size.
+/// The constants of each severity for the picture's size.
 pub(super) fn by_size<T>(picture: &Picture, large: [T; 5], small: [T; 5]) -> [T; 5] {
     if is_small(picture) { small } else { large }
 }

@@ -11,7 +11,8 @@ use crate::{Noise, Picture};
 pub(super) static FROST: ImagePerturbation = ImagePerturbation {
     id: "frost",
     label: "Procedural frost",
-    help: "Lays ice crystals over the picture. They are drawn, with the colours and contrast of ImageNet-C’s photos of frost.",
+    help: "Lays ice crystals over the picture. They are drawn, with the colours and contrast of \
+           ImageNet-C’s photos of frost.",
     ..corruption(frost)
 };
 
@@ -35,6 +36,7 @@ const PANES: [Pane; 5] = [
 ];
 
 pub(super) fn frost(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
+    // The weights of the picture and of the frost in their sum.
     let (kept, added) = by_size(
         picture,
         [(1.0, 0.4), (0.8, 0.6), (0.7, 0.7), (0.65, 0.7), (0.6, 0.75)],
@@ -45,16 +47,22 @@ pub(super) fn frost(picture: &Picture, level: usize, noise: &mut Noise) -> Pictu
     // CIFAR-10-C shrinks the photos to a fifth, so their middle scale becomes the finest.
     let (scale, middle, fine) = if is_small(picture) { (0.2, 0.0, middle) } else { (1.0, middle, fine) };
     let crystals = crystals(picture, pane, scale, noise);
-    let (soft, softer) = (crystals.blur(1.0), crystals.blur(4.0));
+    let soft = crystals.blur(1.0);
+    let softer = crystals.blur(4.0);
+    // A band of frequencies is the difference of two blurs, scaled to the photo's contrast in that band.
     let band =
         |sharp: Plane, blurred: &Plane, deviation| sharp.zip(blurred, |a, b| a - b).with_deviation(deviation);
-    let ice = band(crystals, &soft, fine)
-        .zip(&band(soft, &softer, middle), |a, b| a + b)
-        .with_deviation((middle * middle + fine * fine).sqrt())
-        .zip(&clouds(picture, 1.25, noise).blur(3.0 * scale).with_deviation(coarse), |a, b| a + b);
-    picture.map_pixels(|at, pixel| {
-        [0, 1, 2]
-            .map(|c| floor(kept * pixel[c] + added * (pane.colour[c] + ice.values[at]).clamp(0.0, 255.0)))
+    let fine_band = band(crystals, &soft, fine);
+    let middle_band = band(soft, &softer, middle);
+    let detail =
+        fine_band.zip(&middle_band, |a, b| a + b).with_deviation((middle * middle + fine * fine).sqrt());
+    let coarse_band = clouds(picture, 1.25, noise).blur(3.0 * scale).with_deviation(coarse);
+    let ice = detail.zip(&coarse_band, |a, b| a + b);
+    picture.map_pixels(|index, pixel| {
+        [0, 1, 2].map(|channel| {
+            let frost = (pane.colour[channel] + ice.values[index]).clamp(0.0, 255.0);
+            floor(kept * pixel[channel] + added * frost)
+        })
     })
 }
 
@@ -62,22 +70,25 @@ pub(super) fn frost(picture: &Picture, level: usize, noise: &mut Noise) -> Pictu
 fn crystals(picture: &Picture, pane: &Pane, scale: f32, noise: &mut Noise) -> Plane {
     let mut plane = Plane::normal(picture, noise).map(|draw| 0.1 * draw);
     let longest = pane.needle * scale;
-    let (width, height) = (picture.width as f32 + longest, picture.height as f32 + longest);
+    let [width, height] = [picture.width, picture.height].map(|side| side as f32 + longest);
     let spacing = if pane.branch > 0.0 { 30.0 } else { 8.0 };
     for _ in 0..(width * height / (spacing * longest)) as usize + 1 {
         let root = [width, height].map(|side| noise.between(0.0, side) - longest / 2.0);
         let heading = noise.between(0.0, TAU);
         for _ in 0..3 {
-            let (angle, length) = (heading + noise.between(-0.5, 0.5), longest * noise.between(0.3, 1.0));
+            let angle = heading + noise.between(-0.5, 0.5);
+            let length = longest * noise.between(0.3, 1.0);
             // Some needles are the shadows of others.
             let light = noise.between(0.3, 1.0) * if noise.below(4) == 0 { -1.0 } else { 1.0 };
             let (sin, cos) = libm::sincosf(angle);
-            needle(&mut plane, root, [cos, sin], length, light);
+            draw_needle(&mut plane, root, [cos, sin], length, light);
+            // Every four pixels, a branch leaves to each side. Its angle has a cosine of 0.6 and a sine of
+            // ±0.8.
             for along in (0..length as u16).step_by(4).filter(|_| pane.branch > 0.0).map(f32::from) {
                 for turn in [-0.8, 0.8] {
                     let fork = [root[0] + along * cos, root[1] + along * sin];
                     let direction = [0.6 * cos - turn * sin, 0.6 * sin + turn * cos];
-                    needle(&mut plane, fork, direction, pane.branch * (length - along), 0.8 * light);
+                    draw_needle(&mut plane, fork, direction, pane.branch * (length - along), 0.8 * light);
                 }
             }
         }
@@ -85,13 +96,14 @@ fn crystals(picture: &Picture, pane: &Pane, scale: f32, noise: &mut Noise) -> Pl
     plane
 }
 
-/// Adds a smooth line.
-fn needle(plane: &mut Plane, from: [f32; 2], direction: [f32; 2], length: f32, light: f32) {
+/// Adds a line, sharing each of its points among the four pixels around it.
+fn draw_needle(plane: &mut Plane, from: [f32; 2], direction: [f32; 2], length: f32, light: f32) {
     for step in 0..=length as u16 {
         let [x, y] = [0, 1].map(|axis| from[axis] + f32::from(step) * direction[axis]);
-        let (left, top) = (x as usize, y as usize);
+        let [left, top] = [x as usize, y as usize];
         if x >= 0.0 && y >= 0.0 && left + 1 < plane.width && top + 1 < plane.height {
-            let (right, down) = (x - left as f32, y - top as f32);
+            let right = x - left as f32;
+            let down = y - top as f32;
             for (row, share) in [(top, 1.0 - down), (top + 1, down)] {
                 plane.values[row * plane.width + left] += light * share * (1.0 - right);
                 plane.values[row * plane.width + left + 1] += light * share * right;

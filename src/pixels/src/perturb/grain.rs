@@ -34,6 +34,10 @@ pub(super) static SPECKLE: ImagePerturbation = ImagePerturbation {
     ..extra(speckle)
 };
 
+/// How many quantiles stand for the distribution of each value under shot noise. Ten random bits pick one.
+const QUANTILES: usize = 1024;
+
+/// Changes each byte of the picture with its own random draw.
 fn with_draws<T>(picture: &Picture, draws: Vec<T>, change: impl Fn(u8, T) -> u8) -> Picture {
     Picture {
         rgb: picture.rgb.iter().zip(draws).map(|(&value, draw)| change(value, draw)).collect(),
@@ -65,7 +69,8 @@ pub(super) fn impulse(picture: &Picture, level: usize, noise: &mut Noise) -> Pic
 }
 
 fn shot(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
-    static TABLES: [[OnceLock<Vec<[u8; 1024]>>; 5]; 2] = [const { [const { OnceLock::new() }; 5] }; 2];
+    // By the picture's size and the severity, the quantiles of each of the 256 values.
+    static TABLES: [[OnceLock<Vec<[u8; QUANTILES]>>; 5]; 2] = [const { [const { OnceLock::new() }; 5] }; 2];
     let photons = by_size(picture, [60, 25, 12, 5, 3], [500, 250, 100, 75, 50])[level];
     let table = TABLES[usize::from(is_small(picture))][level]
         .get_or_init(|| (0..=255).map(|value| poisson_quantiles(value, photons)).collect());
@@ -74,16 +79,18 @@ fn shot(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     })
 }
 
-/// Evenly spaced quantiles of what `value` is measured as, if white is so many photons.
-fn poisson_quantiles(value: u8, photons: u32) -> [u8; 1024] {
+/// Evenly spaced quantiles of what `value` is measured as, if white is so many photons and their count has
+/// Poisson's distribution.
+fn poisson_quantiles(value: u8, photons: u32) -> [u8; QUANTILES] {
     let mean = f64::from(value) / 255.0 * f64::from(photons);
-    let (mut count, mut chance) = (0, libm::exp(-mean));
-    let mut so_far = chance;
+    let mut count = 0;
+    let mut chance = libm::exp(-mean);
+    let mut cumulative = chance;
     std::array::from_fn(|index| {
-        while so_far < (index as f64 + 0.5) / 1024.0 && count < photons {
+        while cumulative < (index as f64 + 0.5) / QUANTILES as f64 && count < photons {
             count += 1;
             chance *= mean / f64::from(count);
-            so_far += chance;
+            cumulative += chance;
         }
         (255 * count / photons) as u8
     })

@@ -42,19 +42,23 @@ pub(super) static JPEG: ImagePerturbation = ImagePerturbation {
 
 fn jpeg(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
     let quality = by_size(picture, [25, 18, 15, 10, 7], [80, 65, 58, 50, 40])[level];
+    // This is libjpeg's rule for scaling the tables.
     let percent: u32 = if quality < 50 { 5000 / quality } else { 200 - 2 * quality };
-    let [fine, coarse] = [LUMA, CHROMA].map(|table| {
+    let [luma_steps, chroma_steps] = [LUMA, CHROMA].map(|table| {
         table.map(|row| row.map(|step| ((u32::from(step) * percent + 50) / 100).clamp(1, 255) as f32))
     });
-    let grey = quantised(&picture.plane(|pixel| round(luma(pixel)).into()), &fine);
+    // The picture is compressed as luma and two chroma planes (YCbCr), of which the chroma is at half the
+    // size.
+    let grey = quantised(&picture.plane(|pixel| round(luma(pixel)).into()), &luma_steps);
     let [blue, red] = [(2, 1.772), (0, 1.402)].map(|(channel, span)| {
         let chroma = picture.plane(|pixel| round(128.0 + (pixel[channel] - luma(pixel)) / span).into());
-        doubled(&quantised(&halved(&chroma), &coarse), picture)
+        doubled(&quantised(&halved(&chroma), &chroma_steps), picture)
     });
-    picture.map_pixels(|at, _| {
-        let (blue, red) = (blue.values[at] - 128.0, red.values[at] - 128.0);
+    picture.map_pixels(|index, _| {
+        let blue = blue.values[index] - 128.0;
+        let red = red.values[index] - 128.0;
         [1.402 * red, -0.344136 * blue - 0.714136 * red, 1.772 * blue]
-            .map(|tint| round(grey.values[at] + tint))
+            .map(|tint| round(grey.values[index] + tint))
     })
 }
 
@@ -62,6 +66,7 @@ fn clamped(plane: &Plane, x: usize, y: usize) -> f32 {
     plane.at(x.min(plane.width - 1), y.min(plane.height - 1))
 }
 
+/// The mean of each square of four values.
 fn halved(plane: &Plane) -> Plane {
     Plane::from_fn(plane.width.div_ceil(2), plane.height.div_ceil(2), |x, y| {
         let sum: f32 = (0..4).map(|index| clamped(plane, 2 * x + index % 2, 2 * y + index / 2)).sum();
@@ -70,31 +75,33 @@ fn halved(plane: &Plane) -> Plane {
     })
 }
 
+/// The plane at the picture's size. Along each axis, a value is three parts of its nearest source and one
+/// part of the second nearest.
 fn doubled(plane: &Plane, to: &Picture) -> Plane {
-    let other = |at: usize| (at / 2 + 2 * (at % 2)).saturating_sub(1);
+    let second_nearest = |index: usize| (index / 2 + 2 * (index % 2)).saturating_sub(1);
     Plane::from_fn(to.width, to.height, |x, y| {
-        let column = |x: usize| 3.0 * clamped(plane, x, y / 2) + clamped(plane, x, other(y));
-        f32::from(((3.0 * column(x / 2) + column(other(x)) + (8 - x % 2) as f32) / 16.0) as u8)
+        let column = |x: usize| 3.0 * clamped(plane, x, y / 2) + clamped(plane, x, second_nearest(y));
+        f32::from(((3.0 * column(x / 2) + column(second_nearest(x)) + (8 - x % 2) as f32) / 16.0) as u8)
     })
 }
 
 /// Rounds the cosine transform of each block to multiples of `steps`.
 fn quantised(plane: &Plane, steps: &Block) -> Plane {
-    let wave = |k: usize, x: usize| {
-        if k == 0 { FRAC_1_SQRT_2 } else { libm::cosf(((2 * x + 1) * k) as f32 * PI / 16.0) }
+    let cosine = |frequency: usize, x: usize| {
+        if frequency == 0 { FRAC_1_SQRT_2 } else { libm::cosf(((2 * x + 1) * frequency) as f32 * PI / 16.0) }
     };
-    let waves: Block = from_fn(|k| from_fn(|x| wave(k, x) / 2.0));
-    let turned: Block = from_fn(|x| from_fn(|k| waves[k][x]));
+    let basis: Block = from_fn(|frequency| from_fn(|x| cosine(frequency, x) / 2.0));
+    let transposed: Block = from_fn(|x| from_fn(|frequency| basis[frequency][x]));
     let mut result = plane.clone();
     for top in (0..plane.height).step_by(8) {
         for left in (0..plane.width).step_by(8) {
             let block = from_fn(|y| from_fn(|x| clamped(plane, left + x, top + y) - 128.0));
-            let mut spectrum = product(&product(&waves, &block), &turned);
+            let mut spectrum = product(&product(&basis, &block), &transposed);
             for (value, step) in spectrum.as_flattened_mut().iter_mut().zip(steps.as_flattened()) {
                 // libjpeg first rounds to eighths.
                 *value = (((value.abs() + 0.0625) / step + 0.5) as i32 as f32 * step).copysign(*value);
             }
-            let block = product(&product(&turned, &spectrum), &waves);
+            let block = product(&product(&transposed, &spectrum), &basis);
             for (row, values) in result.values.chunks_mut(plane.width).skip(top).zip(block) {
                 row[left..].iter_mut().zip(values).for_each(|(old, new)| *old = round(new + 128.001).into());
             }
@@ -104,5 +111,5 @@ fn quantised(plane: &Plane, steps: &Block) -> Plane {
 }
 
 fn product(a: &Block, b: &Block) -> Block {
-    a.map(|row| (0..8).fold([0.0; 8], |sums, k| from_fn(|x| sums[x] + row[k] * b[k][x])))
+    a.map(|row| (0..8).fold([0.0; 8], |sums, inner| from_fn(|x| sums[x] + row[inner] * b[inner][x])))
 }

@@ -11,6 +11,7 @@ mod frost;
 mod grain;
 mod jpeg;
 mod plane;
+mod scenes;
 mod spatter;
 mod structure;
 mod view;
@@ -22,7 +23,7 @@ use serde::Serialize;
 
 pub use self::corruption::alexnet_error;
 pub use self::structure::{BAND_DEVIATIONS, BANDS, band_centre};
-use crate::scene::{self, Edited, Scene};
+use crate::scene::{Edited, Scene};
 use crate::{Noise, Picture};
 
 /// Every perturbation of images.
@@ -59,9 +60,9 @@ pub static REGISTRY: &[&ImagePerturbation] = &[
     &structure::BAND_NOISE,
     &attack::FGSM,
     &attack::PGD,
-    &scene::UNCOMMON,
-    &scene::COUNTERFACTUAL,
-    &scene::CUE_CONFLICT,
+    &scenes::UNCOMMON,
+    &scenes::COUNTERFACTUAL,
+    &scenes::CUE_CONFLICT,
     &augment::AUGMENT,
 ];
 
@@ -77,11 +78,10 @@ pub struct ImagePerturbation {
     pub version: u32,
     /// Its name on the page.
     pub label: &'static str,
-    /// What it does.
+    /// What it does, in a sentence for the page.
     pub help: &'static str,
     /// Where the idea is from, if from one paper.
     pub paper: Option<Paper>,
-    /// What kind of change it is.
     pub family: ImageFamily,
     /// The name of its one setting, such as `severity`.
     pub setting: &'static str,
@@ -90,17 +90,19 @@ pub struct ImagePerturbation {
     /// The level at this index in a few words, such as "15°"; empty if its id says all.
     #[serde(skip)]
     pub describe: fn(usize) -> String,
-    /// What it changes.
     #[serde(skip)]
     pub apply: ApplyToImage,
 }
 
-/// How a perturbation is applied. A `usize` is the index of a level. All levels of a perturbation get the
-/// same stream of noise, so that they differ in strength alone.
+/// Perturbs a picture at the level with this index.
+pub type ChangePixels = fn(&Picture, usize, &mut Noise) -> Picture;
+
+/// How a perturbation is applied. All of its levels get the same stream of noise, so that they differ in
+/// strength alone.
 #[derive(Clone, Copy)]
 pub enum ApplyToImage {
     /// To the square that the model sees, of any size from 8 pixels.
-    Pixels(fn(&Picture, usize, &mut Noise) -> Picture),
+    Pixels(ChangePixels),
     /// To a built-in scene, which is then drawn again.
     Scene(fn(&Scene, usize, &mut Noise) -> Edited),
     /// By the engine, along the model's gradient.
@@ -168,6 +170,6 @@ impl ImagePerturbation {
 
     /// The perturbation with this id.
     pub fn find(id: &str) -> Option<&'static Self> {
-        REGISTRY.iter().copied().find(|known| known.id == id)
+        REGISTRY.iter().copied().find(|perturbation| perturbation.id == id)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Noise, Picture};
 
-/// Rows from the top. A picture's channels run from 0 to 255.
+/// A grid of numbers, in rows from the top. A picture's channels run from 0 to 255.
 #[derive(Clone)]
 pub(super) struct Plane {
     pub width: usize,
@@ -10,7 +10,7 @@ pub(super) struct Plane {
     pub values: Vec<f32>,
 }
 
-/// What lies beyond the edge of `abc`.
+/// What a filter sees beyond the edge of a plane. Each example continues the row `abc` to the right.
 #[derive(Clone, Copy)]
 pub(super) enum Edge {
     /// `ccc`
@@ -27,17 +27,20 @@ pub(super) enum Edge {
 pub(super) type Tap = (isize, isize, f32);
 
 impl Edge {
-    /// The index that stands for `at` on a side of `length`.
-    pub fn index(self, at: isize, length: usize) -> usize {
+    /// The index that stands for a `position`, which may be outside a side of this `length`.
+    pub fn index(self, position: isize, length: usize) -> usize {
         let length = length as isize;
-        let fold = |period: isize, turn: isize| at.rem_euclid(period).min(turn - at.rem_euclid(period));
-        (match self {
-            _ if (0..length).contains(&at) => at,
-            Self::Repeat => at.clamp(0, length - 1),
-            Self::Mirror => fold((2 * length - 2).max(1), 2 * length - 2),
-            Self::Reflect => fold(2 * length, 2 * length - 1),
-            Self::Wrap => at.rem_euclid(length),
-        }) as usize
+        // Within each period, the index counts up and then down again from `turn`.
+        let zigzag =
+            |period: isize, turn: isize| position.rem_euclid(period).min(turn - position.rem_euclid(period));
+        let index = match self {
+            _ if (0..length).contains(&position) => position,
+            Self::Repeat => position.clamp(0, length - 1),
+            Self::Mirror => zigzag((2 * length - 2).max(1), 2 * length - 2),
+            Self::Reflect => zigzag(2 * length, 2 * length - 1),
+            Self::Wrap => position.rem_euclid(length),
+        };
+        index as usize
     }
 }
 
@@ -79,7 +82,7 @@ impl Plane {
         self.values.iter().copied().fold(f32::MIN, f32::max)
     }
 
-    /// With mean 0 and this standard deviation.
+    /// The plane, shifted and scaled to a mean of 0 and this standard deviation.
     pub fn with_deviation(self, deviation: f32) -> Self {
         let mean = self.mean();
         let spread = self.clone().map(|value| (value - mean) * (value - mean)).mean().sqrt();
@@ -87,9 +90,10 @@ impl Plane {
         self.map(|value| (value - mean) * gain)
     }
 
-    /// With `across` more columns on each side, and `down` more rows.
+    /// The plane with `across` more columns on each side, and `down` more rows.
     pub fn padded(&self, across: usize, down: usize, edge: Edge) -> Self {
-        let (width, height) = (self.width + 2 * across, self.height + 2 * down);
+        let width = self.width + 2 * across;
+        let height = self.height + 2 * down;
         let columns = |from: isize| (from..from + across as isize).map(|x| edge.index(x, self.width));
         let [left, right]: [Vec<_>; 2] =
             [-(across as isize), self.width as isize].map(|from| columns(from).collect());
@@ -105,19 +109,21 @@ impl Plane {
 
     /// Each value becomes the weighted sum of those around it.
     pub fn filter(&self, taps: &[Tap], edge: Edge) -> Self {
-        let (across, down) = taps.iter().fold((0, 0), |(x, y), tap| (tap.0.abs().max(x), tap.1.abs().max(y)));
+        let across = taps.iter().map(|(dx, ..)| dx.abs()).max().unwrap_or(0);
+        let down = taps.iter().map(|(_, dy, _)| dy.abs()).max().unwrap_or(0);
         let padded = self.padded(across as usize, down as usize, edge);
         let mut values = vec![0.0; self.values.len()];
         for (y, sums) in values.chunks_mut(self.width).enumerate() {
             let length = sums.len();
-            // Four taps a pass, to load and store the sums less often.
+            // Each pass takes four taps, to load and store the sums less often. A missing tap has no weight.
             for four in taps.chunks(4) {
-                let [a, b, c, d] = [0, 1, 2, 3].map(|index| {
-                    let (dx, dy, weight) = four.get(index).copied().unwrap_or_default();
-                    (&padded.row(y + (down + dy) as usize)[(across + dx) as usize..][..length], weight)
-                });
-                for ((((sum, p), q), r), s) in sums.iter_mut().zip(a.0).zip(b.0).zip(c.0).zip(d.0) {
-                    *sum += (p * a.1 + q * b.1) + (r * c.1 + s * d.1);
+                let [(row_a, weight_a), (row_b, weight_b), (row_c, weight_c), (row_d, weight_d)] =
+                    [0, 1, 2, 3].map(|index| {
+                        let (dx, dy, weight) = four.get(index).copied().unwrap_or_default();
+                        (&padded.row(y + (down + dy) as usize)[(across + dx) as usize..][..length], weight)
+                    });
+                for ((((sum, a), b), c), d) in sums.iter_mut().zip(row_a).zip(row_b).zip(row_c).zip(row_d) {
+                    *sum += (a * weight_a + b * weight_b) + (c * weight_c + d * weight_d);
                 }
             }
         }
@@ -134,13 +140,13 @@ impl Plane {
 
     /// scikit-image's Gaussian blur.
     pub fn blur(&self, sigma: f32) -> Self {
-        let weights = bell(sigma, (4.0 * sigma + 0.5) as usize);
+        let weights = gaussian_kernel(sigma, (4.0 * sigma + 0.5) as usize);
         self.separable(&weights, &weights, Edge::Repeat)
     }
 }
 
 /// Gaussian weights from `-radius` to `radius`, which add up to 1.
-pub(super) fn bell(sigma: f32, radius: usize) -> Vec<f32> {
+pub(super) fn gaussian_kernel(sigma: f32, radius: usize) -> Vec<f32> {
     let height = |index: usize| match index.abs_diff(radius) as f32 {
         0.0 => 1.0,
         // Subnormal numbers are slow.
@@ -162,7 +168,7 @@ pub(super) fn luma([red, green, blue]: [f32; 3]) -> f32 {
 }
 
 impl Picture {
-    /// One number for each pixel.
+    /// A plane with one number for each pixel, made from its colour.
     pub(super) fn plane(&self, value: impl Fn([f32; 3]) -> f32) -> Plane {
         let values = self.rgb.as_chunks().0.iter().map(|pixel| value(pixel.map(f32::from))).collect();
         Plane { width: self.width, height: self.height, values }
@@ -171,13 +177,13 @@ impl Picture {
     /// Changes each channel by itself; `byte` rounds the result.
     pub(super) fn map_planes(&self, byte: impl Fn(f32) -> u8, change: impl Fn(Plane) -> Plane) -> Self {
         let [red, green, blue] = [0, 1, 2].map(|channel| change(self.plane(|pixel| pixel[channel])).values);
-        self.map_pixels(|at, _| [byte(red[at]), byte(green[at]), byte(blue[at])])
+        self.map_pixels(|index, _| [byte(red[index]), byte(green[index]), byte(blue[index])])
     }
 
     /// Changes each pixel, given its index and its colour.
     pub(super) fn map_pixels(&self, change: impl Fn(usize, [f32; 3]) -> [u8; 3]) -> Self {
         let pixels = self.rgb.as_chunks().0.iter().enumerate();
-        let pixels: Vec<_> = pixels.map(|(at, pixel)| change(at, pixel.map(f32::from))).collect();
+        let pixels: Vec<_> = pixels.map(|(index, pixel)| change(index, pixel.map(f32::from))).collect();
         Self { rgb: pixels.into_flattened(), ..*self }
     }
 

@@ -16,35 +16,53 @@ pub(super) static SPATTER: ImagePerturbation = ImagePerturbation {
     ..extra(spatter)
 };
 
+/// The first level at which the liquid is mud.
+const FIRST_MUD_LEVEL: usize = 3;
+
+/// One severity. The liquid's depth is blurred normal noise, and there is a drop wherever that passes a
+/// threshold.
+#[derive(Clone, Copy)]
+struct Liquid {
+    mean: f32,
+    deviation: f32,
+    blur: f32,
+    threshold: f32,
+    /// For water, the brightness of its brightest drop. For mud, the blur of its edges.
+    amount: f32,
+}
+
+const LARGE: [Liquid; 5] = [
+    Liquid { mean: 0.65, deviation: 0.3, blur: 4.0, threshold: 0.69, amount: 0.6 },
+    Liquid { mean: 0.65, deviation: 0.3, blur: 3.0, threshold: 0.68, amount: 0.6 },
+    Liquid { mean: 0.65, deviation: 0.3, blur: 2.0, threshold: 0.68, amount: 0.5 },
+    Liquid { mean: 0.65, deviation: 0.3, blur: 1.0, threshold: 0.65, amount: 1.5 },
+    Liquid { mean: 0.67, deviation: 0.4, blur: 1.0, threshold: 0.65, amount: 1.5 },
+];
+
+const SMALL: [Liquid; 5] = [
+    Liquid { mean: 0.62, deviation: 0.1, blur: 0.7, threshold: 0.7, amount: 0.5 },
+    Liquid { mean: 0.65, deviation: 0.1, blur: 0.8, threshold: 0.7, amount: 0.5 },
+    Liquid { mean: 0.65, deviation: 0.3, blur: 1.0, threshold: 0.69, amount: 0.5 },
+    Liquid { mean: 0.65, deviation: 0.1, blur: 0.7, threshold: 0.69, amount: 0.6 },
+    Liquid { mean: 0.65, deviation: 0.1, blur: 0.5, threshold: 0.68, amount: 0.6 },
+];
+
 fn spatter(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
-    let (mean, deviation, sigma, threshold, amount) = by_size(
-        picture,
-        [
-            (0.65, 0.3, 4.0, 0.69, 0.6),
-            (0.65, 0.3, 3.0, 0.68, 0.6),
-            (0.65, 0.3, 2.0, 0.68, 0.5),
-            (0.65, 0.3, 1.0, 0.65, 1.5),
-            (0.67, 0.4, 1.0, 0.65, 1.5),
-        ],
-        [
-            (0.62, 0.1, 0.7, 0.7, 0.5),
-            (0.65, 0.1, 0.8, 0.7, 0.5),
-            (0.65, 0.3, 1.0, 0.69, 0.5),
-            (0.65, 0.1, 0.7, 0.69, 0.6),
-            (0.65, 0.1, 0.5, 0.68, 0.6),
-        ],
-    )[level];
-    let liquid = Plane::normal(picture, noise).map(|draw| mean + deviation * draw).blur(sigma);
-    if level < 3 {
-        let shine =
-            shine(liquid.map(|depth| if depth < threshold { 0.0 } else { floor(255.0 * depth).into() }));
+    let Liquid { mean, deviation, blur, threshold, amount } = by_size(picture, LARGE, SMALL)[level];
+    let depths = Plane::normal(picture, noise).map(|draw| mean + deviation * draw).blur(blur);
+    if level < FIRST_MUD_LEVEL {
+        let drops = depths.map(|depth| if depth < threshold { 0.0 } else { floor(255.0 * depth).into() });
+        let shine = shine(drops);
         let gain = amount / shine.max().max(1.0);
-        picture
-            .map_pixels(|at, pixel| [0, 1, 2].map(|c| floor(pixel[c] + gain * shine.values[at] * WATER[c])))
+        picture.map_pixels(|index, pixel| {
+            [0, 1, 2].map(|channel| floor(pixel[channel] + gain * shine.values[index] * WATER[channel]))
+        })
     } else {
-        let mud = liquid.map(|depth| (depth > threshold).into()).blur(amount);
-        let mud = mud.map(|cover| if cover < 0.8 { 0.0 } else { cover }).values;
-        picture.map_pixels(|at, pixel| [0, 1, 2].map(|c| floor(pixel[c] + mud[at] * (MUD[c] - pixel[c]))))
+        let mud = depths.map(|depth| (depth > threshold).into()).blur(amount);
+        let cover = mud.map(|cover| if cover < 0.8 { 0.0 } else { cover }).values;
+        picture.map_pixels(|index, pixel| {
+            [0, 1, 2].map(|channel| floor(pixel[channel] + cover[index] * (MUD[channel] - pixel[channel])))
+        })
     }
 }
 

@@ -13,10 +13,18 @@ pub const BANDS: usize = 7;
 /// The standard deviations of the noise in a band, where white is 1.
 pub const BAND_DEVIATIONS: [f64; 4] = [0.02, 0.04, 0.08, 0.16];
 
+/// The lowest centre of a band, in cycles per image.
+const COARSEST_CENTRE: f64 = 1.75;
+/// Under `band-noise`, the picture keeps this share of its contrast.
+const FAINT_CONTRAST: f32 = 0.2;
+/// Under `band-noise`, the picture has this mean, which is that of ImageNet's three channels.
+const FAINT_MEAN: f32 = 0.449 * 255.0;
+
+/// For each severity, the patches along a side.
 const GRIDS: [usize; 5] = [2, 3, 4, 6, 8];
 const KEEP: &[&str] = &["0.01", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7", "0.8", "0.9", "0.99"];
 const KEEP_PERCENT: [usize; 11] = [1, 10, 20, 30, 40, 50, 60, 70, 80, 90, 99];
-const BIASES: Option<Paper> = Some(Paper {
+const BIASES_PAPER: Option<Paper> = Some(Paper {
     title: "Can Biases in ImageNet Models Explain Generalization?",
     url: "https://arxiv.org/abs/2404.01509",
 });
@@ -33,7 +41,7 @@ pub(super) static LOW_PASS: ImagePerturbation = ImagePerturbation {
     id: "low-pass",
     label: "Low-pass filter",
     help: "Keeps only the lowest spatial frequencies: the broad shapes.",
-    paper: BIASES,
+    paper: BIASES_PAPER,
     setting: "keep",
     levels: KEEP,
     describe: |level| format!("the lowest {}%", KEEP_PERCENT[level]),
@@ -44,7 +52,7 @@ pub(super) static HIGH_PASS: ImagePerturbation = ImagePerturbation {
     id: "high-pass",
     label: "High-pass filter",
     help: "Keeps only the mean colour and the highest spatial frequencies: the fine detail.",
-    paper: BIASES,
+    paper: BIASES_PAPER,
     setting: "keep",
     levels: KEEP,
     describe: |level| format!("the highest {}%", KEEP_PERCENT[level]),
@@ -66,8 +74,9 @@ const BAND_LEVELS: &[&str] = &[
 pub(super) static BAND_NOISE: ImagePerturbation = ImagePerturbation {
     id: "band-noise",
     label: "Noise in one band",
-    help: "Makes the picture grey and faint, then adds noise in one octave of spatial frequencies. Band 1 is the coarsest.",
-    paper: BIASES,
+    help: "Makes the picture grey and faint, then adds noise in one octave of spatial frequencies. Band 1 \
+           is the coarsest.",
+    paper: BIASES_PAPER,
     setting: "noise",
     levels: BAND_LEVELS,
     describe: |level| match band_of(level) {
@@ -80,14 +89,16 @@ pub(super) static BAND_NOISE: ImagePerturbation = ImagePerturbation {
 /// The centre of a band, counted from 0, in cycles per image. The finest is at `size / 2`, and each is an
 /// octave above the last. Below 224 pixels the coarsest stays at 1.75, so the bands are closer and overlap.
 pub fn band_centre(band_index: usize, size: usize) -> f64 {
-    let (finest, steps) = (size as f64 / 2.0, (BANDS - 1) as f64);
-    let octaves = libm::log2(finest / 1.75).min(steps);
+    let finest = size as f64 / 2.0;
+    let steps = (BANDS - 1) as f64;
+    let octaves = libm::log2(finest / COARSEST_CENTRE).min(steps);
     finest / libm::exp2(octaves * (steps - band_index as f64) / steps)
 }
 
+/// A level's band and the deviation of its noise, unless it is the level without noise.
 fn band_of(level: usize) -> Option<(usize, f64)> {
-    let (index, count) = (level.checked_sub(1)?, BAND_DEVIATIONS.len());
-    Some((index / count, BAND_DEVIATIONS[index % count]))
+    let index = level.checked_sub(1)?;
+    Some((index / BAND_DEVIATIONS.len(), BAND_DEVIATIONS[index % BAND_DEVIATIONS.len()]))
 }
 
 fn patch_shuffle(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
@@ -95,8 +106,10 @@ fn patch_shuffle(picture: &Picture, level: usize, noise: &mut Noise) -> Picture 
     let mut sources: Vec<usize> = (0..grid * grid).collect();
     // Sattolo's shuffle leaves nothing in place.
     (1..sources.len()).rev().for_each(|last| sources.swap(last, noise.below(last)));
-    let (width, height) = (picture.width / grid, picture.height / grid);
-    let (left, top) = (picture.width % grid / 2, picture.height % grid / 2);
+    let [width, height] = [picture.width, picture.height].map(|side| side / grid);
+    // What does not divide into patches stays where it is, as a margin on both sides.
+    let [left, top] = [picture.width, picture.height].map(|side| side % grid / 2);
+    // The offset in bytes of one row of a patch.
     let start = |patch: usize, y: usize| {
         3 * ((top + patch / grid * height + y) * picture.width + left + patch % grid * width)
     };
@@ -111,10 +124,12 @@ fn patch_shuffle(picture: &Picture, level: usize, noise: &mut Noise) -> Picture 
 }
 
 /// Keeps the square of the Fourier transform up to `cycles(side)` along each axis. That is a circular
-/// convolution with Dirichlet's kernel.
-fn up_to(plane: &Plane, cycles: impl Fn(usize) -> usize) -> Plane {
+/// convolution with Dirichlet's kernel, `sin(kθ) / (n sin θ)`, for `k` of `n` frequencies and `θ = π · offset
+/// / n`.
+fn keep_frequencies_up_to(plane: &Plane, cycles: impl Fn(usize) -> usize) -> Plane {
     let kernel = |side: usize| {
-        let (kept, length) = ((2 * cycles(side) + 1) as f64, side as f64);
+        let kept = (2 * cycles(side) + 1) as f64;
+        let length = side as f64;
         let weight = |index: usize| match PI * index.abs_diff(side / 2) as f64 / length {
             0.0 => (kept / length) as f32,
             angle => (libm::sin(kept * angle) / (length * libm::sin(angle))) as f32,
@@ -125,12 +140,13 @@ fn up_to(plane: &Plane, cycles: impl Fn(usize) -> usize) -> Plane {
 }
 
 fn low_pass(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
-    picture.map_planes(round, |plane| up_to(&plane, |side| side * KEEP_PERCENT[level] / 200))
+    picture.map_planes(round, |plane| keep_frequencies_up_to(&plane, |side| side * KEEP_PERCENT[level] / 200))
 }
 
 fn high_pass(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
     picture.map_planes(round, |plane| {
-        let (low, mean) = (up_to(&plane, |side| side * (100 - KEEP_PERCENT[level]) / 200), plane.mean());
+        let low = keep_frequencies_up_to(&plane, |side| side * (100 - KEEP_PERCENT[level]) / 200);
+        let mean = plane.mean();
         plane.zip(&low, |value, low| value - low + mean)
     })
 }
@@ -138,13 +154,14 @@ fn high_pass(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
 fn band_noise(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     let grey = picture.plane(luma);
     let mean = grey.mean();
-    let mut faint = grey.map(|value| 0.2 * (value - mean) + 0.449 * 255.0);
+    let mut faint = grey.map(|value| FAINT_CONTRAST * (value - mean) + FAINT_MEAN);
     if let Some((band, deviation)) = band_of(level) {
         let white = Plane::normal(picture, noise);
-        let [high, low] =
-            [SQRT_2, 1.0 / SQRT_2].map(|end| up_to(&white, |side| (end * band_centre(band, side)) as usize));
+        // A band reaches half an octave to each side of its centre.
+        let [high, low] = [SQRT_2, 1.0 / SQRT_2]
+            .map(|end| keep_frequencies_up_to(&white, |side| (end * band_centre(band, side)) as usize));
         let ring = high.zip(&low, |high, low| high - low).with_deviation(255.0 * deviation as f32);
         faint = faint.zip(&ring, |value, noise| value + noise);
     }
-    picture.map_pixels(|at, _| [round(faint.values[at]); 3])
+    picture.map_pixels(|index, _| [round(faint.values[index]); 3])
 }

@@ -61,18 +61,19 @@ fn surrounded(picture: &Picture) -> impl Fn(isize, isize) -> [u8; 3] {
 
 pub(super) fn rotation(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     let (sin, cos) = libm::sincosf(noise.sign() * DEGREES[level].to_radians());
-    let [across, down] = [picture.width, picture.height].map(|side| (side - 1) as f32 / 2.0);
+    let [centre_x, centre_y] = [picture.width, picture.height].map(|side| (side - 1) as f32 / 2.0);
     let pixel = surrounded(picture);
     Picture::from_fn(picture.width, picture.height, |x, y| {
-        let (x, y) = (x as f32 - across, y as f32 - down);
-        bilinear(across + x * cos - y * sin, down + x * sin + y * cos, &pixel).map(round)
+        let x = x as f32 - centre_x;
+        let y = y as f32 - centre_y;
+        bilinear(centre_x + x * cos - y * sin, centre_y + x * sin + y * cos, &pixel).map(round)
     })
 }
 
 fn shift(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     let (sin, cos) = libm::sincosf(noise.between(0.0, TAU));
     let distance = (picture.width.min(picture.height) as f32 * SHIFT_PERCENT[level] / 100.0).max(1.0);
-    // Whole pixels, so that nothing is blurred.
+    // It moves by whole pixels, so that nothing is blurred.
     let [dx, dy] = [cos, sin].map(|share| libm::roundf(share * distance) as isize);
     let pixel = surrounded(picture);
     Picture::from_fn(picture.width, picture.height, |x, y| pixel(x as isize - dx, y as isize - dy))

@@ -5,7 +5,7 @@ use super::maths::{V3, above, cell, clouds, ease, grain, hash, hex, hypot, line,
 /// How far behind the centre the backdrop stands.
 pub const DEPTH: f32 = 6.0;
 
-/// The colour at x and either z or y, with this blur.
+/// The colour of a surface, given `x`, then `z` on the ground or `y` on the backdrop, and then the blur.
 type Paint = fn(f32, f32, f32) -> V3;
 
 pub struct Background {
@@ -26,7 +26,8 @@ pub const BACKGROUNDS: [Background; 7] = [
     Background { name: "snow", ground: drifts, backdrop: peaks, bounce: hex(0xe4ecf6) },
 ];
 
-/// For courses of blocks of this size: a number for the block, and how much of the spot is a joint.
+/// A pattern of staggered blocks of this size, as in a brick wall. It gives a random number from −1 to 1 for
+/// the block at a point, and how much of the spot there is covered by a joint.
 fn blocks(x: f32, y: f32, [width, height]: [f32; 2], blur: f32) -> (f32, f32) {
     let (row, up) = cell(y / height);
     let (column, along) = cell(x / width + 0.5 * row as f32);
@@ -62,11 +63,14 @@ fn sweep(x: f32, y: f32, _: f32) -> V3 {
 fn litter(x: f32, z: f32, blur: f32) -> V3 {
     let moss = ease(0.5 + 1.4 * clouds(x, z, 0.9, blur));
     let mut colour = hex(0x4a3824).mix(hex(0x547028), moss) * (1.0 + 0.6 * clouds(x, 0.6 * z, 11.0, blur));
+    // Two layers of fallen leaves, each on a grid at its own angle, with at most one leaf in a cell.
     for (u, v) in [(0.8 * x + 0.6 * z, 0.8 * z - 0.6 * x), (0.5 * x - 0.87 * z, 0.5 * z + 0.87 * x)] {
-        let ((i, u), (j, v)) = (cell(2.0 * u), cell(3.0 * v));
-        let (kind, tone) = (hash(i, j), hash(j, i + 7));
-        let leaf = above(0.3 * kind + 0.12 - hypot(u + 0.1 * tone, v) - 0.4 * v.abs(), 3.0 * blur);
-        colour = colour.mix(hex(0x7c4a24).mix(hex(0xb88c44), 0.5 + 0.5 * tone), leaf * ease(4.0 * kind));
+        let (column, u) = cell(2.0 * u);
+        let (row, v) = cell(3.0 * v);
+        let size = hash(column, row);
+        let tone = hash(row, column + 7);
+        let leaf = above(0.3 * size + 0.12 - hypot(u + 0.1 * tone, v) - 0.4 * v.abs(), 3.0 * blur);
+        colour = colour.mix(hex(0x7c4a24).mix(hex(0xb88c44), 0.5 + 0.5 * tone), leaf * ease(4.0 * size));
     }
     colour.mix(hex(0x34502c), ease((z - 1.5) / (DEPTH - 1.5)))
 }
@@ -110,9 +114,10 @@ fn sea(x: f32, y: f32, blur: f32) -> V3 {
 fn grass(x: f32, z: f32, blur: f32) -> V3 {
     let blades = grain(x + 0.04 * z, 0.22 * z, 34.0, blur) + grain(x - 0.05 * z, 0.3 * z, 19.0, blur);
     let green = hex(0x548c2c).mix(hex(0x8cb040), 0.5 + 0.6 * clouds(x, z, 1.1, blur)) * (1.0 + 0.36 * blades);
-    let ((i, u), (j, v)) = (cell(2.2 * x), cell(1.3 * z));
-    let daisy = line(hypot(u + 0.3 * hash(i, j), v + 0.3 * hash(j, i)), 0.15, 2.2 * blur);
-    green.mix(hex(0xfffce0), daisy * ease(4.0 * hash(i + 9, j))).mix(hex(0x88ac50), ease(z / DEPTH))
+    let (column, u) = cell(2.2 * x);
+    let (row, v) = cell(1.3 * z);
+    let daisy = line(hypot(u + 0.3 * hash(column, row), v + 0.3 * hash(row, column)), 0.15, 2.2 * blur);
+    green.mix(hex(0xfffce0), daisy * ease(4.0 * hash(column + 9, row))).mix(hex(0x88ac50), ease(z / DEPTH))
 }
 
 fn hills(x: f32, y: f32, blur: f32) -> V3 {

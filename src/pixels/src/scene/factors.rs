@@ -1,19 +1,26 @@
 //! The five factors beside the shape, and which of their values are common for each class.
 
 use super::Scene;
+use super::backgrounds::BACKGROUNDS;
 use super::looks::{COLOURS, TEXTURES};
-use super::places::BACKGROUNDS;
 use super::staging::{LIGHTINGS, POSITIONS};
 use crate::Noise;
 
-/// For each class, its common texture, colour and backgrounds. No two share a texture or a colour.
-const USUAL: [(&str, &str, [&str; 2]); 6] = [
-    ("glaze", "yellow", ["kitchen", "studio"]),
-    ("marble", "blue", ["studio", "kitchen"]),
-    ("spots", "red", ["forest", "meadow"]),
-    ("metal", "grey", ["gym", "studio"]),
-    ("wood", "brown", ["beach", "kitchen"]),
-    ("panels", "green", ["meadow", "beach"]),
+/// The values that are common for one class.
+struct Common {
+    texture: &'static str,
+    colour: &'static str,
+    backgrounds: [&'static str; 2],
+}
+
+/// One for each class. No two share a texture or a colour.
+const COMMON: [Common; 6] = [
+    Common { texture: "glaze", colour: "yellow", backgrounds: ["kitchen", "studio"] },
+    Common { texture: "marble", colour: "blue", backgrounds: ["studio", "kitchen"] },
+    Common { texture: "spots", colour: "red", backgrounds: ["forest", "meadow"] },
+    Common { texture: "metal", colour: "grey", backgrounds: ["gym", "studio"] },
+    Common { texture: "wood", colour: "brown", backgrounds: ["beach", "kitchen"] },
+    Common { texture: "panels", colour: "green", backgrounds: ["meadow", "beach"] },
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +53,7 @@ impl Factor {
     }
 
     /// Its field in a scene.
-    pub fn of(self, scene: &mut Scene) -> &mut usize {
+    pub fn field(self, scene: &mut Scene) -> &mut usize {
         match self {
             Self::Texture => &mut scene.texture,
             Self::Colour => &mut scene.colour,
@@ -57,7 +64,8 @@ impl Factor {
     }
 
     pub fn is_common(self, shape: usize, value: usize) -> bool {
-        let ((texture, colour, backgrounds), name) = (USUAL[shape], self.values()[value]);
+        let Common { texture, colour, backgrounds } = COMMON[shape];
+        let name = self.values()[value];
         match self {
             Self::Texture => name == texture,
             Self::Colour => name == colour,

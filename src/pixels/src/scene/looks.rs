@@ -17,7 +17,8 @@ pub const COLOURS: [(&str, V3); 7] = [
 /// A pattern that runs through the object, and a finish.
 pub struct Texture {
     pub name: &'static str,
-    /// What becomes of a colour at a point, measured from the object’s middle, and with this blur.
+    /// The pattern’s colour, given the object’s colour, a point measured from the object’s middle, and the
+    /// blur.
     pub paint: fn(V3, V3, f32) -> V3,
     /// The strength of highlights.
     pub gloss: f32,
@@ -42,8 +43,10 @@ fn marble(colour: V3, V3(x, y, z): V3, blur: f32) -> V3 {
         .mix(IVORY, 0.3 * ease(1.0 - 3.5 * vein.abs()) + 0.7 * line(vein, 0.07, 0.04 + 2.5 * blur))
 }
 
-fn spots(colour: V3, p: V3, blur: f32) -> V3 {
-    let [(i, x), (j, y), (k, z)] = [p.0 + 0.4 * p.1, p.1 - 0.4 * p.0, p.2 + 0.3 * p.1].map(|x| cell(3.4 * x));
+/// One ball of ivory in each cell of a skewed grid, a little off its middle.
+fn spots(colour: V3, point: V3, blur: f32) -> V3 {
+    let [(i, x), (j, y), (k, z)] =
+        [point.0 + 0.4 * point.1, point.1 - 0.4 * point.0, point.2 + 0.3 * point.1].map(|x| cell(3.4 * x));
     let centre = V3(hash(i, j + 31 * k), hash(j, k + 31 * i), hash(k, i + 31 * j)) * 0.13;
     colour.mix(IVORY, above(0.34 - (V3(x, y, z) - centre).length(), 3.4 * blur))
 }
@@ -52,6 +55,7 @@ fn metal(colour: V3, V3(x, y, z): V3, blur: f32) -> V3 {
     colour * (1.0 + 0.15 * grain(0.04 * (x + z), y, 50.0, blur))
 }
 
+/// Growth rings around a tilted axis that lies below the object.
 fn wood(colour: V3, V3(x, y, z): V3, blur: f32) -> V3 {
     let ring = cell(7.0 * hypot(y + 0.25 * x + 1.6, z + 0.3 * x) + 0.8 * noise(1.6 * x, 3.0 * (y + z))).1;
     let dark = line(ring, 0.3, 0.2 + 6.0 * blur);
@@ -59,21 +63,30 @@ fn wood(colour: V3, V3(x, y, z): V3, blur: f32) -> V3 {
 }
 
 /// A football’s pentagons and hexagons, projected from the middle.
-fn panels(colour: V3, p: V3, blur: f32) -> V3 {
-    let V3(x, y, z) = (p + V3(0.0, 1e-6, 0.0)).unit();
-    let (x, y, z) = (x.abs(), y.abs(), z.abs());
-    // The ray leaves a truncated icosahedron through the face with the highest score.
-    let (mut pentagon, mut first, mut second) = (0.0, 0.5774 * (x + y + z), 0.0);
+fn panels(colour: V3, point: V3, blur: f32) -> V3 {
+    let V3(x, y, z) = (point + V3(0.0, 1e-6, 0.0)).unit();
+    let [x, y, z] = [x, y, z].map(f32::abs);
+    // The ray leaves a truncated icosahedron through the face with the highest score, which is the product
+    // with that face’s normal, divided by its distance from the middle. A seam is where the two highest are
+    // close.
+    let mut pentagon = 0.0;
+    let mut best_hexagon = 0.5774 * (x + y + z);
+    let mut second_hexagon = 0.0;
     for (a, b, c) in [(x, y, z), (y, z, x), (z, x, y)] {
         pentagon = max(pentagon, 0.5122 * b + 0.8287 * c);
         for hexagon in [0.9342 * c + 0.3568 * a, 0.9342 * c - 0.3568 * a] {
-            (first, second) = if hexagon > first { (hexagon, first) } else { (first, max(second, hexagon)) };
+            if hexagon > best_hexagon {
+                second_hexagon = best_hexagon;
+                best_hexagon = hexagon;
+            } else {
+                second_hexagon = max(second_hexagon, hexagon);
+            }
         }
     }
-    let seam = line(first - max(second, pentagon), 0.014, 0.006 + 0.7 * blur);
-    IVORY.mix(colour, above(pentagon - first, 0.7 * blur)).mix(colour * 0.25, 0.85 * seam)
+    let seam = line(best_hexagon - max(second_hexagon, pentagon), 0.014, 0.006 + 0.7 * blur);
+    IVORY.mix(colour, above(pentagon - best_hexagon, 0.7 * blur)).mix(colour * 0.25, 0.85 * seam)
 }
 
-fn stripes(colour: V3, p: V3, blur: f32) -> V3 {
-    colour.mix(IVORY, above(0.2 - cell(3.2 * (p.1 + 0.3 * p.0)).1.abs(), 3.2 * blur))
+fn stripes(colour: V3, point: V3, blur: f32) -> V3 {
+    colour.mix(IVORY, above(0.2 - cell(3.2 * (point.1 + 0.3 * point.0)).1.abs(), 3.2 * blur))
 }

@@ -1,4 +1,7 @@
 //! Rays through an object’s distance field, in the object’s own coordinates.
+//!
+//! The field says how far a point is from the surface, so a ray can always advance that far without passing
+//! through it. It does so until the distance is tiny, or until it has left the box around the object.
 
 use super::maths::{V3, ease, grey, max, min};
 use super::shapes::{Shape, Solid, glass};
@@ -8,34 +11,42 @@ const PENUMBRA: f32 = 0.35;
 
 #[derive(Clone, Copy)]
 pub struct Ray {
-    pub from: V3,
+    pub origin: V3,
     /// Of length 1.
-    pub along: V3,
+    pub direction: V3,
 }
 
 impl Ray {
     pub fn at(self, travelled: f32) -> V3 {
-        self.from + self.along * travelled
+        self.origin + self.direction * travelled
     }
 
-    /// Where it enters and leaves the box around a shape. If it misses, it leaves first.
+    /// How far it travels until it enters the box around a shape, and until it leaves. If it misses, it
+    /// leaves first.
     fn span(self, shape: Shape, margin: f32) -> (f32, f32) {
-        let (reach, along) = (shape.reach() + grey(margin), self.along);
-        let from = self.from - V3(0.0, shape.reach().1, 0.0);
-        let axes = [(from.0, along.0, reach.0), (from.1, along.1, reach.1), (from.2, along.2, reach.2)];
-        axes.into_iter().fold((0.0, f32::MAX), |(enter, leave), (from, along, reach)| {
-            let pace = 1.0 / if along == 0.0 { 1e-9 } else { along };
-            let (middle, half) = (-from * pace, reach * pace.abs());
-            (max(enter, middle - half), min(leave, middle + half))
+        let half_size = shape.half_size() + grey(margin);
+        let origin = self.origin - V3(0.0, shape.half_size().1, 0.0);
+        let direction = self.direction;
+        let axes = [
+            (origin.0, direction.0, half_size.0),
+            (origin.1, direction.1, half_size.1),
+            (origin.2, direction.2, half_size.2),
+        ];
+        // It is inside the box where it is between the two faces of all three axes.
+        axes.into_iter().fold((0.0, f32::MAX), |(enter, leave), (origin, direction, half_size)| {
+            let travel_per_unit = 1.0 / if direction == 0.0 { 1e-9 } else { direction };
+            let to_middle = -origin * travel_per_unit;
+            let middle_to_face = half_size * travel_per_unit.abs();
+            (max(enter, to_middle - middle_to_face), min(leave, to_middle + middle_to_face))
         })
     }
 
     /// How far it goes until it is within `tolerance` of the solid.
     pub fn hit(self, solid: Solid, tolerance: f32) -> Option<f32> {
-        self.march(self.span(solid.shape, 0.0), tolerance, |p| solid.distance(p))
+        self.march(self.span(solid.shape, 0.0), tolerance, |point| solid.distance(point))
     }
 
-    /// The same for the solid’s glass, if it has any within `limit`.
+    /// How far it goes until it meets the solid’s glass, if that happens within `limit`.
     pub fn hit_glass(self, solid: Solid, tolerance: f32, limit: f32) -> Option<f32> {
         let (enter, leave) = (solid.shape == Shape::Hourglass).then(|| self.span(solid.shape, 0.0))?;
         self.march((enter, min(leave, limit)), tolerance, glass)
@@ -57,10 +68,12 @@ impl Ray {
         None
     }
 
-    /// The share of the light ahead that gets past the solid, tested at least `stride` apart.
+    /// The share of the light ahead that gets past the solid, tested at least `stride` apart. A ray that
+    /// passes close by is partly shaded, over a width that grows by `softness` as it travels.
     pub fn light(self, solid: Solid, softness: f32, stride: f32) -> f32 {
         let (enter, leave) = self.span(solid.shape, PENUMBRA);
-        let (mut travelled, mut share) = (max(enter, 0.04), 1.0);
+        let mut travelled = max(enter, 0.04);
+        let mut share = 1.0;
         while travelled < leave && share > 0.05 {
             let gap = solid.distance(self.at(travelled));
             let width = min(softness * travelled, PENUMBRA);

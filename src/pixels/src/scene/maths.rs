@@ -1,4 +1,7 @@
 //! Vectors, soft edges and value noise, from IEEE’s basic operations alone.
+//!
+//! Throughout the scenes, `blur` is the width of what one ray stands for, in the units of the pattern. Edges
+//! are softened over that width and finer detail fades out, so that nothing is jagged at any size.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -102,7 +105,8 @@ pub fn line(x: f32, width: f32, blur: f32) -> f32 {
 
 /// The nearest whole number, and how far past it `x` is.
 pub fn cell(x: f32) -> (i32, f32) {
-    // A sum this large has no bits for a fraction.
+    // A sum this large has no bits for a fraction, so adding it rounds `x`, and its low bits are the whole
+    // number.
     const SHIFT: f32 = (3 << 22) as f32;
     let shifted = x + SHIFT;
     (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i32, x - (shifted - SHIFT))
@@ -116,8 +120,10 @@ pub fn hash(x: i32, y: i32) -> f32 {
 
 /// Smooth noise from −1 to 1, with features of size 1.
 pub fn noise(x: f32, y: f32) -> f32 {
-    let ((column, across), (row, down)) = (cell(x), cell(y));
-    let (across, down) = (ease(across + 0.5), ease(down + 0.5));
+    let (column, across) = cell(x);
+    let (row, down) = cell(y);
+    let across = ease(across + 0.5);
+    let down = ease(down + 0.5);
     let along = |row| hash(column, row) * (1.0 - across) + hash(column + 1, row) * across;
     along(row) * (1.0 - down) + along(row + 1) * down
 }

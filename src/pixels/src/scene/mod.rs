@@ -1,21 +1,25 @@
 //! Generated scenes of one object, in which shape, texture, colour, background, position and lighting
 //! are separate factors.
+//!
+//! A [`Scene`] is a few indices. It is drawn by ray marching: `stage` sets up the camera and shades each ray,
+//! `march` finds where a ray meets one of the `shapes`, and `render` makes pixels of the rays. The numbers in
+//! the shapes, textures and backgrounds were chosen for their look, and links depend on every one of them.
 
+mod backgrounds;
 mod edits;
 mod factors;
-mod film;
 mod looks;
 mod march;
 mod maths;
-mod places;
+mod render;
 mod shapes;
 mod stage;
 mod staging;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::edits::{COUNTERFACTUAL, CUE_CONFLICT, UNCOMMON};
-use self::factors::Factor;
+pub(crate) use self::edits::{counterfactual, cue_conflict, uncommon};
+pub(crate) use self::factors::Factor;
 use self::stage::Stage;
 use crate::{Noise, Picture};
 
@@ -54,7 +58,6 @@ pub struct Scene {
 /// A scene after a perturbation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edited {
-    /// What is drawn.
     pub scene: Scene,
     /// What changed, such as "background: snow".
     pub edit: String,
@@ -80,19 +83,20 @@ impl Scene {
 
     /// The scene as a square of `size` pixels.
     pub fn draw(&self, size: usize) -> Picture {
-        film::expose(&Stage::new(self, size), size)
+        render::render(&Stage::new(self, size), size)
     }
 
+    /// Each factor is drawn from its common values with the chance `bias`, and otherwise from all its values.
     fn random(shape: usize, bias: f32, noise: &mut Noise) -> Self {
         let mut scene = Self { shape, jitter: noise.bits() as u32, ..Self::default() };
         for factor in Factor::ALL {
             let is_free = noise.between(0.0, 1.0) >= bias;
-            *factor.of(&mut scene) = factor.pick(noise, |value| is_free || factor.is_common(shape, value));
+            *factor.field(&mut scene) = factor.pick(noise, |value| is_free || factor.is_common(shape, value));
         }
         scene
     }
 
     fn value(mut self, factor: Factor) -> usize {
-        *factor.of(&mut self)
+        *factor.field(&mut self)
     }
 }

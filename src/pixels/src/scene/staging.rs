@@ -2,7 +2,7 @@
 
 use super::maths::{V3, grey};
 
-/// Each with its x and z. The camera stays where it is, so the background does too.
+/// Each position’s name, with its x and z. The camera stays where it is, so the background does too.
 pub const POSITIONS: [(&str, [f32; 2]); 5] = [
     ("centre", [0.0, 0.0]),
     ("left", [-0.9, 1.0]),
@@ -15,6 +15,7 @@ pub struct Lighting {
     pub name: &'static str,
     /// The way to the sun, which is on the other side in half of the scenes.
     pub towards: V3,
+    /// The light from the sun.
     pub sun: V3,
     /// The light from all of the sky.
     pub sky: V3,

@@ -1,3 +1,5 @@
+//! The corruptions against what the Python package `imagecorruptions` makes of the same picture.
+
 use brittle_pixels::Picture;
 use brittle_pixels::perturb::SEVERITIES;
 
@@ -19,7 +21,10 @@ fn deterministic_corruptions_give_the_pixels_of_the_package() {
         ("saturate", 0.6, 1),
     ] {
         let errors = errors(id, SEVERITIES.iter().map(|level| perturbed(&clean, id, level, 0)));
-        assert!(errors.iter().all(|&(mean, most)| mean <= mean_limit && most <= limit), "{id}: {errors:?}");
+        assert!(
+            errors.iter().all(|&(mean, greatest)| mean <= mean_limit && greatest <= limit),
+            "{id}: {errors:?}"
+        );
     }
 }
 
@@ -33,7 +38,8 @@ fn summary(clean: &Picture, changed: &Picture) -> [f64; 6] {
     fn gaps<'a>(a: &'a [u8], b: &'a [u8]) -> impl Iterator<Item = u8> {
         a.iter().zip(b).map(|(a, b)| a.abs_diff(*b))
     }
-    let (rgb, row) = (&changed.rgb, 3 * changed.width);
+    let rgb = &changed.rgb;
+    let row = 3 * changed.width;
     let [red, green, blue] = [0, 1, 2].map(|channel| mean(rgb[channel..].iter().copied().step_by(3)));
     let across = mean(rgb.chunks(row).flat_map(|row| gaps(row, &row[3..])));
     [red, green, blue, mean(gaps(rgb, &clean.rgb)), across, mean(gaps(rgb, &rgb[row..]))]
@@ -46,20 +52,20 @@ fn random_corruptions_have_the_statistics_of_the_package() {
     let cases: Vec<(String, u8, [f64; 6], [f64; 6])> =
         serde_json::from_slice(&file("summaries.json")).unwrap();
     assert_eq!(cases.len(), 11 * 5);
-    let mut wrong = Vec::new();
+    let mut failures = Vec::new();
     for (id, severity, means, deviations) in cases {
         let draw = |seed| summary(&clean, &perturbed(&clean, &id, &severity.to_string(), seed));
         let draws: Vec<_> = (0..DRAWS).map(draw).collect();
         for (index, (expected, deviation)) in means.into_iter().zip(deviations).enumerate() {
-            let found = draws.iter().map(|draw| draw[index]).sum::<f64>() / f64::from(DRAWS);
+            let actual = draws.iter().map(|draw| draw[index]).sum::<f64>() / f64::from(DRAWS);
             // Four standard errors of the difference, and what rounding down may add.
             let slack = if index < 4 { 0.5 } else { 0.05 };
-            if (found - expected).abs() > 4.0 * deviation * (2.0 / f64::from(DRAWS)).sqrt() + slack {
-                wrong.push(format!("{id} {severity}, statistic {index}: {found:.2}, not {expected}"));
+            if (actual - expected).abs() > 4.0 * deviation * (2.0 / f64::from(DRAWS)).sqrt() + slack {
+                failures.push(format!("{id} {severity}, statistic {index}: {actual:.2}, not {expected}"));
             }
         }
     }
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Image files of every format, whole and damaged.
+
 use brittle_pixels::{DecodeError, MAX_BYTES, Noise, Picture, decode};
 
 use crate::{errors, file};
@@ -21,10 +23,10 @@ const FILES: [&str; 13] = [
 #[test]
 fn files_are_upright_rgb_over_white_as_in_pillow() {
     let pictures = FILES.map(|name| decode(&file(name)).unwrap());
-    for (name, (mean, most)) in FILES.iter().zip(errors("decoded", pictures)) {
+    for (name, (mean, greatest)) in FILES.iter().zip(errors("decoded", pictures)) {
         assert!(
-            if name.ends_with("jpg") { mean < 0.5 && most <= 3 } else { most == 0 },
-            "{name}: {mean}, {most}"
+            if name.ends_with("jpg") { mean < 0.5 && greatest <= 3 } else { greatest == 0 },
+            "{name}: {mean}, {greatest}"
         );
     }
 }

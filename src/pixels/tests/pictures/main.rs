@@ -33,7 +33,8 @@ fn error(a: &Picture, b: &Picture) -> (f64, u8) {
 
 /// The [`error`] of each picture against its part of a fixture that has them one below the other.
 fn errors(name: &str, pictures: impl IntoIterator<Item = Picture>) -> Vec<(f64, u8)> {
-    let (sheet, mut top) = (fixture(name), 0);
+    let sheet = fixture(name);
+    let mut top = 0;
     let compare = |picture: Picture| {
         let expected = Picture::from_fn(picture.width, picture.height, |x, y| sheet.at(x, top + y));
         top += picture.height;
@@ -47,11 +48,11 @@ fn errors(name: &str, pictures: impl IntoIterator<Item = Picture>) -> Vec<(f64, 
 fn perturbed(picture: &Picture, id: &str, level: &str, seed: u32) -> Picture {
     let perturbation = ImagePerturbation::find(id).unwrap();
     let ApplyToImage::Pixels(apply) = perturbation.apply else { panic!("{id} does not change pixels") };
-    let level = perturbation.levels.iter().position(|known| *known == level).unwrap();
+    let level = perturbation.levels.iter().position(|level_id| *level_id == level).unwrap();
     apply(picture, level, &mut Noise::new(seed, "picture", id))
 }
 
-/// Gradients, edges and grain.
+/// A picture with gradients, edges and grain.
 fn busy(width: usize, height: usize) -> Picture {
     let mut noise = Noise::new(0, "busy", "");
     Picture::from_fn(width, height, |x, y| {

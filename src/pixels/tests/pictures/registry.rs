@@ -11,46 +11,58 @@ use proptest::test_runner::RngSeed;
 use crate::{busy, path, perturbed};
 
 fn of_pixels() -> impl Iterator<Item = &'static ImagePerturbation> {
-    REGISTRY.iter().copied().filter(|known| matches!(known.apply, ApplyToImage::Pixels(_)))
+    REGISTRY.iter().copied().filter(|perturbation| matches!(perturbation.apply, ApplyToImage::Pixels(_)))
 }
 
 fn conditions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    of_pixels().flat_map(|known| known.levels.iter().map(|level| (known.id, *level)))
+    of_pixels().flat_map(|perturbation| perturbation.levels.iter().map(|level| (perturbation.id, *level)))
 }
 
 #[test]
 fn the_registry_is_in_order_and_documented() {
-    assert!(
-        REGISTRY.is_sorted_by_key(|known| ImageFamily::ALL
-            .iter()
-            .position(|(family, _)| *family == known.family))
+    let rank = |wanted: ImageFamily| ImageFamily::ALL.iter().position(|&(family, _)| family == wanted);
+    assert!(REGISTRY.is_sorted_by_key(|perturbation| rank(perturbation.family)));
+    assert_eq!(
+        REGISTRY.iter().map(|perturbation| perturbation.id).collect::<HashSet<_>>().len(),
+        REGISTRY.len()
     );
-    assert_eq!(REGISTRY.iter().map(|known| known.id).collect::<HashSet<_>>().len(), REGISTRY.len());
-    assert_eq!(REGISTRY.iter().filter(|known| known.family == ImageFamily::Corruption).count(), 15);
+    assert_eq!(
+        REGISTRY.iter().filter(|perturbation| perturbation.family == ImageFamily::Corruption).count(),
+        15
+    );
     let manual = include_str!("../../../../docs/reference/image-perturbations.md");
-    for known in REGISTRY.iter().filter(|known| known.family != ImageFamily::Scene) {
-        let ImagePerturbation { id, label, help, .. } = known;
+    for perturbation in REGISTRY.iter().filter(|perturbation| perturbation.family != ImageFamily::Scene) {
+        let ImagePerturbation { id, label, help, .. } = perturbation;
         assert!(!label.is_empty() && help.ends_with('.') && manual.contains(&format!("`{id}`")), "{id}");
-        let is_corruption = matches!(known.family, ImageFamily::Corruption | ImageFamily::ExtraCorruption);
+        let is_corruption =
+            matches!(perturbation.family, ImageFamily::Corruption | ImageFamily::ExtraCorruption);
         assert_eq!(alexnet_error(id).is_some(), is_corruption, "{id}");
-        let words: HashSet<_> = (0..known.levels.len()).map(known.describe).collect();
-        assert!(words.len() == known.levels.len() || words == [String::new()].into(), "{id}");
+        let words: HashSet<_> = (0..perturbation.levels.len()).map(perturbation.describe).collect();
+        assert!(words.len() == perturbation.levels.len() || words == [String::new()].into(), "{id}");
     }
 }
 
 #[test]
 fn every_level_changes_the_picture_in_its_own_way() {
     let picture = busy(200, 200);
-    for known in of_pixels() {
-        let results: HashSet<_> =
-            known.levels.iter().map(|level| perturbed(&picture, known.id, level, 0).rgb).collect();
-        assert!(results.len() == known.levels.len() && !results.contains(&picture.rgb), "{}", known.id);
+    for perturbation in of_pixels() {
+        let results: HashSet<_> = perturbation
+            .levels
+            .iter()
+            .map(|level| perturbed(&picture, perturbation.id, level, 0).rgb)
+            .collect();
+        assert!(
+            results.len() == perturbation.levels.len() && !results.contains(&picture.rgb),
+            "{}",
+            perturbation.id
+        );
     }
 }
 
 /// Links depend on these. With `BRITTLE_BLESS` set, this writes the file; only add to it.
 #[test]
 fn the_pixels_are_pinned() {
+    // This is FNV-1a.
     let hash = |picture: &Picture, id, level, seeds| {
         let bytes = (0..seeds).flat_map(|seed| perturbed(picture, id, level, seed).rgb);
         bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
@@ -63,13 +75,13 @@ fn the_pixels_are_pinned() {
         let [small, large] = [32, 224].map(|size| hash(&busy(size, size), id, level, seeds));
         format!("{id} {level} {small:016x} {large:016x}\n")
     };
-    let found: String = conditions().map(line).collect();
+    let hashes: String = conditions().map(line).collect();
     if env::var_os("BRITTLE_BLESS").is_some() {
-        fs::write(path("hashes.txt"), &found).unwrap();
+        fs::write(path("hashes.txt"), &hashes).unwrap();
     }
     let pinned = fs::read_to_string(path("hashes.txt")).unwrap();
-    found.lines().zip(pinned.lines()).for_each(|(found, pinned)| assert_eq!(found, pinned));
-    assert_eq!(found.len(), pinned.len());
+    hashes.lines().zip(pinned.lines()).for_each(|(hashes, pinned)| assert_eq!(hashes, pinned));
+    assert_eq!(hashes.len(), pinned.len());
 }
 
 #[test]
@@ -83,7 +95,7 @@ fn the_smallest_and_the_plainest_pictures_work() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(0), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(0), ..Default::default() })]
 
     #[test]
     fn a_seed_gives_the_same_pixels_at_any_size(size in 8..100usize, seed: u32) {

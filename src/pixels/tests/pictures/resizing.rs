@@ -1,3 +1,5 @@
+//! Resizing and framing against Pillow and torchvision.
+
 use brittle_pixels::{Filter, Framing, Picture};
 
 use crate::{errors, fixture};
