@@ -1,4 +1,6 @@
-//! What a method declares, and what it finds.
+//! Runs the probes and repairs that an experiment asks for, and holds what they find.
+
+use std::collections::BTreeMap;
 
 use brittle_base::figure::{Chart, Panel, Table};
 use brittle_base::format::count;
@@ -8,43 +10,13 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 use serde_json::Value;
 
-use crate::study::{ProbedRun, ProbedTrial, Trials};
+use crate::method::{Probe, ProbeInput};
+use crate::run::{ProbedRun, ProbedTrial};
 use crate::{probes, repairs};
 
-/// The declaration of a probe or a repair. Its id, name and needs are in [`Method`].
-pub(crate) struct Probe {
-    pub id: &'static str,
-    /// One plain sentence on how to read its figure.
-    pub how_to_read: &'static str,
-    /// Where it departs from its source, or could not be checked against it.
-    pub caveat: &'static str,
-    pub sources: &'static [Paper],
-    /// An error says why the run cannot show it.
-    pub examine: fn(&Case) -> Result<Found, String>,
-}
-
-/// What a probe is given.
-pub(crate) struct Case<'a> {
-    pub id: &'static str,
-    pub own: &'a ProbedRun,
-    /// Every run at hand, its own among them.
-    pub all: &'a [ProbedRun],
-    under: &'a str,
-}
-
-/// What a probe gives.
-pub(crate) struct Found {
-    pub statement: String,
-    pub chart: Chart,
-    pub tables: Vec<Table>,
-    pub values: Value,
-    pub repair_rows: Vec<RepairRow>,
-}
-
-/// What one method found.
+/// What one probe or repair found.
 #[derive(Serialize)]
 pub struct ProbeFinding {
-    /// Which.
     #[serde(skip)]
     pub method: &'static Method,
     /// Whether the run could show it.
@@ -55,20 +27,18 @@ pub struct ProbeFinding {
     pub how_to_read: &'static str,
     /// Where it departs from its source, or could not be checked against it.
     pub caveat: &'static str,
-    /// The papers.
     pub sources: &'static [Paper],
     /// The numbers, for programs.
     pub values: Value,
-    /// Its one chart.
     pub figure: Option<Chart>,
     /// The numbers, for readers.
     pub tables: Vec<Table>,
-    /// The rows of a repair's table.
     #[serde(skip)]
     repair_rows: Vec<RepairRow>,
 }
 
-/// In JSON, the fields `probes` and `test_time_repairs`, each keyed by id and absent if empty.
+/// The findings of one run. In JSON they are the fields `probes` and `test_time_repairs`, each of which is
+/// keyed by id and is absent if it is empty.
 #[derive(Default)]
 pub struct ProbeFindings(pub Vec<ProbeFinding>);
 
@@ -83,10 +53,10 @@ impl Serialize for ProbeFindings {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         for (key, is_repair) in [("probes", false), ("test_time_repairs", true)] {
-            let own = self.0.iter().filter(|own| own.method.is_repair() == is_repair);
-            let own = std::collections::BTreeMap::from_iter(own.map(|own| (own.method.id, own)));
-            if !own.is_empty() {
-                map.serialize_entry(key, &own)?;
+            let findings = self.0.iter().filter(|finding| finding.method.is_repair() == is_repair);
+            let by_id: BTreeMap<_, _> = findings.map(|finding| (finding.method.id, finding)).collect();
+            if !by_id.is_empty() {
+                map.serialize_entry(key, &by_id)?;
             }
         }
         map.end()
@@ -94,8 +64,8 @@ impl Serialize for ProbeFindings {
 }
 
 fn declaration(method: &Method) -> &'static Probe {
-    let mut all = probes::REGISTRY.iter().chain(repairs::REGISTRY);
-    all.find(|probe| probe.id == method.id).expect("every method is declared")
+    let mut declarations = probes::REGISTRY.iter().chain(repairs::REGISTRY);
+    declarations.find(|probe| probe.id == method.id).expect("every method is declared")
 }
 
 /// The papers that a method is from, of which there is at least one.
@@ -103,72 +73,80 @@ pub fn sources(method: &Method) -> &'static [Paper] {
     declaration(method).sources
 }
 
-/// Says what of a run a method that is made from readings did not see.
-fn omissions(study: &ProbedRun, method: &Method) -> String {
-    if ![Need::Features, Need::Layers, Need::Angles].contains(&method.need) {
-        return String::new();
-    }
-    let sizes = (0..study.conditions.len()).map(|place| study.trials(place, ProbedTrial::has_scores).len());
-    let small = sizes.filter(|&size| size < MIN_ITEMS).count();
-    let unread = (0..study.conditions.len()).filter(|&place| study.is_unread(place)).count();
-    let notes = [
-        (
-            small,
-            format!(
-                "This leaves out {}, for lack of {MIN_ITEMS} items whose scores compare with the unchanged ones.",
-                count(small, "condition")
-            ),
-        ),
-        (
-            unread,
-            format!(
-                "Under {} the model reads the same as before, so its features cannot show a change.",
-                count(unread, "condition")
-            ),
-        ),
-    ];
-    notes.iter().filter(|(count, _)| *count > 0).map(|(_, note)| format!(" {note}")).collect()
-}
-
-/// The findings of the study at `place`. They look closest at the condition with the id `under`, or
+/// The findings of the run at `index`. They look closest at the condition with the id `chosen_condition`, or
 /// else at the one that changed most answers.
-pub fn examine(all: &[ProbedRun], place: usize, under: &str) -> ProbeFindings {
-    ProbeFindings(
-        all[place].methods.0.iter().map(|method| finding(method, &all[place], all, under)).collect(),
-    )
+pub fn examine(runs: &[ProbedRun], index: usize, chosen_condition: &str) -> ProbeFindings {
+    let run = &runs[index];
+    ProbeFindings(run.methods.0.iter().map(|method| finding(method, run, runs, chosen_condition)).collect())
 }
 
-/// As [`ProbeFindings::repair_rows`], without working out any probe.
-pub fn repair_rows(study: &ProbedRun) -> Vec<RepairRow> {
-    let repairs = study.methods.0.iter().filter(|method| method.is_repair());
-    repairs.flat_map(|method| finding(method, study, &[], "").repair_rows).collect()
+/// The same rows as [`ProbeFindings::repair_rows`], without the work of any probe.
+pub fn repair_rows(run: &ProbedRun) -> Vec<RepairRow> {
+    let repairs = run.methods.0.iter().filter(|method| method.is_repair());
+    repairs.flat_map(|method| finding(method, run, &[], "").repair_rows).collect()
 }
 
-fn finding(method: &'static Method, study: &ProbedRun, all: &[ProbedRun], under: &str) -> ProbeFinding {
-    let &Probe { id, how_to_read, caveat, sources, examine } = declaration(method);
-    let (finding, figure, tables, values, repair_rows) = match examine(&Case { id, own: study, all, under }) {
-        Ok(Found { statement, chart, tables, values, repair_rows }) => {
-            (statement + &omissions(study, method), Some(chart), tables, values, repair_rows)
-        }
-        Err(why) => (why, None, Vec::new(), Value::Null, Vec::new()),
-    };
-    let available = figure.is_some();
-    ProbeFinding {
+fn finding(
+    method: &'static Method,
+    run: &ProbedRun,
+    all_runs: &[ProbedRun],
+    chosen_condition: &str,
+) -> ProbeFinding {
+    let probe = declaration(method);
+    let unavailable = ProbeFinding {
         method,
-        available,
-        finding,
-        how_to_read,
-        caveat,
-        sources,
-        values,
-        figure,
-        tables,
-        repair_rows,
+        available: false,
+        finding: String::new(),
+        how_to_read: probe.how_to_read,
+        caveat: probe.caveat,
+        sources: probe.sources,
+        values: Value::Null,
+        figure: None,
+        tables: Vec::new(),
+        repair_rows: Vec::new(),
+    };
+    match (probe.examine)(&ProbeInput { method_id: probe.id, run, all_runs, chosen_condition }) {
+        Ok(output) => ProbeFinding {
+            available: true,
+            finding: output.statement + &omissions(run, method),
+            values: output.values,
+            figure: Some(output.chart),
+            tables: output.tables,
+            repair_rows: output.repair_rows,
+            ..unavailable
+        },
+        Err(why) => ProbeFinding { finding: why, ..unavailable },
     }
+}
+
+/// Sentences, each after a space, on the conditions that a method which reads activations could not use.
+fn omissions(run: &ProbedRun, method: &Method) -> String {
+    let mut notes = String::new();
+    if ![Need::Features, Need::Layers, Need::Angles].contains(&method.need) {
+        return notes;
+    }
+    let conditions = 0..run.conditions.len();
+    let is_too_small = |&condition: &usize| run.trials(condition, ProbedTrial::has_scores).len() < MIN_ITEMS;
+    let too_small = conditions.clone().filter(is_too_small).count();
+    if too_small > 0 {
+        notes += &format!(
+            " This leaves out {}, for lack of {MIN_ITEMS} items whose scores compare with the unchanged \
+             ones.",
+            count(too_small, "condition")
+        );
+    }
+    let unseen = conditions.filter(|&condition| run.leaves_features_unchanged(condition)).count();
+    if unseen > 0 {
+        notes += &format!(
+            " Under {} the model reads the same as before, so its features cannot show a change.",
+            count(unseen, "condition")
+        );
+    }
+    notes
 }
 
 impl ProbeFinding {
-    /// It as a page shows it. `caption` says what was run.
+    /// The finding as a page shows it. `caption` says what was run.
     pub fn panel(self, caption: &str) -> Panel {
         Panel {
             id: self.method.id.into(),
@@ -178,31 +156,5 @@ impl ProbeFinding {
             caveat: self.caveat.into(),
             sources: self.sources.iter().map(|paper| [paper.title, paper.url].map(String::from)).collect(),
         }
-    }
-}
-
-impl Case<'_> {
-    /// The index among `sets` of the perturbed one to look at closest. The choice sees no label.
-    pub fn focus(&self, sets: &[(usize, Trials)]) -> Option<usize> {
-        let changed = |&index: &usize| {
-            let trials = &sets[index].1;
-            let changed = trials.iter().filter(|own| !self.own.stays(own));
-            changed.count() as f64 / trials.len() as f64
-        };
-        let asked = (1..sets.len()).find(|&index| self.own.conditions[sets[index].0].id == self.under);
-        asked.or_else(|| (1..sets.len()).rev().max_by(|a, b| changed(a).total_cmp(&changed(b))))
-    }
-
-    /// The indices of the baseline's set and of any [`focus`](Self::focus).
-    pub fn shown(&self, sets: &[(usize, Trials)]) -> Vec<usize> {
-        [0].into_iter().chain(self.focus(sets)).collect()
-    }
-
-    pub fn title(&self, place: usize) -> String {
-        self.own.conditions[place].title.clone()
-    }
-
-    pub fn condition(&self, place: usize) -> &str {
-        &self.own.conditions[place].id
     }
 }

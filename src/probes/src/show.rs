@@ -4,7 +4,7 @@ use brittle_base::figure::{Axis, Plot, Point, Scale, Share, Table, Trace};
 use brittle_base::format::p_value;
 use brittle_base::stats::is_clear;
 
-/// A dash if it is undefined.
+/// A number with so many decimals, or a dash if it is undefined.
 pub fn number(value: impl Into<Option<f64>>, decimals: usize) -> String {
     value.into().map_or("–".into(), |value| format!("{value:.decimals$}").replace('-', "−"))
 }
@@ -14,23 +14,22 @@ pub fn share(value: impl Into<Option<f64>>) -> String {
     value.into().map_or("–".into(), |value| format!("{:.1}%", 100.0 * value))
 }
 
-/// The first cell of a row names it.
+/// A table in which the first cell of each row names that row.
 pub fn table(
     title: &str,
     note: &str,
     columns: &[&str],
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> Table {
-    let columns = columns.iter().map(|&name| name.into()).collect();
-    Table { title: title.into(), note: note.into(), columns, rows: rows.into_iter().collect() }
+    Table { title: title.into(), note: note.into(), ..Table::untitled(columns.iter().copied(), rows) }
 }
 
-/// A mark with what shows on hover.
+/// A mark whose `tip` shows on hover.
 pub fn point(at: [f64; 2], tip: String) -> Point {
     Point { at, tip, ..Point::default() }
 }
 
-/// The same with an interval.
+/// A mark for a share, with its interval.
 pub fn share_at(x: f64, Share { value, interval }: Share, tip: String) -> Point {
     Point { interval, ..point([x, value], tip) }
 }
@@ -50,13 +49,13 @@ pub fn shares(name: &str) -> Axis {
     Axis::new(name, Scale::Shares)
 }
 
-/// Traces without marks are left out.
+/// A plot of the traces that have any marks.
 pub fn plot(title: &str, axes: [Axis; 2], mut traces: Vec<Trace>) -> Plot {
     traces.retain(|trace| !trace.points.is_empty());
     Plot { title: title.into(), axes, traces, ..Plot::default() }
 }
 
-/// The same with a dashed line where the two shares are equal.
+/// Adds a dashed line where the two shares are equal.
 pub fn with_diagonal(plot: Plot, name: &str) -> Plot {
     Plot { guide: Some((name.into(), vec![[0.0; 2], [1.0; 2]])), ..plot }
 }

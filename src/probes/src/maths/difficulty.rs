@@ -1,59 +1,106 @@
 //! How hard each item is, from who solved it.
 
-/// One try: the solver's index, the item's, and whether it was solved.
-pub type Attempt = (usize, usize, bool);
+use std::f64::consts::{LN_10, PI};
 
-/// A value for each solver, and for each item.
+const MAX_RASCH_ROUNDS: usize = 200;
+/// The fit stops once no Newton step is larger than this.
+const RASCH_TOLERANCE: f64 = 1e-8;
+/// Glicko's `q`, which converts points of rating to log-odds.
+const LOG_ODDS_PER_POINT: f64 = LN_10 / 400.0;
+
+/// One solver's try at one item.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    pub solver: usize,
+    pub item: usize,
+    pub is_solved: bool,
+}
+
+/// The ability of each solver, and the difficulty of each item, on one scale.
 #[derive(Clone, Debug)]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Ratings {
     pub solvers: Vec<f64>,
     pub items: Vec<f64>,
 }
 
-/// The likeliest abilities and difficulties of the Rasch model, under standard normal priors.
-pub fn rasch(attempts: &[Attempt], [solvers, items]: [usize; 2]) -> Ratings {
-    let mut sides = [vec![0.0; solvers], vec![0.0; items]];
-    for _ in 0..200 {
-        let mut largest = 0.0_f64;
-        // A Newton step for every solver, and then for every item.
-        for (side, sign) in [(0, 1.0), (1, -1.0)] {
-            let mut sums: Vec<[f64; 2]> = sides[side].iter().map(|&own| [-own, 1.0]).collect();
-            for &(solver, item, is_solved) in attempts {
-                let p = 1.0 / (1.0 + (sides[1][item] - sides[0][solver]).exp());
-                let [slope, curve] = &mut sums[[solver, item][side]];
-                (*slope, *curve) = (*slope + sign * (f64::from(is_solved) - p), *curve + p * (1.0 - p));
-            }
-            for (own, [slope, curve]) in sides[side].iter_mut().zip(sums) {
-                *own += (slope / curve).clamp(-1.0, 1.0);
-                largest = largest.max((slope / curve).abs());
-            }
-        }
+/// The likeliest abilities and difficulties of the Rasch model, under standard normal priors. In that model,
+/// the chance of a solution is `1 / (1 + exp(difficulty − ability))`.
+pub fn rasch(attempts: &[Attempt], solver_count: usize, item_count: usize) -> Ratings {
+    let mut ratings = Ratings { solvers: vec![0.0; solver_count], items: vec![0.0; item_count] };
+    for _ in 0..MAX_RASCH_ROUNDS {
+        let solver_step = ratings.newton_step(attempts, Side::Solvers);
+        let item_step = ratings.newton_step(attempts, Side::Items);
         // Only the priors say where zero is, and the steps above find it slowly.
-        let middle = sides.iter().flatten().sum::<f64>() / (solvers + items) as f64;
-        sides.iter_mut().flatten().for_each(|own| *own -= middle);
-        if largest < 1e-8 {
+        let mean =
+            ratings.solvers.iter().chain(&ratings.items).sum::<f64>() / (solver_count + item_count) as f64;
+        ratings.solvers.iter_mut().chain(&mut ratings.items).for_each(|rating| *rating -= mean);
+        if solver_step.max(item_step) < RASCH_TOLERANCE {
             break;
         }
     }
-    let [solvers, items] = sides;
-    Ratings { solvers, items }
+    ratings
 }
 
-/// Glicko ratings after each attempt in turn, as a match. All start at 1500, with a deviation of 350.
-pub fn glicko(attempts: &[Attempt], counts: [usize; 2]) -> Ratings {
-    const Q: f64 = std::f64::consts::LN_10 / 400.0;
-    let updated = |[rating, variance]: [f64; 2], [other, doubt]: [f64; 2], has_won: bool| {
-        let g = (1.0 + 3.0 * Q * Q * doubt / std::f64::consts::PI.powi(2)).sqrt().recip();
-        let expected = 1.0 / (1.0 + (-Q * g * (rating - other)).exp());
-        let variance = (variance.recip() + (Q * g).powi(2) * expected * (1.0 - expected)).recip();
-        [rating + Q * variance * g * (f64::from(has_won) - expected), variance]
-    };
-    let [mut solvers, mut items] = counts.map(|count| vec![[1500.0, 350.0 * 350.0]; count]);
-    for &(solver, item, is_solved) in attempts {
-        let (a, b) = (solvers[solver], items[item]);
-        (solvers[solver], items[item]) = (updated(a, b, is_solved), updated(b, a, !is_solved));
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Solvers,
+    Items,
+}
+
+impl Ratings {
+    /// Takes a Newton step on the log-posterior for each rating of one side, and returns the largest.
+    fn newton_step(&mut self, attempts: &[Attempt], side: Side) -> f64 {
+        let ratings = if side == Side::Solvers { &self.solvers } else { &self.items };
+        // The prior alone has a gradient of minus the rating, and a curvature of one.
+        let mut gradients: Vec<_> = ratings.iter().map(|rating| -rating).collect();
+        let mut curvatures = vec![1.0; ratings.len()];
+        for &Attempt { solver, item, is_solved } in attempts {
+            let chance = 1.0 / (1.0 + (self.items[item] - self.solvers[solver]).exp());
+            let (index, sign) = if side == Side::Solvers { (solver, 1.0) } else { (item, -1.0) };
+            gradients[index] += sign * (f64::from(is_solved) - chance);
+            curvatures[index] += chance * (1.0 - chance);
+        }
+        let ratings = if side == Side::Solvers { &mut self.solvers } else { &mut self.items };
+        let mut largest = 0.0_f64;
+        for (index, rating) in ratings.iter_mut().enumerate() {
+            let step = gradients[index] / curvatures[index];
+            *rating += step.clamp(-1.0, 1.0);
+            largest = largest.max(step.abs());
+        }
+        largest
     }
-    let [solvers, items] = [solvers, items].map(|all| all.into_iter().map(|[rating, _]| rating).collect());
-    Ratings { solvers, items }
+}
+
+/// A solver or an item in Glickman's rating system.
+#[derive(Clone, Copy)]
+struct Player {
+    rating: f64,
+    /// The square of the rating's deviation.
+    variance: f64,
+}
+
+impl Player {
+    const NEW: Self = Self { rating: 1500.0, variance: 350.0 * 350.0 };
+
+    fn after_match(self, opponent: Self, has_won: bool) -> Self {
+        let q = LOG_ODDS_PER_POINT;
+        // Glicko's `g`: the less is known of the opponent, the less the match counts.
+        let weight = (1.0 + 3.0 * q * q * opponent.variance / PI.powi(2)).sqrt().recip();
+        let expected = 1.0 / (1.0 + (-q * weight * (self.rating - opponent.rating)).exp());
+        let variance = (self.variance.recip() + (q * weight).powi(2) * expected * (1.0 - expected)).recip();
+        Self { rating: self.rating + q * variance * weight * (f64::from(has_won) - expected), variance }
+    }
+}
+
+/// Glicko ratings, with each attempt in turn played as a match between its solver and its item.
+pub fn glicko(attempts: &[Attempt], solver_count: usize, item_count: usize) -> Ratings {
+    let mut solvers = vec![Player::NEW; solver_count];
+    let mut items = vec![Player::NEW; item_count];
+    for &Attempt { solver, item, is_solved } in attempts {
+        let solver_before = solvers[solver];
+        solvers[solver] = solver_before.after_match(items[item], is_solved);
+        items[item] = items[item].after_match(solver_before, !is_solved);
+    }
+    let ratings = |players: Vec<Player>| players.into_iter().map(|player| player.rating).collect();
+    Ratings { solvers: ratings(solvers), items: ratings(items) }
 }

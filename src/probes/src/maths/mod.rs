@@ -1,5 +1,6 @@
 //! The formulas, on plain numbers. A [`Vectors`] has a column for each item.
 
+pub mod calibration;
 pub mod difficulty;
 pub mod estimators;
 pub mod geometry;

@@ -2,9 +2,6 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::significance::distribution;
-
-/// The mean.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
     (count > 0).then(|| sum / f64::from(count))
@@ -12,7 +9,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 
 /// The index of the first of the largest values.
 pub fn argmax(values: &[f64]) -> usize {
-    (0..values.len()).fold(0, |best, own| if values[own] > values[best] { own } else { best })
+    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
 }
 
 /// The logarithm of the sum of the exponentials, which is minus the energy.
@@ -27,7 +24,7 @@ pub fn probabilities(scores: &[f64]) -> Vec<f64> {
     scores.iter().map(|score| (score - total).exp()).collect()
 }
 
-/// In nats.
+/// Shannon's entropy, in nats.
 pub fn entropy(probabilities: &[f64]) -> f64 {
     probabilities.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum()
 }
@@ -39,9 +36,10 @@ pub fn order(values: &[f64]) -> Vec<usize> {
     order
 }
 
-/// From 1. Ties share their mean rank.
+/// The rank of each value, counting from 1. Ties share their mean rank.
 pub fn ranks(values: &[f64]) -> Vec<f64> {
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
     for tied in order(values).chunk_by(|&a, &b| values[a] == values[b]) {
         tied.iter().for_each(|&index| ranks[index] = below as f64 + (tied.len() + 1) as f64 / 2.0);
         below += tied.len();
@@ -51,25 +49,27 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
 
 /// A least-squares line.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Line {
     pub slope: f64,
     pub intercept: f64,
-    /// Pearson's, unless every height is the same.
+    /// Pearson's correlation, unless every `y` is the same.
     pub correlation: Option<f64>,
 }
 
 impl Line {
     /// The line of `y` on `x`, unless every `x` is the same.
     pub fn fit(x: &[f64], y: &[f64]) -> Option<Self> {
-        let varies = |values: &[f64]| values.iter().any(|own| (own - values[0]).abs() > 1e-12 * own.abs());
-        let (middle, height) = (mean(x.iter().copied())?, mean(y.iter().copied())?);
-        let sum = |term: &dyn Fn(f64, f64) -> f64| {
-            x.iter().zip(y).map(|(x, y)| term(x - middle, y - height)).sum::<f64>()
-        };
-        let (xx, xy, yy) = (sum(&|x, _| x * x), sum(&|x, y| x * y), sum(&|_, y| y * y));
-        let correlation = varies(y).then(|| (xy / (xx * yy).sqrt()).clamp(-1.0, 1.0));
-        varies(x).then(|| Self { slope: xy / xx, intercept: height - xy / xx * middle, correlation })
+        let varies =
+            |values: &[f64]| values.iter().any(|value| (value - values[0]).abs() > 1e-12 * value.abs());
+        let mean_x = mean(x.iter().copied())?;
+        let mean_y = mean(y.iter().copied())?;
+        let deviations = x.iter().zip(y).map(|(x, y)| (x - mean_x, y - mean_y));
+        let sum_xx: f64 = deviations.clone().map(|(x, _)| x * x).sum();
+        let sum_xy: f64 = deviations.clone().map(|(x, y)| x * y).sum();
+        let sum_yy: f64 = deviations.map(|(_, y)| y * y).sum();
+        let correlation = varies(y).then(|| (sum_xy / (sum_xx * sum_yy).sqrt()).clamp(-1.0, 1.0));
+        let slope = sum_xy / sum_xx;
+        varies(x).then_some(Self { slope, intercept: mean_y - slope * mean_x, correlation })
     }
 
     /// Its height at `x`.
@@ -91,18 +91,25 @@ pub fn spearman(x: &[f64], y: &[f64]) -> Option<f64> {
 /// Student's 95% interval for the mean of values between −1 and 1. If all are the same, it reaches 3/n each
 /// way, which is how often something unseen could still happen.
 pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
-    let (middle, n) = (mean(values.iter().copied())?, values.len() as f64);
-    let error = (values.iter().map(|own| (own - middle).powi(2)).sum::<f64>() / (n - 1.0) / n).sqrt();
-    let t = StudentsT::new(0.0, 1.0, n - 1.0).ok()?.inverse_cdf(0.975);
-    let reach = if error > 1e-12 { t * error } else { 3.0 / n };
-    Some([middle - reach, middle + reach].map(|end| end.clamp(-1.0, 1.0)))
+    let centre = mean(values.iter().copied())?;
+    let n = values.len() as f64;
+    let variance = values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (n - 1.0);
+    let standard_error = (variance / n).sqrt();
+    let quantile = StudentsT::new(0.0, 1.0, n - 1.0).ok()?.inverse_cdf(0.975);
+    let margin = if standard_error > 1e-12 { quantile * standard_error } else { 3.0 / n };
+    Some([centre - margin, centre + margin].map(|end| end.clamp(-1.0, 1.0)))
 }
 
-/// The chance that a positive scores higher than a negative, with half for a tie.
+/// The area under the ROC curve: the chance that a positive scores higher than a negative, with half for a
+/// tie.
 pub fn auroc(scores: &[f64], is_positive: &[bool]) -> Option<f64> {
-    let ranks: Vec<_> = ranks(scores).into_iter().zip(is_positive).filter(|own| *own.1).collect();
-    let (positives, negatives) = (ranks.len() as f64, (scores.len() - ranks.len()) as f64);
-    let wins = ranks.iter().map(|(rank, _)| rank).sum::<f64>() - positives * (positives + 1.0) / 2.0;
+    let ranked = ranks(scores).into_iter().zip(is_positive);
+    let positive_ranks: Vec<_> =
+        ranked.filter_map(|(rank, is_positive)| is_positive.then_some(rank)).collect();
+    let positives = positive_ranks.len() as f64;
+    let negatives = (scores.len() - positive_ranks.len()) as f64;
+    // The positives' ranks among themselves sum to n(n + 1)/2. Anything more comes from negatives below them.
+    let wins = positive_ranks.iter().sum::<f64>() - positives * (positives + 1.0) / 2.0;
     (positives * negatives > 0.0).then(|| wins / (positives * negatives))
 }
 
@@ -114,53 +121,4 @@ pub fn probit(accuracy: f64, n: usize) -> f64 {
 /// The share that has this probit.
 pub fn from_probit(value: f64) -> f64 {
     Normal::standard().cdf(value)
-}
-
-/// The answers whose confidence is in one tenth of its range.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Bin {
-    /// How many there are.
-    pub n: usize,
-    /// How many are right.
-    pub right: usize,
-    /// The sum of their confidences.
-    pub confidence: f64,
-}
-
-fn tenth(confidence: f64) -> usize {
-    ((confidence * 10.0).ceil() as usize).clamp(1, 10) - 1
-}
-
-/// The ten bins of a reliability diagram. Each includes its upper end.
-pub fn reliability(confidences: &[f64], is_right: &[bool]) -> [Bin; 10] {
-    let mut bins = [Bin::default(); 10];
-    for (&confidence, &is_right) in confidences.iter().zip(is_right) {
-        let bin = &mut bins[tenth(confidence)];
-        *bin = Bin {
-            n: bin.n + 1,
-            right: bin.right + usize::from(is_right),
-            confidence: bin.confidence + confidence,
-        };
-    }
-    bins
-}
-
-/// The expected calibration error of bins that are not all empty.
-pub fn calibration_error(bins: &[Bin]) -> f64 {
-    let gaps: f64 = bins.iter().map(|bin| (bin.right as f64 - bin.confidence).abs()).sum();
-    gaps / bins.iter().map(|bin| bin.n).sum::<usize>() as f64
-}
-
-/// The mean [`calibration_error`] of a calibrated model that gives answers with these confidences.
-pub fn calibration_error_by_chance(confidences: &[f64]) -> f64 {
-    let gap = |bin: usize| {
-        let members = || confidences.iter().copied().filter(move |&confidence| tenth(confidence) == bin);
-        let (expected, chances) = (members().sum::<f64>(), distribution(members().map(|sure| (1, sure))));
-        chances
-            .iter()
-            .enumerate()
-            .map(|(right, chance)| chance * (right as f64 - expected).abs())
-            .sum::<f64>()
-    };
-    (0..10).map(gap).sum::<f64>() / confidences.len() as f64
 }

@@ -8,63 +8,75 @@ use brittle_eval::probe::MIN_CONDITIONS;
 
 use crate::maths::significance::{jackknife_p, permutation_p, sign_flip_p};
 use crate::maths::statistics::{mean, order, ranks, spearman};
-use crate::study::{FOLDS, ProbedRun, Trials, split};
+use crate::run::{FOLDS, ItemTrial, ProbedRun, outside_fold};
 
-/// The most conditions that a measure is taken of again, which can be slow.
-const REMEASURED: usize = 6;
+/// The most conditions that a measure is taken of again for the jackknife, since measuring can be slow.
+const MAX_REMEASURED: usize = 6;
 
-/// A measure of some trials. One that depends on their number takes only as many as the second argument.
-pub type Measure<'a> = &'a dyn Fn(&Trials, usize) -> Option<f64>;
+/// A measure of some trials. If it depends on their number, it takes only as many as the second argument
+/// says.
+pub type Measure<'a> = &'a dyn Fn(&[ItemTrial], usize) -> Option<f64>;
 
-/// Spearman's, with the largest p-value of its tests.
+/// Spearman's correlation between a measure and accuracy.
 #[derive(Clone, Copy)]
 pub struct Correlation {
     pub rho: f64,
+    /// The largest p-value of its tests.
     pub p: f64,
 }
 
 impl Correlation {
-    /// Of the `values` that `measure` gave for some perturbed `sets`, if there are enough and both sides vary.
-    pub fn test(study: &ProbedRun, sets: &[&Trials], values: &[f64], measure: Measure) -> Option<Self> {
-        let shares = Vec::from_iter(sets.iter().map(|trials| study.share(trials)));
-        let rho = spearman(values, &shares).filter(|_| sets.len() >= MIN_CONDITIONS)?;
-        let mut p = permutation_p(&ranks(values), &ranks(&shares));
+    /// Tests the `values` that `measure` gave for some perturbed `sets`, if there are enough and both sides
+    /// vary.
+    pub fn test(run: &ProbedRun, sets: &[&[ItemTrial]], values: &[f64], measure: Measure) -> Option<Self> {
+        let scores: Vec<_> = sets.iter().map(|trials| run.score(trials)).collect();
+        let rho = spearman(values, &scores).filter(|_| sets.len() >= MIN_CONDITIONS)?;
+        let mut p = permutation_p(&ranks(values), &ranks(&scores));
         // Domains have items of their own, so their order alone is a fair test.
-        if !study.has_domains {
-            p = p.max(accuracy_trend_p(study, sets, &contrast(values, rho)));
-            p = p.max(measure_trend_p(sets, &shares, rho, measure).unwrap_or(1.0));
+        if !run.has_domains {
+            p = p.max(accuracy_trend_p(run, sets, &contrast(values, rho)));
+            p = p.max(measure_trend_p(sets, &scores, rho, measure).unwrap_or(1.0));
         }
         Some(Self { rho, p })
     }
 }
 
-/// Weights that sum to zero, and rise with `values` if `rho` is positive.
+/// Weights that sum to zero. They rise with `values` if `rho` is positive, and fall with them otherwise.
 fn contrast(values: &[f64], rho: f64) -> Vec<f64> {
-    ranks(values).iter().map(|rank| (rank - (values.len() + 1) as f64 / 2.0) * rho.signum()).collect()
+    let mean_rank = (values.len() + 1) as f64 / 2.0;
+    ranks(values).iter().map(|rank| (rank - mean_rank) * rho.signum()).collect()
 }
 
-/// Whether items are right more often under the sets that have the greater weights.
-fn accuracy_trend_p(study: &ProbedRun, sets: &[&Trials], weights: &[f64]) -> f64 {
-    let mut outcomes = vec![Vec::new(); study.items.len()];
+/// Tests whether items are right more often under the sets that have the greater weights.
+fn accuracy_trend_p(run: &ProbedRun, sets: &[&[ItemTrial]], weights: &[f64]) -> f64 {
+    let mut outcomes_by_item = vec![Vec::new(); run.items.len()];
     for (trials, &weight) in sets.iter().zip(weights) {
-        trials.iter().for_each(|trial| outcomes[trial.0].push((weight, f64::from(study.holds(trial)))));
+        for trial in *trials {
+            outcomes_by_item[trial.item].push((weight, f64::from(run.succeeds(trial))));
+        }
     }
-    let trend = |outcomes: &Vec<(f64, f64)>| {
-        let usual = mean(outcomes.iter().map(|&(_, holds)| holds))?;
-        Some(outcomes.iter().map(|(weight, holds)| weight * (holds - usual)).sum::<f64>())
+    let item_trend = |outcomes: &Vec<(f64, f64)>| {
+        let item_mean = mean(outcomes.iter().map(|&(_, success)| success))?;
+        Some(outcomes.iter().map(|(weight, success)| weight * (success - item_mean)).sum::<f64>())
     };
-    sign_flip_p(&Vec::from_iter(outcomes.iter().filter_map(trend)))
+    let trends: Vec<_> = outcomes_by_item.iter().filter_map(item_trend).collect();
+    sign_flip_p(&trends)
 }
 
-/// Whether the measure still moves with the shares when each fold of the items is left out in turn.
-fn measure_trend_p(sets: &[&Trials], shares: &[f64], rho: f64, measure: Measure) -> Option<f64> {
-    let (by_share, taken) = (order(shares), sets.len().min(REMEASURED));
-    let spread = Vec::from_iter((0..taken).map(|step| by_share[step * (sets.len() - 1) / (taken - 1)]));
-    let weights = contrast(&Vec::from_iter(spread.iter().map(|&set| shares[set])), rho);
-    let trend = |fold: usize| {
-        let rest = Vec::from_iter(spread.iter().map(|&set| split(sets[set], fold).0));
-        let count = rest.iter().map(Vec::len).min().filter(|&count| count > 0)?;
-        rest.iter().zip(&weights).map(|(trials, weight)| Some(weight * measure(trials, count)?)).sum()
+/// Tests whether the measure still moves with the sets' `scores` when each fold of the items is left out in
+/// turn.
+fn measure_trend_p(sets: &[&[ItemTrial]], scores: &[f64], rho: f64, measure: Measure) -> Option<f64> {
+    // A few sets are picked at even steps, from the lowest score to the highest.
+    let by_score = order(scores);
+    let count = sets.len().min(MAX_REMEASURED);
+    let picked: Vec<_> = (0..count).map(|step| by_score[step * (sets.len() - 1) / (count - 1)]).collect();
+    let picked_scores: Vec<_> = picked.iter().map(|&set| scores[set]).collect();
+    let weights = contrast(&picked_scores, rho);
+    let trend_without = |fold: usize| {
+        let remaining: Vec<_> = picked.iter().map(|&set| outside_fold(sets[set], fold)).collect();
+        let fewest = remaining.iter().map(Vec::len).min().filter(|&fewest| fewest > 0)?;
+        remaining.iter().zip(&weights).map(|(trials, weight)| Some(weight * measure(trials, fewest)?)).sum()
     };
-    Some(jackknife_p(&(0..FOLDS).map(trend).collect::<Option<Vec<f64>>>()?))
+    let trends: Vec<f64> = (0..FOLDS).map(trend_without).collect::<Option<_>>()?;
+    Some(jackknife_p(&trends))
 }

@@ -3,23 +3,28 @@
 use std::collections::BTreeMap;
 
 use brittle_base::draw::Draws;
+use brittle_base::figure::Table;
 use brittle_base::format::capitalize;
 use brittle_base::paper;
 use nalgebra::DVector;
 use serde_json::json;
 
-use super::marker::Marker;
-use crate::finding::{Case, Found, Probe};
-use crate::maths::geometry::{Manifolds, manifolds};
+use super::marker::{Marker, MarkerRow};
+use crate::maths::geometry::{Dichotomy, Manifolds, manifolds};
 use crate::maths::linear::{centred_gram, participation_ratio};
 use crate::maths::statistics::probit;
+use crate::method::{Probe, ProbeInput, ProbeOutput};
+use crate::run::{ItemTrial, ProbedRun, TrialSet, features};
 use crate::show::{number, share, table};
-use crate::study::{ProbedRun, Trials, features};
 
 pub static GEOMETRY: Probe = Probe {
     id: "geometry",
-    how_to_read: "Each mark is a condition: a lower participation ratio means that the items have collapsed into fewer directions.",
-    caveat: "The manifold formulas are from secondary sources, since the authors’ estimator is not public. They take up to 10 classes with 5 to 50 items each, and grow with that number. The paper’s markers foretell transfer to new classes; for corruptions it finds accuracy the better guide.",
+    how_to_read: "Each mark is a condition: a lower participation ratio means that the items have \
+                  collapsed into fewer directions.",
+    caveat: "The manifold formulas are from secondary sources, since the authors’ estimator is not \
+             public. They take up to 10 classes with 5 to 50 items each, and grow with that number. The \
+             paper’s markers foretell transfer to new classes; for corruptions it finds accuracy the \
+             better guide.",
     sources: &[paper!(
         "2603.01879",
         "Diagnosing Generalization Failures from Representational Geometry Markers"
@@ -27,92 +32,133 @@ pub static GEOMETRY: Probe = Probe {
     examine,
 };
 
+/// The random dichotomies that the manifolds' measures are averaged over.
 const DRAWS: usize = 200;
 const MAX_CLASSES: usize = 10;
-const PER_CLASS: [usize; 2] = [5, 50];
+const MIN_PER_CLASS: usize = 5;
+const MAX_PER_CLASS: usize = 50;
 
-/// The manifolds of the same classes under each set, with as many items of each, and that number.
-fn class_manifolds(study: &ProbedRun, sets: &[&Trials]) -> Result<(Vec<Manifolds>, [usize; 2]), String> {
-    let members =
-        |trials: &Trials, class: usize| trials.iter().filter(|own| own.1.gold == Some(class)).count();
-    let size = |class| sets.iter().map(|trials| members(trials, class)).min().unwrap_or(0);
-    let sizes = study.classes(sets[0], 1)?.into_iter().map(|class| (class, size(class)));
-    let sizes: BTreeMap<_, _> = sizes.filter(|&(_, size)| size >= PER_CLASS[0]).take(MAX_CLASSES).collect();
-    let each = sizes.values().copied().min().filter(|_| sizes.len() >= 2);
-    let each = each
-        .ok_or_else(|| format!("They need two classes with {} {}s each.", PER_CLASS[0], study.noun))?
-        .min(PER_CLASS[1]);
-    let points = |trials: &&Trials| {
-        let of_class =
-            |&class: &usize| trials.iter().copied().filter(move |own| own.1.gold == Some(class)).take(each);
-        features(&Vec::from_iter(sizes.keys().flat_map(of_class)))
-    };
-    let (points, mut random) =
-        (Vec::from_iter(sets.iter().map(points)), Draws::new(study.seed, "", "geometry"));
-    let mut draw = |_| {
-        let normal = DVector::from_fn(points[0].nrows(), |_, _| {
-            probit(random.bits() as f64 / u64::MAX as f64, 1 << 30)
-        });
-        (normal, sizes.keys().map(|_| [1.0, -1.0][random.below(2)]).collect())
-    };
-    let draws: Vec<_> = (0..DRAWS).map(&mut draw).collect();
-    let found: Option<_> = points.iter().map(|points| manifolds(points, &draws)).collect();
-    Ok((found.ok_or("The features are too much alike.")?, [sizes.len(), each]))
-}
-
-fn examine(case: &Case) -> Result<Found, String> {
-    let (study, sets) = (case.own, case.own.paired_sets()?);
+fn examine(input: &ProbeInput) -> Result<ProbeOutput, String> {
+    let run = input.run;
+    let sets = run.feature_sets()?;
     // The ratio grows with the number of items, so every condition gives the same number.
-    let count = sets.iter().map(|set| set.1.len()).min().expect("there is a baseline");
+    let count = sets.iter().map(|set| set.trials.len()).min().expect("there is a baseline");
     let ratio =
-        |trials: &Trials, count: usize| participation_ratio(&centred_gram(&features(&trials[..count])));
-    let marker = Marker::new("Participation ratio", study, &sets, count, &ratio);
-    let baseline = marker.rows.first().filter(|row| row.0 == 0).ok_or("Every item has the same features.")?;
+        |trials: &[ItemTrial], count: usize| participation_ratio(&centred_gram(&features(&trials[..count])));
+    let marker = Marker::new("Participation ratio", run, &sets, count, &ratio);
+    let baseline =
+        marker.rows.first().filter(|row| row.condition == 0).ok_or("Every item has the same features.")?;
     let mut statement = format!(
         "{}, the features spread over about {} directions. {}",
-        capitalize(study.terms()[0]),
-        number(baseline.1, 1),
-        marker.verdict(case)
+        capitalize(run.baseline_term()),
+        number(baseline.value, 1),
+        marker.verdict(run)
     );
-    let cells =
-        |&(place, ratio, held): &(usize, f64, f64)| vec![case.title(place), share(held), number(ratio, 1)];
-    let mut tables = vec![table(
-        "Participation ratio",
-        &format!("Over {count} items."),
-        &["Condition", study.measure(), "Ratio"],
-        marker.rows.iter().map(cells),
-    )];
 
-    let (places, shown): (Vec<_>, Vec<_>) =
-        case.shown(&sets).into_iter().map(|index| (sets[index].0, &sets[index].1)).unzip();
-    let mut by_condition = BTreeMap::new();
-    match class_manifolds(study, &shown) {
+    let mut tables = Vec::new();
+    let mut manifolds_by_id = BTreeMap::new();
+    let shown: Vec<_> = input.baseline_and_focus(&sets).into_iter().map(|index| &sets[index]).collect();
+    match ClassManifolds::measure(run, &shown) {
         Err(why) => statement += &format!(" No manifolds were measured. {why}"),
-        Ok((found, [classes, each])) => {
-            let both = |own: &Manifolds| {
-                format!("{} and a utility of {}", number(own.dimension, 1), number(own.utility, 2))
-            };
-            let after = found.get(1).map(|own| format!("; under “{}”, {}", case.title(places[1]), both(own)));
-            statement += &format!(
-                " The classes’ manifolds have a dimension of {}{}.",
-                both(&found[0]),
-                after.unwrap_or_default()
+        Ok(measured) => {
+            statement += &measured.sentence(run);
+            tables.push(measured.table(run));
+            manifolds_by_id.extend(
+                measured.by_condition.iter().map(|&(condition, measures)| (run.id(condition), measures)),
             );
-            let cells = |(&place, own): (&usize, &Manifolds)| {
-                let values =
-                    [own.dimension, own.utility, own.radius, own.capacity].map(|value| number(value, 3));
-                [&[case.title(place)], &values[..]].concat()
-            };
-            let (note, columns) = (
-                format!("{classes} classes of {each} items, and {DRAWS} draws."),
-                ["Condition", "Dimension", "Utility", "Radius", "Capacity"],
-            );
-            tables.insert(0, table("Class manifolds", &note, &columns, places.iter().zip(&found).map(cells)));
-            by_condition.extend(places.iter().map(|&place| case.condition(place)).zip(found));
         }
     }
-    let ratios =
-        marker.rows.iter().map(|row| json!({"id": case.condition(row.0), "participation_ratio": row.1}));
-    let values = json!({"spearman": marker.spearman(), "spearman_p": marker.spearman_p(), "conditions": Vec::from_iter(ratios), "manifolds": by_condition});
-    Ok(Found { statement, chart: marker.chart(case), tables, values, repair_rows: Vec::new() })
+    let cells = |row: &MarkerRow| vec![run.title(row.condition), share(row.score), number(row.value, 1)];
+    tables.push(table(
+        "Participation ratio",
+        &format!("Over {count} items."),
+        &["Condition", run.metric_label(), "Ratio"],
+        marker.rows.iter().map(cells),
+    ));
+    let ratios: Vec<_> = marker
+        .rows
+        .iter()
+        .map(|row| json!({"id": run.id(row.condition), "participation_ratio": row.value}))
+        .collect();
+    let values = json!({
+        "spearman": marker.spearman(),
+        "spearman_p": marker.spearman_p(),
+        "conditions": ratios,
+        "manifolds": manifolds_by_id,
+    });
+    Ok(ProbeOutput { statement, chart: marker.chart(run), tables, values, repair_rows: Vec::new() })
+}
+
+/// The manifolds under a few conditions. All are of the same classes, with as many items of each.
+struct ClassManifolds {
+    /// Each condition's index with its measures, the baseline first.
+    by_condition: Vec<(usize, Manifolds)>,
+    classes: usize,
+    per_class: usize,
+}
+
+fn of_class<'a>(set: &TrialSet<'a>, class: usize) -> impl Iterator<Item = ItemTrial<'a>> {
+    set.trials.iter().copied().filter(move |item_trial| item_trial.trial.gold == Some(class))
+}
+
+impl ClassManifolds {
+    fn measure(run: &ProbedRun, sets: &[&TrialSet]) -> Result<Self, String> {
+        let size = |class: usize| sets.iter().map(|set| of_class(set, class).count()).min().unwrap_or(0);
+        let mut classes = run.classes_among(&sets[0].trials, 1)?;
+        classes.retain(|&class| size(class) >= MIN_PER_CLASS);
+        classes.truncate(MAX_CLASSES);
+        if classes.len() < 2 {
+            return Err(format!("They need two classes with {MIN_PER_CLASS} {}s each.", run.noun));
+        }
+        let per_class = classes.iter().map(|&class| size(class)).fold(MAX_PER_CLASS, usize::min);
+        let draws = dichotomies(run.seed, sets[0].trials[0].trial.feature_count(), classes.len());
+        let mut by_condition = Vec::new();
+        for set in sets {
+            let members: Vec<_> =
+                classes.iter().flat_map(|&class| of_class(set, class).take(per_class)).collect();
+            let measures =
+                manifolds(&features(&members), &draws).ok_or("The features are too much alike.")?;
+            by_condition.push((set.condition, measures));
+        }
+        Ok(Self { by_condition, classes: classes.len(), per_class })
+    }
+
+    /// It starts with a space.
+    fn sentence(&self, run: &ProbedRun) -> String {
+        let in_words = |measures: &Manifolds| {
+            format!("{} and a utility of {}", number(measures.dimension, 1), number(measures.utility, 2))
+        };
+        let (_, baseline) = &self.by_condition[0];
+        let perturbed = match self.by_condition.get(1) {
+            Some((condition, measures)) => {
+                format!("; under “{}”, {}", run.title(*condition), in_words(measures))
+            }
+            None => String::new(),
+        };
+        format!(" The classes’ manifolds have a dimension of {}{perturbed}.", in_words(baseline))
+    }
+
+    fn table(&self, run: &ProbedRun) -> Table {
+        let cells =
+            |&(condition, Manifolds { dimension, utility, radius, capacity }): &(usize, Manifolds)| {
+                let mut cells = vec![run.title(condition)];
+                cells.extend([dimension, utility, radius, capacity].map(|value| number(value, 3)));
+                cells
+            };
+        let note = format!("{} classes of {} items, and {DRAWS} draws.", self.classes, self.per_class);
+        let columns = ["Condition", "Dimension", "Utility", "Radius", "Capacity"];
+        table("Class manifolds", &note, &columns, self.by_condition.iter().map(cells))
+    }
+}
+
+fn dichotomies(seed: u32, feature_count: usize, classes: usize) -> Vec<Dichotomy> {
+    let mut rng = Draws::new(seed, "", "geometry");
+    let draw = |_| Dichotomy {
+        // The probit of a uniform number is a standard normal one.
+        direction: DVector::from_fn(feature_count, |_, _| {
+            probit(rng.bits() as f64 / u64::MAX as f64, 1 << 30)
+        }),
+        signs: (0..classes).map(|_| [1.0, -1.0][rng.below(2)]).collect(),
+    };
+    (0..DRAWS).map(draw).collect()
 }

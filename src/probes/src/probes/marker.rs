@@ -5,50 +5,68 @@ use brittle_base::format::capitalize;
 use brittle_eval::probe::MIN_CONDITIONS;
 
 use super::correlation::{Correlation, Measure};
-use crate::finding::Case;
+use crate::run::{ProbedRun, TrialSet};
 use crate::show::{dots, number, plot, point, shares, tested};
-use crate::study::{ProbedRun, Trials};
 
-/// A measure of each condition that needs no labels, beside how often its answers hold.
+/// A measure of each condition that needs no labels, and that may foretell accuracy.
 pub struct Marker {
     pub name: &'static str,
-    /// A condition's place, its measure and its share, the baseline's first.
-    pub rows: Vec<(usize, f64, f64)>,
+    /// The baseline's first.
+    pub rows: Vec<MarkerRow>,
     /// Over the perturbed conditions, if there are enough.
     correlation: Option<Correlation>,
+}
+
+/// A marker under one condition.
+#[derive(Clone, Copy)]
+pub struct MarkerRow {
+    pub condition: usize,
+    /// The marker's value.
+    pub value: f64,
+    /// The run's [`score`](ProbedRun::score), which is accuracy if there are labels.
+    pub score: f64,
 }
 
 impl Marker {
     /// `measure` is given each of `sets` with `count`. A set that it has no value for is left out.
     pub fn new(
         name: &'static str,
-        study: &ProbedRun,
-        sets: &[(usize, Trials)],
+        run: &ProbedRun,
+        sets: &[TrialSet],
         count: usize,
         measure: Measure,
     ) -> Self {
-        let (mut rows, mut perturbed, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for (place, trials) in sets {
+        let mut rows = Vec::new();
+        let mut perturbed_sets = Vec::new();
+        let mut perturbed_values = Vec::new();
+        for &TrialSet { condition, ref trials } in sets {
             let Some(value) = measure(trials, count) else { continue };
-            rows.push((*place, value, study.share(trials)));
-            if *place > 0 {
-                perturbed.push(trials);
-                values.push(value);
+            rows.push(MarkerRow { condition, value, score: run.score(trials) });
+            if condition > 0 {
+                perturbed_sets.push(&trials[..]);
+                perturbed_values.push(value);
             }
         }
-        Self { name, rows, correlation: Correlation::test(study, &perturbed, &values, measure) }
+        Self { name, rows, correlation: Correlation::test(run, &perturbed_sets, &perturbed_values, measure) }
     }
 
-    pub fn chart(&self, case: &Case) -> Chart {
-        let marks = |is_baseline: bool| {
-            let rows = self.rows.iter().filter(move |row| (row.0 == 0) == is_baseline);
-            rows.map(|&(place, value, share)| point([value, share], case.title(place)))
-        };
-        let [usual, other] = case.own.terms().map(capitalize);
-        let (measure, traces) =
-            (case.own.measure(), vec![dots(&usual, marks(true)), dots(&other, marks(false))]);
-        let title = format!("{} against {}", self.name, measure.to_lowercase());
-        Chart::Plot(plot(&title, [Axis::new(self.name, Scale::Numbers), shares(measure)], traces))
+    pub fn perturbed_rows(&self) -> impl Iterator<Item = &MarkerRow> {
+        self.rows.iter().filter(|row| row.condition > 0)
+    }
+
+    /// The score against the marker, with a mark for each condition.
+    pub fn chart(&self, run: &ProbedRun) -> Chart {
+        let mark = |row: &MarkerRow| point([row.value, row.score], run.title(row.condition));
+        let traces = vec![
+            dots(
+                &capitalize(run.baseline_term()),
+                self.rows.iter().filter(|row| row.condition == 0).map(mark),
+            ),
+            dots(&capitalize(run.perturbed_term()), self.perturbed_rows().map(mark)),
+        ];
+        let metric = run.metric_label();
+        let title = format!("{} against {}", self.name, metric.to_lowercase());
+        Chart::Plot(plot(&title, [Axis::new(self.name, Scale::Numbers), shares(metric)], traces))
     }
 
     pub fn spearman(&self) -> Option<f64> {
@@ -59,31 +77,22 @@ impl Marker {
         self.correlation.map(|correlation| correlation.p)
     }
 
-    /// Says how well it follows the share, or that this run cannot tell.
-    pub fn verdict(&self, case: &Case) -> String {
-        let (count, measure) = (self.rows.iter().filter(|row| row.0 > 0).count(), truth(case));
-        match self.correlation {
-            Some(Correlation { rho, p }) => {
-                format!(
-                    "Over {count} conditions, its rank correlation with {measure} is {}{}.",
-                    number(rho, 2),
-                    tested(p)
-                )
-            }
-            None if count < MIN_CONDITIONS && case.own.has_domains => {
-                format!("To see whether it follows {measure} takes {MIN_CONDITIONS} held-out domains.")
-            }
-            None if count < MIN_CONDITIONS => format!(
-                "To see whether it follows {measure}, run at least {MIN_CONDITIONS} conditions, as a sweep does."
-            ),
-            None => {
-                format!("It or {measure} is the same under every condition, so they have no correlation.")
-            }
+    /// Says how well it follows the score, or that this run cannot tell.
+    pub fn verdict(&self, run: &ProbedRun) -> String {
+        let conditions = self.perturbed_rows().count();
+        let metric = run.metric_in_words();
+        if let Some(Correlation { rho, p }) = self.correlation {
+            let rho = number(rho, 2);
+            format!("Over {conditions} conditions, its rank correlation with {metric} is {rho}{}.", tested(p))
+        } else if conditions >= MIN_CONDITIONS {
+            format!("It or {metric} is the same under every condition, so they have no correlation.")
+        } else if run.has_domains {
+            format!("To see whether it follows {metric} takes {MIN_CONDITIONS} held-out domains.")
+        } else {
+            format!(
+                "To see whether it follows {metric}, run at least {MIN_CONDITIONS} conditions, as a sweep \
+                 does."
+            )
         }
     }
-}
-
-/// What a run's shares are, in a sentence.
-pub fn truth(case: &Case) -> &'static str {
-    if case.own.is_labelled() { "accuracy" } else { "the share of answers that stay" }
 }

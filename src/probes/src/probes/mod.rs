@@ -1,4 +1,5 @@
-//! The probes. Each is one file, one line of [`REGISTRY`], and one of core's `METHODS`.
+//! The probes. Each is one file, one line of [`REGISTRY`], and one entry of
+//! [`METHODS`](brittle_eval::probe::METHODS).
 
 mod calibration;
 mod correlation;
@@ -7,7 +8,7 @@ mod embedding_map;
 mod estimates;
 mod geometry;
 mod layers;
-pub(crate) mod marker;
+mod marker;
 mod null_space;
 mod on_the_line;
 mod open_set;
@@ -15,7 +16,7 @@ mod peers;
 mod sage;
 mod words;
 
-use crate::finding::Probe;
+use crate::method::Probe;
 
 pub(crate) static REGISTRY: &[&Probe] = &[
     &layers::LAYER_PROBE,

@@ -1,71 +1,93 @@
-//! Several models' verdicts on the same trials.
+//! Whether each of several models was right on the same trials.
 
 use std::collections::{HashMap, HashSet};
+use std::ptr;
 
 use brittle_eval::probe::MIN_ITEMS;
 
-use crate::finding::Case;
-use crate::study::ProbedRun;
+use crate::method::ProbeInput;
+use crate::run::{ProbedCondition, ProbedRun};
 
-/// The labelled runs on a case's data, over the items and conditions that all have.
+/// The labelled runs on the examined run's data, over the items and conditions that all of them have.
 pub struct Peers<'a> {
-    pub studies: Vec<&'a ProbedRun>,
-    /// Where the case's own run is among them.
-    pub own: usize,
-    /// As indices of the own run's items.
+    pub runs: Vec<&'a ProbedRun>,
+    /// The index of the examined run among `runs`.
+    pub examined: usize,
+    /// The shared items, as indices of the examined run's items.
     pub items: Vec<usize>,
-    /// For each run, condition and item, whether it was right. The baseline is first and has every item.
-    pub verdicts: Vec<Vec<Vec<Option<bool>>>>,
+    /// `[run][condition][item]`. It is `None` for every run where any run lacks the trial. The baseline is
+    /// first and has every item.
+    pub is_right: Vec<Vec<Vec<Option<bool>>>>,
 }
 
 impl<'a> Peers<'a> {
-    /// Unless there are fewer than `fewest` runs.
-    pub fn of(case: &Case<'a>, fewest: usize) -> Result<Self, String> {
-        let study = case.own;
-        study.need_labels()?;
-        // Another run of the same checkpoint is no second opinion.
-        let mut seen = HashSet::from([&study.checkpoint]);
-        let is_peer = |own: &&'a ProbedRun| {
-            std::ptr::eq(*own, study)
-                || own.data == study.data && own.is_labelled() && seen.insert(&own.checkpoint)
-        };
-        let studies: Vec<_> = case.all.iter().filter(is_peer).collect();
-        if studies.len() < fewest {
+    /// An error says that there are fewer than `min_runs` runs, or that they share too few items.
+    pub fn of(input: &ProbeInput<'a>, min_runs: usize) -> Result<Self, String> {
+        let run = input.run;
+        run.require_labels()?;
+        let runs = comparable_runs(input);
+        if runs.len() < min_runs {
             return Err(format!(
-                "It needs {fewest} different models or more on the same data and seed, and has {}. Add models to the experiment, or compare with their reports.",
-                studies.len()
+                "It needs {min_runs} different models or more on the same data and seed, and has {}. Add \
+                 models to the experiment, or compare with their reports.",
+                runs.len()
             ));
         }
-        let places: Vec<HashMap<_, _>> =
-            studies.iter().map(|own| own.items.iter().map(|item| &item.id).zip(0..).collect()).collect();
-        let verdict = |peer: usize, place: usize, item: usize| {
-            studies[peer].trial(place, *places[peer].get(&study.items[item].id)?)?.is_right
+        let item_indices: Vec<HashMap<_, _>> =
+            runs.iter().map(|peer| peer.items.iter().map(|item| &item.id).zip(0..).collect()).collect();
+        // Whether each run was right on an item, given the condition's index in each, unless one lacks the
+        // trial.
+        let outcomes = |conditions: &[usize], item: usize| -> Option<Vec<bool>> {
+            let id = &run.items[item].id;
+            let outcome =
+                |peer: usize| runs[peer].trial(conditions[peer], *item_indices[peer].get(id)?)?.is_right;
+            (0..runs.len()).map(outcome).collect()
         };
-        let items: Vec<_> = (0..study.items.len())
-            .filter(|&item| (0..studies.len()).all(|peer| verdict(peer, 0, item).is_some()))
-            .collect();
+        let baselines = vec![0; runs.len()];
+        let items: Vec<_> =
+            (0..run.items.len()).filter(|&item| outcomes(&baselines, item).is_some()).collect();
         if items.len() < MIN_ITEMS {
             return Err(format!(
                 "It needs {MIN_ITEMS} {}s that every model answered, and has {}.",
-                study.noun,
+                run.noun,
                 items.len()
             ));
         }
-        let mut verdicts = vec![Vec::new(); studies.len()];
-        for wanted in &study.conditions {
-            let place = |own: &&ProbedRun| {
-                own.conditions.iter().position(|own| (&own.id, &own.title) == (&wanted.id, &wanted.title))
-            };
-            let Some(at) = studies.iter().map(place).collect::<Option<Vec<_>>>() else { continue };
-            let shared = |item: usize| {
-                (0..studies.len()).map(|peer| verdict(peer, at[peer], item)).collect::<Option<Vec<_>>>()
-            };
-            let all: Vec<_> = items.iter().map(|&item| shared(item)).collect();
-            for (peer, verdicts) in verdicts.iter_mut().enumerate() {
-                verdicts.push(all.iter().map(|own| Some(own.as_ref()?[peer])).collect());
+        let mut is_right = vec![Vec::new(); runs.len()];
+        for conditions in run.conditions.iter().filter_map(|condition| index_in_each(&runs, condition)) {
+            let by_item: Vec<_> = items.iter().map(|&item| outcomes(&conditions, item)).collect();
+            for (peer, by_condition) in is_right.iter_mut().enumerate() {
+                by_condition.push(by_item.iter().map(|by_run| Some(by_run.as_ref()?[peer])).collect());
             }
         }
-        let own = studies.iter().position(|own| std::ptr::eq(*own, study)).expect("a run is its own peer");
-        Ok(Self { studies, own, items, verdicts })
+        let examined = runs.iter().position(|&peer| ptr::eq(peer, run)).expect("a run is its own peer");
+        Ok(Self { runs, examined, items, is_right })
     }
+
+    pub fn condition_count(&self) -> usize {
+        self.is_right[0].len()
+    }
+
+    pub fn is_right_unchanged(&self, run: usize, item: usize) -> bool {
+        self.is_right[run][0][item] == Some(true)
+    }
+}
+
+/// The examined run, and one labelled run on its data of each other checkpoint. Another run of the same
+/// checkpoint would be no second opinion.
+fn comparable_runs<'a>(input: &ProbeInput<'a>) -> Vec<&'a ProbedRun> {
+    let run = input.run;
+    let mut checkpoints = HashSet::from([&run.checkpoint]);
+    let is_peer = |&other: &&'a ProbedRun| {
+        ptr::eq(other, run)
+            || other.data == run.data && other.is_labelled() && checkpoints.insert(&other.checkpoint)
+    };
+    input.all_runs.iter().filter(is_peer).collect()
+}
+
+/// The condition's index in each run, if all have it. One id with other settings has another title.
+fn index_in_each(runs: &[&ProbedRun], wanted: &ProbedCondition) -> Option<Vec<usize>> {
+    let is_wanted =
+        |condition: &ProbedCondition| condition.id == wanted.id && condition.title == wanted.title;
+    runs.iter().map(|run| run.conditions.iter().position(is_wanted)).collect()
 }

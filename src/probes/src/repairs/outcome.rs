@@ -1,70 +1,139 @@
 //! A repair beside the unrepaired model, on the same items.
 
-use brittle_base::figure::{Chart, Point};
+use brittle_base::figure::{Chart, Point, Table};
 use brittle_base::format::{count, p_value, percent, points, range};
 use brittle_base::stats::{Paired, holm};
 use brittle_eval::probe::{Effect, RepairRow};
 use serde_json::json;
 
-use crate::finding::{Case, Found};
 use crate::maths::significance::sign_flip_p;
 use crate::maths::statistics::{mean, mean_interval};
-use crate::probes::marker::truth;
+use crate::method::{ProbeInput, ProbeOutput};
+use crate::run::{ItemTrial, ProbedRun};
 use crate::show::{dots, p_clause, plot, point, share, shares, table, with_diagonal};
-use crate::study::ProbedTrial;
 
-/// Trials with their items' indices, and a repair's answer to each.
-pub type Answers<'a> = Vec<((usize, &'a ProbedTrial), usize)>;
+/// A trial, with the repair's answer to it.
+pub struct RepairedTrial<'a> {
+    pub unrepaired: ItemTrial<'a>,
+    pub answer: usize,
+}
 
-/// `all` has each condition's place and answers. The baseline's come first, and are not empty.
-pub fn found(case: &Case, all: &[(usize, Answers)]) -> Found {
-    let study = case.own;
-    // For each item and perturbed condition, whether it holds without the repair and with it.
-    let mut perturbed = vec![Vec::new(); study.items.len()];
-    let row = |(place, answers): &(usize, Answers)| {
-        let mut pairs = Paired::default();
-        for (placed @ (item, trial), answer) in answers {
-            let before = study.holds(placed);
-            let after = trial.gold.map_or_else(|| study.keeps_answer(*item, *answer), |gold| gold == *answer);
-            pairs.add(before, after);
-            perturbed[*item].extend((*place > 0).then_some([before, after]));
-        }
-        let [unrepaired, repaired] =
-            [pairs.lost, pairs.gained].map(|flipped| (pairs.kept + flipped) as f64 / pairs.n as f64);
-        RepairRow {
-            repair: case.id,
-            id: case.condition(*place).into(),
-            title: case.title(*place),
-            n: pairs.n,
-            unrepaired,
-            repaired,
-            delta: pairs.delta(),
-            interval: pairs.interval(),
-            lost: pairs.lost,
-            gained: pairs.gained,
-            p: pairs.p(),
-            p_holm: 1.0,
-            verdict: None,
-        }
-    };
-    let mut rows: Vec<_> = all.iter().filter(|(_, answers)| !answers.is_empty()).map(row).collect();
+/// The trials of one condition that a repair answered.
+pub struct RepairedSet<'a> {
+    pub condition: usize,
+    pub trials: Vec<RepairedTrial<'a>>,
+}
+
+impl RepairedTrial<'_> {
+    /// Whether it succeeds without the repair, and whether it does with it.
+    fn outcomes(&self, run: &ProbedRun) -> [bool; 2] {
+        let ItemTrial { item, trial } = self.unrepaired;
+        let with_repair = match trial.gold {
+            Some(gold) => gold == self.answer,
+            None => run.is_baseline_answer(item, self.answer),
+        };
+        [run.succeeds(&self.unrepaired), with_repair]
+    }
+}
+
+/// The finding of a repair. The baseline's set comes first, and must have trials.
+pub fn compare_with_unrepaired(input: &ProbeInput, sets: &[RepairedSet]) -> ProbeOutput {
+    let run = input.run;
+    let answered = sets.iter().filter(|set| !set.trials.is_empty());
+    let mut rows: Vec<_> = answered.map(|set| condition_row(input, set)).collect();
     let conditions = rows.len();
     if conditions > 2 {
-        rows.push(pooled(&rows[1..], perturbed));
+        rows.push(pooled_row(input, &sets[1..]));
     }
-    let adjusted = holm(&Vec::from_iter(rows.iter().map(|row| row.p)));
-    for (place, (row, p_holm)) in rows.iter_mut().zip(adjusted).enumerate() {
+    let p_values: Vec<_> = rows.iter().map(|row| row.p).collect();
+    for (index, (row, p_holm)) in rows.iter_mut().zip(holm(&p_values)).enumerate() {
         row.p_holm = p_holm;
-        row.verdict = (place > 0 || study.is_labelled()).then(|| Effect::of(row.delta, p_holm));
+        // Without labels, another answer to an unchanged item may as well be a correction.
+        row.verdict = (index > 0 || run.is_labelled()).then(|| Effect::of(row.delta, p_holm));
     }
 
-    let (singly, overall) = (&rows[..conditions], rows[1..].last());
+    let by_condition = &rows[..conditions];
+    // This is the pooled row, or else that of the only perturbed condition.
+    let perturbed = rows[1..].last();
+    ProbeOutput {
+        statement: statement(run, by_condition, perturbed),
+        chart: chart(run, by_condition),
+        tables: vec![repair_table(&rows)],
+        values: json!({"perturbed": perturbed, "conditions": by_condition}),
+        repair_rows: rows,
+    }
+}
+
+/// One condition's row, without its correction and its verdict.
+fn condition_row(input: &ProbeInput, set: &RepairedSet) -> RepairRow {
+    let mut pairs = Paired::default();
+    for trial in &set.trials {
+        let [unrepaired, repaired] = trial.outcomes(input.run);
+        pairs.add(unrepaired, repaired);
+    }
+    RepairRow {
+        repair: input.method_id,
+        id: input.run.id(set.condition).into(),
+        title: input.run.title(set.condition),
+        n: pairs.n,
+        unrepaired: (pairs.kept + pairs.lost) as f64 / pairs.n as f64,
+        repaired: (pairs.kept + pairs.gained) as f64 / pairs.n as f64,
+        delta: pairs.delta(),
+        interval: pairs.interval(),
+        lost: pairs.lost,
+        gained: pairs.gained,
+        p: pairs.p(),
+        p_holm: 1.0,
+        verdict: None,
+    }
+}
+
+/// The row of several perturbed conditions together, in which an item counts once, with its mean over them.
+fn pooled_row(input: &ProbeInput, perturbed: &[RepairedSet]) -> RepairRow {
+    let mut outcomes_by_item = vec![Vec::new(); input.run.items.len()];
+    for trial in perturbed.iter().flat_map(|set| &set.trials) {
+        outcomes_by_item[trial.unrepaired.item].push(trial.outcomes(input.run));
+    }
+    let [unrepaired, repaired] = [0, 1].map(|side| -> Vec<f64> {
+        let item_mean = |outcomes: &Vec<[bool; 2]>| mean(outcomes.iter().map(|pair| f64::from(pair[side])));
+        outcomes_by_item.iter().filter_map(item_mean).collect()
+    });
+    let average = |values: &[f64]| mean(values.iter().copied()).expect("a row has items");
+    let gains: Vec<_> = repaired.iter().zip(&unrepaired).map(|(after, before)| after - before).collect();
+    let delta = average(&gains);
+    // The test doubles its upper tail, so it is given the gains in the direction that they lean.
+    let leaning: Vec<_> = gains.iter().map(|gain| gain * delta.signum()).collect();
+    RepairRow {
+        repair: input.method_id,
+        id: "all-perturbed".into(),
+        title: "All perturbed conditions".into(),
+        n: gains.len(),
+        unrepaired: average(&unrepaired),
+        repaired: average(&repaired),
+        delta,
+        interval: mean_interval(&gains).unwrap_or([-1.0, 1.0]),
+        lost: gains.iter().filter(|&&gain| gain < 0.0).count(),
+        gained: gains.iter().filter(|&&gain| gain > 0.0).count(),
+        p: sign_flip_p(&leaning),
+        p_holm: 1.0,
+        verdict: None,
+    }
+}
+
+fn chart(run: &ProbedRun, by_condition: &[RepairRow]) -> Chart {
     let mark = |row: &RepairRow| Point {
         interval: Some(row.interval.map(|end| row.unrepaired + end)),
         ..point([row.unrepaired, row.repaired], format!("{}: {} points", row.title, points(row.delta)))
     };
-    let traces = vec![dots("Unchanged", [mark(&rows[0])]), dots("Perturbed", singly[1..].iter().map(mark))];
-    let axes = ["unrepaired", "repaired"].map(|side| shares(&format!("{}, {side}", study.measure())));
+    let traces = vec![
+        dots("Unchanged", [mark(&by_condition[0])]),
+        dots("Perturbed", by_condition[1..].iter().map(mark)),
+    ];
+    let axes = ["unrepaired", "repaired"].map(|side| shares(&format!("{}, {side}", run.metric_label())));
+    Chart::Plot(with_diagonal(plot("With and without the repair", axes, traces), "No effect"))
+}
+
+fn repair_table(rows: &[RepairRow]) -> Table {
     let cells = |row: &RepairRow| {
         vec![
             row.title.clone(),
@@ -79,66 +148,43 @@ pub fn found(case: &Case, all: &[(usize, Answers)]) -> Found {
     };
     let columns =
         ["Condition", "Items", "Unrepaired", "Repaired", "Change", "95% interval", "Holm p", "Verdict"];
-    let note = "Changes are in points. An effect is clear when Holm p, which allows for the number of rows, is under 0.05; each interval is for its row alone.";
-    Found {
-        statement: statement(case, singly, overall),
-        chart: Chart::Plot(with_diagonal(plot("With and without the repair", axes, traces), "No effect")),
-        tables: vec![table("The repair under each condition", note, &columns, rows.iter().map(cells))],
-        values: json!({"perturbed": overall, "conditions": singly}),
-        repair_rows: rows,
-    }
+    let note = "Changes are in points. An effect is clear when Holm p, which allows for the number of \
+                rows, is under 0.05; each interval is for its row alone.";
+    table("The repair under each condition", note, &columns, rows.iter().map(cells))
 }
 
-/// The row of several perturbed conditions together, in which an item counts once however many it has.
-fn pooled(rows: &[RepairRow], mut items: Vec<Vec<[bool; 2]>>) -> RepairRow {
-    items.retain(|outcomes| !outcomes.is_empty());
-    let average = |values: &[f64]| mean(values.iter().copied()).expect("a row has items");
-    let [before, after] = [0, 1].map(|side| {
-        Vec::from_iter(items.iter().filter_map(|pairs| mean(pairs.iter().map(|pair| f64::from(pair[side])))))
-    });
-    let gains = Vec::from_iter(after.iter().zip(&before).map(|(after, before)| after - before));
-    let delta = average(&gains);
-    RepairRow {
-        id: "all-perturbed".into(),
-        title: "All perturbed conditions".into(),
-        n: items.len(),
-        unrepaired: average(&before),
-        repaired: average(&after),
-        delta,
-        interval: mean_interval(&gains).unwrap_or([-1.0, 1.0]),
-        lost: gains.iter().filter(|&&gain| gain < 0.0).count(),
-        gained: gains.iter().filter(|&&gain| gain > 0.0).count(),
-        p: sign_flip_p(&Vec::from_iter(gains.iter().map(|gain| gain * delta.signum()))),
-        ..rows[0].clone()
-    }
-}
-
-fn statement(case: &Case, singly: &[RepairRow], overall: Option<&RepairRow>) -> String {
-    let (noun, measure) = (case.own.noun, truth(case));
-    let sentence = |which: &str, row: &RepairRow| {
-        let Some(effect) = row.verdict else {
-            let changed = percent(1.0 - row.repaired);
-            return format!("It gives {changed} of {which} {noun}s another answer, for better or worse.");
-        };
-        let (interval, p) = (range(row.interval, points), p_clause(row.p_holm));
-        let (verdict, support) = match effect {
-            Effect::Helps => ("helps", format!(" ({interval}; Holm {p})")),
-            Effect::Hurts => ("hurts", format!(" ({interval}; Holm {p})")),
-            Effect::Unclear => ("has no clear effect", format!(", which could be chance (Holm {p})")),
-        };
-        format!(
-            "On {which} {noun}s it {verdict}: {measure} changes by {} points{support}.",
-            points(row.delta)
-        )
-    };
+fn statement(run: &ProbedRun, by_condition: &[RepairRow], perturbed: Option<&RepairRow>) -> String {
+    let mut sentences = Vec::new();
+    sentences.extend(perturbed.map(|row| sentence(run, "perturbed", row)));
+    sentences.push(sentence(run, "unchanged", &by_condition[0]));
     let [helps, hurts] = [Effect::Helps, Effect::Hurts]
-        .map(|effect| singly.iter().filter(|row| row.verdict == Some(effect)).count());
-    let tally = (singly.len() > 2 && helps + hurts > 0).then(|| {
-        format!(
+        .map(|effect| by_condition.iter().filter(|row| row.verdict == Some(effect)).count());
+    if by_condition.len() > 2 && helps + hurts > 0 {
+        sentences.push(format!(
             "Of {} taken one by one, it clearly helps under {helps} and clearly hurts under {hurts}.",
-            count(singly.len(), "condition")
-        )
-    });
-    let all = [overall.map(|row| sentence("perturbed", row)), Some(sentence("unchanged", &singly[0])), tally];
-    Vec::from_iter(all.into_iter().flatten()).join(" ")
+            count(by_condition.len(), "condition")
+        ));
+    }
+    sentences.join(" ")
+}
+
+/// What the repair does to the items that `which` describes.
+fn sentence(run: &ProbedRun, which: &str, row: &RepairRow) -> String {
+    let noun = run.noun;
+    let Some(effect) = row.verdict else {
+        let changed = percent(1.0 - row.repaired);
+        return format!("It gives {changed} of {which} {noun}s another answer, for better or worse.");
+    };
+    let interval = range(row.interval, points);
+    let p = p_clause(row.p_holm);
+    let (verdict, support) = match effect {
+        Effect::Helps => ("helps", format!(" ({interval}; Holm {p})")),
+        Effect::Hurts => ("hurts", format!(" ({interval}; Holm {p})")),
+        Effect::Unclear => ("has no clear effect", format!(", which could be chance (Holm {p})")),
+    };
+    format!(
+        "On {which} {noun}s it {verdict}: {} changes by {} points{support}.",
+        run.metric_in_words(),
+        points(row.delta)
+    )
 }

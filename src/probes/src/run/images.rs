@@ -1,4 +1,4 @@
-//! The study of a run on images.
+//! A run on images as probes see it.
 
 use brittle_eval::compare::names;
 use brittle_eval::condition::BASELINE_LABEL;
@@ -10,21 +10,23 @@ use super::recorded::Layers;
 use super::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
 
 impl ProbedRun {
-    /// One for each of some checked runs.
+    /// Converts runs, which must have passed their check.
     pub fn of_images(runs: &[ImageRun]) -> Vec<Self> {
-        runs.iter().zip(names(runs)).map(|(run, name)| study(run, name)).collect()
+        runs.iter().zip(names(runs)).map(|(run, name)| convert(run, name)).collect()
     }
 }
 
-fn study(run: &ImageRun, name: String) -> ProbedRun {
-    let (experiment, conditions, mut layers) =
-        (&run.experiment, run.perturbed_conditions(), Layers::default());
-    let mut trial = |result: &PhotoResult, place: usize| {
-        if !run.counts(result, place) {
+fn convert(run: &ImageRun, name: String) -> ProbedRun {
+    let experiment = &run.experiment;
+    let perturbed = run.perturbed_conditions();
+    let mut layers = Layers::default();
+    let mut trial = |result: &PhotoResult, condition: usize| {
+        if !run.counts(result, condition) {
             return None;
         }
-        let (gold, answer) = (result.gold, result.trials[place].answer);
-        let repaired = result.repaired.iter().map(|(id, answers)| (id.clone(), answers[place])).collect();
+        let gold = result.gold;
+        let answer = result.trials[condition].answer;
+        let repaired = result.repaired.iter().map(|(id, answers)| (id.clone(), answers[condition])).collect();
         let mut trial = ProbedTrial {
             gold,
             is_right: gold.map(|gold| gold == answer),
@@ -32,20 +34,22 @@ fn study(run: &ImageRun, name: String) -> ProbedRun {
             repaired,
             ..ProbedTrial::default()
         };
-        layers.read(result.readings.get(place), run.details.answers.len(), &mut trial);
+        layers.read(result.readings.get(condition), run.details.answers.len(), &mut trial);
         Some(trial)
     };
-    let titles = [BASELINE_LABEL.into()].into_iter().chain(conditions.iter().map(|own| own.title()));
-    let condition = |(place, (id, title))| ProbedCondition {
-        id,
-        title,
-        trials: run.scored().map(|own| trial(own, place)).collect(),
-    };
-    let conditions = trial_ids(&conditions).into_iter().zip(titles).enumerate().map(condition).collect();
-    let item = |own: &PhotoResult| ProbedItem {
-        id: own.item.clone(),
-        text: own.item.clone()
-            + &own.gold.map(|gold| format!(" ({})", run.details.answers[gold])).unwrap_or_default(),
+    let titles =
+        [BASELINE_LABEL.into()].into_iter().chain(perturbed.iter().map(|condition| condition.title()));
+    let mut conditions = Vec::new();
+    for (condition, (id, title)) in trial_ids(&perturbed).into_iter().zip(titles).enumerate() {
+        let trials = run.scored().map(|result| trial(result, condition)).collect();
+        conditions.push(ProbedCondition { id, title, trials });
+    }
+    let item = |result: &PhotoResult| ProbedItem {
+        id: result.item.clone(),
+        text: match result.gold {
+            Some(gold) => format!("{} ({})", result.item, run.details.answers[gold]),
+            None => result.item.clone(),
+        },
     };
     ProbedRun {
         name,

@@ -13,32 +13,41 @@ const MAX_WIDTH: usize = 16_384;
 pub(super) struct Layers(Vec<(String, usize)>);
 
 impl Layers {
-    /// Adds a reading to its trial, and returns the weights of any words. It gives the scores only if
-    /// it has one for each of `answers`.
+    /// Adds a reading to its trial, and returns the weights of any words. It takes the reading's scores only
+    /// if there is one for each of the run's `answers`.
     pub fn read(&mut self, reading: Option<&Reading>, answers: usize, trial: &mut ProbedTrial) -> Vec<f32> {
         let mut parts = reading.and_then(Reading::parts).unwrap_or_default();
-        let mut take = |name| parts.iter().position(|own| own.0 == name).map(|at| parts.remove(at).1);
+        let mut take = |wanted| {
+            let index = parts.iter().position(|&(name, _)| name == wanted)?;
+            Some(parts.remove(index).1)
+        };
         if let Some(scores) = take(SCORES).filter(|scores| scores.len() == answers) {
             trial.scores = scores.into_iter().map(f64::from).collect();
         }
-        let repaired = take(TENT).map(|own| own[0].round() as usize).filter(|&own| own < trial.scores.len());
-        trial.repaired.extend(repaired.map(|answer| (TENT.into(), answer)));
-        trial.null_angle = take(NULL_ANGLE).map(|angle| angle[0].into());
-        let [rows, others, words] =
-            [ROW_ANGLES, OTHERS_ANGLES, WORDS].map(|name| take(name).unwrap_or_default());
-        trial.angles = rows.into_iter().zip(others).map(Into::into).collect();
-        let own: Vec<_> = parts.iter().map(|(name, values)| (name.to_string(), values.len())).collect();
-        let is_sound = own.len() <= MAX_LAYERS && own.iter().all(|&(_, width)| width <= MAX_WIDTH);
-        if self.0.is_empty() && is_sound && own.last().is_some_and(|(name, _)| name == FEATURES) {
-            self.0.clone_from(&own);
+        if let Some(answer) = take(TENT).map(|values| values[0].round() as usize)
+            && answer < trial.scores.len()
+        {
+            trial.repaired.insert(TENT.into(), answer);
         }
-        if own == self.0 {
+        trial.null_angle = take(NULL_ANGLE).map(|angle| angle[0].into());
+        let [row_angles, others_angles, word_weights] =
+            [ROW_ANGLES, OTHERS_ANGLES, WORDS].map(|name| take(name).unwrap_or_default());
+        trial.angles = row_angles.into_iter().zip(others_angles).map(Into::into).collect();
+
+        // The parts that remain are layers.
+        let shapes: Vec<_> = parts.iter().map(|(name, values)| (name.to_string(), values.len())).collect();
+        let is_within_limits =
+            shapes.len() <= MAX_LAYERS && shapes.iter().all(|&(_, width)| width <= MAX_WIDTH);
+        if self.0.is_empty() && is_within_limits && shapes.last().is_some_and(|(name, _)| name == FEATURES) {
+            self.0.clone_from(&shapes);
+        }
+        if shapes == self.0 {
             trial.layers = parts.into_iter().map(|(_, values)| values).collect();
         }
-        words
+        word_weights
     }
 
-    /// Such as "Stage 1" for the tap `stage.0`.
+    /// Each layer's name in a chart, such as "Stage 1" for `stage.0`.
     pub fn titles(&self) -> Vec<String> {
         let title = |(name, _): &(String, usize)| {
             let numbered =

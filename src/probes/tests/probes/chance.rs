@@ -12,19 +12,19 @@ const ITEMS: usize = 40;
 
 /// `item` gives one item's trial under each condition, the baseline's first.
 fn drawn(seed: u32, items: usize, item: impl Fn(&mut Draws) -> Vec<ProbedTrial>) -> ProbedRun {
-    let random = &mut Draws::new(seed, "", "chance");
-    let all = Vec::from_iter((0..items).map(|_| item(random)));
-    let condition = |place: usize| ProbedCondition {
-        id: format!("c{place}"),
-        title: format!("Condition {place}"),
-        trials: all.iter().map(|trials| Some(trials[place].clone())).collect(),
+    let rng = &mut Draws::new(seed, "", "chance");
+    let trials_by_item: Vec<_> = (0..items).map(|_| item(rng)).collect();
+    let condition = |index: usize| ProbedCondition {
+        id: format!("c{index}"),
+        title: format!("Condition {index}"),
+        trials: trials_by_item.iter().map(|trials| Some(trials[index].clone())).collect(),
     };
     ProbedRun {
         checkpoint: seed.to_string(),
         noun: "image",
         classes: Classes::Named,
         items: (0..items).map(|item| ProbedItem { id: item.to_string(), ..ProbedItem::default() }).collect(),
-        conditions: (0..all[0].len()).map(condition).collect(),
+        conditions: (0..trials_by_item[0].len()).map(condition).collect(),
         ..ProbedRun::default()
     }
 }
@@ -41,26 +41,26 @@ fn assert_claims(name: &str, is_planted: bool, claims: impl Fn(u32) -> bool) {
 }
 
 /// The model and its repair are each right with their own chance, independently.
-fn repaired_study(seed: u32, items: usize, conditions: usize, [unrepaired, repaired]: [f64; 2]) -> ProbedRun {
-    let mut study = drawn(seed, items, |random| {
+fn repaired_run(seed: u32, items: usize, conditions: usize, [unrepaired, repaired]: [f64; 2]) -> ProbedRun {
+    let mut run = drawn(seed, items, |rng| {
         // An item keeps its luck under most conditions, as real ones do.
-        let lasting = [uniform(random), uniform(random)];
+        let lasting = [uniform(rng), uniform(rng)];
         let trial = |_| {
-            let luck = if random.chance(0.7) { lasting } else { [uniform(random), uniform(random)] };
+            let luck = if rng.chance(0.7) { lasting } else { [uniform(rng), uniform(rng)] };
             let answer = usize::from(luck[1] < repaired);
             ProbedTrial { repaired: [("tent".into(), answer)].into(), ..answered(luck[0] < unrepaired) }
         };
         (0..conditions).map(trial).collect()
     });
-    study.methods = brittle_eval::probe::ChosenMethods::new(&[], &["tent".into()]);
-    study
+    run.methods = brittle_eval::probe::ChosenMethods::new(&[], &["tent".into()]);
+    run
 }
 
 #[test]
 fn a_repair_is_said_to_help_or_hurt_only_where_it_does() {
     for conditions in [2, 6] {
         let claims = |chances: [f64; 2], seed: u32| {
-            let text = finding(&[repaired_study(seed, ITEMS, conditions, chances)], "tent").finding;
+            let text = finding(&[repaired_run(seed, ITEMS, conditions, chances)], "tent").finding;
             text.contains("helps") || text.contains("hurts")
         };
         let name = format!("A repair under {conditions} conditions");
@@ -73,14 +73,15 @@ fn a_repair_is_said_to_help_or_hurt_only_where_it_does() {
 fn a_repairs_sentence_table_and_exports_give_one_verdict() {
     let mut seen = Vec::new();
     for seed in 0..DATA_SETS {
-        let all = [repaired_study(seed, 24, 2 + seed as usize % 3, [0.4, 0.7])];
-        let (found, rows) = (finding(&all, "tent"), repair_rows(&all[0]));
-        let perturbed = (rows.len() - 1, "perturbed", &found.values["perturbed"]);
-        for (place, which, value) in [(0, "unchanged", &found.values["conditions"][0]), perturbed] {
-            let verdict = rows[place].verdict.unwrap();
+        let runs = [repaired_run(seed, 24, 2 + seed as usize % 3, [0.4, 0.7])];
+        let tent = finding(&runs, "tent");
+        let rows = repair_rows(&runs[0]);
+        let perturbed = (rows.len() - 1, "perturbed", &tent.values["perturbed"]);
+        for (index, which, value) in [(0, "unchanged", &tent.values["conditions"][0]), perturbed] {
+            let verdict = rows[index].verdict.unwrap();
             let words = verdict.label().to_lowercase().replace("no clear", "has no clear");
-            assert!(found.finding.contains(&format!("On {which} images it {words}:")), "{}", found.finding);
-            assert_eq!(found.tables[0].rows[place][7], verdict.label());
+            assert!(tent.finding.contains(&format!("On {which} images it {words}:")), "{}", tent.finding);
+            assert_eq!(tent.tables[0].rows[index][7], verdict.label());
             assert_eq!(value["verdict"], serde_json::json!(verdict));
             assert_eq!(verdict == Effect::Unclear, value["p_holm"].as_f64().unwrap() >= 0.05);
             seen.push(verdict);
@@ -92,12 +93,13 @@ fn a_repairs_sentence_table_and_exports_give_one_verdict() {
 /// A sweep of five strengths, each of which adds edits to the one before. With each, an item's margin for
 /// the right answer falls by `harm` and its angle by `drift`, and both take a random step.
 fn sweep(seed: u32, items: usize, [harm, drift]: [f64; 2]) -> ProbedRun {
-    drawn(seed, items, |random| {
-        let (mut margin, mut angle) = (3.0 * harm + normal(random), 45.0 + normal(random));
+    drawn(seed, items, |rng| {
+        let mut margin = 3.0 * harm + normal(rng);
+        let mut angle = 45.0 + normal(rng);
         let trial = |_| {
             let trial = ProbedTrial { null_angle: Some(angle), ..answered(margin > 0.0) };
-            margin += 0.7 * normal(random) - harm;
-            angle += normal(random) - drift;
+            margin += 0.7 * normal(rng) - harm;
+            angle += normal(rng) - drift;
             trial
         };
         (0..6).map(trial).collect()
@@ -118,13 +120,14 @@ fn a_sweeps_correlation_is_claimed_only_where_both_sides_really_move() {
     assert_claims("A correlation", true, |seed| claims(100, [0.7, 1.0], seed));
 }
 
-/// A model whose confidence is from 50% to 100%, and which is right with the chance that `accuracy` makes of it.
+/// A model whose confidence is from 50% to 100%, and which is right with the chance that `accuracy` makes of
+/// it.
 fn confident(seed: u32, items: usize, accuracy: fn(f64) -> f64) -> ProbedRun {
-    drawn(seed, items, |random| {
-        let (sure, features) =
-            (0.5 + 0.499 * uniform(random), (0..4).map(|_| normal(random) as f32).collect());
-        let scores = vec![sure.ln(), (1.0 - sure).ln()];
-        vec![ProbedTrial { scores, layers: vec![features], ..answered(random.chance(accuracy(sure))) }; 2]
+    drawn(seed, items, |rng| {
+        let confidence = 0.5 + 0.499 * uniform(rng);
+        let features = (0..4).map(|_| normal(rng) as f32).collect();
+        let scores = vec![confidence.ln(), (1.0 - confidence).ln()];
+        vec![ProbedTrial { scores, layers: vec![features], ..answered(rng.chance(accuracy(confidence))) }; 2]
     })
 }
 
@@ -133,14 +136,16 @@ fn overconfidence_and_the_use_of_confidence_are_claimed_only_where_they_are() {
     let says =
         |id: &str, accuracy: fn(f64) -> f64, seed: u32| finding(&[confident(seed, 60, accuracy)], id).finding;
     assert_claims("Miscalibration", false, |seed| {
-        says("calibration", |sure| sure, seed).contains("rconfident")
+        says("calibration", |confidence| confidence, seed).contains("rconfident")
     });
     assert_claims("Miscalibration", true, |seed| {
         says("calibration", |_| 0.4, seed).contains("overconfident")
     });
     let gains = |accuracy, seed| says("sage", accuracy, seed).matches("could be chance").count() < 2;
     assert_claims("A gain from setting items aside", false, |seed| gains(|_| 0.5, seed));
-    assert_claims("A gain from setting items aside", true, |seed| gains(|sure| 4.0 * sure - 2.5, seed));
+    assert_claims("A gain from setting items aside", true, |seed| {
+        gains(|confidence| 4.0 * confidence - 2.5, seed)
+    });
 }
 
 #[test]
@@ -148,11 +153,11 @@ fn a_model_is_put_above_the_line_only_where_it_is() {
     let claims = |gain: f64, seed: u32| {
         let model = |(model, level): (u32, f64)| {
             let lift = if model == 2 { gain } else { 0.0 };
-            drawn(5 * seed + model, 100, |random| {
-                [level, level - 0.5 + lift].map(|probit| answered(normal(random) < probit)).into()
+            drawn(5 * seed + model, 100, |rng| {
+                [level, level - 0.5 + lift].map(|probit| answered(normal(rng) < probit)).into()
             })
         };
-        let models = Vec::from_iter((0..).zip([-0.4, 0.0, 0.3, 0.6, 1.0]).map(model));
+        let models: Vec<_> = (0..).zip([-0.4, 0.0, 0.3, 0.6, 1.0]).map(model).collect();
         let text = finding(&models, "on-the-line").finding;
         !text.split_once("furthest above").unwrap().1.contains("could be chance")
     };
