@@ -1,14 +1,17 @@
 //! The command line on images.
 
 use std::fs;
+use std::sync::Arc;
 
+use brittle_eval::report_file::ReportFile;
 use brittle_image::ImageExperiment;
+use brittle_image::result::ImageTrial;
 use brittle_pixels::Noise;
 use brittle_pixels::scene::{CLASSES, Scene};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::golden::json_lines;
+use crate::golden::{fixture, json_lines};
 use crate::golden_images::{REPORT, assert_replayed, golden};
 use crate::support::{assert_refused, brittle, printed, report, words};
 
@@ -21,8 +24,8 @@ fn photos() -> (TempDir, String) {
         let folder = scratch.path().join("photos").join(CLASSES[index % 2].0);
         fs::create_dir_all(&folder).unwrap();
         let file = Scene::common(index % 2, &mut Noise::new(index as u32, "", "")).draw(48).png();
-        fs::write(folder.join(format!("{index}.png")), &file[..if index == 5 { 60 } else { file.len() }])
-            .unwrap();
+        let length = if index == 5 { 60 } else { file.len() };
+        fs::write(folder.join(format!("{index}.png")), &file[..length]).unwrap();
     }
     let path = scratch.path().to_str().unwrap().to_owned();
     (scratch, path)
@@ -42,19 +45,17 @@ fn folders(counts: &[(&str, u32)]) -> (TempDir, String) {
     (scratch, path)
 }
 
-fn warning_ids(found: &Value) -> Vec<&str> {
-    found["warnings"].as_array().unwrap().iter().map(|warning| warning["id"].as_str().unwrap()).collect()
+fn warning_ids(summary: &Value) -> Vec<&str> {
+    summary["warnings"].as_array().unwrap().iter().map(|warning| warning["id"].as_str().unwrap()).collect()
 }
 
 #[test]
 fn only_the_test_split_is_scored_and_an_old_link_to_it_says_so() {
     let (_scratch, path) = folders(&[("train/mug", 4), ("train/vase", 4), ("test/mug", 3), ("test/vase", 1)]);
-    let found = report(&format!("run {MODEL} --data {path} --perturb none --items-csv {path}/items.csv"));
-    assert_eq!((&found["conditions"][0]["n"], &found["majority"]), (&4.into(), &0.75.into()));
-    assert!(
-        warning_ids(&found).is_empty()
-            && !fs::read_to_string(format!("{path}/items.csv")).unwrap().contains("train/")
-    );
+    let summary = report(&format!("run {MODEL} --data {path} --perturb none --items-csv {path}/items.csv"));
+    assert_eq!((&summary["conditions"][0]["n"], &summary["majority"]), (&4.into(), &0.75.into()));
+    assert!(warning_ids(&summary).is_empty());
+    assert!(!fs::read_to_string(format!("{path}/items.csv")).unwrap().contains("train/"));
     assert!(printed(&mut brittle(&["data", &path])).contains("A run tests on the 4 images in “test”."));
     assert_eq!(
         report(&format!("run {MODEL} --data {path} --perturb none --split all"))["conditions"][0]["n"],
@@ -63,10 +64,10 @@ fn only_the_test_split_is_scored_and_an_old_link_to_it_says_so() {
 
     let old = ImageExperiment {
         version: 1,
-        ..ImageExperiment::from_link(found["link"].as_str().unwrap()).unwrap()
+        ..ImageExperiment::from_link(summary["link"].as_str().unwrap()).unwrap()
     };
     let again = report(&format!("run #{} {MODEL} --data {path}", old.fragment()));
-    assert_eq!((warning_ids(&again), &again["link"]), (vec!["corrected"], &found["link"]));
+    assert_eq!((warning_ids(&again), &again["link"]), (vec!["corrected"], &summary["link"]));
 }
 
 #[test]
@@ -76,9 +77,9 @@ fn a_label_with_two_meanings_is_shown_and_settled_by_a_flag() {
         &mut brittle(&["run", "--data", &path]),
         "--meaning 'mouse=n03793489' for a computer mouse",
     );
-    let found =
+    let summary =
         report(&format!("run {MODEL} --data {path} --perturb none --meaning kite=mug --meaning mouse=vase"));
-    assert!(found["matches"][1]["meaning"].as_str().unwrap().starts_with("vase"), "{}", found["matches"]);
+    assert!(summary["matches"][1]["meaning"].as_str().unwrap().starts_with("vase"), "{}", summary["matches"]);
     let (_scratch, path) = folders(&[("jaguar", 1), ("lion", 1), ("tiger", 1)]);
     assert!(printed(&mut brittle(&["data", &path])).contains("Felis onca: a big cat (class 290"));
 }
@@ -86,10 +87,11 @@ fn a_label_with_two_meanings_is_shown_and_settled_by_a_flag() {
 #[test]
 fn hue_is_left_out_for_classes_that_name_colours_even_under_probes_and_repairs() {
     let (_scratch, path) = folders(&[("red", 12), ("green", 12)]);
-    let setup = "--meaning red=mug --meaning green=vase --perturb hue --probe all --repair adanpc --repair batch-statistics";
-    let found = report(&format!("run {MODEL} --data {path} {setup} --charts {path}-charts"));
-    assert_eq!((&found["conditions"][0]["n"], &found["conditions"][5]["n"]), (&24.into(), &0.into()));
-    assert!(warning_ids(&found).contains(&"left-out"), "{}", found["warnings"]);
+    let setup = "--meaning red=mug --meaning green=vase --perturb hue --probe all --repair adanpc \
+                 --repair batch-statistics";
+    let summary = report(&format!("run {MODEL} --data {path} {setup} --charts {path}-charts"));
+    assert_eq!((&summary["conditions"][0]["n"], &summary["conditions"][5]["n"]), (&24.into(), &0.into()));
+    assert!(warning_ids(&summary).contains(&"left-out"), "{}", summary["warnings"]);
 }
 
 #[test]
@@ -116,11 +118,11 @@ fn a_probe_that_cannot_work_is_named_before_the_run() {
 #[test]
 fn the_golden_report_opens_and_its_link_gives_it_again() {
     let (_scratch, path) = photos();
-    let stored: Value = serde_json::from_slice(&fs::read(crate::golden::fixture(REPORT)).unwrap()).unwrap();
+    let stored: Value = serde_json::from_slice(&fs::read(fixture(REPORT)).unwrap()).unwrap();
     let opened: Value = serde_json::from_str(&printed(&mut brittle(&["report", REPORT, "--json"]))).unwrap();
     let figures = |summary: &Value| {
         let rows = summary["conditions"].as_array().unwrap().iter();
-        Vec::from_iter(rows.map(|row| ["id", "accuracy", "changed"].map(|key| row[key].clone())))
+        rows.map(|row| ["id", "accuracy", "changed"].map(|key| row[key].clone())).collect::<Vec<_>>()
     };
     assert_eq!(figures(&opened), figures(&stored["summaries"][0]));
     assert_eq!(opened["link"], stored["link"]);
@@ -128,29 +130,51 @@ fn the_golden_report_opens_and_its_link_gives_it_again() {
     assert_replayed(&fs::read_to_string(format!("{path}/again.json")).unwrap());
 }
 
+/// Checks the golden report against itself, once the last trial of its last image has been edited.
+fn replay_with_edit(edit: fn(&mut ImageTrial)) {
+    let (experiment, mut run) = golden();
+    let result = Arc::make_mut(run.results.last_mut().unwrap());
+    edit(result.trials.last_mut().unwrap());
+    assert_replayed(&ReportFile::of_one(experiment, vec![run]).write(""));
+}
+
+#[test]
+#[should_panic(expected = "another answer")]
+fn a_replay_with_one_other_answer_is_not_the_golden_report() {
+    replay_with_edit(|trial| trial.answer = usize::from(trial.answer == 0));
+}
+
+#[test]
+#[should_panic(expected = "another probability")]
+fn a_replay_with_one_other_confidence_is_not_the_golden_report() {
+    replay_with_edit(|trial| trial.confidence -= 0.003);
+}
+
 #[test]
 fn a_broken_photo_is_listed_and_the_others_are_scored() {
     let (_scratch, path) = photos();
     let files = format!("--samples {path}/s.jsonl --csv {path}/c.csv --charts {path}/charts");
-    let found =
+    let summary =
         report(&format!("run {MODEL} --data {path}/photos --perturb fog --perturb hue:severity=2 {files}"));
-    assert_eq!((&found["finished"], &found["conditions"][0]["n"]), (&6.into(), &5.into()));
+    assert_eq!((&summary["finished"], &summary["conditions"][0]["n"]), (&6.into(), &5.into()));
     assert_eq!(
-        (&found["skipped"][0]["item"], &found["conditions"][6]["id"]),
+        (&summary["skipped"][0]["item"], &summary["conditions"][6]["id"]),
         (&"vase/5.png".into(), &"hue/2".into())
     );
 
     let samples = json_lines(&fs::read_to_string(format!("{path}/s.jsonl")).unwrap());
-    let right = samples.iter().filter(|own| own["condition"] == "fog/3" && own["gold"] == own["predicted"]);
+    let right = samples
+        .iter()
+        .filter(|sample| sample["condition"] == "fog/3" && sample["gold"] == sample["predicted"]);
     assert_eq!((samples.len(), samples[0]["logits"].as_array().unwrap().len()), (5 * 7, 7));
-    assert_eq!(found["conditions"][3]["accuracy"], right.count() as f64 / 5.0);
+    assert_eq!(summary["conditions"][3]["accuracy"], right.count() as f64 / 5.0);
     assert_eq!(fs::read_to_string(format!("{path}/c.csv")).unwrap().lines().count(), 8);
     assert!(fs::read(format!("{path}/charts/against-severity.png")).unwrap().starts_with(b"\x89PNG"));
 
-    let link = found["link"].as_str().unwrap();
+    let link = summary["link"].as_str().unwrap();
     assert_eq!(
         report(&format!("run {link} {MODEL} --data {path}/photos"))["conditions"],
-        found["conditions"]
+        summary["conditions"]
     );
     assert_refused(&mut brittle(&words(&format!("run {link} {MODEL}"))), "Give them with --data");
     assert_refused(
@@ -161,20 +185,21 @@ fn a_broken_photo_is_listed_and_the_others_are_scored() {
 
 #[test]
 fn without_labels_it_reports_how_often_the_answer_changes() {
-    let found = report(&format!("run {MODEL} --data pictures/photo.png --perturb contrast:severity=5"));
-    let row = &found["conditions"][1];
+    let summary = report(&format!("run {MODEL} --data pictures/photo.png --perturb contrast:severity=5"));
+    let row = &summary["conditions"][1];
     assert!(row["accuracy"].is_null() && row["changed"]["value"].is_number(), "{row}");
 }
 
 #[test]
 fn the_small_cnn_learns_the_scenes_and_is_ranked_above_a_random_model() {
-    let found =
+    let summary =
         report(&format!("run {MODEL} --model small-cnn --limit 60 --perturb augment --perturb cue-conflict"));
-    assert_eq!(found["comparison"]["ranking"][0], "small-cnn");
-    let own = &found["others"][0];
-    assert!(own["conditions"][0]["accuracy"].as_f64().unwrap() > 0.8, "{}", own["finding"]);
+    assert_eq!(summary["comparison"]["ranking"][0], "small-cnn");
+    let small_cnn = &summary["others"][0];
+    assert!(small_cnn["conditions"][0]["accuracy"].as_f64().unwrap() > 0.8, "{}", small_cnn["finding"]);
     assert!(
-        own["shape_bias"][0]["bias"]["value"].is_number() && own["augmented_validation"]["value"].is_number()
+        small_cnn["shape_bias"][0]["bias"]["value"].is_number()
+            && small_cnn["augmented_validation"]["value"].is_number()
     );
 }
 

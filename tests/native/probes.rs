@@ -10,18 +10,21 @@ use serde_json::Value;
 use crate::golden::fixture;
 use crate::support::{assert_refused, brittle, printed, report, words};
 
+/// The summary that `brittle report` makes of saved reports.
 fn opened(arguments: &[&str]) -> Value {
     serde_json::from_str(&printed(brittle(&["report", "--json"]).args(arguments))).unwrap()
 }
 
+/// ATC's estimate for the baseline of a report without labels, when it is opened beside one with labels.
+fn estimated_accuracy(unlabelled_report: &str, labelled_report: &str) -> Value {
+    let mut summary = opened(&[unlabelled_report, labelled_report]);
+    summary["probes"]["atc"]["values"]["estimates"]["atc"]["predicted"][0].take()
+}
+
+/// The ids of the findings that the run could show.
 fn available(findings: &Value) -> Vec<&str> {
-    findings
-        .as_object()
-        .unwrap()
-        .iter()
-        .filter(|own| own.1["available"] == true)
-        .map(|own| &own.0[..])
-        .collect()
+    let findings = findings.as_object().unwrap().iter();
+    findings.filter(|(_, finding)| finding["available"] == true).map(|(id, _)| id.as_str()).collect()
 }
 
 /// The reports are of format 1, with experiments of text format 4 and of image format 2.
@@ -38,21 +41,21 @@ fn golden_reports_keep_their_findings_and_their_links_replay() {
         let mut warnings = replayed["warnings"].as_array().into_iter().flatten();
         let is_corrected = warnings.any(|warning| warning["id"] == "corrected");
         assert!(link.contains(format) && (replayed["link"] != link) == is_corrected, "{file}");
-        let found = available(&stored["probes"]);
+        let probe_ids = available(&stored["probes"]);
         assert!(
             ["atc", "embedding-map", "gdscore", "layer-probe", "sage", special]
                 .iter()
-                .all(|id| found.contains(id)),
-            "{found:?}"
+                .all(|id| probe_ids.contains(id)),
+            "{probe_ids:?}"
         );
-        assert_eq!(found, available(&replayed["probes"]));
-        let close = |pointer: &str| {
-            let [a, b] =
-                [&stored, &replayed].map(|own| own["probes"].pointer(pointer).unwrap().as_f64().unwrap());
+        assert_eq!(probe_ids, available(&replayed["probes"]));
+        let assert_close = |pointer: &str| {
+            let [a, b] = [&stored, &replayed]
+                .map(|summary| summary["probes"].pointer(pointer).unwrap().as_f64().unwrap());
             assert!((a - b).abs() < 0.001, "{file} {pointer}: {a}, {b}");
         };
-        close("/calibration/values/conditions/1/ece");
-        close("/layer-probe/values/conditions/1/cka/0");
+        assert_close("/calibration/values/conditions/1/ece");
+        assert_close("/layer-probe/values/conditions/1/cka/0");
         assert_eq!(stored["test_time_repairs"], replayed["test_time_repairs"]);
     }
 }
@@ -105,8 +108,8 @@ fn a_damaged_reading_is_passed_over() {
     let file = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
     for damage in ["features:AAAA", "features:!", "features:AACAfwEA ", "other.0:AACAPwEA features:"] {
         fs::write(&file, whole.replacen("features:", damage, 1)).unwrap();
-        let found = opened(&[file.path().to_str().unwrap()]);
-        assert_ne!(found["probes"]["layer-probe"]["values"]["conditions"][0]["n"], 24, "{damage}");
+        let summary = opened(&[file.path().to_str().unwrap()]);
+        assert_ne!(summary["probes"]["layer-probe"]["values"]["conditions"][0]["n"], 24, "{damage}");
     }
 }
 
@@ -122,29 +125,27 @@ fn a_method_that_does_not_suit_is_refused_with_those_that_do() {
         assert_refused(&mut brittle(&words(line)), expected);
     }
     let listed: Value = serde_json::from_str(&printed(&mut brittle(&["list", "--json"]))).unwrap();
-    let has = |list: &str, id: &str| listed[list].as_array().unwrap().iter().any(|own| own["id"] == id);
+    let has = |list: &str, id: &str| listed[list].as_array().unwrap().iter().any(|entry| entry["id"] == id);
     assert!(has("probes", "gdscore") && has("repairs", "adanpc") && has("repairs", "calibrate"));
 }
 
 #[test]
 fn unlabelled_images_get_an_estimate_beside_a_labelled_report() {
     let folder = tempfile::tempdir().unwrap();
-    let [known, new] = ["known.json", "new.json"].map(|name| folder.path().join(name).display().to_string());
+    let [labelled_report, unlabelled_report] =
+        ["known.json", "new.json"].map(|name| folder.path().join(name).display().to_string());
     // The small CNN has the scenes' classes as its answers, with labels or without.
     let line = "run --model small-cnn --limit 60 --perturb none --probe atc";
-    let accuracy = report(&format!("{line} --report {known}"))["conditions"][0]["accuracy"].take();
-    let alone = report(&format!("{line} --among unlabelled --report {new}"));
+    let accuracy = report(&format!("{line} --report {labelled_report}"))["conditions"][0]["accuracy"].take();
+    let alone = report(&format!("{line} --among unlabelled --report {unlabelled_report}"));
     assert_eq!(alone["probes"]["atc"]["available"], false);
-    assert_eq!(
-        opened(&[&new, &known])["probes"]["atc"]["values"]["estimates"]["atc"]["predicted"][0],
-        accuracy
-    );
+    assert_eq!(estimated_accuracy(&unlabelled_report, &labelled_report), accuracy);
 }
 
 #[test]
 fn a_text_classifier_takes_adanpc_and_unlabelled_texts_get_an_estimate_but_no_accuracy() {
     let folder = tempfile::tempdir().unwrap();
-    let [data, known, new] =
+    let [data, labelled_report, unlabelled_report] =
         ["texts.csv", "known.json", "new.json"].map(|name| folder.path().join(name).display().to_string());
     let row = |index: usize| {
         format!(
@@ -153,17 +154,17 @@ fn a_text_classifier_takes_adanpc_and_unlabelled_texts_get_an_estimate_but_no_ac
             ["positive", "negative"][index % 2]
         )
     };
-    fs::write(&data, "text,label\n".to_owned() + &String::from_iter((0..30).map(row))).unwrap();
+    fs::write(&data, "text,label\n".to_owned() + &(0..30).map(row).collect::<String>()).unwrap();
     let line = format!("run --model models/tiny-roberta --data {data} --perturb casing --probe atc");
-    let labelled = report(&format!("{line} --repair adanpc --report {known}"));
+    let labelled = report(&format!("{line} --repair adanpc --report {labelled_report}"));
     assert_eq!(labelled["test_time_repairs"]["adanpc"]["values"]["conditions"][0]["n"], 30);
 
-    let alone =
-        report(&format!("{line} --map form=unlabelled --map classes=negative,positive --report {new}"));
-    assert!(alone["conditions"].as_array().unwrap().iter().all(|own| own["accuracy"].is_null()));
+    let alone = report(&format!(
+        "{line} --map form=unlabelled --map classes=negative,positive --report {unlabelled_report}"
+    ));
+    assert!(alone["conditions"].as_array().unwrap().iter().all(|row| row["accuracy"].is_null()));
     assert_eq!(alone["task"]["tables"][0]["rows"][0][1], "30");
-    let estimate =
-        opened(&[&new, &known])["probes"]["atc"]["values"]["estimates"]["atc"]["predicted"][0].take();
+    let estimate = estimated_accuracy(&unlabelled_report, &labelled_report);
     assert_eq!(estimate, labelled["conditions"][0]["accuracy"]);
 }
 
@@ -174,15 +175,23 @@ fn an_answer_is_the_same_if_it_is_the_same_option_wherever_that_moved() {
     let map = report(&format!("{line} --report {}", file.path().display()))["probes"]["embedding-map"].take();
     let saved: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
     let chosen = |result: &Value, condition: &Value| {
-        let trial =
-            result["trials"].as_array().unwrap().iter().find(|own| own["condition"] == *condition).unwrap();
+        let trial = result["trials"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|trial| trial["condition"] == *condition)
+            .unwrap();
         let answer = &trial["outcome"]["Ok"][0];
         answer["query"]["options"][answer["predicted"].as_u64().unwrap() as usize].clone()
     };
     for trace in &map["figure"]["traces"].as_array().unwrap()[1..] {
         for trial in trace["points"].as_array().unwrap().iter().map(|point| &point["trial"]) {
-            let result =
-                saved["results"].as_array().unwrap().iter().find(|own| own["item"] == trial[0]).unwrap();
+            let result = saved["results"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|result| result["item"] == trial[0])
+                .unwrap();
             let is_same = chosen(result, &trial[1]) == chosen(result, &"baseline".into());
             assert_eq!(is_same, trace["label"] == "Perturbed, the same answer");
         }
