@@ -117,7 +117,7 @@ fn a_damaged_reading_is_passed_over() {
 fn a_method_that_does_not_suit_is_refused_with_those_that_do() {
     for (line, expected) in [
         ("run --probe sharpness", "no probe of text called “sharpness”. It has: layer-probe"),
-        ("run --repair style-shift", "no remedy “style-shift”"),
+        ("run --repair style-shift", "no repair “style-shift”"),
         ("run --data scenes --probe words", "no probe of images called “words”"),
         ("run --data scenes --repair calibrate", "It has: adanpc, batch-statistics"),
         ("run --data scenes --repair tent --repair tent", "given twice"),
