@@ -1,12 +1,19 @@
-// Hosts the clerk (src/web/file-worker) for one request to the Hub. Before its answer, it may post sentences that say why it waits.
+// Hosts the file worker (src/web/file-worker) for one request to the Hub. Before its answer, it may post
+// sentences that say why it waits.
 
-/** @typedef {{default: () => Promise<unknown>, ask_hub: (request: string) => Promise<unknown>}} HubClerk */
+/**
+ * @typedef {object} HubWorker
+ * @property {() => Promise<unknown>} default loads its wasm
+ * @property {(request: string) => Promise<unknown>} ask_hub
+ */
 
-self.onmessage = (/** @type {MessageEvent<string>} */ { data: request }) =>
-  import(new URL("clerk.js", import.meta.url).href)
-    .then(async (/** @type {HubClerk} */ clerk) => {
-      await clerk.default();
-      self.postMessage(await clerk.ask_hub(request));
-    })
-    // A rejected promise does not reach a worker's `error` event unless it is reported.
-    .catch(reportError);
+/** @param {MessageEvent<string>} message */
+async function answer({ data: request }) {
+  /** @type {HubWorker} */
+  const worker = await import(new URL("file-worker.js", import.meta.url).href);
+  await worker.default();
+  self.postMessage(await worker.ask_hub(request));
+}
+
+// A rejected promise does not reach a worker's `error` event unless it is reported.
+self.onmessage = (message) => answer(message).catch(reportError);

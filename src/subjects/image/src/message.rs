@@ -4,7 +4,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use brittle_base::data::DataRef;
 use brittle_base::data::mapping::Mapping;
-use brittle_eval::export::Document;
 use brittle_pixels::Picture;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +18,6 @@ use crate::{ImageExperiment, ImageRun};
 pub struct ImageJob {
     /// Comes back with every reply.
     pub id: u32,
-    /// What to do.
     pub task: ImageTask,
     /// For each stored image of the task, its id and the URL of its bytes.
     pub urls: Vec<(String, String)>,
@@ -30,7 +28,7 @@ pub struct ImageJob {
 pub enum ImageTask {
     /// Trains the small CNN, which comes before anything else that it does. There is no reply.
     Train(TrainingSet),
-    /// Scores each image under every condition. The first has this place in the run.
+    /// Scores each image under every condition. The number is the first image's index in the run.
     Score(Box<ImageExperiment>, AnswerRule, Vec<Photo>, usize),
     /// Shows one image under one condition.
     Look(Box<ViewRequest>),
@@ -39,13 +37,12 @@ pub enum ImageTask {
 /// One image to be shown with the model's answers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ViewRequest {
-    /// The image.
     pub photo: Photo,
-    /// A condition's id, or else the image is unchanged.
+    /// The id of the condition to apply. Without one, the image is unchanged.
     pub condition: Option<String>,
-    /// The experiment's.
+    /// The run's seed, so that this view shows the pixels that were scored.
     pub seed: u32,
-    /// How answers are found.
+    /// How the model's outputs become an answer.
     pub judge: AnswerRule,
     /// Whether to find where the model looked, which takes a gradient.
     pub explain: bool,
@@ -54,16 +51,16 @@ pub struct ViewRequest {
 /// What the engine gives.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ImageReply {
-    /// For each image of [`ImageTask::Score`].
+    /// The result for one image of an [`ImageTask::Score`].
     Scored(PhotoResult),
-    /// For [`ImageTask::Look`]; or what follows "skipped, because".
+    /// The answer to an [`ImageTask::Look`]. An error is worded to follow "skipped, because".
     Seen(Result<ModelView, String>),
 }
 
 /// What a model saw, and made of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelView {
-    /// The very pixels, as a data URL.
+    /// Exactly the pixels that the model was given, as a data URL.
     pub picture: String,
     /// The five likeliest answers, with their probabilities.
     pub top: Vec<(usize, f32)>,
@@ -71,45 +68,33 @@ pub struct ModelView {
     pub explained: Option<String>,
 }
 
-/// Work for the clerk. Any files travel beside it.
+/// Work for the file worker, beyond the requests on runs that every subject has. Any files travel beside it.
 #[derive(Serialize, Deserialize)]
 pub enum ImageFileRequest {
-    /// Opens reports, or else reads the images of this name with this mapping. They may be those that an
-    /// experiment pins.
-    OpenImages(String, Mapping, Option<Box<DataRef>>),
-    /// Opens reports.
-    ImageReports,
-    /// As [`Examine`](brittle_text::file_requests::TextFileRequest::Examine) does for text.
-    ExamineImages(Vec<ImageRun>, usize, String),
-    /// As [`Compare`](brittle_text::file_requests::TextFileRequest::Compare) does for text.
-    CompareImages(Vec<ImageRun>),
-    /// Writes the runs of an experiment, with links to the page at this address.
-    WriteImages(Document, Box<ImageExperiment>, Vec<ImageRun>, String),
+    /// Reads the files as a set of images into [`Indexed`], unless they turn out to be reports.
+    Open {
+        /// What to call the set.
+        name: String,
+        mapping: Mapping,
+        /// The data that the experiment pins, if these files may be that data.
+        pinned: Option<Box<DataRef>>,
+    },
     /// Writes a row for each class under each condition, as CSV.
     WriteClasses(Vec<ImageRun>),
 }
 
-/// What the clerk makes of the files that it is given.
-#[derive(Serialize, Deserialize)]
-pub enum Opened {
-    /// A set of images. What was unpacked travels beside it.
-    Album(Indexed),
-    /// Each report's experiment, with its runs, of which it may have none.
-    Reports(Vec<(ImageExperiment, Vec<ImageRun>)>),
-}
-
-/// A set of images that was read.
+/// A set of images as the file worker read it. The bytes of any that it unpacked travel beside it.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Indexed {
-    /// The set.
     pub album: Album,
-    /// Some of its images, small and square, for previews: each one's id, and its [`Picture::rgb`] in base64.
+    /// A few of its images for previews: each one's id, and its [`Picture::rgb`] in base64.
     pub thumbnails: Vec<(String, String)>,
-    /// The hash by which the experiment pins these files, if it is from when their labels were read otherwise.
+    /// The hash by which the experiment pins these files, if it predates a correction to how their labels
+    /// are read.
     pub earlier_sha256: Option<String>,
 }
 
-/// The side of a thumbnail.
+/// The side of a thumbnail, which is square, in pixels.
 pub const THUMBNAIL: usize = 224;
 
 /// A picture as an `img` element can show it.
@@ -126,10 +111,8 @@ impl Indexed {
     /// Each thumbnail with its image's id.
     pub fn pictures(&self) -> Vec<(String, Picture)> {
         let picture = |(id, text): &(String, String)| {
-            Some((
-                id.clone(),
-                Picture { width: THUMBNAIL, height: THUMBNAIL, rgb: STANDARD.decode(text).ok()? },
-            ))
+            let rgb = STANDARD.decode(text).ok()?;
+            Some((id.clone(), Picture { width: THUMBNAIL, height: THUMBNAIL, rgb }))
         };
         self.thumbnails.iter().filter_map(picture).collect()
     }

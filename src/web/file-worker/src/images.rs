@@ -1,161 +1,84 @@
-//! Sets of images, and reports on them.
-
-use std::io::{self, ErrorKind};
-use std::ops::Range;
+//! Sets of images, and the sheet of classes.
 
 use brittle_base::data::DataRef;
 use brittle_base::data::mapping::Mapping;
-use brittle_eval::compare::{Comparison, compare, is_for_estimates};
-use brittle_eval::export::Document;
-use brittle_eval::report_file::MAX_BYTES;
+use brittle_eval::experiment::Subject;
+use brittle_eval::report_file::{MAX_BYTES, subject_of};
+use brittle_file_messages::Opened;
 use brittle_image::album::{Content, Photo, Stored};
-use brittle_image::export;
-use brittle_image::message::{ImageFileRequest, Indexed, Opened, THUMBNAIL};
-use brittle_pixels::{Filter, Framing};
-use brittle_probes::{ProbedRun, repair_rows};
+use brittle_image::message::{ImageFileRequest, Indexed, THUMBNAIL};
+use brittle_image::{Images, export};
+use brittle_pixels::{Filter, Framing, Picture};
 use brittle_readers::images::{FileSource, holds_images, read_album, was_pinned_as};
 
-use crate::read::{File, load, refusal};
-use crate::{Answer, Failure, answer, probes};
+use crate::files::{File, FilesInPlace, load};
+use crate::reply::{Refusal, Reply, not_loaded};
+use crate::runs::open_reports;
 
-const THUMBNAILS: usize = 6;
-/// Of a damaged set, this many images are tried for them.
-const TRIES: usize = 50;
+const THUMBNAIL_COUNT: usize = 6;
+/// In a damaged set, no more than this many images are tried for thumbnails.
+const THUMBNAIL_TRIES: usize = 50;
+const THUMBNAIL_FRAMING: Framing =
+    Framing { size: THUMBNAIL, short_side: Some(THUMBNAIL), rounds_margin: false, filter: Filter::Bilinear };
 
-pub struct Chosen<'a> {
-    files: &'a [File],
-    paths: Vec<String>,
-}
+type OpenedImages = Opened<Images, Indexed>;
 
-impl<'a> Chosen<'a> {
-    pub fn new(files: &'a [File]) -> Self {
-        let path = |file: &File| {
-            let in_folder = file.path().split_once('/').map(|(_, path)| path.to_owned());
-            in_folder.unwrap_or_else(|| file.name().rsplit('/').next().unwrap_or_default().into())
-        };
-        Self { files, paths: files.iter().map(path).collect() }
+pub fn serve(request: ImageFileRequest, files: &[File]) -> Result<Reply, Refusal> {
+    match request {
+        ImageFileRequest::Open { .. } if is_report(&files[0]) => {
+            Ok(Reply::of(OpenedImages::Reports(open_reports(&load(files)?)?)))
+        }
+        ImageFileRequest::Open { name, mapping, pinned } => open(&name, &mapping, pinned.as_deref(), files),
+        ImageFileRequest::WriteClasses(runs) => Ok(Reply::file(export::classes_csv(&runs))),
     }
 }
 
-impl FileSource for Chosen<'_> {
-    fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    fn size(&self, file: usize) -> u64 {
-        self.files[file].size() as u64
-    }
-
-    fn read(&self, file: usize, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let bytes =
-            self.files[file].bytes(range.start as f64, range.end as f64).ok_or(ErrorKind::NotFound)?;
-        Ok(Some(bytes)
-            .filter(|bytes| range.start + bytes.len() as u64 == range.end)
-            .ok_or(ErrorKind::UnexpectedEof)?)
-    }
+/// Whether the files belong on the page for images.
+pub fn are_about_images(files: &[File]) -> bool {
+    is_report(&files[0]) || holds_images(&FilesInPlace::new(files))
 }
 
 fn is_report(file: &File) -> bool {
-    let bytes = || file.bytes(0.0, file.size().min(MAX_BYTES as f64)).unwrap_or_default();
-    file.name().to_lowercase().ends_with(".json") && file.path().is_empty() && export::is_of_images(&bytes())
+    let subject = || subject_of(&file.bytes(0..MAX_BYTES as u64)?);
+    file.is_json() && file.path().is_empty() && subject().is_some_and(|id| id == Images::ID)
 }
 
-/// Whether they belong on the page for images.
-pub fn are_images(files: &[File]) -> bool {
-    is_report(&files[0]) || holds_images(&Chosen::new(files))
-}
-
-pub fn serve(request: ImageFileRequest, files: &[File]) -> Result<Answer, Failure> {
-    match request {
-        ImageFileRequest::OpenImages(..) if is_report(&files[0]) => reports(files),
-        ImageFileRequest::OpenImages(name, mapping, awaited) => {
-            index(&name, &mapping, awaited.as_deref(), files)
-        }
-        ImageFileRequest::ImageReports => reports(files),
-        ImageFileRequest::ExamineImages(runs, place, under) => {
-            let (studies, caption) =
-                (ProbedRun::of_images(&Vec::from_iter(&runs)), runs[place].summary("").caption);
-            Ok(answer(probes::panels(&studies, place, &under, &caption), Vec::new()))
-        }
-        ImageFileRequest::CompareImages(runs) if is_for_estimates(&Vec::from_iter(&runs)) => {
-            Ok(answer([(); 0], Vec::new()))
-        }
-        ImageFileRequest::CompareImages(runs) => {
-            let Comparison { finding, figure, table, differences, notes, .. } =
-                compare(&Vec::from_iter(&runs))?;
-            Ok(answer(probes::comparison(finding, figure, &notes, vec![table, differences]), Vec::new()))
-        }
-        ImageFileRequest::WriteImages(document, experiment, runs, site) => {
-            let runs = &Vec::from_iter(&runs);
-            let text = match document {
-                Document::Report => export::report(&experiment, runs, &site),
-                Document::Samples => export::samples(runs),
-                Document::Conditions => export::conditions_csv(
-                    runs,
-                    &Vec::from_iter(ProbedRun::of_images(runs).iter().map(repair_rows)),
-                ),
-                Document::Items => export::items_csv(runs),
-                Document::Probes => probes::json(&ProbedRun::of_images(runs)),
-            };
-            Ok(answer((), text.into()))
-        }
-        ImageFileRequest::WriteClasses(runs) => {
-            Ok(answer((), export::classes_csv(&Vec::from_iter(&runs)).into()))
-        }
-    }
-}
-
-fn reports(files: &[File]) -> Result<Answer, Failure> {
-    let mut reports = Vec::new();
-    for file in load(files)? {
-        if !export::is_of_images(&file.bytes) {
-            return Err(refusal(&file.name, "It is no report on images."));
-        }
-        reports.push(export::open(&file.bytes).map_err(|error| refusal(&file.name, error))?);
-    }
-    Ok(answer(Opened::Reports(reports), Vec::new()))
-}
-
-fn index(
-    name: &str,
-    mapping: &Mapping,
-    awaited: Option<&DataRef>,
-    files: &[File],
-) -> Result<Answer, Failure> {
-    let shelf = Chosen::new(files);
-    let (album, unpacked) = read_album(name, &shelf, mapping).map_err(|error| refusal(name, error))?;
-    let framing = Framing {
-        size: THUMBNAIL,
-        short_side: Some(THUMBNAIL),
-        rounds_margin: false,
-        filter: Filter::Bilinear,
+/// The reply's bytes are those of the images that had to be unpacked.
+fn open(name: &str, mapping: &Mapping, pinned: Option<&DataRef>, files: &[File]) -> Result<Reply, Refusal> {
+    let source = FilesInPlace::new(files);
+    let (album, unpacked) = read_album(name, &source, mapping).map_err(|error| not_loaded(name, error))?;
+    let is_earlier_reading = |pin: &&DataRef| {
+        album.pin(pin.source, name, Mapping::default()).sha256 != pin.sha256 && was_pinned_as(&source, pin)
     };
-    let picture = |photo: &Photo| {
-        let Content::Stored(Stored { file, start, length, .. }) = photo.content else {
-            unreachable!("it was read")
-        };
-        let bytes = match file < files.len() {
-            true => shelf.read(file, start..start + length).map_err(|_| "it cannot be read")?,
-            false => unpacked[start as usize..][..length as usize].to_vec(),
-        };
-        photo.picture(&bytes, framing).map_err(|why| why.to_string())
-    };
-    let is_earlier = |pin: &&DataRef| {
-        album.pin(pin.source, name, Mapping::default()).sha256 != pin.sha256 && was_pinned_as(&shelf, pin)
-    };
-    let earlier_sha256 = awaited.filter(is_earlier).map(|pin| pin.sha256.clone());
-    let (mut indexed, mut failure) = (Indexed { earlier_sha256, ..Indexed::default() }, None);
-    for photo in album.order(0).into_iter().take(TRIES) {
-        match picture(photo) {
+    let earlier_sha256 = pinned.filter(is_earlier_reading).map(|pin| pin.sha256.clone());
+
+    let mut indexed = Indexed { earlier_sha256, ..Indexed::default() };
+    for photo in album.order(0).into_iter().take(THUMBNAIL_TRIES) {
+        match thumbnail(photo, &source, &unpacked) {
             Ok(picture) => indexed.add_thumbnail(&photo.id, &picture),
-            Err(why) => failure = Some(why),
+            Err(why) if album.photos.len() == 1 => {
+                return Err(not_loaded(name, format!("It cannot be used, because {why}.")));
+            }
+            // A run lists it among the images that it skipped.
+            Err(_) => {}
         }
-        if indexed.thumbnails.len() == THUMBNAILS {
+        if indexed.thumbnails.len() == THUMBNAIL_COUNT {
             break;
         }
     }
-    match failure.filter(|_| album.photos.len() == 1) {
-        Some(why) => Err(refusal(name, format!("It cannot be used, because {why}."))),
-        None => Ok(answer(Opened::Album(Indexed { album, ..indexed }), unpacked)),
-    }
+    Ok(Reply::of(OpenedImages::Data(Indexed { album, ..indexed })).with_bytes(unpacked))
+}
+
+/// An error is worded to follow "because".
+fn thumbnail(photo: &Photo, source: &FilesInPlace, unpacked: &[u8]) -> Result<Picture, String> {
+    let Content::Stored(Stored { file, start, length, .. }) = photo.content else {
+        unreachable!("an image from a file is stored")
+    };
+    // The unpacked bytes count as one more file after the last.
+    let bytes = if file < source.paths().len() {
+        source.read(file, start..start + length).map_err(|_| "it cannot be read")?
+    } else {
+        unpacked[start as usize..][..length as usize].to_vec()
+    };
+    photo.picture(&bytes, THUMBNAIL_FRAMING).map_err(|why| why.to_string())
 }

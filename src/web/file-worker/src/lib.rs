@@ -1,37 +1,38 @@
-//! The page's clerk: it does one [`TextFileRequest`] in a Web Worker of its own, and is then ended. A file that
-//! crashes it thus costs neither the page nor a run.
+//! The file worker, which reads and writes files for the pages and works out probes and comparisons.
+//!
+//! It answers one request in a Web Worker of its own, and is then ended. A file that crashes it thus costs
+//! neither the page nor a run.
 
+mod files;
 mod images;
 mod models;
-mod probes;
-mod read;
-mod sheet;
-mod write;
+mod reply;
+mod runs;
+mod text;
+mod transfer;
 
-use brittle_eval::compare::{Comparison, compare};
+use brittle_eval::experiment::Subject;
+use brittle_file_messages::Topic;
+use brittle_image::Images;
 use brittle_probes::ProbedRun;
-use brittle_text::data::Builtin;
-use brittle_text::file_requests::TextFileRequest;
+use brittle_text::Text;
 use js_sys::{Array, Uint8Array};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-/// Takes any page's request as JSON. Returns a `Result` as JSON, and the bytes of any file that it made.
+use crate::files::File;
+use crate::reply::{Refusal, Reply};
+
+const OTHER_VERSION: &str = "The page and its file worker are of different versions. Reload the page.";
+
+/// Takes a [`Topic`] and a request, both as JSON. Returns the reply's JSON and its bytes as a pair, or else a
+/// sentence that says why the request was refused.
 #[wasm_bindgen]
-pub fn serve(request: &str, files: Vec<read::File>) -> Array {
-    let outcome = if let Ok(request) = serde_json::from_str(request) {
-        text(request, &files)
-    } else if let Ok(request) = serde_json::from_str(request) {
-        images::serve(request, &files)
-    } else if let Ok(request) = serde_json::from_str(request) {
-        models::card(request, &files).map(|card| answer(card, Vec::new()))
-    } else if let Ok(request) = serde_json::from_str(request) {
-        sheet::open(request, &files)
-    } else {
-        Err("The page and its clerk are of different versions. Reload the page.".into())
-    };
-    let (json, bytes) = outcome.unwrap_or_else(|why| (json(Err::<(), _>(why.to_string())), Vec::new()));
-    Array::of2(&json.into(), &Uint8Array::from(&bytes[..]))
+pub fn serve(topic: &str, request: &str, files: Vec<File>) -> JsValue {
+    match dispatch(topic, request, &files) {
+        Ok(Reply { json, bytes }) => Array::of2(&json.into(), &Uint8Array::from(&bytes[..])).into(),
+        Err(refusal) => refusal.to_string().into(),
+    }
 }
 
 /// Takes a page's request to the Hub, which `www/hub-start.js` passes on.
@@ -40,41 +41,19 @@ pub async fn ask_hub(request: String) -> Array {
     brittle_fetch::hub::serve(&request).await
 }
 
-fn text(request: TextFileRequest, files: &[read::File]) -> Result<Answer, Failure> {
-    Ok(match request {
-        TextFileRequest::Open(mapping) => answer(read::open(files, &mapping)?, Vec::new()),
-        TextFileRequest::Reports => answer(read::reports(&read::load(files)?)?, Vec::new()),
-        TextFileRequest::Import(model) => answer(read::logs(files, &model)?, Vec::new()),
-        TextFileRequest::Write(document, experiment, runs, site) => {
-            answer((), write::runs(document, &experiment, &runs, &site)?)
-        }
-        TextFileRequest::Examine(runs, place, under) => {
-            let caption = runs[place].summary("").caption;
-            answer(probes::panels(&ProbedRun::of_text(&runs)?, place, &under, &caption), Vec::new())
-        }
-        TextFileRequest::Compare(runs) => {
-            let Comparison { finding, figure, notes, table, .. } = compare(&runs)?;
-            answer(probes::comparison(finding, figure, &notes, vec![table]), Vec::new())
-        }
-        TextFileRequest::Generate(id) => {
-            answer(Builtin::find(&id).ok_or("There is no such task.")?.items(), Vec::new())
-        }
-        TextFileRequest::Task(experiment, items, examples) => {
-            answer((), write::task(*experiment, &items, &examples)?)
-        }
-    })
+/// A new subject adds two arms here: one for its runs and one for its data.
+fn dispatch(topic: &str, request: &str, files: &[File]) -> Result<Reply, Refusal> {
+    match parse(topic)? {
+        Topic::Runs(id) if id == Text::ID => runs::serve(parse(request)?, files, ProbedRun::of_text),
+        Topic::Data(id) if id == Text::ID => text::serve(parse(request)?, files),
+        Topic::Runs(id) if id == Images::ID => runs::serve(parse(request)?, files, ProbedRun::of_images),
+        Topic::Data(id) if id == Images::ID => images::serve(parse(request)?, files),
+        Topic::Runs(_) | Topic::Data(_) => Err(OTHER_VERSION.into()),
+        Topic::ModelFolder => models::serve(parse(request)?, files),
+        Topic::TransferTable => transfer::serve(parse(request)?, files),
+    }
 }
 
-/// A reply as JSON, and bytes.
-type Answer = (String, Vec<u8>);
-
-fn answer(reply: impl Serialize, bytes: Vec<u8>) -> Answer {
-    (json(Ok(reply)), bytes)
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Refusal> {
+    serde_json::from_str(json).map_err(|_| OTHER_VERSION.into())
 }
-
-fn json(outcome: Result<impl Serialize, String>) -> String {
-    serde_json::to_string(&outcome).expect("a reply is plain data")
-}
-
-/// Any reason to give up, in words for the user.
-type Failure = Box<dyn std::error::Error>;

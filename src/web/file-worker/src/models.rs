@@ -1,42 +1,44 @@
 //! The card of a model in a folder on the user's device.
 
-use brittle_base::machine::Machine;
 use brittle_base::message::ModelRequest;
-use brittle_base::model::{Architecture, CONFIG, FileHasher, ModelCard, needed_files};
+use brittle_base::model::{Architecture, CONFIG, FileHasher, ModelCard, ModelFile, needed_files};
 
-use crate::Failure;
-use crate::read::File;
+use crate::files::File;
+use crate::reply::{Refusal, Reply};
 
 /// How much of a file is in memory at a time.
-const SLICE_BYTES: usize = 4 << 20;
+const CHUNK_BYTES: usize = 4 << 20;
 
-pub fn card(ModelRequest::Folder(name, machine): ModelRequest, files: &[File]) -> Result<ModelCard, Failure> {
-    folder(&name, machine, files)
-}
-
-fn folder(name: &str, machine: Machine, files: &[File]) -> Result<ModelCard, Failure> {
-    let names: Vec<_> = files.iter().map(File::name).collect();
-    let file = |name: &str| Some(&files[names.iter().position(|own| own == name)?]);
-    let read = |file: &File, start: u64| {
-        let bytes = file.bytes(start as f64, start as f64 + SLICE_BYTES as f64);
-        bytes.ok_or_else(|| format!("The file {} cannot be read.", file.name()))
+pub fn serve(ModelRequest::Folder(name, machine): ModelRequest, files: &[File]) -> Result<Reply, Refusal> {
+    let file_named = |name: &str| files.iter().find(|file| file.name() == name);
+    let architecture = match file_named(CONFIG) {
+        Some(config) => Some(Architecture::parse(&read_chunk(config, 0)?)?),
+        None => None,
     };
-    let config = file(CONFIG).map(|config| read(config, 0)).transpose()?;
-    let architecture = config.map(|config| Architecture::parse(&config)).transpose()?;
-    let needed = needed_files(&Vec::from_iter(names.iter().map(String::as_str)), architecture.as_ref())?;
-    let needed: Vec<_> = needed.into_iter().filter_map(file).collect();
+    let names: Vec<_> = files.iter().map(File::name).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let needed = needed_files(&names, architecture.as_ref())?;
+    let needed: Vec<_> = needed.into_iter().filter_map(file_named).collect();
+
     // At best the weights shrink to two thirds; see `ModelCard::size_loaded`.
-    if let Some(refusal) = machine.refusal(needed.iter().map(|file| file.size() as u64).sum::<u64>() / 3 * 2)
-    {
+    let least_loaded_size = needed.iter().map(|file| file.size()).sum::<u64>() / 3 * 2;
+    if let Some(refusal) = machine.refusal(least_loaded_size) {
         return Err(format!("{refusal} Use the command line.").into());
     }
-    let mut hashed = Vec::new();
-    for file in needed {
-        let mut hasher = FileHasher::default();
-        for start in (0..file.size() as u64).step_by(SLICE_BYTES) {
-            hasher.update(&read(file, start)?);
-        }
-        hashed.push(hasher.finish(&file.name()));
+    let hashed = needed.into_iter().map(hash).collect::<Result<_, _>>()?;
+    let architecture = architecture.expect("a model needs its configuration");
+    Ok(Reply::of(ModelCard::for_folder(&name, architecture, hashed)))
+}
+
+fn hash(file: &File) -> Result<ModelFile, Refusal> {
+    let mut hasher = FileHasher::default();
+    for start in (0..file.size()).step_by(CHUNK_BYTES) {
+        hasher.update(&read_chunk(file, start)?);
     }
-    Ok(ModelCard::for_folder(name, architecture.expect("a model needs its configuration"), hashed))
+    Ok(hasher.finish(&file.name()))
+}
+
+fn read_chunk(file: &File, start: u64) -> Result<Vec<u8>, Refusal> {
+    let bytes = file.bytes(start..start + CHUNK_BYTES as u64);
+    bytes.ok_or_else(|| format!("The file {} cannot be read.", file.name()).into())
 }
