@@ -66,7 +66,7 @@ fn select_data_files(given: &[File]) -> Result<Vec<File>, Refusal> {
     let files: Vec<_> = indices.into_iter().map(|index| given[index].clone()).collect();
 
     // JSON may be a report, which may be larger than data.
-    if let Some(file) = files.iter().find(|file| file.size() > MAX_FILE_BYTES as u64 && !file.is_json()) {
+    if let Some(file) = files.iter().find(|file| file.size() > MAX_FILE_BYTES && !file.is_json()) {
         return Err(not_loaded(&file.name(), DataError::TooLarge));
     }
     if files[0].name().starts_with("samples_brittle") {

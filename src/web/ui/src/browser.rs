@@ -20,10 +20,8 @@ pub fn site() -> String {
 
 /// Whether the page's address means this computer only.
 pub fn is_loopback() -> bool {
-    window()
-        .location()
-        .hostname()
-        .is_ok_and(|host| ["127.0.0.1", "localhost", "[::1]"].contains(&host.as_str()))
+    let host = window().location().hostname().unwrap_or_default();
+    ["127.0.0.1", "localhost", "[::1]"].contains(&host.as_str())
 }
 
 /// The address's query, with its `?`, which says how the page is shown (`www/view.js`).
@@ -61,6 +59,7 @@ pub fn worker(script: &str) -> Result<Worker, &'static str> {
     Worker::new_with_options(script, &options).map_err(|_| "This browser would not start a Web Worker.")
 }
 
+/// What the browser tells of this device.
 pub fn machine() -> Machine {
     let navigator = window().navigator();
     let gibibytes =
@@ -80,10 +79,11 @@ pub fn now() -> f64 {
     js_sys::Date::now() / 1000.0
 }
 
-/// If the address holds a link of a page whose letter is not `own`, opens that in place of this one, and says so.
-pub fn hand_over(own: u8) -> bool {
+/// If the address holds another page's link, opens that page in place of this one and returns true. `letter`
+/// is what this page's links start with.
+pub fn hand_over(letter: u8) -> bool {
     let fragment = fragment();
-    let Some(page) = page_of(&fragment).filter(|_| fragment.as_bytes()[0] != own) else { return false };
+    let Some(page) = page_of(&fragment).filter(|_| fragment.as_bytes()[0] != letter) else { return false };
     window().location().replace(&format!("{page}{}#{fragment}", query())).is_ok()
 }
 

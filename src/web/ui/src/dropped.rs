@@ -41,8 +41,8 @@ pub fn path(file: &File) -> JsValue {
     Reflect::get(AsRef::<web_sys::File>::as_ref(file), &PATH.into()).unwrap_or_default()
 }
 
-/// At least one file, unless none was dropped. A folder that is empty or cannot be listed is given as it
-/// is, so that its reader says that it cannot be opened.
+/// Gives at least one file, or nothing if none was dropped. A folder that is empty or cannot be listed is
+/// given as it is, so that its reader says that it cannot be opened.
 pub fn files(transfer: &DataTransfer) -> Option<impl Future<Output = Vec<File>> + use<>> {
     let loose = FileList::from(transfer.files().filter(|files| files.length() > 0)?).to_vec();
     // The items can only be read while their event is handled.
@@ -56,16 +56,19 @@ pub fn files(transfer: &DataTransfer) -> Option<impl Future<Output = Vec<File>> 
     })
 }
 
+/// Every file among the entries and in their folders, except those in a folder whose names start with a dot.
 async fn walk(mut entries: Vec<Entry>) -> Result<Vec<File>, JsValue> {
     // Folders that are dropped together, such as one for each class, get a parent.
     let parent = if entries.len() > 1 { "dropped files" } else { "" };
-    let (paths, opening) = (Array::new(), Array::new());
+    let paths = Array::new();
+    let opening = Array::new();
     while let Some(entry) = entries.pop() {
         if !entry.is_folder() {
             paths.push(&format!("{parent}{}", entry.path()).trim_start_matches('/').into());
             opening.push(&Promise::new(&mut |resolve, reject| entry.file(&resolve, &reject)));
             continue;
         }
+        // A folder is listed in batches, the last of which is empty.
         let reader = entry.reader();
         loop {
             let batch = JsFuture::from(Promise::new(&mut |resolve, reject| reader.read(&resolve, &reject)));
@@ -77,9 +80,11 @@ async fn walk(mut entries: Vec<Entry>) -> Result<Vec<File>, JsValue> {
             entries.extend(batch.filter(|entry| !entry.name().starts_with('.')));
         }
     }
+    let opened = Array::from(&JsFuture::from(Promise::all(&opening)).await?);
     let mut files = Vec::new();
-    for (file, path) in Array::from(&JsFuture::from(Promise::all(&opening)).await?).iter().zip(paths.iter()) {
-        let (file, property) = (file.unchecked_into::<web_sys::File>(), Object::new());
+    for (file, path) in opened.iter().zip(paths.iter()) {
+        let file: web_sys::File = file.unchecked_into();
+        let property = Object::new();
         Reflect::set(&property, &"value".into(), &path)?;
         Object::define_property(file.unchecked_ref::<Object>(), &PATH.into(), &property);
         files.push(file.into());

@@ -2,6 +2,8 @@
 //!
 //! Each request gets a worker of its own, so a file that crashes one costs neither the page nor a run.
 
+use brittle_eval::experiment::Subject;
+use brittle_eval::run::Scored;
 pub use brittle_file_messages::{Opened, OpenedReport, RunRequest, Topic};
 use gloo::file::File;
 use js_sys::{Array, Promise, Uint8Array};
@@ -28,7 +30,21 @@ pub fn ask<T: DeserializeOwned, R: Serialize>(
 }
 
 impl Request {
-    pub fn new(topic: Topic, request: &impl Serialize, files: &[File]) -> Self {
+    /// A request on runs that needs no files.
+    pub fn on_runs<S: Scored>(request: &RunRequest<S>) -> Self {
+        Self::on_runs_with_files(request, &[])
+    }
+
+    pub fn on_runs_with_files<S: Scored>(request: &RunRequest<S>, files: &[File]) -> Self {
+        Self::new(Topic::Runs(S::ID.into()), request, files)
+    }
+
+    /// A request of the type that the subject `S` defines for its data.
+    pub fn on_data<S: Subject>(request: &impl Serialize, files: &[File]) -> Self {
+        Self::new(Topic::Data(S::ID.into()), request, files)
+    }
+
+    fn new(topic: Topic, request: &impl Serialize, files: &[File]) -> Self {
         Self::of_json(&topic, &serde_json::to_string(request).expect("a request is plain data"), files)
     }
 

@@ -12,11 +12,9 @@ use crate::library::{Entry, Home};
 pub async fn open(mut files: Vec<File>) -> Result<Entry, String> {
     let (name, _) = files.first().and_then(place).unwrap_or_default();
     files.retain(|file| place(file).is_some_and(|(_, path)| !path.contains('/')));
-    let (card, _): (ModelCard, _) =
-        file_worker::ask(Topic::ModelFolder, &ModelRequest::Folder(name, machine()), &files).await?;
+    let request = ModelRequest::Folder(name, machine());
+    let (card, _): (ModelCard, _) = file_worker::ask(Topic::ModelFolder, &request, &files).await?;
     files.retain(|file| card.files.iter().any(|needed| needed.name == file.name()));
-    Ok(Entry::new(
-        card,
-        Home::Folder(files.into_iter().map(|file| (file.name(), ObjectUrl::from(file))).collect()),
-    ))
+    let urls = files.into_iter().map(|file| (file.name(), ObjectUrl::from(file))).collect();
+    Ok(Entry::new(card, Home::Folder(urls)))
 }

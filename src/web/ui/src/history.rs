@@ -1,22 +1,24 @@
-//! Earlier runs: those of this visit, and those that the browser has saved. Each is known by its link's
-//! fragment.
+//! Earlier runs: those of this visit, and those that the browser has saved. Each is known by the fragment of
+//! its link.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use brittle_base::order::sort;
+use brittle_eval::experiment::Experiment;
+use brittle_eval::report::Reported;
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
-use crate::archive::{Archive, Comparison, Listing, Record, Removed};
-use crate::runner::Run;
+use crate::archive::{self, Archive, Listing, Record, RunGroup, StoredRun};
+use crate::saved_run::SavedRun;
 
 /// The outcome of work on the archive.
-pub enum Archived<R> {
+pub enum Archived<S: Reported> {
     Opened(Option<Archive>),
     Listed(Listing),
-    Loaded(Box<R>),
-    Removed(Entry, Vec<Removed>),
+    Loaded(Box<SavedRun<S>>),
+    Removed(Entry, Vec<StoredRun>),
     NotSaved,
 }
 
@@ -35,7 +37,7 @@ pub struct Entry {
     pub fragment: String,
     /// The fragments of its models' runs.
     pub members: Vec<String>,
-    /// Of those that have results: at least one.
+    /// The records of those runs that have results, of which there is at least one.
     pub records: Vec<Record>,
     /// What it tries, in words.
     pub settings: String,
@@ -50,28 +52,36 @@ impl Entry {
     }
 }
 
-pub struct History<R> {
-    on_archived: Callback<Archived<R>>,
+/// The runs of one subject.
+pub struct History<S: Reported> {
+    /// Says in words what an experiment tries.
+    describe: fn(&Experiment<S>) -> String,
+    on_archived: Callback<Archived<S>>,
     archive: Option<Archive>,
-    /// The runs that the page shows if there are any.
+    /// The fragments of the runs that the page would show.
     wanted: Vec<String>,
-    /// This browser's, so that going back shows a result at once.
-    pub runs: HashMap<String, Rc<R>>,
-    /// Runs from files, which are shown in place of those until their experiment is run or opened from the list.
-    reports: HashMap<String, Rc<R>>,
-    /// The latest first.
+    /// The runs that were made in this browser, kept so that going back shows a result at once.
+    runs: HashMap<String, Rc<SavedRun<S>>>,
+    /// Runs from files. One hides the browser's run until its experiment is run or opened from the list.
+    reports: HashMap<String, Rc<SavedRun<S>>>,
+    /// The list of saved runs, the latest first.
     pub saved: Vec<Entry>,
-    /// Gone from the archive, and held until the page is left.
-    removed: Vec<(Entry, Vec<Removed>)>,
+    /// What was removed from the archive, which can be put back until the page is left.
+    removed: Vec<(Entry, Vec<StoredRun>)>,
     /// Whether the browser has refused to save a result.
     pub has_unsaved: bool,
 }
 
-impl<R: Run> History<R> {
-    pub fn new(on_archived: Callback<Archived<R>>) -> Self {
-        let opened = on_archived.clone();
-        spawn_local(async move { opened.emit(Archived::Opened(Archive::open(R::DATABASE).await)) });
+impl<S: Reported> History<S> {
+    pub fn new(
+        database: &'static str,
+        describe: fn(&Experiment<S>) -> String,
+        on_archived: Callback<Archived<S>>,
+    ) -> Self {
+        let on_opened = on_archived.clone();
+        spawn_local(async move { on_opened.emit(Archived::Opened(Archive::open(database).await)) });
         Self {
+            describe,
             on_archived,
             archive: None,
             wanted: Vec::new(),
@@ -84,11 +94,17 @@ impl<R: Run> History<R> {
     }
 
     /// The run to show for one model's experiment.
-    pub fn shown(&self, fragment: &str) -> Option<&Rc<R>> {
+    pub fn shown(&self, fragment: &str) -> Option<&Rc<SavedRun<S>>> {
         self.reports.get(fragment).or(self.runs.get(fragment))
     }
 
-    /// Looks for a saved run of each, unless one is at hand. In a lesson's frame, that would give the answer away.
+    /// This browser's run of one model's experiment.
+    pub fn run_mut(&mut self, fragment: &str) -> Option<&mut Rc<SavedRun<S>>> {
+        self.runs.get_mut(fragment)
+    }
+
+    /// Loads the saved run of each fragment, unless it is at hand. A lesson's frame loads none, since that
+    /// would give the answer away.
     pub fn recall(&mut self, fragments: Vec<String>) {
         if crate::browser::query().starts_with("?embed") {
             return;
@@ -99,33 +115,36 @@ impl<R: Run> History<R> {
         self.wanted = fragments;
     }
 
-    /// Saves a live run that had `before` results when it was last saved.
-    pub fn save(&mut self, run: Rc<R>, before: usize) {
+    /// Saves a run in progress, whose first `already_saved` results were given here before.
+    pub fn save(&mut self, run: Rc<SavedRun<S>>, already_saved: usize) {
         self.has_unsaved |= self.archive.is_none();
-        self.ask(async move |archive| {
-            archive.save(&*run, before).await.is_none().then_some(Archived::NotSaved)
+        self.with_archive(async move |archive| {
+            let result = |index: usize| archive::json(&run.results[index]);
+            let saved = archive.save(&run.record(), already_saved, &result).await;
+            saved.is_none().then_some(Archived::NotSaved)
         });
     }
 
     /// Has the runs with the fragments `members` listed as one entry, whose link has `fragment`.
-    pub fn join(&self, fragment: String, members: Vec<String>) {
+    pub fn group(&self, fragment: String, members: Vec<String>) {
         if members.len() > 1 {
-            let comparison = Comparison { fragment, members };
-            self.ask(async move |archive| {
-                archive.save_comparison(&comparison).await.is_none().then_some(Archived::NotSaved)
+            let group = RunGroup { fragment, members };
+            self.with_archive(async move |archive| {
+                archive.save_group(&group).await.is_none().then_some(Archived::NotSaved)
             });
         }
     }
 
     /// Takes a run that has ended, or one from a file.
-    pub fn keep(&mut self, run: Rc<R>) {
-        if run.is_from_file() {
-            self.reports.insert(run.fragment(), run);
+    pub fn keep(&mut self, run: Rc<SavedRun<S>>) {
+        let fragment = run.fragment.clone();
+        if run.is_from_file {
+            self.reports.insert(fragment, run);
             return;
         }
-        self.reports.remove(&run.fragment());
-        if self.finished(&run.fragment()) <= run.progress().0 {
-            self.runs.insert(run.fragment(), run);
+        self.reports.remove(&fragment);
+        if self.finished(&fragment) <= run.finished() {
+            self.runs.insert(fragment, run);
         }
         self.list();
     }
@@ -134,30 +153,38 @@ impl<R: Run> History<R> {
     pub fn act(&mut self, action: Action, fragment: &str) {
         let Some(entry) = self.saved.iter().find(|entry| entry.fragment == fragment).cloned() else { return };
         match action {
-            Action::Open => entry.members.iter().for_each(|member| drop(self.reports.remove(member))),
+            Action::Open => {
+                for member in &entry.members {
+                    self.reports.remove(member);
+                }
+            }
             Action::Remove => self.remove(entry),
             Action::Undo => self.undo(entry),
         }
     }
 
-    /// A run that another comparison has too stays.
+    /// A run stays if another entry has it too.
     fn remove(&mut self, entry: Entry) {
         let others =
             || self.saved.iter().filter(|other| !other.is_removed && other.fragment != entry.fragment);
         let mut fragments = entry.members.clone();
         fragments.retain(|member| !others().any(|other| other.members.contains(member)));
         fragments.push(entry.fragment.clone());
-        fragments.iter().for_each(|fragment| drop(self.runs.remove(fragment)));
-        self.ask(async move |archive| Some(Archived::Removed(entry, archive.remove(&fragments).await?)));
+        for fragment in &fragments {
+            self.runs.remove(fragment);
+        }
+        self.with_archive(async move |archive| {
+            Some(Archived::Removed(entry, archive.remove(&fragments).await?))
+        });
     }
 
     fn undo(&mut self, Entry { fragment, members, .. }: Entry) {
-        let Some(place) = self.removed.iter().position(|(entry, _)| entry.fragment == fragment) else {
+        let Some(index) = self.removed.iter().position(|(entry, _)| entry.fragment == fragment) else {
             return;
         };
-        let (_, runs) = self.removed.remove(place);
-        self.join(fragment, members);
-        self.ask(async move |archive| {
+        let (_, runs) = self.removed.remove(index);
+        self.group(fragment, members);
+        self.with_archive(async move |archive| {
             for run in &runs {
                 if archive.put_back(run).await.is_none() {
                     return Some(Archived::NotSaved);
@@ -167,7 +194,7 @@ impl<R: Run> History<R> {
         });
     }
 
-    pub fn observe(&mut self, archived: Archived<R>) {
+    pub fn observe(&mut self, archived: Archived<S>) {
         match archived {
             Archived::Opened(archive) => {
                 self.archive = archive;
@@ -181,11 +208,11 @@ impl<R: Run> History<R> {
                         self.load(fragment.clone());
                     }
                 }
-                self.saved = entries(&listing, &self.removed, R::settings);
+                self.saved = self.entries(&listing);
             }
             Archived::Loaded(run) => {
-                if self.finished(&run.fragment()) < run.progress().0 {
-                    self.runs.insert(run.fragment(), run.into());
+                if self.finished(&run.fragment) < run.finished() {
+                    self.runs.insert(run.fragment.clone(), run.into());
                 }
             }
             Archived::Removed(entry, runs) => {
@@ -200,46 +227,57 @@ impl<R: Run> History<R> {
 
     /// How many results the run at hand has.
     fn finished(&self, fragment: &str) -> usize {
-        self.runs.get(fragment).map_or(0, |run| run.progress().0)
+        self.runs.get(fragment).map_or(0, |run| run.finished())
     }
 
     fn load(&self, fragment: String) {
-        self.ask(async move |archive| Some(Archived::Loaded(Box::new(archive.load(&fragment).await?))));
+        self.with_archive(async move |archive| {
+            let StoredRun { record, results } = archive.load(&fragment).await?;
+            let results: Vec<_> = results.iter().map_while(archive::parse).collect();
+            if results.is_empty() {
+                return None;
+            }
+            Some(Archived::Loaded(Box::new(SavedRun::restore(record, results)?)))
+        });
     }
 
     fn list(&self) {
-        self.ask(async |archive| archive.list().await.map(Archived::Listed));
+        self.with_archive(async |archive| archive.list().await.map(Archived::Listed));
     }
 
-    fn ask(&self, work: impl AsyncFnOnce(Archive) -> Option<Archived<R>> + 'static) {
-        let (Some(archive), on_archived) = (self.archive.clone(), self.on_archived.clone()) else { return };
+    fn with_archive(&self, work: impl AsyncFnOnce(Archive) -> Option<Archived<S>> + 'static) {
+        let Some(archive) = self.archive.clone() else { return };
+        let on_archived = self.on_archived.clone();
         spawn_local(async move {
-            work(archive).await.into_iter().for_each(|archived| on_archived.emit(archived))
+            if let Some(outcome) = work(archive).await {
+                on_archived.emit(outcome);
+            }
         });
     }
-}
 
-/// An entry for each comparison, for each run that is part of none, and for what can be put back.
-fn entries(listing: &Listing, removed: &[(Entry, Vec<Removed>)], settings: fn(&str) -> String) -> Vec<Entry> {
-    let record = |member: &String| listing.records.iter().find(|record| record.fragment == *member);
-    let mut experiments = listing.comparisons.clone();
-    // One that never reached its second model compares nothing.
-    experiments.retain(|comparison| comparison.members.iter().filter_map(record).count() > 1);
-    for Record { fragment, .. } in &listing.records {
-        if !experiments.iter().any(|comparison| comparison.members.contains(fragment)) {
-            experiments.push(Comparison { fragment: fragment.clone(), members: vec![fragment.clone()] });
+    /// An entry for each group of runs, for each run that is part of none, and for what can be put back.
+    fn entries(&self, listing: &Listing) -> Vec<Entry> {
+        let record = |member: &String| listing.records.iter().find(|record| record.fragment == *member);
+        let mut groups = listing.groups.clone();
+        // One that never reached its second model compares nothing.
+        groups.retain(|group| group.members.iter().filter_map(record).count() > 1);
+        for Record { fragment, .. } in &listing.records {
+            if !groups.iter().any(|group| group.members.contains(fragment)) {
+                groups.push(RunGroup { fragment: fragment.clone(), members: vec![fragment.clone()] });
+            }
         }
-    }
-    let mut entries = Vec::new();
-    for Comparison { fragment, members } in experiments {
-        let records = members.iter().filter_map(record).cloned().collect();
-        entries.push(Entry { settings: settings(&fragment), fragment, members, records, is_removed: false });
-    }
-    for (entry, _) in removed {
-        if entries.iter().all(|listed| listed.fragment != entry.fragment) {
-            entries.push(entry.clone());
+        let mut entries = Vec::new();
+        for RunGroup { fragment, members } in groups {
+            let records = members.iter().filter_map(record).cloned().collect();
+            let settings = Experiment::from_link(&fragment).as_ref().map(self.describe).unwrap_or_default();
+            entries.push(Entry { fragment, members, records, settings, is_removed: false });
         }
+        for (entry, _) in &self.removed {
+            if entries.iter().all(|listed| listed.fragment != entry.fragment) {
+                entries.push(entry.clone());
+            }
+        }
+        sort(&mut entries, |a, b| b.saved_at().total_cmp(&a.saved_at()));
+        entries
     }
-    sort(&mut entries, |a, b| b.saved_at().total_cmp(&a.saved_at()));
-    entries
 }

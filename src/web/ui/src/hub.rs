@@ -1,4 +1,5 @@
-//! Requests to the Hugging Face Hub, which a clerk makes. Each follows a press of the user's, never a link alone.
+//! Requests to the Hugging Face Hub, which the file worker makes. Each follows a press of the user's, never a
+//! link alone.
 
 use brittle_base::data::hub::{HubFile, HubRequest};
 use brittle_base::format::quote;
@@ -14,9 +15,10 @@ use web_sys::MessageEvent;
 use yew::Callback;
 
 use crate::browser;
+use crate::file_worker::SITE_CHANGED;
 
-/// The key in `localStorage` of the cards that were looked up, as a JSON list. Its number rises whenever a model
-/// needs more of its files, so that an older card is looked up again.
+/// The key in `localStorage` of the cards that were looked up, as a JSON list. Its number rises whenever a
+/// model needs more of its files, so that an older card is looked up again.
 const REMEMBERED: &str = "brittle-hub-models-2";
 
 /// The Hub's address, or that of the mirror which the site names in `<meta name="hub">`.
@@ -25,16 +27,17 @@ pub fn address() -> String {
     named.and_then(|meta| meta.get_attribute("content")).unwrap_or(HUB.into()).trim_end_matches('/').into()
 }
 
-/// Its name in a sentence.
+/// The Hub's name in a sentence.
 pub fn host() -> String {
     address().split('/').nth(2).unwrap_or("this site").into()
 }
 
-/// The card of a model, which later visits offer too. `on_wait` hears a sentence whenever the Hub is waited for.
+/// Looks up a model's card, and remembers it for later visits. `on_wait` is given a sentence whenever the Hub
+/// is waited for.
 pub async fn find_model(name: &str, on_wait: Callback<String>) -> Result<ModelCard, String> {
     let (card, _): (ModelCard, _) = ask(HubRequest::Model(name.into()), on_wait).await?;
     let mut cards = remembered();
-    cards.retain(|known| known.model != card.model);
+    cards.retain(|earlier| earlier.model != card.model);
     cards.push(card.clone());
     if let (Ok(Some(storage)), Ok(json)) = (window().local_storage(), serde_json::to_string(&cards)) {
         // Without storage, the model is on offer for this visit only.
@@ -43,12 +46,13 @@ pub async fn find_model(name: &str, on_wait: Callback<String>) -> Result<ModelCa
     Ok(card)
 }
 
+/// The cards that were looked up in this browser.
 pub fn remembered() -> Vec<ModelCard> {
     let json = || window().local_storage().ok()??.get_item(REMEMBERED).ok()?;
     json().and_then(|json| serde_json::from_slice(json.as_bytes()).ok()).unwrap_or_default()
 }
 
-/// The data file that a user means by `name`, or whose path in a link that is.
+/// The data file that `name` means. It may be what a user typed, or the path that a link holds.
 pub fn file(name: &str) -> Result<HubFile, String> {
     let advice = "Give a file’s address, or hf://datasets/OWNER/NAME/PATH.";
     HubFile::parse(name)
@@ -73,20 +77,27 @@ pub async fn fetch(file: &HubFile, on_wait: Callback<String>) -> Result<Download
     let (name, files) = ask(HubRequest::Table(file.clone()), on_wait).await?;
     let file = |pair: JsValue| {
         let pair: Array = pair.unchecked_into();
-        File::new(
-            &pair.get(0).as_string().unwrap_or_default(),
-            pair.get(1).unchecked_into::<Uint8Array>().buffer(),
-        )
+        let name = pair.get(0).as_string().unwrap_or_default();
+        File::new(&name, pair.get(1).unchecked_into::<Uint8Array>().buffer())
     };
     Ok(Download { name, files: files.iter().map(file).collect() })
 }
 
-/// A new clerk's reply, and the name and the bytes of each file that it brought.
+/// The reply of a new file worker, and the name and the bytes of each file that it brought.
 async fn ask<T: DeserializeOwned>(
     request: HubRequest,
     on_wait: Callback<String>,
 ) -> Result<(T, Array), String> {
-    let (worker, mut listener) = (browser::worker("hub-start.js")?, None);
+    let answer = exchange(request, on_wait).await?;
+    let json = answer.get(0).as_string().unwrap_or_default();
+    let reply: Result<T, String> = serde_json::from_slice(json.as_bytes()).map_err(|_| SITE_CHANGED)?;
+    Ok((reply?, answer.get(1).unchecked_into()))
+}
+
+/// The worker posts a sentence whenever it waits, and then its answer.
+async fn exchange(request: HubRequest, on_wait: Callback<String>) -> Result<Array, &'static str> {
+    let worker = browser::worker("hub-start.js")?;
+    let mut listener = None;
     let answered = Promise::new(&mut |resolve, reject| {
         let on_wait = on_wait.clone();
         worker.set_onerror(Some(&reject));
@@ -102,11 +113,7 @@ async fn ask<T: DeserializeOwned>(
     worker.post_message(&json.into()).expect("text can be posted");
     let outcome = JsFuture::from(answered).await;
     worker.terminate();
-    let answer: Array = outcome
-        .map_err(|_| "The part of the page that asks the Hub could not be loaded. Check the connection.")?
-        .unchecked_into();
-    let reply =
-        serde_json::from_slice::<Result<T, String>>(answer.get(0).as_string().unwrap_or_default().as_bytes());
-    let reply = reply.map_err(|_| "The site has changed since this page was opened. Reload the page.")??;
-    Ok((reply, answer.get(1).unchecked_into()))
+    outcome
+        .map(JsCast::unchecked_into)
+        .map_err(|_| "The part of the page that asks the Hub could not be loaded. Check the connection.")
 }

@@ -1,20 +1,25 @@
-//! What the pages share. None links burn, so they paint at once; the
-//! engine is a Web Worker that starts when it is first needed.
+//! What the pages share. No page links burn, so each paints at once; the engine is a Web Worker that starts
+//! when it is first needed.
+//!
+//! [`experiment_page`] is the whole page for any subject, and the place to start reading. The labs, transfer,
+//! the lessons and the home page use only parts: [`browser`], [`view`] and the two workers.
 
-pub mod archive;
+mod archive;
 pub mod browser;
-pub mod desk;
 mod double_tap;
 mod dropped;
 pub mod engine;
+pub mod experiment_page;
 pub mod file_worker;
 mod folder;
 pub mod history;
 pub mod hub;
 pub mod library;
-pub mod probing;
+pub mod panels;
 pub mod runner;
 pub mod save;
+pub mod saved_run;
+pub mod services;
 pub mod view;
 
 /// Draws a page in place of its HTML file's placeholder.

@@ -29,6 +29,7 @@ pub struct Entry {
     pub home: Home,
     /// The bytes that are not on this device.
     pub to_download: u64,
+    /// Whether any of its weights are in the browser's cache.
     has_weights: bool,
 }
 
@@ -67,8 +68,8 @@ impl Entry {
 
     /// Whether it is `model`. A folder is known by its files, whatever it is called now.
     pub fn is(&self, model: &ModelRef) -> bool {
-        let own = &self.card.model;
-        own == model || own.is_folder() && model.is_folder() && own.revision == model.revision
+        let offered = &self.card.model;
+        offered == model || offered.is_folder() && model.is_folder() && offered.revision == model.revision
     }
 }
 
@@ -78,14 +79,14 @@ impl Entry {
 pub struct Library(Vec<Entry>);
 
 impl Library {
-    /// All but the user's folders, of the kind of model that `catalog` has.
+    /// Lists the models that are for the same subject as `catalog`. The user's folders are added apart.
     pub async fn load(catalog: Vec<ModelCard>) -> Self {
-        let images = catalog[0].images;
+        let is_for_images = catalog[0].images;
         let hosted = site_index().await.unwrap_or_default();
         let mut library = Self(Vec::new());
         let cache = open_cache().await;
         for (cards, home) in [(catalog, Home::Hub), (hosted, Home::Site), (hub::remembered(), Home::Hub)] {
-            for card in cards.into_iter().filter(|card| card.images == images) {
+            for card in cards.into_iter().filter(|card| card.images == is_for_images) {
                 let mut entry = Entry::new(card, home.clone());
                 for file in &entry.card.files {
                     if is_cached(cache.as_ref(), file).await {
@@ -101,20 +102,22 @@ impl Library {
 
     /// Adds an entry, unless the same files are on offer from the Hub or the site already.
     pub fn add(&mut self, entry: Entry) {
-        let is_same = |known: &Entry| {
-            known.card == entry.card
-                && std::mem::discriminant(&known.home) == std::mem::discriminant(&entry.home)
+        let is_same = |listed: &Entry| {
+            listed.card == entry.card
+                && std::mem::discriminant(&listed.home) == std::mem::discriminant(&entry.home)
         };
         // A folder that is chosen again may have moved.
-        self.0.retain(|known| !(is_same(known) && matches!(known.home, Home::Folder(_))));
+        self.0.retain(|listed| !(is_same(listed) && matches!(listed.home, Home::Folder(_))));
         if !self.0.iter().any(is_same) {
             self.0.push(entry);
         }
     }
 
-    /// This library, with what only an earlier one has.
+    /// This library, with the entries that only an earlier one has, such as the user's folders.
     pub fn after(mut self, earlier: Option<Self>) -> Self {
-        earlier.into_iter().flat_map(|library| library.0).for_each(|entry| self.add(entry));
+        for entry in earlier.into_iter().flat_map(|library| library.0) {
+            self.add(entry);
+        }
         self
     }
 
@@ -126,11 +129,11 @@ impl Library {
 
     /// Removes a model from the cache, but for the files that another stored model shares.
     pub async fn remove(self, unwanted: ModelCard) {
-        let (own, others): (Vec<_>, Vec<_>) =
+        let (removed, others): (Vec<_>, Vec<_>) =
             self.stored().map(|(entry, _)| &entry.card).partition(|card| **card == unwanted);
         let is_shared = |file: &&ModelFile| others.iter().any(|card| card.files.contains(file));
         if let Some(cache) = open_cache().await {
-            for file in own.iter().flat_map(|card| &card.files).filter(|file| !is_shared(file)) {
+            for file in removed.iter().flat_map(|card| &card.files).filter(|file| !is_shared(file)) {
                 // If this fails, the model is still listed.
                 let _ = JsFuture::from(cache.delete_with_str(&file.cache_key())).await;
             }
@@ -141,7 +144,9 @@ impl Library {
     pub fn models(&self) -> Vec<&ModelRef> {
         let mut models = Vec::new();
         for Entry { card, .. } in &self.0 {
-            models.extend((!models.contains(&&card.model)).then_some(&card.model));
+            if !models.contains(&&card.model) {
+                models.push(&card.model);
+            }
         }
         models
     }
@@ -152,12 +157,9 @@ impl Library {
         let serves =
             |entry: &&Entry| entry.is(model) && [precision, Precision::Exact].contains(&entry.card.precision);
         let cost = |entry: &&Entry| {
-            (
-                entry.refusal(precision).is_some(),
-                matches!(entry.home, Home::Hub) && entry.to_download > 0,
-                entry.to_download,
-                entry.card.size(),
-            )
+            let is_too_large = entry.refusal(precision).is_some();
+            let needs_hub = matches!(entry.home, Home::Hub) && entry.to_download > 0;
+            (is_too_large, needs_hub, entry.to_download, entry.card.size())
         };
         self.0.iter().filter(serves).min_by_key(cost)
     }
@@ -177,15 +179,7 @@ async fn open_cache() -> Option<Cache> {
 
 async fn is_cached(cache: Option<&Cache>, file: &ModelFile) -> bool {
     let Some(cache) = cache else { return false };
-    JsFuture::from(cache.match_with_str(&file.cache_key())).await.is_ok_and(|found| !found.is_undefined())
-}
-
-/// Sets the model at a place among an experiment's, or after the last, or removes it. One that is there
-/// already changes places with the one that it replaces.
-pub fn place_model<T: PartialEq>(models: &mut Vec<T>, place: usize, chosen: Option<T>) {
-    match models.iter().position(|model| Some(model) == chosen.as_ref()) {
-        Some(old) if place < models.len() => models.swap(old, place),
-        Some(_) => {}
-        None => drop(models.splice(models.len().min(place)..models.len().min(place + 1), chosen)),
-    }
+    JsFuture::from(cache.match_with_str(&file.cache_key()))
+        .await
+        .is_ok_and(|response| !response.is_undefined())
 }

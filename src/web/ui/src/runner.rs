@@ -1,89 +1,60 @@
-//! Gives work to the engine and keeps what comes back.
+//! Runs an experiment's models on the engine, one after another, and keeps what comes back.
 
 use std::cell::{RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_base::device::DeviceChoice;
 use brittle_base::message::{Command, Event, Load};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use brittle_eval::run::Run;
 use yew::Callback;
 
-use crate::archive::Record;
 use crate::browser::now;
 use crate::engine::{Engine, News, Phase, Work};
-use crate::history::{Action, History};
-
-pub type Job<R> = <<R as Run>::Work as Work>::Job;
-pub type Reply<R> = <<R as Run>::Work as Work>::Reply;
-
-/// One model's results so far, on text or on images.
-pub trait Run: Clone + 'static {
-    /// The name of the database that such runs are saved in.
-    const DATABASE: &'static str;
-    type Work: Work;
-    type Result: Serialize + DeserializeOwned;
-
-    /// That of its experiment's link.
-    fn fragment(&self) -> String;
-    /// The items that are finished, and those that are planned.
-    fn progress(&self) -> (usize, usize);
-    /// Whether a report or a log gave it. Such a run is shown, but never stored or continued.
-    fn is_from_file(&self) -> bool;
-    fn receive(&mut self, replies: Vec<Reply<Self>>, device: Option<DeviceInfo>);
-    fn record(&self) -> Record;
-    fn result(&self, index: usize) -> &Self::Result;
-    fn restore(record: Record, results: Vec<Self::Result>) -> Option<Self>;
-
-    /// What the link with this fragment tries, in words, to tell it from others on the same model and data.
-    fn settings(fragment: &str) -> String;
-
-    /// Whether further results may be added to it. They may not if it was made by a method that has
-    /// been corrected since.
-    fn can_continue(&self) -> bool {
-        !self.is_from_file()
-    }
-
-    fn is_complete(&self) -> bool {
-        self.progress().0 == self.progress().1
-    }
-}
-
-/// What a user does to runs.
-#[derive(Clone)]
-pub enum Control {
-    Run,
-    Resume,
-    ResumeOnCpu,
-    Stop,
-    Device(DeviceChoice),
-    /// Acts on the entry of the history whose link has this fragment.
-    History(Action, String),
-}
+use crate::history::History;
+use crate::saved_run::SavedRun;
 
 /// A model as an engine holds it.
-pub struct Model<R: Run> {
+pub struct Model<W: Work> {
     pub load: Load,
-    /// If it must be trained: a name for what on, and the job that does so.
-    pub training: Option<(String, Job<R>)>,
+    pub training: Option<Training<W>>,
+}
+
+/// What a model must learn before it can answer.
+pub struct Training<W: Work> {
+    /// Tells this training from another, such as one on other data.
+    pub key: String,
+    pub job: W::Job,
 }
 
 /// One model's part of an experiment.
-pub struct Turn<R: Run> {
-    pub model: Model<R>,
-    pub work: R::Work,
-    /// Without results.
-    pub run: Rc<R>,
+pub struct Turn<W: Work> {
+    model: Model<W>,
+    work: W,
+    run: Rc<SavedRun<W::Subject>>,
 }
 
-/// A run in progress.
-struct Active<R> {
-    /// It replaces an earlier run of its experiment only once it has got as far.
-    run: Rc<R>,
-    fragment: String,
-    /// When its first results came, and how many items were then done.
-    first: Option<(f64, usize)>,
+impl<W: Work> Turn<W> {
+    /// `run` has no results yet.
+    pub fn new(model: Model<W>, work: W, run: Run<W::Subject>) -> Self {
+        Self { model, work, run: Rc::new(SavedRun::new(run)) }
+    }
+}
+
+/// Where a run starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    /// At the first item.
+    Afresh,
+    /// Where an earlier run of the same experiment stopped.
+    Resumed,
+}
+
+/// When the first results of the active run came, and how many items were then done.
+#[derive(Clone, Copy)]
+struct FirstResults {
+    time: f64,
+    finished: usize,
 }
 
 /// Why the engine was ended.
@@ -95,63 +66,56 @@ pub struct Failure {
     pub in_run: bool,
 }
 
-pub struct Runner<R: Run> {
-    on_news: Callback<News<Reply<R>>>,
-    engine: Option<Rc<RefCell<Engine<R::Work>>>>,
-    /// What the engine's model was trained on, if anything.
-    trained: Option<String>,
-    pub history: History<R>,
-    active: Option<Active<R>>,
-    waiting: VecDeque<Turn<R>>,
+/// The engine, the run in progress, and the earlier runs.
+pub struct Runner<W: Work> {
+    on_news: Callback<News<W::Reply>>,
+    engine: Option<Rc<RefCell<Engine<W>>>>,
+    /// The [`Training::key`] of the engine's model, if it was trained.
+    training_key: Option<String>,
+    pub history: History<W::Subject>,
+    /// The run in progress. It replaces an earlier run of its experiment only once it has got as far.
+    active: Option<Rc<SavedRun<W::Subject>>>,
+    first_results: Option<FirstResults>,
+    waiting: VecDeque<Turn<W>>,
     /// Whether the last runs were started from where they had stopped.
     pub is_resumed: bool,
     pub device: DeviceChoice,
     pub failure: Option<Failure>,
-    pub uncached: bool,
+    /// Whether the browser has refused to store a model.
+    pub is_model_uncached: bool,
 }
 
-/// The device of a run that was continued elsewhere names each of them.
-pub fn devices(earlier: Option<DeviceInfo>, now: Option<DeviceInfo>) -> Option<DeviceInfo> {
-    match (earlier, now) {
-        (Some(earlier), Some(now)) if earlier.description.ends_with(&now.description) => Some(earlier),
-        (Some(earlier), Some(now)) => Some(DeviceInfo {
-            description: format!("{}, then on {}", earlier.description, now.description),
-            ..now
-        }),
-        (earlier, now) => now.or(earlier),
-    }
-}
-
-impl<R: Run> Runner<R> {
-    pub fn new(on_news: Callback<News<Reply<R>>>, history: History<R>) -> Self {
+impl<W: Work> Runner<W> {
+    pub fn new(on_news: Callback<News<W::Reply>>, history: History<W::Subject>) -> Self {
         Self {
             on_news,
             engine: None,
-            trained: None,
+            training_key: None,
             history,
             active: None,
+            first_results: None,
             waiting: VecDeque::new(),
             is_resumed: false,
             device: DeviceChoice::Auto,
             failure: None,
-            uncached: false,
+            is_model_uncached: false,
         }
     }
 
-    pub fn active(&self) -> Option<&Rc<R>> {
-        self.active.as_ref().map(|active| &active.run)
+    pub fn active(&self) -> Option<&Rc<SavedRun<W::Subject>>> {
+        self.active.as_ref()
     }
 
     /// The run in progress of one model's experiment, or else its last.
-    pub fn run_of(&self, fragment: &str) -> Option<&Rc<R>> {
-        let active = self.active.as_ref().filter(|active| active.fragment == fragment);
-        active.map(|active| &active.run).or_else(|| self.history.shown(fragment))
+    pub fn run_of(&self, fragment: &str) -> Option<&Rc<SavedRun<W::Subject>>> {
+        self.active().filter(|run| run.fragment == fragment).or_else(|| self.history.shown(fragment))
     }
 
     pub fn is_running(&self) -> bool {
         self.active.is_some()
     }
 
+    /// Whether a single question awaits its answer.
     pub fn is_asking(&self) -> bool {
         self.engine.as_ref().is_some_and(|engine| engine.borrow().is_asking())
     }
@@ -164,99 +128,84 @@ impl<R: Run> Runner<R> {
 
     /// How far the engine is, if anything waits for it.
     pub fn phase(&self) -> Option<Phase> {
-        self.engine
-            .as_ref()
-            .filter(|_| self.is_running() || self.is_asking())
-            .map(|engine| engine.borrow().phase)
+        let engine = self.engine.as_ref()?;
+        (self.is_running() || self.is_asking()).then(|| engine.borrow().phase)
     }
 
     /// Seconds until the run ends, at its pace so far.
     pub fn seconds_left(&self) -> Option<f64> {
-        let active = self.active.as_ref()?;
-        let ((since, done_then), (finished, planned)) = (active.first?, active.run.progress());
-        let done = finished - done_then;
-        (done > 0).then(|| (now() - since) / done as f64 * (planned - finished) as f64)
+        let run = self.active()?;
+        let first = self.first_results?;
+        let timed_items = run.finished() - first.finished;
+        let items_left = run.planned - run.finished();
+        (timed_items > 0).then(|| (now() - first.time) / timed_items as f64 * items_left as f64)
     }
 
-    /// Returns whether to resume, if the page should now call [`run`](Self::run).
-    pub fn control(&mut self, control: Control) -> Option<bool> {
-        match control {
-            Control::Run => return Some(false),
-            Control::Resume => return Some(true),
-            Control::ResumeOnCpu => {
-                self.device = DeviceChoice::Cpu;
-                return Some(true);
+    /// Runs each model in turn. If every run is complete already, there is nothing to resume, so all start
+    /// afresh.
+    pub fn run(&mut self, turns: Vec<Turn<W>>, start: Start) {
+        let is_done = |turn: &Turn<W>| self.run_of(&turn.run.fragment).is_some_and(|run| run.is_complete());
+        self.is_resumed = start == Start::Resumed && !turns.iter().all(is_done);
+        self.waiting.clear();
+        for turn in turns {
+            let earlier = self.run_of(&turn.run.fragment).filter(|run| self.is_resumed && run.is_resumable());
+            match earlier.cloned() {
+                Some(run) if run.is_complete() => {}
+                Some(run) => self.waiting.push_back(Turn { run, ..turn }),
+                None => self.waiting.push_back(turn),
             }
-            Control::Stop => self.stop(),
-            Control::Device(device) => {
-                self.stop();
-                (self.failure, self.device) = (None, device);
-            }
-            Control::History(action, fragment) => self.history.act(action, &fragment),
         }
-        None
+        self.start_next_turn();
     }
 
-    /// Runs each model in turn, from the first item or, with `resume`, from where it stopped.
-    pub fn run(&mut self, turns: Vec<Turn<R>>, resume: bool) {
-        let earlier = |turn: &Turn<R>| self.run_of(&turn.run.fragment()).cloned();
-        let resume = resume && !turns.iter().all(|turn| earlier(turn).is_some_and(|run| run.is_complete()));
-        let resumed = |turn: Turn<R>| match earlier(&turn).filter(|run| resume && run.can_continue()) {
-            Some(run) => (!run.is_complete()).then_some(Turn { run, ..turn }),
-            None => Some(turn),
-        };
-        self.waiting = turns.into_iter().filter_map(resumed).collect();
-        self.is_resumed = resume;
-        self.take_turn();
-    }
-
-    fn take_turn(&mut self) {
+    fn start_next_turn(&mut self) {
         let Some(Turn { model, work, run }) = self.waiting.pop_front() else { return };
-        let (finished, planned) = run.progress();
-        let started = self.engine_for(model).map(|mut engine| engine.run(work, finished..planned));
-        self.active = started.map(|()| Active { fragment: run.fragment(), run, first: None });
+        let items = run.finished()..run.planned;
+        let has_started = self.engine_for(model).map(|mut engine| engine.run(work, items)).is_some();
+        self.active = has_started.then_some(run);
+        self.first_results = None;
     }
 
-    /// Stores the active run.
+    /// Moves the active run into the history.
     fn end_run(&mut self) {
-        if let Some(Active { run, .. }) = self.active.take().filter(|active| active.run.progress().0 > 0) {
+        if let Some(run) = self.active.take().filter(|run| run.finished() > 0) {
             self.history.keep(run);
         }
     }
 
-    /// Asks a single question, which `job` makes of its id.
-    pub fn ask(&mut self, model: Model<R>, job: impl FnOnce(u32) -> Job<R>) {
+    /// Asks a single question. `job` is given the question's id.
+    pub fn ask(&mut self, model: Model<W>, job: impl FnOnce(u32) -> W::Job) {
         if let Some(mut engine) = self.engine_for(model) {
             engine.ask(job);
         }
     }
 
-    /// Ends all jobs, keeping what they have scored.
+    /// Ends all jobs, keeping what they have scored. A model that is still on its way is given up.
     pub fn stop(&mut self) {
-        match self.phase() {
-            Some(Phase::Loaded) => self.engine.iter().for_each(|engine| engine.borrow_mut().stop()),
-            Some(_) => self.engine = None,
-            None => {}
+        match (self.phase(), &self.engine) {
+            (Some(Phase::Loaded), Some(engine)) => engine.borrow_mut().stop(),
+            (Some(_), _) => self.engine = None,
+            (None, _) => {}
         }
         self.end_run();
     }
 
     /// Takes what the engine says. Returns what is left for the caller to act on.
-    pub fn observe(&mut self, news: News<Reply<R>>) -> Option<News<Reply<R>>> {
+    pub fn observe(&mut self, news: News<W::Reply>) -> Option<News<W::Reply>> {
         let device = self.engine.as_ref()?.borrow().device.clone();
         match news {
             News::Scored(replies) => {
-                let active = self.active.as_mut()?;
-                let (before, run) = (active.run.progress().0, &mut active.run);
-                Rc::make_mut(run).receive(replies, device);
-                self.history.save(run.clone(), before);
-                active.first.get_or_insert((now(), run.progress().0));
+                let run = self.active.as_mut()?;
+                let already_saved = run.finished();
+                Rc::make_mut(run).receive(replies.into_iter().filter_map(W::item_result), device);
+                self.history.save(run.clone(), already_saved);
+                self.first_results.get_or_insert(FirstResults { time: now(), finished: run.finished() });
                 if run.is_complete() {
                     self.end_run();
-                    self.take_turn();
+                    self.start_next_turn();
                 }
             }
-            News::Lead(Event::Uncached) => self.uncached = true,
+            News::Lead(Event::Uncached) => self.is_model_uncached = true,
             News::Lead(Event::Failed(message)) => {
                 let on_gpu = self.device == DeviceChoice::Gpu || device.is_some_and(|device| device.gpu);
                 self.failure = Some(Failure { message, on_gpu, in_run: self.is_running() });
@@ -268,21 +217,25 @@ impl<R: Run> Runner<R> {
         None
     }
 
-    /// Whether the engine has this model, trained on this.
-    pub fn holds(&self, load: &Load, trained: Option<&String>) -> bool {
+    /// Whether the engine has this model, with this training.
+    pub fn holds(&self, load: &Load, training_key: Option<&str>) -> bool {
         self.engine.as_ref().is_some_and(|engine| engine.borrow().holds(load))
-            && self.trained.as_ref() == trained
+            && self.training_key.as_deref() == training_key
     }
 
     /// An engine with the model, in place of any that holds another.
-    fn engine_for(&mut self, Model { load, training }: Model<R>) -> Option<RefMut<'_, Engine<R::Work>>> {
-        let (trained, job) = training.unzip();
+    fn engine_for(&mut self, Model { load, training }: Model<W>) -> Option<RefMut<'_, Engine<W>>> {
+        let (training_key, training_job) = training.map(|Training { key, job }| (key, job)).unzip();
         self.failure = None;
-        if !self.holds(&load, trained.as_ref()) {
-            (self.engine, self.trained) = (None, trained);
+        if !self.holds(&load, training_key.as_deref()) {
+            // The old engine goes first, so that two models are never in memory together.
+            self.engine = None;
+            self.training_key = training_key;
             match Engine::start(load, self.on_news.clone()) {
                 Ok(engine) => {
-                    job.into_iter().for_each(|job| engine.borrow_mut().send(Command::Start(Box::new(job))));
+                    if let Some(job) = training_job {
+                        engine.borrow_mut().send(Command::Start(Box::new(job)));
+                    }
                     self.engine = Some(engine);
                 }
                 Err(message) => self.failure = Some(Failure { message, on_gpu: false, in_run: false }),

@@ -8,6 +8,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlVideoElement, MediaStream, MediaStreamTrack};
 use yew::prelude::*;
 
+const REFUSED: &str = "There is no camera, or this page may not use it. It needs HTTPS and your permission.";
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub on_photo: Callback<File>,
@@ -24,19 +26,25 @@ impl Drop for Stream {
 
 #[component]
 pub fn Camera(Props { on_photo }: &Props) -> Html {
-    let (is_on, has_failed, video) = (use_state_eq(|| false), use_state_eq(|| false), use_node_ref());
+    let is_on = use_state_eq(|| false);
+    let has_failed = use_state_eq(|| false);
+    let video = use_node_ref();
     let stream = use_mut_ref(|| None::<Stream>);
     use_effect_with(*is_on, {
-        let (video, stream) = (video.clone(), stream.clone());
+        let video = video.clone();
+        let stream = stream.clone();
         move |_| match video.cast::<HtmlVideoElement>() {
             Some(video) => video.set_src_object(stream.borrow().as_ref().map(|stream| &stream.0)),
             None => drop(stream.take()),
         }
     });
     let toggle = {
-        let (is_on, has_failed) = (is_on.clone(), has_failed.setter());
+        let is_on = is_on.clone();
+        let has_failed = has_failed.setter();
         move |_| {
-            let (is_on, has_failed, stream) = (is_on.clone(), has_failed.clone(), stream.clone());
+            let is_on = is_on.clone();
+            let has_failed = has_failed.clone();
+            let stream = stream.clone();
             spawn_local(async move {
                 let opened = if *is_on { None } else { open().await };
                 has_failed.set(!*is_on && opened.is_none());
@@ -46,9 +54,13 @@ pub fn Camera(Props { on_photo }: &Props) -> Html {
         }
     };
     let shoot = {
-        let (video, is_on, on_photo) = (video.clone(), is_on.setter(), on_photo.clone());
+        let video = video.clone();
+        let is_on = is_on.setter();
+        let on_photo = on_photo.clone();
         move |_| {
-            let (video, is_on, on_photo) = (video.cast(), is_on.clone(), on_photo.clone());
+            let video = video.cast();
+            let is_on = is_on.clone();
+            let on_photo = on_photo.clone();
             spawn_local(async move {
                 if let Some(file) = capture(video).await {
                     is_on.set(false);
@@ -64,7 +76,7 @@ pub fn Camera(Props { on_photo }: &Props) -> Html {
                 <video ref={video} autoplay=true playsinline=true aria-label="The camera’s picture" />
                 <button class="primary" onclick={shoot}>{ "Take the photo" }</button>
             }
-            if *has_failed { <p class="help" role="alert">{ "There is no camera, or this page may not use it. It needs HTTPS and your permission." }</p> }
+            if *has_failed { <p class="help" role="alert">{ REFUSED }</p> }
         </>
     }
 }
@@ -76,7 +88,7 @@ async fn open() -> Option<Stream> {
     Some(Stream(stream.ok()?.unchecked_into()))
 }
 
-/// Nothing until the camera has given a frame.
+/// The present frame as a PNG file. There is none until the camera has given one.
 async fn capture(video: Option<HtmlVideoElement>) -> Option<File> {
     let video = video.filter(|video| video.video_width() > 0)?;
     let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
@@ -85,11 +97,9 @@ async fn capture(video: Option<HtmlVideoElement>) -> Option<File> {
     let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
     context.draw_image_with_html_video_element(&video, 0.0, 0.0).ok()?;
     let encoded = Promise::new(&mut |resolve, reject| {
-        canvas
-            .to_blob(&resolve)
-            .err()
-            .into_iter()
-            .for_each(|error| drop(reject.call1(&JsValue::NULL, &error)))
+        if let Err(error) = canvas.to_blob(&resolve) {
+            drop(reject.call1(&JsValue::NULL, &error));
+        }
     });
     let blob: web_sys::Blob = JsFuture::from(encoded).await.ok()?.dyn_into().ok()?;
     Some(File::new("camera.png", gloo::file::Blob::from(blob)))

@@ -1,130 +1,170 @@
-//! The choice of images.
-
-use std::rc::Rc;
+//! The choice of images, and how their labels are read.
 
 use brittle_base::data::{DataRef, Source};
 use brittle_base::format::{count, quote};
 use brittle_image::album::{Album, SCENES_HELP};
 use brittle_image::classes::{LEAVE_OUT, readable};
 use brittle_image::{HUB_SETS, split};
-use brittle_ui::hub;
-use brittle_ui::view::controls::{Number, Offer, Pick, ask, file_button, select};
+use brittle_ui::experiment_page::Edit;
+use brittle_ui::view::controls::{Offer, Pick, ask, file_button, quiet_button, select};
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::{help_with, removable};
 use yew::prelude::*;
 
 use super::camera::Camera;
-use super::{Link, offer};
-use crate::app::{App, FileMsg, Intake, Msg};
-use crate::edit::Edit;
-use crate::set::Set;
+use crate::state::{DataMessage, ImageEdit, ImageSet, Intake, Page};
 
-/// The keys of a mapping that images take, each with its label and an example.
-const KEYS: [(&str, &str, &str); 3] = [
-    ("question", "The column of images", "file"),
-    ("answer", "The column of labels", "label, or folder2"),
-    ("classes", "Names for numbered labels", "cat,dog"),
-];
+const ABOUT_FILES: &str = "Or drop one photo, several, a folder, a zip archive or a report. Labels come \
+                           from a folder for each class, or from a labels.csv. Nothing is uploaded.";
 
-fn label(pin: &DataRef) -> &str {
-    let known = HUB_SETS.iter().find(|set| pin.source == Source::Hub && set.is_at(&pin.name));
-    if pin.source == Source::Builtin { "Built-in scenes" } else { known.map_or(&pin.name, |set| set.label) }
+/// A key of a mapping that images take.
+struct MappingField {
+    key: &'static str,
+    label: &'static str,
+    example: &'static str,
 }
 
-pub fn view(app: &App, link: &Link) -> Html {
-    let (current, pinned) = (app.set(), &app.experiment.data);
-    // Of several readings of the same files, only the last is on offer.
-    let is_offered = |&(place, set): &(usize, &Rc<Set>)| match current
-        .filter(|current| current.pin.name == set.pin.name)
-    {
-        Some(current) => current == set,
-        None => app.sets[place + 1..].iter().all(|later| later.pin.name != set.pin.name),
-    };
-    let own = (app.sets.iter().enumerate().filter(is_offered))
-        .map(|(_, set)| offer(link, label(&set.pin), current == Some(set), Edit::Data(set.pin.clone())));
-    let missing = current
-        .is_none()
-        .then(|| offer(link, format!("{} (missing)", label(pinned)), true, Edit::Data(pinned.clone())));
-    let remote =
-        HUB_SETS.iter().filter(|set| app.sets.iter().all(|own| !set.is_at(&own.pin.name))).map(|set| Offer {
-            label: format!("{} (downloads from {})", set.label, hub::host()),
-            chosen: false,
-            choose: link.callback(|()| Msg::File(FileMsg::Hub(format!("hf://datasets/{}", set.path)))),
-        });
-    let on_files = link.callback(|files| Msg::File(FileMsg::Given(files)));
+const MAPPING_FIELDS: [MappingField; 3] = [
+    MappingField { key: "question", label: "The column of images", example: "file" },
+    MappingField { key: "answer", label: "The column of labels", example: "label, or folder2" },
+    MappingField { key: "classes", label: "Names for numbered labels", example: "cat,dog" },
+];
+
+pub fn view(page: &Page) -> Html {
+    let current = page.subject.current.as_deref();
+    let description = current.map(describe).unwrap_or_default();
     html! {
         <>
-            <div class="row">
-                { select("Data", own.chain(missing).chain(remote)) }
-                <Number label="How many" value={app.experiment.limit} min=1 placeholder="all" on_change={link.callback(|limit| Msg::Edit(Edit::Limit(limit)))} />
-            </div>
-            <p class="help">{ current.map(|set| help(set)).unwrap_or_default() }</p>
-            { for current.iter().map(|set| splits(app, &set.album, link)) }
-            for (label, class) in &app.experiment.options.meanings {
-                <p class="stored">
-                    { if class == LEAVE_OUT { format!("{} is left out", quote(label)) } else { format!("{} means {}", quote(label), readable(class)) } }
-                    { clear(&quote(label), link.callback({ let label = label.clone(); move |()| Msg::Edit(Edit::Meaning(label.clone(), None)) })) }
-                </p>
-            }
+            { page.data_choice(offers(page), &description, manual_link("reference/image-data")) }
+            if let Some(set) = current { { split_choice(page, &set.album) } }
+            for (label, class) in &page.experiment.options.meanings { { meaning(page, label, class) } }
             <div class="drop photos">
-                { file_button("Your photos", Pick::Images, on_files.clone()) }
-                { file_button("A folder", Pick::Folder, on_files.clone()) }
-                <Camera on_photo={on_files.reform(|file| vec![file])} />
-                <span class="help">{ "Or drop one photo, several, a folder, a zip archive or a report. Labels come from a folder for each class, or from a labels.csv. Nothing is uploaded." }</span>
+                { file_button("Your photos", Pick::Images, page.on_files()) }
+                { file_button("A folder", Pick::Folder, page.on_files()) }
+                <Camera on_photo={page.on_files().reform(|file| vec![file])} />
+                <span class="help">
+                    { ABOUT_FILES }
+                    { manual_link("reference/image-data#your-own-images") }
+                </span>
             </div>
-            { for app.intake.iter().map(|intake| mapping(intake, link)) }
-            <details class="aside">
-                <summary>{ "Another data set on the Hub" }</summary>
-                { ask("A file’s address", "hf://datasets/OWNER/NAME/test.parquet", "Download", link.callback(|name| Msg::File(FileMsg::Hub(name)))) }
-            </details>
+            if let Some(intake) = &page.subject.intake { { mapping(page, intake) } }
+            { page.hub_data_form() }
         </>
     }
 }
 
-fn clear(what: &str, on_press: Callback<()>) -> Html {
-    html! { <button class="quiet" aria-label={format!("Clear {what}")} onclick={on_press.reform(drop)}>{ "Clear" }</button> }
+/// The sets that this visit has used, and the well-known ones on the Hub.
+fn offers(page: &Page) -> Vec<Offer> {
+    let sets = &page.subject.sets;
+    let current = page.subject.current.as_ref();
+    let mut offers = Vec::new();
+    for (index, set) in sets.iter().enumerate() {
+        // Of several readings of the same files, only the one in use or else the last is on offer.
+        let is_offered = match current.filter(|current| current.pin.name == set.pin.name) {
+            Some(current) => current == set,
+            None => sets[index + 1..].iter().all(|later| later.pin.name != set.pin.name),
+        };
+        if is_offered {
+            offers.push(page.offer(
+                label(&set.pin).into(),
+                current == Some(set),
+                Edit::Data(set.pin.clone()),
+            ));
+        }
+    }
+    if current.is_none() {
+        offers.push(page.missing_data_offer(label(&page.experiment.data)));
+    }
+    for remote in HUB_SETS.iter().filter(|remote| sets.iter().all(|set| !remote.is_at(&set.pin.name))) {
+        offers.push(page.hub_offer(remote.label, format!("hf://datasets/{}", remote.path)));
+    }
+    offers
 }
 
-fn splits(app: &App, album: &Album, link: &Link) -> Html {
-    let (names, tested) = (album.splits(), album.tested_splits(app.experiment.options.split.as_deref()).ok());
-    let default = album.tested_splits(None).unwrap_or_default();
-    let choice = |label: String, splits: &[&str], split: Option<&str>| {
-        offer(link, label, tested.as_deref() == Some(splits), Edit::Split(split.map(String::from)))
-    };
-    let usual = (!default.is_empty()).then(|| choice(default.join(" and "), &default, None));
-    let others =
-        names.iter().filter(|&&name| default != [name]).map(|&name| choice(name.into(), &[name], Some(name)));
-    let all = choice("every image".into(), &[], Some(split::ALL));
-    html! { if !names.is_empty() { { select("Test on", usual.into_iter().chain(others).chain([all])) } } }
-}
-
-fn help(Set { pin, album, .. }: &Set) -> String {
-    let Album { photos, classes, skipped } = album;
-    let labels = if classes.is_empty() { "no labels".into() } else { count(classes.len(), "label") };
-    let unread = if skipped.is_empty() {
-        String::new()
-    } else {
-        format!(", and {} left out", count(skipped.len(), "file"))
-    };
-    let about = HUB_SETS.iter().find(|set| set.is_at(&pin.name)).map_or("", |set| set.help);
+fn label(pin: &DataRef) -> &str {
     match pin.source {
-        Source::Builtin => SCENES_HELP.into(),
-        _ => format!("{} with {labels}{unread}. {about}", count(photos.len(), "image")),
+        Source::Builtin => "Built-in scenes",
+        Source::Hub => HUB_SETS.iter().find(|set| set.is_at(&pin.name)).map_or(&pin.name, |set| set.label),
+        Source::File => &pin.name,
     }
 }
 
-fn mapping(intake: &Intake, link: &Link) -> Html {
+fn describe(ImageSet { pin, album, .. }: &ImageSet) -> String {
+    if pin.source == Source::Builtin {
+        return SCENES_HELP.into();
+    }
+    let Album { photos, classes, skipped } = album;
+    let labels = if classes.is_empty() { "no labels".into() } else { count(classes.len(), "label") };
+    let unread = match skipped.len() {
+        0 => String::new(),
+        files => format!(", and {} left out", count(files, "file")),
+    };
+    let about = HUB_SETS.iter().find(|set| set.is_at(&pin.name)).map_or("", |set| set.help);
+    format!("{} with {labels}{unread}. {about}", count(photos.len(), "image"))
+}
+
+fn split_choice(page: &Page, album: &Album) -> Html {
+    let names = album.splits();
+    if names.is_empty() {
+        return Html::default();
+    }
+    let tested = album.tested_splits(page.experiment.options.split.as_deref()).ok();
+    // `splits` are those that would be tested if the experiment had this `option`.
+    let offer = |label: String, splits: &[&str], option: Option<&str>| {
+        page.subject.offer(
+            label,
+            tested.as_deref() == Some(splits),
+            ImageEdit::Split(option.map(String::from)),
+        )
+    };
+    let usual = album.tested_splits(None).unwrap_or_default();
+    let mut offers = Vec::new();
+    if !usual.is_empty() {
+        offers.push(offer(usual.join(" and "), &usual, None));
+    }
+    for &name in names.iter().filter(|&&name| usual != [name]) {
+        offers.push(offer(name.into(), &[name], Some(name)));
+    }
+    offers.push(offer("every image".into(), &[], Some(split::ALL)));
+    html! {
+        <>
+            { select("Test on", offers) }
+            { help_with("The data comes in several splits.", manual_link("reference/image-data")) }
+        </>
+    }
+}
+
+/// What the user has said that a label stands for, with a button that takes it back.
+fn meaning(page: &Page, label: &str, class: &str) -> Html {
+    let quoted = quote(label);
+    let text = if class == LEAVE_OUT {
+        format!("{quoted} is left out")
+    } else {
+        format!("{quoted} means {}", readable(class))
+    };
+    let on_clear = page.subject.edits(ImageEdit::Meaning { label: label.into(), class: None });
+    removable(&text, quiet_button("Clear", format!("Clear {quoted}"), on_clear))
+}
+
+fn mapping(page: &Page, intake: &Intake) -> Html {
+    let consequence = format!("This reads {} again.", intake.name);
     html! {
         <details class="aside">
             <summary>{ "Correct how the labels are read" }</summary>
-            for (key, label, example) in KEYS {
-                { ask(label, example, "Use", link.callback(move |value| Msg::File(FileMsg::Map(key, value)))) }
-                if !intake.mapping.get(key).is_empty() {
-                    <p class="stored">
-                        { format!("Now: {}", intake.mapping.get(key)) }
-                        { clear(&label.to_lowercase(), link.callback(move |()| Msg::File(FileMsg::Map(key, String::new())))) }
-                    </p>
-                }
-            }
-            <p class="help">{ format!("This reads {} again.", intake.name) }</p>
+            for field in &MAPPING_FIELDS { { mapping_field(page, field, &intake.mapping.get(field.key)) } }
+            { help_with(&consequence, manual_link("reference/image-data#your-own-images")) }
         </details>
+    }
+}
+
+fn mapping_field(page: &Page, &MappingField { key, label, example }: &MappingField, present: &str) -> Html {
+    let on_value = page.subject.on_data.reform(move |value| DataMessage::Map { key, value });
+    let spoken = format!("Clear {}", label.to_lowercase());
+    let clear = quiet_button("Clear", spoken, on_value.reform(|()| String::new()));
+    html! {
+        <>
+            { ask(label, example, "Use", on_value) }
+            if !present.is_empty() { { removable(&format!("Now: {present}"), clear) } }
+        </>
     }
 }

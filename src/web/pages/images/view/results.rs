@@ -1,128 +1,135 @@
-//! The finding: a sentence, charts and the tables behind them; and several runs side by side.
-
-use std::rc::Rc;
+//! The finding: a sentence, charts and the tables behind them.
 
 use brittle_base::data::Source;
+use brittle_base::figure::Table;
 use brittle_base::format::capitalize;
-use brittle_image::ImageRun as Results;
+use brittle_eval::report::Reported;
 use brittle_image::classes::Match;
-use brittle_ui::view::controls::{Offer, button};
-use brittle_ui::view::status::so_far;
+use brittle_image::report::{analysis_tables, results_table, skipped_table};
+use brittle_image::{ImageRun, Images};
+use brittle_ui::experiment_page::Edit;
+use brittle_ui::view::controls::button;
+use brittle_ui::view::figure;
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::{caption, help, help_with, so_far_mark, warning};
 use brittle_ui::view::table::titled;
-use brittle_ui::view::{comparison, exports, figure};
 use yew::prelude::*;
 
-use super::Link;
 use super::preview::Strip;
-use crate::app::{App, FileMsg, Msg};
-use crate::edit::Edit;
-use crate::run::Run;
+use crate::plans;
+use crate::state::{Page, PageRun};
 
 /// The most perturbations that are previewed.
-const STRIPS: usize = 3;
+const MAX_STRIPS: usize = 3;
+/// The ids of the warnings that hold before any image is scored.
+const EARLY_WARNINGS: [&str; 2] = ["left-out", "training-photos"];
 
-pub fn view(app: &App, link: &Link, run: Option<&Rc<Run>>) -> Html {
-    let Some(run) = run else { return before_run(app, link) };
-    let (running, on_save) = (app.runner.is_running(), link.callback(|own| Msg::File(FileMsg::Save(own))));
-    let on_reports = link.callback(|files| Msg::File(FileMsg::Compare(files)));
+pub fn view(page: &Page) -> Html {
+    let Some(run) = page.shown_run() else { return before_run(page) };
+    let is_running = page.runner.is_running();
+    let mut warnings = page.warnings(run);
+    // The page's own notice of a correction says the same.
+    warnings.retain(|listed| listed.id != "corrected" || page.correction.is_none());
+    let warnings: Vec<_> = warnings.into_iter().map(|listed| listed.message.clone()).collect();
     html! {
         <>
-            <Findings run={run.clone()} {running} is_correction_shown={app.correction.is_some()} />
-            if !running {
-                { sample(&run.own, link) }
-                { exports::view(["Save answers as JSON Lines", "images"], app.probing.is_wanted(), on_save, on_reports) }
+            <Findings run={run.clone()} {is_running} {warnings} />
+            if !is_running { { sample(page, run) } }
+        </>
+    }
+}
+
+fn before_run(page: &Page) -> Html {
+    let name = page.shown_experiment().model.name();
+    let question = format!("Will {name} keep its answers when nothing that matters changes?");
+    html! {
+        <>
+            <h2 class="finding">{ question }</h2>
+            if let Some(plan) = plans::shown(page) { { planned(page, &plan.run) } }
+            { previews(page) }
+        </>
+    }
+}
+
+/// What is known of a run that has no results yet.
+fn planned(page: &Page, run: &ImageRun) -> Html {
+    let summary = run.summary("");
+    let warnings = summary.warnings.iter().filter(|listed| EARLY_WARNINGS.contains(&listed.id.as_str()));
+    html! {
+        <>
+            { caption(&summary.caption) }
+            { sample(page, run) }
+            for listed in warnings { { warning(&listed.message) } }
+            { long_table(Match::table(&run.details.matches)) }
+        </>
+    }
+}
+
+fn previews(page: &Page) -> Html {
+    let Some(set) = &page.subject.current else { return Html::default() };
+    let specs = &page.experiment.perturbations;
+    let seed = page.experiment.seed;
+    let unshown = specs.len().saturating_sub(MAX_STRIPS);
+    html! {
+        <>
+            for (spec, item) in specs.iter().take(MAX_STRIPS).zip(set.samples.iter().cycle()) {
+                <Strip set={set.clone()} item={item.clone()} spec={spec.clone()} {seed} />
             }
+            if unshown > 0 { { help(&format!("And {unshown} more. Any change can be tried on one image.")) } }
         </>
     }
 }
 
 /// Says that a run leaves some of the user's images out, and offers them all.
-fn sample(run: &Results, link: &Link) -> Html {
-    let available = run.details.sample.as_ref().map(|sample| sample.available);
-    let is_built_in = run.experiment.data.source == Source::Builtin;
+fn sample(page: &Page, run: &ImageRun) -> Html {
+    let available = run.details.sample.as_ref().map_or(0, |sample| sample.available);
+    if available <= run.planned || run.experiment.data.source == Source::Builtin {
+        return Html::default();
+    }
+    let text = format!("This takes {} of the {available} images, picked at random.", run.planned);
     html! {
-        if let Some(available) = available.filter(|&available| available > run.planned && !is_built_in) {
-            <div class="actions" data-control="How many">
-                <span class="help">{ format!("This takes {} of the {available} images, picked at random.", run.planned) }</span>
-                { button(&format!("Use all {available}"), link.callback(|()| Msg::Edit(Edit::Limit(None)))) }
-            </div>
-        }
+        <div class="actions" data-control="How many">
+            <span class="help">{ text }</span>
+            { button(&format!("Use all {available}"), page.on_edit(Edit::Limit(None))) }
+        </div>
     }
 }
 
-fn matches(all: &[Match]) -> Html {
-    html! { if let Some(table) = Match::table(all) { <div class="long">{ titled(&table) }</div> } }
-}
-
-fn before_run(app: &App, link: &Link) -> Html {
-    let experiment = &app.experiment;
-    let (name, specs) =
-        (experiment.models().nth(app.shown()).unwrap_or(&experiment.model).name(), &experiment.perturbations);
-    html! {
-        <>
-            <h2 class="finding">{ format!("Will {name} keep its answers when nothing that matters changes?") }</h2>
-            if let Some((run, summary)) = app.ready(app.shown()).map(|(plan, _)| (&plan.run, plan.run.summary(""))) {
-                <p class="caption">{ &summary.caption }</p>
-                { sample(run, link) }
-                for warning in summary.warnings.iter().filter(|warning| ["left-out", "training-photos"].contains(&&*warning.id)) {
-                    <p class="note warning">{ &warning.message }</p>
-                }
-                { matches(&run.details.matches) }
-            }
-            if let Some(set) = app.set() {
-                for (spec, item) in specs.iter().take(STRIPS).zip(set.samples.iter().cycle()) {
-                    <Strip set={set.clone()} item={item.clone()} spec={spec.clone()} seed={experiment.seed} />
-                }
-                if specs.len() > STRIPS { <p class="help">{ format!("And {} more. Any change can be tried on one image.", specs.len() - STRIPS) }</p> }
-            }
-        </>
-    }
+/// A table that scrolls if it has many rows.
+fn long_table(table: Option<Table>) -> Html {
+    html! { if let Some(table) = table { <div class="long">{ titled(&table) }</div> } }
 }
 
 #[derive(PartialEq, Properties)]
-struct Props {
-    run: Rc<Run>,
-    running: bool,
-    is_correction_shown: bool,
+struct FindingsProps {
+    run: PageRun,
+    is_running: bool,
+    warnings: Vec<String>,
 }
 
+/// A component, so that its charts are not worked out again at each move of the studio's slider.
 #[component]
-fn Findings(Props { run, running, is_correction_shown }: &Props) -> Html {
+fn Findings(FindingsProps { run, is_running, warnings }: &FindingsProps) -> Html {
     let summary = &run.summary;
-    let is_final = !*running && run.own.is_complete();
-    let warnings = summary.warnings.iter().filter(|warning| match &*warning.id {
-        "unfinished" => !*running,
-        id => id != "corrected" || !*is_correction_shown,
-    });
+    let is_final = !is_running && run.is_complete();
+    let class = classes!("finding", is_running.then_some("provisional"));
     html! {
         <>
-            <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={is_final.then_some("")}>
-                if let Some(rest) = summary.finding.strip_prefix("So far, ") {
-                    { so_far(true) }{ capitalize(rest) }
+            <h2 {class} data-finding={is_final.then_some("")}>
+                if let Some(finding) = summary.finding.strip_prefix("So far, ") {
+                    { so_far_mark() }{ capitalize(finding) }
                 } else {
                     { &summary.finding }
                 }
             </h2>
-            <p class="caption">{ &summary.caption }</p>
-            { figure::all(&run.own.figures(), &summary.caption) }
-            for warning in warnings { <p class="note warning">{ &warning.message }</p> }
-            { for summary.tables().iter().map(titled) }
-            <div class="long">{ titled(&summary.results()) }</div>
-            { matches(&summary.analysis.matches) }
-            if let Some(skipped) = summary.skipped_table() { <div class="long">{ titled(&skipped) }</div> }
+            { caption(&summary.caption) }
+            { figure::all(&Images::figures(run, summary), &summary.caption) }
+            for message in warnings { { warning(message) } }
+            for table in analysis_tables(summary) { { titled(&table) } }
+            { long_table(Some(results_table(summary))) }
+            { help_with("How changes are tested:", manual_link("methods/statistics#clear-changes")) }
+            { long_table(Match::table(&summary.analysis.matches)) }
+            { long_table(skipped_table(summary)) }
         </>
     }
-}
-
-pub fn comparison(app: &App, link: &Link) -> Html {
-    if app.runner.is_running() || app.runs().is_empty() {
-        return Html::default();
-    }
-    let tabs = app.experiment.models().enumerate().map(|(place, model)| Offer {
-        label: model.name().into(),
-        chosen: place == app.shown(),
-        choose: link.callback(move |()| Msg::Show(place)),
-    });
-    let on_end = (!app.compared.is_empty()).then(|| link.callback(|()| Msg::File(FileMsg::EndComparison)));
-    comparison::view(&app.comparing, tabs.collect(), on_end)
 }

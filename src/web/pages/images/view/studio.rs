@@ -1,101 +1,151 @@
-//! One image, with a slider for the strength of a change and the model's five likeliest answers.
+//! The studio: one image, with a slider for the strength of a change and the model's likeliest answers.
 
 use std::rc::Rc;
 
 use brittle_base::format::{capitalize, percent};
 use brittle_image::message::ModelView;
+use brittle_image::plan::ImagePlan;
 use brittle_pixels::perturb::{ImageFamily, REGISTRY};
-use brittle_ui::view::controls::{Offer, button, select};
+use brittle_ui::view::controls::{Offer, button, checkbox, select};
+use brittle_ui::view::notes::warning;
+use brittle_ui::view::status::download_note;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::preview::Preview;
-use super::{Link, invitation};
-use crate::app::{App, Key, LookMsg, Msg};
-use crate::set::Set;
+use crate::state::{ImageSet, InspectMessage, Page, ViewKey};
+use crate::{inspection, plans};
 
+/// The id of its element, which the gallery scrolls to.
 pub const ID: &str = "studio";
 
 /// With `is_first`, it comes before the settings on a phone too.
-pub fn view(app: &App, link: &Link, is_first: bool) -> Html {
-    let Some((set, [before, after])) = app.set().zip(app.studio()) else { return Html::default() };
-    let (looks, send) = (&app.looks, link.callback(Msg::Look));
-    let changes = REGISTRY
-        .iter()
-        .filter(|known| known.family != ImageFamily::Scene || set.album.has_scenes())
-        .map(|&known| Offer {
-            label: known.label.into(),
-            chosen: known.id == looks.change.id,
-            choose: send.reform(move |()| LookMsg::Change(known)),
-        });
-    let next =
-        set.samples.iter().skip_while(|&id| *id != before.item).nth(1).or(set.samples.first()).cloned();
-    let oninput = send.reform(|event: InputEvent| {
-        LookMsg::Slide(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize)
+pub fn view(page: &Page, is_first: bool) -> Html {
+    let images = &page.subject;
+    let Some((set, [unchanged, changed])) = images.current.as_ref().zip(inspection::studio(page)) else {
+        return Html::default();
+    };
+    let inspector = &images.inspector;
+    let applicable =
+        REGISTRY.iter().filter(|listed| listed.family != ImageFamily::Scene || set.album.has_scenes());
+    let offers = applicable.map(|&perturbation| Offer {
+        label: perturbation.label.into(),
+        chosen: perturbation.id == inspector.perturbation.id,
+        choose: images.inspects(InspectMessage::Perturbation(perturbation)),
     });
-    let (explain, method) =
-        (looks.explain, looks.condition().map_or("No change".into(), |own| capitalize(&own.method())));
+    let next_sample =
+        set.samples.iter().skip_while(|&id| *id != unchanged.item).nth(1).or(set.samples.first());
+    let on_explain = images.inspects(InspectMessage::Explain(!inspector.explain)).reform(drop);
+    let class = classes!("panel", is_first.then_some("main"));
     html! {
-        <section id={ID} class={classes!("panel", is_first.then_some("main"))} aria-label="One image" data-control="Try one image">
+        <section id={ID} {class} aria-label="One image" data-control="Try one image">
             <h2>{ "Try one image" }</h2>
             <div class="filters">
-                { select("Change", changes) }
-                <label class="field slider">
-                    <span>{ &method }</span>
-                    // A slider takes its value before its maximum, so each perturbation has its own.
-                    <input key={looks.change.id} type="range" aria-label="Strength" aria-valuetext={method.clone()} min="0" max={looks.change.levels.len().to_string()} value={looks.position.to_string()} {oninput} />
-                </label>
-                if let Some(next) = next.filter(|_| set.album.photos.len() > 1) {
-                    { button("Another image", send.reform(move |()| LookMsg::Try(next.clone(), None))) }
+                { select("Change", offers) }
+                { slider(page) }
+                if let Some(next) = next_sample.filter(|_| set.album.photos.len() > 1) {
+                    { button("Another image", images.inspects(InspectMessage::Try(next.clone(), None))) }
                 }
             </div>
             <div class="cards">
-                { side(app, set, "Unchanged", &before, None) }
-                { side(app, set, looks.change.label, &after, looks.last.as_ref()) }
+                { card(page, set, "Unchanged", &unchanged, None) }
+                { card(page, set, inspector.perturbation.label, &changed, inspector.last_view.as_ref()) }
             </div>
-            { invitation(app, link, "Ask the model") }
-            if app.is_looking() {
-                <label class="check">
-                    <input type="checkbox" checked={explain} onchange={send.reform(move |_| LookMsg::Explain(!explain))} />
-                    { "Show where the model looked (Grad-CAM)" }
-                </label>
+            { load_button(page, "Ask the model") }
+            if inspection::is_answering(page) {
+                { checkbox("Show where the model looked (Grad-CAM)", inspector.explain, on_explain) }
             }
         </section>
     }
 }
 
-/// `earlier` stands in until the key's own sight has come.
-pub fn side(app: &App, set: &Rc<Set>, title: &str, key: &Key, earlier: Option<&Rc<ModelView>>) -> Html {
-    let own = app.looks.sights.get(key);
-    let content = match (own.map(Result::as_ref).or(earlier.map(Ok)), app.ready(app.shown())) {
-        (Some(Err(why)), _) => {
-            html! { <p class="note warning">{ format!("This image cannot be used, because {why}.") }</p> }
-        }
-        (Some(Ok(sight)), Some((plan, _))) => {
+fn slider(page: &Page) -> Html {
+    let inspector = &page.subject.inspector;
+    let level = inspector.condition().map_or("No change".into(), |condition| capitalize(&condition.method()));
+    let oninput = page.subject.on_inspect.reform(|event: InputEvent| {
+        let slider: HtmlInputElement = event.target_unchecked_into();
+        InspectMessage::Slide(slider.value_as_number() as usize)
+    });
+    html! {
+        <label class="field slider">
+            <span>{ &level }</span>
+            // A slider takes its value before its maximum, so the key gives each perturbation a new one.
+            <input
+                key={inspector.perturbation.id}
+                type="range"
+                aria-label="Strength"
+                aria-valuetext={level.clone()}
+                min="0"
+                max={inspector.perturbation.levels.len().to_string()}
+                value={inspector.position.to_string()}
+                {oninput}
+            />
+        </label>
+    }
+}
+
+/// The button that loads the model for single images, unless that cannot be. Once pressed it is only marked
+/// as disabled, so that it keeps the keyboard's focus.
+pub fn load_button(page: &Page, label: &str) -> Html {
+    let is_answering = inspection::is_answering(page);
+    let is_offered =
+        if is_answering { page.subject.inspector.was_button_pressed } else { !page.runner.is_running() };
+    if !is_offered || plans::shown(page).is_none() {
+        return Html::default();
+    }
+    let onclick = page.subject.inspects(InspectMessage::LoadModel).reform(drop);
+    let download = download_note(&[page.model(page.shown_index())]).filter(|_| !is_answering);
+    html! {
+        <div class="actions">
+            <button aria-disabled={is_answering.then_some("true")} {onclick}>{ label }</button>
+            <span class="help">{ download.unwrap_or_default() }</span>
+        </div>
+    }
+}
+
+/// One view, or a preview without the model. `stand_in` is shown until the key's view has come.
+pub fn card(
+    page: &Page,
+    set: &Rc<ImageSet>,
+    title: &str,
+    key: &ViewKey,
+    stand_in: Option<&Rc<ModelView>>,
+) -> Html {
+    let view = page.subject.inspector.views.get(key);
+    let content = match (view.map(Result::as_ref).or(stand_in.map(Ok)), plans::shown(page)) {
+        (Some(Err(why)), _) => warning(&format!("This image cannot be used, because {why}.")),
+        (Some(Ok(view)), Some(plan)) => {
             let gold = set.photo(&key.item).and_then(|photo| plan.judge.gold(photo.label));
+            let src = view.explained.as_ref().unwrap_or(&view.picture).clone();
             html! {
                 <>
-                    <img class="picture" src={sight.explained.as_ref().unwrap_or(&sight.picture).clone()} alt={format!("{}: {title}", key.item)} />
-                    <ol class="options" aria-label="Likeliest answers">
-                        for (rank, &(answer, share)) in sight.top.iter().enumerate() {
-                            <li class={classes!((rank == 0).then_some("chosen"))}>
-                                <span class="text">{ &plan.run.details.answers[answer] }if gold == Some(answer) { <span class="gold">{ "right" }</span> }</span>
-                                <svg aria-hidden="true"><rect height="100%" width={format!("{}%", 100.0 * share)} /></svg>
-                                <span class="probability">{ percent(share.into()) }</span>
-                            </li>
-                        }
-                    </ol>
+                    <img class="picture" {src} alt={format!("{}: {title}", key.item)} />
+                    { likeliest_answers(view, plan, gold) }
                 </>
             }
         }
         _ => {
-            html! { <Preview set={set.clone()} item={key.item.clone()} condition={key.condition.clone()} seed={app.experiment.seed} /> }
+            let ViewKey { item, condition, .. } = key.clone();
+            html! { <Preview set={set.clone()} {item} {condition} seed={page.experiment.seed} /> }
         }
     };
+    let busy = (view.is_none() && inspection::is_answering(page)).then_some("true");
+    html! { <article class="card sight" aria-busy={busy}><h3>{ title }</h3>{ content }</article> }
+}
+
+fn likeliest_answers(view: &ModelView, plan: &ImagePlan, gold: Option<usize>) -> Html {
     html! {
-        <article class="card sight" aria-busy={(own.is_none() && app.is_looking()).then_some("true")}>
-            <h3>{ title }</h3>
-            { content }
-        </article>
+        <ol class="options" aria-label="Likeliest answers">
+            for (rank, &(answer, share)) in view.top.iter().enumerate() {
+                <li class={classes!((rank == 0).then_some("chosen"))}>
+                    <span class="text">
+                        { &plan.run.details.answers[answer] }
+                        if gold == Some(answer) { <span class="gold">{ "right" }</span> }
+                    </span>
+                    <svg aria-hidden="true"><rect height="100%" width={format!("{}%", 100.0 * share)} /></svg>
+                    <span class="probability">{ percent(share.into()) }</span>
+                </li>
+            }
+        </ol>
     }
 }

@@ -2,47 +2,48 @@
 
 use brittle_eval::condition::BASELINE;
 use brittle_text::result::all_right;
+use brittle_ui::view::controls::{Offer, button, segments};
 use yew::prelude::*;
 
-use super::card::Card;
-use super::controls::{Offer, segments};
-use super::flips::Props;
+use super::card::{Card, CardListProps, PAGE_SIZE};
 
-/// How many more answers each press of the button shows.
-const PAGE: usize = 4;
+/// Which answers are shown.
+#[derive(Clone, Copy)]
+struct Filter {
+    is_right: bool,
+    shown: usize,
+}
 
 #[component]
-pub fn Answers(Props { run, on_edit }: &Props) -> Html {
-    let state = use_state(|| (false, PAGE));
-    let (wants_right, shown) = *state;
-    let choose = |next: (bool, usize)| {
+pub fn Answers(CardListProps { run, on_edit }: &CardListProps) -> Html {
+    let state = use_state(|| Filter { is_right: false, shown: PAGE_SIZE });
+    let filter = *state;
+    let choose = |filter: Filter| {
         let state = state.setter();
-        Callback::from(move |()| state.set(next))
+        Callback::from(move |()| state.set(filter))
     };
     let has_verdicts = run.summary.analysis.task.as_ref().is_none_or(|task| task.has_accuracy);
-    let those = |is_right: bool| {
-        let answered =
-            run.results.iter().filter_map(|result| Some((&result.item, result.answers(BASELINE)?)));
+    let answers_that = |is_right: bool| {
+        let answered = run.results().filter_map(|result| Some((&result.item, result.answers(BASELINE)?)));
         answered.filter(move |(_, answers)| !has_verdicts || all_right(answers) == is_right)
     };
     let verdicts = [(false, "Wrong"), (true, "Right")].map(|(is_right, label)| Offer {
-        label: format!("{label} ({})", those(is_right).count()),
-        chosen: is_right == wants_right,
-        choose: choose((is_right, PAGE)),
+        label: format!("{label} ({})", answers_that(is_right).count()),
+        chosen: is_right == filter.is_right,
+        choose: choose(Filter { is_right, shown: PAGE_SIZE }),
     });
-    let cards = those(wants_right).take(shown).map(|(item, answers)| {
-        Card { title: item.clone(), item, original: &answers[0].query, on_edit: Some(on_edit) }
-            .scored(answers)
+    let cards = answers_that(filter.is_right).take(filter.shown).map(|(item, answers)| {
+        let card = Card { title: item.clone(), item, original: &answers[0].query, on_edit: Some(on_edit) };
+        card.scored(answers)
     });
-    let left = those(wants_right).count().saturating_sub(shown);
+    let left = answers_that(filter.is_right).count().saturating_sub(filter.shown);
+    let on_more = choose(Filter { shown: filter.shown + PAGE_SIZE, ..filter });
     html! {
         <section class="panel">
             <h2>{ "The model’s answers" }</h2>
             if has_verdicts { <div class="filters">{ segments("Verdict", verdicts) }</div> }
             <div class="cards">{ for cards }</div>
-            if left > 0 {
-                <button onclick={choose((wants_right, shown + PAGE)).reform(drop)}>{ format!("Show more ({left} left)") }</button>
-            }
+            if left > 0 { { button(&format!("Show more ({left} left)"), on_more) } }
         </section>
     }
 }

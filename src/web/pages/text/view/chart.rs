@@ -10,28 +10,41 @@ use brittle_text::TextSummary;
 use yew::prelude::*;
 
 const TICKS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+/// With more conditions than this, the bars are drawn thinner.
+const MAX_THICK_BARS: usize = 8;
+/// The top and the bottom of an upright line, as shares of a bar's box.
+const FULL_HEIGHT: [&str; 2] = ["0", "100%"];
+const WHISKER_HEIGHT: [&str; 2] = ["36%", "64%"];
 
 pub fn view(summary: &TextSummary) -> Html {
-    let (conditions, majority) = (&summary.conditions, summary.majority.filter(|_| summary.is_lopsided()));
+    let conditions = &summary.conditions;
+    let majority = summary.majority.filter(|_| summary.is_lopsided());
+    let class = classes!("chart", (conditions.len() > MAX_THICK_BARS).then_some("many"));
+    let unswept = conditions.iter().filter(|condition| !condition.is_swept());
     html! {
-        <figure class={classes!("chart", (conditions.len() > 8).then_some("many"))} aria-label="Accuracy under each condition">
-            for condition in conditions.iter().filter(|condition| !condition.is_swept()) { { bar(condition, conditions[0].n, majority) } }
+        <figure {class} aria-label="Accuracy under each condition">
+            for condition in unswept { { bar(condition, conditions[0].n, majority) } }
             <div class="bar axis" aria-hidden="true">
                 <span />
                 <svg>for tick in TICKS { <text x={at(tick)} y="70%">{ percent(tick) }</text> }</svg>
             </div>
             <figcaption>
-                <span class="key rise">{ "clear rise" }</span>
-                <span class="key fall">{ "clear fall" }</span>
-                <span class="key unclear">{ "could be luck" }</span>
-                <span class="key whisker">{ "95% interval" }</span>
-                <span class="key chance">{ "chance" }</span>
-                if majority.is_some() { <span class="key majority">{ "always the commonest answer" }</span> }
+                { key("rise", "clear rise") }
+                { key("fall", "clear fall") }
+                { key("unclear", "could be luck") }
+                { key("whisker", "95% interval") }
+                { key("chance", "chance") }
+                if majority.is_some() { { key("majority", "always the commonest answer") } }
             </figcaption>
         </figure>
     }
 }
 
+fn key(kind: &'static str, meaning: &'static str) -> Html {
+    html! { <span class={classes!("key", kind)}>{ meaning }</span> }
+}
+
+/// A share as a position along a bar.
 fn at(share: f64) -> String {
     format!("{:.2}%", share * 100.0)
 }
@@ -49,33 +62,43 @@ fn bar(condition: &ConditionSummary, questions: usize, majority: Option<f64>) ->
         Some(Verdict::Fall) => "fall",
     };
     // On fewer questions, the change is not the difference from the baseline's bar.
-    let own_baseline = condition.change.as_ref().filter(|_| condition.n < questions).map(|change| {
-        html! { <small>{ format!("{} of {questions} questions; unchanged, {}", condition.n, percent(change.before)) }</small> }
+    let subset = condition.change.as_ref().filter(|_| condition.n < questions).map(|change| {
+        format!("{} of {questions} questions; unchanged, {}", condition.n, percent(change.before))
     });
+    let delta = condition.change.as_ref().map(|change| points(change.delta));
+    html! {
+        <div class={classes!("bar", kind)}>
+            <span class="name">
+                { &condition.label }
+                <small>{ &condition.method }</small>
+                if let Some(subset) = subset { <small>{ subset }</small> }
+            </span>
+            { drawing(condition, majority.filter(|_| condition.change.is_none())) }
+            <span class="value">
+                <strong>{ condition.accuracy.map_or("?".into(), percent) }</strong>
+                <small>{ delta.unwrap_or_default() }</small>
+            </span>
+        </div>
+    }
+}
+
+fn drawing(condition: &ConditionSummary, majority: Option<f64>) -> Html {
     let [low, high] = condition.accuracy_interval;
     let spoken = match condition.accuracy {
-        Some(accuracy) => {
-            format!("{}, interval {}", percent(accuracy), range(condition.accuracy_interval, percent))
-        }
+        Some(accuracy) => format!("{}, interval {}", percent(accuracy), range([low, high], percent)),
         None => "not scored".into(),
     };
     html! {
-        <div class={classes!("bar", kind)}>
-            <span class="name">{ &condition.label }<small>{ &condition.method }</small>{ own_baseline.unwrap_or_default() }</span>
-            <svg role="img" aria-label={spoken}>
-                <rect class="track" y="18%" width="100%" height="64%" rx="3" />
-                <rect class="fill" y="18%" width={at(condition.accuracy.unwrap_or(0.0))} height="64%" rx="3" />
-                if let Some(majority) = majority.filter(|_| condition.change.is_none()) { { upright("majority", majority, ["0", "100%"]) } }
-                if let Some(chance) = condition.chance {
-                    { upright("chance", chance, ["0", "100%"]) }
-                    <line class="whisker" x1={at(low)} x2={at(high)} y1="50%" y2="50%" />
-                    for end in [low, high] { { upright("whisker", end, ["36%", "64%"]) } }
-                }
-            </svg>
-            <span class="value">
-                <strong>{ condition.accuracy.map_or("?".into(), percent) }</strong>
-                <small>{ condition.change.as_ref().map(|change| points(change.delta)).unwrap_or_default() }</small>
-            </span>
-        </div>
+        <svg role="img" aria-label={spoken}>
+            <rect class="track" y="18%" width="100%" height="64%" rx="3" />
+            <rect class="fill" y="18%" width={at(condition.accuracy.unwrap_or(0.0))} height="64%" rx="3" />
+            { majority.map(|majority| upright("majority", majority, FULL_HEIGHT)).unwrap_or_default() }
+            if let Some(chance) = condition.chance {
+                { upright("chance", chance, FULL_HEIGHT) }
+                <line class="whisker" x1={at(low)} x2={at(high)} y1="50%" y2="50%" />
+                { upright("whisker", low, WHISKER_HEIGHT) }
+                { upright("whisker", high, WHISKER_HEIGHT) }
+            }
+        </svg>
     }
 }

@@ -6,19 +6,21 @@ use yew::prelude::*;
 /// Runs of letters and digits, and every other character alone.
 fn pieces(text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let word = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
-        let (piece, after) = rest.split_at(word.max(first.len_utf8()));
+    let mut remaining = text;
+    while let Some(first) = remaining.chars().next() {
+        let word_length = remaining.find(|c: char| !c.is_alphanumeric()).unwrap_or(remaining.len());
+        let (piece, after) = remaining.split_at(word_length.max(first.len_utf8()));
         pieces.push(piece);
-        rest = after;
+        remaining = after;
     }
     pieces
 }
 
 /// `text`, with what is not in `other` marked.
 pub fn changes(text: &str, other: &str) -> Html {
-    let (new, old) = (pieces(text), pieces(other));
+    let new = pieces(text);
+    let old = pieces(other);
+    // Stretches of the text, each with whether it is marked.
     let mut runs: Vec<(bool, String)> = Vec::new();
     for step in capture_diff_slices(Algorithm::Myers, &old, &new) {
         let part = new[step.new_range()].concat();
@@ -27,17 +29,14 @@ pub fn changes(text: &str, other: &str) -> Html {
             step.tag() != DiffTag::Equal || part == " " && runs.last().is_some_and(|(changed, _)| *changed);
         match runs.last_mut() {
             _ if part.is_empty() => {}
-            Some((same, run)) if *same == changed => run.push_str(&part),
+            Some((is_marked, run)) if *is_marked == changed => run.push_str(&part),
             _ => runs.push((changed, part)),
         }
     }
-    runs.into_iter()
-        .map(|(changed, run)| {
-            if changed {
-                html! { <mark>{ run }</mark> }
-            } else {
-                run.into()
-            }
-        })
-        .collect()
+    runs.into_iter().map(|(changed, run)| marked_if(changed, run)).collect()
+}
+
+pub fn marked_if(is_marked: bool, text: impl Into<Html>) -> Html {
+    let text: Html = text.into();
+    html! { if is_marked { <mark>{ text }</mark> } else { { text } } }
 }

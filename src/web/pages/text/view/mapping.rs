@@ -1,53 +1,62 @@
-//! The top of the last data file, where the user corrects how its columns are read.
+//! The first rows of the last data file, where the user corrects how its columns are read.
 
 use brittle_base::data::form::Form;
 use brittle_base::data::mapping::{AnswerStyle, Mapping, Preview};
 use brittle_base::format::quote;
+use brittle_ui::view::controls::{Offer, button, select};
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::{help, warning};
 use web_sys::HtmlInputElement;
-use yew::html::Scope;
 use yew::prelude::*;
 
-use super::controls::{Offer, select};
-use crate::app::{App, FileMsg, Msg};
-use crate::state::Intake;
+use crate::state::{DataMessage, Intake, Page};
 
 /// A field of a mapping that names one column.
-type Role = fn(&mut Mapping) -> &mut Option<String>;
+struct Role {
+    label: &'static str,
+    field: fn(&mut Mapping) -> &mut Option<String>,
+    /// Whether a file can do without such a column.
+    is_optional: bool,
+}
 
-/// Each with its label, and whether a file can do without it.
-const ROLES: [(&str, Role, bool); 5] = [
-    ("Question column", |mapping| &mut mapping.question, false),
-    ("Answer column", |mapping| &mut mapping.answer, false),
-    ("Passage column", |mapping| &mut mapping.passage, true),
-    ("Pair’s second text", |mapping| &mut mapping.pair, true),
-    ("Id column", |mapping| &mut mapping.id, true),
+const ROLES: [Role; 5] = [
+    Role { label: "Question column", field: |mapping| &mut mapping.question, is_optional: false },
+    Role { label: "Answer column", field: |mapping| &mut mapping.answer, is_optional: false },
+    Role { label: "Passage column", field: |mapping| &mut mapping.passage, is_optional: true },
+    Role { label: "Pair’s second text", field: |mapping| &mut mapping.pair, is_optional: true },
+    Role { label: "Id column", field: |mapping| &mut mapping.id, is_optional: true },
 ];
 
-pub fn view(app: &App, link: &Scope<App>, is_wanted: bool) -> Html {
-    let is_in_use = |intake: &&Intake| intake.error.is_some() || intake.gave(&app.setup.experiment.data);
-    let Some(Intake { mapping, preview: Some((name, preview)), error, .. }) =
-        app.intake.as_ref().filter(is_in_use)
-    else {
+pub fn view(page: &Page) -> Html {
+    let is_in_use = |intake: &&Intake| intake.error.is_some() || intake.gave(&page.experiment.data);
+    let intake = page.subject.intakes.last.as_ref().filter(is_in_use);
+    let Some(Intake { mapping, preview: Some((name, preview)), error, .. }) = intake else {
         return Html::default();
     };
-    let panel = Panel { given: mapping, preview, link };
+    let controls = Controls { given: mapping, preview, on_data: &page.subject.on_data };
+    // While the file is read again it is only busy, since disabling a control takes the focus from it.
+    let busy = page.services.task.is_some().to_string();
+    let unnoticed_error = error.as_deref().filter(|_| page.services.notice.is_none());
+    let disabled = page.runner.is_running();
     html! {
         <section class="panel beside">
-            <details open={is_wanted || error.is_some()}>
+            <details open={page.shown_run().is_none() || error.is_some()}>
                 <summary><h2>{ format!("How {name} is read") }</h2></summary>
-                // While the file is read again it is only busy: disabling a control takes the keyboard's focus from it.
-                <fieldset class="mapping" aria-label="Column mapping" disabled={app.runner.is_running()} aria-busy={app.desk.errand.is_some().to_string()}>
+                <fieldset class="mapping" aria-label="Column mapping" {disabled} aria-busy={busy}>
                     <div class="roles">
-                        { panel.shape() }
-                        { for ROLES.map(|role| panel.role(role)) }
-                        { panel.answers(error.is_some()) }
-                        { panel.classes() }
+                        { controls.shape() }
+                        { for ROLES.iter().map(|role| controls.role(role)) }
+                        { controls.answer_style(error.is_some()) }
+                        { controls.classes() }
                     </div>
-                    if let Some(error) = error.as_ref().filter(|_| app.desk.notice.is_none()) { <p class="note warning">{ error }</p> }
-                    { panel.rows() }
+                    { unnoticed_error.map(warning).unwrap_or_default() }
+                    { controls.rows() }
                     <div class="actions">
-                        <button onclick={panel.read(Mapping::default()).reform(drop)}>{ "Detect again" }</button>
-                        <span class="help">{ "A link keeps your corrections." }</span>
+                        { button("Detect again", controls.read(Mapping::default())) }
+                        <span class="help">
+                            { "A link keeps your corrections." }
+                            { manual_link("reference/data#mapping") }
+                        </span>
                     </div>
                 </fieldset>
             </details>
@@ -55,16 +64,17 @@ pub fn view(app: &App, link: &Scope<App>, is_wanted: bool) -> Html {
     }
 }
 
-struct Panel<'a> {
-    /// What the user has set; the preview also has what was detected.
+struct Controls<'a> {
+    /// What the user has set. The preview's mapping also has what was detected.
     given: &'a Mapping,
     preview: &'a Preview,
-    link: &'a Scope<App>,
+    on_data: &'a Callback<DataMessage>,
 }
 
-impl Panel<'_> {
+impl Controls<'_> {
+    /// Reads the file again with this mapping, whenever it is called.
     fn read(&self, mapping: Mapping) -> Callback<()> {
-        self.link.callback(move |()| Msg::File(FileMsg::Map(mapping.clone())))
+        self.on_data.reform(move |()| DataMessage::Map(mapping.clone()))
     }
 
     fn offer(&self, label: &str, chosen: bool, change: impl FnOnce(&mut Mapping)) -> Offer {
@@ -88,7 +98,8 @@ impl Panel<'_> {
         let forms = Mapping::FORMS.map(|(form, _, label)| {
             self.offer(label, used.form == Some(form), |mapping| {
                 mapping.form = Some(form);
-                (mapping.classes, mapping.answers) = (Vec::new(), None);
+                mapping.classes.clear();
+                mapping.answers = None;
             })
         });
         html! {
@@ -100,23 +111,26 @@ impl Panel<'_> {
         }
     }
 
-    fn role(&self, (label, role, is_optional): (&'static str, Role, bool)) -> Html {
-        let used = role(&mut self.preview.mapping.clone()).take().unwrap_or(Mapping::NONE.into());
+    fn role(&self, role: &Role) -> Html {
+        let Preview { mapping, columns, .. } = self.preview;
+        let used = (role.field)(&mut mapping.clone()).take().unwrap_or(Mapping::NONE.into());
+        let offer = |label: &str, column: &str| {
+            self.offer(label, used == column, |mapping| *(role.field)(mapping) = Some(column.into()))
+        };
+        let mut offers = Vec::new();
+        if role.is_optional {
+            offers.push(offer("none", Mapping::NONE));
+        }
+        offers.extend(columns.iter().map(|column| offer(column, column)));
         // A passage may be made of several columns.
-        let several =
-            Some(&used).filter(|used| *used != Mapping::NONE && !self.preview.columns.contains(used));
-        let columns = self.preview.columns.iter().chain(several).map(|name| (&name[..], &name[..]));
-        let offers = is_optional.then_some(("none", Mapping::NONE)).into_iter().chain(columns);
-        select(
-            label,
-            offers.map(|(text, name)| {
-                self.offer(text, used == name, |mapping| *role(mapping) = Some(name.into()))
-            }),
-        )
+        if used != Mapping::NONE && !columns.contains(&used) {
+            offers.push(offer(&used, &used));
+        }
+        select(role.label, offers)
     }
 
     /// How the answers name their options, where that was worked out or could not be.
-    fn answers(&self, has_error: bool) -> Html {
+    fn answer_style(&self, has_error: bool) -> Html {
         let used = &self.preview.mapping;
         let styles = AnswerStyle::ALL.map(|style| {
             self.offer(style.label(), used.answers == Some(style), |mapping| mapping.answers = Some(style))
@@ -130,58 +144,70 @@ impl Panel<'_> {
 
     fn classes(&self) -> Html {
         let Preview { mapping: used, labels, .. } = self.preview;
+        if !used.form.is_some_and(Form::has_classes) {
+            return Html::default();
+        }
         let given = self.given.clone();
         let on_names =
-            self.link.callback(move |classes| Msg::File(FileMsg::Map(Mapping { classes, ..given.clone() })));
-        let reversed = Vec::from_iter(used.classes.iter().rev().cloned());
-        let matches = labels.iter().zip(&used.classes).map(|(label, entry)| {
+            self.on_data.reform(move |classes| DataMessage::Map(Mapping { classes, ..given.clone() }));
+        let reversed =
+            Mapping { classes: used.classes.iter().rev().cloned().collect(), ..self.given.clone() };
+        let on_reverse = self.read(reversed).reform(drop);
+        let reading = |(label, entry): (&String, &String)| {
             let name = entry.strip_prefix(&format!("{label}:")).unwrap_or(entry);
             format!("{} as {}", quote(label), quote(name))
-        });
-        let help = if labels.is_empty() || *labels == used.classes {
+        };
+        let advice = if labels.is_empty() || *labels == used.classes {
             "Put commas between the names, or write each as label:name.".into()
         } else {
-            format!("The file’s labels are read so: {}.", Vec::from_iter(matches).join(", "))
+            let readings: Vec<_> = labels.iter().zip(&used.classes).map(reading).collect();
+            format!("The file’s labels are read so: {}.", readings.join(", "))
         };
         html! {
-            if used.form.is_some_and(Form::has_classes) {
-                <div class="wide classes">
-                    <ClassNames names={used.classes.join(", ")} on_names={on_names.clone()} />
-                    <button disabled={reversed.is_empty()} onclick={on_names.reform(move |_| reversed.clone())}>{ "Reverse" }</button>
-                    <p class="help">{ help }</p>
-                </div>
-            }
+            <div class="wide classes">
+                <ClassNames names={used.classes.join(", ")} {on_names} />
+                <button disabled={used.classes.is_empty()} onclick={on_reverse}>{ "Reverse" }</button>
+                { help(&advice) }
+            </div>
         }
     }
 
     fn rows(&self) -> Html {
-        let Preview { columns, rows, mapping: used, .. } = self.preview;
-        // The preview lags behind a tick until the file has been read again.
-        let ticked = if self.given.options.is_empty() { &used.options } else { &self.given.options };
-        let heading = |name: &String| {
-            let is_option = |column: &&String| ticked.contains(column) != (*column == name);
-            let mut options: Vec<_> = columns.iter().filter(is_option).cloned().collect();
-            options.extend(options.is_empty().then(|| Mapping::NONE.into()));
-            let onchange = self.read(Mapping { options, ..self.given.clone() }).reform(drop);
-            html! {
-                <th scope="col">
-                    { name }
-                    if used.form.is_none_or(|form| form.is_choice()) {
-                        <label class="check">
-                            <input type="checkbox" aria-label={format!("{name} holds options")} checked={ticked.contains(name)} {onchange} />
-                            { "option" }
-                        </label>
-                    }
-                </th>
-            }
-        };
+        let Preview { columns, rows, .. } = self.preview;
         html! {
             <div class="rows" tabindex="0">
                 <table>
-                    <thead><tr>{ for columns.iter().map(heading) }</tr></thead>
+                    <thead><tr>for name in columns { { self.heading(name) } }</tr></thead>
                     <tbody>for row in rows { <tr>for cell in row { <td>{ cell }</td> }</tr> }</tbody>
                 </table>
             </div>
+        }
+    }
+
+    /// A column's name, with a checkbox that says whether it holds options.
+    fn heading(&self, name: &String) -> Html {
+        let Preview { columns, mapping: used, .. } = self.preview;
+        // The preview lags behind a tick until the file has been read again.
+        let ticked = if self.given.options.is_empty() { &used.options } else { &self.given.options };
+        let is_ticked_after_toggle = |column: &&String| ticked.contains(column) != (*column == name);
+        let mut options: Vec<_> = columns.iter().filter(is_ticked_after_toggle).cloned().collect();
+        // An empty list would have the options detected again.
+        if options.is_empty() {
+            options.push(Mapping::NONE.into());
+        }
+        let onchange = self.read(Mapping { options, ..self.given.clone() }).reform(drop);
+        let checked = ticked.contains(name);
+        let spoken = format!("{name} holds options");
+        html! {
+            <th scope="col">
+                { name }
+                if used.form.is_none_or(|form| form.is_choice()) {
+                    <label class="check">
+                        <input type="checkbox" aria-label={spoken} {checked} {onchange} />
+                        { "option" }
+                    </label>
+                }
+            </th>
         }
     }
 }

@@ -1,127 +1,162 @@
 //! The finding: a sentence, a chart and the tables behind it.
 
-use std::rc::Rc;
-
 use brittle_base::data::form::Form;
+use brittle_eval::experiment::Subject;
+use brittle_eval::run::NoDetails;
 use brittle_eval::summary::{ConditionSummary, Weakness};
-use brittle_text::TextSummary;
-use brittle_text::report::{MeasureSummary, figures};
-use brittle_ui::runner::Run as _;
-use yew::html::Scope;
+use brittle_text::data::Builtin;
+use brittle_text::report::{MeasureSummary, figures, has_conditions, left_out_notes};
+use brittle_text::{Text, TextRun, TextSummary, experiment};
+use brittle_ui::experiment_page::Edit;
+use brittle_ui::view::figure;
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::{caption, help, help_with, note, warning};
+use brittle_ui::view::table::{table, titled};
 use yew::prelude::*;
 
-use super::table::{table, titled};
-use super::{chart, figure};
-use crate::app::{App, Msg};
-use crate::state::{Edit, Run};
+use super::chart;
+use crate::state::Page;
 
-pub fn view(app: &App, link: &Scope<App>, run: Option<&Rc<Run>>) -> Html {
-    let Some(run) = run else { return before_run(app, link) };
+const MAX_WEAKNESSES: usize = 10;
+const ABOUT_WEAKNESSES: &str = "Up to ten falls, the clear ones first. These intervals are widened so that \
+                                all conditions’ hold together.";
+const ABOUT_TESTS: &str = "Each change is measured on the same questions with and without it, with Tango’s \
+                           paired interval and McNemar’s exact test. Holm p allows for testing several \
+                           conditions; a change is called clear when it is under 0.05.";
+const ABOUT_LADDERS: &str = "The first rungs suit SmolLM2-360M-Instruct. Smaller models fail many of them, \
+                             and then have nothing to lose.";
+
+pub fn view(page: &Page) -> Html {
+    let Some(run) = page.shown_run() else { return before_run(page) };
     let summary = &run.summary;
-    let running = app.runner.is_running();
-    let is_provisional = running || !run.is_complete();
-    let (bars, others): (Vec<_>, Vec<_>) =
-        figures(summary).into_iter().partition(|own| own.id == "conditions");
-    let is_all_swept =
-        !summary.analysis.sweeps.is_empty() && summary.conditions[1..].iter().all(ConditionSummary::is_swept);
+    let is_running = page.runner.is_running();
+    let is_final = !is_running && run.is_complete();
+    let class = classes!("finding", is_running.then_some("provisional"));
+    let task_tables = summary.analysis.task.iter().flat_map(|task| &task.tables);
     html! {
         <>
-            <h2 class={classes!("finding", running.then_some("provisional"))} data-finding={(!is_provisional).then_some("")}>
-                { &summary.finding }
-            </h2>
-            <p class="caption">{ &summary.caption }</p>
-            { sample(app, link) }
-            if summary.is_broad() { { weaknesses(&summary.weaknesses) } }
-            { figure::all(others.iter().filter(|own| own.id != "remedies"), &summary.caption) }
-            for figure in bars.into_iter().filter(|_| !is_all_swept) {
-                { chart::view(summary) }
-                { figure::saves(figure, summary.caption.clone()) }
+            <h2 {class} data-finding={is_final.then_some("")}>{ &summary.finding }</h2>
+            { caption(&summary.caption) }
+            { sample(page) }
+            { weaknesses(summary) }
+            { charts(summary) }
+            for listed in page.warnings(run) { { warning(&listed.message) } }
+            for table in task_tables { { titled(table) } }
+            if has_conditions(summary) {
+                { conditions(summary, if is_final { "Results" } else { "So far" }) }
             }
-            for warning in summary.warnings.iter().filter(|warning| !running || warning.id != "unfinished") { <p class="note warning">{ &warning.message }</p> }
-            { for summary.analysis.task.iter().flat_map(|task| &task.tables).map(titled) }
-            if summary.has_conditions() { { conditions(summary, if is_provisional { "So far" } else { "Results" }) } }
-            for note in summary.left_out_notes() { <p class="note">{ note }</p> }
+            for text in left_out_notes(summary) { { note(&text) } }
             { measures(&summary.analysis.measures) }
         </>
     }
 }
 
-fn before_run(app: &App, link: &Scope<App>) -> Html {
-    let (experiment, ready) = (app.shown(), app.setup.ready.as_ref().ok());
-    let (name, task) = (experiment.model.name(), experiment.data.builtin().filter(|set| set.is_task()));
+fn before_run(page: &Page) -> Html {
+    let shown = page.shown_experiment();
+    let ready = page.subject.setup.ready.as_ref().ok();
+    let name = shown.model.name();
+    let task = Builtin::pinned_by(&shown.data).filter(|builtin| builtin.is_task());
     let question = match task {
         Some(task) => format!("How will {name} do on the task “{}”?", task.label),
         None => format!("Will {name} keep its answers when nothing that matters changes?"),
     };
-    let caption = experiment
-        .caption(ready.and_then(|ready| ready.items.first()).map_or(Form::Choice, |item| item.form));
-    let empty =
-        ready.map(|ready| Run::new(ready.plan.clone(), 0).summary).filter(TextSummary::has_conditions);
+    let form = ready.and_then(|ready| ready.items.first()).map_or(Form::Choice, |item| item.form);
+    let empty_run = ready.map(|ready| TextRun::new(ready.plan.experiment().clone(), 0, NoDetails {}));
+    let empty_summary = empty_run.map(|run| run.summary("")).filter(has_conditions);
     html! {
         <>
             <h2 class="finding">{ question }</h2>
-            <p class="caption">{ caption }</p>
-            { sample(app, link) }
-            if task.is_some_and(|task| task.id != "pick") {
-                <p class="help">{ "The first rungs suit SmolLM2-360M-Instruct. Smaller models fail many of them, and then have nothing to lose." }</p>
+            { caption(&experiment::caption(shown, form)) }
+            { sample(page) }
+            if task.is_some_and(|task| task.id != "pick") { { help(ABOUT_LADDERS) } }
+            { empty_summary.as_ref().map(chart::view).unwrap_or_default() }
+        </>
+    }
+}
+
+/// The conditions have a chart of the page's own, which grows as results come. The saved file is the figure.
+fn charts(summary: &TextSummary) -> Html {
+    let mut figures = figures(summary);
+    // The prompt repairs have a panel of their own.
+    if let Some(repairs) = &summary.analysis.repairs {
+        figures.retain(|figure| figure.id != repairs.figure.id);
+    }
+    let of_conditions =
+        figures.iter().position(|figure| figure.id == "conditions").map(|index| figures.remove(index));
+    let is_all_swept =
+        !summary.analysis.sweeps.is_empty() && summary.conditions[1..].iter().all(ConditionSummary::is_swept);
+    html! {
+        <>
+            { figure::all(&figures, &summary.caption) }
+            if let Some(figure) = of_conditions.filter(|_| !is_all_swept) {
+                { chart::view(summary) }
+                { figure::saves(figure, summary.caption.clone()) }
             }
-            { empty.map(|summary| chart::view(&summary)).unwrap_or_default() }
         </>
     }
 }
 
 /// Says so if the limit leaves some of the data out.
-fn sample(app: &App, link: &Scope<App>) -> Html {
-    let (Ok(ready), Some(set)) = (&app.setup.ready, app.setup.current()) else { return Html::default() };
-    let (taken, all) = (ready.items.len(), set.items.len());
-    let onclick = link.callback(|_| Msg::Edit(Edit::Limit(None)));
+fn sample(page: &Page) -> Html {
+    let setup = &page.subject.setup;
+    let available = setup.current_items().len();
+    let taken = setup.ready.as_ref().map_or(available, |ready| ready.items.len());
+    if taken == available {
+        return Html::default();
+    }
+    let onclick = page.on_edit(Edit::Limit(None)).reform(drop);
     html! {
-        if taken < all {
-            <p class="sample">
-                { format!("{taken} of {all} questions, picked at random. ") }
-                <button class="quiet" data-control="How many" disabled={app.runner.is_running()} {onclick}>{ format!("Use all {all}") }</button>
-            </p>
-        }
+        <p class="sample">
+            { format!("{taken} of {available} questions, picked at random. ") }
+            <button class="quiet" data-control="How many" disabled={page.runner.is_running()} {onclick}>
+                { format!("Use all {available}") }
+            </button>
+        </p>
     }
 }
 
-fn conditions(summary: &TextSummary, name: &'static str) -> Html {
+fn conditions(summary: &TextSummary, title: &str) -> Html {
     let rows = summary.conditions.iter().map(|condition| {
-        let [_, cells @ ..] = condition.cells();
-        (
-            html! { <>{ &condition.label }{ " " }<span class="help">{ &condition.method }</span></> },
-            cells.to_vec(),
-        )
+        let heading = heading_with_help(format!("{} ", condition.label), &condition.method);
+        (heading, condition.cells()[1..].to_vec())
     });
     html! {
         <>
-            { table(name, &ConditionSummary::COLUMNS, rows) }
-            if let Some(nulls) = summary.nulls() { <p class="note">{ nulls }</p> }
-            <p class="help">
-                { "Each change is measured on the same questions with and without it, with Tango’s paired interval and McNemar’s exact test. Holm p allows for testing several conditions; a change is called clear when it is under 0.05." }
-            </p>
+            { table(title, &summary.conditions[0].columns(Text::NOUN), rows) }
+            { summary.nulls().as_deref().map(note).unwrap_or_default() }
+            { help_with(ABOUT_TESTS, manual_link("methods/statistics#clear-changes")) }
         </>
     }
 }
 
-fn weaknesses(ranked: &[Weakness]) -> Html {
-    const SHOWN: usize = 10;
-    let rows = ranked.iter().take(SHOWN).map(|weakness| {
-        let [title, cells @ ..] = weakness.cells();
+fn weaknesses(summary: &TextSummary) -> Html {
+    if !summary.is_broad() || summary.weaknesses.is_empty() {
+        return Html::default();
+    }
+    let metric = summary.metric();
+    let rows = summary.weaknesses.iter().take(MAX_WEAKNESSES).map(|weakness| {
+        let [title, cells @ ..] = weakness.cells(metric);
         (title.into(), cells.to_vec())
     });
     html! {
-        if !ranked.is_empty() {
-            { table("Weaknesses, worst first", &Weakness::COLUMNS, rows) }
-            <p class="help">{ "Up to ten falls, the clear ones first. These intervals are widened so that all conditions’ hold together." }</p>
-        }
+        <>
+            { table("Weaknesses, worst first", &Weakness::columns(Text::NOUN, metric), rows) }
+            { help(ABOUT_WEAKNESSES) }
+        </>
     }
 }
 
 fn measures(measures: &[MeasureSummary]) -> Html {
+    if measures.is_empty() {
+        return Html::default();
+    }
     let rows = measures.iter().map(|measure| {
         let [label, cells @ ..] = measure.cells();
-        (html! { <>{ label }<span class="help">{ measure.help }</span></> }, cells.to_vec())
+        (heading_with_help(label, measure.help), cells.to_vec())
     });
-    html! { if !measures.is_empty() { { table("A closer look", &MeasureSummary::COLUMNS, rows) } } }
+    table("A closer look", &MeasureSummary::COLUMNS.map(String::from), rows)
+}
+
+fn heading_with_help(heading: String, help: &str) -> Html {
+    html! { <>{ heading }<span class="help">{ help }</span></> }
 }

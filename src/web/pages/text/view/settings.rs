@@ -1,76 +1,44 @@
-//! The choices on the left.
+//! The settings that only text has.
 
-use brittle_eval::probe::Medium;
 use brittle_text::experiment::{MAX_SHOTS, Prompt};
-use brittle_ui::runner::Control;
-use yew::html::Scope;
+use brittle_ui::experiment_page::SubjectSettings;
+use brittle_ui::view::controls::{Number, checkbox};
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::help_with;
 use yew::prelude::*;
 
-use super::controls::{Number, Offer, devices};
-use super::{changes, data, exports, models, probes, remedies, stored};
-use crate::app::{App, Msg};
-use crate::state::Edit;
+use super::{data, harness, perturbations, repairs};
+use crate::state::{Page, TextEdit};
 
-pub fn view(app: &App, link: &Scope<App>) -> Html {
-    html! {
-        <fieldset class="settings" aria-label="Settings" disabled={app.runner.is_running()}>
-            <section>
-                <h2>{ "Pick a model" }</h2>
-                { models::view(app, link) }
-            </section>
-            <section>
-                <h2>{ "Give it questions" }</h2>
-                { data::view(app, link) }
-            </section>
-            <section>
-                <h2>{ "Change what should not matter" }</h2>
-                { changes::view(app, link) }
-            </section>
-            { remedies::settings(app, link) }
-            { probes::choices(Medium::Text, &app.setup.experiment.methods(), &app.shortfalls(), link.callback(|own| Msg::Edit(Edit::Method(own)))) }
-            <details>
-                <summary>{ "Expert settings" }</summary>
-                { expert(app, link) }
-            </details>
-            <details>
-                <summary>{ "Models too large for this device" }</summary>
-                { exports::harness(app, link) }
-            </details>
-            { stored::view(&app.desk, &app.runner.history.saved, link.callback(Msg::Control)) }
-        </fieldset>
+pub fn view(page: &Page) -> SubjectSettings {
+    SubjectSettings {
+        data: data::view(page),
+        perturbations: perturbations::view(page),
+        repairs: repairs::settings(page),
+        expert: prompt_settings(page),
+        extra: harness::view(page),
     }
 }
 
-pub fn offer(link: &Scope<App>, label: impl Into<String>, chosen: bool, edit: Edit) -> Offer {
-    Offer { label: label.into(), chosen, choose: link.callback(move |()| Msg::Edit(edit.clone())) }
-}
-
-fn expert(app: &App, link: &Scope<App>) -> Html {
-    let experiment = &app.setup.experiment;
-    let prompt = experiment.options;
-    let on_device = link.callback(|device| Msg::Control(Control::Device(device)));
-    let toggle_chat = link.callback(move |_| {
-        Msg::Edit(Edit::Prompt(Prompt { chat_template: !prompt.chat_template, ..prompt }))
-    });
-    let on_seed = link.callback(|seed: Option<u32>| Msg::Edit(Edit::Seed(seed.unwrap_or(0))));
-    let on_shots = link.callback(move |shots: Option<u32>| {
-        Msg::Edit(Edit::Prompt(Prompt { shots: shots.unwrap_or(0), ..prompt }))
-    });
+fn prompt_settings(page: &Page) -> Html {
+    let prompt = page.experiment.options;
+    let toggled = Prompt { chat_template: !prompt.chat_template, ..prompt };
+    let on_template = page.subject.edits(TextEdit::Prompt(toggled)).reform(drop);
+    let with_shots =
+        move |shots: Option<u32>| TextEdit::Prompt(Prompt { shots: shots.unwrap_or(0), ..prompt });
     html! {
         <>
-            <div class="row">
-                { devices(app.runner.device, on_device) }
-                <Number label="Seed" value={experiment.seed} min=0 placeholder="0" on_change={on_seed} />
-            </div>
-            <Number label="Solved examples before each question" value={prompt.shots} min=0 max={MAX_SHOTS} placeholder="0" on_change={on_shots} />
-            <label class="check">
-                <input type="checkbox" checked={prompt.chat_template} onchange={toggle_chat} />
-                { "Use the model’s chat template" }
-            </label>
-            <dl class="help pins">
-                <dt>{ "Model revision" }</dt><dd>{ &experiment.model.revision }</dd>
-                <dt>{ "Data SHA-256" }</dt><dd>{ &experiment.data.sha256 }</dd>
-            </dl>
+            <Number
+                label="Solved examples before each question"
+                value={prompt.shots}
+                min=0
+                max={MAX_SHOTS}
+                placeholder="0"
+                on_change={page.subject.on_edit.reform(with_shots)}
+            />
+            { help_with("They come from the same data.", manual_link("reference/repairs#solved-examples")) }
+            { checkbox("Use the model’s chat template", prompt.chat_template, on_template) }
+            { help_with("It puts each question as a user’s message.", manual_link("methods/text#scoring")) }
         </>
     }
 }

@@ -13,6 +13,8 @@ use std::rc::{Rc, Weak};
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_base::message::{Command, Event, Load, Origin};
 use brittle_base::shares::WorkQueue;
+use brittle_eval::report::Reported;
+use brittle_eval::run::Scored;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use yew::Callback;
@@ -25,15 +27,22 @@ const LEAD: u32 = 0;
 /// A GPU has one worker, which overlaps the steps of a share. This only bounds a message's size.
 const GPU_SHARE_ITEMS: usize = 1000;
 
-/// The items of a run, of text or of images.
+/// The items of one run, which the engine splits into shares for its workers.
 pub trait Work: 'static {
+    type Subject: Reported;
+    /// What a worker is sent.
     type Job: Serialize;
-    /// One for each item.
+    /// What it sends back for each item, or for a single question.
     type Reply: DeserializeOwned;
 
-    /// The items in a share on the CPU: about one step.
+    /// How many items a share has on the CPU. They should take about a second.
     fn share_items(&self) -> usize;
+
+    /// The job for the items with these indices.
     fn job(&self, id: u32, items: Range<usize>) -> Self::Job;
+
+    /// The result that a reply holds, unless it answers a single question of another kind.
+    fn item_result(reply: Self::Reply) -> Option<<Self::Subject as Scored>::ItemResult>;
 
     /// Every share but the last is a multiple of this many items.
     fn grain(&self) -> usize {
@@ -58,11 +67,11 @@ pub enum News<R> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     Starting,
-    /// `since` is when this stretch of the download began, and how much was then done.
+    /// The sizes are in bytes.
     Downloading {
         done: u64,
         total: u64,
-        since: (f64, u64),
+        start: DownloadStart,
     },
     /// Waiting this many seconds to try a download again.
     Retrying(u32),
@@ -72,22 +81,32 @@ pub enum Phase {
     Loaded,
 }
 
-struct Run<W: Work> {
+/// When the present stretch of a download began, and how many bytes were then done.
+#[derive(Clone, Copy, PartialEq)]
+pub struct DownloadStart {
+    pub time: f64,
+    pub done: u64,
+}
+
+/// A run's items as they are being scored.
+struct Scoring<W: Work> {
     work: W,
     shares: WorkQueue<W::Reply>,
     /// The first share is one item, so that a result shows soon.
-    started: bool,
+    has_started: bool,
 }
 
+/// The lead worker and its helpers. Dropping this ends them all.
 pub struct Engine<W: Work> {
     on_signal: Callback<Signal<W::Reply>>,
     workers: HashMap<u32, Worker>,
     last_id: u32,
     /// What the lead was told to load, which it keeps.
-    holds: Load,
+    load: Load,
     /// How a helper loads the same, once the lead has the files.
-    loan: Option<Load>,
-    run: Option<Run<W>>,
+    helper_load: Option<Load>,
+    run: Option<Scoring<W>>,
+    /// The id of the single question that awaits its answer.
     question: Option<u32>,
     pub phase: Phase,
     pub device: Option<DeviceInfo>,
@@ -101,14 +120,16 @@ impl<W: Work> Engine<W> {
             let this = this.clone();
             let on_signal = Callback::from(move |signal| {
                 let news = this.upgrade().and_then(|engine| engine.borrow_mut().observe(signal));
-                news.into_iter().for_each(|news| on_news.emit(news));
+                if let Some(news) = news {
+                    on_news.emit(news);
+                }
             });
             RefCell::new(Self {
                 on_signal,
                 workers: HashMap::new(),
                 last_id: LEAD,
-                holds: load.clone(),
-                loan: None,
+                load: load.clone(),
+                helper_load: None,
                 run: None,
                 question: None,
                 phase: Phase::Starting,
@@ -121,18 +142,17 @@ impl<W: Work> Engine<W> {
         Ok(shared)
     }
 
-    /// To the lead.
+    /// Sends a command to the lead.
     pub fn send(&mut self, command: Command<W::Job>) {
         self.workers.get_mut(&LEAD).expect("the lead lives as long as its engine").send(command);
     }
 
     /// Whether it has this model on this device, wherever the files came from.
     pub fn holds(&self, Load { card, precision, device, .. }: &Load) -> bool {
-        (&self.holds.card.model, self.holds.precision, self.holds.device)
-            == (&card.model, *precision, *device)
+        (&self.load.card.model, self.load.precision, self.load.device) == (&card.model, *precision, *device)
     }
 
-    /// `job` makes the question of its id.
+    /// Asks the lead a single question. `job` is given the question's id.
     pub fn ask(&mut self, job: impl FnOnce(u32) -> W::Job) {
         self.last_id += 1;
         self.question = Some(self.last_id);
@@ -141,9 +161,9 @@ impl<W: Work> Engine<W> {
 
     /// Scores the items at these indices.
     pub fn run(&mut self, work: W, items: Range<usize>) {
-        self.run = Some(Run { work, shares: WorkQueue::new(items), started: false });
-        self.hire();
-        self.deal();
+        self.run = Some(Scoring { work, shares: WorkQueue::new(items), has_started: false });
+        self.start_helpers();
+        self.assign_shares();
     }
 
     pub fn is_asking(&self) -> bool {
@@ -196,7 +216,7 @@ impl<W: Work> Engine<W> {
             }
             _ => None,
         };
-        self.deal();
+        self.assign_shares();
         news
     }
 
@@ -205,9 +225,11 @@ impl<W: Work> Engine<W> {
         match *event {
             Event::Device(ref device) => self.device = Some(device.clone()),
             Event::Downloading { done, total } => {
-                let since =
-                    if let Phase::Downloading { since, .. } = self.phase { since } else { (now(), done) };
-                self.phase = Phase::Downloading { done, total, since };
+                let start = match self.phase {
+                    Phase::Downloading { start, .. } => start,
+                    _ => DownloadStart { time: now(), done },
+                };
+                self.phase = Phase::Downloading { done, total, start };
             }
             Event::Retrying(seconds) => self.phase = Phase::Retrying(seconds),
             Event::Loading(ref urls) => {
@@ -215,8 +237,8 @@ impl<W: Work> Engine<W> {
                 let lent =
                     |load| Load { origin: Origin::Lent(urls.clone()), device: DeviceChoice::Cpu, ..load };
                 // A model without files is trained by the lead, and cannot be lent.
-                self.loan = (!self.is_on_gpu() && !urls.is_empty()).then(|| lent(self.holds.clone()));
-                self.hire();
+                self.helper_load = (!self.is_on_gpu() && !urls.is_empty()).then(|| lent(self.load.clone()));
+                self.start_helpers();
             }
             Event::Training(done @ ..100) => self.phase = Phase::Training(done),
             Event::Loaded | Event::Training(_) => self.phase = Phase::Loaded,
@@ -229,35 +251,39 @@ impl<W: Work> Engine<W> {
     }
 
     /// Starts as many helpers as the machine has room for and the run has two shares for.
-    fn hire(&mut self) {
-        let (Some(run), Some(loan)) = (&self.run, &self.loan) else { return };
-        for _ in 1..machine()
-            .workers(loan.card.size_loaded(loan.precision))
-            .min(run.shares.undealt() / (2 * run.work.share_items()))
-        {
+    fn start_helpers(&mut self) {
+        let (Some(run), Some(helper_load)) = (&self.run, &self.helper_load) else { return };
+        let room_for = machine().workers(helper_load.card.size_loaded(helper_load.precision));
+        let work_for = run.shares.undealt() / (2 * run.work.share_items());
+        // The lead is the first worker.
+        for _ in 1..room_for.min(work_for) {
             self.last_id += 1;
             let id = self.last_id;
             if let Ok(mut helper) = Worker::start(self.on_signal.reform(move |event| Signal(id, event))) {
-                helper.send(Command::<W::Job>::Load(Box::new(loan.clone())));
+                helper.send(Command::<W::Job>::Load(Box::new(helper_load.clone())));
                 self.workers.insert(id, helper);
             }
         }
     }
 
     /// Gives a share to each worker that has none.
-    fn deal(&mut self) {
-        let (on_gpu, count) = (self.is_on_gpu(), self.workers.len());
+    fn assign_shares(&mut self) {
+        let on_gpu = self.is_on_gpu();
+        let worker_count = self.workers.len();
         let Some(run) = &mut self.run else { return };
         for worker in self.workers.values_mut().filter(|worker| worker.loaded) {
             if worker.job.is_some_and(|job| run.shares.awaits(job)) {
                 continue;
             }
-            let size = match (std::mem::replace(&mut run.started, true), on_gpu) {
-                (false, _) => 1,
-                (true, true) => GPU_SHARE_ITEMS,
+            let size = if !run.has_started {
+                1
+            } else if on_gpu {
+                GPU_SHARE_ITEMS
+            } else {
                 // The last shares shrink, so that the workers finish together.
-                (true, false) => run.work.share_items().min(run.shares.undealt().div_ceil(count)),
+                run.work.share_items().min(run.shares.undealt().div_ceil(worker_count))
             };
+            run.has_started = true;
             self.last_id += 1;
             if let Some(share) = run.shares.deal(self.last_id, size.next_multiple_of(run.work.grain())) {
                 worker.job = Some(self.last_id);

@@ -15,6 +15,7 @@ pub struct Worker {
     /// Commands that wait for the worker to be ready.
     queue: Option<Vec<String>>,
     _listeners: [EventListener; 2],
+    /// Whether it has its model.
     pub loaded: bool,
     /// The job that it was last given from a run.
     pub job: Option<u32>,
@@ -49,13 +50,14 @@ impl Worker {
     fn post(&mut self, json: String) {
         match &mut self.queue {
             Some(queue) => queue.push(json),
-            None => self
-                .inner
-                .post_message(&JSON::parse(&json).expect("it is JSON"))
-                .expect("plain data can be posted"),
+            None => {
+                let command = JSON::parse(&json).expect("it is JSON");
+                self.inner.post_message(&command).expect("plain data can be posted");
+            }
         }
     }
 
+    /// Must be given each of the worker's events.
     pub fn observe<R>(&mut self, event: &Event<R>) {
         match event {
             Event::Ready => self.queue.take().into_iter().flatten().for_each(|json| self.post(json)),

@@ -3,7 +3,8 @@
 use brittle_base::device::DeviceChoice;
 use brittle_base::paper::Paper;
 use gloo::file::{File, FileList};
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 /// One value that a control offers.
@@ -11,6 +12,13 @@ pub struct Offer {
     pub label: String,
     pub chosen: bool,
     pub choose: Callback<()>,
+}
+
+impl Offer {
+    /// What a list shows before one of its actions is picked.
+    pub fn placeholder(label: &str) -> Self {
+        Self { label: label.into(), chosen: true, choose: Callback::noop() }
+    }
 }
 
 #[derive(PartialEq, Properties)]
@@ -26,14 +34,18 @@ fn Select(props: &SelectProps) -> Html {
     let node = use_node_ref();
     // Once a user has touched a select, its options' `selected` attributes no longer move it.
     use_effect({
-        let (node, index) = (node.clone(), props.chosen.map_or(-1, |index| index as i32));
+        let node = node.clone();
+        let index = props.chosen.map_or(-1, |index| index as i32);
         move || {
-            node.cast::<HtmlSelectElement>().into_iter().for_each(|select| select.set_selected_index(index))
+            if let Some(select) = node.cast::<HtmlSelectElement>() {
+                select.set_selected_index(index);
+            }
         }
     });
-    let onchange = props
-        .on_choose
-        .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
+    let onchange = props.on_choose.reform(|event: Event| {
+        let select: HtmlSelectElement = event.target_unchecked_into();
+        select.selected_index() as usize
+    });
     html! {
         <label class="field" data-control={props.label}>
             <span>{ props.label }</span>
@@ -44,8 +56,13 @@ fn Select(props: &SelectProps) -> Html {
     }
 }
 
+/// A drop-down list.
 pub fn select(label: &'static str, offers: impl IntoIterator<Item = Offer>) -> Html {
-    let offers: Vec<Offer> = offers.into_iter().collect();
+    select_of(label, offers.into_iter().collect())
+}
+
+/// This part is not generic, so that a page has only one copy of it.
+fn select_of(label: &'static str, offers: Vec<Offer>) -> Html {
     let options: Vec<_> = offers.iter().map(|offer| offer.label.clone()).collect();
     let chosen = offers.iter().position(|offer| offer.chosen);
     let on_choose = Callback::from(move |index: usize| offers[index].choose.emit(()));
@@ -53,23 +70,28 @@ pub fn select(label: &'static str, offers: impl IntoIterator<Item = Offer>) -> H
 }
 
 pub fn devices(chosen: DeviceChoice, on_choose: Callback<DeviceChoice>) -> Html {
-    let all = [(DeviceChoice::Auto, "Automatic"), (DeviceChoice::Gpu, "WebGPU"), (DeviceChoice::Cpu, "CPU")];
+    let choices =
+        [(DeviceChoice::Auto, "Automatic"), (DeviceChoice::Gpu, "WebGPU"), (DeviceChoice::Cpu, "CPU")];
     let offer = |(device, label): (_, &str)| Offer {
         label: label.into(),
         chosen: device == chosen,
         choose: on_choose.reform(move |()| device),
     };
-    select("Device", all.map(offer))
+    select("Device", choices.map(offer))
 }
 
 /// Radio buttons drawn as one bar.
 pub fn segments(label: &'static str, offers: impl IntoIterator<Item = Offer>) -> Html {
+    segments_of(label, offers.into_iter().collect())
+}
+
+fn segments_of(label: &'static str, offers: Vec<Offer>) -> Html {
     html! {
         <div class="segments" role="radiogroup" aria-label={label} data-control={label}>
-            for offer in offers {
+            for Offer { label: text, chosen, choose } in offers {
                 <label class="overlaid">
-                    <input type="radio" name={label} checked={offer.chosen} onchange={offer.choose.reform(drop)} />
-                    <span>{ offer.label }</span>
+                    <input type="radio" name={label} checked={chosen} onchange={choose.reform(drop)} />
+                    <span>{ text }</span>
                 </label>
             }
         </div>
@@ -110,13 +132,30 @@ pub fn Number(props: &NumberProps) -> Html {
     html! {
         <label class="field" data-control={label}>
             <span>{ label }</span>
-            <input ref={node} type="number" min={min.to_string()} max={max.to_string()} {placeholder} {onchange} />
+            <input
+                ref={node}
+                type="number"
+                min={min.to_string()}
+                max={max.to_string()}
+                {placeholder}
+                {onchange}
+            />
         </label>
     }
 }
 
 pub fn button(label: &str, on_press: Callback<()>) -> Html {
     html! { <button onclick={on_press.reform(drop)}>{ label }</button> }
+}
+
+/// A button without a frame. `name` is what a screen reader says, which must tell it from others like it.
+pub fn quiet_button(label: &'static str, name: String, on_press: Callback<()>) -> Html {
+    html! { <button class="quiet" aria-label={name} onclick={on_press.reform(drop)}>{ label }</button> }
+}
+
+/// A plain checkbox.
+pub fn checkbox(label: &'static str, is_on: bool, onchange: Callback<Event>) -> Html {
+    html! { <label class="check"><input type="checkbox" checked={is_on} {onchange} />{ label }</label> }
 }
 
 /// A link to where an idea is from, to follow a sentence.
@@ -126,21 +165,28 @@ pub fn paper(paper: &Paper) -> Html {
 
 /// A link to another site, to follow a sentence.
 pub fn link(text: &str, url: &str, title: &str) -> Html {
-    html! { <>{ " " }<a href={url.to_owned()} title={title.to_owned()} target="_blank" rel="noreferrer">{ text }</a></> }
+    html! {
+        <>
+            { " " }
+            <a href={url.to_owned()} title={title.to_owned()} target="_blank" rel="noreferrer">{ text }</a>
+        </>
+    }
 }
 
 /// A line of text with the button that sends it.
 pub fn ask(label: &str, placeholder: &'static str, action: &str, on_text: Callback<String>) -> Html {
     let onsubmit = on_text.reform(|event: SubmitEvent| {
         event.prevent_default();
-        let field = event.target_unchecked_into::<web_sys::Element>().query_selector("input").ok().flatten();
-        field
-            .map(|field| wasm_bindgen::JsCast::unchecked_into::<HtmlInputElement>(field).value())
-            .unwrap_or_default()
+        let form: Element = event.target_unchecked_into();
+        let field = form.query_selector("input").ok().flatten();
+        field.map(|field| field.unchecked_into::<HtmlInputElement>().value()).unwrap_or_default()
     });
     html! {
         <form class="ask" {onsubmit}>
-            <label class="field"><span>{ label }</span><input required=true spellcheck="false" autocapitalize="off" {placeholder} /></label>
+            <label class="field">
+                <span>{ label }</span>
+                <input required=true spellcheck="false" autocapitalize="off" {placeholder} />
+            </label>
             <button>{ action }</button>
         </form>
     }
@@ -150,7 +196,7 @@ pub fn ask(label: &str, placeholder: &'static str, action: &str, on_text: Callba
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pick {
     Data,
-    /// Of any name, since tables of measurements have many.
+    /// A file of any name, since tables of measurements have many extensions.
     Table,
     Images,
     Json,
@@ -184,7 +230,10 @@ pub fn file_button(label: &'static str, pick: Pick, on_files: Callback<Vec<File>
 pub fn family(name: &'static str, count: usize, content: Html) -> Html {
     html! {
         <details class="family">
-            <summary>{ name }if count > 0 { <span class="count">{ format!("{count} on") }</span> }</summary>
+            <summary>
+                { name }
+                if count > 0 { <span class="count">{ format!("{count} on") }</span> }
+            </summary>
             { content }
         </details>
     }
@@ -194,7 +243,10 @@ pub fn family(name: &'static str, count: usize, content: Html) -> Html {
 pub fn switch(label: &'static str, is_on: bool, onchange: Callback<Event>, below: Html) -> Html {
     html! {
         <div class={classes!("perturbation", is_on.then_some("on"))}>
-            <label class="check" data-control={label}><input type="checkbox" checked={is_on} {onchange} />{ label }</label>
+            <label class="check" data-control={label}>
+                <input type="checkbox" checked={is_on} {onchange} />
+                { label }
+            </label>
             { below }
         </div>
     }

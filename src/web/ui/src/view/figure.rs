@@ -1,13 +1,20 @@
 //! A [`Figure`] at the width that there is, with buttons that save it.
 
-use brittle_base::figure::{Figure, Node, Shape};
+use brittle_base::figure::{Figure, Node};
 use gloo::events::EventListener;
 use gloo::utils::{document_element, window};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
+use super::controls::quiet_button;
 use crate::save;
+
+/// The width that a figure is drawn at until it has been measured.
+const INITIAL_WIDTH: f64 = 600.0;
+/// The size of type, in pixels, that figures are laid out for.
+const BASE_FONT_SIZE: f64 = 16.0;
 
 #[derive(Clone, PartialEq, Properties)]
 struct Props {
@@ -25,21 +32,19 @@ pub fn all<'a>(figures: impl IntoIterator<Item = &'a Figure>, caption: &str) -> 
     html! { if !plots.is_empty() { <div class="figures">{ for plots }</div> } }
 }
 
-/// What to put on an element, and the width at which to draw in it.
+/// A reference to put on an element, and the width at which to draw in that element.
 #[hook]
 pub fn use_width() -> (NodeRef, f64) {
-    let (node, width) = (use_node_ref(), use_state_eq(|| 600.0));
+    let node = use_node_ref();
+    let width = use_state_eq(|| INITIAL_WIDTH);
     use_effect({
-        let (node, width) = (node.clone(), width.setter());
+        let node = node.clone();
+        let width = width.setter();
         move || {
-            // The drawing is stretched as the page's type is, on a wide screen or a projector.
             let measure = move || {
-                let style = window().get_computed_style(&document_element()).ok().flatten();
-                let size = style.and_then(|own| own.get_property_value("font-size").ok());
-                let zoom = size.map_or(1.0, |own| js_sys::parse_float(&own) / 16.0);
-                node.cast::<Element>()
-                    .into_iter()
-                    .for_each(|own| width.set(f64::from(own.client_width()) / zoom));
+                if let Some(element) = node.cast::<Element>() {
+                    width.set(f64::from(element.client_width()) / zoom());
+                }
             };
             measure();
             let listener = EventListener::new(&window(), "resize", move |_| measure());
@@ -49,55 +54,74 @@ pub fn use_width() -> (NodeRef, f64) {
     (node, *width)
 }
 
+/// How much larger than usual the page's type is, on a wide screen or a projector. Drawings grow with it.
+fn zoom() -> f64 {
+    let style = window().get_computed_style(&document_element()).ok().flatten();
+    let font_size = style.and_then(|style| style.get_property_value("font-size").ok());
+    font_size.map_or(1.0, |size| js_sys::parse_float(&size) / BASE_FONT_SIZE)
+}
+
 #[component]
-fn Plot(props: &Props) -> Html {
-    let ((node, width), figure) = (use_width(), &props.figure);
+fn Plot(Props { figure, caption }: &Props) -> Html {
+    let (node, width) = use_width();
+    let shape = if figure.shape.has_bars() { "bars" } else { "lines" };
     html! {
-        <figure ref={node} class={classes!("figure", if figure.shape == Shape::Bars { "bars" } else { "lines" })}>
-            <figcaption><span>{ &figure.title }</span>{ saves(figure.clone(), props.caption.clone()) }</figcaption>
+        <figure ref={node} class={classes!("figure", shape)}>
+            <figcaption><span>{ &figure.title }</span>{ saves(figure.clone(), caption.clone()) }</figcaption>
             { element(figure.draw(width)) }
             <p class="help">{ &figure.note }</p>
         </figure>
     }
 }
 
+/// An SVG node as yew draws it.
 pub fn element(Node { tag, attributes, children, text }: Node) -> Html {
-    let mut own = VTag::new(tag);
-    attributes.into_iter().for_each(|(name, value)| own.add_attribute(name, value));
-    own.add_children(children.into_iter().map(element).chain((!text.is_empty()).then(|| text.into())));
-    own.into()
+    let mut tag = VTag::new(tag);
+    for (name, value) in attributes {
+        tag.add_attribute(name, value);
+    }
+    tag.add_children(children.into_iter().map(element));
+    if !text.is_empty() {
+        tag.add_child(text.into());
+    }
+    tag.into()
 }
 
 /// The buttons that save a figure.
 pub fn saves(figure: Figure, caption: String) -> Html {
-    let (id, title) = (figure.id.clone(), figure.title.clone());
+    let id = figure.id.clone();
+    let title = figure.title.clone();
     html! { <Saves {id} {title} svg={Callback::from(move |()| figure.svg(&caption))} /> }
 }
 
+/// A drawing that can be saved.
 #[derive(Clone, PartialEq, Properties)]
-pub struct File {
+pub struct SavesProps {
+    /// It becomes part of the file's name.
     pub id: String,
     pub title: String,
+    /// Gives the text of the SVG file.
     pub svg: Callback<(), String>,
 }
 
+/// The buttons that save a drawing as SVG and as PNG.
 #[component]
-pub fn Saves(file: &File) -> Html {
+pub fn Saves(props: &SavesProps) -> Html {
     let has_failed = use_state_eq(|| false);
-    let button = |kind: &'static str| {
-        let (File { id, title, svg }, has_failed) = (file.clone(), has_failed.setter());
-        let label = format!("Save “{title}” as {kind}");
-        let onclick = move |_| {
-            let (name, svg) = (format!("brittle-{id}.{}", kind.to_lowercase()), svg.emit(()));
-            let has_failed = has_failed.clone();
-            match kind {
-                "SVG" => save::file(&name, &*svg),
-                _ => yew::platform::spawn_local(async move {
-                    has_failed.set(save::png(&name, &svg).await.is_err())
-                }),
+    let button = |format: &'static str| {
+        let svg = props.svg.clone();
+        let file_name = format!("brittle-{}.{}", props.id, format.to_ascii_lowercase());
+        let has_failed = has_failed.setter();
+        let on_press = Callback::from(move |()| {
+            let svg = svg.emit(());
+            if format == "SVG" {
+                return save::file(&file_name, &*svg);
             }
-        };
-        html! { <button class="quiet" aria-label={label} {onclick}>{ kind }</button> }
+            let file_name = file_name.clone();
+            let has_failed = has_failed.clone();
+            spawn_local(async move { has_failed.set(save::png(&file_name, &svg).await.is_err()) });
+        });
+        quiet_button(format, format!("Save “{}” as {format}", props.title), on_press)
     };
     html! {
         <span class="saves">

@@ -1,13 +1,16 @@
 //! The parts that the pages are drawn from. Users' text only ever becomes text nodes.
+//!
+//! yew matches siblings by their position. A part that comes and goes must therefore be an `if` or a `for`
+//! in `html!`, or leave an empty `Html` behind. Otherwise its siblings shift, and lose their focus and their
+//! folds.
 
-pub mod comparison;
 pub mod controls;
-pub mod exports;
 pub mod figure;
 pub mod manual;
+pub mod notes;
 pub mod probes;
 pub mod problems;
 pub mod share;
+pub mod slices;
 pub mod status;
-pub mod stored;
 pub mod table;

@@ -4,13 +4,15 @@ use brittle_base::figure::Table;
 use yew::prelude::*;
 
 /// A cell of up to this many characters stays on one line.
-const UNBROKEN: usize = 9;
+const MAX_UNBROKEN_CHARS: usize = 9;
 
+/// A table with its title and its note.
 pub fn titled(Table { title, note, columns, rows }: &Table) -> Html {
     let rows = rows.iter().map(|row| (row[0].clone().into(), row[1..].to_vec()));
     html! { <>{ table(title, columns, rows) }if !note.is_empty() { <p class="help">{ note }</p> }</> }
 }
 
+/// Each row is its heading and its further cells. `columns` include the headings' column.
 pub fn table(
     name: &str,
     columns: &[impl AsRef<str>],
@@ -21,13 +23,15 @@ pub fn table(
         <div class="table" tabindex="0">
             <table>
                 <caption>{ name }</caption>
-                <thead><tr>for column in columns { <th scope="col">{ column.as_ref() }</th> }</tr></thead>
+                <thead>
+                    <tr>for column in columns { <th scope="col">{ column.as_ref() }</th> }</tr>
+                </thead>
                 <tbody>
                     for (heading, cells) in rows {
                         <tr>
                             <th scope="row">{ heading }</th>
-                            for (cell, column) in cells.into_iter().zip(&columns[1..]) {
-                                <td data-column={column.as_ref().to_owned()} class={classes!((cell.chars().count() > UNBROKEN).then_some("wraps"))}>if !cell.is_empty() { { cell } }</td>
+                            for (text, column) in cells.into_iter().zip(&columns[1..]) {
+                                { cell(text, column.as_ref()) }
                             }
                         </tr>
                     }
@@ -35,4 +39,10 @@ pub fn table(
             </table>
         </div>
     }
+}
+
+/// On a narrow screen, the style sheet shows `column` before the text.
+fn cell(text: String, column: &str) -> Html {
+    let class = classes!((text.chars().count() > MAX_UNBROKEN_CHARS).then_some("wraps"));
+    html! { <td data-column={column.to_owned()} {class}>if !text.is_empty() { { text } }</td> }
 }

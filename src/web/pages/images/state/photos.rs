@@ -1,0 +1,54 @@
+//! The work that the engine is given on images.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use brittle_image::Images;
+use brittle_image::message::{ImageJob, ImageReply, ImageTask};
+use brittle_image::plan::ImagePlan;
+use brittle_image::result::PhotoResult;
+use brittle_image::run::ImageResults;
+use brittle_ui::engine::Work;
+
+use super::set::ImageSet;
+
+/// How many pictures a share on the CPU has. An image makes one picture for each condition.
+const PICTURES_PER_SHARE: usize = 8;
+/// The small CNN is hundreds of times as fast as the other models.
+const SMALL_CNN_PICTURES_PER_SHARE: usize = 400;
+
+/// A plan with the set that its images are read from.
+pub struct Photos {
+    pub plan: Rc<ImagePlan>,
+    pub set: Rc<ImageSet>,
+}
+
+impl Work for Photos {
+    type Subject = Images;
+    type Job = ImageJob;
+    type Reply = ImageReply;
+
+    fn share_items(&self) -> usize {
+        let pictures =
+            if self.plan.training.is_some() { SMALL_CNN_PICTURES_PER_SHARE } else { PICTURES_PER_SHARE };
+        pictures.div_ceil(1 + self.plan.run.perturbed_conditions().len())
+    }
+
+    fn job(&self, id: u32, items: Range<usize>) -> ImageJob {
+        let ImagePlan { run, judge, photos, .. } = &*self.plan;
+        let experiment = Box::new(run.experiment.clone());
+        let first = items.start;
+        self.set.job(id, ImageTask::Score(experiment, judge.clone(), photos[items].to_vec(), first))
+    }
+
+    fn item_result(reply: ImageReply) -> Option<PhotoResult> {
+        match reply {
+            ImageReply::Scored(result) => Some(result),
+            ImageReply::Seen(_) => None,
+        }
+    }
+
+    fn grain(&self) -> usize {
+        self.plan.run.experiment.methods().grain()
+    }
+}

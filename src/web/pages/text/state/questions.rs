@@ -1,0 +1,45 @@
+//! The work that the engine is given on text.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use brittle_text::Text;
+use brittle_text::item::Item;
+use brittle_text::message::{CPU_STEP_QUERIES, TextJob};
+use brittle_text::plan::TextPlan;
+use brittle_text::result::ItemResult;
+use brittle_ui::engine::Work;
+
+/// Items with the plan that they are asked by.
+pub struct Questions {
+    pub plan: TextPlan,
+    pub items: Rc<[Item]>,
+}
+
+impl Work for Questions {
+    type Subject = Text;
+    type Job = TextJob;
+    type Reply = ItemResult;
+
+    fn share_items(&self) -> usize {
+        CPU_STEP_QUERIES.div_ceil(self.plan.labels().count())
+    }
+
+    fn job(&self, id: u32, items: Range<usize>) -> TextJob {
+        TextJob {
+            id,
+            experiment: self.plan.experiment().clone(),
+            first: items.start,
+            items: self.items[items].to_vec(),
+            examples: self.plan.examples().to_vec(),
+        }
+    }
+
+    fn item_result(reply: ItemResult) -> Option<ItemResult> {
+        Some(reply)
+    }
+
+    fn grain(&self) -> usize {
+        self.plan.experiment().methods().grain()
+    }
+}
