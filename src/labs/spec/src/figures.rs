@@ -5,18 +5,19 @@ use std::collections::BTreeMap;
 use brittle_base::figure::{Axis, Curve, Curves, Knot, Scale, Table};
 use brittle_base::format::{exact_percent, percent, significant};
 
+use crate::history::SeedHistory;
 use crate::lab::LabChart;
 use crate::record::LabRecord;
-use crate::stopping::{RULES, Stop};
-use crate::trail::Trail;
+use crate::setting::Labelled;
+use crate::stopping::{RULES, Rule, Stop};
 
 const fn trace(
     title: &'static str,
-    up: (&'static str, Scale),
-    lines: &'static [[&'static str; 2]],
+    y_axis: (&'static str, Scale),
+    lines: &'static [Labelled],
     note: &'static str,
 ) -> LabChart {
-    LabChart { title, across: None, up, lines, note }
+    LabChart { title, x_axis: None, y_axis, lines, note }
 }
 
 /// What the trainer measures of any network. The first carries the early-stopping rules.
@@ -37,19 +38,22 @@ static TRACES: [LabChart; 6] = [
         "Gradient coherence",
         ("Examples that one example helps", Scale::Powers),
         &[["coherence", "Coherence"]],
-        "Of the last layer, over up to 256 training examples. It is 1 when their gradients have nothing in common.",
+        "Of the last layer, over up to 256 training examples. It is 1 when their gradients have nothing in \
+         common.",
     ),
     trace(
         "Sharpness",
         ("Trace of the Hessian", Scale::Powers),
         &[["sharpness", "Sharpness"]],
-        "How fast the training loss rises around these weights, estimated along four fixed random directions.",
+        "How fast the training loss rises around these weights, estimated along four fixed random \
+         directions.",
     ),
     trace(
         "Null-space angle",
         ("Degrees", Scale::Numbers),
         &[["null_angle", "Angle"]],
-        "Between held-out features and what the last layer ignores. At 0° it sees nothing of them. The definition is Brittle’s own.",
+        "Between held-out features and what the last layer ignores. At 0° it sees nothing of them. The \
+         definition is Brittle’s own.",
     ),
     trace(
         "Distance from the start",
@@ -64,139 +68,168 @@ pub fn charts(record: &LabRecord, run: usize) -> Vec<Curves> {
     record.plan.lab().charts.iter().filter_map(|chart| draw(record, run, chart)).collect()
 }
 
-/// The traces that the run has.
+/// The charts that any network can have, as far as the run has values for them.
 pub fn traces(record: &LabRecord, run: usize) -> Vec<Curves> {
-    let mut all: Vec<_> = TRACES.iter().map(|chart| draw(record, run, chart)).collect();
-    if let (Some(losses), Some(watch)) = (&mut all[0], record.trails[run][0].watches.first()) {
-        let stops = RULES.iter().zip(watch.stops);
-        losses.marks =
-            stops.filter_map(|([_, name, _], stop)| Some(((*name).into(), stop?.step.into()))).collect();
+    let mut charts: Vec<_> = TRACES.iter().map(|chart| draw(record, run, chart)).collect();
+    if let (Some(losses), Some(rules)) = (&mut charts[0], record.histories[run][0].stopping.first()) {
+        let mark = |(rule, stop): (&Rule, Option<Stop>)| Some((rule.name.into(), stop?.step.into()));
+        losses.marks = RULES.iter().zip(rules.stops.unwrap_or_default()).filter_map(mark).collect();
     }
-    all.into_iter().flatten().collect()
+    charts.into_iter().flatten().collect()
 }
 
-fn knots(trails: &[Trail], chart: &LabChart, arm: usize, key: &str) -> Vec<Knot> {
-    // Places are never negative, so their bits are in their order.
-    let mut places = BTreeMap::<u64, Vec<f64>>::new();
-    for trail in trails {
-        let steps = trail.series(arm, key).map(|(step, value)| [step.into(), value]);
-        let points = if chart.across.is_some() { trail.profile(arm, key).to_vec() } else { steps.collect() };
-        points.into_iter().for_each(|[x, y]| places.entry(x.to_bits()).or_default().push(y));
+/// The points of one line: at each `x`, the mean and the range over the seeds.
+fn knots(histories: &[SeedHistory], chart: &LabChart, arm: usize, key: &str) -> Vec<Knot> {
+    // No `x` is negative, so their bits sort as they do.
+    let mut values_by_x = BTreeMap::<u64, Vec<f64>>::new();
+    for history in histories {
+        let points = if chart.x_axis.is_some() {
+            history.profile(arm, key).to_vec()
+        } else {
+            history.series(arm, key).map(|(step, value)| [step.into(), value]).collect()
+        };
+        for [x, y] in points {
+            values_by_x.entry(x.to_bits()).or_default().push(y);
+        }
     }
-    let knot = |(place, values): (u64, Vec<f64>)| Knot {
-        at: [f64::from_bits(place), values.iter().sum::<f64>() / values.len() as f64],
-        band: values.iter().fold([f64::MAX, f64::MIN], |[low, high], &own| [low.min(own), high.max(own)]),
+    let knot = |(x, values): (u64, Vec<f64>)| Knot {
+        at: [f64::from_bits(x), values.iter().sum::<f64>() / values.len() as f64],
+        band: values
+            .iter()
+            .fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]),
     };
-    places.into_iter().map(knot).collect()
+    values_by_x.into_iter().map(knot).collect()
 }
 
+/// A chart, unless the run has none of its values.
 fn draw(record: &LabRecord, run: usize, chart: &LabChart) -> Option<Curves> {
-    let (plan, lab, mut curves, mut legend) = (&record.plan, record.plan.lab(), Vec::new(), Vec::new());
-    let (mut dashes, has_arms) = (Vec::new(), lab.arms.len() > 1);
-    for (arm, [_, arm_name]) in lab.arms.iter().enumerate() {
-        for (line, [key, name]) in chart.lines.iter().enumerate() {
-            let (knots, colour) =
-                (knots(&record.trails[run], chart, arm, key), if has_arms { arm } else { line });
+    let plan = &record.plan;
+    let lab = plan.lab();
+    let (x_name, x_scale) = chart.x_axis.clone().unwrap_or(("Step", lab.step_scale.clone()));
+    let (y_name, y_scale) = chart.y_axis.clone();
+    let mut drawn = Curves {
+        title: chart.title.into(),
+        note: chart.note.into(),
+        axes: [Axis::new(x_name, x_scale), Axis::new(y_name, y_scale)],
+        ..Curves::default()
+    };
+    add_lines(&mut drawn, record, run, chart);
+    if chart.x_axis.is_none() {
+        // A logarithmic axis starts at 1.
+        let first_step = if lab.step_scale == Scale::Powers { 1.0 } else { 0.0 };
+        drawn.reach = vec![first_step, plan.steps.into()];
+        let changes = plan.runs[run].changes.iter().filter(|change| change.step < plan.steps);
+        drawn.marks.extend(changes.map(|change| (change.describe(lab), change.step.into())));
+    }
+    if plan.seeds > 1 {
+        drawn.note += &format!(" Lines are means of {} seeds, and bands their range.", plan.seeds);
+    }
+    (!drawn.curves.is_empty()).then_some(drawn)
+}
+
+/// Adds the curves and their legend. Each value has its own dash. The colour tells the arms apart, or the
+/// values if there is only one arm.
+fn add_lines(drawn: &mut Curves, record: &LabRecord, run: usize, chart: &LabChart) {
+    let arms = record.plan.lab().arms;
+    let has_arms = arms.len() > 1;
+    let mut dash_entries = Vec::new();
+    for (arm, &[_, arm_name]) in arms.iter().enumerate() {
+        for (line, &[key, name]) in chart.lines.iter().enumerate() {
+            let knots = knots(&record.histories[run], chart, arm, key);
             if knots.is_empty() {
                 continue;
             }
             let label = match (has_arms, chart.lines.len()) {
-                (false, _) => (*name).into(),
-                (true, 1) => (*arm_name).into(),
+                (false, _) => name.into(),
+                (true, 1) => arm_name.into(),
                 (true, _) => format!("{arm_name}: {name}"),
             };
-            curves.push(Curve { label, colour, dash: line, knots });
+            drawn.curves.push(Curve { label, colour: if has_arms { arm } else { line }, dash: line, knots });
             if has_arms {
-                legend.push(((*arm_name).into(), Some(arm), 0));
+                drawn.legend.push((arm_name.into(), Some(arm), 0));
             }
-            dashes.push(((*name).into(), (!has_arms).then_some(line), line));
+            dash_entries.push((name.into(), (!has_arms).then_some(line), line));
         }
     }
-    legend.dedup();
-    dashes.sort_by_key(|(.., dash)| *dash);
-    dashes.dedup();
-    legend.extend(dashes.into_iter().filter(|_| chart.lines.len() > 1));
-    let (across, scale) = chart.across.clone().unwrap_or(("Step", lab.time.clone()));
-    let (mut marks, mut reach) = (Vec::new(), Vec::new());
-    if chart.across.is_none() {
-        reach = vec![f64::from(scale == Scale::Powers), plan.steps.into()];
-        let changes = plan.runs[run].changes.iter().filter(|change| change.step < plan.steps);
-        marks.extend(changes.map(|change| (change.say(lab), change.step.into())));
+    drawn.legend.dedup();
+    if chart.lines.len() > 1 {
+        dash_entries.sort_by_key(|(.., dash)| *dash);
+        dash_entries.dedup();
+        drawn.legend.extend(dash_entries);
     }
-    let bands = format!(" Lines are means of {} seeds, and bands their range.", plan.seeds);
-    (!curves.is_empty()).then(|| Curves {
-        title: chart.title.into(),
-        note: format!("{}{}", chart.note, if plan.seeds > 1 { &bands } else { "" }),
-        axes: [Axis::new(across, scale), Axis::new(chart.up.0, chart.up.1.clone())],
-        curves,
-        legend,
-        marks,
-        reach,
-    })
 }
 
-/// A row for each arm that has any of its cells.
-fn by_arm(
+/// A table with a row for each arm that has any of its `cells`, unless no arm has.
+fn table_by_arm(
     record: &LabRecord,
-    [title, note]: [&str; 2],
+    title: &str,
+    note: &str,
     columns: Vec<String>,
     cells: impl Fn(usize) -> Vec<String>,
 ) -> Option<Table> {
-    let rows = record
-        .plan
-        .lab()
-        .arms
-        .iter()
-        .enumerate()
-        .map(|(arm, [_, name])| [vec![(*name).into()], cells(arm)].concat());
-    let rows: Vec<_> = rows.filter(|row| row[1..].iter().any(|cell| !cell.is_empty())).collect();
+    let mut rows = Vec::new();
+    for (arm, &[_, name]) in record.plan.lab().arms.iter().enumerate() {
+        let cells = cells(arm);
+        if cells.iter().any(|cell| !cell.is_empty()) {
+            rows.push([vec![name.into()], cells].concat());
+        }
+    }
     let columns = [vec!["Model".into()], columns].concat();
     (!rows.is_empty()).then(|| Table { title: title.into(), note: note.into(), columns, rows })
 }
 
 /// The latest of each value that the lab's charts draw against the step.
 pub fn results(record: &LabRecord, run: usize) -> Option<Table> {
-    let (lab, trails) = (record.plan.lab(), &record.trails[run]);
-    let lines = lab
-        .charts
-        .iter()
-        .filter(|own| own.across.is_none())
-        .flat_map(|own| own.lines.iter().map(move |line| (own, line)));
-    let has = |key: &str| trails[0].latest.iter().any(|reading| reading.values.contains_key(key));
-    let lines: Vec<_> = lines.filter(|(_, [key, _])| has(key)).collect();
-    let cell = |arm: usize, (chart, [key, _]): &(&LabChart, &[&str; 2])| {
-        let write = if chart.up.1 == Scale::Shares { exact_percent } else { significant };
-        knots(trails, chart, arm, key).last().map_or(String::new(), |Knot { at, band: [low, high] }| {
-            if low < high {
-                format!("{} ({} to {})", write(at[1]), write(*low), write(*high))
-            } else {
-                write(at[1])
+    let histories = &record.histories[run];
+    let mut columns = Vec::new();
+    let mut lines = Vec::new();
+    for chart in record.plan.lab().charts.iter().filter(|chart| chart.x_axis.is_none()) {
+        for &[key, name] in chart.lines {
+            if histories[0].latest.iter().any(|reading| reading.values.contains_key(key)) {
+                columns.push(name.into());
+                lines.push((chart, key));
             }
-        })
-    };
-    let note = if trails.len() > 1 { "The mean of the seeds, and their range." } else { "" };
-    let columns = lines.iter().map(|(_, [_, name])| (*name).into()).collect();
-    by_arm(record, ["Results", note], columns, |arm| lines.iter().map(|line| cell(arm, line)).collect())
+        }
+    }
+    let cells = |arm| lines.iter().map(|&(chart, key)| last_value(histories, chart, arm, key)).collect();
+    let note = if histories.len() > 1 { "The mean of the seeds, and their range." } else { "" };
+    table_by_arm(record, "Results", note, columns, cells)
+}
+
+/// The end of a line in words, with the range of the seeds if they differ.
+fn last_value(histories: &[SeedHistory], chart: &LabChart, arm: usize, key: &str) -> String {
+    let write = if chart.y_axis.1 == Scale::Shares { exact_percent } else { significant };
+    match knots(histories, chart, arm, key).pop() {
+        Some(Knot { at: [_, mean], band: [low, high] }) if low < high => {
+            format!("{} ({} to {})", write(mean), write(low), write(high))
+        }
+        Some(Knot { at: [_, value], .. }) => write(value),
+        None => String::new(),
+    }
 }
 
 /// What picking the best of several seeds would report.
 pub fn best_of(record: &LabRecord, run: usize) -> Option<Table> {
+    let seeds = record.plan.seeds as usize;
+    if seeds == 1 {
+        return None;
+    }
     let title = "Expected best test accuracy of n seeds";
     let note = "What a paper that reports its best run would print, on average. The estimate is unbiased.";
-    let (seeds, write) = (record.plan.seeds as usize, |share: &f64| format!("{:.1}%", 100.0 * share));
+    let write = |share: &f64| format!("{:.1}%", 100.0 * share);
     let cells = |arm| {
         let best = record.expected_best(run, arm);
-        (0..seeds).map(|n| best.get(n).map(write).unwrap_or_default()).collect()
+        (0..seeds).map(|index| best.get(index).map(write).unwrap_or_default()).collect()
     };
-    by_arm(record, [title, note], (1..=seeds).map(|n| format!("n = {n}")).collect(), cells)
-        .filter(|_| seeds > 1)
+    table_by_arm(record, title, note, (1..=seeds).map(|n| format!("n = {n}")).collect(), cells)
 }
 
 /// Where each early-stopping rule would stop the first seed, and the accuracy that it would keep.
 pub fn stops(record: &LabRecord, run: usize) -> Option<Table> {
-    let rules = RULES.map(|[_, name, when]| format!("{name} stops when {when}.")).join(" ");
+    let rules = RULES.map(|rule| format!("{} stops when {}.", rule.name, rule.condition)).join(" ");
     let note = format!(
-        "{rules} Each keeps the model with the best validation loss so far, whose accuracy is measured on other examples."
+        "{rules} Each keeps the model with the best validation loss so far, whose accuracy is measured on \
+         other examples."
     );
     let cell = |stop: Option<Stop>| match stop {
         Some(Stop { step, test_accuracy: Some(share), .. }) => {
@@ -205,9 +238,6 @@ pub fn stops(record: &LabRecord, run: usize) -> Option<Table> {
         Some(Stop { step, .. }) => format!("Step {step}"),
         None => "Goes on".into(),
     };
-    let cells = |arm: usize| {
-        let watch = record.trails[run][0].watches.get(arm).filter(|watch| watch.is_active());
-        watch.map_or(Vec::new(), |watch| watch.stops.map(cell).into())
-    };
-    by_arm(record, ["Early stopping", &note], RULES.map(|[_, name, _]| name.into()).into(), cells)
+    let cells = |arm| record.histories[run][0].stops(arm).map_or(Vec::new(), |stops| stops.map(cell).into());
+    table_by_arm(record, "Early stopping", &note, RULES.map(|rule| rule.name.into()).into(), cells)
 }

@@ -4,42 +4,40 @@ use brittle_base::figure::Scale;
 use brittle_base::paper::Paper;
 use serde::Serialize;
 
-use crate::setting::{Setting, Settings};
-use crate::trail::Trail;
+use crate::history::SeedHistory;
+use crate::setting::{Labelled, Setting, Settings};
 
 /// One question about generalization, and the networks that answer it.
 #[derive(Serialize)]
 pub struct Lab {
-    /// Permanent: links hold it.
+    /// Links hold the id, so it never changes.
     pub id: &'static str,
-    /// That of its links. It rises when the same settings and seed would give other figures.
+    /// The version of the lab's links. It rises when the same settings and seed would give other figures.
     pub version: u32,
-    /// What has been corrected since version 1, worded for [`Plan::correction`](crate::plan::LabPlan::correction).
+    /// What has been corrected since version 1, as phrases for the notice that an old link shows.
     #[serde(skip)]
     pub corrections: &'static [&'static str],
-    /// Its name on the page.
+    /// The lab's name on the page.
     pub label: &'static str,
-    /// What it asks.
     pub question: &'static str,
     /// What is trained, and what to look for.
     pub help: &'static str,
-    /// How it departs from its papers.
+    /// How the lab departs from its papers.
     pub caveat: &'static str,
-    /// Where it is from.
     pub papers: &'static [Paper],
-    /// The id and the name of each model that trains in a run. `final` repeats the first's values.
-    pub arms: &'static [[&'static str; 2]],
-    /// Beside `seed`, `seeds` and `steps`, which every lab has.
+    /// The models that train side by side in each seed. A report's `final` repeats the values of the first.
+    pub arms: &'static [Labelled],
+    /// Its settings other than `seed`, `seeds` and `steps`, which every lab has.
     pub settings: &'static [Setting],
-    /// The length of a run, unless another is given.
+    /// The default length of a run.
     pub steps: u32,
-    /// The steps between measurements, once a run is under way.
+    /// The number of steps between measurements, once a run is under way.
     #[serde(skip)]
     pub every: u32,
     /// How steps are spaced on its charts.
     #[serde(skip)]
-    pub time: Scale,
-    /// The first is the one to look at.
+    pub step_scale: Scale,
+    /// The main chart comes first.
     #[serde(skip)]
     pub charts: &'static [LabChart],
     /// Further runs that are worth a look.
@@ -47,9 +45,9 @@ pub struct Lab {
     pub ideas: &'static [Idea],
     /// What counts as showing the effect.
     pub claim: &'static str,
-    /// Whether a run so far bears the claim out, given its last settings.
+    /// Decides whether a seed's measurements so far bear the claim out, given its latest settings.
     #[serde(skip)]
-    pub judge: fn(&Trail, &Settings) -> LabVerdict,
+    pub judge: fn(&SeedHistory, &Settings) -> LabVerdict,
 }
 
 /// What one seed's run says about a lab's claim.
@@ -57,42 +55,51 @@ pub struct Lab {
 pub struct LabVerdict {
     /// Whether the claim holds.
     pub shown: bool,
-    /// The figures that decide it, whichever way.
+    /// The figures that decide it, whether it holds or not.
     pub statement: String,
 }
 
-/// Some of a run's values, for every arm that has them.
+/// A chart of some of a run's values, for every arm that has them.
 pub struct LabChart {
-    /// What it shows.
     pub title: &'static str,
-    /// The name and the scale of the axis across, if that is not the step. The lines are then profiles.
-    pub across: Option<(&'static str, Scale)>,
-    /// Those of the axis upwards.
-    pub up: (&'static str, Scale),
-    /// Up to four keys of values, each with its name.
-    pub lines: &'static [[&'static str; 2]],
-    /// How to read it.
+    /// The name and scale of the horizontal axis. With one, the lines are profiles; without, they follow the
+    /// steps.
+    pub x_axis: Option<(&'static str, Scale)>,
+    /// The name and scale of the vertical axis.
+    pub y_axis: (&'static str, Scale),
+    /// The keys of up to four values or profiles, each with its name in the legend.
+    pub lines: &'static [Labelled],
+    /// How to read the chart.
     pub note: &'static str,
 }
 
-/// A plan to try.
+/// A plan that the page suggests trying.
 pub struct Idea {
     /// What its button says.
     pub label: &'static str,
-    /// For each run, its settings as [`Plan::set`](crate::plan::LabPlan::set) takes them, with spaces between.
+    /// For each run, its settings as `key=value` or `key@STEP=value`, with spaces between them.
     pub runs: &'static [&'static str],
 }
 
 impl Lab {
-    /// The setting with this id.
     pub fn setting(&self, id: &str) -> Option<&'static Setting> {
         self.settings.iter().find(|setting| setting.id == id)
     }
 
-    /// The step of the next measurement after `step`. They are closer early on, where much happens.
+    /// The step of the next measurement after `step`.
     pub fn measured_after(&self, step: u32) -> u32 {
-        let gap = |at: u32| (at / 8).clamp(1, self.every).max((at / 100).min(10 * self.every));
-        let mut all = std::iter::successors(Some(0), |&at| Some(at + gap(at)));
-        all.find(|&at| at > step).expect("the steps go on")
+        let mut next = 0;
+        while next <= step {
+            // Measurements are dense early on, where much happens, and thin out again in a very long run.
+            let usual_gap = (next / 8).clamp(1, self.every);
+            let late_gap = (next / 100).min(10 * self.every);
+            next += usual_gap.max(late_gap);
+        }
+        next
+    }
+
+    /// Whether a run that plays by itself is measured at this step.
+    pub fn is_scheduled(&self, step: u32) -> bool {
+        step == 0 || self.measured_after(step - 1) == step
     }
 }

@@ -1,4 +1,5 @@
-//! The value that a lab's link holds: `l`, its format's version, a dot, and its JSON, packed as every link is.
+//! The value that a lab's link holds: `l`, its format's version, a dot, and its JSON, packed as every link
+//! is.
 
 use brittle_base::format::{count, quote};
 use brittle_base::link::{self, LinkError};
@@ -6,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, REGISTRY};
 use crate::lab::{Idea, Lab};
-use crate::setting::{Setting, Settings, Values};
+use crate::setting::{Allowed, Setting, Settings};
 
-/// The newest version of the format. A link has that of its lab, so it stays as it is until that is corrected.
+/// The newest version of the format. A link has the version of its lab, so it changes only when that lab is
+/// corrected.
 pub const VERSION: u32 = 2;
 /// What a lab's fragment starts with.
 pub const LETTER: char = 'l';
@@ -25,9 +27,9 @@ pub const MAX_STEPS: u32 = 1_000_000;
 
 /// The settings that every lab has, and that runs side by side share.
 const SHARED: [Setting; 3] = [
-    Setting::new("seed", "", "", Values::Whole(&[0.0, u32::MAX as f64])),
-    Setting::new("seeds", "", "", Values::Whole(&[1.0, MAX_SEEDS as f64])),
-    Setting::new("steps", "", "", Values::Whole(&[1.0, MAX_STEPS as f64])),
+    Setting::new("seed", "", "", Allowed::Whole(&[0.0, u32::MAX as f64])),
+    Setting::new("seeds", "", "", Allowed::Whole(&[1.0, MAX_SEEDS as f64])),
+    Setting::new("steps", "", "", Allowed::Whole(&[1.0, MAX_STEPS as f64])),
 ];
 
 /// Everything that decides what a lab trains.
@@ -40,11 +42,11 @@ pub struct LabPlan {
     pub version: u32,
     /// The first seed.
     pub seed: u32,
-    /// How many seeds, counting up from that.
+    /// How many seeds are trained, counting up from the first.
     pub seeds: u32,
-    /// Where it ends.
+    /// The step at which training ends.
     pub steps: u32,
-    /// One, or two side by side.
+    /// One run, or two that are shown side by side.
     pub runs: Vec<LabRun>,
 }
 
@@ -52,7 +54,7 @@ pub struct LabPlan {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LabRun {
-    /// At the start.
+    /// The settings at step zero.
     pub settings: Settings,
     /// In the order of their steps.
     pub changes: Vec<SettingChange>,
@@ -66,15 +68,14 @@ pub struct SettingChange {
     pub step: u32,
     /// The setting's id.
     pub setting: String,
-    /// As links hold it.
+    /// The new value, as [`Setting::accept`] spells it.
     pub value: String,
 }
 
 /// Why a plan cannot be run.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum LabPlanError {
-    #[error("This version of Brittle has no lab {}. It has: {}.", quote(.0), Vec::from_iter(REGISTRY.iter().map(|lab| lab.id)).join(", "))]
+    #[error("This version of Brittle has no lab {}. It has: {}.", quote(.0), lab_ids())]
     Unknown(String),
     #[error("This version of Brittle has no version {1} of {0}. A newer Brittle may.")]
     Version(&'static str, u32),
@@ -94,48 +95,106 @@ pub enum LabPlanError {
     Link(#[from] LinkError),
 }
 
+fn lab_ids() -> String {
+    REGISTRY.map(|lab| lab.id).join(", ")
+}
+
 impl SettingChange {
-    /// In words. Panics unless it is from a checked plan of this lab.
-    pub fn say(&self, lab: &Lab) -> String {
-        lab.setting(&self.setting).expect("the plan was checked").say(&self.value)
+    /// The change in words. Panics unless it is from a checked plan of this lab.
+    pub fn describe(&self, lab: &Lab) -> String {
+        lab.setting(&self.setting).expect("the plan was checked").describe(&self.value)
     }
 }
 
 impl LabRun {
-    /// The settings of the step that follows this many.
+    /// The settings that are in force after this many steps.
     pub fn settings_at(&self, step: u32) -> Settings {
         let mut settings = self.settings.clone();
         let made = self.changes.iter().filter(|change| change.step <= step);
         settings.0.extend(made.map(|change| (change.setting.clone(), change.value.clone())));
         settings
     }
+
+    /// Sets a value from the start if `step` is zero, and otherwise adds or replaces a change in mid-run.
+    fn set(&mut self, setting: &Setting, step: u32, value: &str) -> Result<(), LabPlanError> {
+        let change = SettingChange { step, setting: setting.id.into(), value: accept(setting, value)? };
+        let is_replaced = |other: &&mut SettingChange| other.step == step && other.setting == setting.id;
+        if step == 0 {
+            self.settings.0.insert(change.setting, change.value);
+        } else if !setting.live {
+            return Err(LabPlanError::Fixed(setting.id));
+        } else if let Some(earlier) = self.changes.iter_mut().find(is_replaced) {
+            *earlier = change;
+        } else if self.changes.len() < MAX_CHANGES {
+            let index = self.changes.partition_point(|other| other.step <= step);
+            self.changes.insert(index, change);
+        } else {
+            return Err(LabPlanError::Changes);
+        }
+        Ok(())
+    }
+
+    fn check(&self, lab: &Lab) -> Result<(), LabPlanError> {
+        for key in self.settings.0.keys() {
+            find_setting(lab, key)?;
+        }
+        for setting in lab.settings {
+            check_spelling(setting, self.settings.0.get(setting.id).map_or("", |value| value))?;
+        }
+        if self.changes.len() > MAX_CHANGES || !self.changes.is_sorted_by_key(|change| change.step) {
+            return Err(LabPlanError::Changes);
+        }
+        for change in &self.changes {
+            let setting = find_setting(lab, &change.setting)?;
+            check_spelling(setting, &change.value)?;
+            if !setting.live || change.step == 0 {
+                return Err(LabPlanError::Fixed(setting.id));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn accept(setting: &Setting, value: &str) -> Result<String, LabPlanError> {
-    setting.accept(value).map_err(|range| LabPlanError::Value(setting.id, range))
+    setting.accept(value).ok_or_else(|| LabPlanError::Value(setting.id, setting.range()))
 }
 
-fn find(lab: &Lab, key: &str) -> Result<&'static Setting, LabPlanError> {
+/// Refuses a value in any spelling but that of [`accept`], so that one plan has one link.
+fn check_spelling(setting: &Setting, value: &str) -> Result<(), LabPlanError> {
+    if accept(setting, value)? == value {
+        Ok(())
+    } else {
+        Err(LabPlanError::Value(setting.id, setting.range()))
+    }
+}
+
+fn find_lab(id: &str) -> Result<&'static Lab, LabPlanError> {
+    catalog::find(id).ok_or_else(|| LabPlanError::Unknown(id.into()))
+}
+
+fn find_setting(lab: &Lab, key: &str) -> Result<&'static Setting, LabPlanError> {
     lab.setting(key).ok_or_else(|| {
-        let known = Vec::from_iter(SHARED.iter().chain(lab.settings).map(|own| own.id)).join(", ");
-        LabPlanError::Key { lab: lab.id, key: key.into(), known }
+        let ids: Vec<_> = SHARED.iter().chain(lab.settings).map(|setting| setting.id).collect();
+        LabPlanError::Key { lab: lab.id, key: key.into(), known: ids.join(", ") }
     })
 }
 
 impl LabPlan {
     /// A lab with its defaults.
     pub fn new(lab: &Lab) -> Self {
-        let settings = Settings(lab.settings.iter().map(|own| (own.id.into(), own.default.into())).collect());
-        let runs = vec![LabRun { settings, changes: Vec::new() }];
+        let defaults = lab.settings.iter().map(|setting| (setting.id.into(), setting.default.into()));
+        let runs = vec![LabRun { settings: Settings(defaults.collect()), changes: Vec::new() }];
         Self { lab: lab.id.into(), version: lab.version, seed: 1, seeds: 1, steps: lab.steps, runs }
     }
 
-    /// One of a lab's own ideas.
+    /// The plan that one of a lab's ideas stands for.
     pub fn of_idea(lab: &Lab, idea: &Idea) -> Self {
         let mut plan = Self::new(lab);
         plan.runs = vec![plan.runs[0].clone(); idea.runs.len()];
         for (run, settings) in idea.runs.iter().enumerate() {
-            settings.split_whitespace().for_each(|own| plan.set(run, own).expect("a test tries every idea"));
+            for setting in settings.split_whitespace() {
+                plan.set(run, setting).expect("a test tries every idea");
+            }
         }
         plan
     }
@@ -155,39 +214,28 @@ impl LabPlan {
         self.version = self.lab().version;
     }
 
-    /// Each of its seeds.
     pub fn each_seed(&self) -> impl Iterator<Item = u32> + use<> {
         let first = self.seed;
         (0..self.seeds).map(move |index| first.wrapping_add(index))
     }
 
-    /// Takes `key=value`, or `key@STEP=value` for a change after that many steps. On an error nothing changes.
+    /// Takes `key=value`, or `key@STEP=value` for a change after that many steps. On an error nothing
+    /// changes.
     pub fn set(&mut self, run: usize, text: &str) -> Result<(), LabPlanError> {
         let syntax = || LabPlanError::Syntax(text.into());
         let (key, value) = text.split_once('=').ok_or_else(syntax)?;
         let (key, step) = key.split_once('@').unwrap_or((key, "0"));
-        let (key, step) = (key.trim(), step.trim().parse::<u32>().map_err(|_| syntax())?);
-        if let Some(place) = SHARED.iter().position(|own| own.id == key) {
-            if step > 0 {
-                return Err(LabPlanError::Fixed(SHARED[place].id));
-            }
-            let number = accept(&SHARED[place], value)?.parse().map_err(|_| syntax())?;
-            *[&mut self.seed, &mut self.seeds, &mut self.steps][place] = number;
-            return Ok(());
+        let key = key.trim();
+        let step: u32 = step.trim().parse().map_err(|_| syntax())?;
+        let Some(index) = SHARED.iter().position(|setting| setting.id == key) else {
+            let setting = find_setting(self.lab(), key)?;
+            return self.runs[run].set(setting, step, value);
+        };
+        if step > 0 {
+            return Err(LabPlanError::Fixed(SHARED[index].id));
         }
-        let (setting, LabRun { settings, changes }) = (find(self.lab(), key)?, &mut self.runs[run]);
-        let change = SettingChange { step, setting: key.into(), value: accept(setting, value)? };
-        if step == 0 {
-            settings.0.insert(change.setting, change.value);
-        } else if !setting.live {
-            return Err(LabPlanError::Fixed(setting.id));
-        } else if let Some(same) = changes.iter_mut().find(|own| own.step == step && own.setting == key) {
-            *same = change;
-        } else if changes.len() < MAX_CHANGES {
-            changes.insert(changes.partition_point(|own| own.step <= step), change);
-        } else {
-            return Err(LabPlanError::Changes);
-        }
+        let shared_fields = [&mut self.seed, &mut self.seeds, &mut self.steps];
+        *shared_fields[index] = accept(&SHARED[index], value)?.parse().map_err(|_| syntax())?;
         Ok(())
     }
 
@@ -216,12 +264,17 @@ impl LabPlan {
 
     /// What sets a run apart from the one beside it, or nothing if it is alone.
     pub fn contrast(&self, run: usize) -> Option<String> {
-        let (own, other, lab) = (&self.runs[run], self.runs.get(1 - run)?, self.lab());
-        let differs = |setting: &&Setting| own.settings.get(setting.id) != other.settings.get(setting.id);
-        let mut parts =
-            Vec::from_iter(lab.settings.iter().filter(differs).map(|it| it.say(own.settings.get(it.id))));
-        if own.changes != other.changes {
-            parts.push(format!("{} in mid-run", count(own.changes.len(), "change")));
+        let other = self.runs.get(1 - run)?;
+        let LabRun { settings, changes } = &self.runs[run];
+        let mut parts = Vec::new();
+        for setting in self.lab().settings {
+            let value = settings.get(setting.id);
+            if value != other.settings.get(setting.id) {
+                parts.push(setting.describe(value));
+            }
+        }
+        if *changes != other.changes {
+            parts.push(format!("{} in mid-run", count(changes.len(), "change")));
         }
         let name = RUN_NAMES[run];
         Some(if parts.is_empty() { name.into() } else { format!("{name} · {}", parts.join(" · ")) })
@@ -229,7 +282,7 @@ impl LabPlan {
 
     /// Refuses a plan that this version cannot run as it stands.
     pub fn check(&self) -> Result<(), LabPlanError> {
-        let lab = catalog::find(&self.lab)?;
+        let lab = find_lab(&self.lab)?;
         if !(1..=lab.version).contains(&self.version) {
             return Err(LabPlanError::Version(lab.id, self.version));
         } else if !(1..=RUN_NAMES.len()).contains(&self.runs.len()) {
@@ -238,28 +291,7 @@ impl LabPlan {
         for (setting, value) in SHARED.iter().zip([self.seed, self.seeds, self.steps]) {
             accept(setting, &value.to_string())?;
         }
-        let exact = |setting: &Setting, value: &str| {
-            (accept(setting, value)? == value)
-                .then_some(())
-                .ok_or_else(|| LabPlanError::Value(setting.id, setting.range()))
-        };
-        for LabRun { settings, changes } in &self.runs {
-            settings.0.keys().try_for_each(|key| find(lab, key).map(drop))?;
-            lab.settings
-                .iter()
-                .try_for_each(|own| exact(own, settings.0.get(own.id).map_or("", |value| value)))?;
-            if changes.len() > MAX_CHANGES || !changes.is_sorted_by_key(|change| change.step) {
-                return Err(LabPlanError::Changes);
-            }
-            for SettingChange { step, setting, value } in changes {
-                let setting = find(lab, setting)?;
-                exact(setting, value)?;
-                if !setting.live || *step == 0 {
-                    return Err(LabPlanError::Fixed(setting.id));
-                }
-            }
-        }
-        Ok(())
+        self.runs.iter().try_for_each(|run| run.check(lab))
     }
 
     /// Its fragment, without the `#`.
@@ -276,7 +308,7 @@ impl LabPlan {
     pub fn open(text: &str) -> Result<Self, LabPlanError> {
         let fragment = text.split_once('#').map_or(text, |(_, fragment)| fragment).trim();
         if !fragment.contains('.') {
-            return catalog::find(fragment).map(Self::new);
+            return find_lab(fragment).map(Self::new);
         }
         let json = link::unpack(fragment, LETTER, VERSION)?;
         let plan: Self = serde_json::from_slice(&json).map_err(|_| LinkError::Damaged)?;

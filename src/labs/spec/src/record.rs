@@ -3,32 +3,33 @@
 use brittle_base::format::count;
 
 use crate::frame::Frame;
+use crate::history::{Divergence, SeedHistory};
 use crate::lab::LabVerdict;
 use crate::plan::LabPlan;
-use crate::trail::Trail;
 
-/// A fold over a plan's frames.
+/// A plan, and the frames that have come of it so far.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LabRecord {
     /// What is trained. Only its end and its changes still to come may be edited.
     pub plan: LabPlan,
     /// The step of the last frame.
     pub step: Option<u32>,
-    /// By run, and then by seed.
-    pub trails: Vec<Vec<Trail>>,
+    /// Indexed by run, and then by seed.
+    pub histories: Vec<Vec<SeedHistory>>,
 }
 
 impl LabRecord {
-    /// Before the first frame of a checked plan.
+    /// The empty record of a checked plan.
     pub fn new(plan: LabPlan) -> Self {
-        let trails = vec![vec![Trail::default(); plan.seeds as usize]; plan.runs.len()];
-        Self { plan, step: None, trails }
+        let histories = vec![vec![SeedHistory::default(); plan.seeds as usize]; plan.runs.len()];
+        Self { plan, step: None, histories }
     }
 
     /// Takes the next frame.
     pub fn add(&mut self, Frame { step, trials }: Frame) {
-        for (trail, outcome) in self.trails.iter_mut().flatten().zip(trials.into_iter().flatten()) {
-            trail.add(self.plan.lab(), step, outcome);
+        let is_scheduled = self.plan.lab().is_scheduled(step);
+        for (history, outcome) in self.histories.iter_mut().flatten().zip(trials.into_iter().flatten()) {
+            history.add(step, is_scheduled, outcome);
         }
         self.step = Some(step);
     }
@@ -42,41 +43,44 @@ impl LabRecord {
 
     /// Whether every trial has blown up.
     pub fn has_diverged(&self) -> bool {
-        self.trails.iter().flatten().all(|trail| trail.diverged.is_some())
+        self.histories.iter().flatten().all(|history| history.diverged.is_some())
     }
 
     /// The step by which the first of a run's seeds had blown up.
     pub fn diverged_at(&self, run: usize) -> Option<u32> {
-        self.trails[run].iter().filter_map(|trail| Some(trail.diverged?.0)).min()
+        self.histories[run].iter().filter_map(|history| Some(history.diverged?.step)).min()
     }
 
     /// What one seed of a run says so far.
     pub fn verdict(&self, run: usize, seed: usize) -> LabVerdict {
-        let (lab, trail) = (self.plan.lab(), &self.trails[run][seed]);
-        let Some((step, arm)) = trail.diverged else {
-            return (lab.judge)(trail, &self.plan.runs[run].settings_at(self.step.unwrap_or(0)));
+        let lab = self.plan.lab();
+        let history = &self.histories[run][seed];
+        let Some(Divergence { step, arm }) = history.diverged else {
+            return (lab.judge)(history, &self.plan.runs[run].settings_at(self.step.unwrap_or(0)));
         };
-        let who = if lab.arms.len() > 1 { format!(" (“{}”)", lab.arms[arm][1]) } else { String::new() };
+        let [_, arm_name] = lab.arms[arm];
+        let who = if lab.arms.len() > 1 { format!(" (“{arm_name}”)") } else { String::new() };
         let statement = format!(
-            "Training diverged by step {step}{who}, and was stopped: each step overshot by more than the last, \
-             until the numbers were out of range. Lower the learning rate, and start again."
+            "Training diverged by step {step}{who}, and was stopped: each step overshot by more than the \
+             last, until the numbers were out of range. Lower the learning rate, and start again."
         );
         LabVerdict { shown: false, statement }
     }
 
     /// In how many of a run's seeds the effect has appeared, as a sentence.
     pub fn tally(&self, run: usize) -> String {
-        let seeds = self.trails[run].len();
+        let seeds = self.histories[run].len();
         let shown = (0..seeds).filter(|&seed| self.verdict(run, seed).shown).count();
-        let diverged = self.trails[run].iter().filter(|trail| trail.diverged.is_some()).count();
-        match (shown, seeds, self.next_step()) {
-            (_, 2.., _) if diverged > 0 => {
-                format!("The effect shows in {shown} of {}, and {diverged} diverged.", count(seeds, "seed"))
-            }
-            (_, 2.., _) => format!("The effect shows in {shown} of {}.", count(seeds, "seed")),
-            (1, ..) => "The effect shows.".into(),
-            (.., Some(_)) if diverged == 0 => "The effect has not shown so far.".into(),
-            _ => "The effect did not show in this run.".into(),
+        let diverged = self.histories[run].iter().filter(|history| history.diverged.is_some()).count();
+        if seeds > 1 {
+            let ending = if diverged > 0 { format!(", and {diverged} diverged") } else { String::new() };
+            format!("The effect shows in {shown} of {}{ending}.", count(seeds, "seed"))
+        } else if shown == 1 {
+            "The effect shows.".into()
+        } else if diverged == 0 && self.next_step().is_some() {
+            "The effect has not shown so far.".into()
+        } else {
+            "The effect did not show in this run.".into()
         }
     }
 
@@ -84,17 +88,20 @@ impl LabRecord {
     pub fn caption(&self, run: usize) -> String {
         let LabPlan { seed, seeds, .. } = self.plan;
         let seeds = if seeds > 1 { format!("{seeds} seeds from {seed}") } else { format!("seed {seed}") };
-        let (lab, step) = (self.plan.lab(), self.step.unwrap_or(0));
-        let contrast = self.plan.contrast(run).map(|own| format!(" {own}.")).unwrap_or_default();
+        let lab = self.plan.lab();
+        let step = self.step.unwrap_or(0);
+        let contrast = self.plan.contrast(run).map(|contrast| format!(" {contrast}.")).unwrap_or_default();
         format!("{}, at step {step}, with {seeds}.{contrast} {}", lab.label, lab.caveat)
     }
 
-    /// For n from one up, the expected best of n seeds' last `test_accuracy`, among those that have not diverged.
+    /// For n from one up, the expected best of n seeds' last `test_accuracy`, among those that have not
+    /// diverged.
     pub fn expected_best(&self, run: usize, arm: usize) -> Vec<f64> {
-        let sound = self.trails[run].iter().filter(|trail| trail.diverged.is_none());
-        expected_best(
-            sound.filter_map(|own| own.latest.get(arm)?.values.get("test_accuracy").copied()).collect(),
-        )
+        let accuracies = self.histories[run]
+            .iter()
+            .filter(|history| history.diverged.is_none())
+            .filter_map(|history| history.latest.get(arm)?.values.get("test_accuracy").copied());
+        expected_best(accuracies.collect())
     }
 }
 
@@ -104,6 +111,7 @@ pub fn expected_best(mut scores: Vec<f64>) -> Vec<f64> {
     let choose = |n: usize, k: usize| {
         (0..k).map(|taken| (n as f64 - taken as f64) / (taken + 1) as f64).product::<f64>()
     };
+    // A score is the best of as many subsets as there are ways to choose the other n − 1 from those below it.
     let best_of = |n: usize| {
         let weighted = scores.iter().enumerate().map(|(below, score)| score * choose(below, n - 1));
         weighted.sum::<f64>() / choose(scores.len(), n)

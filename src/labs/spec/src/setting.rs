@@ -4,33 +4,34 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// Something that a visitor can set.
+/// An id or a key, and its name on the page. `brittle list --json` prints these as pairs.
+pub type Labelled = [&'static str; 2];
+
+/// Something that a user can set.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Setting {
-    /// Permanent: links hold it.
+    /// Links hold the id, so it never changes.
     pub id: &'static str,
-    /// Its name on the page.
+    /// The setting's name on the page.
     pub label: &'static str,
-    /// Its value unless another is given.
     pub default: &'static str,
-    /// What it can be.
-    pub values: Values,
-    /// Whether it can change in mid-run. Changing any other starts the run again.
+    pub values: Allowed,
+    /// Whether it can change in mid-run. Changing any other setting starts the run again.
     pub live: bool,
-    /// The setting and the value without which it has no effect.
+    /// The id of another setting and the value that it must have for this one to have any effect.
     pub needs: Option<[&'static str; 2]>,
 }
 
-/// What a [`Setting`] can be.
+/// The values that a [`Setting`] takes.
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Values {
+pub enum Allowed {
     /// Any number from the first of these to the last. The page offers just these.
     Number(&'static [f64]),
-    /// The same, if it is whole.
+    /// Any whole number from the first of these to the last. The page offers just these.
     Whole(&'static [f64]),
-    /// One of these ids, each with its name on the page.
-    Choice(&'static [[&'static str; 2]]),
+    /// One of these ids.
+    Choice(&'static [Labelled]),
 }
 
 impl Setting {
@@ -38,7 +39,7 @@ impl Setting {
         id: &'static str,
         label: &'static str,
         default: &'static str,
-        values: Values,
+        values: Allowed,
     ) -> Self {
         Self { id, label, default, values, live: false, needs: None }
     }
@@ -51,51 +52,53 @@ impl Setting {
         Self { needs: Some([id, value]), ..self }
     }
 
-    /// `value` as links hold it, or what it should be.
-    pub fn accept(&self, value: &str) -> Result<String, String> {
-        let (value, is_whole) = (value.trim(), matches!(self.values, Values::Whole(_)));
-        let accepted = match self.values {
-            Values::Choice(all) => {
-                all.iter().find(|[id, _]| id.eq_ignore_ascii_case(value)).map(|[id, _]| (*id).into())
+    /// `value` in the one spelling that links hold, unless it is out of [`range`](Self::range).
+    pub fn accept(&self, value: &str) -> Option<String> {
+        let value = value.trim();
+        match self.values {
+            Allowed::Choice(choices) => {
+                choices.iter().find(|[id, _]| id.eq_ignore_ascii_case(value)).map(|[id, _]| (*id).into())
             }
-            Values::Number(all) | Values::Whole(all) => {
-                let fits = |own: &f64| {
-                    (all[0]..=all[all.len() - 1]).contains(own) && !(is_whole && own.fract() > 0.0)
-                };
-                value.parse().ok().filter(fits).map(|own| (own + 0.0).to_string())
+            Allowed::Number(numbers) | Allowed::Whole(numbers) => {
+                let number: f64 = value.parse().ok()?;
+                let is_in_range = (numbers[0]..=numbers[numbers.len() - 1]).contains(&number);
+                let should_be_whole = matches!(self.values, Allowed::Whole(_)) && number.fract() > 0.0;
+                // Adding zero turns −0 into 0.
+                (is_in_range && !should_be_whole).then(|| (number + 0.0).to_string())
             }
-        };
-        accepted.ok_or_else(|| self.range())
+        }
     }
 
-    /// What it can be, in words.
+    /// The values that it takes, in words.
     pub fn range(&self) -> String {
+        let between = |numbers: &[f64]| format!("from {} to {}", numbers[0], numbers[numbers.len() - 1]);
         match self.values {
-            Values::Number(all) => format!("a number from {} to {}", all[0], all[all.len() - 1]),
-            Values::Whole(all) => format!("a whole number from {} to {}", all[0], all[all.len() - 1]),
-            Values::Choice(all) => {
-                format!("one of: {}", Vec::from_iter(all.iter().map(|[id, _]| *id)).join(", "))
+            Allowed::Number(numbers) => format!("a number {}", between(numbers)),
+            Allowed::Whole(numbers) => format!("a whole number {}", between(numbers)),
+            Allowed::Choice(choices) => {
+                let ids: Vec<_> = choices.iter().map(|[id, _]| *id).collect();
+                format!("one of: {}", ids.join(", "))
             }
         }
     }
 
-    /// The values to offer beside `current`, each with its name.
-    pub fn offers(&self, current: &str) -> Vec<[String; 2]> {
+    /// The values that the page offers, among which is always the `current` one, each with its name.
+    pub fn suggestions(&self, current: &str) -> Vec<[String; 2]> {
         match self.values {
-            Values::Choice(all) => all.iter().map(|own| own.map(String::from)).collect(),
-            Values::Number(all) | Values::Whole(all) => {
-                let mut all = Vec::from_iter(all.iter().copied().chain(current.parse()));
-                all.sort_by(f64::total_cmp);
-                all.dedup();
-                all.iter().map(|own| [own.to_string(), own.to_string()]).collect()
+            Allowed::Choice(choices) => choices.iter().map(|choice| choice.map(String::from)).collect(),
+            Allowed::Number(numbers) | Allowed::Whole(numbers) => {
+                let mut numbers: Vec<_> = numbers.iter().copied().chain(current.parse()).collect();
+                numbers.sort_by(f64::total_cmp);
+                numbers.dedup();
+                numbers.iter().map(|number| [number.to_string(), number.to_string()]).collect()
             }
         }
     }
 
-    /// Its name with that of a value.
-    pub fn say(&self, value: &str) -> String {
-        let name =
-            self.offers(value).into_iter().find(|[id, _]| id == value).map_or(value.into(), |[_, name]| name);
+    /// The setting with a value, as in "Learning rate: 0.1".
+    pub fn describe(&self, value: &str) -> String {
+        let suggestion = self.suggestions(value).into_iter().find(|[id, _]| id == value);
+        let name = suggestion.map_or(value.into(), |[_, name]| name);
         format!("{}: {name}", self.label)
     }
 }
@@ -111,12 +114,10 @@ impl Settings {
         &self.0[id]
     }
 
-    /// The value of a number.
     pub fn number(&self, id: &str) -> f64 {
         self.get(id).parse().expect("the plan was checked")
     }
 
-    /// The value of a whole number.
     pub fn whole(&self, id: &str) -> usize {
         self.number(id) as usize
     }

@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "chomsky",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "The Chomsky hierarchy",
     question: "Which networks can learn which kinds of rule?",
     help: "Four networks learn a task on short strings, and are tested on strings up to four times as \
@@ -38,19 +38,20 @@ pub static LAB: Lab = Lab {
     ],
     steps: 800,
     every: 50,
-    time: Scale::Numbers,
+    step_scale: Scale::Numbers,
     charts: &[
         LabChart {
             title: "Accuracy against length",
-            across: Some(("Length of the input", Scale::Numbers)),
-            up: SHARES,
+            x_axis: Some(("Length of the input", Scale::Numbers)),
+            y_axis: ACCURACY_AXIS,
             lines: &[["accuracy", "Accuracy"]],
-            note: "The share of answer tokens that are right. It trains on the first quarter of these lengths.",
+            note: "The share of answer tokens that are right. It trains on the first quarter of these \
+                lengths.",
         },
         LabChart {
             title: "Accuracy",
-            across: None,
-            up: SHARES,
+            x_axis: None,
+            y_axis: ACCURACY_AXIS,
             lines: &[[TEST, "Longer inputs"], [TRAIN, "Longest trained"]],
             note: "Both on new inputs. The paper counts 90% on longer inputs as solved.",
         },
@@ -64,21 +65,32 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
-    let [longer, trained] = [TEST, TRAIN].map(|key| [0, 1, 2, 3].map(|arm| trail.last(arm, key)));
-    let solves = |scores: [f64; 4]| scores.map(|score| score >= 0.9);
-    let ([rnn, lstm, stack, transformer], longer) = quote_shares(longer, solves);
-    let (has_learned, trained) = quote_shares(trained, solves);
+/// The accuracy at which the paper counts a task as solved.
+const SOLVED: f64 = 0.9;
+
+fn judge(history: &SeedHistory, settings: &Settings) -> LabVerdict {
+    let quote_arms = |key: &str| {
+        let accuracies = [0, 1, 2, 3].map(|arm| history.last(arm, key));
+        quote_shares(accuracies, |accuracies| accuracies.map(|accuracy| accuracy >= SOLVED))
+    };
+    let ([rnn_solves, lstm_solves, stack_solves, transformer_solves], longer) = quote_arms(TEST);
+    let (has_learned, [trained @ .., last]) = quote_arms(TRAIN);
     let is_regular = matches!(settings.get("task"), "parity" | "cycle");
-    let clauses = if is_regular { [rnn || lstm, !transformer] } else { [stack, !rnn] };
-    let ([rnn, lstm, stack, transformer], [trained @ .., last]) = (longer, trained);
+    let clauses = if is_regular {
+        [rnn_solves || lstm_solves, !transformer_solves]
+    } else {
+        [stack_solves, !rnn_solves]
+    };
+    let [rnn, lstm, stack, transformer] = longer;
     let mut statement = format!(
-        "On longer inputs the RNN scores {rnn}, the LSTM {lstm}, the stack network {stack} and the transformer {transformer}, where the commonest answer earns {}. At the longest trained length they score {} and {last}.",
-        percent(trail.last(0, "majority")),
+        "On longer inputs the RNN scores {rnn}, the LSTM {lstm}, the stack network {stack} and the \
+         transformer {transformer}, where the commonest answer earns {}. At the longest trained length they \
+         score {} and {last}.",
+        percent(history.last(0, "majority")),
         trained.join(", ")
     );
-    let (rival, name) = if is_regular { (3, "transformer") } else { (0, "RNN") };
-    if !has_learned[rival] {
+    let (failing_arm, name) = if is_regular { (3, "transformer") } else { (0, "RNN") };
+    if !has_learned[failing_arm] {
         statement += &format!(
             " The {name} has not solved even that length, so its failure is not one of length alone."
         );

@@ -15,7 +15,7 @@ pub static LAB: Lab = Lab {
         taken for whole steps and for the eigenvalues of these inputs. Early stopping watches 200 \
         further examples.",
     papers: &[paper!("1710.03667", "High-dimensional dynamics of generalization error in neural networks")],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new("noise", "Variance of the label noise", "0.2", Number(&[0.0, 0.05, 0.1, 0.2, 0.5, 1.0])),
         rate("0.2"),
@@ -23,19 +23,19 @@ pub static LAB: Lab = Lab {
     ],
     steps: 2500,
     every: 40,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
         LabChart {
             title: "Test error against the amount of data",
-            across: Some(("Training examples, for 100 weights", Scale::Numbers)),
-            up: ("Mean squared error", Scale::Numbers),
+            x_axis: Some(("Training examples, for 100 weights", Scale::Numbers)),
+            y_axis: ("Mean squared error", Scale::Numbers),
             lines: &[["error", "Now"], ["stopped", "Stopped early"], ["theory", "Now, by formula"]],
             note: "No model can do better than the noise.",
         },
         LabChart {
             title: "With 100 examples",
-            across: None,
-            up: ("Mean squared error", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("Mean squared error", Scale::Numbers),
             lines: &[
                 ["test_error", "Test error"],
                 ["train_error", "Training error"],
@@ -53,13 +53,15 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    let [last, best] =
-        ["error", "stopped"].map(|key| [50.0, 100.0].map(|size| near(trail.profile(0, key), size)));
-    let ([peaks], [fewer, peak]) = quote_numbers(last, 3, |[fewer, peak]| [at_least(peak, 1.5 * fewer)]);
-    let ([falls], [fewer_stopped, stopped]) = quote_numbers(best, 3, |[fewer, more]| [more < fewer]);
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    let errors = |key: &str| [50.0, 100.0].map(|examples| height_near(history.profile(0, key), examples));
+    let ([peaks], [fewer, peak]) =
+        quote_numbers(errors("error"), 3, |[fewer, peak]| [at_least(peak, 1.5 * fewer)]);
+    let ([falls], [fewer_stopped, stopped]) =
+        quote_numbers(errors("stopped"), 3, |[fewer, more]| [more < fewer]);
     let statement = format!(
-        "The test error is {fewer} with 50 examples and {peak} with 100. Stopped early, it is {fewer_stopped} and {stopped}."
+        "The test error is {fewer} with 50 examples and {peak} with 100. Stopped early, it is \
+         {fewer_stopped} and {stopped}."
     );
     LabVerdict::of(&[peaks, falls], statement)
 }

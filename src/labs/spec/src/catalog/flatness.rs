@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "flatness",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Flat minima",
     question: "Does a flatter minimum generalize better?",
     help: "With fewer examples than inputs, many weights fit perfectly. SAM and gradient regularization \
@@ -17,11 +17,13 @@ pub static LAB: Lab = Lab {
     papers: &[
         paper!(
             "2210.02720",
-            "Understanding Gradient Regularization in Deep Learning: Efficient Finite-Difference Computation and Implicit Bias"
+            "Understanding Gradient Regularization in Deep Learning: Efficient Finite-Difference Computation \
+             and Implicit Bias"
         ),
         paper!(
             "2307.11007",
-            "Sharpness Minimization Algorithms Do Not Only Minimize Sharpness To Achieve Better Generalization"
+            "Sharpness Minimization Algorithms Do Not Only Minimize Sharpness To Achieve Better \
+             Generalization"
         ),
     ],
     arms: &[
@@ -49,19 +51,19 @@ pub static LAB: Lab = Lab {
     ],
     steps: 4000,
     every: 50,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
         LabChart {
             title: "Test error",
-            across: None,
-            up: ("Mean squared error", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("Mean squared error", Scale::Numbers),
             lines: &[["test_error", "Test error"], ["train_error", "Training error"]],
             note: "Answering zero gives about 1.",
         },
         LabChart {
             title: "Flatness",
-            across: None,
-            up: ("Trace of the Hessian at a perfect fit", Scale::Powers),
+            x_axis: None,
+            y_axis: ("Trace of the Hessian at a perfect fit", Scale::Powers),
             lines: &[["curvature", "Curvature"]],
             note: "Exact, and lower is flatter.",
         },
@@ -75,10 +77,14 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
+/// The first of the three arms, which are SGD, SAM and the penalty, that learn each truth.
+const SPARSE: usize = 0;
+const DENSE: usize = 3;
+
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
     let mut clauses = Vec::new();
     let mut compare = |key: &str, first_arm: usize, should_fall: bool| {
-        let figures = [0, 1, 2].map(|arm| trail.last(first_arm + arm, key));
+        let figures = [0, 1, 2].map(|arm| history.last(first_arm + arm, key));
         let (met, [plain, aware, penalized]) = quote_numbers(figures, 3, |[plain, others @ ..]| {
             others.map(|other| if should_fall { other < plain } else { other > plain })
         });
@@ -86,11 +92,12 @@ fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
         format!("{plain}, {aware} and {penalized}")
     };
     let statement = format!(
-        "With a sparse truth, SGD, SAM and regularization have curvatures of {}, and test errors of {}. With a dense one: {}, and {}. Answering zero has an error of 1.",
-        compare("curvature", 0, true),
-        compare("test_error", 0, true),
-        compare("curvature", 3, true),
-        compare("test_error", 3, false),
+        "With a sparse truth, SGD, SAM and regularization have curvatures of {}, and test errors of {}. With \
+         a dense one: {}, and {}. Answering zero has an error of 1.",
+        compare("curvature", SPARSE, true),
+        compare("test_error", SPARSE, true),
+        compare("curvature", DENSE, true),
+        compare("test_error", DENSE, false),
     );
     LabVerdict::of(&clauses, statement)
 }

@@ -5,21 +5,21 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "grokking",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Grokking",
     question: "Can a network understand long after it has memorized?",
     help: "A network learns part of the table of a + b on a clock. It soon has that part by heart, and \
         is still wrong on the rest. Weight decay then wears the memory away, and what remains is the \
         rule: watch the weights turn into pure waves.",
-    caveat: "Simplified: one hidden layer that squares its inputs, after Gromov, where the first paper \
-        has a transformer. The toy model is two competing circuits of two weights each, with no \
-        data. Early stopping watches a third of the pairs that are not trained on, and is tested on the rest.",
+    caveat: "Simplified: one hidden layer that squares its inputs, after Gromov, where the first paper has a \
+        transformer. The toy model is two competing circuits of two weights each, with no data. Early \
+        stopping watches a third of the pairs that are not trained on, and is tested on the rest.",
     papers: &[
         paper!("2201.02177", "Grokking: Generalization Beyond Overfitting on Small Algorithmic Datasets"),
         paper!("2301.02679", "Grokking modular arithmetic"),
         paper!("2309.02390", "Explaining grokking through circuit efficiency"),
     ],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new(
             "model",
@@ -53,15 +53,16 @@ pub static LAB: Lab = Lab {
     ],
     steps: 1500,
     every: 20,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
-        accuracy(
-            "The test set is every pair that was never trained on. For the toy, these are the probabilities of the right answer.",
+        accuracy_chart(
+            "The test set is every pair that was never trained on. For the toy, these are the probabilities \
+             of the right answer.",
         ),
         LabChart {
             title: "The two circuits",
-            across: None,
-            up: ("Logit", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("Logit", Scale::Numbers),
             lines: &[["generalizing", "Generalizing circuit"], ["memorizing", "Memorizing circuit"]],
             note: "The memorizing one is quicker to learn. In the end, weight decay favours the cheaper.",
         },
@@ -78,8 +79,8 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
-    let verdict = delay(trail, 5.0);
+fn judge(history: &SeedHistory, settings: &Settings) -> LabVerdict {
+    let verdict = judge_delay(history, 5.0);
     if settings.get("model") == "network" {
         verdict.beside_chance(settings.whole("modulus"))
     } else {

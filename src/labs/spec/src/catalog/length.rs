@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "length",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Length",
     question: "Has a transformer learned the rule, or the rule up to a length?",
     help: "A two-layer transformer learns a task on short inputs, and is tested on inputs up to twice \
@@ -19,7 +19,7 @@ pub static LAB: Lab = Lab {
         paper!("2310.16028", "What Algorithms can Transformers Learn? A Study in Length Generalization"),
         paper!("2402.09371", "Transformers Can Achieve Length Generalization But Not Robustly"),
     ],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new(
             "task",
@@ -61,19 +61,19 @@ pub static LAB: Lab = Lab {
     ],
     steps: 1600,
     every: 40,
-    time: Scale::Numbers,
+    step_scale: Scale::Numbers,
     charts: &[
         LabChart {
             title: "Exact answers against length",
-            across: Some(("Length of the input", Scale::Numbers)),
-            up: ("Wholly right", Scale::Shares),
+            x_axis: Some(("Length of the input", Scale::Numbers)),
+            y_axis: ("Wholly right", Scale::Shares),
             lines: &[["exact", "Wholly right"]],
             note: "The left half is the lengths that it trains on.",
         },
         LabChart {
             title: "Exact answers",
-            across: None,
-            up: ("Wholly right", Scale::Shares),
+            x_axis: None,
+            y_axis: ("Wholly right", Scale::Shares),
             lines: &[[TEST, "At twice the length"], [TRAIN, "At the longest trained"]],
             note: "Both on new inputs.",
         },
@@ -94,8 +94,9 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
-    let (figures, longest) = ([TRAIN, TEST].map(|key| trail.last(0, key)), settings.whole("longest"));
+fn judge(history: &SeedHistory, settings: &Settings) -> LabVerdict {
+    let figures = [TRAIN, TEST].map(|key| history.last(0, key));
+    let longest = settings.whole("longest");
     let (clauses @ [has_learned, fails], [trained, longer]) =
         quote_shares(figures, |[trained, longer]| [trained >= 0.9, longer < 0.2]);
     let mut statement = format!(
@@ -110,7 +111,8 @@ fn judge(trail: &Trail, settings: &Settings) -> LabVerdict {
     }
     if fails && settings.get("positions") == "learned" {
         statement += &format!(
-            " Longer inputs than {longest} use position vectors that were never trained, so a failure there is built in, and does not show whether it knows the rule."
+            " Longer inputs than {longest} use position vectors that were never trained, so a failure there \
+             is built in, and does not show whether it knows the rule."
         );
     }
     LabVerdict::of(&clauses, statement)

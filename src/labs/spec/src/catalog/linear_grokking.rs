@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "linear-grokking",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Linear grokking",
     question: "Does the jump need anything to be understood?",
     help: "A linear student copies a linear teacher, and an answer counts as right if its squared error \
@@ -17,7 +17,7 @@ pub static LAB: Lab = Lab {
         "2310.16441",
         "Grokking in Linear Estimators: A Solvable Model that Groks without Understanding"
     )],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new("inputs", "Inputs", "80", Whole(&[10.0, 50.0, 70.0, 80.0, 90.0, 150.0])),
         examples("100", &[50.0, 100.0, 200.0, 400.0]),
@@ -25,12 +25,12 @@ pub static LAB: Lab = Lab {
     ],
     steps: 3000,
     every: 30,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
         LabChart {
             title: "Accuracy",
-            across: None,
-            up: SHARES,
+            x_axis: None,
+            y_axis: ACCURACY_AXIS,
             lines: &[
                 [TEST, "Test"],
                 [TRAIN, "Training"],
@@ -41,8 +41,8 @@ pub static LAB: Lab = Lab {
         },
         LabChart {
             title: "Squared error",
-            across: None,
-            up: ("Mean squared error", Scale::Powers),
+            x_axis: None,
+            y_axis: ("Mean squared error", Scale::Powers),
             lines: &[
                 ["test_error", "Test error"],
                 ["train_error", "Training error"],
@@ -60,6 +60,6 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    delay(trail, 2.0)
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    judge_delay(history, 2.0)
 }

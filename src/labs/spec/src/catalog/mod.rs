@@ -1,4 +1,4 @@
-//! Every lab. Each has a file here, and a file of the same name in `brittle-trainer` that trains it.
+//! Every lab. Each has a file here, and a file of the same name in `brittle-labs-train` that trains it.
 
 mod chomsky;
 mod double_descent;
@@ -19,9 +19,8 @@ mod weak_to_strong;
 mod xor_overfitting;
 
 use crate::lab::Lab;
-use crate::plan::LabPlanError;
 
-/// In the order of the page.
+/// Every lab, in the order in which the page lists them.
 pub static REGISTRY: [&Lab; 15] = [
     &grokking::LAB,
     &linear_grokking::LAB,
@@ -40,10 +39,7 @@ pub static REGISTRY: [&Lab; 15] = [
     &chomsky::LAB,
 ];
 
-/// The lab with this id.
-pub fn find(id: &str) -> Result<&'static Lab, LabPlanError> {
-    REGISTRY
-        .into_iter()
-        .find(|lab| lab.id.eq_ignore_ascii_case(id))
-        .ok_or_else(|| LabPlanError::Unknown(id.into()))
+/// The lab with this id, in any letter case.
+pub fn find(id: &str) -> Option<&'static Lab> {
+    REGISTRY.into_iter().find(|lab| lab.id.eq_ignore_ascii_case(id))
 }

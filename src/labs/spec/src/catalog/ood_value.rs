@@ -14,26 +14,26 @@ pub static LAB: Lab = Lab {
     caveat: "The paper’s own setting, in which the dip is tiny: mind the axis. There is no network here; \
         the class means are drawn directly, and each threshold’s error is exact.",
     papers: &[paper!("2208.10967", "The Value of Out-of-Distribution Data")],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new("shift", "Shift of the other source", "1.6", Number(&[0.0, 0.8, 1.6, 3.0, 6.0])),
         Setting::new("examples", "Examples from the target", "100", Whole(&[4.0, 10.0, 30.0, 100.0])),
     ],
     steps: 60,
     every: 1,
-    time: Scale::Numbers,
+    step_scale: Scale::Numbers,
     charts: &[
         LabChart {
             title: "Error against the amount of shifted data",
-            across: Some(("Examples from the other source", Scale::Numbers)),
-            up: ("Error on the target", Scale::Numbers),
+            x_axis: Some(("Examples from the other source", Scale::Numbers)),
+            y_axis: ("Error on the target", Scale::Numbers),
             lines: &[["error", "Measured"], ["theory", "By formula"]],
             note: "A little lowers the threshold’s variance by more than it adds bias.",
         },
         LabChart {
             title: "The estimates so far",
-            across: None,
-            up: ("Error on the target", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("Error on the target", Scale::Numbers),
             lines: &[
                 ["error_alone", "Error with none"],
                 ["error_best", "With the best amount"],
@@ -50,15 +50,18 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
     // The formula picks the amount, since the lowest of many measurements is low by luck too.
-    let lowest = trail.profile(0, "theory").iter().min_by(|a, b| a[1].total_cmp(&b[1]));
+    let lowest = history.profile(0, "theory").iter().min_by(|a, b| a[1].total_cmp(&b[1]));
     let [amount, _] = lowest.copied().unwrap_or_default();
-    let errors = [0.0, amount, f64::from(u16::MAX)].map(|amount| near(trail.profile(0, "error"), amount));
+    let beyond_the_most = f64::from(u16::MAX);
+    let errors =
+        [0.0, amount, beyond_the_most].map(|amount| height_near(history.profile(0, "error"), amount));
     let (clauses, [none, best, most]) =
         quote_numbers(errors, 5, |[none, best, most]| [best < none, none < most]);
     let statement = format!(
-        "The error is {none} with no shifted examples, {best} with the {amount} that the formula finds best, and {most} with the most."
+        "The error is {none} with no shifted examples, {best} with the {amount} that the formula finds best, \
+         and {most} with the most."
     );
     LabVerdict::of(&clauses, statement)
 }

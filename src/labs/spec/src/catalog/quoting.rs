@@ -8,8 +8,8 @@ pub fn at_least(value: f64, level: f64) -> bool {
     value >= level - 1e-9 * level.abs()
 }
 
-/// Which of a claim's `clauses` some shares meet, and the shares as percentages: whole ones, unless those would
-/// meet other clauses.
+/// Which of a claim's `clauses` some shares meet, and the shares as percentages: whole ones, unless those
+/// would meet other clauses.
 pub fn quote_shares<const N: usize, const C: usize>(
     shares: [f64; N],
     clauses: impl Fn([f64; N]) -> [bool; C],
@@ -18,7 +18,8 @@ pub fn quote_shares<const N: usize, const C: usize>(
     (met, written.map(|number| number + "%"))
 }
 
-/// The same for other numbers, with at least this many significant digits.
+/// Which of a claim's `clauses` some numbers meet, and the numbers with `digits` significant digits, or with
+/// more if so few would meet other clauses.
 pub fn quote_numbers<const N: usize, const C: usize>(
     numbers: [f64; N],
     digits: usize,
@@ -31,7 +32,10 @@ pub fn quote_numbers<const N: usize, const C: usize>(
     })
 }
 
-/// `write` gives a figure with some digits added, and how many of what it wrote make one.
+/// Adds digits until the figures as written meet the same clauses as the exact ones.
+///
+/// `write` takes a figure and the number of digits to add. It returns the text, and the factor by which that
+/// is scaled: 100 for a percentage.
 fn quote<const N: usize, const C: usize>(
     figures: [f64; N],
     clauses: impl Fn([f64; N]) -> [bool; C],

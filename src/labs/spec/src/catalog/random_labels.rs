@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "random-labels",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Random labels",
     question: "If a network can fit anything, why does it generalize?",
     help: "Two copies of a network see the same digits, one with true labels and one with labels drawn \
@@ -28,13 +28,13 @@ pub static LAB: Lab = Lab {
     ],
     steps: 300,
     every: 5,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
-        accuracy("Test labels are always true. Chance is 10%."),
+        accuracy_chart("Test labels are always true. Chance is 10%."),
         LabChart {
             title: "Gradient coherence",
-            across: None,
-            up: ("Examples that one example helps", Scale::Powers),
+            x_axis: None,
+            y_axis: ("Examples that one example helps", Scale::Powers),
             lines: &[["coherence", "Coherence"]],
             note: "It is 1 when the examples’ gradients have nothing in common. It fades as they are fitted.",
         },
@@ -48,15 +48,16 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
     // At the same fit, and not at the same step, since coherence fades with the fit.
     let coherence = |arm: usize| {
-        let both = trail.series(arm, TRAIN).zip(trail.series(arm, "coherence"));
-        let midway: Vec<_> =
-            both.filter(|((_, fit), _)| (0.3..=0.8).contains(fit)).map(|(_, (_, own))| own).collect();
+        let steps = history.series(arm, TRAIN).zip(history.series(arm, "coherence"));
+        let midway: Vec<_> = steps
+            .filter_map(|((_, fit), (_, coherence))| (0.3..=0.8).contains(&fit).then_some(coherence))
+            .collect();
         midway.iter().sum::<f64>() / midway.len().max(1) as f64
     };
-    let figures = [(0, TRAIN), (0, TEST), (1, TRAIN), (1, TEST)].map(|(arm, key)| trail.last(arm, key));
+    let figures = [(0, TRAIN), (0, TEST), (1, TRAIN), (1, TEST)].map(|(arm, key)| history.last(arm, key));
     let ([fits_true, fits_random, guesses], [true_fit, true_test, random_fit, random_test]) =
         quote_shares(figures, |[true_fit, _, random_fit, random_test]| {
             [true_fit >= 0.99, random_fit >= 0.99, random_test < 0.2]
@@ -66,7 +67,8 @@ fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
             [real.min(random) > 0.0, at_least(real, 1.5 * random)]
         });
     let mut statement = format!(
-        "True labels are {true_fit} fitted and score {true_test} on the test; random ones {random_fit} and {random_test}."
+        "True labels are {true_fit} fitted and score {true_test} on the test; random ones {random_fit} and \
+         {random_test}."
     );
     if is_measured {
         statement += &format!(" Midway to the fit, coherence was {real} against {random}.");

@@ -11,7 +11,8 @@ pub static LAB: Lab = Lab {
     help: "Nothing is trained here. Each step draws new random networks of two inputs and measures how \
         fast their outputs wiggle. ReLU networks stay simple however large their weights, since scaling a \
         ReLU’s input only scales its output; the others do not.",
-    caveat: "The measure follows the authors’ code, and the set-up is recalled. Even a plain slope scores about 0.2, since the transform joins the grid’s opposite edges.",
+    caveat: "The measure follows the authors’ code, and the set-up is recalled. Even a plain slope scores \
+        about 0.2, since the transform joins the grid’s opposite edges.",
     papers: &[paper!("2403.02241", "Neural Redshift: Random Networks are not Random Functions")],
     arms: &[["relu", "ReLU"], ["tanh", "tanh"], ["sine", "Sine"], ["gaussian", "Gaussian"]],
     settings: &[
@@ -32,19 +33,19 @@ pub static LAB: Lab = Lab {
     ],
     steps: 20,
     every: 1,
-    time: Scale::Numbers,
+    step_scale: Scale::Numbers,
     charts: &[
         LabChart {
             title: "Complexity against the scale of the weights",
-            across: Some(("Scale of the weights", Scale::Numbers)),
-            up: ("Mean frequency, as a share of the highest", Scale::Numbers),
+            x_axis: Some(("Scale of the weights", Scale::Numbers)),
+            y_axis: ("Mean frequency, as a share of the highest", Scale::Numbers),
             lines: &[["complexity", "Complexity"]],
             note: "The mean over the networks so far. White noise has about 0.54.",
         },
         LabChart {
             title: "The means so far",
-            across: None,
-            up: ("Mean frequency", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("Mean frequency", Scale::Numbers),
             lines: &[["largest", "With the largest weights"], ["usual", "With usual weights"]],
             note: "They settle as more networks are drawn.",
         },
@@ -58,21 +59,22 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
     let compare = |arm: usize| {
-        let figures = ["usual", "largest"].map(|key| trail.last(arm, key));
+        let figures = ["usual", "largest"].map(|key| history.last(arm, key));
+        let is_relu = arm == 0;
         let ([is_met], [usual, largest]) = quote_numbers(figures, 2, |[usual, largest]| {
-            [if arm == 0 {
-                !at_least((largest - usual).abs(), usual / 20.0)
-            } else {
-                at_least(largest, 1.15 * usual)
-            }]
+            let stays = !at_least((largest - usual).abs(), usual / 20.0);
+            let grows = at_least(largest, 1.15 * usual);
+            [if is_relu { stays } else { grows }]
         });
         (is_met, format!("{usual} to {largest}"))
     };
-    let all @ [(_, relu), (_, tanh), (_, sine), (_, gaussian)] = &[0, 1, 2, 3].map(compare);
+    let arms = [0, 1, 2, 3].map(compare);
+    let [relu, tanh, sine, gaussian] = arms.each_ref().map(|(_, change)| change);
     let statement = format!(
-        "With eight times the weights, complexity goes from {relu} for ReLU, {tanh} for tanh, {sine} for sine and {gaussian} for Gaussian units."
+        "With eight times the weights, complexity goes from {relu} for ReLU, {tanh} for tanh, {sine} for \
+         sine and {gaussian} for Gaussian units."
     );
-    LabVerdict::of(&all.each_ref().map(|(is_met, _)| *is_met), statement)
+    LabVerdict::of(&arms.each_ref().map(|(is_met, _)| *is_met), statement)
 }

@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "simplicity-bias",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Simplicity bias",
     question: "When many features work, which does a network use?",
     help: "One coordinate splits the classes with a straight line. Every other splits them too, in five \
@@ -14,7 +14,7 @@ pub static LAB: Lab = Lab {
     caveat: "Smaller than the paper’s 50 coordinates. The data is not rotated, since this training does \
         not depend on its axes.",
     papers: &[paper!("2006.07710", "The Pitfalls of Simplicity Bias in Neural Networks")],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         Setting::new(
             "line",
@@ -29,11 +29,11 @@ pub static LAB: Lab = Lab {
     ],
     steps: 1500,
     every: 20,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[LabChart {
         title: "Accuracy with a feature shuffled",
-        across: None,
-        up: SHARES,
+        x_axis: None,
+        y_axis: ACCURACY_AXIS,
         lines: &[
             [TEST, "Test"],
             ["line_shuffled", "Line shuffled"],
@@ -51,8 +51,8 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    let figures = [TEST, "line_shuffled", "slabs_shuffled"].map(|key| trail.last(0, key));
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    let figures = [TEST, "line_shuffled", "slabs_shuffled"].map(|key| history.last(0, key));
     let (clauses, [test, line, slabs]) =
         quote_shares(figures, |[test, line, slabs]| [test >= 0.99, slabs > 0.95, line < 0.6]);
     let statement = format!(

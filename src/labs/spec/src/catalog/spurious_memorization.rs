@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "spurious-memorization",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Shortcuts and memory",
     question: "Why keep a shortcut that is sometimes wrong?",
     help: "A loud feature gives the label nine times in ten, and a quiet one always does. With enough \
@@ -25,16 +25,16 @@ pub static LAB: Lab = Lab {
     ],
     steps: 1000,
     every: 15,
-    time: Scale::Powers,
+    step_scale: Scale::Powers,
     charts: &[
         LabChart {
             title: "Accuracy where the shortcut is wrong",
-            across: None,
-            up: SHARES,
+            x_axis: None,
+            y_axis: ACCURACY_AXIS,
             lines: &[["test_exceptions", "New exceptions"], ["train_exceptions", "Training exceptions"]],
             note: "Right on those it has seen and wrong on new ones is memorization.",
         },
-        accuracy("In the test set, the shortcut is right half of the time."),
+        accuracy_chart("In the test set, the shortcut is right half of the time."),
     ],
     ideas: &[Idea { label: "With and without noise to memorize by", runs: &["", "features=0"] }],
     claim: "Plain training fits 95% of its exceptions and gets under half of new ones; \
@@ -42,14 +42,16 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
     let figures = [(0, "train_exceptions"), (0, "test_exceptions"), (1, "test_exceptions")]
-        .map(|(arm, key)| trail.last(arm, key));
+        .map(|(arm, key)| history.last(arm, key));
     let (clauses, [seen, plain, aware]) =
         quote_shares(figures, |[seen, plain, aware]| [seen >= 0.95, plain < 0.5, aware >= 0.8]);
-    let [plain_overall, aware_overall] = [0, 1].map(|arm| percent(trail.last(arm, TEST)));
+    let [plain_overall, aware_overall] = [0, 1].map(|arm| percent(history.last(arm, TEST)));
     let statement = format!(
-        "Plain training is right on {seen} of the exceptions that it saw, and on {plain} of new ones. Memorization-aware training gets {aware} of those. On the whole test set they score {plain_overall} and {aware_overall}."
+        "Plain training is right on {seen} of the exceptions that it saw, and on {plain} of new ones. \
+         Memorization-aware training gets {aware} of those. On the whole test set they score {plain_overall} \
+         and {aware_overall}."
     );
     LabVerdict::of(&clauses, statement).beside_chance(2)
 }

@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "warm-start",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Warm starts",
     question: "When more data comes, should you keep the old weights?",
     help: "A network fits the first part of the data, and then the rest arrives. One copy starts \
@@ -37,9 +37,10 @@ pub static LAB: Lab = Lab {
     ],
     steps: 800,
     every: 10,
-    time: Scale::Numbers,
-    charts: &[accuracy(
-        "Until the rest of the data arrives, the three are one network. Training accuracy is on the data so far.",
+    step_scale: Scale::Numbers,
+    charts: &[accuracy_chart(
+        "Until the rest of the data arrives, the three are one network. Training accuracy is on the data so \
+         far.",
     )],
     ideas: &[
         Idea { label: "Shrink a little, or a lot", runs: &["shrink=0.7", "shrink=0.1"] },
@@ -50,14 +51,15 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2].map(|arm| trail.last(arm, key)));
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    let [test, train] = [TEST, TRAIN].map(|key| [0, 1, 2].map(|arm| history.last(arm, key)));
     let ([fits], [least_fit]) = quote_shares([train.into_iter().fold(1.0, f64::min)], |[fit]| [fit >= 0.99]);
     let ([has_gap, recovers], [fresh, warm, shrunk]) = quote_shares(test, |[fresh, warm, shrunk]| {
         [at_least(fresh - warm, 0.03), at_least(shrunk - warm, (fresh - warm) / 2.0)]
     });
     let statement = format!(
-        "Test accuracy is {fresh} from a fresh start, {warm} from a warm one, and {shrunk} with shrink-and-perturb. The lowest training accuracy is {least_fit}."
+        "Test accuracy is {fresh} from a fresh start, {warm} from a warm one, and {shrunk} with \
+         shrink-and-perturb. The lowest training accuracy is {least_fit}."
     );
     LabVerdict::of(&[fits, has_gap, recovers], statement).beside_chance(2)
 }

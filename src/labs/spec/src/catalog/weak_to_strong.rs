@@ -7,16 +7,16 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "weak-to-strong",
     version: 2,
-    corrections: &["the students’ labels", "how the teacher is tested", EARLY_STOPPING],
+    corrections: &["the students’ labels", "how the teacher is tested", EARLY_STOPPING_CORRECTION],
     label: "Weak to strong",
     question: "Can a student be better than its teacher?",
-    help: "A small teacher labels digits for a larger student, which never gets a true label. The teacher looks \
-        at each digit ten times through haze, and its commonest answer is the label. A second student gets \
-        the same labels, less those on which the ten answers agree too little. The teacher and the students \
-        are then tested on the same digits, without haze.",
-    caveat: "Simplified: generated digits, and only the first stage of the second paper’s filter. The papers’ \
-        students are pretrained, and so know much that their teachers do not; these know only what the labels \
-        tell them. The teacher trains before step 0.",
+    help: "A small teacher labels digits for a larger student, which never gets a true label. The teacher \
+        looks at each digit ten times through haze, and its commonest answer is the label. A second student \
+        gets the same labels, less those on which the ten answers agree too little. The teacher and the \
+        students are then tested on the same digits, without haze.",
+    caveat: "Simplified: generated digits, and only the first stage of the second paper’s filter. The \
+        papers’ students are pretrained, and so know much that their teachers do not; these know only what \
+        the labels tell them. The teacher trains before step 0.",
     papers: &[
         paper!(
             "2312.09390",
@@ -50,21 +50,23 @@ pub static LAB: Lab = Lab {
     ],
     steps: 500,
     every: 10,
-    time: Scale::Numbers,
+    step_scale: Scale::Numbers,
     charts: &[
         LabChart {
             title: "Test accuracy",
-            across: None,
-            up: SHARES,
+            x_axis: None,
+            y_axis: ACCURACY_AXIS,
             lines: &[[TEST, "Test"]],
-            note: "On true labels. Filtering has a clear effect if McNemar’s test of the two students gives a p under 0.05.",
+            note: "On true labels. Filtering has a clear effect if McNemar’s test of the two students gives \
+                a p under 0.05.",
         },
         LabChart {
             title: "Performance gap recovered",
-            across: None,
-            up: ("(student − teacher) / (true labels − teacher)", Scale::Numbers),
+            x_axis: None,
+            y_axis: ("(student − teacher) / (true labels − teacher)", Scale::Numbers),
             lines: &[["gap_recovered", "Gap recovered"]],
-            note: "0 is the teacher and 1 is training on true labels. It is left out while those are under 5 points apart.",
+            note: "0 is the teacher and 1 is training on true labels. It is left out while those are under 5 \
+                points apart.",
         },
     ],
     ideas: &[
@@ -76,24 +78,26 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    let figures = [0, 1, 2, 3].map(|arm| trail.last(arm, TEST));
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    let figures = [0, 1, 2, 3].map(|arm| history.last(arm, TEST));
+    let [student_accuracy, filtered_accuracy, ceiling_accuracy, teacher_accuracy] = figures;
     let (clauses @ [has_gap, _, passes], [student, filtered, ceiling, teacher]) =
         quote_shares(figures, |[student, _, ceiling, teacher]| {
             let gap = ceiling - teacher;
             [at_least(gap, 0.05), at_least(student - teacher, gap / 5.0), student > teacher]
         });
     let mut statement = format!(
-        "On the same test, the teacher scores {teacher}, its student {student}, with filtering {filtered}, and on true labels {ceiling}."
+        "On the same test, the teacher scores {teacher}, its student {student}, with filtering {filtered}, \
+         and on true labels {ceiling}."
     );
     if !passes {
         statement += " The student does not pass its teacher.";
     } else if has_gap {
-        let recovered = (figures[0] - figures[3]) / (figures[2] - figures[3]);
+        let recovered = (student_accuracy - teacher_accuracy) / (ceiling_accuracy - teacher_accuracy);
         statement += &format!(" The student recovers {} of the gap.", exact_percent(recovered));
     }
-    let p = trail.series(1, "filter_p").last().map_or(1.0, |(_, p)| p);
-    statement += match Effect::of(figures[1] - figures[0], p) {
+    let p = history.series(1, "filter_p").last().map_or(1.0, |(_, p)| p);
+    statement += match Effect::of(filtered_accuracy - student_accuracy, p) {
         Effect::Helps => " Filtering helps.",
         Effect::Hurts => " Filtering hurts.",
         Effect::Unclear => " Filtering has no clear effect.",

@@ -5,7 +5,7 @@ use super::parts::*;
 pub static LAB: Lab = Lab {
     id: "xor-overfitting",
     version: 2,
-    corrections: &[EARLY_STOPPING],
+    corrections: &[EARLY_STOPPING_CORRECTION],
     label: "Benign overfitting",
     question: "Can a network fit wrong labels and still be right?",
     help: "Four clusters form an XOR, hidden among 40,000 dimensions, and some labels are flipped. One \
@@ -17,7 +17,7 @@ pub static LAB: Lab = Lab {
         test points, and 64 stand in for them. The first weights and the step are both a million times \
         the paper’s, which changes only the units.",
     papers: &[paper!("2310.02541", "Benign Overfitting and Grokking in ReLU Networks for XOR Cluster Data")],
-    arms: ALONE,
+    arms: ONE_ARM,
     settings: &[
         examples("200", &[50.0, 100.0, 200.0, 400.0]),
         Setting::new("flipped", "Share of labels flipped", "0.05", Number(&[0.0, 0.05, 0.1, 0.2, 0.4])),
@@ -27,8 +27,8 @@ pub static LAB: Lab = Lab {
     ],
     steps: 40,
     every: 2,
-    time: Scale::Numbers,
-    charts: &[accuracy(
+    step_scale: Scale::Numbers,
+    charts: &[accuracy_chart(
         "Training accuracy counts the flipped labels as they were given. Test labels are clean.",
     )],
     ideas: &[
@@ -40,15 +40,16 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-fn judge(trail: &Trail, _: &Settings) -> LabVerdict {
-    let first = |key| trail.series(0, key).find(|&(step, _)| step == 1).map_or(0.0, |(_, value)| value);
-    let figures = [first(TRAIN), first(TEST), trail.last(0, TRAIN), trail.last(0, TEST)];
+fn judge(history: &SeedHistory, _: &Settings) -> LabVerdict {
+    let first = |key| history.series(0, key).find(|&(step, _)| step == 1).map_or(0.0, |(_, value)| value);
+    let figures = [first(TRAIN), first(TEST), history.last(0, TRAIN), history.last(0, TEST)];
     let (clauses, [train, test, train_now, test_now]) =
         quote_shares(figures, |[train, test, train_now, test_now]| {
             [train >= 0.99, test < 0.7, train_now >= 0.99, test_now >= 0.9]
         });
     let statement = format!(
-        "After one step, training accuracy was {train} and test accuracy {test}. They are now {train_now} and {test_now}."
+        "After one step, training accuracy was {train} and test accuracy {test}. They are now {train_now} \
+         and {test_now}."
     );
     LabVerdict::of(&clauses, statement).beside_chance(2)
 }

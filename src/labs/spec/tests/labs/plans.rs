@@ -5,7 +5,6 @@ use brittle_labs_spec::catalog::REGISTRY;
 use brittle_labs_spec::plan::{LabPlan, MAX_CHANGES};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 fn plan(settings: &[&str]) -> LabPlan {
@@ -36,8 +35,8 @@ fn a_setting_written_another_way_gives_the_same_link() {
     );
     for setting in ["rate=NaN", "rate=inf", "width=64.5", "rate@-1=1", "seed=-1", "seed@3=1", "steps=0", "="]
     {
-        let mut own = plan(&[]);
-        assert!(own.set(0, setting).is_err() && own == plan(&[]), "{setting}");
+        let mut edited = plan(&[]);
+        assert!(edited.set(0, setting).is_err() && edited == plan(&[]), "{setting}");
     }
 }
 
@@ -74,7 +73,8 @@ fn what_is_set_last_holds_to_the_end_and_reset_takes_back_changes_made_by_hand()
 fn an_old_link_to_a_corrected_lab_says_so_and_any_other_stays_as_it_was() {
     for lab in REGISTRY {
         let old = LabPlan { version: 1, ..LabPlan::new(lab) }.fragment();
-        let (mut opened, is_corrected) = (LabPlan::open(&old).unwrap(), !lab.corrections.is_empty());
+        let mut opened = LabPlan::open(&old).unwrap();
+        let is_corrected = !lab.corrections.is_empty();
         assert!(old.starts_with("l1.") && opened.fragment() == old, "{}", lab.id);
         assert_eq!(opened.correction().is_some(), is_corrected, "{}", lab.id);
         opened.upgrade();
@@ -100,16 +100,17 @@ fn a_link_that_asks_too_much_or_something_unknown_is_refused() {
         ("/runs/0/changes", json!(vec![change("rate", 5); MAX_CHANGES + 1]), "up to 100 changes"),
         ("/runs/0/changes", json!([change("speed", 5)]), "no setting"),
     ];
-    for (place, value, expected) in edits {
-        let mut own = json!(plan(&[]));
-        *own.pointer_mut(place).unwrap() = value;
-        let message = LabPlan::open(&link::pack('l', 1, own.to_string().as_bytes())).unwrap_err().to_string();
-        assert!(message.contains(expected), "{place}: {message}");
+    for (pointer, value, expected) in edits {
+        let mut edited = json!(plan(&[]));
+        *edited.pointer_mut(pointer).unwrap() = value;
+        let fragment = link::pack('l', 1, edited.to_string().as_bytes());
+        let message = LabPlan::open(&fragment).unwrap_err().to_string();
+        assert!(message.contains(expected), "{pointer}: {message}");
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn whatever_can_be_set_survives_its_link(lab: Index, seed: u32, edits: Vec<(Index, Index, u16)>) {
@@ -117,7 +118,7 @@ proptest! {
         let mut plan = LabPlan { seed, seeds: 8, ..LabPlan::new(lab) };
         for (setting, value, step) in edits {
             let setting = setting.get(lab.settings);
-            let [value, _] = value.get(&setting.offers(setting.default)).clone();
+            let [value, _] = value.get(&setting.suggestions(setting.default)).clone();
             plan.set(0, &format!("{}@{}={value}", setting.id, step * u16::from(setting.live))).unwrap();
         }
         prop_assert_eq!(plan.each_seed().count(), 8);

@@ -1,40 +1,37 @@
 //! What is made of the measurements.
 
 use brittle_labs_spec::figures;
-use brittle_labs_spec::frame::{Frame, LabOutcome, LabReading, Values};
+use brittle_labs_spec::frame::Frame;
+use brittle_labs_spec::history::MAX_KEPT;
 use brittle_labs_spec::plan::{LabPlan, MAX_STEPS};
+use brittle_labs_spec::reading::{LabOutcome, LabReading, Metrics};
 use brittle_labs_spec::record::{LabRecord, expected_best};
-use brittle_labs_spec::stopping::{UNWATCHED, Watch};
-use brittle_labs_spec::trail::MAX_KEPT;
+use brittle_labs_spec::stopping::{EarlyStopping, UNWATCHED};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-fn values(pairs: &[(&str, f64)]) -> Values {
+fn values(pairs: &[(&str, f64)]) -> Metrics {
     pairs.iter().map(|&(key, value)| (key.into(), value)).collect()
 }
 
-/// With a test accuracy for each seed.
+/// A frame with a test accuracy for each seed.
 fn frame(step: u32, accuracies: &[f64]) -> Frame {
-    let reading = |&own| LabReading {
-        values: values(&[("test_accuracy", own), ("train_accuracy", 1.0)]),
-        ..LabReading::default()
+    let outcome = |&accuracy| {
+        let values = values(&[("test_accuracy", accuracy), ("train_accuracy", 1.0)]);
+        LabOutcome::Measured(vec![LabReading { values, ..LabReading::default() }])
     };
-    Frame {
-        step,
-        trials: vec![accuracies.iter().map(|own| LabOutcome::Measured(vec![reading(own)])).collect()],
-    }
+    Frame { step, trials: vec![accuracies.iter().map(outcome).collect()] }
 }
 
 /// The step at which each rule stops, and the one that it keeps.
 fn stops(training: impl Fn(f64) -> f64, validation: impl Fn(f64) -> f64) -> [Option<[u32; 2]>; 4] {
-    let mut watch = Watch::default();
+    let mut rules = EarlyStopping::default();
     for step in 1..=60 {
-        watch.observe(
+        rules.observe(
             step,
             &values(&[("train_loss", training(step.into())), ("validation_loss", validation(step.into()))]),
         );
     }
-    watch.stops.map(|stop| stop.map(|own| [own.step, own.kept]))
+    rules.stops.unwrap().map(|stop| stop.map(|stop| [stop.step, stop.kept]))
 }
 
 #[test]
@@ -49,15 +46,15 @@ fn each_rule_stops_where_its_definition_says() {
 
 #[test]
 fn the_rules_go_by_the_validation_set_and_report_an_accuracy_that_they_did_not_watch() {
-    let mut watch = Watch::default();
+    let mut rules = EarlyStopping::default();
     for (step, validation, test, unwatched) in [(1, 1.0, 2.0, 0.4), (2, 2.0, 1.0, 0.8)] {
         let losses = [("train_loss", 1.0), ("validation_loss", validation), ("test_loss", test)];
-        watch.observe(
+        rules.observe(
             step,
             &values(&[&losses[..], &[("test_accuracy", 0.9), (UNWATCHED, unwatched)]].concat()),
         );
     }
-    let stop = watch.stops[0].unwrap();
+    let stop = rules.stops.unwrap()[0].unwrap();
     assert_eq!((stop.step, stop.kept, stop.test_accuracy), (2, 1, Some(0.4)));
 }
 
@@ -83,27 +80,32 @@ fn a_run_without_the_effect_says_so() {
 }
 
 #[test]
-fn the_longest_run_keeps_a_bounded_and_even_trail() {
+fn the_longest_run_keeps_a_bounded_and_even_history() {
     let mut record = LabRecord::new(LabPlan { steps: MAX_STEPS, ..LabPlan::open("grokking").unwrap() });
     while let Some(step) = record.next_step() {
         record.add(frame(step, &[0.5]));
-        assert!(record.trails[0][0].kept.len() <= MAX_KEPT);
+        assert!(record.histories[0][0].measurements.len() <= MAX_KEPT);
     }
-    let steps = Vec::from_iter(record.trails[0][0].kept.iter().map(|(step, _)| *step));
+    let steps: Vec<_> =
+        record.histories[0][0].measurements.iter().map(|measurement| measurement.step).collect();
     assert_eq!((&steps[..3], steps.last()), (&[0, 1, 2][..], Some(&MAX_STEPS)));
     assert!(steps.windows(2).all(|pair| pair[1] - pair[0] < MAX_STEPS / 20), "{steps:?}");
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn the_expected_best_is_the_mean_best_of_all_subsets(scores in prop::collection::vec(0.0..1.0, 1..=8)) {
-        for (place, found) in expected_best(scores.clone()).into_iter().enumerate() {
-            let subsets = (0..1_u32 << scores.len()).filter(|set| set.count_ones() as usize == place + 1);
-            let best = |set: u32| (0..scores.len()).filter(|at| set >> at & 1 == 1).map(|at| scores[at]).fold(0.0, f64::max);
-            let all: Vec<_> = subsets.map(best).collect();
-            prop_assert!((found - all.iter().sum::<f64>() / all.len() as f64).abs() < 1e-12);
+        // A subset has a bit for each score.
+        let best_of = |subset: u32| {
+            let members = scores.iter().enumerate().filter(|(index, _)| subset >> index & 1 == 1);
+            members.map(|(_, &score)| score).fold(0.0, f64::max)
+        };
+        for (size, estimate) in (1..).zip(expected_best(scores.clone())) {
+            let subsets = (0..1_u32 << scores.len()).filter(|subset| subset.count_ones() == size);
+            let bests: Vec<_> = subsets.map(best_of).collect();
+            prop_assert!((estimate - bests.iter().sum::<f64>() / bests.len() as f64).abs() < 1e-12);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! What a lab says of given measurements.
 
 use brittle_labs_spec::figures;
-use brittle_labs_spec::frame::{Frame, LabOutcome, LabReading};
+use brittle_labs_spec::frame::Frame;
 use brittle_labs_spec::lab::LabVerdict;
 use brittle_labs_spec::plan::LabPlan;
+use brittle_labs_spec::reading::{LabOutcome, LabReading};
 use brittle_labs_spec::record::LabRecord;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// `line` is a lab's id and its settings. Each key has a value for each arm, as the trainer would measure it.
 fn record(line: &str, measured: &[(&str, &[f32])]) -> LabRecord {
@@ -17,8 +17,9 @@ fn record(line: &str, measured: &[(&str, &[f32])]) -> LabRecord {
         values: measured.iter().map(|(key, values)| ((*key).into(), values[arm].into())).collect(),
         ..LabReading::default()
     };
-    let (arms, mut record) = (plan.lab().arms.len(), LabRecord::new(plan));
-    record.add(Frame { step: 1, trials: vec![vec![LabOutcome::Measured((0..arms).map(reading).collect())]] });
+    let outcome = LabOutcome::Measured((0..plan.lab().arms.len()).map(reading).collect());
+    let mut record = LabRecord::new(plan);
+    record.add(Frame { step: 1, trials: vec![vec![outcome]] });
     record
 }
 
@@ -73,25 +74,29 @@ fn filtering_gets_credit_only_for_a_clear_gain() {
     assert!(said(0.01).statement.contains("Filtering helps."));
 }
 
+/// Figures within 0.6 points of these, so that rounding them could change a verdict.
+fn near(figures: [f32; 4]) -> impl Strategy<Value = [f32; 4]> {
+    figures.map(|figure| (-0.006..0.006_f32).prop_map(move |offset| figure + offset))
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
-    fn the_printed_figures_give_the_verdict(off in prop::array::uniform4(-0.006..0.006_f32)) {
-        let near = |levels: [f32; 4]| [0, 1, 2, 3].map(|at| levels[at] + off[at]);
+    fn the_printed_gaps_give_the_verdict([fresh, warm, shrunk, fit] in near([0.9, 0.87, 0.885, 0.992])) {
+        let LabVerdict { shown, statement } = verdict("warm-start", &[fit; 3], &[fresh, warm, shrunk]);
+        let [fresh, warm, shrunk, fit, _] = percentages(&statement)[..] else { panic!("{statement}") };
         // In ten-thousandths of a point, so that differences are exact.
-        let points = |difference: f64| (difference * 1e4).round();
+        let [gap, recovered] = [fresh - warm, shrunk - warm].map(|points| (points * 1e4).round());
+        prop_assert_eq!(shown, fit >= 99.0 && gap >= 3e4 && 2.0 * recovered >= gap, "{}", statement);
+    }
 
-        let [fresh, warm, shrunk, fit] = near([0.9, 0.87, 0.885, 0.992]);
-        let warm_start = verdict("warm-start", &[fit; 3], &[fresh, warm, shrunk]);
-        let [fresh, warm, shrunk, fit, _] = percentages(&warm_start.statement)[..] else { panic!("{warm_start:?}") };
-        let holds = fit >= 99.0 && points(fresh - warm) >= 3e4 && 2.0 * points(shrunk - warm) >= points(fresh - warm);
-        prop_assert_eq!(warm_start.shown, holds, "{}", warm_start.statement);
-
-        let [test, slabs, line, _] = near([0.99, 0.95, 0.6, 0.0]);
-        let measured = [("test_accuracy", &[test][..]), ("slabs_shuffled", &[slabs]), ("line_shuffled", &[line])];
-        let simplicity = record("simplicity-bias", &measured).verdict(0, 0);
-        let [test, slabs, line, _] = percentages(&simplicity.statement)[..] else { panic!("{simplicity:?}") };
-        prop_assert_eq!(simplicity.shown, test >= 99.0 && slabs > 95.0 && line < 60.0, "{}", simplicity.statement);
+    #[test]
+    fn the_printed_shares_give_the_verdict([test, slabs, line, _] in near([0.99, 0.95, 0.6, 0.0])) {
+        let measured =
+            [("test_accuracy", &[test][..]), ("slabs_shuffled", &[slabs]), ("line_shuffled", &[line])];
+        let LabVerdict { shown, statement } = record("simplicity-bias", &measured).verdict(0, 0);
+        let [test, slabs, line, _] = percentages(&statement)[..] else { panic!("{statement}") };
+        prop_assert_eq!(shown, test >= 99.0 && slabs > 95.0 && line < 60.0, "{}", statement);
     }
 }

@@ -45,7 +45,7 @@ pub fn main(record: &LabRecord) -> Html {
 
 fn verdict(record: &LabRecord, run: usize) -> Html {
     let seed = |(place, seed): (usize, u32)| {
-        let has_diverged = record.trails[run][place].diverged.is_some();
+        let has_diverged = record.histories[run][place].diverged.is_some();
         html! {
             <p class={has_diverged.then_some("note warning")} role={has_diverged.then_some("alert")}>
                 if record.plan.seeds > 1 { <strong>{ format!("Seed {seed}. ") }</strong> }
@@ -58,7 +58,7 @@ fn verdict(record: &LabRecord, run: usize) -> Html {
 
 fn pictures(record: &LabRecord, run: usize) -> Html {
     let arms = record.plan.lab().arms;
-    let readings = record.trails[run][0].latest.iter().zip(arms);
+    let readings = record.histories[run][0].latest.iter().zip(arms);
     let all: Vec<_> =
         readings.filter_map(|(reading, [_, name])| Some((reading.picture.as_ref()?, *name))).collect();
     let mut notes: Vec<_> = all.iter().map(|(picture, _)| &*picture.note).collect();

@@ -20,7 +20,7 @@ pub fn view(app: &App, link: &Link) -> Html {
             chosen: value == current,
             choose: link.callback(move |()| Msg::Edit(Edit::Set(setting.id, value.clone()))),
         };
-        select(setting.label, setting.offers(current).into_iter().map(offer))
+        select(setting.label, setting.suggestions(current).into_iter().map(offer))
     };
     let in_use = lab.settings.iter().filter(|own| own.needs.is_none_or(|[id, value]| now.get(id) == value));
     let (live, fixed): (Vec<_>, Vec<_>) = in_use.partition(|setting| setting.live);
@@ -50,7 +50,7 @@ pub fn view(app: &App, link: &Link) -> Html {
                     { for live.into_iter().map(control) }
                     for (place, change) in run.changes.iter().enumerate() {
                         <p class="stored">
-                            <span>{ change.say(lab) }<span class="help">{ format!("after step {}", change.step) }</span></span>
+                            <span>{ change.describe(lab) }<span class="help">{ format!("after step {}", change.step) }</span></span>
                             <button class="quiet" onclick={link.callback(move |_| Msg::Edit(Edit::Forget(place)))}>{ "Remove" }</button>
                         </p>
                     }
