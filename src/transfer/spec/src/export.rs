@@ -3,28 +3,31 @@
 use brittle_base::csv::CsvWriter;
 use brittle_base::figure::Table;
 
-/// A row for each finding's sentence, and for each cell of its tables. A finding is its id, sentence and tables.
+/// A row for each finding's sentence, and one for each filled cell of its tables. A finding is given as its
+/// id, its sentence and its tables.
 pub fn results_csv<'a>(findings: impl IntoIterator<Item = (&'a str, &'a str, &'a [Table])>) -> String {
-    let mut sheet = CsvWriter::new("analysis,table,row,column,shown,number");
-    sheet.end_row();
-    let mut add = |texts: [&str; 5], number: Option<f64>| {
-        texts.into_iter().for_each(|text| sheet.text(text));
-        sheet.number(number);
-        sheet.end_row();
+    let mut csv = CsvWriter::new("analysis,table,row,column,shown,number");
+    csv.end_row();
+    let mut add_row = |texts: [&str; 5], number: Option<f64>| {
+        for text in texts {
+            csv.text(text);
+        }
+        csv.number(number);
+        csv.end_row();
     };
     for (id, statement, tables) in findings {
-        add([id, "", "", "Finding", statement], None);
+        add_row([id, "", "", "Finding", statement], None);
         for table in tables {
             for row in &table.rows {
-                for (column, cell) in
-                    table.columns.iter().zip(row).skip(1).filter(|(_, cell)| !cell.is_empty())
-                {
-                    add([id, &table.title, &row[0], column, cell], leading_number(cell));
+                // The first cell names the row.
+                let cells = table.columns.iter().zip(row).skip(1);
+                for (column, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+                    add_row([id, &table.title, &row[0], column, cell], leading_number(cell));
                 }
             }
         }
     }
-    sheet.finish()
+    csv.finish()
 }
 
 /// The figure that a cell starts with, unless that is one end of a range. A percentage runs from 0 to 1.

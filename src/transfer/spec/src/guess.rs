@@ -29,7 +29,6 @@ const DOMAINS: [&str; 7] = ["domain", "site", "hospital", "centre", "center", "s
 
 /// A column that every study needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "a study has the same fields")]
 pub enum Role {
     Label,
     Domain,
@@ -37,7 +36,10 @@ pub enum Role {
 
 impl Role {
     pub(crate) fn noun(self) -> &'static str {
-        ["label", "domain"][self as usize]
+        match self {
+            Self::Label => "label",
+            Self::Domain => "domain",
+        }
     }
 }
 
@@ -52,7 +54,9 @@ impl TransferStudy {
         for role in [Role::Domain, Role::Label] {
             let candidates = self.candidates(role, outline);
             let chosen = if role == Role::Label { &mut self.label } else { &mut self.domain };
-            if let (true, [sole]) = (chosen.is_empty(), &candidates[..]) {
+            if let [sole] = candidates[..]
+                && chosen.is_empty()
+            {
                 chosen.clone_from(&sole.name);
             }
         }
@@ -60,22 +64,24 @@ impl TransferStudy {
 
     /// A sentence, after a space, that names the columns which fit if there are several.
     pub fn doubt(&self, role: Role, outline: &TableOutline) -> String {
-        match &Vec::from_iter(self.candidates(role, outline).iter().map(|heading| quote(&heading.name)))[..] {
-            names @ [_, _, ..] => format!(" It could be {}.", names.join(" or ")),
-            _ => String::new(),
-        }
+        let names: Vec<_> =
+            self.candidates(role, outline).iter().map(|heading| quote(&heading.name)).collect();
+        if names.len() > 1 { format!(" It could be {}.", names.join(" or ")) } else { String::new() }
     }
 
+    /// The columns that could have this role, other than the one that has the other role.
     fn candidates<'a>(&self, role: Role, outline: &'a TableOutline) -> Vec<&'a Heading> {
         let taken = outline.find(if role == Role::Label { &self.domain } else { &self.label }).ok();
-        let free = outline.headings.iter().enumerate().filter(|&(column, _)| Some(column) != taken);
-        let free = Vec::from_iter(free.map(|(_, heading)| heading));
-        let among = |fits: &dyn Fn(&Heading) -> bool| {
-            Vec::from_iter(free.iter().copied().filter(|heading| fits(heading)))
+        let among = |fits: &dyn Fn(&Heading) -> bool| -> Vec<_> {
+            let free = outline.headings.iter().enumerate().filter(|&(column, _)| Some(column) != taken);
+            free.map(|(_, heading)| heading).filter(|heading| fits(heading)).collect()
         };
         if outline.has_images() {
             let mut folders = among(&|heading| !heading.is_layout && heading.kind != Kind::Images);
-            folders.truncate(if role == Role::Domain { 1 } else { usize::MAX });
+            if role == Role::Domain {
+                // The outermost folder is the domain.
+                folders.truncate(1);
+            }
             return folders;
         }
         let is_called = |heading: &Heading, names: &[&str]| names.contains(&&heading.name.to_lowercase()[..]);
@@ -94,7 +100,7 @@ impl TransferStudy {
             (Role::Label, [sole]) if is_called(sole, &["class", "y"]) => among(&|heading| {
                 heading == *sole
                     || is_called(heading, &LABELS)
-                    || is_called(heading, &OTHER_LABELS) && has_few(heading)
+                    || (is_called(heading, &OTHER_LABELS) && has_few(heading))
             }),
             _ => fitting,
         }

@@ -6,17 +6,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::study::{TableSource, TransferStudy};
 
-/// Has the clerk give an [`Outline`](crate::outline::TableOutline), with its sheet as JSON. Any files travel beside it.
+/// Asks the file worker for a [`TableOutline`](crate::outline::TableOutline), with its sheet as JSON. Any
+/// files travel beside this message.
 #[derive(Serialize, Deserialize)]
 pub struct Open {
-    /// What to make or to read.
+    /// What to generate or to read.
     pub rows: TableSource,
 }
 
-/// A study for the engine.
+/// A study for the engine. The tag tells a new worker what it is for.
 #[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename = "transfer")]
 pub struct TransferJob {
-    /// What to find.
     pub study: TransferStudy,
     /// The blob URL of the sheet.
     pub sheet: String,
@@ -37,6 +38,6 @@ pub enum TransferReply {
     Warnings(Vec<String>),
     /// A finding, with its heading.
     Found(String, Box<Panel>),
-    /// The last: what was run, and the report as JSON.
+    /// The last reply, with a caption that says what was run and the text of the report file.
     Done(String, String),
 }

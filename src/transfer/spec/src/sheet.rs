@@ -3,75 +3,83 @@
 use brittle_base::format::quote;
 use serde::{Deserialize, Serialize};
 
+use crate::cell::quantity::Quantity;
 use crate::cell::spelling::{self, composed};
+use crate::cell::{Decimal, is_unmeasured};
 use crate::column::Column;
 
 /// The column that says which of several files a row is from.
 pub const FILE: &str = "file";
+/// This many rows from the top show which decimal mark a table has.
+const DECIMAL_SAMPLE: usize = 200;
 
 /// Columns of equal length.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {
     /// The name of its file or folder.
     pub name: String,
-    /// Their names differ.
+    /// No two have the same name.
     pub columns: Vec<Column>,
     /// Whether the first row was taken as names, in a format where that is a choice.
     pub has_header: Option<bool>,
-    /// A workbook's sheets.
+    /// If the file is a workbook, the names of its sheets.
     pub sheets: Vec<String>,
     /// The one of those that was read.
     pub sheet: Option<String>,
 }
 
 impl Sheet {
-    /// How many rows it has.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells().count())
     }
 
-    /// One or more, one below the other, with the columns of the first and a further one called [`FILE`].
-    pub fn join(mut all: Vec<Self>) -> Result<Self, String> {
-        if all.len() == 1 {
-            return Ok(all.remove(0));
+    /// The decimal mark of its columns of numbers, if they show one and agree.
+    pub(crate) fn decimal_mark(&self) -> Option<Decimal> {
+        // In a column that also has `1,2,3`, the cell `1,2` is no number.
+        let numeric_columns = self.columns.iter().filter_map(|column| {
+            let filled = column.cells().take(DECIMAL_SAMPLE).filter(|cell| !is_unmeasured(cell));
+            filled.map(Quantity::parse).collect::<Option<Vec<_>>>()
+        });
+        Decimal::shared(numeric_columns.flatten())
+    }
+
+    /// The column with exactly this name, or else with this name in another letter case.
+    fn column(&self, name: &str) -> Option<&Column> {
+        let exact = self.columns.iter().find(|column| column.name == name);
+        exact.or_else(|| self.columns.iter().find(|column| is_called(column, name)))
+    }
+
+    /// One or more sheets, one below the other. Several get the columns of the first, and one called
+    /// [`FILE`].
+    pub fn join(mut sheets: Vec<Self>) -> Result<Self, String> {
+        if sheets.len() == 1 {
+            return Ok(sheets.remove(0));
         }
-        let first = &all[0];
-        let mut columns = Vec::from_iter(first.columns.iter().map(|own| Column::new(&own.name, [""; 0])));
-        let is_called = |column: &Column, name: &str| {
-            composed(&column.name).to_lowercase() == composed(name).to_lowercase()
-        };
-        let mut files = Column::new(FILE, [""; 0]);
-        while columns.iter().any(|own| is_called(own, &files.name)) {
-            files.name += " name";
+        let first = &sheets[0];
+        let mut columns: Vec<_> = first.columns.iter().map(|column| Column::empty(&column.name)).collect();
+        let mut file_column = Column::empty(FILE);
+        while first.column(&file_column.name).is_some() {
+            file_column.name += " name";
         }
-        let lacks = |sheet: &Self, column: &Column, other: &Self| {
-            let [sheet, column, other] = [&sheet.name, &column.name, &other.name].map(|name| quote(name));
-            format!("{sheet} has no column {column}, which {other} has. Every file needs the same columns.")
-        };
-        for sheet in &all {
-            let is_new = |own: &&Column| !first.columns.iter().any(|other| is_called(other, &own.name));
-            if let Some(new) = sheet.columns.iter().find(is_new) {
-                return Err(lacks(first, new, sheet));
+        for sheet in &sheets {
+            if let Some(extra) = sheet.columns.iter().find(|column| first.column(&column.name).is_none()) {
+                return Err(lacks(first, extra, sheet));
             }
-            for column in &mut columns {
-                let exact = sheet.columns.iter().find(|own| own.name == column.name);
-                let own = exact.or_else(|| sheet.columns.iter().find(|own| is_called(own, &column.name)));
-                own.ok_or_else(|| lacks(sheet, column, first))?.cells().for_each(|cell| column.push(cell));
+            for joined in &mut columns {
+                let part = sheet.column(&joined.name).ok_or_else(|| lacks(sheet, joined, first))?;
+                part.cells().for_each(|cell| joined.push(cell));
             }
-            let is_twin =
-                |other: &&Self| spelling::key(stem(&other.name)) == spelling::key(stem(&sheet.name));
-            if all.iter().filter(is_twin).count() > 1 {
-                return Err(format!(
-                    "Two files are called {}. Give each a name of its own.",
-                    quote(stem(&sheet.name))
-                ));
+            let name = stem(&sheet.name);
+            let namesakes =
+                sheets.iter().filter(|other| spelling::key(stem(&other.name)) == spelling::key(name));
+            if namesakes.count() > 1 {
+                return Err(format!("Two files are called {}. Give each a name of its own.", quote(name)));
             }
-            (0..sheet.rows()).for_each(|_| files.push(stem(&sheet.name)));
+            (0..sheet.rows()).for_each(|_| file_column.push(name));
         }
-        columns.push(files);
-        let name = format!("{} and {} more", first.name, all.len() - 1);
+        columns.push(file_column);
         Ok(Self {
-            name,
+            name: format!("{} and {} more", first.name, sheets.len() - 1),
             columns,
             has_header: first.has_header,
             sheets: first.sheets.clone(),
@@ -80,6 +88,17 @@ impl Sheet {
     }
 }
 
+fn is_called(column: &Column, name: &str) -> bool {
+    composed(&column.name).to_lowercase() == composed(name).to_lowercase()
+}
+
+/// The message for a `sheet` that lacks a `column` of an `other` one.
+fn lacks(sheet: &Sheet, column: &Column, other: &Sheet) -> String {
+    let [sheet, column, other] = [&sheet.name, &column.name, &other.name].map(|name| quote(name));
+    format!("{sheet} has no column {column}, which {other} has. Every file needs the same columns.")
+}
+
+/// A file's name without its extension.
 fn stem(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -4,7 +4,8 @@ use brittle_base::format::quote;
 use brittle_base::link::{self, LinkError};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::{ANALYSES, CatalogEntry, METHODS, probes};
+use crate::catalog::{CatalogEntry, METHODS, analyses_and_probes};
+use crate::lists::list;
 use crate::notation::Notation;
 use crate::synthetic::Synthetic;
 
@@ -20,13 +21,15 @@ pub const MAX_SEEDS: u32 = 10;
 pub const MAX_GROUPS: usize = 16;
 /// The most concepts.
 pub const MAX_CONCEPTS: usize = 500;
+/// The most codes for a missing value in one column.
 const MAX_CODES: usize = 50;
 
 /// Everything that decides a result. It names columns, and holds no cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TransferStudy {
-    /// That of the link which it came from, until it is run or changed. The fragment holds it, and not the JSON.
+    /// The version of the link that the study came from, until it is run or changed. A link has it before the
+    /// JSON.
     #[serde(skip, default = "newest")]
     pub version: u32,
     /// Where the rows are from.
@@ -41,7 +44,8 @@ pub struct TransferStudy {
     pub time: Option<String>,
     /// The column to slice by.
     pub subgroup: Option<String>,
-    /// The columns that a model sees, unless those are all that it can use but the label, domain and time.
+    /// The columns that a model sees. By default, those are all that it can use but the label, domain and
+    /// time.
     pub features: Option<Vec<String>>,
     /// Columns whose values are categories, whatever they look like.
     pub categorical: Vec<String>,
@@ -49,9 +53,9 @@ pub struct TransferStudy {
     pub embeds: bool,
     /// Words or phrases, to which one group of features limits the texts. `*` ends a word's stem.
     pub concepts: Vec<String>,
-    /// Without any, they follow from the columns' names.
+    /// Groups of columns to try alone. If there are none, groups follow from the columns' names.
     pub groups: Vec<Group>,
-    /// Ids. The first serves every analysis, and the others are compared with it.
+    /// The ids of methods. The first serves every analysis, and the others are compared with it.
     pub methods: Vec<String>,
     /// Ids of analyses and probes.
     pub analyses: Vec<String>,
@@ -82,9 +86,9 @@ pub enum TableSource {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TransferFiles {
-    /// Their outline's.
+    /// The name of the file or folder, by which a link asks for it.
     pub name: String,
-    /// Their outline's.
+    /// The hash of the cells, by which other data under the same name is noticed.
     pub sha256: String,
     /// Whether the first row is names, unless that is to be detected.
     pub header: Option<bool>,
@@ -96,26 +100,20 @@ pub struct TransferFiles {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Group {
-    /// What it is called.
     pub name: String,
-    /// Their names, or what those start with and a `*`.
+    /// Each is a column's name, or the start of several names and a `*`.
     pub columns: Vec<String>,
 }
 
-/// The entries of a list with commas between.
-pub fn list(text: &str) -> Vec<String> {
-    text.split(',').map(str::trim).filter(|own| !own.is_empty()).map(String::from).collect()
-}
-
 impl Group {
-    /// From `NAME=COLUMN,COLUMN`.
+    /// Reads `NAME=COLUMN,COLUMN`.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let group = text
-            .split_once('=')
-            .map(|(name, columns)| Self { name: name.trim().into(), columns: list(columns) });
-        group
-            .filter(|own| !own.name.is_empty() && !own.columns.is_empty())
-            .ok_or_else(|| format!("Write the group {} as NAME=COLUMN,COLUMN.", quote(text.trim())))
+        let (name, columns) = text.split_once('=').unwrap_or_default();
+        let group = Self { name: name.trim().into(), columns: list(columns) };
+        if group.name.is_empty() || group.columns.is_empty() {
+            return Err(format!("Write the group {} as NAME=COLUMN,COLUMN.", quote(text.trim())));
+        }
+        Ok(group)
     }
 }
 
@@ -143,15 +141,17 @@ impl Default for TransferStudy {
     }
 }
 
-fn check_ids(ids: &[String], known: &[CatalogEntry], noun: &str) -> Result<(), String> {
-    for (place, id) in ids.iter().enumerate() {
-        if !known.iter().any(|own| own.id == id) {
-            let known = Vec::from_iter(known.iter().map(|own| own.id)).join(", ");
+/// Refuses an id that is not in the `catalog`, or that is given twice.
+fn check_ids(ids: &[String], catalog: &[CatalogEntry], noun: &str) -> Result<(), String> {
+    for (index, id) in ids.iter().enumerate() {
+        if !catalog.iter().any(|entry| entry.id == id) {
+            let valid_ids: Vec<_> = catalog.iter().map(|entry| entry.id).collect();
             return Err(format!(
-                "This version of Brittle has no {noun} {} for transfer. It has: {known}.",
-                quote(id)
+                "This version of Brittle has no {noun} {} for transfer. It has: {}.",
+                quote(id),
+                valid_ids.join(", ")
             ));
-        } else if ids[..place].contains(id) {
+        } else if ids[..index].contains(id) {
             return Err(format!("The {noun} {id} is given twice."));
         }
     }
@@ -173,13 +173,13 @@ impl TransferStudy {
 
     /// Whether it has this analysis or probe.
     pub fn asks(&self, id: &str) -> bool {
-        self.analyses.iter().any(|own| own == id)
+        self.analyses.iter().any(|asked| asked == id)
     }
 
     /// Refuses what no data could make right.
     pub fn check(&self) -> Result<(), String> {
         check_ids(&self.methods, &METHODS, "method")?;
-        check_ids(&self.analyses, &[&ANALYSES[..], &probes()].concat(), "analysis or probe")?;
+        check_ids(&self.analyses, &analyses_and_probes(), "analysis or probe")?;
         if self.methods.is_empty() {
             Err("Choose at least one method.".into())
         } else if !(1..=MAX_SEEDS).contains(&self.seeds) {
@@ -214,12 +214,12 @@ impl TransferStudy {
         study.check().map(|()| Self { version, ..study })
     }
 
-    /// The same in the newest format, which is what a run of it gives.
+    /// The study in the newest format, which is the only one that can be run.
     pub fn current(&self) -> Self {
         Self { version: VERSION, ..self.clone() }
     }
 
-    /// What has been corrected since its link was made, if anything. Every study tests its optimism.
+    /// What has been corrected since its link was made, if anything.
     pub fn correction(&self) -> Option<String> {
         let has_files = matches!(self.data, TableSource::Files(_));
         let corrected = [
@@ -229,7 +229,9 @@ impl TransferStudy {
             ("how a table’s cells and folders are read", has_files),
             ("how MiniLM reads a long text", has_files && self.embeds),
         ];
-        let applied = corrected.into_iter().filter(|&(_, applies)| applies && self.version < VERSION);
-        link::correction_notice(&Vec::from_iter(applied.map(|(what, _)| what)))
+        let is_old = self.version < VERSION;
+        let applied: Vec<_> =
+            corrected.into_iter().filter_map(|(what, applies)| (applies && is_old).then_some(what)).collect();
+        link::correction_notice(&applied)
     }
 }

@@ -8,72 +8,87 @@ use brittle_engine::images::{Classifier, PhotoSource};
 use brittle_engine::{Embedder, Result};
 use brittle_image::album::{Encoding, Stored};
 use brittle_transfer_spec::cell::is_missing;
-use brittle_transfer_spec::column::{Column, Kind};
+use brittle_transfer_spec::column::Kind;
 use brittle_transfer_spec::outline::TableOutline;
+use brittle_transfer_spec::roles::FeatureColumn;
 use brittle_transfer_spec::sheet::Sheet;
 use brittle_transfer_spec::study::TransferStudy;
 
-use crate::data::check_size;
+use crate::feature::check_size;
 
-/// Rows between reports of progress.
-const STEP: usize = 16;
+/// Rows go through a model in batches of this many, and progress is reported after each.
+const BATCH: usize = 16;
+/// The lengths of the vectors of ResNet-18 and of MiniLM.
+const IMAGE_WIDTH: usize = 512;
+const TEXT_WIDTH: usize = 384;
+/// These images are whole files, which their paths alone find.
+const WHOLE_FILE: Stored = Stored { file: 0, start: 0, length: 0, encoding: Encoding::File, checksum: 0 };
 
-/// By a column's place, a vector for each row. It is empty for a missing text, or an image that cannot be read.
+/// By a column's index, a vector for each row. It is empty for a missing text, or an image that cannot be
+/// read.
 pub type Vectors = BTreeMap<usize, Vec<Vec<f32>>>;
 
-pub(crate) fn takes(study: &TransferStudy, kind: Kind) -> bool {
-    kind == Kind::Images || kind == Kind::Text && study.embeds
+/// Whether a column of this kind goes through a frozen model.
+pub(crate) fn is_embedded(study: &TransferStudy, kind: Kind) -> bool {
+    kind == Kind::Images || (kind == Kind::Text && study.embeds)
 }
 
-/// The columns whose vectors a study needs and `known` lacks, unless they would be too many numbers.
-pub fn wanted(outline: &TableOutline, study: &TransferStudy, known: &Vectors) -> Result<Vec<usize>, String> {
-    let mut all = study.roles(outline)?.features;
-    all.retain(|own| takes(study, own.1));
-    check_size(outline.rows, all.iter().map(|own| if own.1 == Kind::Images { 512 } else { 384 }).sum())?;
-    Ok(all.into_iter().map(|own| own.0).filter(|own| !known.contains_key(own)).collect())
+/// The columns whose vectors a study needs and `computed` lacks. Refuses vectors that would be too many
+/// numbers.
+pub fn wanted(
+    outline: &TableOutline,
+    study: &TransferStudy,
+    computed: &Vectors,
+) -> Result<Vec<usize>, String> {
+    let mut features = study.roles(outline)?.features;
+    features.retain(|feature| is_embedded(study, feature.kind));
+    let width = |feature: &FeatureColumn| if feature.kind == Kind::Images { IMAGE_WIDTH } else { TEXT_WIDTH };
+    check_size(outline.rows, features.iter().map(width).sum())?;
+    Ok(features
+        .iter()
+        .map(|feature| feature.column)
+        .filter(|column| !computed.contains_key(column))
+        .collect())
 }
 
-/// The vectors of one column, from the files of its frozen model. `on_progress` gets the rows done.
+/// The vectors of one column, from the files of its frozen model. `on_progress` gets the number of rows done.
 pub async fn embed(
     (sheet, column): (&Sheet, usize),
     (files, compute): (impl ModelFiles, &Compute),
     photos: &impl PhotoSource,
     on_progress: impl Fn(usize),
 ) -> Result<Vec<Vec<f32>>> {
-    let column: &Column = &sheet.columns[column];
-    let (cells, mut all) = (Vec::from_iter(column.cells()), Vec::new());
-    let mut add = |is_there: Vec<bool>, vectors: Vec<Vec<f32>>| {
-        let mut vectors = vectors.into_iter();
-        all.extend(is_there.into_iter().map(|own| own.then(|| vectors.next()).flatten().unwrap_or_default()));
-        on_progress(all.len());
+    let column = &sheet.columns[column];
+    let cells: Vec<_> = column.cells().collect();
+    let mut vectors = Vec::new();
+    // A batch has a vector only for each of its rows that is present.
+    let mut add_batch = |are_present: Vec<bool>, batch: Vec<Vec<f32>>| {
+        let mut batch = batch.into_iter();
+        for is_present in are_present {
+            vectors.push(if is_present { batch.next().unwrap_or_default() } else { Vec::new() });
+        }
+        on_progress(vectors.len());
     };
     if column.has_images {
         let model = Classifier::load(files, compute).await?;
-        for paths in cells.chunks(STEP) {
+        for paths in cells.chunks(BATCH) {
             let mut pictures = Vec::new();
             for path in paths {
-                let bytes = photos
-                    .read(
-                        path,
-                        Stored { file: 0, start: 0, length: 0, encoding: Encoding::File, checksum: 0 },
-                    )
-                    .await;
-                pictures.push(
-                    bytes
-                        .ok()
-                        .and_then(|own| brittle_pixels::decode(&own).ok())
-                        .map(|own| own.framed(model.framing())),
-                );
+                let bytes = photos.read(path, WHOLE_FILE).await.ok();
+                let picture = bytes.and_then(|bytes| brittle_pixels::decode(&bytes).ok());
+                pictures.push(picture.map(|picture| picture.framed(model.framing())));
             }
-            let is_there = pictures.iter().map(Option::is_some).collect();
-            add(is_there, model.features(&Vec::from_iter(pictures.into_iter().flatten())).await?);
+            let are_present = pictures.iter().map(Option::is_some).collect();
+            let readable: Vec<_> = pictures.into_iter().flatten().collect();
+            add_batch(are_present, model.features(&readable).await?);
         }
     } else {
         let model = Embedder::load(&files, compute).await?;
-        for texts in cells.chunks(STEP) {
-            let given = Vec::from_iter(texts.iter().copied().filter(|own| !is_missing(own)));
-            add(texts.iter().map(|own| !is_missing(own)).collect(), model.embed(&given).await?);
+        for texts in cells.chunks(BATCH) {
+            let are_present = texts.iter().map(|text| !is_missing(text)).collect();
+            let present: Vec<_> = texts.iter().copied().filter(|text| !is_missing(text)).collect();
+            add_batch(are_present, model.embed(&present).await?);
         }
     }
-    Ok(all)
+    Ok(vectors)
 }

@@ -3,68 +3,42 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use brittle_base::figure::{Chart, Panel, Table, printable};
+use brittle_base::figure::printable;
 use brittle_base::format::count;
-use brittle_base::paper::Paper;
+use brittle_eval::report_file::FORMAT;
 use brittle_transfer_spec::catalog::METHODS;
+use brittle_transfer_spec::roles::FeatureColumn;
 use brittle_transfer_spec::study::{TableSource, TransferStudy};
 use burn::tensor::Device;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::analyses::{self, Found};
-use crate::case::Case;
+use crate::analyses;
 use crate::data::Data;
-use crate::gain::Marks;
+use crate::finding::TransferFinding;
+use crate::gain::Grades;
+use crate::study_run::StudyRun;
 
-/// What one analysis or probe found, with the fields of a probe's finding.
-#[derive(Serialize)]
-#[allow(missing_docs, reason = "as in `brittle_probes::ProbeFinding`")]
-pub struct TransferFinding {
-    #[serde(skip)]
-    pub id: &'static str,
-    #[serde(skip)]
-    pub label: &'static str,
-    pub available: bool,
-    pub finding: String,
-    pub how_to_read: &'static str,
-    pub caveat: String,
-    pub sources: &'static [Paper],
-    pub values: Value,
-    pub figure: Option<Chart>,
-    pub tables: Vec<Table>,
-}
-
-impl TransferFinding {
-    /// It as a page shows it. `caption` says what was run.
-    pub fn panel(&self, caption: &str) -> Panel {
-        Panel {
-            id: self.id.into(),
-            statement: self.finding.clone(),
-            drawing: self.figure.as_ref().map(|chart| chart.drawing(caption, self.how_to_read)),
-            tables: self.tables.clone(),
-            caveat: self.caveat.clone(),
-            sources: self.sources.iter().map(|paper| [paper.title, paper.url].map(String::from)).collect(),
-        }
-    }
-}
+/// What a study's report file has as its `subject`.
+pub const SUBJECT: &str = "transfer";
 
 /// All that a study found.
 pub struct TransferReport {
     /// What was run, in a sentence.
     pub caption: String,
-    /// The two splits first.
+    /// The comparison of the two splits, then the other analyses, and then the probes.
     pub findings: Vec<TransferFinding>,
+    /// A sentence, if the study was stopped before its last analysis.
+    pub unfinished: Option<String>,
     /// A sentence, if the held-out model does not clearly beat the commonest class.
     no_better: Option<String>,
-    /// A sentence, if it was stopped before its last analysis.
-    pub unfinished: Option<String>,
-    /// How many of the last of those are probes.
-    probes: usize,
+    /// The index in `findings` at which the probes start.
+    first_probe: usize,
 }
 
-/// `device` must be the CPU. `on_progress` gets what is going on and the share of the analyses that is done, and
-/// `on_found` each finding with the caption. That can end the run, whose report then says that it is unfinished.
+/// Runs every analysis of a study. `device` must be the CPU.
+///
+/// `on_progress` gets what is going on and the share of the analyses that is done. `on_found` gets each
+/// finding with the caption, and can end the run, whose report then says that it is unfinished.
 pub fn run(
     data: &Data,
     study: &TransferStudy,
@@ -72,64 +46,56 @@ pub fn run(
     on_progress: &dyn Fn(String, f64),
     on_found: &dyn Fn(&TransferFinding, &str) -> ControlFlow<()>,
 ) -> TransferReport {
-    let (all, probes) = (analyses::chosen(study), analyses::probes::chosen(study));
-    let (stage, fits, stages) = (Cell::new((0, "")), Cell::new(0), all.len() + probes.0.len().min(1));
+    let chosen = analyses::chosen(study);
+    let probes = analyses::probes::chosen(study);
+    // All the probes together are one stage.
+    let stages = chosen.len() + usize::from(!probes.0.is_empty());
+    let stage = Cell::new((0, ""));
+    let models_fitted = Cell::new(0);
     let on_fit = || {
         let (done, label) = stage.get();
-        fits.set(fits.get() + 1);
-        on_progress(format!("{label} (model {})", fits.get()), done as f64 / stages as f64);
+        models_fitted.set(models_fitted.get() + 1);
+        on_progress(format!("{label} (model {})", models_fitted.get()), done as f64 / stages as f64);
     };
-    let (case, caption, mut findings) =
-        (Case::new(data, study, device, &on_fit), caption(data, study), Vec::new());
-    let mut is_stopped = false;
-    for (done, (label, analysis)) in all.iter().enumerate() {
-        stage.set((done, label));
-        let (finding, figure, tables, values) = match (analysis.examine)(&case) {
-            Ok(Found { statement, chart, tables, values }) => (statement, Some(chart), tables, values),
-            Err(why) => (why, None, Vec::new(), Value::Null),
-        };
-        let finding = TransferFinding {
-            id: analysis.id,
-            label,
-            available: figure.is_some(),
-            finding,
-            how_to_read: analysis.how_to_read,
-            caveat: analysis.caveat.into(),
-            sources: analysis.sources,
-            values,
-            figure,
-            tables,
-        };
-        if on_found(findings.push_mut(finding), &caption).is_break() && done + 1 < stages {
-            is_stopped = true;
+    let run = StudyRun::new(data, study, device, &on_fit);
+    let caption = caption(data, study);
+
+    let mut findings = Vec::new();
+    let mut unfinished = None;
+    for (label, analysis) in chosen {
+        stage.set((findings.len(), label));
+        let should_stop = on_found(findings.push_mut(analysis.finding(label, &run)), &caption).is_break();
+        let done = findings.len();
+        if should_stop && done < stages {
+            unfinished =
+                Some(format!("This report is unfinished: it was stopped after {done} of {stages} analyses."));
             break;
         }
     }
-    let no_better = case.no_better("the held-out model", &Marks::of(&case.splits().held_out));
-    let analysed = findings.len();
-    let unfinished = is_stopped
-        .then(|| format!("This report is unfinished: it was stopped after {analysed} of {stages} analyses."));
-    if !is_stopped {
-        stage.set((analysed, "Probes"));
-        for finding in analyses::probes::examine(&case, probes) {
+    let no_better = run.no_better("the held-out model", &Grades::of(&run.splits().held_out));
+    let first_probe = findings.len();
+    if unfinished.is_none() {
+        stage.set((first_probe, "Probes"));
+        for finding in analyses::probes::examine(&run, probes) {
             // They are all found by now, so there is nothing left to stop.
             _ = on_found(findings.push_mut(finding), &caption);
         }
     }
-    TransferReport { caption, probes: findings.len() - analysed, findings, no_better, unfinished }
+    TransferReport { caption, findings, unfinished, no_better, first_probe }
 }
 
 fn caption(data: &Data, study: &TransferStudy) -> String {
-    let method = METHODS.iter().find(|own| own.id == study.methods[0]).expect("the study was checked").label;
-    let above = study.above.map(|own| format!(" above {own}")).unwrap_or_default();
+    let method = METHODS.iter().find(|method| method.id == study.methods[0]).expect("the study was checked");
+    let above = study.above.map(|threshold| format!(" above {threshold}")).unwrap_or_default();
     let made_up =
         if matches!(study.data, TableSource::Synthetic(_)) { " The data is synthetic." } else { "" };
     printable(&format!(
-        "{method} on {}: {}{above} from {}, across {}, with {} and seed {}.{made_up}",
+        "{} on {}: {}{above} from {}, across {}, with {} and seed {}.{made_up}",
+        method.label,
         data.outline.name,
-        data.name(data.roles.label),
+        data.column_name(data.roles.label),
         count(data.features.len(), "column"),
-        data.name(data.roles.domain),
+        data.column_name(data.roles.domain),
         count(data.rows.len(), "row"),
         study.seed
     ))
@@ -138,27 +104,40 @@ fn caption(data: &Data, study: &TransferStudy) -> String {
 impl TransferReport {
     /// The values of the two splits at the top, and every finding by its id. `site` is for the link.
     pub fn json(&self, data: &Data, study: &TransferStudy, site: &str) -> Value {
-        let by_id =
-            |all: &[TransferFinding]| Map::from_iter(all.iter().map(|own| (own.id.into(), json!(own))));
-        let (analyses, probes) = self.findings.split_at(self.findings.len() - self.probes);
-        let mut all = self.findings[0].values.clone();
+        let by_id = |findings: &[TransferFinding]| -> Value {
+            findings.iter().map(|finding| (finding.id, json!(finding))).collect()
+        };
+        let feature = |feature: &FeatureColumn| {
+            let name = data.column_name(feature.column);
+            json!({"name": name, "kind": feature.kind.label()})
+        };
+        let (analyses, probes) = self.findings.split_at(self.first_probe);
         let correction = study.correction();
-        all["link"] = json!(study.current().link(site));
-        all["study"] = json!(study);
-        all["caption"] = json!(self.caption);
-        all["classes"] = json!(data.classes);
-        all["features"] = data
-            .roles
-            .features
-            .iter()
-            .map(|&(own, kind)| json!({"name": data.name(own), "kind": kind.label()}))
-            .collect();
-        all["warnings"] = json!(Vec::from_iter(
-            correction.iter().chain(&self.unfinished).chain(&data.warnings).chain(&self.no_better)
-        ));
-        all["corrected"] = json!(correction);
-        all["analyses"] = by_id(analyses).into();
-        all["probes"] = by_id(probes).into();
-        all
+        let warnings = correction.iter().chain(&self.unfinished).chain(&data.warnings).chain(&self.no_better);
+
+        let mut report = self.findings[0].values.clone();
+        report["link"] = json!(study.current().link(site));
+        report["study"] = json!(study);
+        report["caption"] = json!(self.caption);
+        report["classes"] = json!(data.classes);
+        report["features"] = data.roles.features.iter().map(feature).collect();
+        report["warnings"] = warnings.map(String::as_str).collect();
+        report["corrected"] = json!(correction);
+        report["analyses"] = by_id(analyses);
+        report["probes"] = by_id(probes);
+        report
+    }
+
+    /// The text of a report file: `format` and `subject`, and then the fields of [`json`](Self::json) with
+    /// two more. `contents` has each finding's id and heading in order, and `unfinished` is the sentence that
+    /// says so, or null.
+    pub fn file(&self, data: &Data, study: &TransferStudy, site: &str) -> String {
+        let mut report = self.json(data, study, site);
+        report["contents"] =
+            self.findings.iter().map(|finding| json!({"id": finding.id, "label": finding.label})).collect();
+        report["unfinished"] = json!(self.unfinished);
+        // A JSON object sorts its keys, but a file is recognised by its first two.
+        let head = format!("{{\n  \"format\": {FORMAT},\n  \"subject\": \"{SUBJECT}\",");
+        head + &format!("{report:#}\n")[1..]
     }
 }

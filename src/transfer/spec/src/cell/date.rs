@@ -1,17 +1,26 @@
 //! Dates, as they are written in different places.
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use serde::{Deserialize, Serialize};
 
-use crate::notation::DateOrder;
+/// What a date starts with, if not with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
 
-/// In these, any run of spaces and punctuation is one space. `%B` also reads `Dec`.
+/// In these formats, one space stands for any run of spaces and punctuation. `%B` also reads `Dec`.
 const NAMED_MONTH: [&str; 3] = ["%d %B %y", "%d %B %Y", "%B %d %Y"];
 const YEAR_FIRST: [&str; 2] = ["%Y %m %d", "%Y %B %d"];
 const DAY_FIRST: [&str; 2] = ["%d %m %y", "%d %m %Y"];
 const MONTH_FIRST: [&str; 2] = ["%m %d %y", "%m %d %Y"];
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+/// A longer cell is no date.
 const MAX_BYTES: usize = 80;
-/// In English, and then where they differ in German, French, Spanish, Italian, Portuguese and Dutch.
+/// Each month's name in English, and then where they differ in German, French, Spanish, Italian, Portuguese
+/// and Dutch.
 const MONTHS: [&[&str]; 12] = [
     &["january", "jänner", "janvier", "enero", "gennaio", "janeiro", "januari"],
     &["february", "février", "febrero", "febbraio", "fevereiro", "februari"],
@@ -33,12 +42,13 @@ pub(crate) fn parse(cell: &str, order: DateOrder) -> Option<NaiveDateTime> {
         return None;
     }
     let clock_starts = cell.find(':').and_then(|colon| cell[..colon].rfind([' ', 'T']));
-    let (day, clock) = clock_starts.map_or((cell, "0:00"), |at| (&cell[..at], &cell[at + 1..]));
-    let (time, rest) = TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(clock, format).ok())?;
+    let (day, clock) = clock_starts.map_or((cell, "0:00"), |index| (&cell[..index], &cell[index + 1..]));
+    let (time, after_time) =
+        TIMES.iter().find_map(|format| NaiveTime::parse_and_remainder(clock, format).ok())?;
 
     let mut parts = split(day);
     // As in `Mon Apr 06 22:19:45 PDT 2009`, the year may come last.
-    parts.extend(rest.rsplit(' ').next().filter(|last| is_year(last)));
+    parts.extend(after_time.rsplit(' ').next().filter(|last| is_year(last)));
     let has_name = parts.iter().any(|part| is_word(part));
     // A word before a whole date is the day of the week.
     if parts.len() == 4 && is_word(parts[0]) {
@@ -60,7 +70,8 @@ pub(crate) fn parse(cell: &str, order: DateOrder) -> Option<NaiveDateTime> {
         DateOrder::MonthFirst => &MONTH_FIRST,
     };
     let spaced = parts.join(" ");
-    Some(formats.iter().find_map(|format| NaiveDate::parse_from_str(&spaced, format).ok())?.and_time(time))
+    let date = formats.iter().find_map(|format| NaiveDate::parse_from_str(&spaced, format).ok())?;
+    Some(date.and_time(time))
 }
 
 fn is_year(part: &str) -> bool {
@@ -76,7 +87,7 @@ fn split(day: &str) -> Vec<&str> {
     parts.filter(|part| !["", "de", "of", "at"].contains(part)).map(tidy).collect()
 }
 
-/// The English name of the one month whose name starts so.
+/// The English name of the month whose name in some language starts with `start`, if only one does.
 fn month(start: &str) -> Option<&'static str> {
     let start = (start.len() >= 3 && is_word(start)).then(|| start.to_lowercase())?;
     let mut fitting = MONTHS.iter().filter(|names| names.iter().any(|name| name.starts_with(&start)));
@@ -94,8 +105,8 @@ pub(crate) fn is_date(cell: &str) -> bool {
     let is_day = |part: &str| part.parse().is_ok_and(|day: u8| (1..=31).contains(&day));
     let has_shape =
         || matches!(split(cell)[..], [day, month, year] if is_day(day) && is_word(month) && is_year(year));
-    [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| parse(cell, order).is_some())
-        || cell.len() <= MAX_BYTES && has_shape()
+    let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+    orders.into_iter().any(|order| parse(cell, order).is_some()) || (cell.len() <= MAX_BYTES && has_shape())
 }
 
 /// Whether it could be a spreadsheet's count of days, from 1927 to 2091.

@@ -4,9 +4,10 @@ pub(crate) mod date;
 pub(crate) mod quantity;
 pub mod spelling;
 
-pub use self::quantity::number;
+pub use self::date::DateOrder;
+pub use self::quantity::{Decimal, number};
 
-/// As people, spreadsheets, Stata, SPSS, R, pandas and databases write them.
+/// The marks for a missing value that people, spreadsheets, Stata, SPSS, R, pandas and databases write.
 const MISSING: &[&str] = &[
     "", "?", ".", "..", "...", "-", "--", "---", "–", "—", "−", "na", "n/a", "n.a.", "<na>", "nan", "nat",
     "null", "\\n", "#n/a", "#div/0!", "#null!", "#value!", "#ref!", "#num!", "#name?",
@@ -20,7 +21,8 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
-/// The same among numbers, where Stata also has `.a` to `.z`.
+/// Whether a cell in a column of numbers stands for no value. There, so do some words and Stata's `.a` to
+/// `.z`.
 pub(crate) fn is_unmeasured(cell: &str) -> bool {
     is_missing(cell)
         || matches!(cell.as_bytes(), [b'.', b'a'..=b'z'])

@@ -1,13 +1,29 @@
 //! Numbers as they are exported: `$3,890.00`, `1.234,5`, `(12)`, `<0.01`, `7 %`, `72 kg`.
 
-use crate::notation::Decimal;
+use serde::{Deserialize, Serialize};
 
 /// Beyond this, a sum of squares could overflow.
 const LARGEST: f64 = 1e100;
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '₽'];
-/// These part thousands under either decimal mark.
+/// These separate thousands under either decimal mark.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 const MAX_UNIT_CHARS: usize = 12;
+
+/// The mark before a number's decimals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+impl Decimal {
+    /// The mark of all the quantities that show one, if they agree.
+    pub(crate) fn shared<'a>(quantities: impl Iterator<Item = Quantity<'a>>) -> Option<Self> {
+        let mut marks = quantities.filter_map(|quantity| quantity.decimal());
+        marks.next().filter(|&first| marks.all(|mark| mark == first))
+    }
+}
 
 /// A cell that holds a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,22 +48,13 @@ impl<'a> Quantity<'a> {
         let after_limit = cell.trim_start_matches(['<', '>', '=', '≤', '≥']).trim_start();
         let mut rest = after_limit.strip_suffix('+').unwrap_or(after_limit);
         let is_limit = rest.len() < cell.len();
-        let mut take = |before: &[char], after: &[char]| {
-            let mark = (rest.chars().next().filter(|first| before.contains(first)))
-                .inspect(|first| rest = rest[first.len_utf8()..].trim_start());
-            mark.or_else(|| {
-                let last = rest.chars().next_back().filter(|last| after.contains(last))?;
-                rest = rest[..rest.len() - last.len_utf8()].trim_end();
-                Some(last)
-            })
-        };
         // As in accounts, `(1.5)` and `1.5-` are negative. A currency stands on either side of the sign.
-        let currency = take(&CURRENCIES, &CURRENCIES);
-        let sign = take(&['-', '−', '–', '+', '('], &['-']);
+        let currency = take_mark(&mut rest, &CURRENCIES, &CURRENCIES);
+        let sign = take_mark(&mut rest, &['-', '−', '–', '+', '('], &['-']);
         if sign == Some('(') {
-            take(&[], &[')'])?;
+            take_mark(&mut rest, &[], &[')'])?;
         }
-        let currency = currency.or_else(|| take(&CURRENCIES, &CURRENCIES));
+        let currency = currency.or_else(|| take_mark(&mut rest, &CURRENCIES, &CURRENCIES));
         let factor = if sign.is_some_and(|sign| sign != '+') { -1.0 } else { 1.0 };
 
         let (digits, unit) = split_unit(rest)?;
@@ -75,7 +82,7 @@ impl<'a> Quantity<'a> {
         }
     }
 
-    /// Under `preferred`, if that fits.
+    /// Its value with the `preferred` decimal mark, or with the other one if only that fits.
     pub fn value(&self, preferred: Decimal) -> f64 {
         let value = match preferred {
             Decimal::Point => self.with_point.or(self.with_comma),
@@ -85,43 +92,60 @@ impl<'a> Quantity<'a> {
     }
 }
 
+/// Removes and returns one of the `leading` marks from the start of `text`, or else a `trailing` one from its
+/// end.
+fn take_mark(text: &mut &str, leading: &[char], trailing: &[char]) -> Option<char> {
+    if let Some(first) = text.chars().next().filter(|first| leading.contains(first)) {
+        *text = text[first.len_utf8()..].trim_start();
+        return Some(first);
+    }
+    let last = text.chars().next_back().filter(|last| trailing.contains(last))?;
+    *text = text[..text.len() - last.len_utf8()].trim_end();
+    Some(last)
+}
+
+/// The digits and the unit, unless what follows the digits is no unit.
 fn split_unit(text: &str) -> Option<(&str, &str)> {
-    let starts_unit = |&(at, letter): &(usize, char)| {
-        let is_exponent = matches!(text.as_bytes()[at..], [b'e' | b'E', b'0'..=b'9' | b'+' | b'-', ..]);
+    let starts_unit = |&(index, letter): &(usize, char)| {
+        let is_exponent = matches!(text.as_bytes()[index..], [b'e' | b'E', b'0'..=b'9' | b'+' | b'-', ..]);
         !is_exponent && (letter.is_alphabetic() || "%°℃".contains(letter))
     };
-    let (digits, unit) =
-        text.split_at(text.char_indices().find(starts_unit).map_or(text.len(), |found| found.0));
+    let unit_start = text.char_indices().find(starts_unit).map_or(text.len(), |(index, _)| index);
+    let (digits, unit) = text.split_at(unit_start);
+    let without_power = unit.trim_end_matches(['2', '3']);
     let is_unit = unit.chars().count() <= MAX_UNIT_CHARS
-        && unit
-            .trim_end_matches(['2', '3'])
-            .chars()
-            .all(|letter| letter.is_alphabetic() || "%°℃/^²³".contains(letter));
+        && without_power.chars().all(|letter| letter.is_alphabetic() || "%°℃/^²³".contains(letter));
     is_unit.then_some((digits.trim_end(), unit))
 }
 
 /// The value of digits without a sign. Thousands come in threes, or in India in twos before the last three.
 fn magnitude(digits: &str, decimal: char, thousands: char) -> Option<f64> {
-    let parts_thousands = |mark: char| mark == thousands || SPACERS.contains(&mark);
+    let is_separator = |mark: char| mark == thousands || SPACERS.contains(&mark);
     let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
-    if let Some((first, rest)) = whole.split_once(parts_thousands) {
-        let mut sizes = rest.rsplit(parts_thousands).map(|group| group.chars().count());
-        let is_grouped = (1..=3).contains(&first.chars().count())
-            && !first.starts_with('0')
+    if let Some((first_group, other_groups)) = whole.split_once(is_separator) {
+        let mut sizes = other_groups.rsplit(is_separator).map(|group| group.chars().count());
+        let is_grouped = (1..=3).contains(&first_group.chars().count())
+            && !first_group.starts_with('0')
             && sizes.next() == Some(3)
-            && sizes.all(|size| size == 3 || size == 2 && thousands == ',');
-        is_grouped.then_some(())?;
+            && sizes.all(|size| size == 3 || (size == 2 && thousands == ','));
+        if !is_grouped {
+            return None;
+        }
     }
-    if digits.starts_with(['-', '+']) || fraction.contains(parts_thousands) {
+    if digits.starts_with(['-', '+']) || fraction.contains(is_separator) {
         return None;
     }
-    let plain = |mark: char| match mark {
+    let to_ascii = |mark: char| match mark {
         '０'..='９' => char::from_digit(mark as u32 - '０' as u32, 10),
         _ if mark == decimal || mark == '．' => Some('.'),
-        _ => (!parts_thousands(mark)).then_some(mark),
+        _ => (!is_separator(mark)).then_some(mark),
     };
-    let is_plain = digits.chars().all(|mark| plain(mark) == Some(mark));
-    let value =
-        if is_plain { digits.parse() } else { String::from_iter(digits.chars().filter_map(plain)).parse() };
+    // Most cells need no change, and then no copy is made.
+    let is_plain = digits.chars().all(|mark| to_ascii(mark) == Some(mark));
+    let value = if is_plain {
+        digits.parse()
+    } else {
+        digits.chars().filter_map(to_ascii).collect::<String>().parse()
+    };
     value.ok().filter(|value: &f64| value.abs() < LARGEST)
 }

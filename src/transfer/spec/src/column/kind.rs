@@ -12,11 +12,10 @@ use crate::cell::{date, is_missing, is_unmeasured, number, spelling};
 /// About this many rows, evenly spread, decide a column's kind.
 const SAMPLE: usize = 5000;
 /// A measurement may have this many different remarks or units among its numbers.
-const STRAYS: usize = 3;
+const MAX_ODDITIES: usize = 3;
 
 /// What a column can be to a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Kind {
     Numbers,
     Categories,
@@ -29,13 +28,20 @@ pub enum Kind {
 impl Kind {
     /// Its name on the page.
     pub fn label(self) -> &'static str {
-        ["numbers", "categories", "text", "images", "ids"][self as usize]
+        match self {
+            Self::Numbers => "numbers",
+            Self::Categories => "categories",
+            Self::Text => "text",
+            Self::Images => "images",
+            Self::Ids => "ids",
+        }
     }
 }
 
 /// How often each different cell comes.
 type Tally<'a> = BTreeMap<&'a str, usize>;
 
+/// The number of rows whose cell `is_counted`.
 fn count(tally: &Tally, is_counted: impl Fn(&str) -> bool) -> usize {
     tally.iter().filter(|(cell, _)| is_counted(cell)).map(|(_, times)| times).sum()
 }
@@ -49,9 +55,11 @@ impl Column {
             *tally.entry(cell).or_default() += 1;
         }
         let filled = count(&tally, |_| true);
-        let levels = match tally.len() > 4 * MAX_LEVELS {
-            true => tally.len(),
-            false => BTreeSet::from_iter(tally.keys().map(|cell| spelling::key(cell))).len(),
+        // With so many different cells, merging their spellings could not make them categories.
+        let levels = if tally.len() > 4 * MAX_LEVELS {
+            tally.len()
+        } else {
+            tally.keys().map(|cell| spelling::key(cell)).collect::<BTreeSet<_>>().len()
         };
         let repeats = levels <= MAX_LEVELS && 2 * levels <= filled;
         let words =
@@ -74,16 +82,20 @@ impl Column {
         (kind, levels)
     }
 
+    /// Whether it is an index or an id.
     fn names_rows(&self, rows: usize) -> bool {
         let name = self.name.to_lowercase();
-        let top = Vec::from_iter(self.cells().take(50).map_while(|cell| cell.parse::<u32>().ok()));
+        let top: Vec<_> = self.cells().take(50).map_while(|cell| cell.parse::<u32>().ok()).collect();
         let counts_rows =
-            top.len() == rows.min(50) && top.windows(2).all(|two| two[1].wrapping_sub(two[0]) == 1);
+            top.len() == rows.min(50) && top.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1);
         // A column such as an age may be sorted, so counting alone does not make it an index.
-        counts_rows && ["column", "unnamed", "index", "row"].iter().any(|start| name.starts_with(start))
-            || name.rsplit([' ', '_', '-', '.']).next() == Some("id")
+        let is_called_index =
+            ["column", "unnamed", "index", "row"].iter().any(|start| name.starts_with(start));
+        let is_called_id = name.rsplit([' ', '_', '-', '.']).next() == Some("id");
+        (counts_rows && is_called_index) || is_called_id
     }
 
+    /// Whether at least nine cells in ten are dates.
     fn has_dates(&self, tally: &Tally) -> bool {
         let name = self.name.to_lowercase();
         let is_called_date = self.name.contains("Date")
@@ -98,12 +110,14 @@ impl Column {
     }
 }
 
+/// Whether the cells are numbers. `repeats` says that they have few enough values to be categories.
+///
 /// A measurement stays one when some cells cannot be read, so that those are named and it is not dropped.
 fn is_measurement(tally: &Tally, repeats: bool) -> bool {
     let mut measured = tally.clone();
     measured.retain(|cell, _| !is_unmeasured(cell));
     let filled = count(&measured, |_| true);
-    let quantities = Vec::from_iter(measured.keys().filter_map(|cell| Quantity::parse(cell)));
+    let quantities: Vec<_> = measured.keys().filter_map(|cell| Quantity::parse(cell)).collect();
     let bare = count(&measured, |cell| number(cell).is_some());
     if bare > 0 && measured.keys().all(|cell| yes_or_no(cell).is_some()) {
         return !spelling::has_rival_letters(measured.keys().copied());
@@ -111,22 +125,26 @@ fn is_measurement(tally: &Tally, repeats: bool) -> bool {
         // A few values with limits or units, such as `<=50K`, are the names of categories.
         return bare > 0 && 10 * bare >= 9 * filled;
     }
-    let units = BTreeSet::from_iter(quantities.iter().map(|quantity| quantity.unit.to_lowercase()));
+    let units: BTreeSet<_> = quantities.iter().map(|quantity| quantity.unit.to_lowercase()).collect();
     if repeats && bare == 0 && (units.len() > 1 || quantities.len() < measured.len()) {
         // So are `7A` to `12B`, and `< 1 year` to `10+ years`.
         return false;
     }
-    let read = match units.len() <= STRAYS {
-        true => count(&measured, |cell| Quantity::parse(cell).is_some() || pair(cell).is_some()),
-        false => bare,
+    let has_few_units = units.len() <= MAX_ODDITIES;
+    let readable = if has_few_units {
+        count(&measured, |cell| Quantity::parse(cell).is_some() || pair(cell).is_some())
+    } else {
+        bare
     };
-    let has_few_remarks = quantities.len() > FEW_LEVELS && measured.len() - quantities.len() <= STRAYS;
+    let has_few_remarks = quantities.len() > FEW_LEVELS && measured.len() - quantities.len() <= MAX_ODDITIES;
     let has_decimals = quantities
         .iter()
         .filter_map(|quantity| quantity.with_point.or(quantity.with_comma))
         .any(|value| value.fract() != 0.0);
-    read > 0
-        && (10 * read >= 9 * filled
-            || has_few_remarks && units.len() <= STRAYS
-            || has_decimals && 2 * read >= filled)
+    let is_nearly_all_readable = 10 * readable >= 9 * filled;
+    let is_half_readable = 2 * readable >= filled;
+    readable > 0
+        && (is_nearly_all_readable
+            || (has_few_remarks && has_few_units)
+            || (has_decimals && is_half_readable))
 }

@@ -11,10 +11,17 @@ use crate::notation::{Decimal, Notation};
 /// A column's numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Numbers {
-    /// One for each row. NaN is missing.
+    /// One for each row, where NaN is missing.
     pub values: Vec<f64>,
     /// What the user should know of how they were read.
     pub notes: Vec<String>,
+}
+
+impl Numbers {
+    fn without_codes(column: &str, mut values: Vec<f64>, notation: &Notation) -> Result<Self, String> {
+        let notes = codes::blank_out(column, &mut values, notation)?;
+        Ok(Self { values, notes })
+    }
 }
 
 /// The two parts of a reading such as the blood pressure `120/80`.
@@ -37,40 +44,44 @@ impl Column {
         self.cells().map(read).collect::<Option<Vec<_>>>().map(Vec::into_flattened)
     }
 
-    /// Refuses a cell that is no number, and what could be read in two ways.
+    /// The column's values. Refuses a cell that is no number, and what could be read in two ways.
     pub fn numbers(&self, notation: &Notation) -> Result<Numbers, String> {
         if self.cells().all(|cell| is_unmeasured(cell) || yes_or_no(cell).is_some())
             && !spelling::has_rival_letters(self.cells())
         {
             let values = self.cells().map(|cell| yes_or_no(cell).unwrap_or(f64::NAN));
-            return codes::remove(&self.name, values.collect(), notation);
+            return Numbers::without_codes(&self.name, values.collect(), notation);
         }
         let name = quote(&self.name);
         let read = |cell| match Quantity::parse(cell) {
             None if !is_unmeasured(cell) => Err(format!(
-                "The column {name} has {} among its numbers. Mend that cell or empty it, or take the column as categories.",
+                "The column {name} has {} among its numbers. Mend that cell or empty it, or take the column \
+                 as categories.",
                 quote(cell)
             )),
             quantity => Ok(quantity.map(|quantity| (cell, quantity))),
         };
         let rows = self.cells().map(read).collect::<Result<Vec<_>, _>>()?;
-        let filled = Vec::from_iter(rows.iter().flatten().copied());
+        let filled: Vec<_> = rows.iter().flatten().copied().collect();
         let decimal = decimal(&filled, notation).map_err(|cell| {
             format!(
-                "The column {name} has {}, whose mark could part either decimals or thousands. Choose the decimal mark (--decimal point or --decimal comma).",
+                "The column {name} has {}, whose mark could part either decimals or thousands. Choose the \
+                 decimal mark (--decimal point or --decimal comma).",
                 quote(cell)
             )
         })?;
         if let Some([first, second]) = two_units(&filled).map(|cells| cells.map(quote)) {
             return Err(format!(
-                "The column {name} has both {first} and {second}, which may be in different units. Write its numbers in one unit, or take it as categories."
+                "The column {name} has both {first} and {second}, which may be in different units. Write its \
+                 numbers in one unit, or take it as categories."
             ));
         }
         let values = rows.iter().map(|row| row.map_or(f64::NAN, |(_, quantity)| quantity.value(decimal)));
-        let mut numbers = codes::remove(&self.name, values.collect(), notation)?;
-        numbers.notes.extend(filled.iter().find(|(_, quantity)| quantity.is_limit).map(|(cell, _)| {
-            format!("In the column {name}, a limit such as {} counts as the value.", quote(cell))
-        }));
+        let mut numbers = Numbers::without_codes(&self.name, values.collect(), notation)?;
+        if let Some((cell, _)) = filled.iter().find(|(_, quantity)| quantity.is_limit) {
+            let limit = quote(cell);
+            numbers.notes.push(format!("In the column {name}, a limit such as {limit} counts as the value."));
+        }
         Ok(numbers)
     }
 }
@@ -90,15 +101,12 @@ fn decimal<'a>(cells: &[(&'a str, Quantity)], notation: &Notation) -> Result<Dec
     let has_both_marks = quantities().any(|quantity| quantity.decimal().is_some());
     let shows_thousands = example.contains(',')
         && !has_both_marks
-        && whole.clone().any(|value| value.abs() >= 100.0 && !codes::is_usual(value));
+        && whole.clone().any(|value| value.abs() >= 100.0 && !codes::is_usual_code(value));
     if let Some(mark) = notation.sheet_decimal.filter(|_| !shows_thousands) {
         return Ok(mark);
     }
     let largest = whole.map(f64::abs).fold(0.0, f64::max);
-    let is_settled = match example.contains(',') {
-        true => largest == 0.0 || largest >= 100.0,
-        false => largest < 100.0,
-    };
+    let is_settled = if example.contains(',') { largest == 0.0 || largest >= 100.0 } else { largest < 100.0 };
     if is_settled && !has_both_marks { Ok(Decimal::Point) } else { Err(example) }
 }
 
@@ -106,15 +114,20 @@ fn decimal<'a>(cells: &[(&'a str, Quantity)], notation: &Notation) -> Result<Dec
 fn two_units<'a>(cells: &[(&'a str, Quantity)]) -> Option<[&'a str; 2]> {
     let has_unit = |quantity: &Quantity| {
         let value = quantity.value(Decimal::Point);
-        !quantity.unit.is_empty() || value != 0.0 && !codes::is_usual(value)
+        !quantity.unit.is_empty() || (value != 0.0 && !codes::is_usual_code(value))
     };
-    let mut measured = cells.iter().filter(|(_, quantity)| has_unit(quantity));
-    let units = measured.next().and_then(|(first, usual)| {
-        Some([*first, measured.find(|(_, quantity)| !quantity.unit.eq_ignore_ascii_case(usual.unit))?.0])
-    });
-    let mut priced = cells.iter().filter(|(_, quantity)| quantity.currency.is_some());
-    units.or_else(|| {
-        let (first, usual) = priced.next()?;
-        Some([*first, priced.find(|(_, quantity)| quantity.currency != usual.currency)?.0])
-    })
+    let measured = cells.iter().copied().filter(|(_, quantity)| has_unit(quantity));
+    let priced = cells.iter().copied().filter(|(_, quantity)| quantity.currency.is_some());
+    first_and_differing(measured, |a, b| !a.unit.eq_ignore_ascii_case(b.unit))
+        .or_else(|| first_and_differing(priced, |a, b| a.currency != b.currency))
+}
+
+/// The first cell, and the first one whose quantity `differs` from that one's.
+fn first_and_differing<'a, 'b>(
+    mut cells: impl Iterator<Item = (&'a str, Quantity<'b>)>,
+    differs: fn(&Quantity, &Quantity) -> bool,
+) -> Option<[&'a str; 2]> {
+    let (first_cell, first) = cells.next()?;
+    let (other_cell, _) = cells.find(|(_, other)| differs(&first, other))?;
+    Some([first_cell, other_cell])
 }

@@ -7,87 +7,119 @@ use brittle_probes::show::{doubt, share, table};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Analysis, Found, GAINS_NOTE, bars, exact, series};
-use crate::case::Case;
-use crate::gain::{Gain, Marks};
+use super::{Analysis, Conclusion, GAINS_NOTE, bars, exact, series};
+use crate::gain::{Gain, Grades};
+use crate::methods::Fitted;
+use crate::study_run::StudyRun;
 
 pub static IMPORTANCE: Analysis = Analysis {
     id: "importance",
-    how_to_read: "The further a bar falls short of the dashed line, the more the model leans on that column in a new domain. A bar beyond the line is a column that misleads there.",
-    caveat: "A column is shuffled among up to 2,000 rows of the held-out domain, once for each seed. Columns that stand in for each other each look less important than they are together.",
+    how_to_read: "The further a bar falls short of the dashed line, the more the model leans on that column \
+        in a new domain. A bar beyond the line is a column that misleads there.",
+    caveat: "A column is shuffled among up to 2,000 rows of the held-out domain, once for each seed. Columns \
+        that stand in for each other each look less important than they are together.",
     sources: &[Paper { title: "Random Forests", url: "https://doi.org/10.1023/A:1010933404324" }],
     examine,
 };
 
+/// The most rows of each domain that are tested.
 const SAMPLE: usize = 2000;
-/// The chart has this many of the most important columns, and the least.
-const DRAWN: usize = 11;
+/// The chart has this many of the most important columns, and then the least important one.
+const MAX_DRAWN: usize = 11;
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct ColumnResult<'a> {
     name: &'a str,
+    /// The accuracy with this column shuffled.
     shuffled: f64,
     drop: Gain,
 }
 
-fn examine(case: &Case) -> Result<Found, String> {
-    let data = case.data;
-    let samples = Vec::from_iter(data.domains.iter().zip(case.without()).map(|(domain, model)| {
-        let rows = case.sample(domain, SAMPLE);
-        let places = Vec::from_iter(0..rows.len());
-        let orders = Vec::from_iter(case.seeds().map(|seed| case.shuffled(&places, seed, "importance")));
-        (model, model.encoder.encode(&rows), rows, orders)
-    }));
-    let whole = Marks::of(&Vec::from_iter(samples.iter().map(|(model, _, rows, _)| model.answers(rows))));
-    let shuffle = |feature: usize| {
-        let mut marks = Marks::new(samples.len());
-        for (domain, (model, x, rows, orders)) in samples.iter().enumerate() {
-            let (width, part) = (model.encoder.width, model.encoder.place(feature));
-            for order in orders {
-                let mut mixed = x.clone();
-                for (row, other) in mixed.chunks_mut(width).zip(order) {
-                    row[part.clone()].copy_from_slice(&x[other * width..][part.clone()]);
-                }
-                marks.add(domain, &model.answers_to(rows, mixed));
-            }
+/// A sample of one held-out domain.
+struct TestSet<'a> {
+    model: &'a Fitted<'a>,
+    rows: Vec<usize>,
+    /// The rows as the model sees them.
+    encoded: Vec<f32>,
+    /// For each seed, a permutation of the positions in `rows`.
+    permutations: Vec<Vec<usize>>,
+}
+
+impl TestSet<'_> {
+    /// The encoded rows, in which each has one feature from the row that `permutation` names.
+    fn with_shuffled(&self, feature: usize, permutation: &[usize]) -> Vec<f32> {
+        let width = self.model.encoder.width;
+        let range = self.model.encoder.range_of(feature);
+        let mut shuffled = self.encoded.clone();
+        for (row, source) in shuffled.chunks_mut(width).zip(permutation) {
+            row[range.clone()].copy_from_slice(&self.encoded[source * width..][range.clone()]);
         }
-        Row {
-            name: data.name(data.features[feature].column),
-            shuffled: marks.accuracy(),
-            drop: Gain::of(&marks, &whole),
+        shuffled
+    }
+}
+
+fn grades_with_shuffled(sets: &[TestSet], feature: usize) -> Grades {
+    let mut grades = Grades::new(sets.len());
+    for (domain, set) in sets.iter().enumerate() {
+        for permutation in &set.permutations {
+            grades.add(domain, &set.model.answers_to(&set.rows, set.with_shuffled(feature, permutation)));
         }
-    };
-    let mut rows = Vec::from_iter((0..data.features.len()).map(shuffle));
-    Gain::correct(rows.iter_mut().map(|row| &mut row.drop));
-    rows.sort_by(|a, b| b.drop.mean.total_cmp(&a.drop.mean));
-    let (first, whole) = (&rows[0], whole.accuracy());
-    let statement = match first.drop.mean > 0.0 {
-        true => format!(
-            "The model leans most on {}: shuffling it takes held-out accuracy from {} to {}{}.",
-            quote(first.name),
-            percent(whole),
-            percent(first.shuffled),
-            doubt(first.drop.is_clear)
-        ),
-        false => "Shuffling no column lowers held-out accuracy.".into(),
-    };
-    let shown = Vec::from_iter(rows.iter().take(DRAWN).chain(rows.last().filter(|_| rows.len() > DRAWN)));
+    }
+    grades
+}
+
+fn statement(most_important: &ColumnResult, accuracy: f64) -> String {
+    if most_important.drop.mean <= 0.0 {
+        return "Shuffling no column lowers held-out accuracy.".into();
+    }
+    format!(
+        "The model leans most on {}: shuffling it takes held-out accuracy from {} to {}{}.",
+        quote(most_important.name),
+        percent(accuracy),
+        percent(most_important.shuffled),
+        doubt(most_important.drop.is_clear)
+    )
+}
+
+fn examine(run: &StudyRun) -> Result<Conclusion, String> {
+    let data = run.data;
+    let mut sets = Vec::new();
+    for (domain, model) in data.domains.iter().zip(run.held_out_models()) {
+        let rows = run.sample(domain, SAMPLE);
+        let permutations = run.seeds().map(|seed| run.rng(seed, "importance").order(rows.len())).collect();
+        sets.push(TestSet { model, encoded: model.encoder.encode(&rows), rows, permutations });
+    }
+    let answers: Vec<_> = sets.iter().map(|set| set.model.answers(&set.rows)).collect();
+    let unshuffled = Grades::of(&answers);
+    let mut results = Vec::new();
+    for (index, feature) in data.features.iter().enumerate() {
+        let grades = grades_with_shuffled(&sets, index);
+        let drop = Gain::of(&grades, &unshuffled);
+        results.push(ColumnResult {
+            name: data.column_name(feature.column),
+            shuffled: grades.accuracy(),
+            drop,
+        });
+    }
+    Gain::correct(results.iter_mut().map(|column| &mut column.drop));
+    results.sort_by(|a, b| b.drop.mean.total_cmp(&a.drop.mean));
+
+    let accuracy = unshuffled.accuracy();
+    let least_important = results.last().filter(|_| results.len() > MAX_DRAWN);
+    let drawn: Vec<_> = results.iter().take(MAX_DRAWN).chain(least_important).collect();
     let figure = bars(
         "Accuracy with one column shuffled",
         "Column",
-        shown.iter().map(|own| own.name),
-        vec![series("Shuffled", shown.iter().map(|own| exact(own.shuffled)))],
+        drawn.iter().map(|column| column.name),
+        vec![series("Shuffled", drawn.iter().map(|column| exact(column.shuffled)))],
     );
-    let cells = |own: &Row| vec![own.name.into(), share(own.shuffled), own.drop.in_points()];
-    Ok(Found {
-        statement,
-        chart: Chart::Shares(Figure { reference: Some(("none shuffled".into(), whole)), ..figure }),
-        tables: vec![table(
-            "Importance",
-            GAINS_NOTE,
-            &["Column", "Accuracy when shuffled", "Importance"],
-            rows.iter().map(cells),
-        )],
-        values: json!({"accuracy": whole, "columns": rows}),
+    let cells =
+        |column: &ColumnResult| vec![column.name.into(), share(column.shuffled), column.drop.in_points()];
+    let columns = ["Column", "Accuracy when shuffled", "Importance"];
+    Ok(Conclusion {
+        statement: statement(&results[0], accuracy),
+        chart: Chart::Shares(Figure { reference: Some(("none shuffled".into(), accuracy)), ..figure }),
+        tables: vec![table("Importance", GAINS_NOTE, &columns, results.iter().map(cells))],
+        values: json!({"accuracy": accuracy, "columns": results}),
     })
 }

@@ -1,6 +1,6 @@
 //! The methods against each other, on held-out domains.
 
-use brittle_base::figure::{Chart, Figure, Share};
+use brittle_base::figure::{Chart, Figure, Share, Table};
 use brittle_base::format::range;
 use brittle_base::paper;
 use brittle_base::stats::is_clear;
@@ -8,19 +8,27 @@ use brittle_probes::maths::statistics::{mean, mean_interval, spearman};
 use brittle_probes::show::{doubt, number, share, table};
 use brittle_transfer_spec::catalog;
 use serde::Serialize;
-use serde_json::{Map, json};
+use serde_json::{Value, json};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::{Analysis, COMMONEST, Found, GAINS_NOTE, bars, lowest, series};
-use crate::case::{Case, Recipe};
-use crate::gain::{Gain, Marks};
+use super::{
+    Analysis, COMMONEST, Conclusion, GAINS_NOTE, argmax, argmin, bars, index_pairs, series, unless_clear,
+};
+use crate::data::Domain;
+use crate::gain::{Gain, Grades};
 use crate::methods::LOGISTIC;
-use crate::scores::{Score, average};
+use crate::recipe::Recipe;
+use crate::scores::{Metrics, average};
+use crate::study_run::StudyRun;
 
 pub static METHODS: Analysis = Analysis {
     id: "methods",
-    how_to_read: "Each domain is held out in turn. The intervals are over seeds, so they say how much training varies, and not how the next domain would fare.",
-    caveat: "No method is tuned: all but logistic regression train one small network for 300 steps, with settings that were fixed beforehand. The best is picked on the held-out domains, so its gain over the first has Holm’s correction. Pseudo-domains and DSP-Reg are simplified, and the latter is recalled, not checked against its paper.",
+    how_to_read: "Each domain is held out in turn. The intervals are over seeds, so they say how much \
+        training varies, and not how the next domain would fare.",
+    caveat: "No method is tuned: all but logistic regression train one small network for 300 steps, with \
+        settings that were fixed beforehand. The best is picked on the held-out domains, so its gain over \
+        the first has Holm’s correction. Pseudo-domains and DSP-Reg are simplified, and the latter is \
+        recalled, not checked against its paper.",
     sources: &[
         paper!("2007.01434", "In Search of Lost Domain Generalization"),
         paper!("1911.08731", "GroupDRO"),
@@ -41,7 +49,7 @@ struct Mean {
 }
 
 impl Mean {
-    /// Of at least one share.
+    /// Panics without any share.
     fn of(shares: &[f64]) -> Self {
         let varies = shares.iter().any(|&share| share != shares[0]);
         let interval = mean_interval(shares).filter(|_| varies).map(|ends| ends.map(|end| end.max(0.0)));
@@ -53,9 +61,9 @@ impl Mean {
     }
 }
 
-/// Means over the seeds.
+/// How one method fares in the held-out domains. Every figure is a mean over the seeds.
 #[derive(Serialize)]
-struct Row {
+struct MethodResult {
     #[serde(skip)]
     label: &'static str,
     accuracy: Mean,
@@ -65,55 +73,59 @@ struct Row {
     worst: Mean,
     worst_domain: String,
     by_domain: Vec<f64>,
-    /// Over the first method, which has none.
+    /// The gain over the first method, which has none.
     gain: Option<Gain>,
     #[serde(skip)]
-    marks: Marks,
+    grades: Grades,
 }
 
-fn row(case: &Case, method: &str) -> Row {
-    let (lead, choice) =
-        (case.lead(), catalog::METHODS.iter().find(|own| own.id == method).expect("the study was checked"));
-    let mut marks = Marks::new(case.data.domains.len());
-    let scores = |seed: u32| {
-        let fresh = (method != lead.method || seed != lead.seed)
-            .then(|| case.fit_without(&Recipe { method: choice.id, seed, ..lead.clone() }));
-        let answers = case.test(fresh.as_deref().unwrap_or(case.without()));
-        answers.iter().enumerate().for_each(|(domain, answers)| marks.add(domain, answers));
-        Vec::from_iter(answers.iter().map(|answers| Score::of(answers)))
+fn measure(run: &StudyRun, id: &str) -> MethodResult {
+    let method = catalog::METHODS.iter().find(|method| method.id == id).expect("the study was checked");
+    let main = run.main_recipe();
+    let domains = &run.data.domains;
+    let mut grades = Grades::new(domains.len());
+    // By seed, and then by domain.
+    let mut metrics = Vec::<Vec<Metrics>>::new();
+    // Logistic regression draws nothing, so every seed would give the same.
+    for seed in run.seeds().take(if id == LOGISTIC { 1 } else { usize::MAX }) {
+        let answers_by_domain = if id == main.method && seed == main.seed {
+            run.test(run.held_out_models())
+        } else {
+            run.test(&run.fit_held_out(&Recipe { method: method.id, seed, ..main.clone() }))
+        };
+        for (domain, answers) in answers_by_domain.iter().enumerate() {
+            grades.add(domain, answers);
+        }
+        metrics.push(answers_by_domain.iter().map(|answers| Metrics::of(answers)).collect());
+    }
+    let over_seeds = |metric: fn(&Metrics) -> Option<f64>| {
+        let means: Option<Vec<_>> = metrics.iter().map(|seed| mean(seed.iter().filter_map(metric))).collect();
+        Some(Mean::of(&means?))
     };
-    let seeds =
-        Vec::from_iter(case.seeds().take(if method == LOGISTIC { 1 } else { usize::MAX }).map(scores));
-    let over_seeds = |part: fn(&Score) -> Option<f64>| {
-        seeds
-            .iter()
-            .map(|all| mean(all.iter().filter_map(part)))
-            .collect::<Option<Vec<_>>>()
-            .map(|own| Mean::of(&own))
-    };
-    let in_domain = |place: usize| Vec::from_iter(seeds.iter().map(|all| all[place].accuracy));
-    let by_domain = Vec::from_iter((0..case.data.domains.len()).map(|place| average(in_domain(place))));
-    let worst = lowest(by_domain.iter().copied());
-    Row {
-        label: choice.label,
-        accuracy: over_seeds(|own| Some(own.accuracy)).expect("every domain has one"),
-        balanced_accuracy: over_seeds(|own| own.balanced_accuracy),
-        auroc: over_seeds(|own| own.auroc),
-        worst: Mean::of(&in_domain(worst)),
-        worst_domain: case.data.domains[worst].name.clone(),
+    let accuracies_in =
+        |domain: usize| -> Vec<_> { metrics.iter().map(|seed| seed[domain].accuracy).collect() };
+    let by_domain: Vec<_> = (0..domains.len()).map(|domain| average(accuracies_in(domain))).collect();
+    let worst = argmin(by_domain.iter().copied());
+    MethodResult {
+        label: method.label,
+        accuracy: over_seeds(|metrics| Some(metrics.accuracy)).expect("every domain has one"),
+        balanced_accuracy: over_seeds(|metrics| metrics.balanced_accuracy),
+        auroc: over_seeds(|metrics| metrics.auroc),
+        worst: Mean::of(&accuracies_in(worst)),
+        worst_domain: domains[worst].name.clone(),
         by_domain,
         gain: None,
-        marks,
+        grades,
     }
 }
 
 /// The mean rank correlation between two domains' rankings of three or more methods.
-fn stability(rows: &[Row]) -> Option<f64> {
-    let (domains, ranking) =
-        (rows[0].by_domain.len(), |place: usize| Vec::from_iter(rows.iter().map(|own| own.by_domain[place])));
-    let pairs = (0..domains).flat_map(|first| (0..first).map(move |second| (first, second)));
-    mean(pairs.filter_map(|(first, second)| spearman(&ranking(first), &ranking(second))))
-        .filter(|_| rows.len() > 2)
+fn stability(results: &[MethodResult]) -> Option<f64> {
+    let accuracies_in =
+        |domain: usize| -> Vec<_> { results.iter().map(|method| method.by_domain[domain]).collect() };
+    let correlations = index_pairs(results[0].by_domain.len())
+        .filter_map(|[lower, higher]| spearman(&accuracies_in(higher), &accuracies_in(lower)));
+    mean(correlations).filter(|_| results.len() > 2)
 }
 
 /// Friedman's test of whether the domains rank the methods alike, from their mean rank correlation.
@@ -123,96 +135,101 @@ fn p_of_stability(correlation: f64, methods: usize, domains: usize) -> f64 {
     ChiSquared::new(freedom).expect("there are three methods").sf(statistic.max(0.0))
 }
 
-fn examine(case: &Case) -> Result<Found, String> {
-    let mut rows = Vec::from_iter(case.study.methods.iter().map(|method| row(case, method)));
-    let (first, others) = rows.split_first_mut().expect("the study was checked");
-    others.iter_mut().for_each(|other| other.gain = Some(Gain::of(&first.marks, &other.marks)));
-    Gain::correct(others.iter_mut().filter_map(|other| other.gain.as_mut()));
-
-    let (best, stability) = (lowest(rows.iter().map(|row| -row.accuracy.mean)), stability(&rows));
-    let (label, reached) = (rows[0].label, share(rows[0].accuracy.mean));
-    let mut statement = match rows[best].gain {
-        None if rows.len() == 1 => format!("{label} averages {reached} on held-out domains."),
-        None => format!("{label} averages {reached}, and no other method does better."),
+fn statement(
+    results: &[MethodResult],
+    best: &MethodResult,
+    majority: &Grades,
+    stability: Option<f64>,
+) -> String {
+    let label = results[0].label;
+    let accuracy = share(results[0].accuracy.mean);
+    let mut statement = match best.gain {
+        None if results.len() == 1 => format!("{label} averages {accuracy} on held-out domains."),
+        None => format!("{label} averages {accuracy}, and no other method does better."),
         Some(gain) => format!(
-            "{label} averages {reached}. The best is {}, with {}{}.",
-            rows[best].label,
-            share(rows[best].accuracy.mean),
+            "{label} averages {accuracy}. The best is {}, with {}{}.",
+            best.label,
+            share(best.accuracy.mean),
             doubt(gain.is_clear)
         ),
     };
-    let majority = case.majority(&rows[0].marks);
-    let mut against_majority = Vec::from_iter(rows.iter().map(|row| Gain::of(&majority, &row.marks)));
-    Gain::correct(&mut against_majority);
-    let majority = majority.accuracy();
-    let is_beaten = against_majority.iter().any(|gain| gain.is_positive());
+    let mut over_majority: Vec<_> = results.iter().map(|method| Gain::of(majority, &method.grades)).collect();
+    Gain::correct(&mut over_majority);
+    let is_beaten = over_majority.iter().any(|gain| gain.is_positive());
     statement += &format!(
         " The commonest class gets {}{}.",
-        share(majority),
-        if is_beaten { "" } else { ", and no method clearly beats that" }
+        share(majority.accuracy()),
+        unless_clear(is_beaten, ", and no method clearly beats that")
     );
-    statement.extend(stability.map(|correlation| {
-        let p = p_of_stability(correlation, rows.len(), case.data.domains.len());
-        format!(
+    if let Some(correlation) = stability {
+        let p = p_of_stability(correlation, results.len(), best.by_domain.len());
+        statement += &format!(
             " Two domains’ rankings of the methods correlate by {} on average{}.",
             number(correlation, 2),
             doubt(is_clear(p))
-        )
-    }));
-    let cell = |own: Option<Mean>, write: fn(f64) -> String| {
-        own.map_or("–".into(), |own| {
-            write(own.mean)
-                + &own.interval.map(|ends| format!(" ({})", range(ends, write))).unwrap_or_default()
-        })
+        );
+    }
+    statement
+}
+
+fn methods_table(results: &[MethodResult]) -> Table {
+    let cell = |metric: Option<Mean>, write: fn(f64) -> String| match metric {
+        Some(Mean { mean, interval: Some(ends) }) => format!("{} ({})", write(mean), range(ends, write)),
+        Some(Mean { mean, interval: None }) => write(mean),
+        None => "–".into(),
     };
-    let cells = |own: &Row| {
-        let [accuracy, balanced] = [Some(own.accuracy), own.balanced_accuracy].map(|own| cell(own, share));
-        let worst = format!("{}: {}", own.worst_domain, share(own.worst.mean));
+    let cells = |method: &MethodResult| {
         vec![
-            own.label.into(),
-            accuracy,
-            balanced,
-            cell(own.auroc, |own| number(own, 3)),
-            worst,
-            own.gain.map(Gain::in_points).unwrap_or_default(),
+            method.label.into(),
+            cell(Some(method.accuracy), share),
+            cell(method.balanced_accuracy, share),
+            cell(method.auroc, |auroc| number(auroc, 3)),
+            format!("{}: {}", method.worst_domain, share(method.worst.mean)),
+            method.gain.map(Gain::in_points).unwrap_or_default(),
         ]
     };
-    let in_domain = |(place, domain): (usize, &crate::data::Domain)| {
-        [domain.name.clone()].into_iter().chain(rows.iter().map(|own| share(own.by_domain[place]))).collect()
-    };
-    let labels = Vec::from_iter(rows.iter().map(|own| own.label));
     let note = format!(
         "A score’s 95% interval is over seeds, with which logistic regression does not vary. {GAINS_NOTE}"
     );
+    let columns = ["Method", "Accuracy", "Balanced accuracy", "AUROC", "Worst domain", "Gain over the first"];
+    table("Methods", &note, &columns, results.iter().map(cells))
+}
+
+fn domains_table(results: &[MethodResult], domains: &[Domain]) -> Table {
+    let columns: Vec<_> = ["Domain"].into_iter().chain(results.iter().map(|method| method.label)).collect();
+    let cells = |(index, domain): (usize, &Domain)| {
+        let accuracies = results.iter().map(|method| share(method.by_domain[index]));
+        [domain.name.clone()].into_iter().chain(accuracies).collect()
+    };
+    table("Accuracy in each held-out domain", "", &columns, domains.iter().enumerate().map(cells))
+}
+
+fn examine(run: &StudyRun) -> Result<Conclusion, String> {
+    let ids = &run.study.methods;
+    let mut results: Vec<_> = ids.iter().map(|id| measure(run, id)).collect();
+    let (first, others) = results.split_first_mut().expect("the study was checked");
+    Gain::correct(others.iter_mut().map(|other| other.gain.insert(Gain::of(&first.grades, &other.grades))));
+    let best = argmax(results.iter().map(|method| method.accuracy.mean));
+    let majority = run.majority(&results[0].grades);
+    let stability = stability(&results);
+
     let drawn = vec![
-        series("Mean", rows.iter().map(|own| own.accuracy.share())),
-        series("Worst domain", rows.iter().map(|own| own.worst.share())),
+        series("Mean", results.iter().map(|method| method.accuracy.share())),
+        series("Worst domain", results.iter().map(|method| method.worst.share())),
     ];
-    Ok(Found {
-        statement,
-        chart: Chart::Shares(Figure {
-            reference: Some((COMMONEST.into(), majority)),
-            ..bars("Held-out accuracy of each method", "Method", &labels, drawn)
-        }),
-        tables: vec![
-            table(
-                "Methods",
-                &note,
-                &["Method", "Accuracy", "Balanced accuracy", "AUROC", "Worst domain", "Gain over the first"],
-                rows.iter().map(cells),
-            ),
-            table(
-                "Accuracy in each held-out domain",
-                "",
-                &[&["Domain"], &labels[..]].concat(),
-                case.data.domains.iter().enumerate().map(in_domain),
-            ),
-        ],
+    let labels = results.iter().map(|method| method.label);
+    let figure = bars("Held-out accuracy of each method", "Method", labels, drawn);
+    let domain_names: Vec<_> = run.data.domains.iter().map(|domain| &domain.name).collect();
+    let by_id: Value = ids.iter().zip(&results).map(|(id, method)| (id, json!(method))).collect();
+    Ok(Conclusion {
+        statement: statement(&results, &results[best], &majority, stability),
+        chart: Chart::Shares(Figure { reference: Some((COMMONEST.into(), majority.accuracy())), ..figure }),
+        tables: vec![methods_table(&results), domains_table(&results, &run.data.domains)],
         values: json!({
-            "domains": Vec::from_iter(case.data.domains.iter().map(|own| &own.name)),
-            "methods": Map::from_iter(case.study.methods.iter().cloned().zip(rows.iter().map(|own| json!(own)))),
-            "best": case.study.methods[best],
-            "majority": majority,
+            "domains": domain_names,
+            "methods": by_id,
+            "best": ids[best],
+            "majority": majority.accuracy(),
             "rank_stability": stability,
         }),
     })

@@ -12,18 +12,18 @@ mod slices;
 mod splits;
 
 use brittle_base::figure::{Chart, Figure, Series, Shape, Share, Table, slug};
-use brittle_base::format::quote;
 use brittle_base::paper::Paper;
 use brittle_probes::show::share;
 use brittle_transfer_spec::catalog::ANALYSES;
 use brittle_transfer_spec::study::TransferStudy;
 use serde_json::Value;
 
-use crate::case::Case;
-use crate::gain::{Gain, Marks};
+use crate::finding::TransferFinding;
+use crate::gain::{Gain, Grades};
 use crate::methods::LOGISTIC;
+use crate::study_run::StudyRun;
 
-/// Its name and help are in the catalogue.
+/// How one analysis is done and explained. Its name and its help are in the catalogue, which a page has too.
 pub struct Analysis {
     pub id: &'static str,
     pub how_to_read: &'static str,
@@ -31,14 +31,37 @@ pub struct Analysis {
     pub caveat: &'static str,
     pub sources: &'static [Paper],
     /// An error says why the data cannot show it.
-    pub examine: fn(&Case) -> Result<Found, String>,
+    pub examine: fn(&StudyRun) -> Result<Conclusion, String>,
 }
 
-pub struct Found {
+/// What an analysis makes of the data.
+pub struct Conclusion {
     pub statement: String,
     pub chart: Chart,
     pub tables: Vec<Table>,
     pub values: Value,
+}
+
+impl Analysis {
+    /// Runs the analysis. `label` is the finding's heading.
+    pub fn finding(&self, label: &'static str, run: &StudyRun) -> TransferFinding {
+        let (finding, figure, tables, values) = match (self.examine)(run) {
+            Ok(Conclusion { statement, chart, tables, values }) => (statement, Some(chart), tables, values),
+            Err(why) => (why, None, Vec::new(), Value::Null),
+        };
+        TransferFinding {
+            id: self.id,
+            label,
+            available: figure.is_some(),
+            finding,
+            how_to_read: self.how_to_read,
+            caveat: self.caveat.into(),
+            sources: self.sources,
+            values,
+            figure,
+            tables,
+        }
+    }
 }
 
 static OPTIONAL: [&Analysis; 7] = [
@@ -51,24 +74,31 @@ static OPTIONAL: [&Analysis; 7] = [
     &shrink::SHRINK,
 ];
 
-/// Each with its heading.
+/// The analyses that a study runs, in order, each with its heading.
 pub fn chosen(study: &TransferStudy) -> Vec<(&'static str, &'static Analysis)> {
-    let declared = |id: &str| *OPTIONAL.iter().find(|own| own.id == id).expect("every analysis is declared");
-    let optional = ANALYSES.iter().filter(|own| study.asks(own.id)).map(|own| (own.label, declared(own.id)));
-    let compared = (study.methods != [LOGISTIC]).then_some(("Does another method help?", &methods::METHODS));
-    [("Random split, or a new domain", &splits::SPLITS)].into_iter().chain(compared).chain(optional).collect()
+    let mut chosen = vec![("Random split, or a new domain", &splits::SPLITS)];
+    if study.methods != [LOGISTIC] {
+        chosen.push(("Does another method help?", &methods::METHODS));
+    }
+    for entry in ANALYSES.iter().filter(|entry| study.asks(entry.id)) {
+        let analysis = OPTIONAL.into_iter().find(|analysis| analysis.id == entry.id);
+        chosen.push((entry.label, analysis.expect("every analysis is declared")));
+    }
+    chosen
 }
 
 /// The name of the line that marks what no model at all would earn.
 const COMMONEST: &str = "commonest class";
-/// Under a table of gains.
-const GAINS_NOTE: &str = "Differences are in points, with 95% intervals that are paired over the rows. Whether one could be chance allows for how many there are, by Holm’s method.";
+/// The note under a table of gains.
+const GAINS_NOTE: &str = "Differences are in points, with 95% intervals that are paired over the rows. \
+    Whether one could be chance allows for how many there are, by Holm’s method.";
 
 /// A dashed line at the commonest class's accuracy, across these sizes.
 fn commonest_line(accuracy: f64, sizes: [usize; 2]) -> Option<(String, Vec<[f64; 2]>)> {
     Some((COMMONEST.into(), sizes.map(|size| [size as f64, accuracy]).into()))
 }
 
+/// A share without an interval.
 fn exact(value: f64) -> Option<Share> {
     Some(Share { value, interval: None })
 }
@@ -91,34 +121,45 @@ fn bars(
         shape: Shape::Bars,
         category_name: kind.into(),
         value_name: "Accuracy".into(),
-        categories: categories.into_iter().map(|own| own.to_string()).collect(),
+        categories: categories.into_iter().map(|category| category.to_string()).collect(),
         series,
         reference: None,
     }
 }
 
-/// The place of the first of the lowest values.
-fn lowest(values: impl IntoIterator<Item = f64>) -> usize {
-    values.into_iter().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a value").0
+/// The index of the first of the lowest values.
+fn argmin(values: impl IntoIterator<Item = f64>) -> usize {
+    values.into_iter().enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("there is a value").0
 }
 
-impl Case<'_> {
-    /// The name of the domain at this place, for a sentence.
-    fn called(&self, place: usize) -> String {
-        quote(&self.data.domains[place].name)
+/// The index of the first of the highest values.
+fn argmax(values: impl IntoIterator<Item = f64>) -> usize {
+    argmin(values.into_iter().map(|value| -value))
+}
+
+/// Every two different indices below `count`, the lower first, ordered by the higher and then by the lower.
+fn index_pairs(count: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..count).flat_map(|higher| (0..higher).map(move |lower| [lower, higher]))
+}
+
+/// The ending of a sentence on a difference, which is empty if that is clear.
+fn unless_clear(is_clear: bool, ending: &str) -> &str {
+    if is_clear { "" } else { ending }
+}
+
+impl StudyRun<'_> {
+    /// What always giving the commonest class earns on the rows of `grades`.
+    fn majority(&self, grades: &Grades) -> Grades {
+        grades.of_rule(|row| self.data.labels[row] == self.data.commonest_class)
     }
 
-    /// What always giving the commonest class earns on the rows of `marks`.
-    fn majority(&self, marks: &Marks) -> Marks {
-        marks.instead(|row| self.data.labels[row] == self.data.commonest)
-    }
-
-    /// A sentence about `model`, unless its marks clearly beat the commonest class.
-    pub(crate) fn no_better(&self, model: &str, marks: &Marks) -> Option<String> {
-        let majority = self.majority(marks);
-        let gain = Gain::of(&majority, marks);
+    /// A sentence about `model`, unless its grades clearly beat the commonest class.
+    pub(crate) fn no_better(&self, model: &str, grades: &Grades) -> Option<String> {
+        let majority = self.majority(grades);
+        let gain = Gain::of(&majority, grades);
         let how = if gain.mean > 0.0 { "is not clearly better" } else { "does no better" };
-        let (class, accuracy) = (self.data.commonest_name(), share(majority.accuracy()));
+        let class = self.data.commonest_name();
+        let accuracy = share(majority.accuracy());
         (!gain.is_positive()).then(|| {
             format!("Always answering {class}, the commonest class, gets {accuracy}, and {model} {how}.")
         })

@@ -1,86 +1,97 @@
 //! The probes of text and images, on one model and the domains that it has not seen.
 
 use brittle_eval::probe::{ChosenMethods, MAX_ITEMS};
-use brittle_probes::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
+use brittle_probes::{Classes, ProbeFinding, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
+use brittle_transfer_spec::study::TransferStudy;
 
-use super::lowest;
-use crate::case::Case;
-use crate::report::TransferFinding;
-use crate::scores::Answer;
+use super::argmin;
+use crate::finding::TransferFinding;
+use crate::methods::Fitted;
+use crate::scores::{Answer, average};
+use crate::study_run::StudyRun;
 
-pub fn chosen(study: &brittle_transfer_spec::study::TransferStudy) -> ChosenMethods {
+/// What every probe's caveat starts with.
+const SETUP: &str = "One model is trained on three quarters of the first, third, fifth… domains. Their other \
+    rows are the baseline, and each other domain is a condition.";
+
+pub fn chosen(study: &TransferStudy) -> ChosenMethods {
     ChosenMethods::new(&study.analyses, &[])
 }
 
-pub fn examine(case: &Case, methods: ChosenMethods) -> Vec<TransferFinding> {
+pub fn examine(run: &StudyRun, methods: ChosenMethods) -> Vec<TransferFinding> {
     if methods.0.is_empty() {
         return Vec::new();
     }
-    // Probes compare conditions under one model, so every other domain trains it and the rest are held out.
-    let (data, seed) = (case.data, case.study.seed);
-    let home = case.shuffled(
-        &Vec::from_iter(data.domains.iter().step_by(2).flat_map(|own| own.rows.clone())),
-        seed,
-        "probes",
-    );
-    let (kept, training) = home.split_at((home.len() / 4).min(MAX_ITEMS));
-    let model = case.fit(&case.lead(), training);
-    let away = data
-        .domains
-        .iter()
-        .skip(1)
-        .step_by(2)
-        .map(|own| (format!("held-out/{}", own.name), &own.name[..], case.sample(own, MAX_ITEMS)));
-    let sets =
-        Vec::from_iter([("baseline".into(), "Training domains", kept.to_vec())].into_iter().chain(away));
-    let items = sets.iter().map(|own| own.2.len()).fold(0, usize::max);
+    let mut conditions = conditions(run);
+    // Probes take every condition to have the same items, so the shorter ones are padded with gaps.
+    let items = conditions.iter().map(|condition| condition.trials.len()).fold(0, usize::max);
+    for condition in &mut conditions {
+        condition.trials.resize(items, None);
+    }
+    let held_out = &conditions[1..];
+    let worst = held_out[argmin(held_out.iter().map(accuracy))].id.clone();
+    let probed = ProbedRun {
+        noun: "row",
+        has_domains: true,
+        seed: run.study.seed,
+        methods,
+        classes: Classes::Named,
+        layers: vec!["Last".into()],
+        items: (0..items)
+            .map(|index| ProbedItem { id: index.to_string(), ..ProbedItem::default() })
+            .collect(),
+        conditions,
+        ..ProbedRun::default()
+    };
+    brittle_probes::examine(&[probed], 0, &worst).0.into_iter().map(finding).collect()
+}
+
+/// The baseline, and then each held-out domain. Probes compare conditions under one model, so every other
+/// domain trains that model and the rest are held out.
+fn conditions(run: &StudyRun) -> Vec<ProbedCondition> {
+    let domains = &run.data.domains;
+    let rows: Vec<_> = domains.iter().step_by(2).flat_map(|domain| domain.rows.clone()).collect();
+    let rows = run.shuffled(&rows, run.study.seed, "probes");
+    let (baseline, training) = rows.split_at((rows.len() / 4).min(MAX_ITEMS));
+    let model = run.fit(&run.main_recipe(), training);
+    let mut conditions = vec![condition(&model, "baseline".into(), "Training domains", baseline)];
+    for domain in domains.iter().skip(1).step_by(2) {
+        let id = format!("held-out/{}", domain.name);
+        conditions.push(condition(&model, id, &domain.name, &run.sample(domain, MAX_ITEMS)));
+    }
+    conditions
+}
+
+fn condition(model: &Fitted, id: String, title: &str, rows: &[usize]) -> ProbedCondition {
     let trial = |(answer, features): (Answer, Vec<f32>)| {
-        let (gold, is_right) = (Some(answer.gold), Some(answer.is_right()));
         Some(ProbedTrial {
-            gold,
-            is_right,
-            answer: answer.guess(),
+            gold: Some(answer.gold),
+            is_right: Some(answer.is_right()),
+            answer: answer.prediction(),
             scores: answer.logits,
             layers: vec![features],
             ..ProbedTrial::default()
         })
     };
-    let condition = |(id, title, rows): (String, &str, Vec<usize>)| {
-        let mut trials =
-            Vec::from_iter(model.answers(&rows).into_iter().zip(model.features(&rows)).map(trial));
-        trials.resize(items, None);
-        ProbedCondition { id, title: title.into(), trials }
-    };
-    let conditions = Vec::from_iter(sets.into_iter().map(condition));
-    let accuracy = |own: &ProbedCondition| {
-        crate::scores::average(own.trials.iter().flatten().map(|own| f64::from(own.is_right == Some(true))))
-    };
-    let worst = conditions[1 + lowest(conditions[1..].iter().map(accuracy))].id.clone();
-    let study = ProbedRun {
-        noun: "row",
-        has_domains: true,
-        seed,
-        methods,
-        classes: Classes::Named,
-        layers: vec!["Last".into()],
-        items: (0..items).map(|at| ProbedItem { id: at.to_string(), ..ProbedItem::default() }).collect(),
-        conditions,
-        ..ProbedRun::default()
-    };
-    let finding = |own: brittle_probes::ProbeFinding| TransferFinding {
-        id: own.method.id,
-        label: own.method.label,
-        available: own.available,
-        finding: own.finding,
-        how_to_read: own.how_to_read,
-        caveat: format!(
-            "One model is trained on three quarters of the first, third, fifth… domains. Their other rows are the baseline, and each other domain is a condition. {}",
-            own.caveat
-        ),
-        sources: own.sources,
-        values: own.values,
-        figure: own.figure,
-        tables: own.tables,
-    };
-    brittle_probes::examine(&[study], 0, &worst).0.into_iter().map(finding).collect()
+    let trials = model.answers(rows).into_iter().zip(model.features(rows)).map(trial).collect();
+    ProbedCondition { id, title: title.into(), trials }
+}
+
+fn accuracy(condition: &ProbedCondition) -> f64 {
+    average(condition.trials.iter().flatten().map(|trial| f64::from(trial.is_right == Some(true))))
+}
+
+fn finding(probe: ProbeFinding) -> TransferFinding {
+    TransferFinding {
+        id: probe.method.id,
+        label: probe.method.label,
+        available: probe.available,
+        finding: probe.finding,
+        how_to_read: probe.how_to_read,
+        caveat: format!("{SETUP} {}", probe.caveat),
+        sources: probe.sources,
+        values: probe.values,
+        figure: probe.figure,
+        tables: probe.tables,
+    }
 }

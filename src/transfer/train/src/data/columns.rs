@@ -5,21 +5,25 @@ use brittle_transfer_spec::cell::is_missing;
 use brittle_transfer_spec::column::{Column, FEW_LEVELS, Kind, Levels, MAX_LEVELS, Numbers};
 use brittle_transfer_spec::notation::Notation;
 
+/// Reads columns in one notation, and collects the notes on them.
 pub struct Reader {
     pub notation: Notation,
     /// What the user should know of how cells were read.
     pub notes: Vec<String>,
 }
 
+/// Refuses too many `levels`, with a message that ends in `advice`.
 fn limited(column: &Column, levels: Levels, advice: &str) -> Result<Levels, String> {
-    let (name, found) = (quote(&column.name), levels.names.len());
-    (found <= MAX_LEVELS).then_some(levels).ok_or_else(|| {
-        format!("The column {name} has {found} different values, and the limit is {MAX_LEVELS}.{advice}")
-    })
+    let count = levels.names.len();
+    if count <= MAX_LEVELS {
+        return Ok(levels);
+    }
+    let name = quote(&column.name);
+    Err(format!("The column {name} has {count} different values, and the limit is {MAX_LEVELS}.{advice}"))
 }
 
 pub fn domains(column: &Column) -> Result<Levels, String> {
-    // These may be places.
+    // Elsewhere these stand for a missing value, but here they may be places, such as North America.
     let is_name = |cell: &str| ["na", "nan", "nat"].iter().any(|name| name.eq_ignore_ascii_case(cell));
     limited(column, column.levels(|cell| is_missing(cell) && !is_name(cell)), "")
 }
@@ -29,7 +33,7 @@ impl Reader {
         Self { notation, notes: Vec::new() }
     }
 
-    /// A column may be read twice, as a feature and for subgroups.
+    /// Keeps each note once, since a column may be read twice, as a feature and for subgroups.
     fn note(&mut self, mut notes: Vec<String>) {
         notes.retain(|note| !self.notes.contains(note));
         self.notes.extend(notes);
@@ -48,6 +52,7 @@ impl Reader {
         limited(column, levels, advice)
     }
 
+    /// The column's classes, or with a threshold, whether each value is `above` that.
     pub fn labels(&mut self, column: &Column, above: Option<f64>) -> Result<Levels, String> {
         let (column, notes) = &column.without_hidden_labels(&self.notation)?;
         self.note(notes.clone());
@@ -65,15 +70,15 @@ impl Reader {
         })
     }
 
-    /// A measurement is cut at its quartiles.
+    /// The column's categories, or for a measurement, its quartiles.
     pub fn subgroups(&mut self, column: &Column, kind: Kind) -> Result<Levels, String> {
         let values = if kind == Kind::Numbers { self.numbers(column)? } else { Vec::new() };
-        let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+        let mut sorted: Vec<_> = values.iter().copied().filter(|value| !value.is_nan()).collect();
         sorted.sort_by(f64::total_cmp);
         if sorted.chunk_by(f64::eq).count() <= FEW_LEVELS {
             return self.categories(column, " Choose another for the subgroups.");
         }
-        let mut ends = Vec::from_iter((1..=4).map(|quarter| sorted[quarter * (sorted.len() - 1) / 4]));
+        let mut ends: Vec<_> = (1..=4).map(|quarter| sorted[quarter * (sorted.len() - 1) / 4]).collect();
         ends.dedup();
         let starts =
             [0].into_iter().chain(ends.iter().map(|end| sorted.partition_point(|value| value <= end)));

@@ -11,137 +11,154 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::conflict::Conflict;
-use super::{Analysis, Found, lowest};
-use crate::case::{Case, Recipe};
+use super::{Analysis, Conclusion, argmax};
 use crate::methods::LOGISTIC;
+use crate::recipe::Recipe;
 use crate::scores::{average, disagreement};
+use crate::study_run::StudyRun;
 
 pub static SHIFT: Analysis = Analysis {
     id: "shift",
-    how_to_read: "Each mark is a pair of domains. To the right, their rows are easy to tell apart. Higher up, their models label the same rows differently beyond chance, which more data from one of them cannot mend.",
-    caveat: "Simplified, from definitions that are recalled, and measured with linear models. Covariate shift is twice the accuracy, less one, of a model that tells two domains’ unseen rows apart. Concept shift is how often their own models differ, in the domain where that is rarer, less what shuffled domains give. It is zero unless a test on shuffled rows finds that the two need different rules.",
+    how_to_read: "Each mark is a pair of domains. To the right, their rows are easy to tell apart. Higher \
+        up, their models label the same rows differently beyond chance, which more data from one of them \
+        cannot mend.",
+    caveat: "Simplified, from definitions that are recalled, and measured with linear models. Covariate \
+        shift is twice the accuracy, less one, of a model that tells two domains’ unseen rows apart. Concept \
+        shift is how often their own models differ, in the domain where that is rarer, less what shuffled \
+        domains give. It is zero unless a test on shuffled rows finds that the two need different rules.",
     sources: &[paper!("2204.08040", "NICO++: Towards Better Benchmarking for Domain Generalization")],
     examine,
 };
 
-/// The most rows of each domain that a model is fitted to, and that two models are compared on.
-const FITTED: usize = 2000;
-const COMPARED: usize = 500;
-/// How often the rows are dealt to the domains at random.
-const DEALS: u32 = 5;
+/// The most rows of each domain that a model is fitted to.
+const MAX_FITTED: usize = 2000;
+/// The most rows of each domain that two models are compared on.
+const MAX_COMPARED: usize = 500;
+/// How often the rows are shuffled between the domains, to see how far models disagree by chance.
+const SHUFFLES: u32 = 5;
 
+/// The shift between two domains. All that is about concept shift needs two classes in both.
 #[derive(Serialize)]
 struct Pair<'a> {
     domains: [&'a str; 2],
     covariate: f64,
     covariate_is_clear: bool,
-    /// What exceeds chance, in the domain where that is less and in the other. It needs two classes in both.
+    /// The disagreement beyond chance, in the domain where that is less and then in the other.
     concept: Option<[f64; 2]>,
     concept_is_clear: bool,
-    /// It allows for the number of pairs.
+    /// The p-value of a conflict between the domains' rules, which allows for the number of pairs.
     concept_p: Option<f64>,
-    /// How often their models differ, the lower first, and how often those of shuffled domains do.
+    /// How often the two domains' models differ in each of them, the lower first.
     disagreement: Option<[f64; 2]>,
+    /// How often the models of shuffled domains do.
     chance: Option<[f64; 2]>,
 }
 
-fn linear<'a>(case: &Case<'a>) -> Recipe<'a> {
-    Recipe { method: LOGISTIC, ..case.lead() }
+fn linear<'a>(run: &StudyRun<'a>) -> Recipe<'a> {
+    Recipe { method: LOGISTIC, ..run.main_recipe() }
 }
 
-/// The shift, and its p-value.
-fn covariate(case: &Case, samples: [&[usize]; 2]) -> (f64, f64) {
+/// The covariate shift between two domains' samples, and its p-value.
+fn covariate_shift(run: &StudyRun, samples: [&[usize]; 2]) -> (f64, f64) {
     let half = samples[0].len().min(samples[1].len()) / 2;
     let [train, test] = [0, half].map(|start| samples.map(|rows| &rows[start..start + half]).concat());
-    let targets = (&case.data.domain_of[..], case.data.domains.last().map_or(0, |last| last.number + 1));
-    let right = case
-        .fit_to(&linear(case), &train, targets)
-        .answers(&test)
-        .iter()
-        .filter(|answer| answer.is_right())
-        .count();
-    ((2.0 * right as f64 / test.len() as f64 - 1.0).max(0.0), p_above(right, test.len(), 0.5))
+    let domain_count = run.data.domains.last().map_or(0, |last| last.number + 1);
+    let model = run.fit_to(&linear(run), &train, &run.data.domain_of, domain_count);
+    let right = model.answers(&test).iter().filter(|answer| answer.is_right()).count();
+    let shift = (2.0 * right as f64 / test.len() as f64 - 1.0).max(0.0);
+    (shift, p_above(right, test.len(), 0.5))
 }
 
 /// For each pair, how often their models differ in each of the two, the lower first.
-fn disagreements(case: &Case, samples: &[Vec<usize>], pairs: &[[usize; 2]]) -> Vec<[f64; 2]> {
-    let models = Vec::from_iter(samples.iter().map(|rows| case.fit(&linear(case), rows)));
+fn disagreements(run: &StudyRun, samples: &[Vec<usize>], pairs: &[[usize; 2]]) -> Vec<[f64; 2]> {
+    let models: Vec<_> = samples.iter().map(|rows| run.fit(&linear(run), rows)).collect();
     let answers = |model: usize, domain: usize| {
-        models[model].answers(&samples[domain][..samples[domain].len().min(COMPARED)])
+        models[model].answers(&samples[domain][..samples[domain].len().min(MAX_COMPARED)])
     };
-    let at_home = Vec::from_iter((0..samples.len()).map(|domain| answers(domain, domain)));
+    let at_home: Vec<_> = (0..samples.len()).map(|domain| answers(domain, domain)).collect();
     let compare = |&[a, b]: &[usize; 2]| {
-        let [here, there] =
-            [[a, b], [b, a]].map(|[host, guest]| disagreement(&at_home[host], &answers(guest, host)));
-        [here.min(there), here.max(there)]
+        let in_a = disagreement(&at_home[a], &answers(b, a));
+        let in_b = disagreement(&at_home[b], &answers(a, b));
+        [in_a.min(in_b), in_a.max(in_b)]
     };
     pairs.iter().map(compare).collect()
 }
 
-/// The same for domains of the same sizes that are dealt at random, on average.
-fn by_chance(case: &Case, samples: &[Vec<usize>], pairs: &[[usize; 2]]) -> Vec<[f64; 2]> {
-    let deal = |deal: u32| {
+/// The mean [`disagreements`] of domains of the same sizes, when the rows are shuffled between them.
+fn chance_disagreements(run: &StudyRun, samples: &[Vec<usize>], pairs: &[[usize; 2]]) -> Vec<[f64; 2]> {
+    let after_shuffle = |shuffle: u32| {
         let mut rows =
-            case.shuffled(&samples.concat(), case.study.seed.wrapping_add(deal), "deal").into_iter();
-        let dealt =
-            Vec::from_iter(samples.iter().map(|sample| Vec::from_iter(rows.by_ref().take(sample.len()))));
-        disagreements(case, &dealt, pairs)
+            run.shuffled(&samples.concat(), run.study.seed.wrapping_add(shuffle), "deal").into_iter();
+        let shuffled: Vec<_> =
+            samples.iter().map(|sample| rows.by_ref().take(sample.len()).collect()).collect();
+        disagreements(run, &shuffled, pairs)
     };
-    let deals = Vec::from_iter((0..DEALS).map(deal));
-    (0..pairs.len()).map(|pair| [0, 1].map(|end| average(deals.iter().map(|deal| deal[pair][end])))).collect()
+    let shuffles: Vec<_> = (0..SHUFFLES).map(after_shuffle).collect();
+    let mean = |pair: usize| [0, 1].map(|end| average(shuffles.iter().map(|shuffle| shuffle[pair][end])));
+    (0..pairs.len()).map(mean).collect()
 }
 
-fn measure<'a>(case: &Case<'a>) -> Result<Vec<Pair<'a>>, String> {
-    let domains = case.paired();
-    let samples = Vec::from_iter(domains.iter().map(|domain| case.sample(domain, FITTED)));
-    let places = Vec::from_iter((0..domains.len()).flat_map(|a| (a + 1..domains.len()).map(move |b| [a, b])));
-    let has_classes = Vec::from_iter(samples.iter().map(|rows| case.data.classes_among(rows).len() > 1));
-    let modelled = Vec::from_iter(places.iter().copied().filter(|&[a, b]| has_classes[a] && has_classes[b]));
+/// For each pair, the p-value of a conflict between their rules.
+fn conflict_p_values(run: &StudyRun, samples: &[Vec<usize>], pairs: &[[usize; 2]]) -> Vec<f64> {
+    let mut rng = run.rng(run.study.seed, "conflict");
+    let conflict = |&[a, b]: &[usize; 2]| {
+        let rows = [&samples[a][..], &samples[b]].concat();
+        Conflict::measure(&run.fit(&linear(run), &rows), &rows, samples[a].len(), &mut rng)
+    };
+    let conflicts: Vec<_> = pairs.iter().map(conflict).collect();
+    conflicts.iter().map(|conflict| conflict.p_among(&conflicts)).collect()
+}
+
+/// The disagreement beyond chance, the lower first. It is zero unless both domains have some and `p` is
+/// clear.
+fn concept_shift(observed: [f64; 2], chance: [f64; 2], p: f64) -> [f64; 2] {
+    let [first, second] = [0, 1].map(|end| (observed[end] - chance[end]).max(0.0));
+    if is_clear(p) && first.min(second) > 0.0 { [first.min(second), first.max(second)] } else { [0.0; 2] }
+}
+
+fn measure<'a>(run: &StudyRun<'a>) -> Result<Vec<Pair<'a>>, String> {
+    let domains = run.paired_domains();
+    let samples: Vec<_> = domains.iter().map(|domain| run.sample(domain, MAX_FITTED)).collect();
+    let pairs: Vec<_> =
+        (0..domains.len()).flat_map(|a| (a + 1..domains.len()).map(move |b| [a, b])).collect();
+    let has_classes: Vec<_> = samples.iter().map(|rows| run.data.classes_among(rows).len() > 1).collect();
+    let modelled: Vec<_> = pairs.iter().copied().filter(|&[a, b]| has_classes[a] && has_classes[b]).collect();
     if modelled.is_empty() {
         return Err("It needs two domains that each have two classes.".into());
     }
-    let (covariates, covariate_p): (Vec<_>, Vec<_>) =
-        places.iter().map(|&[a, b]| covariate(case, [&samples[a], &samples[b]])).unzip();
+    let (covariate, covariate_p): (Vec<_>, Vec<_>) =
+        pairs.iter().map(|&[a, b]| covariate_shift(run, [&samples[a], &samples[b]])).unzip();
     let covariate_p = holm(&covariate_p);
-    let (observed, chance) = (disagreements(case, &samples, &modelled), by_chance(case, &samples, &modelled));
-    let mut dice = case.dice("conflict");
-    let conflicts = Vec::from_iter(modelled.iter().map(|&[a, b]| {
-        let rows = [&samples[a][..], &samples[b]].concat();
-        Conflict::measure(&case.fit(&linear(case), &rows), &rows, samples[a].len(), &mut dice)
-    }));
+    let observed = disagreements(run, &samples, &modelled);
+    let chance = chance_disagreements(run, &samples, &modelled);
+    let concept_p = conflict_p_values(run, &samples, &modelled);
 
-    let pair = |(place, two): (usize, &[usize; 2])| {
-        let found = modelled.binary_search(two).ok();
-        let concept_p = found.map(|at| conflicts[at].p_among(&conflicts));
-        let concept = found.map(|at| {
-            let [first, second] = [0, 1].map(|end| (observed[at][end] - chance[at][end]).max(0.0));
-            if concept_p.is_some_and(is_clear) && first.min(second) > 0.0 {
-                [first.min(second), first.max(second)]
-            } else {
-                [0.0; 2]
-            }
-        });
+    let result = |(index, pair): (usize, &[usize; 2])| {
+        let among_modelled = modelled.binary_search(pair).ok();
+        let concept =
+            among_modelled.map(|index| concept_shift(observed[index], chance[index], concept_p[index]));
         Pair {
-            domains: two.map(|domain| &domains[domain].name[..]),
-            covariate: covariates[place],
-            covariate_is_clear: is_clear(covariate_p[place]),
+            domains: pair.map(|domain| domains[domain].name.as_str()),
+            covariate: covariate[index],
+            covariate_is_clear: is_clear(covariate_p[index]),
             concept,
             concept_is_clear: concept.is_some_and(|[least, _]| least > 0.0),
-            concept_p,
-            disagreement: found.map(|at| observed[at]),
-            chance: found.map(|at| chance[at]),
+            concept_p: among_modelled.map(|index| concept_p[index]),
+            disagreement: among_modelled.map(|index| observed[index]),
+            chance: among_modelled.map(|index| chance[index]),
         }
     };
-    Ok(places.iter().enumerate().map(pair).collect())
+    Ok(pairs.iter().enumerate().map(result).collect())
 }
 
 fn statement(pairs: &[Pair]) -> String {
-    let mean = |part: fn(&Pair) -> Option<[f64; 2]>| {
-        percent(average(pairs.iter().filter_map(part).map(|[least, _]| least)))
+    let mean = |measure: fn(&Pair) -> Option<[f64; 2]>| {
+        percent(average(pairs.iter().filter_map(measure).map(|[least, _]| least)))
     };
-    let covariate = match pairs.iter().any(|pair| pair.covariate_is_clear) {
-        true => format!("averages {}", percent(average(pairs.iter().map(|pair| pair.covariate)))),
-        false => "is no more than chance".into(),
+    let covariate = if pairs.iter().any(|pair| pair.covariate_is_clear) {
+        format!("averages {}", percent(average(pairs.iter().map(|pair| pair.covariate))))
+    } else {
+        "is no more than chance".into()
     };
     let rates = format!(
         "their models differ on {} of the rows, and those of shuffled domains on {}",
@@ -149,23 +166,24 @@ fn statement(pairs: &[Pair]) -> String {
         mean(|pair| pair.chance)
     );
     let least = |pair: &Pair| pair.concept.map_or(0.0, |[least, _]| least);
-    let farthest = &pairs[lowest(pairs.iter().map(|pair| -least(pair)))];
+    let farthest = &pairs[argmax(pairs.iter().map(least))];
     let [first, second] = farthest.domains.map(quote);
-    let concept = match farthest.concept_is_clear {
-        true => format!(
+    let concept = if farthest.concept_is_clear {
+        format!(
             "averages {} beyond chance: {rates}. It is largest between {first} and {second}, at {}",
             mean(|pair| pair.concept),
             percent(least(farthest))
-        ),
-        false => format!("is no more than chance could give: {rates}"),
+        )
+    } else {
+        format!("is no more than chance could give: {rates}")
     };
     format!("Between two domains, covariate shift {covariate}. Concept shift {concept}.")
 }
 
-fn examine(case: &Case) -> Result<Found, String> {
-    let pairs = measure(case)?;
+fn examine(run: &StudyRun) -> Result<Conclusion, String> {
+    let pairs = measure(run)?;
     let name = |pair: &Pair| pair.domains.join(" and ");
-    let marks = pairs.iter().filter_map(|pair| Some(point([pair.covariate, pair.concept?[0]], name(pair))));
+    let points = pairs.iter().filter_map(|pair| Some(point([pair.covariate, pair.concept?[0]], name(pair))));
     let cells = |pair: &Pair| {
         let least = |ends: Option<[f64; 2]>| share(ends.map(|[least, _]| least));
         let is_chance = pair.concept.is_some() && !pair.concept_is_clear;
@@ -179,9 +197,9 @@ fn examine(case: &Case) -> Result<Found, String> {
     };
     let axes = [shares("Covariate shift"), shares("Concept shift beyond chance")];
     let columns = ["Domains", "Covariate", "Models differ", "When shuffled", "Concept"];
-    Ok(Found {
+    Ok(Conclusion {
         statement: statement(&pairs),
-        chart: Chart::Plot(plot("Two kinds of shift", axes, vec![dots("Pairs", marks)])),
+        chart: Chart::Plot(plot("Two kinds of shift", axes, vec![dots("Pairs", points)])),
         tables: vec![table("Shift of each pair", "", &columns, pairs.iter().map(cells))],
         values: json!({"pairs": pairs}),
     })
