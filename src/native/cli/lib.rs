@@ -14,6 +14,7 @@ mod lesson;
 mod list;
 mod png;
 mod probes;
+mod saved_report;
 mod serve;
 pub mod subjects;
 mod terminal;

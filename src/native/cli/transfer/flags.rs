@@ -4,23 +4,28 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use brittle_base::device::DeviceChoice;
-use brittle_transfer_spec::catalog::{self, ANALYSES, CatalogEntry, METHODS};
+use brittle_transfer_spec::catalog::{self, CatalogEntry, METHODS};
+use brittle_transfer_spec::cell::number;
 use brittle_transfer_spec::guess::Role;
+use brittle_transfer_spec::lists::list;
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal};
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::sheet::Sheet;
-use brittle_transfer_spec::study::{Group, TableSource, TransferFiles, TransferStudy, list};
+use brittle_transfer_spec::study::{Group, TableSource, TransferFiles, TransferStudy};
 
-use super::given::Given;
+use super::data_files::DataFiles;
 use crate::flags::{DEVICES, SITE, one_of};
 use crate::terminal::harmless;
+
+const DATE_ORDERS: [(&str, DateOrder); 2] =
+    [("day-first", DateOrder::DayFirst), ("month-first", DateOrder::MonthFirst)];
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A link from the page for transfer
     link: Option<String>,
-    /// A table, a folder of tables, or a folder of images as DOMAIN/CLASS/IMAGE. Repeat it for a table of each
-    /// domain, which the column `file` then names [default: synthetic hospitals]
+    /// A table, a folder of tables, or a folder of images as DOMAIN/CLASS/IMAGE. Repeat it for a table of
+    /// each domain, which the column `file` then names [default: synthetic hospitals]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub data: Vec<PathBuf>,
     /// The column to predict, by name or number; COLUMN>N predicts whether it is above N
@@ -75,7 +80,7 @@ pub struct Args {
     #[arg(long, value_parser = one_of([("point", Decimal::Point), ("comma", Decimal::Comma)]))]
     decimal: Option<Decimal>,
     /// The order of a date such as 01/02/2024 [default: detected]
-    #[arg(long, value_parser = one_of([("day-first", DateOrder::DayFirst), ("month-first", DateOrder::MonthFirst)]))]
+    #[arg(long, value_parser = one_of(DATE_ORDERS))]
     dates: Option<DateOrder>,
     /// A setting of the synthetic data: covariate, concept, sites, rows or seed. May be repeated
     #[arg(long, value_name = "KEY=NUMBER", conflicts_with = "data")]
@@ -86,6 +91,9 @@ pub struct Args {
     /// Print the report as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write a report file, which `brittle report` opens again without training and without the data
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// Write every finding and table as CSV
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
@@ -97,57 +105,85 @@ pub struct Args {
     pub site: String,
 }
 
-fn chosen(given: &[String], all: &[CatalogEntry], ids: &mut Vec<String>) {
+/// Replaces `ids` with those that a repeated flag has `given`, if it was used.
+fn choose(ids: &mut Vec<String>, given: &[String], catalog: &[CatalogEntry]) {
     match given {
         [] => {}
-        [word] if word == "all" => *ids = all.iter().map(|own| own.id.into()).collect(),
+        [word] if word == "all" => *ids = catalog.iter().map(|entry| entry.id.into()).collect(),
         [word] if word == "none" => ids.clear(),
         _ => *ids = given.to_vec(),
     }
 }
 
+fn parse_each<T>(texts: &[String], parse: fn(&str) -> Result<T, String>) -> Result<Vec<T>> {
+    texts.iter().map(|text| parse(text).map_err(Error::msg)).collect()
+}
+
+/// The column and the threshold of `COLUMN` or `COLUMN>NUMBER`. A column's name may itself have a `>`.
+fn parse_label(text: &str, outline: &TableOutline) -> Result<(String, Option<f64>)> {
+    match text.rsplit_once('>') {
+        Some((column, threshold)) if outline.find(text).is_err() => {
+            let threshold = number(threshold.trim()).context("Write a threshold as COLUMN>NUMBER.")?;
+            Ok((column.trim().into(), Some(threshold)))
+        }
+        _ => Ok((text.into(), None)),
+    }
+}
+
 impl Args {
     /// The link's study, or the default one, on the data that is given.
-    pub fn open(&self, given: &Given) -> Result<(TransferStudy, Sheet, TableOutline)> {
-        let mut study = self
-            .link
-            .as_deref()
-            .map_or_else(|| Ok(TransferStudy::default()), TransferStudy::open)
-            .map_err(Error::msg)?;
+    pub fn open(&self, files: &DataFiles) -> Result<(TransferStudy, Sheet, TableOutline)> {
+        let mut study = match &self.link {
+            Some(link) => TransferStudy::open(link).map_err(Error::msg)?,
+            None => TransferStudy::default(),
+        };
         if matches!(study.data, TableSource::Synthetic(_)) && !self.data.is_empty() {
             study = study.on(TableSource::Files(TransferFiles::default()));
         }
         let sheet = match &mut study.data {
             TableSource::Synthetic(synthetic) => {
-                self.set.iter().try_for_each(|own| synthetic.set(own)).map_err(Error::msg)?;
+                self.set.iter().try_for_each(|setting| synthetic.set(setting)).map_err(Error::msg)?;
                 synthetic.sheet()
             }
-            TableSource::Files(files) if self.data.is_empty() => {
-                bail!("The link is of {}. Give that with --data.", files.name)
+            TableSource::Files(source) if self.data.is_empty() => {
+                bail!("The link is of {}. Give that with --data.", source.name)
             }
-            TableSource::Files(files) => {
-                (files.header, files.sheet) =
-                    (self.header.or(files.header), self.sheet.clone().or(files.sheet.take()));
-                brittle_readers::sheet::read(&given.name, given, files).map_err(Error::msg)?
+            TableSource::Files(source) => {
+                source.header = self.header.or(source.header);
+                source.sheet = self.sheet.clone().or(source.sheet.take());
+                brittle_readers::sheet::read(&files.name, files, source).map_err(Error::msg)?
             }
         };
         let outline = TableOutline::of(&sheet);
-        study.pin(&outline).inspect(|note| eprintln!("Note: {}", harmless(note)));
+        if let Some(note) = study.pin(&outline) {
+            eprintln!("Note: {}", harmless(&note));
+        }
         Ok((study, sheet, outline))
     }
 
+    /// Changes the study by every flag that was given.
     pub fn apply(&self, study: &mut TransferStudy, outline: &TableOutline) -> Result<()> {
-        if let Some(label) = &self.label {
-            let cut = label.rsplit_once('>').filter(|_| outline.find(label).is_err());
-            let threshold = |own: &str| {
-                brittle_transfer_spec::cell::number(own.trim()).context("Write a threshold as COLUMN>NUMBER.")
-            };
-            (study.label, study.above) = (
-                cut.map_or(&label[..], |own| own.0.trim()).into(),
-                cut.map(|own| threshold(own.1)).transpose()?,
-            );
+        self.apply_targets(study, outline)?;
+        self.apply_features(study)?;
+        self.apply_analyses(study);
+        if !self.missing.is_empty() {
+            study.notation.missing = parse_each(&self.missing, Codes::parse)?;
         }
-        study.domain = self.domain.clone().unwrap_or(study.domain.clone());
+        study.notation.decimal = self.decimal.or(study.notation.decimal);
+        study.notation.dates = self.dates.or(study.notation.dates);
+        study.seed = self.seed.unwrap_or(study.seed);
+        study.seeds = self.seeds.unwrap_or(study.seeds);
+        Ok(())
+    }
+
+    /// Sets the label and the domain, or guesses them, and refuses to go on without both.
+    fn apply_targets(&self, study: &mut TransferStudy, outline: &TableOutline) -> Result<()> {
+        if let Some(label) = &self.label {
+            (study.label, study.above) = parse_label(label, outline)?;
+        }
+        if let Some(domain) = &self.domain {
+            study.domain.clone_from(domain);
+        }
         study.guess(outline);
         ensure!(
             !study.label.is_empty(),
@@ -159,42 +195,35 @@ impl Args {
             "Name the column that says where a row is from with --domain.{}",
             study.doubt(Role::Domain, outline)
         );
-        (study.time, study.subgroup) =
-            (self.time.clone().or(study.time.take()), self.subgroup.clone().or(study.subgroup.take()));
-        study.features = self.features.as_deref().map(list).or(study.features.take());
-        self.categorical.iter().for_each(|own| study.categorical = list(own));
-        self.concepts.iter().for_each(|own| study.concepts = list(own));
-        if !self.group.is_empty() {
-            study.groups = self
-                .group
-                .iter()
-                .map(|own| Group::parse(own))
-                .collect::<Result<_, _>>()
-                .map_err(Error::msg)?;
-        }
-        chosen(&self.method, &METHODS, &mut study.methods);
-        chosen(&self.analysis, &[&ANALYSES[..], &catalog::probes()].concat(), &mut study.analyses);
-        // These flags would otherwise do nothing.
-        let implied = [
-            ("groups", self.concepts.is_some() || !self.group.is_empty()),
-            ("slices", self.subgroup.is_some()),
-        ];
-        let missing = Vec::from_iter(
-            implied.into_iter().filter(|own| own.1 && !study.asks(own.0)).map(|own| own.0.into()),
-        );
-        study.analyses.extend(missing);
-        if !self.missing.is_empty() {
-            study.notation.missing = self
-                .missing
-                .iter()
-                .map(|codes| Codes::parse(codes))
-                .collect::<Result<_, _>>()
-                .map_err(Error::msg)?;
-        }
-        study.notation.decimal = self.decimal.or(study.notation.decimal);
-        study.notation.dates = self.dates.or(study.notation.dates);
-        study.embeds = self.text.unwrap_or(study.embeds);
-        (study.seed, study.seeds) = (self.seed.unwrap_or(study.seed), self.seeds.unwrap_or(study.seeds));
         Ok(())
+    }
+
+    fn apply_features(&self, study: &mut TransferStudy) -> Result<()> {
+        study.time = self.time.clone().or(study.time.take());
+        study.subgroup = self.subgroup.clone().or(study.subgroup.take());
+        study.features = self.features.as_deref().map(list).or(study.features.take());
+        study.embeds = self.text.unwrap_or(study.embeds);
+        if let Some(columns) = &self.categorical {
+            study.categorical = list(columns);
+        }
+        if let Some(concepts) = &self.concepts {
+            study.concepts = list(concepts);
+        }
+        if !self.group.is_empty() {
+            study.groups = parse_each(&self.group, Group::parse)?;
+        }
+        Ok(())
+    }
+
+    fn apply_analyses(&self, study: &mut TransferStudy) {
+        choose(&mut study.methods, &self.method, &METHODS);
+        choose(&mut study.analyses, &self.analysis, &catalog::analyses_and_probes());
+        // Without these analyses, their flags would do nothing.
+        let has_groups = self.concepts.is_some() || !self.group.is_empty();
+        for (id, is_implied) in [("groups", has_groups), ("slices", self.subgroup.is_some())] {
+            if is_implied && !study.asks(id) {
+                study.analyses.push(id.into());
+            }
+        }
     }
 }
