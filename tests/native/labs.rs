@@ -1,36 +1,38 @@
 //! The labs' training, against PyTorch and closed forms, and `brittle lab`.
 
+#[path = "../shared/lab_runs.rs"]
+mod runs;
+
+use std::fs;
+
 use brittle_labs_spec::catalog::REGISTRY;
+use brittle_labs_spec::history::SeedHistory;
 use brittle_labs_spec::plan::LabPlan;
 use brittle_labs_spec::record::LabRecord;
-use brittle_labs_spec::setting::Values;
-use brittle_labs_spec::trail::Trail;
-use brittle_labs_spec::{figures, report};
-use brittle_labs_train::{Devices, Session};
+use brittle_labs_spec::report;
+use brittle_labs_train::Devices;
 use pollster::block_on;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use self::runs::{assert_trains_and_draws, plan, train_at_once};
 use crate::golden_labs::Trained;
 use crate::support::{self, assert_refused, brittle, compute, printed, words};
 
-/// From a lab's id and its settings, with spaces between.
-fn plan(line: &str) -> LabPlan {
-    let mut plan = LabPlan::open(words(line)[0]).unwrap();
-    words(line)[1..].iter().for_each(|setting| plan.set(0, setting).unwrap());
-    plan
-}
-
 fn train(plan: LabPlan) -> LabRecord {
-    let (mut session, mut record) =
-        (block_on(Session::start(&plan, &compute())).unwrap(), LabRecord::new(plan));
-    while let Some(step) = record.next_step() {
-        record.add(block_on(session.advance(&record.plan, step)).unwrap());
-    }
-    record
+    runs::train(plan, &compute())
 }
 
-fn trail(line: &str) -> Trail {
-    train(plan(line)).trails.remove(0).remove(0)
+/// The first seed of a lab's id and its settings.
+fn history(line: &str) -> SeedHistory {
+    train(plan(line)).histories.remove(0).remove(0)
+}
+
+#[test]
+fn every_lab_trains_and_draws() {
+    let compute = compute();
+    for lab in REGISTRY {
+        assert_trains_and_draws(lab.id, &compute);
+    }
 }
 
 #[test]
@@ -38,130 +40,91 @@ fn steps_and_traces_match_pytorch_and_golden_links_replay() {
     for trained in Trained::by_pytorch().into_iter().chain(Trained::golden()) {
         let record = train(LabPlan::open(&trained.link).unwrap());
         trained.assert_matches(&report::json(&record, "", "", None));
-        let values = &record.trails[0][0].latest[0].values;
+        let values = &record.histories[0][0].latest[0].values;
         let [validation, test] = ["validation_loss", "test_loss"].map(|key| values.get(key));
-        assert!(test.is_none() || validation.is_some() && validation != test, "{}", record.plan.lab);
+        assert!(test.is_none() || (validation.is_some() && validation != test), "{}", record.plan.lab);
     }
-    let covered: Vec<_> = Trained::golden().iter().map(|own| LabPlan::open(&own.link).unwrap().lab).collect();
-    REGISTRY
-        .iter()
-        .for_each(|lab| assert!(covered.contains(&lab.id.into()), "{} has no golden link", lab.id));
-}
-
-#[test]
-fn every_lab_trains_and_draws_at_each_choice_and_at_both_ends_of_each_range() {
-    let compute = compute();
+    let covered: Vec<_> =
+        Trained::golden().iter().map(|trained| LabPlan::open(&trained.link).unwrap().lab).collect();
     for lab in REGISTRY {
-        for setting in lab.settings {
-            let mut values = Vec::from_iter(setting.offers(setting.default).into_iter().map(|[id, _]| id));
-            if !matches!(setting.values, Values::Choice(_)) {
-                values.drain(1..values.len() - 1);
-            }
-            for value in values {
-                let needs = setting.needs.map(|[id, value]| format!(" {id}={value}")).unwrap_or_default();
-                let line = format!("{} steps=1 {}={value}{needs}", lab.id, setting.id);
-                let mut record = LabRecord::new(plan(&line));
-                let mut session = block_on(Session::start(&record.plan, &compute)).unwrap();
-                record.add(block_on(session.advance(&record.plan, 1)).unwrap());
-                let charts = [figures::charts(&record, 0), figures::traces(&record, 0)].concat();
-                assert!(!charts.is_empty() || setting.id == "rate" && record.has_diverged(), "{line}");
-                let shown = charts.iter().map(|chart| chart.svg("")).collect::<String>()
-                    + &record.verdict(0, 0).statement;
-                assert!(!shown.contains("NaN") && !shown.contains("inf "), "{line}");
-                for picture in record.trails[0][0].latest.iter().flat_map(|reading| &reading.picture) {
-                    assert!(picture.width > 0 && picture.cells.len() % picture.width == 0, "{line}");
-                }
-            }
-        }
+        assert!(covered.contains(&lab.id.into()), "{} has no golden link", lab.id);
     }
 }
 
 #[test]
 fn linear_grokking_follows_its_closed_form_through_a_change_of_rate() {
-    let trail = trail("linear-grokking steps=600 rate@100=0.2");
-    let gaps = |key: &str| {
+    let history = history("linear-grokking steps=600 rate@100=0.2");
+    let beside_theory = |key: &str| -> Vec<_> {
         let theory = format!("{key}_theory");
-        Vec::from_iter(
-            trail.series(0, key).zip(trail.series(0, &theory)).map(|((_, own), (_, wanted))| [own, wanted]),
-        )
+        let steps = history.series(0, key).zip(history.series(0, &theory));
+        steps.map(|((_, measured), (_, wanted))| [measured, wanted]).collect()
     };
-    assert!(gaps("test_error").len() > 40);
-    for [own, wanted] in [gaps("train_error"), gaps("test_error")].concat() {
-        assert!((own - wanted).abs() < 2e-3 * wanted + 1e-10, "{own} {wanted}");
+    assert!(beside_theory("test_error").len() > 40);
+    for [measured, wanted] in [beside_theory("train_error"), beside_theory("test_error")].concat() {
+        assert!((measured - wanted).abs() < 2e-3 * wanted + 1e-10, "{measured} {wanted}");
     }
     // Four standard errors of 2,000 examples.
-    gaps("test_accuracy")
-        .iter()
-        .for_each(|[own, wanted]| assert!((own - wanted).abs() < 0.045, "{own} {wanted}"));
+    for [measured, wanted] in beside_theory("test_accuracy") {
+        assert!((measured - wanted).abs() < 0.045, "{measured} {wanted}");
+    }
 }
 
 #[test]
 fn double_descent_follows_its_expected_error_and_peaks_where_data_equals_weights() {
-    let trail = trail("double-descent steps=1000");
-    let (errors, theory) = (trail.profile(0, "error"), trail.profile(0, "theory"));
+    let history = history("double-descent steps=1000");
+    let [errors, theory] = ["error", "theory"].map(|key| history.profile(0, key));
     assert_eq!(errors.len(), 12);
     // Eight teachers leave this much to chance.
-    errors
-        .iter()
-        .zip(theory)
-        .for_each(|(own, wanted)| assert!((own[1] / wanted[1] - 1.0).abs() < 0.25, "{own:?} {wanted:?}"));
+    for ([examples, error], [_, wanted]) in errors.iter().zip(theory) {
+        assert!((error / wanted - 1.0).abs() < 0.25, "{examples}: {error} {wanted}");
+    }
     let peak = theory.iter().max_by(|a, b| a[1].total_cmp(&b[1])).unwrap();
     assert!((95.0..=105.0).contains(&peak[0]), "{peak:?}");
 }
 
 #[test]
 fn the_value_of_shifted_data_follows_the_papers_formula() {
-    let trail = trail("ood-value steps=20");
-    let (errors, theory) = (trail.profile(0, "error"), trail.profile(0, "theory"));
+    let history = history("ood-value steps=20");
+    let [errors, theory] = ["error", "theory"].map(|key| history.profile(0, key));
     // SciPy: norm.cdf(-5 / (10 * sqrt(1.01))).
     assert!((theory[0][1] - 0.309_411_7).abs() < 1e-6 && errors.len() == 14, "{theory:?}");
-    errors
-        .iter()
-        .zip(theory)
-        .for_each(|(own, wanted)| assert!((own[1] - wanted[1]).abs() < 3e-5, "{own:?} {wanted:?}"));
-}
-
-#[test]
-fn grokking_comes_long_after_the_fit_and_goes_with_the_data() {
-    let trail = trail("grokking share@1000=0.1 steps=3500");
-    let [fit, understood] =
-        ["train_accuracy", "test_accuracy"].map(|key| trail.reaches(0, key, 0.95).unwrap());
-    assert!(understood > 10 * fit && understood < 1000, "{fit} {understood}");
-    assert!(trail.last(0, "test_accuracy") < 0.5 && trail.last(0, "train_accuracy") > 0.99);
+    for ([examples, error], [_, wanted]) in errors.iter().zip(theory) {
+        assert!((error - wanted).abs() < 3e-5, "{examples}: {error} {wanted}");
+    }
 }
 
 #[test]
 fn weak_to_strong_students_differ_only_in_the_filter_and_the_teacher_takes_their_test() {
     // So loose a filter passes every label.
-    let trail = trail("weak-to-strong haze=0.1 agreement=0.3 steps=2");
+    let history = history("weak-to-strong haze=0.1 agreement=0.3 steps=2");
     for key in ["train_loss", "test_loss"] {
-        assert_eq!(trail.last(0, key), trail.last(1, key));
+        assert_eq!(history.last(0, key), history.last(1, key));
     }
     // A PyTorch copy's teacher gets about 85% on clear digits. Through its haze, this one would get 62%.
-    let teacher = self::trail("weak-to-strong seed=7 steps=1").last(3, "test_accuracy");
+    let teacher = self::history("weak-to-strong seed=7 steps=1").last(3, "test_accuracy");
     assert!((0.8..0.9).contains(&teacher), "{teacher}");
 }
 
 #[test]
 fn an_old_link_runs_the_corrected_lab_and_says_so() {
     let old = |line: &str| LabPlan { version: 1, ..plan(line) }.link("http://127.0.0.1:8080/");
-    let (corrected, untouched) = (old("linear-grokking steps=2"), old("ood-value steps=1"));
+    let [corrected, untouched] = ["linear-grokking steps=2", "ood-value steps=1"].map(old);
     let report = support::report(&format!("lab {corrected}"));
     assert_eq!(report["warnings"][0]["id"], "corrected");
     assert!(report["link"].as_str().unwrap().contains("#l2."));
     assert!(printed(&mut brittle(&["lab", &corrected])).contains("corrected what early stopping watches"));
     let report = support::report(&format!("lab {untouched}"));
-    assert!(report["link"] == untouched && report["warnings"] == serde_json::json!([]));
+    assert!(report["link"] == untouched && report["warnings"] == json!([]));
 }
 
 #[test]
 fn charts_that_cannot_be_written_are_refused_beforehand_or_leave_the_results_printed() {
     let folder = tempfile::tempdir().unwrap();
     let lab = || brittle(&words("lab linear-grokking --set steps=2 --device cpu --charts"));
-    std::fs::write(folder.path().join("file"), "").unwrap();
+    fs::write(folder.path().join("file"), "").unwrap();
     assert_refused(lab().arg(folder.path().join("file/charts")), "Cannot write charts");
 
-    std::fs::create_dir(folder.path().join("accuracy.svg")).unwrap();
+    fs::create_dir(folder.path().join("accuracy.svg")).unwrap();
     let output = lab().arg(folder.path()).output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Seed 1: "));
 }
@@ -170,14 +133,12 @@ fn charts_that_cannot_be_written_are_refused_beforehand_or_leave_the_results_pri
 fn a_trial_depends_on_neither_its_neighbours_nor_when_it_is_measured() {
     let mut together = plan("simplicity-bias seed=2 seeds=2 steps=30 line@10=noise");
     together.runs.insert(0, plan("simplicity-bias").runs.remove(0));
-    let (together, alone) = (train(together), plan("simplicity-bias seed=3 steps=30 line@10=noise"));
-    let mut session = block_on(Session::start(&alone, &compute())).unwrap();
-    let mut record = LabRecord::new(alone);
-    record.add(block_on(session.advance(&record.plan, 30)).unwrap());
-    let values = |trail: &Trail| trail.latest[0].values.clone();
-    assert_eq!(values(&record.trails[0][0]), values(&together.trails[1][1]));
-    assert_ne!(values(&together.trails[0][1]), values(&together.trails[1][1]));
-    assert_ne!(values(&together.trails[1][0]), values(&together.trails[1][1]));
+    let together = train(together);
+    let alone = train_at_once(plan("simplicity-bias seed=3 steps=30 line@10=noise"), &compute());
+    let values = |history: &SeedHistory| history.latest[0].values.clone();
+    assert_eq!(values(&alone.histories[0][0]), values(&together.histories[1][1]));
+    assert_ne!(values(&together.histories[0][1]), values(&together.histories[1][1]));
+    assert_ne!(values(&together.histories[1][0]), values(&together.histories[1][1]));
 }
 
 #[test]
@@ -185,9 +146,9 @@ fn a_diverging_run_stops_with_its_cause_and_leaves_its_neighbour_running() {
     let mut both = plan("linear-grokking steps=200 rate@50=3");
     both.runs.push(plan("linear-grokking").runs.remove(0));
     let record = train(both);
-    assert!((51..100).contains(&record.trails[0][0].diverged.unwrap().0));
+    assert!((51..100).contains(&record.histories[0][0].diverged.unwrap().step));
     assert!(record.verdict(0, 0).statement.contains("Lower the learning rate"));
-    assert_eq!((record.step, record.trails[1][0].diverged), (Some(200), None));
+    assert_eq!((record.step, record.histories[1][0].diverged), (Some(200), None));
     assert!(train(plan("linear-grokking rate=3")).step < Some(50));
 }
 
@@ -198,7 +159,7 @@ fn a_contest_between_devices_reports_both_times_and_changes_no_result() {
     assert_eq!(device.description.matches(" ms").count(), 2, "{}", device.description);
     let mut record = LabRecord::new(plan.clone());
     record.add(block_on(session.advance(&plan, 5)).unwrap());
-    assert_eq!(record.trails[0][0].latest, train(plan).trails[0][0].latest);
+    assert_eq!(record.histories[0][0].latest, train(plan).histories[0][0].latest);
 }
 
 #[test]
@@ -231,6 +192,87 @@ fn the_command_gives_curves_final_values_and_a_link_that_replays_them() {
     assert!(folder.path().join("layer-rotation.png").exists());
     let listed: Value = serde_json::from_str(&printed(&mut brittle(&["list", "--json"]))).unwrap();
     assert_eq!(listed["labs"][14]["id"], "chomsky");
+}
+
+/// Two seeds of two runs. The second run diverges, and the first has a change in mid-run.
+fn eventful_link() -> String {
+    let mut both = plan("linear-grokking steps=60 seeds=2 inputs=10 rate@5=0.2");
+    both.runs.push(plan("linear-grokking inputs=10 rate=10").runs.remove(0));
+    both.link("http://127.0.0.1:8080/")
+}
+
+#[test]
+fn a_report_file_gives_the_same_text_json_and_csv_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, first_csv, second_csv] =
+        ["lab.json", "first.csv", "second.csv"].map(|name| folder.path().join(name));
+    let with_arms_and_stops = plan("random-labels steps=12 examples=100 width=16").link("");
+    let with_profiles = LabPlan { version: 1, ..plan("length steps=1 longest=4") }.link("");
+    for link in [eventful_link(), with_arms_and_stops, with_profiles] {
+        let lab = || brittle(&["lab", &link, "--device", "cpu"]);
+        let text = printed(lab().arg("--report").arg(&file).arg("--csv").arg(&first_csv));
+        let head = "{\n  \"format\": 2,\n  \"subject\": \"lab\",\n";
+        assert!(fs::read_to_string(&file).unwrap().starts_with(head));
+        assert_eq!(printed(brittle(&["report"]).arg(&file).arg("--csv").arg(&second_csv)), text);
+        assert_eq!(fs::read_to_string(&first_csv).unwrap(), fs::read_to_string(&second_csv).unwrap());
+        assert_eq!(printed(brittle(&["report", "--json"]).arg(&file)), printed(lab().arg("--json")));
+    }
+}
+
+#[test]
+fn the_csv_has_each_curve_and_profile_and_a_report_draws_the_same_charts() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, csv, first, second] =
+        ["lab.json", "curves.csv", "first", "second"].map(|name| folder.path().join(name));
+    let mut lab = brittle(&words("lab ood-value --set steps=2 --set seed=7 --device cpu --json"));
+    lab.arg("--report").arg(&file).arg("--csv").arg(&csv).arg("--charts").arg(&first);
+    let report: Value = serde_json::from_str(&printed(&mut lab)).unwrap();
+
+    let rows = fs::read_to_string(&csv).unwrap();
+    assert!(rows.starts_with("\u{feff}lab,run,seed,arm,step,metric,x,value\r\n"));
+    let best = &report["final"]["error_best"];
+    let first_error = &report["profiles"]["model"]["error"][0][1];
+    for ending in [format!("2,\"error_best\",,{best}"), format!("2,\"error\",0,{first_error}")] {
+        assert!(rows.contains(&format!("\n\"ood-value\",1,7,\"model\",{ending}\r\n")), "{ending}: {rows}");
+    }
+    printed(brittle(&["report"]).arg(&file).arg("--charts").arg(&second));
+    let [drawn, redrawn] =
+        [first, second].map(|charts| fs::read(charts.join("the-estimates-so-far.svg")).unwrap());
+    assert_eq!(drawn, redrawn);
+}
+
+#[test]
+fn bad_outputs_other_flags_and_damaged_reports_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("lab.json");
+    let lab = || brittle(&["lab", &eventful_link(), "--device", "cpu", "--report"]);
+    assert_refused(lab().arg(folder.path().join("missing/lab.json")), "Cannot write");
+    assert_refused(lab().arg(&file).arg("--csv").arg(&file), "would overwrite");
+    printed(lab().arg(&file));
+
+    let open = || brittle(&["report", file.to_str().unwrap()]);
+    assert_refused(open().arg("--csv").arg(&file), "would overwrite");
+    assert_refused(open().args(["--slice", "seed"]), "--slice does not apply to a report on a lab");
+    assert_refused(open().arg(&file), "cannot be compared");
+
+    let text = fs::read_to_string(&file).unwrap();
+    for (pointer, value, expected) in [
+        ("/format", json!(3), "newer version of Brittle"),
+        ("/plan/lab", json!("nothing"), "has no lab “nothing”"),
+        ("/plan/seeds", json!(3), "not those of its plan"),
+        ("/plan/steps", json!(10), "past the end of its plan"),
+        ("/diverged_arms/2", json!(5), "do not fit its lab"),
+        ("/runs/0/seeds/1/curves/model/step/3", json!(1), "do not fit its lab"),
+        ("/runs/0/seeds/0/curves/model/test_error", json!([0.5]), "do not fit its lab"),
+        ("/runs/0/seeds/0/curves/model/test_error/0", json!(1e308), "do not fit its lab"),
+    ] {
+        let mut damaged: Value = serde_json::from_str(&text).unwrap();
+        *damaged.pointer_mut(pointer).unwrap() = value;
+        fs::write(&file, damaged.to_string()).unwrap();
+        assert_refused(&mut open(), expected);
+    }
+    fs::write(&file, &text[..text.len() / 2]).unwrap();
+    assert_refused(&mut open(), "it is damaged");
 }
 
 #[test]

@@ -2,19 +2,11 @@
 
 use brittle_transfer_spec::synthetic::Synthetic;
 
+use super::studies::hospitals;
 use super::*;
 
 fn planted(covariate: u32, concept: u32, analyses: &str) -> Value {
-    let data = Synthetic { covariate, concept, sites: 4, rows: 500, seed: 0 };
-    report(
-        &data.sheet(),
-        &TransferStudy {
-            data: TableSource::Synthetic(data),
-            analyses: list(analyses),
-            ..TransferStudy::default()
-        },
-    )
-    .unwrap()
+    hospitals(Synthetic { covariate, concept, sites: 4, rows: 500, seed: 0 }, analyses)
 }
 
 fn values<'a>(report: &'a Value, id: &str) -> &'a Value {
@@ -23,18 +15,14 @@ fn values<'a>(report: &'a Value, id: &str) -> &'a Value {
 
 #[test]
 fn each_kind_of_shift_moves_its_own_measure_and_only_concept_shift_costs_much() {
+    // The mean covariate shift and concept shift of the six pairs, and the optimism.
     let measure = |(covariate, concept): (u32, u32)| {
-        let found = planted(covariate, concept, "shift");
-        let mean = |part: fn(&Value) -> &Value| {
-            values(&found, "shift")["pairs"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|own| number(part(own)))
-                .sum::<f64>()
-                / 6.0
+        let results = planted(covariate, concept, "shift");
+        let pairs = values(&results, "shift")["pairs"].as_array().unwrap();
+        let mean = |pointer: &str| {
+            pairs.iter().map(|pair| number(pair.pointer(pointer).unwrap())).sum::<f64>() / 6.0
         };
-        [mean(|own| &own["covariate"]), mean(|own| &own["concept"][0]), number(&found["optimism"]["mean"])]
+        [mean("/covariate"), mean("/concept/0"), number(&results["optimism"]["mean"])]
     };
     let [none, covariate, concept] = [(0, 0), (100, 0), (0, 200)].map(measure);
     assert!(none[0] < 0.06 && none[1] < 0.01 && none[2].abs() < 0.01, "{none:?}");
@@ -44,17 +32,17 @@ fn each_kind_of_shift_moves_its_own_measure_and_only_concept_shift_costs_much() 
 
 #[test]
 fn the_columns_whose_meaning_changes_do_not_travel_and_local_labels_mend_that() {
-    let found = planted(0, 200, "groups, new-samples");
-    let groups = &values(&found, "groups")["groups"];
+    let results = planted(0, 200, "groups, new-samples");
+    let groups = &values(&results, "groups")["groups"];
     assert_eq!(
-        [0, 1, 2, 3].map(|own| groups[own]["name"].as_str().unwrap()),
+        [0, 1, 2, 3].map(|index| groups[index]["name"].as_str().unwrap()),
         ["All columns", "ward", "vital", "lab"]
     );
     assert!(
         number(&groups[2]["optimism"]["mean"]).abs() < 0.02 && number(&groups[3]["optimism"]["mean"]) > 0.05,
         "{groups}"
     );
-    let gains = values(&found, "new-samples");
+    let gains = values(&results, "new-samples");
     assert_eq!(
         (&gains["sizes"][5], &gains["by_time"], &gains["alone"][0]),
         (&100.into(), &true.into(), &Value::Null)
@@ -68,15 +56,11 @@ fn the_columns_whose_meaning_changes_do_not_travel_and_local_labels_mend_that() 
 fn a_time_column_keeps_later_rows_out_of_training() {
     // Each domain's label turns round on day 101, which only rows drawn at random can reveal.
     let line = |row: usize| {
-        format!(
-            "{},{},{},{}\n",
-            row % 2,
-            300 - row / 2,
-            row / 2 % 2,
-            (row / 2 % 2) ^ usize::from(row / 2 < 200)
-        )
+        let patient = row / 2;
+        let x = patient % 2;
+        format!("{},{},{x},{}\n", row % 2, 300 - patient, x ^ usize::from(patient < 200))
     };
-    let sheet = sheet(&format!("clinic,day,x,ill\n{}", String::from_iter((0..600).map(line)))).unwrap();
+    let sheet = sheet(&format!("clinic,day,x,ill\n{}", (0..600).map(line).collect::<String>())).unwrap();
     let alone = |time: Option<&str>| {
         let study =
             TransferStudy { time: time.map(String::from), analyses: list("new-samples"), ..study("x") };
@@ -87,25 +71,26 @@ fn a_time_column_keeps_later_rows_out_of_training() {
 
 #[test]
 fn a_useless_column_has_no_importance_and_small_samples_vary_more() {
-    let found = planted(0, 0, "importance, shrink, slices, calibration, atc");
-    let columns = &values(&found, "importance")["columns"];
+    let results = planted(0, 0, "importance, shrink, slices, calibration, atc");
+    let columns = &values(&results, "importance")["columns"];
     assert!(
         columns[8]["name"] == "ward"
             && number(&columns[8]["drop"]["mean"]).abs() < 0.01
             && number(&columns[7]["drop"]["mean"]) > 0.025
     );
-    let [small, large] = [0, 6].map(|own| &values(&found, "shrink")["sizes"][own]);
+    let [small, large] = [0, 6].map(|index| &values(&results, "shrink")["sizes"][index]);
     assert!(number(&small["deviation"]) > 4.0 * number(&large["deviation"]));
-    let excess = |own: &Value| number(&own["confidence"]) - number(&own["accuracy"]);
+    let excess = |size: &Value| number(&size["confidence"]) - number(&size["accuracy"]);
     assert!(excess(small) > 0.05 && excess(large).abs() < 0.02, "{small} {large}");
-    let subgroups = values(&found, "slices")["subgroups"].as_array().unwrap();
-    assert_eq!(subgroups.iter().map(|own| number(&own["held_out"]["n"])).sum::<f64>(), 2000.0);
+    let subgroups = values(&results, "slices")["subgroups"].as_array().unwrap();
+    assert_eq!(subgroups.iter().map(|subgroup| number(&subgroup["held_out"]["n"])).sum::<f64>(), 2000.0);
 
-    // Without a shift, accuracy can be foretold. Every row of a held-out domain counts, however few the baseline has.
-    assert!(number(&found["probes"]["atc"]["values"]["estimates"]["atc"]["mean_error"]) < 0.05);
-    let conditions = &found["probes"]["calibration"]["values"]["conditions"];
-    assert_eq!([0, 1, 2].map(|own| number(&conditions[own]["n"])), [250.0, 500.0, 500.0]);
-    assert!(!found["probes"].to_string().to_lowercase().contains("unchanged"));
+    // Without a shift, accuracy can be foretold. Every row of a held-out domain counts, however few the
+    // baseline has.
+    assert!(number(&results["probes"]["atc"]["values"]["estimates"]["atc"]["mean_error"]) < 0.05);
+    let conditions = &results["probes"]["calibration"]["values"]["conditions"];
+    assert_eq!([0, 1, 2].map(|index| number(&conditions[index]["n"])), [250.0, 500.0, 500.0]);
+    assert!(!results["probes"].to_string().to_lowercase().contains("unchanged"));
 }
 
 #[test]
@@ -118,7 +103,7 @@ fn concepts_limit_a_text_to_their_words() {
         )
     };
     let line = |row: usize| format!("{},\"{}\",{}\n", row / 60, note(row), usize::from(row % 3 == 1));
-    let sheet = sheet(&format!("clinic,note,ill\n{}", String::from_iter((0..120).map(line)))).unwrap();
+    let sheet = sheet(&format!("clinic,note,ill\n{}", (0..120).map(line).collect::<String>())).unwrap();
     let held_out = |concepts: &str| {
         let study = TransferStudy { concepts: list(concepts), analyses: list("groups"), ..study("note") };
         number(&values(&report(&sheet, &study).unwrap(), "groups")["groups"][1]["held_out"])
@@ -130,16 +115,16 @@ fn concepts_limit_a_text_to_their_words() {
 fn methods_have_intervals_over_seeds_a_worst_domain_and_a_stability() {
     let study =
         TransferStudy { methods: list("logistic, mlp, mixup"), seeds: 2, ..study("age, pulse, dose") };
-    let found = report(&sheet(&clinics()).unwrap(), &study).unwrap();
-    let all = values(&found, "methods");
-    let [logistic, mlp] = ["logistic", "mlp"].map(|own| &all["methods"][own]);
+    let results = report(&sheet(&clinics()).unwrap(), &study).unwrap();
+    let comparison = values(&results, "methods");
+    let [logistic, mlp] = ["logistic", "mlp"].map(|id| &comparison["methods"][id]);
     assert_eq!(
         (&logistic["accuracy"]["mean"], &logistic["worst_domain"]),
-        (&found["mean"]["held_out"]["accuracy"], &found["worst_domain"])
+        (&results["mean"]["held_out"]["accuracy"], &results["worst_domain"])
     );
     assert!(
         logistic["auroc"]["interval"].is_null()
             && number(&mlp["auroc"]["interval"][0]) < number(&mlp["auroc"]["mean"])
     );
-    assert!(number(&all["rank_stability"]).abs() <= 1.0);
+    assert!(number(&comparison["rank_stability"]).abs() <= 1.0);
 }

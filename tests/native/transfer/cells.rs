@@ -11,21 +11,24 @@ fn column(cells: &str) -> Column {
     Column::new("x", cells.split('|'))
 }
 
-/// With bars between, and nothing for a missing one.
+/// The numbers in `cells`. Both have bars between them, and a missing number is left empty.
 fn read(cells: &str, notation: &Notation) -> Result<String, String> {
     let values = column(cells).numbers(notation)?.values;
-    Ok(Vec::from_iter(values.iter().map(f64::to_string)).join("|").replace("NaN", ""))
+    let written: Vec<_> = values.iter().map(f64::to_string).collect();
+    Ok(written.join("|").replace("NaN", ""))
 }
 
 fn results(text: &str) -> Value {
-    let found = report(&sheet(text).unwrap(), &study("age, pulse, dose, ward")).unwrap();
-    serde_json::json!([found["held_out"], found["random_split"], found["classes"]])
+    let results = report(&sheet(text).unwrap(), &study("age, pulse, dose, ward")).unwrap();
+    serde_json::json!([results["held_out"], results["random_split"], results["classes"]])
 }
 
 /// The clinics with each cell of one column rewritten, given its clinic and its text.
-fn rewritten(place: usize, write: impl Fn(&str, &str) -> String) -> String {
+fn rewritten(column: usize, write: impl Fn(&str, &str) -> String) -> String {
     edited(|row, cells| {
-        cells[place] = if row > 0 { write(&cells[0], &cells[place]) } else { cells[place].clone() }
+        if row > 0 {
+            cells[column] = write(&cells[0], &cells[column]);
+        }
     })
 }
 
@@ -116,12 +119,10 @@ fn names_that_start_with_a_number_are_categories() {
 #[test]
 fn only_columns_of_numbers_show_the_decimal_mark_and_a_column_outweighs_its_sheet() {
     let beside = |other: &str, cells: &str, decimal| {
-        let rows = String::from_iter(other.split('|').map(|cell| format!("a;{cell}\n")));
+        let rows: String = other.split('|').map(|cell| format!("a;{cell}\n")).collect();
         let table = sheet(&format!("site;other\n{rows}")).unwrap();
-        read(
-            cells,
-            &Notation { decimal, ..Notation::default() }.in_sheet(&table, &TableOutline::of(&table)).unwrap(),
-        )
+        let notation = Notation { decimal, ..Notation::default() };
+        read(cells, &TableOutline::of(&table).complete(&notation, &table).unwrap())
     };
     for (other, cells, given, wanted) in [
         ("1,2|1,2,3|2", "950|1,341", None, "950|1341"),
@@ -180,16 +181,18 @@ fn spellings_of_one_value_are_one_and_signs_still_tell_values_apart() {
 fn an_export_gives_what_its_clean_twin_does() {
     let clean = clinics();
     let (header, rows) = clean.split_once('\n').unwrap();
-    let imports = Vec::from_iter((1..=8).map(|id| format!(r#""{{""ImportId"":""QID{id}""}}""#))).join(",");
-    let in_west = |place: usize, write: fn(&str) -> String| {
-        rewritten(place, |clinic, cell| if clinic == "west" { write(cell) } else { cell.into() })
+    let imports =
+        (1..=8).map(|id| format!(r#""{{""ImportId"":""QID{id}""}}""#)).collect::<Vec<_>>().join(",");
+    let in_west = |column: usize, write: fn(&str) -> String| {
+        rewritten(column, |clinic, cell| if clinic == "west" { write(cell) } else { cell.into() })
     };
     let wanted = results(&clean);
     for text in [
         clean.replace('?', "."),
         clean.replace('?', "-999"),
         format!(
-            "{header}\nWhere?,How old are you?,Pulse,Dose,Which ward?,Anything else?,Are you ill?,How ill?\n{imports}\n{rows}"
+            "{header}\nWhere?,How old are you?,Pulse,Dose,Which ward?,Anything else?,Are you ill?,How \
+             ill?\n{imports}\n{rows}"
         ),
         format!("{header}\n,years,bpm,mg,,,,\n{rows}"),
         format!("Place,Body,,,Stay,,,Result\n{clean}"),
@@ -204,12 +207,11 @@ fn an_export_gives_what_its_clean_twin_does() {
 
 #[test]
 fn domains_that_share_no_class_stop_the_run() {
-    for strangers in [&["west"][..], &["west", "east"]] {
-        let text =
-            rewritten(
-                6,
-                |clinic, ill| if strangers.contains(&clinic) { format!("grade {ill}") } else { ill.into() },
-            );
+    for regraded in [&["west"][..], &["west", "east"]] {
+        let label = |clinic: &str, ill: &str| {
+            if regraded.contains(&clinic) { format!("grade {ill}") } else { ill.into() }
+        };
+        let text = rewritten(6, label);
         let error = report(&sheet(&text).unwrap(), &study("age")).unwrap_err();
         assert!(error.contains("shares no class") && error.contains("“grade 0”, “grade 1”"), "{error}");
     }
@@ -251,8 +253,8 @@ fn dates_in_any_form_are_no_feature_and_put_rows_in_order() {
 #[test]
 fn a_label_or_a_domain_is_guessed_only_where_one_column_fits() {
     let guessed = |header: &str| {
-        let rows =
-            String::from_iter((0..40).map(|row| format!("{},{},{row}.5,{}\n", row % 3, row % 2, row / 20)));
+        let rows: String =
+            (0..40).map(|row| format!("{},{},{row}.5,{}\n", row % 3, row % 2, row / 20)).collect();
         let outline = TableOutline::of(&sheet(&format!("{header}\n{rows}")).unwrap());
         let mut study = TransferStudy::default().on(TableSource::Files(TransferFiles::default()));
         study.guess(&outline);

@@ -7,6 +7,7 @@ use brittle_transfer_spec::outline::TableOutline;
 
 use super::*;
 
+/// Files that have only their paths, which is all that a sheet of images needs.
 struct Listing(Vec<String>);
 
 impl FileSource for Listing {

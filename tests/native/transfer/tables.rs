@@ -7,28 +7,29 @@ use proptest::prelude::*;
 use super::*;
 use crate::support::seeded;
 
-fn found(text: &str, features: &str) -> Result<Value, String> {
+fn report_on(text: &str, features: &str) -> Result<Value, String> {
     report(&sheet(text)?, &study(features))
 }
 
 fn warnings(text: &str, features: &str) -> String {
-    found(text, features).unwrap()["warnings"].to_string()
+    report_on(text, features).unwrap()["warnings"].to_string()
 }
 
 #[test]
 fn a_table_gives_the_same_however_it_is_saved() {
-    let (clean, features) = (clinics(), "age, pulse, dose, ward, note");
+    let clean = clinics();
+    let features = "age, pulse, dose, ward, note";
     let european = clean.replace(',', ";").replace(".\n", "\n").replace('.', ",");
     let shouting = edited(|row, cells| {
         if row % 3 == 0 {
-            cells.iter_mut().for_each(|own| *own = own.to_uppercase());
+            cells.iter_mut().for_each(|cell| *cell = cell.to_uppercase());
             cells[6] += if row > 0 { ".0" } else { "" };
         }
     });
     let negatives = |write: fn(&str) -> String| {
         edited(|_, cells| cells[3] = cells[3].strip_prefix('-').map_or(cells[3].clone(), write))
     };
-    let wanted = found(&clean, features).unwrap();
+    let wanted = report_on(&clean, features).unwrap();
     for text in [
         european,
         shouting,
@@ -40,7 +41,7 @@ fn a_table_gives_the_same_however_it_is_saved() {
         negatives(|size| format!("{size}-")),
         format!("{clean}Total,11000,15000.5,3.2,,,104,220\n"),
     ] {
-        assert_eq!(found(&text, features).unwrap()["held_out"], wanted["held_out"], "{}", &text[..200]);
+        assert_eq!(report_on(&text, features).unwrap()["held_out"], wanted["held_out"], "{}", &text[..200]);
     }
     let headless = TransferStudy { label: "7".into(), domain: "1".into(), ..study("2, 3, 4, 5, 6") };
     assert_eq!(
@@ -59,20 +60,23 @@ fn columns_have_kinds_and_ids_are_no_features() {
         };
         cells.splice(0..0, added);
     });
-    let kinds = Vec::from_iter(TableOutline::of(&sheet(&text).unwrap()).headings.iter().map(|own| own.kind));
+    let kinds: Vec<_> =
+        TableOutline::of(&sheet(&text).unwrap()).headings.iter().map(|heading| heading.kind).collect();
     let [ids, categories, numbers] = [Kind::Ids, Kind::Categories, Kind::Numbers];
     assert_eq!(
         kinds,
         [ids, ids, ids, categories, numbers, numbers, numbers, categories, Kind::Text, numbers, numbers]
     );
-    let all = report(
+    let report = report(
         &sheet(&text).unwrap(),
         &TransferStudy { features: None, categorical: list("grade"), ..study("") },
     )
     .unwrap();
-    assert!(all["warnings"][0].as_str().unwrap().ends_with("the columns “column 1”, “patient_id”, “name”."));
+    assert!(
+        report["warnings"][0].as_str().unwrap().ends_with("the columns “column 1”, “patient_id”, “name”.")
+    );
     assert_eq!(
-        (all["features"].as_array().unwrap().len(), &all["features"][5]["kind"]),
+        (report["features"].as_array().unwrap().len(), &report["features"][5]["kind"]),
         (6, &"categories".into())
     );
 }
@@ -115,7 +119,8 @@ fn a_tiny_domain_one_of_one_class_and_rows_without_a_label_get_messages() {
         _ => {}
     });
     let everything = list(
-        "matrix, shift, new-samples, groups, importance, slices, shrink, calibration, atc, gdscore, geometry, sage, open-set",
+        "matrix, shift, new-samples, groups, importance, slices, shrink, calibration, atc, gdscore, \
+         geometry, sage, open-set",
     );
     let study = TransferStudy {
         analyses: everything,
@@ -123,19 +128,21 @@ fn a_tiny_domain_one_of_one_class_and_rows_without_a_label_get_messages() {
         seeds: 1,
         ..study("age, pulse, ward")
     };
-    let found = report(&sheet(&text).unwrap(), &study).unwrap();
+    let results = report(&sheet(&text).unwrap(), &study).unwrap();
     for words in [
         "1 row without a label",
         "1 row without a domain",
         "“outpost” has only 3 rows",
         "“north” has only one class",
     ] {
-        assert!(found["warnings"].to_string().contains(words), "{words}");
+        assert!(results["warnings"].to_string().contains(words), "{words}");
     }
-    let north = &found["held_out"]["north"];
-    assert!(north["accuracy"].is_f64() && north["auroc"].is_null() && found["held_out"]["outpost"].is_null());
-    assert!(found["analyses"]["matrix"]["values"]["accuracy"][1][0].is_null());
-    assert_eq!(found["analyses"]["slices"]["finding"], "Choose a column of subgroups.");
+    let north = &results["held_out"]["north"];
+    assert!(
+        north["accuracy"].is_f64() && north["auroc"].is_null() && results["held_out"]["outpost"].is_null()
+    );
+    assert!(results["analyses"]["matrix"]["values"]["accuracy"][1][0].is_null());
+    assert_eq!(results["analyses"]["slices"]["finding"], "Choose a column of subgroups.");
 }
 
 #[test]
@@ -163,7 +170,7 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
         (clinics().replace("ill", "sick"), "no column “ill”. It has “clinic”, “age”"),
         ("clinic,age,ill\n".into(), "It has no rows"),
     ] {
-        let error = found(&text, "age").unwrap_err();
+        let error = report_on(&text, "age").unwrap_err();
         assert!(error.contains(expected), "{expected}: {error}");
     }
     let dated = TransferStudy { time: Some("ward".into()), ..study("age") };
@@ -174,19 +181,36 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
     );
 }
 
+/// Rows of `clinic,x,other,ill`, with gaps, tiny domains, huge numbers and stray words.
+fn small_table() -> impl Strategy<Value = String> {
+    let row = ("[ab]|[a-d]", "[0-2]?", "\\?|-?[0-9]{1,2}(e[0-9]{1,2})?", "[xy]?|[a-c ]{0,12}");
+    let line = row.prop_map(|(clinic, ill, x, other)| format!("{clinic},{x},{other},{ill}\n"));
+    prop::collection::vec(line, 0..90).prop_map(|lines| format!("clinic,x,other,ill\n{}", lines.concat()))
+}
+
+fn every_analysis(time: Option<&str>) -> TransferStudy {
+    let analyses = "matrix, shift, new-samples, groups, importance, slices, shrink";
+    let probes = "calibration, atc, gdscore, geometry, sage";
+    TransferStudy {
+        analyses: [list(analyses), list(probes)].concat(),
+        features: None,
+        subgroup: Some("x".into()),
+        time: time.map(String::from),
+        seeds: 1,
+        ..study("")
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn any_small_table_gives_a_report_or_a_message(
-        rows in prop::collection::vec(("[ab]|[a-d]", "[0-2]?", "\\?|-?[0-9]{1,2}(e[0-9]{1,2})?", "[xy]?|[a-c ]{0,12}"), 0..90),
-    ) {
-        let lines = String::from_iter(rows.iter().map(|(clinic, ill, x, other)| format!("{clinic},{x},{other},{ill}\n")));
-        let analyses = list("matrix, shift, new-samples, groups, importance, slices, shrink, calibration, atc, gdscore, geometry, sage");
-        let study = TransferStudy { analyses, features: None, subgroup: Some("x".into()), time: Some("x".into()), seeds: 1, ..study("") };
-        for study in [TransferStudy { time: None, ..study.clone() }, study] {
-            match sheet(&format!("clinic,x,other,ill\n{lines}")).and_then(|own| report(&own, &study)) {
-                Ok(found) => prop_assert!((0.0..=1.0).contains(&number(&found["mean"]["held_out"]["accuracy"]))),
+    fn any_small_table_gives_a_report_or_a_message(text in small_table()) {
+        for study in [None, Some("x")].map(every_analysis) {
+            match sheet(&text).and_then(|sheet| report(&sheet, &study)) {
+                Ok(report) => {
+                    prop_assert!((0.0..=1.0).contains(&number(&report["mean"]["held_out"]["accuracy"])));
+                }
                 Err(why) => prop_assert!(why.ends_with('.')),
             }
         }
