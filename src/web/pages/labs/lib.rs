@@ -1,6 +1,7 @@
 //! Brittle's page for labs.
 
 mod app;
+mod state;
 mod training;
 mod view;
 

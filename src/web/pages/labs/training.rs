@@ -9,23 +9,30 @@ use brittle_ui::engine::worker::Worker;
 use gloo::timers::callback::Timeout;
 use yew::Callback;
 
-/// The least milliseconds between frames, so that a quick lab can be watched.
-const PACE: u32 = 50;
+/// The least time between frames, so that a quick lab can be watched.
+const PAUSE_MILLISECONDS: u32 = 50;
 
 #[derive(Clone, Copy)]
 pub enum Control {
-    /// Plays or pauses. At the end of a run, it makes the run longer.
-    Toggle,
+    /// At the end of a run, it makes the run longer.
+    PlayOrPause,
     Step,
     /// Goes back to the start, without the changes that were made by hand in mid-run.
     Reset,
-    Use(DeviceChoice),
+    UseDevice(DeviceChoice),
 }
 
-pub enum News {
+pub enum TrainingEvent {
     Engine(Event<Frame>),
-    /// The pace allows another frame.
-    Due,
+    /// The pause after the last request is over.
+    PauseEnded,
+}
+
+/// A frame that the engine is working on.
+#[derive(Clone, Copy)]
+struct Request {
+    record_id: u32,
+    step: u32,
 }
 
 pub struct Training {
@@ -33,150 +40,183 @@ pub struct Training {
     /// The plan as its link or idea had it.
     pub opened: LabPlan,
     pub is_playing: bool,
-    pub choice: DeviceChoice,
+    pub device_choice: DeviceChoice,
     pub device: Option<DeviceInfo>,
     pub failure: Option<String>,
     /// Started by the first Play or Step, so that opening a link downloads and runs nothing.
     worker: Option<Worker>,
     /// Tells this record's frames from an earlier one's.
-    id: u32,
-    /// The id and the step of the frame that the engine is working on.
-    asked: Option<(u32, u32)>,
-    /// Single steps that are still to be asked for.
-    owed: u32,
-    rest: Option<Timeout>,
-    on_news: Callback<News>,
+    record_id: u32,
+    request: Option<Request>,
+    /// Presses of Step that are still to be asked for.
+    queued_steps: u32,
+    pause: Option<Timeout>,
+    on_event: Callback<TrainingEvent>,
 }
 
 impl Training {
-    pub fn new(plan: LabPlan, on_news: Callback<News>) -> Self {
+    pub fn new(plan: LabPlan, on_event: Callback<TrainingEvent>) -> Self {
         Self {
             opened: plan.clone(),
             record: LabRecord::new(plan),
             is_playing: false,
-            choice: DeviceChoice::Auto,
+            device_choice: DeviceChoice::Auto,
             device: None,
             failure: None,
             worker: None,
-            id: 0,
-            asked: None,
-            owed: 0,
-            rest: None,
-            on_news,
+            record_id: 0,
+            request: None,
+            queued_steps: 0,
+            pause: None,
+            on_event,
         }
     }
 
     /// How many steps are past changing: those taken, and those that the engine is taking.
-    pub fn settled(&self) -> u32 {
-        self.asked.filter(|(id, _)| *id == self.id).map(|(_, step)| step).or(self.record.step).unwrap_or(0)
+    pub fn committed_steps(&self) -> u32 {
+        match self.request {
+            Some(request) if request.record_id == self.record_id => request.step,
+            _ => self.record.step.unwrap_or(0),
+        }
     }
 
     /// The device that trains, and why.
-    pub fn place(&self) -> &str {
+    pub fn device_description(&self) -> &str {
         self.device.as_ref().map_or("", |device| &device.description)
     }
 
     pub fn is_waiting(&self) -> bool {
-        self.asked.is_some()
+        self.request.is_some()
     }
 
-    /// Takes another plan. It goes on if that agrees with all that is settled, and else starts again.
+    /// Takes another plan. Training goes on if that agrees with every committed step, and otherwise starts
+    /// again.
     pub fn follow(&mut self, plan: LabPlan) {
-        if plan.continues(&self.record.plan, self.settled()) {
+        if plan.continues(&self.record.plan, self.committed_steps()) {
             self.record.plan = plan;
         } else {
             self.restart(plan);
         }
-        self.pursue();
+        self.request_frame();
     }
 
     /// Takes another plan at its start, paused.
     pub fn open(&mut self, plan: LabPlan) {
-        (self.is_playing, self.opened) = (false, plan.clone());
+        self.is_playing = false;
+        self.opened = plan.clone();
         self.restart(plan);
-        self.pursue();
+        self.request_frame();
     }
 
     pub fn control(&mut self, control: Control) {
-        if matches!(control, Control::Toggle | Control::Step) {
-            self.record.plan.upgrade();
-        }
-        let mut plan = self.record.plan.clone();
         match control {
             Control::Reset => {
+                let mut plan = self.record.plan.clone();
                 plan.take_back_changes(&self.opened);
                 self.is_playing = false;
                 self.restart(plan);
             }
-            Control::Use(choice) => {
-                (self.choice, self.device, self.worker, self.asked) = (choice, None, None, None);
+            Control::UseDevice(choice) => {
+                self.device_choice = choice;
+                self.device = None;
+                self.end_worker();
                 self.is_playing |= self.failure.is_some();
-                self.restart(plan);
+                self.restart(self.record.plan.clone());
             }
-            Control::Toggle if self.is_playing => self.is_playing = false,
-            Control::Toggle | Control::Step => {
-                let is_step = matches!(control, Control::Step);
-                if self.failure.is_some() || self.record.has_diverged() {
-                    self.restart(plan);
-                } else if self.settled() + self.owed >= plan.steps {
-                    let more = if is_step { 1 } else { plan.lab().steps };
-                    self.record.plan.steps = MAX_STEPS.min(plan.steps + more);
-                }
-                (self.is_playing, self.owed) = (!is_step, if is_step { self.owed + 1 } else { 0 });
+            Control::PlayOrPause if self.is_playing => self.halt(),
+            Control::PlayOrPause => {
+                self.prepare_to_train(self.record.plan.lab().steps);
+                self.is_playing = true;
+                self.queued_steps = 0;
+            }
+            Control::Step => {
+                self.prepare_to_train(1);
+                self.is_playing = false;
+                self.queued_steps += 1;
             }
         }
-        self.pursue();
+        self.request_frame();
     }
 
-    pub fn observe(&mut self, news: News) {
-        if let (News::Engine(event), Some(worker)) = (&news, &mut self.worker) {
+    pub fn observe(&mut self, event: TrainingEvent) {
+        if let (TrainingEvent::Engine(event), Some(worker)) = (&event, &mut self.worker) {
             worker.observe(event);
         }
-        match news {
-            News::Due => self.rest = None,
-            News::Engine(Event::Device(device)) => self.device = Some(device),
-            News::Engine(Event::Scored(id, frames)) => {
-                self.asked = None;
-                frames.into_iter().filter(|_| id == self.id).for_each(|own| self.record.add(own));
+        match event {
+            TrainingEvent::PauseEnded => self.pause = None,
+            TrainingEvent::Engine(Event::Device(device)) => self.device = Some(device),
+            TrainingEvent::Engine(Event::Scored(record_id, frames)) => {
+                self.request = None;
+                if record_id == self.record_id {
+                    frames.into_iter().for_each(|frame| self.record.add(frame));
+                }
             }
-            News::Engine(Event::Failed(reason)) => return self.fail(reason),
-            News::Engine(_) => {}
+            TrainingEvent::Engine(Event::Failed(reason)) => return self.fail(reason),
+            TrainingEvent::Engine(_) => {}
         }
-        self.pursue();
+        self.request_frame();
+    }
+
+    /// Starts again after a failure, or makes a run that has reached its end longer by `more_steps`.
+    fn prepare_to_train(&mut self, more_steps: u32) {
+        self.record.plan.upgrade();
+        let steps = self.record.plan.steps;
+        if self.failure.is_some() || self.record.has_diverged() {
+            self.restart(self.record.plan.clone());
+        } else if self.committed_steps() + self.queued_steps >= steps {
+            self.record.plan.steps = MAX_STEPS.min(steps + more_steps);
+        }
     }
 
     fn restart(&mut self, plan: LabPlan) {
-        (self.record, self.id, self.owed, self.failure) = (LabRecord::new(plan), self.id + 1, 0, None);
+        self.record = LabRecord::new(plan);
+        self.record_id += 1;
+        self.queued_steps = 0;
+        self.failure = None;
+    }
+
+    fn halt(&mut self) {
+        self.is_playing = false;
+        self.queued_steps = 0;
+    }
+
+    fn end_worker(&mut self) {
+        self.worker = None;
+        self.request = None;
     }
 
     fn fail(&mut self, reason: String) {
-        (self.failure, self.worker, self.asked, self.is_playing, self.owed) =
-            (Some(reason), None, None, false, 0);
+        self.failure = Some(reason);
+        self.end_worker();
+        self.halt();
     }
 
     /// Asks for the next frame, if one is wanted and the engine is free.
-    fn pursue(&mut self) {
-        let Some(next) = self.record.next_step() else { return (self.is_playing, self.owed) = (false, 0) };
-        if self.is_waiting() || self.rest.is_some() {
+    fn request_frame(&mut self) {
+        let Some(next) = self.record.next_step() else { return self.halt() };
+        if self.is_waiting() || self.pause.is_some() {
             return;
         }
         let to = match self.record.step {
             _ if self.is_playing => next,
-            None if self.owed > 0 || self.worker.is_some() => next,
-            Some(step) if self.owed > 0 => next.min(step + self.owed),
+            // Once there is a worker, even a paused run shows its step zero.
+            None if self.queued_steps > 0 || self.worker.is_some() => next,
+            Some(step) if self.queued_steps > 0 => next.min(step + self.queued_steps),
             _ => return,
         };
-        let worker =
-            match self.worker.take().map_or_else(|| Worker::start(self.on_news.reform(News::Engine)), Ok) {
+        let worker = match &mut self.worker {
+            Some(worker) => worker,
+            None => match Worker::start(self.on_event.reform(TrainingEvent::Engine)) {
                 Ok(worker) => self.worker.insert(worker),
                 Err(reason) => return self.fail(reason),
-            };
-        worker.send(Command::Start(
-            Advance { id: self.id, plan: self.record.plan.clone(), device: self.choice, to }.into(),
-        ));
-        let on_news = self.on_news.clone();
-        self.owed = self.owed.saturating_sub(to - self.settled());
-        (self.asked, self.rest) =
-            (Some((self.id, to)), Some(Timeout::new(PACE, move || on_news.emit(News::Due))));
+            },
+        };
+        let advance =
+            Advance { id: self.record_id, plan: self.record.plan.clone(), device: self.device_choice, to };
+        worker.send(Command::Start(advance.into()));
+        self.queued_steps = self.queued_steps.saturating_sub(to - self.committed_steps());
+        self.request = Some(Request { record_id: self.record_id, step: to });
+        let on_event = self.on_event.clone();
+        self.pause = Some(Timeout::new(PAUSE_MILLISECONDS, move || on_event.emit(TrainingEvent::PauseEnded)));
     }
 }

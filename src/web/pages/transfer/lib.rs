@@ -1,8 +1,9 @@
 //! Brittle's page for transfer.
 
 mod app;
-mod rows;
+mod data;
 mod running;
+mod state;
 mod view;
 
 /// Draws the page.

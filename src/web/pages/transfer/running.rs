@@ -5,18 +5,49 @@ use brittle_base::format::megabytes;
 use brittle_base::message::{Command, Event};
 use brittle_transfer_spec::message::{TransferJob, TransferReply};
 use brittle_ui::engine::worker::Worker;
+use brittle_ui::view::status::Progress;
 use yew::Callback;
 
 /// What has come of one study.
 #[derive(Default)]
 pub struct Outcome {
-    /// What is going on and the share of it that is done, until it ends.
-    pub progress: Option<(String, Option<f64>)>,
+    /// What is going on, until the study ends.
+    pub progress: Option<Progress>,
     pub warnings: Vec<String>,
-    pub findings: Vec<(String, Panel)>,
-    /// Its caption and its JSON.
-    pub report: Option<(String, String)>,
+    pub findings: Vec<Finding>,
+    /// Absent unless the study ran to its end.
+    pub report: Option<Report>,
     pub failure: Option<String>,
+}
+
+pub struct Finding {
+    pub heading: String,
+    pub panel: Panel,
+}
+
+pub struct Report {
+    /// What was run, in a sentence.
+    pub caption: String,
+    /// The text of the report file.
+    pub file: String,
+}
+
+impl Outcome {
+    fn set_progress(&mut self, text: String, share: Option<f64>) {
+        self.progress = Some(Progress { text, share });
+    }
+
+    fn add(&mut self, reply: TransferReply) {
+        match reply {
+            TransferReply::Progress(text, share) => self.set_progress(text, Some(share)),
+            TransferReply::Warnings(warnings) => self.warnings = warnings,
+            TransferReply::Found(heading, panel) => self.findings.push(Finding { heading, panel: *panel }),
+            TransferReply::Done(caption, file) => {
+                self.report = Some(Report { caption, file });
+                self.progress = None;
+            }
+        }
+    }
 }
 
 pub struct Running {
@@ -36,8 +67,8 @@ impl Running {
     }
 
     pub fn start(&mut self, job: TransferJob) {
-        self.outcome =
-            Outcome { progress: Some(("Starting the engine…".into(), None)), ..Outcome::default() };
+        self.outcome = Outcome::default();
+        self.outcome.set_progress("Starting the engine…".into(), None);
         match self.worker.take().map_or_else(|| Worker::start(self.on_event.clone()), Ok) {
             Ok(worker) => self.worker.insert(worker).send(Command::Start(job.into())),
             Err(reason) => self.observe(Event::Failed(reason)),
@@ -46,7 +77,8 @@ impl Running {
 
     /// Ends the engine, and keeps what was found.
     pub fn stop(&mut self) {
-        (self.worker, self.outcome.progress) = (None, None);
+        self.worker = None;
+        self.outcome.progress = None;
     }
 
     /// Drops what was found, since it is no longer of what the page shows.
@@ -58,36 +90,26 @@ impl Running {
     }
 
     pub fn observe(&mut self, event: Event<TransferReply>) {
-        self.worker.iter_mut().for_each(|worker| worker.observe(&event));
+        if let Some(worker) = &mut self.worker {
+            worker.observe(&event);
+        }
         if !self.is_busy() {
             return;
         }
-        let outcome = &mut self.outcome;
         match event {
             Event::Downloading { done, total } => {
                 let text = format!("Downloading the model: {} of {}", megabytes(done), megabytes(total));
-                outcome.progress = Some((text, Some(done as f64 / total.max(1) as f64)));
+                self.outcome.set_progress(text, Some(done as f64 / total.max(1) as f64));
             }
             Event::Retrying(seconds) => {
-                outcome.progress =
-                    Some((format!("The server is busy or out of reach. Trying again in {seconds} s…"), None))
+                let text = format!("The server is busy or out of reach. Trying again in {seconds} s…");
+                self.outcome.set_progress(text, None);
             }
             Event::Failed(reason) => {
-                outcome.failure = Some(reason);
+                self.outcome.failure = Some(reason);
                 self.stop();
             }
-            Event::Scored(_, replies) => {
-                for reply in replies {
-                    match reply {
-                        TransferReply::Progress(doing, done) => outcome.progress = Some((doing, Some(done))),
-                        TransferReply::Warnings(all) => outcome.warnings = all,
-                        TransferReply::Found(label, panel) => outcome.findings.push((label, *panel)),
-                        TransferReply::Done(caption, json) => {
-                            (outcome.report, outcome.progress) = (Some((caption, json)), None)
-                        }
-                    }
-                }
-            }
+            Event::Scored(_, replies) => replies.into_iter().for_each(|reply| self.outcome.add(reply)),
             _ => {}
         }
     }

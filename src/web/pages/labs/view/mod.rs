@@ -9,47 +9,47 @@ mod toolbar;
 use brittle_labs_spec::catalog::REGISTRY;
 use brittle_labs_spec::lab::Lab;
 use brittle_ui::view::controls::{self, button};
+use brittle_ui::view::notes::help;
 use brittle_ui::view::problems::Problem;
-use yew::html::Scope;
 use yew::prelude::*;
 
-use crate::app::{App, Msg};
+use crate::state::{Msg, State};
 
-type Link = Scope<App>;
-
-pub fn page(app: &App, link: &Link) -> Html {
-    let notice =
-        html! { if let Some(message) = app.notice.clone() { <Problem {message} cure={Html::default()} /> } };
-    if app.is_listing {
-        return html! { <div class="listing">{ notice }<ul class="tiles">{ for REGISTRY.map(card) }</ul></div> };
+pub fn page(state: &State, send: &Callback<Msg>) -> Html {
+    let notice = html! {
+        if let Some(message) = state.notice.clone() { <Problem {message} cure={Html::default()} /> }
+    };
+    if state.is_listing {
+        return html! {
+            <div class="listing">
+                { notice }
+                <ul class="tiles">{ for REGISTRY.map(card) }</ul>
+            </div>
+        };
     }
-    let lab = app.plan().lab();
+    let lab = state.plan().lab();
     html! {
         <div class="layout">
-            { settings::view(app, link) }
+            { settings::view(state, send) }
             <div class="story">
                 <section class="panel main" aria-label="Training">
-                    <p class="caption outside"><a href="#">{ "All labs" }</a>{ format!(" › {}", lab.label) }</p>
+                    <p class="caption outside">
+                        <a href="#">{ "All labs" }</a>
+                        { format!(" › {}", lab.label) }
+                    </p>
                     <h2 class="finding">{ lab.question }</h2>
                     <p class="lead" data-control="What to expect">{ lab.help }</p>
-                    { toolbar::view(app, link) }
+                    { toolbar::view(&state.training, send) }
                     { notice }
-                    if let Some(correction) = app.training.opened.correction() { <p class="note" role="note">{ correction }</p> }
-                    { toolbar::failure(app, link) }
-                    { results::main(&app.training.record) }
+                    if let Some(correction) = state.training.opened.correction() {
+                        <p class="note" role="note">{ correction }</p>
+                    }
+                    { toolbar::failure(&state.training, send) }
+                    { results::main(&state.training.record) }
                 </section>
-                <section class="panel" aria-label="Things to try" data-control="Things to try">
-                    <h2>{ "Try this" }</h2>
-                    <div class="actions">
-                        for (place, idea) in lab.ideas.iter().enumerate() { { button(idea.label, link.callback(move |()| Msg::Try(place))) } }
-                    </div>
-                </section>
-                { results::traces(app, link) }
-                <section class="panel" aria-label="Method" data-control="Method and papers">
-                    <h2>{ "Method" }</h2>
-                    <p class="lead">{ lab.caveat }</p>
-                    <ul class="papers">for paper in lab.papers { <li>{ controls::link(paper.title, paper.url, paper.url) }</li> }</ul>
-                </section>
+                { ideas(lab, send) }
+                { results::traces(state, send) }
+                { method(lab) }
             </div>
         </div>
     }
@@ -60,7 +60,32 @@ fn card(lab: &Lab) -> Html {
         <li class="panel">
             <h2><a href={format!("#{}", lab.id)}>{ lab.label }</a></h2>
             <p class="statement">{ lab.question }</p>
-            <p class="help">{ lab.help }</p>
+            { help(lab.help) }
         </li>
+    }
+}
+
+fn ideas(lab: &Lab, send: &Callback<Msg>) -> Html {
+    html! {
+        <section class="panel" aria-label="Things to try" data-control="Things to try">
+            <h2>{ "Try this" }</h2>
+            <div class="actions">
+                for (index, idea) in lab.ideas.iter().enumerate() {
+                    { button(idea.label, send.reform(move |()| Msg::TryIdea(index))) }
+                }
+            </div>
+        </section>
+    }
+}
+
+fn method(lab: &Lab) -> Html {
+    html! {
+        <section class="panel" aria-label="Method" data-control="Method and papers">
+            <h2>{ "Method" }</h2>
+            <p class="lead">{ lab.caveat }</p>
+            <ul class="papers">
+                for paper in lab.papers { <li>{ controls::link(paper.title, paper.url, paper.url) }</li> }
+            </ul>
+        </section>
     }
 }

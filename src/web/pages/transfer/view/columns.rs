@@ -1,94 +1,135 @@
 //! What each column is for.
 
+use std::rc::Rc;
+
 use brittle_base::format::{count, quote};
 use brittle_transfer_spec::cell::number;
 use brittle_transfer_spec::column::Kind;
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::study::TransferStudy;
-use brittle_ui::view::controls::{Offer, button, segments, select};
+use brittle_ui::view::controls::{button, segments, select};
+use brittle_ui::view::manual::manual_link;
+use brittle_ui::view::notes::help;
 use yew::prelude::*;
 
-use super::{Link, edit, line, toggle, try_edit};
+use super::edits::{TextField, edit, offer, toggle};
+use crate::state::Msg;
 
-pub fn view(study: &TransferStudy, outline: &TableOutline, link: &Link) -> Html {
-    let role = |label: &'static str,
-                none: &str,
-                now: Option<&String>,
-                set: fn(&mut TransferStudy, Option<String>)| {
-        let now = now.and_then(|own| outline.find(own).ok());
-        let columns =
-            outline.headings.iter().enumerate().map(|(place, own)| (Some(place), Some(own.name.clone())));
-        let offer = |(place, name): (Option<usize>, Option<String>)| Offer {
-            label: name.clone().unwrap_or(none.into()),
-            chosen: place == now,
-            choose: edit(link, move |study, ()| set(study, name.clone())),
+const KIND_HELP: &str =
+    "Press a column’s kind to take it as categories, as for codes that look like numbers.";
+
+/// Gives a role to the column with this name, or to none.
+type SetRole = fn(&mut TransferStudy, Option<String>);
+
+pub fn view(study: &TransferStudy, outline: &TableOutline, send: &Callback<Msg>) -> Html {
+    let role = |label: &'static str, no_column: &str, current: Option<&String>, set: SetRole| {
+        let current = current.and_then(|name| outline.find(name).ok());
+        let choice = |column: Option<usize>| {
+            let name = column.map(|column| outline.headings[column].name.clone());
+            let text = name.clone().unwrap_or(no_column.into());
+            offer(send, &text, column == current, move |study| set(study, name.clone()))
         };
-        select(label, [(None, None)].into_iter().chain(columns).map(offer))
+        select(label, [None].into_iter().chain((0..outline.headings.len()).map(Some)).map(choice))
     };
-    let is_measured =
-        |own: usize| outline.headings[own].kind == Kind::Numbers && outline.headings[own].levels > 2;
-    let threshold = try_edit(link, |study, text: String| {
-        let read =
-            |own: &str| number(own).ok_or_else(|| format!("The threshold {} is not a number.", quote(own)));
-        Some(text.trim()).filter(|own| !own.is_empty()).map(read).transpose().map(|above| study.above = above)
-    });
+    let set_label: SetRole = |study, name| {
+        study.label = name.unwrap_or_default();
+        study.above = None;
+    };
+    let set_domain: SetRole = |study, name| study.domain = name.unwrap_or_default();
     let used = study.feature_columns(outline).unwrap_or_default();
-    let text_as = |(label, embeds): (&str, bool)| Offer {
-        label: label.into(),
-        chosen: embeds == study.embeds,
-        choose: edit(link, move |study, ()| study.embeds = embeds),
+    let text_as = |(label, embeds): (&str, bool)| {
+        offer(send, label, embeds == study.embeds, move |study| study.embeds = embeds)
     };
+    let text_forms = [("Word counts (TF-IDF)", false), ("MiniLM vectors", true)];
     html! {
         <section>
-            <h2>{ "Columns" }</h2>
+            <h2>{ "Columns" }{ manual_link("reference/transfer#what-a-model-sees") }</h2>
             <div class="even">
-                { role("Label", "Choose…", Some(&study.label), |study, name| (study.label, study.above) = (name.unwrap_or_default(), None)) }
-                { role("Domain", "Choose…", Some(&study.domain), |study, name| study.domain = name.unwrap_or_default()) }
+                { role("Label", "Choose…", Some(&study.label), set_label) }
+                { role("Domain", "Choose…", Some(&study.domain), set_domain) }
             </div>
-            if study.above.is_some() || outline.find(&study.label).is_ok_and(is_measured) {
-                { line("Predict whether it is above", "No threshold: each value is a class", study.above.map(|own| own.to_string()).unwrap_or_default(), threshold) }
-            }
+            { threshold(study, outline, send) }
             <div class="even">
                 { role("Time", "None", study.time.as_ref(), |study, name| study.time = name) }
                 { role("Subgroup", "None", study.subgroup.as_ref(), |study, name| study.subgroup = name) }
             </div>
-            { features(study, outline, &used, link) }
-            if used.iter().any(|&own| study.kind(outline, own) == Kind::Text) {
-                { segments("Text becomes", [("Word counts (TF-IDF)", false), ("MiniLM vectors", true)].map(text_as)) }
+            { features(study, outline, &used, send) }
+            if used.iter().any(|&column| study.kind(outline, column) == Kind::Text) {
+                { segments("Text becomes", text_forms.map(text_as)) }
             }
         </section>
     }
 }
 
-fn features(study: &TransferStudy, outline: &TableOutline, used: &[usize], link: &Link) -> Html {
-    let names = std::rc::Rc::new(Vec::from_iter(used.iter().map(|&own| outline.headings[own].name.clone())));
-    let targets = [&study.label, &study.domain].map(|own| outline.find(own).ok());
-    let row = |place: usize| {
-        let (heading, kind, names) = (&outline.headings[place], study.kind(outline, place), names.clone());
-        let (name, same) = (heading.name.clone(), heading.name.clone());
-        let turn = edit(link, move |study, ()| toggle(study.features.insert(names.to_vec()), &name));
-        let recast = edit(link, move |study, ()| toggle(&mut study.categorical, &same));
-        let other = if kind == heading.kind { Kind::Categories } else { heading.kind };
+/// The field that turns a measurement into two classes. Other labels have none.
+fn threshold(study: &TransferStudy, outline: &TableOutline, send: &Callback<Msg>) -> Html {
+    let label = outline.find(&study.label).map(|column| &outline.headings[column]);
+    let is_measurement = label.is_ok_and(|label| label.kind == Kind::Numbers && label.levels > 2);
+    if study.above.is_none() && !is_measurement {
+        return Html::default();
+    }
+    let field = TextField {
+        label: "Predict whether it is above",
+        placeholder: "No threshold: each value is a class",
+        value: study.above.map(|threshold| threshold.to_string()).unwrap_or_default(),
+        apply: |study, text| {
+            let text = text.trim();
+            let not_a_number = || format!("The threshold {} is not a number.", quote(text));
+            study.above = if text.is_empty() { None } else { Some(number(text).ok_or_else(not_a_number)?) };
+            Ok(())
+        },
+    };
+    field.view(send)
+}
+
+/// A checkbox for each column that could be a feature, of which those with the `used` indices are.
+fn features(study: &TransferStudy, outline: &TableOutline, used: &[usize], send: &Callback<Msg>) -> Html {
+    let used_names: Rc<Vec<_>> =
+        Rc::new(used.iter().map(|&column| outline.headings[column].name.clone()).collect());
+    let targets = [&study.label, &study.domain].map(|name| outline.find(name).ok());
+    let row = |column: usize| {
+        let name = outline.headings[column].name.clone();
+        let used_names = Rc::clone(&used_names);
+        // The first tick turns "all that can be used" into a list.
+        let on_tick = edit(send, move |study, ()| toggle(study.features.insert(used_names.to_vec()), &name));
         html! {
             <div>
-                <label class="check"><input type="checkbox" checked={used.contains(&place)} onchange={turn.reform(drop)} />{ &heading.name }</label>
-                if other == kind || kind == Kind::Images {
-                    <span class="help">{ kind.label() }</span>
-                } else {
-                    <button class="quiet" title={format!("Take it as {}", other.label())} onclick={recast.reform(drop)}>{ kind.label() }</button>
-                }
+                <label class="check">
+                    <input type="checkbox" checked={used.contains(&column)} onchange={on_tick.reform(drop)} />
+                    { &outline.headings[column].name }
+                </label>
+                { kind(study, outline, column, send) }
             </div>
         }
     };
+    let candidates = (0..outline.headings.len()).filter(|&column| !targets.contains(&Some(column)));
     html! {
         <details>
             <summary>{ format!("The model sees {}", count(used.len(), "column")) }</summary>
             <div class="actions">
-                { button("All", edit(link, |study, ()| study.features = None)) }
-                { button("None", edit(link, |study, ()| study.features = Some(Vec::new()))) }
+                { button("All", edit(send, |study, ()| study.features = None)) }
+                { button("None", edit(send, |study, ()| study.features = Some(Vec::new()))) }
             </div>
-            <div class="columns">{ for (0..outline.headings.len()).filter(|&own| !targets.contains(&Some(own))).map(row) }</div>
-            <p class="help">{ "Press a column’s kind to take it as categories, as for codes that look like numbers." }</p>
+            <div class="columns">{ for candidates.map(row) }</div>
+            { help(KIND_HELP) }
         </details>
+    }
+}
+
+/// A column's kind. Where it can be another, this is a button that switches between categories and what it
+/// seems.
+fn kind(study: &TransferStudy, outline: &TableOutline, column: usize, send: &Callback<Msg>) -> Html {
+    let heading = &outline.headings[column];
+    let kind = study.kind(outline, column);
+    let other = if kind == heading.kind { Kind::Categories } else { heading.kind };
+    if other == kind || kind == Kind::Images {
+        return html! { <span class="help">{ kind.label() }</span> };
+    }
+    let name = heading.name.clone();
+    let onclick = edit(send, move |study, ()| toggle(&mut study.categorical, &name)).reform(drop);
+    html! {
+        <button class="quiet" title={format!("Take it as {}", other.label())} {onclick}>
+            { kind.label() }
+        </button>
     }
 }

@@ -2,45 +2,52 @@
 
 use brittle_transfer_spec::notation::{Codes, DateOrder, Decimal};
 use brittle_transfer_spec::study::TableSource;
-use brittle_ui::view::controls::{Offer, select};
+use brittle_ui::view::controls::select;
 use yew::prelude::*;
 
-use super::{Link, edit, line, try_edit};
-use crate::app::App;
+use super::edits::{TextField, offer, parse_each};
+use crate::state::State;
 
-pub fn view(App { study, rows, running, .. }: &App, link: &Link) -> Html {
-    let notation = &study.notation;
+const DECIMAL_MARKS: [(&str, Option<Decimal>); 3] =
+    [("Detected", None), ("Point", Some(Decimal::Point)), ("Comma", Some(Decimal::Comma))];
+const DATE_ORDERS: [(&str, Option<DateOrder>); 3] = [
+    ("Detected", None),
+    ("Day first", Some(DateOrder::DayFirst)),
+    ("Month first", Some(DateOrder::MonthFirst)),
+];
+
+pub fn view(State { study, data, running, send, .. }: &State) -> Html {
     let has_table = matches!(study.data, TableSource::Files(_))
-        && rows.as_ref().is_some_and(|rows| !rows.outline.has_images());
-    let codes = Vec::from_iter(notation.missing.iter().map(Codes::to_string)).join("; ");
-    let on_codes = try_edit(link, |study, text: String| {
-        let all = text.split(';').filter(|codes| !codes.trim().is_empty()).map(Codes::parse);
-        all.collect::<Result<_, _>>().map(|codes| study.notation.missing = codes)
-    });
-    let decimal = |(label, mark): (&str, Option<Decimal>)| Offer {
-        label: label.into(),
-        chosen: mark == notation.decimal,
-        choose: edit(link, move |study, ()| study.notation.decimal = mark),
+        && data.as_ref().is_some_and(|data| !data.outline.has_images());
+    if !has_table {
+        return Html::default();
+    }
+    let notation = &study.notation;
+    let written: Vec<_> = notation.missing.iter().map(Codes::to_string).collect();
+    let codes = TextField {
+        label: "Codes for a missing value",
+        placeholder: "age=99; price=none",
+        value: written.join("; "),
+        apply: |study, text| parse_each(&text, Codes::parse).map(|codes| study.notation.missing = codes),
     };
-    let dates = |(label, order): (&str, Option<DateOrder>)| Offer {
-        label: label.into(),
-        chosen: order == notation.dates,
-        choose: edit(link, move |study, ()| study.notation.dates = order),
+    let decimal = |(label, mark)| {
+        offer(send, label, mark == notation.decimal, move |study| study.notation.decimal = mark)
     };
-    // A run that meets such a cell stops, and asks for one of these.
+    let dates = |(label, order)| {
+        offer(send, label, order == notation.dates, move |study| study.notation.dates = order)
+    };
+    // A run that meets an unclear cell stops, and asks for one of these answers.
     let is_open = running.outcome.failure.is_some() || !notation.is_detected();
     html! {
-        if has_table {
-            <section>
-                <details open={is_open}>
-                    <summary>{ "How cells are read" }</summary>
-                    { line("Codes for a missing value", "age=99; price=none", codes, on_codes) }
-                    <div class="even">
-                        { select("Decimal mark", [("Detected", None), ("Point", Some(Decimal::Point)), ("Comma", Some(Decimal::Comma))].map(decimal)) }
-                        { select("Order of dates", [("Detected", None), ("Day first", Some(DateOrder::DayFirst)), ("Month first", Some(DateOrder::MonthFirst))].map(dates)) }
-                    </div>
-                </details>
-            </section>
-        }
+        <section>
+            <details open={is_open}>
+                <summary>{ "How cells are read" }</summary>
+                { codes.view(send) }
+                <div class="even">
+                    { select("Decimal mark", DECIMAL_MARKS.map(decimal)) }
+                    { select("Order of dates", DATE_ORDERS.map(dates)) }
+                </div>
+            </details>
+        </section>
     }
 }
