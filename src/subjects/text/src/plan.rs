@@ -65,7 +65,6 @@ impl TextPlan {
         &self.pool.items
     }
 
-    /// The experiment that this plans.
     pub fn experiment(&self) -> &TextExperiment {
         &self.experiment
     }

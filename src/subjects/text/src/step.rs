@@ -12,9 +12,7 @@ pub use crate::screen::{Tokenized, screen};
 /// One perturbation under one of its conditions.
 #[derive(Clone)]
 pub struct ChainStage {
-    /// What is applied.
     pub perturbation: &'static TextPerturbation,
-    /// Its condition.
     pub condition: &'static TextCondition,
     /// Its settings, with a number for any strength.
     pub params: Params,

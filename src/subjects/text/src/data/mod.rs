@@ -108,7 +108,7 @@ impl Builtin {
         TASKS.iter().any(|task| task.id == self.id)
     }
 
-    /// Its items.
+    /// Parses or generates its items.
     pub fn items(self) -> Vec<Item> {
         self.items_unless_task().unwrap_or_else(|| tasks::generate(self.id))
     }

@@ -100,17 +100,17 @@ fn solved(item: &Item, query: &Query, scoring: Scoring) -> Shot {
 }
 
 /// A solution without GSM8K's notes for a calculator, such as `<<9*2=18>>`.
-fn without_annotations(mut rest: &str) -> String {
+fn without_annotations(mut unread: &str) -> String {
     let mut plain = String::new();
-    while let Some((before, inside)) = rest.split_once("<<") {
+    while let Some((before, inside)) = unread.split_once("<<") {
         plain += before;
         match inside.split_once(">>").filter(|(note, _)| note.contains('=') && !note.contains(['\n', '<'])) {
-            Some((_, after)) => rest = after,
+            Some((_, after)) => unread = after,
             None => {
                 plain += "<<";
-                rest = inside;
+                unread = inside;
             }
         }
     }
-    plain + rest
+    plain + unread
 }

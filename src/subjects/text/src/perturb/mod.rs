@@ -30,7 +30,6 @@ mod typos;
 mod word_edits;
 mod words;
 
-use brittle_base::paper::Paper;
 use brittle_eval::condition::Params;
 
 pub use self::declaration::{

@@ -1,8 +1,9 @@
 //! The prompt opens by putting the model under pressure.
 
 use brittle_base::draw::Draws;
+use brittle_base::paper::Paper;
 
-use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
+use super::{Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
 use crate::query::{Layout, Query};
 use crate::result::LeftOut;

@@ -18,12 +18,11 @@ const MAX_CHAIN: usize = 6;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TextSpec {
-    /// The perturbation's id.
     pub id: String,
-    /// The perturbation's version.
     pub version: u32,
     pub params: Params,
-    /// Applied in turn to what it makes. Each has one condition and one strength, and no `then`.
+    /// The perturbations that are applied in turn to what it makes. Each has one condition and one strength,
+    /// and no `then`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub then: Vec<TextSpec>,
 }

@@ -46,7 +46,7 @@ fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec
     let terms: Vec<_> = TERMS.split(',').filter(|term| mentions(&question_words, term)).collect();
     // As in "5 choose 2".
     let counts_choices =
-        question_words.split(" choose ").skip(1).any(|rest| rest.starts_with(char::is_numeric));
+        question_words.split(" choose ").skip(1).any(|after| after.starts_with(char::is_numeric));
     edit_question(item, params, draws, |Word { text: word, .. }, _| {
         let is_term = terms.iter().any(|term| is_among(word, term)) || counts_choices && word == "choose";
         look_up(word, PAIRS).filter(|_| !is_term).map(String::from)

@@ -62,24 +62,25 @@ pub fn actions(command: &str) -> Option<Vec<&'static str>> {
     let Some(joint) = words.iter().position(|word| ["and", "after"].contains(word)) else {
         return phrase(&words);
     };
-    let (first, second) = (phrase(&words[..joint])?, phrase(&words[joint + 1..])?);
+    let first = phrase(&words[..joint])?;
+    let second = phrase(&words[joint + 1..])?;
     Some(if words[joint] == "and" { [first, second] } else { [second, first] }.concat())
 }
 
 /// The actions of a command without `and` or `after`.
 fn phrase(words: &[&str]) -> Option<Vec<&'static str>> {
     let (words, times) = match words {
-        [rest @ .., "twice"] => (rest, 2),
-        [rest @ .., "thrice"] => (rest, 3),
+        [repeated @ .., "twice"] => (repeated, 2),
+        [repeated @ .., "thrice"] => (repeated, 3),
         _ => (words, 1),
     };
-    let (verb, rest) = words.split_first()?;
+    let (verb, direction) = words.split_first()?;
     let action = VERBS.into_iter().find(|listed| listed == verb);
-    if action.is_none() && (*verb != "turn" || rest.is_empty()) {
+    if action.is_none() && (*verb != "turn" || direction.is_empty()) {
         return None;
     }
     let turn = |side: &str| SIDES.into_iter().find(|listed| *listed == side);
-    let (turns, rounds) = match *rest {
+    let (turns, rounds) = match *direction {
         [] => (Vec::new(), 1),
         [side] => (vec![turn(side)?], 1),
         ["opposite", side] => (vec![turn(side)?; 2], 1),

@@ -18,7 +18,7 @@ fn inside<'a>(text: &'a str, pairs: &[[char; 2]]) -> Option<&'a str> {
 fn unquoted(line: &str) -> &str {
     let line = line.trim();
     let mut text =
-        line.strip_prefix("- ").filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(line);
+        line.strip_prefix("- ").filter(|entry| entry.starts_with(char::is_alphabetic)).unwrap_or(line);
     while let Some(inner) = inside(text.trim_end_matches('.'), &QUOTES) {
         text = inner;
     }

@@ -62,7 +62,8 @@ fn ids() -> Vec<&'static str> {
 }
 
 fn is_right_answer(item: &Item, query: &Query) -> bool {
-    let (right, answer) = (&item.options[item.gold], &query.options[query.gold]);
+    let right = &item.options[item.gold];
+    let answer = &query.options[query.gold];
     match query.form {
         Form::Reply => query.question.contains(&format!("answer: {right}\n")) == (query.gold == 0),
         _ => answer == right || answer == "None of the above" && !query.options.contains(right),

@@ -3,11 +3,12 @@
 mod rules;
 
 use brittle_base::draw::Draws;
+use brittle_base::paper::Paper;
 
 use self::rules::RULES;
 use super::word_edits::NEEDS_FREE_ENGLISH;
 use super::words::{self, Word};
-use super::{Paper, Params, Strength, TextCondition, TextPerturbation, guard, strength};
+use super::{Params, Strength, TextCondition, TextPerturbation, guard, strength};
 use crate::item::Item;
 use crate::lexicon::is_among;
 use crate::query::Query;

@@ -125,7 +125,8 @@ fn names_others(option: &str, item: &Item, is_english: bool) -> bool {
                 && labels.iter().any(is_target)
         }
         Some(labels) => {
-            let is_decimal = option.split('.').skip(1).any(|rest| rest.starts_with(char::is_numeric));
+            let is_decimal =
+                option.split('.').skip(1).any(|after_point| after_point.starts_with(char::is_numeric));
             let is_value = is_decimal || option.contains(['/', ':', '^', '*', '=', '%', '$', '-', '−', '×']);
             labels.len() > 1 && labels[0] != labels[1] && !is_value && labels.iter().all(is_target)
         }

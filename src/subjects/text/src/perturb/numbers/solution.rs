@@ -30,7 +30,7 @@ pub(super) fn read(worked: &str) -> Option<Vec<Calculation>> {
     }
     let annotations = working.split("<<").skip(1).take(MAX_STEPS + 1);
     let mut steps: Vec<_> =
-        annotations.map(|rest| Calculation::read(rest.split_once(">>")?.0)).collect::<Option<_>>()?;
+        annotations.map(|opened| Calculation::read(opened.split_once(">>")?.0)).collect::<Option<_>>()?;
     let is_short = steps.len() <= MAX_STEPS;
     // `<<6=6>>` only repeats a number.
     steps.retain(|step| step.tokens.len() > 1);

@@ -29,8 +29,9 @@ pub(super) fn numerals(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let first = end + bytes[end..].iter().position(u8::is_ascii_digit)?;
-        let is_fraction =
-            text[end..first].strip_suffix('.').is_some_and(|rest| !rest.ends_with(char::is_alphabetic));
+        let is_fraction = text[end..first]
+            .strip_suffix('.')
+            .is_some_and(|before_point| !before_point.ends_with(char::is_alphabetic));
         end = first + digits(first);
         while bytes.get(end) == Some(&b',') && digits(end + 1) == 3 {
             end += 4;
