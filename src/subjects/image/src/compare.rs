@@ -181,6 +181,8 @@ fn group_sweeps(figure: &mut Figure, runs: &[NamedRun<Images>], shared: &[&str])
     };
     figure.title = format!("{} of each model under each change", figure.value_name);
     figure.note = "Each bar is over the images that its run scored.".into();
+    // The runs may choose among different classes, so no one line stands for chance.
+    figure.reference = None;
     figure.category_name = "Change".into();
     figure.categories = groups.iter().map(category).collect();
     figure.series = runs.iter().map(series).collect();

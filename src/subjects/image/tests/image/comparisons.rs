@@ -29,6 +29,7 @@ fn runs_are_ranked_by_their_mean_over_the_shared_conditions() {
     assert_near(difference.change.delta, 0.5);
     let row = comparison.table.rows.iter().find(|row| row[..2] == ["Fog (severity 1)", "strong"]).unwrap();
     assert_eq!(row[5], "+50.0");
+    assert_eq!(comparison.figure.reference, None);
     assert_eq!(comparison.figure.categories[1], "Fog (mean of 5 levels)");
     assert_near(comparison.figure.series[0].values[1].unwrap().value, 0.4);
 }
