@@ -18,12 +18,12 @@ pub(crate) struct TuningMethod {
     rule: UpdateRule,
 }
 
-/// Wang et al.'s test entropy minimisation.
+/// Test entropy minimisation.
 pub(crate) const TENT: TuningMethod = TuningMethod {
     batch_share: 1.0,
     rule: UpdateRule::at_constant_rate(Optimiser::AdamFirstStep { weight_decay: 0.0 }, 0.001),
 };
-/// Shu et al.'s test-time prompt tuning, with normalisation layers in the place of the prompt.
+/// Test-time prompt tuning, with normalisation layers tuned instead of a prompt.
 pub(crate) const TPT: TuningMethod = TuningMethod {
     batch_share: 0.0,
     rule: UpdateRule::at_constant_rate(Optimiser::AdamFirstStep { weight_decay: 0.01 }, 0.005),

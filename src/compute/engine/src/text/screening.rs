@@ -8,7 +8,7 @@ use brittle_text::item::Item;
 use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Request};
 use brittle_text::result::{LeftOut, Trial};
-use brittle_text::step::{Tokenized, screen};
+use brittle_text::screen::{Tokenized, screen};
 
 use super::model::{Encoded, TextModel};
 use crate::Result;
