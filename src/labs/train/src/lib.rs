@@ -18,8 +18,3 @@ mod session;
 
 pub use devices::Devices;
 pub use session::Session;
-
-/// The seeded tensors, at the path that `brittle-transfer-train` uses.
-pub mod dice {
-    pub use brittle_tensors::{TensorRng, matrix};
-}

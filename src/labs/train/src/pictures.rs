@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use brittle_labs_spec::frame::{Dot, LabPicture};
+use brittle_labs_spec::reading::{Dot, LabPicture};
 use brittle_tensors::matrix;
 use burn::tensor::{Device, Tensor};
 

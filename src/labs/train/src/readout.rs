@@ -1,6 +1,6 @@
 //! An arm's measurements while they are still on the device.
 
-use brittle_labs_spec::frame::{LabOutcome, LabReading};
+use brittle_labs_spec::reading::{LabOutcome, LabReading};
 use brittle_tensors::device::Compute;
 use brittle_tensors::{Error, Result};
 use burn::tensor::Tensor;

@@ -1,7 +1,8 @@
 //! Every trial of a plan, in step with each other.
 
-use brittle_labs_spec::frame::{Frame, LabOutcome};
+use brittle_labs_spec::frame::Frame;
 use brittle_labs_spec::plan::LabPlan;
+use brittle_labs_spec::reading::LabOutcome;
 use brittle_tensors::Result;
 use brittle_tensors::device::Compute;
 

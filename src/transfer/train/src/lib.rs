@@ -21,7 +21,6 @@ mod words;
 pub use data::Data;
 pub use finding::TransferFinding;
 pub use methods::Fitted;
-use recipe as case;
 pub use recipe::Recipe;
 pub use report::{SUBJECT, TransferReport, run};
 pub use scores::Answer;

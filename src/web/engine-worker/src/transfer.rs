@@ -84,7 +84,7 @@ impl StudyRunner {
             ControlFlow::Continue(())
         };
         let report = brittle_transfer_train::run(&data, study, self.cpu.device(), &on_progress, &on_finding);
-        let json = format!("{:#}\n", report.json(&data, study, site));
+        let json = report.file(&data, study, site);
         reply(TransferReply::Done(report.caption.clone(), json));
         Ok(())
     }

@@ -18,8 +18,8 @@ use self::examples::Examples;
 pub(crate) use self::method::LOGISTIC;
 use self::method::Method;
 use self::network::Network;
-use crate::case::Recipe;
 use crate::encoder::Encoder;
+use crate::recipe::Recipe;
 use crate::scores::Answer;
 
 /// The logit of a class that a model never saw.
