@@ -8,20 +8,21 @@ use brittle_base::data::mapping::AnswerStyle;
 use brittle_base::format::quote;
 use brittle_text::item::letter;
 
-use crate::classes::HIDDEN;
 use crate::left_out::Cause;
-use crate::spelling::{self, fold};
+use crate::spelling::{self, HIDDEN, fold, is_missing, lone_letter};
 use crate::table::Table;
 use crate::{ReadError, lettered};
 
 /// An answer whose option is not known yet.
-pub(crate) struct Unkeyed<'a> {
+pub(crate) struct WrittenAnswer<'a> {
     pub row: usize,
+    /// The answer as the file writes it.
     pub key: &'a str,
     pub options: &'a [String],
 }
 
-impl Unkeyed<'_> {
+impl WrittenAnswer<'_> {
+    /// The option that the answer names in this style, if there is one.
     fn index(&self, style: AnswerStyle) -> Option<usize> {
         let number = || fold(self.key).parse::<usize>().ok();
         let index = match style {
@@ -38,23 +39,28 @@ impl Unkeyed<'_> {
     fn by_text(&self) -> Option<usize> {
         let Self { key, options, .. } = *self;
         let find = |fits: &dyn Fn(usize, &str) -> bool| (0..options.len()).find(|&i| fits(i, &options[i]));
-        let (lower, folded) = (key.to_lowercase(), fold(key));
-        // A whole number may be an option's place, and so does not stand for $2 or 200%.
-        let value = spelling::value(key).filter(|_| key.parse::<u8>().is_err());
-        let is_near = |(a, b): (f64, f64)| (a - b).abs() <= 1e-9 * a.abs();
-        (find(&|_, option| option == key))
+        let lower = key.to_lowercase();
+        let folded = fold(key);
+        let by_value = || {
+            // A whole number may be an option's position, and so does not stand for $2 or 200%.
+            let value = spelling::value(key).filter(|_| key.parse::<u8>().is_err())?;
+            let is_near = |other: f64| (value - other).abs() <= 1e-9 * value.abs();
+            find(&|_, option| spelling::value(option).is_some_and(is_near))
+        };
+        find(&|_, option| option == key)
             .or_else(|| find(&|_, option| option.to_lowercase() == lower))
             .or_else(|| find(&|_, option| fold(option) == folded))
             .or_else(|| find(&|index, option| lettered::strip(key, index) == Some(option)))
-            .or_else(|| value.and_then(|a| find(&|_, b| spelling::value(b).is_some_and(|b| is_near((a, b))))))
+            .or_else(by_value)
     }
 
     /// The index of the right option.
     pub fn gold(&self, style: AnswerStyle) -> Result<usize, Cause> {
         self.index(style).ok_or_else(|| {
-            let (key, last) = (quote(self.key), letter(self.options.len().clamp(1, MAX_OPTIONS) - 1));
+            let key = quote(self.key);
+            let last = letter(self.options.len().clamp(1, MAX_OPTIONS) - 1);
             match style {
-                _ if self.key == HIDDEN || spelling::is_missing(self.key) => hidden(self.key),
+                _ if self.key == HIDDEN || is_missing(self.key) => hidden(self.key),
                 AnswerStyle::Letter => format!("the answer {key} is not a letter from A to {last}").into(),
                 _ => format!("the answer {key} matches no option; other rows give {}", style.label()).into(),
             }
@@ -62,6 +68,7 @@ impl Unkeyed<'_> {
     }
 }
 
+/// Why a row is left out whose answer is a placeholder.
 pub(crate) fn hidden(key: &str) -> Cause {
     Cause::Blank(format!(
         "the answer {} means that there is none; a test split often hides its answers",
@@ -69,63 +76,92 @@ pub(crate) fn hidden(key: &str) -> Cause {
     ))
 }
 
-/// The index that `B`, `b`, `(B)` or `B.` stands for.
-pub(crate) fn lone_letter(key: &str) -> Option<usize> {
-    const MAX_BYTES: usize = 9;
-    let key = (key.len() <= MAX_BYTES).then(|| fold(key))?;
-    match key.trim_start_matches('(').trim_end_matches([')', '.']).as_bytes() {
-        [letter] if letter.is_ascii_lowercase() => Some(usize::from(letter - b'a')),
-        _ => None,
+/// What one style makes of a whole column of answers.
+struct Reading {
+    style: AnswerStyle,
+    /// For each answer, the option that it names in this style.
+    indices: Vec<Option<usize>>,
+}
+
+impl Reading {
+    fn new(style: AnswerStyle, answers: &[WrittenAnswer]) -> Self {
+        Self { style, indices: answers.iter().map(|answer| answer.index(style)).collect() }
+    }
+
+    fn is_by_number(&self) -> bool {
+        matches!(self.style, AnswerStyle::FromZero | AnswerStyle::FromOne)
+    }
+
+    /// How many answers it explains that `other` does not.
+    fn explains_beyond(&self, other: &Self) -> usize {
+        self.indices
+            .iter()
+            .zip(&other.indices)
+            .filter(|(this, other)| this.is_some() && other.is_none())
+            .count()
+    }
+
+    /// The first answer for which the two readings name different options.
+    fn first_conflict(&self, other: &Self) -> Option<usize> {
+        self.indices
+            .iter()
+            .zip(&other.indices)
+            .position(|(this, other)| this.is_some() && other.is_some() && this != other)
+    }
+
+    /// Whether too little speaks for this reading to rule out a `rival` that explains no more answers.
+    fn is_in_doubt(&self, rival: &Self, header_numbering: Option<AnswerStyle>) -> bool {
+        let for_self = self.explains_beyond(rival);
+        let for_rival = rival.explains_beyond(self);
+        // Counting from 0 and from 1 differ in every row, so one stray answer must not decide between them.
+        let is_numbering_in_doubt = self.is_by_number()
+            && rival.is_by_number()
+            && (for_rival > 1 || Some(rival.style) == header_numbering && for_self < 2);
+        for_self <= 2 * for_rival || is_numbering_in_doubt
     }
 }
 
-/// The style that explains the most answers. `headed` is how the header numbers the options, if it does.
+/// The style that explains the most answers. It is an error if another style fits about as well and names
+/// other options. `header_numbering` is how the header numbers the options, if it does.
 pub(crate) fn style(
     table: &Table,
-    rows: &[Unkeyed],
-    headed: Option<AnswerStyle>,
+    answers: &[WrittenAnswer],
+    header_numbering: Option<AnswerStyle>,
 ) -> Result<AnswerStyle, ReadError> {
-    type Indices = Vec<Option<usize>>;
-    let is_count = |style| matches!(style, AnswerStyle::FromZero | AnswerStyle::FromOne);
-    let only = |a: &Indices, b: &Indices| a.iter().zip(b).filter(|(a, b)| a.is_some() && b.is_none()).count();
-    let read = |style| (style, Indices::from_iter(rows.iter().map(|row| row.index(style))));
-    let mut readings = Vec::from(AnswerStyle::ALL.map(read));
-    // COPA heads its options 1 and 2, and counts its answers from 0.
-    if let Some((headed, indices)) = headed.map(read) {
-        readings
-            .retain(|(style, others)| !is_count(*style) || *style == headed || only(others, &indices) > 0);
+    let mut readings = Vec::from(AnswerStyle::ALL.map(|style| Reading::new(style, answers)));
+    // The header's numbering holds unless an answer speaks against it: COPA heads its options 1 and 2, but
+    // counts its answers from 0.
+    if let Some(style) = header_numbering {
+        let by_header = Reading::new(style, answers);
+        readings.retain(|reading| {
+            !reading.is_by_number() || reading.style == style || reading.explains_beyond(&by_header) > 0
+        });
     }
-    readings.sort_by_key(|(_, indices)| indices.iter().filter(|index| index.is_none()).count());
-    let (best, indices) = &readings[0];
+    readings.sort_by_key(|reading| reading.indices.iter().filter(|index| index.is_none()).count());
+    let best = &readings[0];
 
     // MMLU has options that are themselves letters, so letters win unless the options are numbered.
-    let is_settled = *best == AnswerStyle::Letter && headed.is_none();
-    for (other, others) in readings[1..].iter().filter(|_| !is_settled) {
-        let (for_best, for_other) = (only(indices, others), only(others, indices));
-        let are_counts = is_count(*best) && is_count(*other);
-        let is_close = for_best <= 2 * for_other
-            || are_counts && (for_other > 1 || Some(*other) == headed && for_best < 2);
-        let differs =
-            |(_, (a, b)): &(_, (&Option<usize>, &Option<usize>))| a.is_some() && b.is_some() && a != b;
-        if let Some((row, _)) = rows.iter().zip(indices.iter().zip(others)).find(differs).filter(|_| is_close)
-        {
-            return Err(table.row_error(
-                row.row,
-                format!(
-                    "the answer {} could be {}, or {}; say which in the mapping, with answers={} or answers={}",
-                    quote(row.key),
-                    best.label(),
-                    other.label(),
-                    best.id(),
-                    other.id()
-                ),
-            ));
+    if best.style == AnswerStyle::Letter && header_numbering.is_none() {
+        return Ok(best.style);
+    }
+    for rival in readings[1..].iter().filter(|rival| best.is_in_doubt(rival, header_numbering)) {
+        if let Some(index) = best.first_conflict(rival) {
+            let cause = format!(
+                "the answer {} could be {}, or {}; say which in the mapping, with answers={} or answers={}",
+                quote(answers[index].key),
+                best.style.label(),
+                rival.style.label(),
+                best.style.id(),
+                rival.style.id()
+            );
+            return Err(table.row_error(answers[index].row, cause));
         }
     }
-    Ok(*best)
+    Ok(best.style)
 }
 
-/// ARC labels some items 1 to 4 and others A to D, so a key only has meaning within its item.
+/// The option whose label is `key`, where an item labels its options itself. ARC labels some items 1 to 4 and
+/// others A to D, so a key only has meaning within its item.
 pub(crate) fn look_up(key: &str, labels: &[String], options: usize) -> Result<usize, String> {
     if labels.len() != options {
         return Err(format!("it has {options} options but {} labels", labels.len()));

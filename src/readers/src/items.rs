@@ -10,70 +10,54 @@ use brittle_base::format::quote;
 use brittle_text::item::{Item, ItemError};
 use brittle_text::written::{self, MARK};
 
-use crate::answer_key::{self, Unkeyed};
+use crate::answer_key::{self, WrittenAnswer};
 use crate::formats::Extras;
 use crate::headings::Role;
-use crate::layout::{Field, Layout, Options};
+use crate::layout::{Field, Layout, OptionSource};
 use crate::left_out::{self, Cause};
-use crate::table::{MAX_UNPACKED_BYTES, Table};
-use crate::{ReadError, classes, guess, lettered, list, spelling, tags};
+use crate::limits::MAX_UNPACKED_BYTES;
+use crate::spelling::{HIDDEN, is_missing, is_number, whole_number, yes_or_no};
+use crate::table::Table;
+use crate::{ReadError, guess, lettered, list, tags};
 
 /// About what a text costs in memory beside its characters.
 const TEXT_OVERHEAD: usize = 32;
 
-/// An item, with its answer as written if only the whole file can tell what that means.
-type Draft<'a> = (Item, Option<&'a str>);
+/// An item that may not know its right option yet.
+struct Draft<'a> {
+    row: usize,
+    item: Item,
+    /// Its answer as written, if only the whole file can tell what that means.
+    key: Option<&'a str>,
+}
 
 /// The items. What else is learnt of the file goes into `preview`.
 pub(crate) fn build(table: &Table, layout: &Layout, preview: &mut Preview) -> Result<Vec<Item>, ReadError> {
-    let (mut drafts, mut left_out, mut bytes) = (Vec::new(), BTreeMap::new(), 0);
-    for row in
-        (0..table.places.len()).map(|index| Row { table, layout, index }).filter(|row| !row.is_unused())
-    {
-        match row.draft() {
-            Ok((item, key)) => {
-                // Every item has its own copy of the classes, so a small table can make large items.
-                bytes += item
-                    .options
-                    .iter()
-                    .chain(&item.long)
-                    .map(|text| text.len() + TEXT_OVERHEAD)
-                    .sum::<usize>();
-                drafts.push((row.index, item, key));
-            }
-            Err(cause) => drop(left_out.insert(row.index, cause)),
-        }
-        if bytes > MAX_UNPACKED_BYTES {
-            return Err(ReadError::UnpacksTooLarge);
-        }
-    }
-    let is_listed = matches!(layout.options, Options::Columns(_) | Options::List(_));
-    let is_choice = |row: usize| !table.extras.get(row).contains("\"form\"");
-    let listed = drafts.iter_mut().filter(|(row, ..)| is_listed && is_choice(*row));
-    let had_letters = lettered::remove(listed.map(|(_, item, _)| item));
-    if let Options::Classes(classes) = &layout.options {
+    let mut left_out = BTreeMap::new();
+    let mut drafts = drafts(table, layout, &mut left_out)?;
+    let had_letters = remove_letters(table, layout, &mut drafts);
+    if let OptionSource::Classes(classes) = &layout.options {
         preview.labels.clone_from(&classes.labels);
     }
-    let unkeyed = drafts
-        .iter()
-        .filter_map(|(row, item, key)| Some(Unkeyed { row: *row, key: (*key)?, options: &item.options }));
-    let unkeyed: Vec<_> = unkeyed.collect();
-    if preview.mapping.answers.is_none() && !unkeyed.is_empty() {
-        preview.mapping.answers = Some(answer_key::style(table, &unkeyed, layout.headed)?);
+    let written: Vec<_> = drafts.iter().filter_map(Draft::written_answer).collect();
+    if preview.mapping.answers.is_none() && !written.is_empty() {
+        preview.mapping.answers = Some(answer_key::style(table, &written, layout.header_numbering)?);
     }
 
-    let (mut rows, mut items) = (Vec::new(), Vec::with_capacity(drafts.len()));
-    for (index, item, key) in drafts {
-        let gold = match key.zip(preview.mapping.answers) {
-            Some((key, style)) => Unkeyed { row: index, key, options: &item.options }.gold(style),
-            None => Ok(item.gold),
+    let mut rows = Vec::new();
+    let mut items = Vec::with_capacity(drafts.len());
+    for draft in drafts {
+        let gold = match draft.written_answer().zip(preview.mapping.answers) {
+            Some((answer, style)) => answer.gold(style),
+            None => Ok(draft.item.gold),
         };
-        match gold.and_then(|gold| Row { table, layout, index }.finish(Item { gold, ..item })) {
+        let row = Row { table, layout, index: draft.row };
+        match gold.and_then(|gold| row.finish(Item { gold, ..draft.item })) {
             Ok(item) => {
-                rows.push(index);
+                rows.push(row.index);
                 items.push(item);
             }
-            Err(cause) => drop(left_out.insert(index, cause)),
+            Err(cause) => _ = left_out.insert(row.index, cause),
         }
     }
     let notes = left_out::judge(table, &left_out, &rows)?;
@@ -82,6 +66,50 @@ pub(crate) fn build(table: &Table, layout: &Layout, preview: &mut Preview) -> Re
     make_ids_unique(&rows, &mut items);
     tags::attach(table, layout, &rows, &mut items);
     Ok(items)
+}
+
+impl Draft<'_> {
+    fn written_answer(&self) -> Option<WrittenAnswer<'_>> {
+        Some(WrittenAnswer { row: self.row, key: self.key?, options: &self.item.options })
+    }
+}
+
+/// A draft of each row that gives one. The causes for the other rows go into `left_out`.
+fn drafts<'a>(
+    table: &'a Table,
+    layout: &'a Layout,
+    left_out: &mut BTreeMap<usize, Cause>,
+) -> Result<Vec<Draft<'a>>, ReadError> {
+    let mut drafts = Vec::new();
+    let mut bytes = 0;
+    for index in 0..table.row_count() {
+        let row = Row { table, layout, index };
+        if row.is_unused() {
+            continue;
+        }
+        match row.draft() {
+            Ok(draft) => {
+                // Every item has its own copy of the classes, so a small table can make large items.
+                let options = draft.item.options.iter().chain(&draft.item.long);
+                bytes += options.map(|text| text.len() + TEXT_OVERHEAD).sum::<usize>();
+                drafts.push(draft);
+            }
+            Err(cause) => _ = left_out.insert(index, cause),
+        }
+        if bytes > MAX_UNPACKED_BYTES {
+            return Err(ReadError::UnpacksTooLarge);
+        }
+    }
+    Ok(drafts)
+}
+
+/// Removes the letters that options of multiple choice carry, and returns whether there were any.
+fn remove_letters(table: &Table, layout: &Layout, drafts: &mut [Draft]) -> bool {
+    let has_listed_options = matches!(layout.options, OptionSource::Columns(_) | OptionSource::List(_));
+    // Brittle's own items name their form unless it is multiple choice.
+    let is_choice = |row: usize| !table.extras.get(row).contains("\"form\"");
+    let choices = drafts.iter_mut().filter(|draft| has_listed_options && is_choice(draft.row));
+    lettered::remove(choices.map(|draft| &mut draft.item))
 }
 
 /// A repeated id gets the number of its row after it.
@@ -94,6 +122,7 @@ fn make_ids_unique(rows: &[usize], items: &mut [Item]) {
     }
 }
 
+/// One row of a table, with the layout that says what its cells mean.
 struct Row<'a> {
     table: &'a Table,
     layout: &'a Layout,
@@ -105,7 +134,7 @@ impl<'a> Row<'a> {
     fn is_unused(&self) -> bool {
         let is_default = |column| match self.cell(column) {
             "" => true,
-            cell => guess::is_number(cell) && (self.layout.id.contains(&column) || !self.layout.uses(column)),
+            cell => is_number(cell) && (self.layout.id.contains(&column) || !self.layout.uses(column)),
         };
         self.table.has_header == Some(true) && (0..self.table.columns.len()).all(is_default)
     }
@@ -123,86 +152,79 @@ impl<'a> Row<'a> {
         }
         let mut item = Item { id: self.field(&layout.id)?.into(), question, pair, ..Item::default() };
         let answer = match layout.options {
-            Options::Names(_) => layout.question[0],
-            _ => self.pick(&layout.answer).ok_or_else(|| self.no_answer())?,
+            // There is no answer, and the question's column stands in for it.
+            OptionSource::Names(_) => layout.question[0],
+            _ => self.filled_column(&layout.answer).ok_or_else(|| self.no_answer())?,
         };
-        if let (Options::List(field), true) = (&layout.options, list::is_list(self.cell(answer))) {
-            return Ok((self.with_marks(item, self.pick(field).unwrap_or(field[0]), answer)?, None));
+        let settled = |item| Ok(Draft { row: index, item, key: None });
+        if let OptionSource::List(field) = &layout.options
+            && list::is_list(self.cell(answer))
+        {
+            return settled(self.with_marks(item, self.filled_column(field).unwrap_or(field[0]), answer)?);
         }
         let key = self.text(answer)?;
+        // A file that declares its classes, as the Hub's Parquet does, gives each answer as an index.
         let mut is_index = !table.columns[answer].classes.is_empty();
         match &layout.options {
-            Options::Columns(columns) => {
-                (item.options, item.long) = (self.texts(columns)?, self.texts(&layout.long)?)
+            OptionSource::Columns(columns) => {
+                item.options = self.texts(columns)?;
+                item.long = self.texts(&layout.long)?;
             }
-            Options::List(field) => {
-                let column = self.pick(field).unwrap_or(field[0]);
+            OptionSource::List(field) => {
+                let column = self.filled_column(field).unwrap_or(field[0]);
                 item.options = self.list(column)?;
-                item.long =
-                    self.pick(&layout.long).map(|long| self.list(long)).transpose()?.unwrap_or_default();
+                if let Some(long) = self.filled_column(&layout.long) {
+                    item.long = self.list(long)?;
+                }
                 if let Some(labels) = self.labels(column) {
-                    let gold = answer_key::look_up(key, &self.list(labels)?, item.options.len())?;
-                    return Ok((Item { gold, ..item }, None));
+                    item.gold = answer_key::look_up(key, &self.list(labels)?, item.options.len())?;
+                    return settled(item);
                 }
                 is_index |= table.columns[answer].role == Some(Role::Gold) && key.parse::<usize>().is_ok();
             }
-            Options::Distractors(columns) => {
+            OptionSource::Distractors(columns) => {
                 item.options = match columns[..] {
                     [column] => self.list(column).or_else(|_| self.texts(columns))?,
                     _ => self.texts(columns)?,
                 };
-                return Ok((with_answer(item, key), None));
+                return settled(with_answer(item, key));
             }
-            Options::Classes(classes) => {
-                (item.options, item.gold) = (classes.names.clone(), classes.index(key)?);
-                return Ok((Item { has_numbered_classes: is_index, ..item }, None));
+            OptionSource::Classes(classes) => {
+                let gold = classes.index(key)?;
+                return settled(Item {
+                    options: classes.names.clone(),
+                    gold,
+                    has_numbered_classes: is_index,
+                    ..item
+                });
             }
-            Options::Names(names) => return Ok((Item { options: names.clone(), ..item }, None)),
-            Options::None if layout.form != Form::Text && spelling::is_missing(key) => {
-                return Err(Cause::Placeholder(format!(
-                    "the answer {} means that there is none",
-                    quote(key)
-                )));
-            }
-            Options::None if layout.form == Form::Reply => {
-                let digit = ["0", "1"].iter().position(|&digit| digit == classes::plain(key));
-                let gold = guess::yes_or_no(key).map(usize::from).or(digit);
-                let gold = gold.ok_or_else(|| format!("the answer {} is neither yes nor no", quote(key)))?;
-                return Ok((Item { options: vec!["no".into(), "yes".into()], gold, ..item }, None));
-            }
-            Options::None => {
-                let answer = guess::final_answer(key);
-                if layout.form == Form::Number && !written::is_number(answer) {
-                    let answer = quote(answer);
-                    return Err(format!(
-                        "the answer {answer} is not a number such as -1200.5; correct it, or set the form to text"
-                    ).into());
-                }
-                let worked = key.contains(MARK).then(|| key.into());
-                return Ok((Item { options: vec![answer.into()], worked, ..item }, None));
-            }
+            OptionSource::Names(names) => return settled(Item { options: names.clone(), ..item }),
+            OptionSource::None => return settled(without_options(item, key, layout.form)?),
         }
-        if is_index && key == classes::HIDDEN {
-            return Err(answer_key::hidden(key));
-        }
-        Ok(if is_index {
-            (Item { gold: key.parse().unwrap_or(usize::MAX), ..item }, None)
+        if !is_index {
+            Ok(Draft { row: index, item, key: Some(key) })
+        } else if key == HIDDEN {
+            Err(answer_key::hidden(key))
         } else {
-            (item, Some(key))
-        })
+            // An index that is no number fails the item's validation, as one that is too large does.
+            settled(Item { gold: key.parse().unwrap_or(usize::MAX), ..item })
+        }
     }
 
-    /// The item whose options are each marked 0 or 1, as TruthfulQA's are. Its right one always stands first.
-    fn with_marks(&self, mut item: Item, options: usize, marks: usize) -> Result<Item, String> {
-        item.options = self.list(options)?;
-        let all = self.list(marks)?;
-        let is_marked = all.len() == item.options.len() && all.iter().all(|mark| mark == "0" || mark == "1");
-        match Vec::from_iter((0..all.len()).filter(|&index| all[index] == "1"))[..] {
+    /// The item whose options are each marked 0 or 1, as TruthfulQA's are. That set always has the right one
+    /// first, so it is moved.
+    fn with_marks(&self, mut item: Item, option_column: usize, mark_column: usize) -> Result<Item, String> {
+        item.options = self.list(option_column)?;
+        let marks = self.list(mark_column)?;
+        let is_marked =
+            marks.len() == item.options.len() && marks.iter().all(|mark| mark == "0" || mark == "1");
+        let marked_right: Vec<_> = (0..marks.len()).filter(|&index| marks[index] == "1").collect();
+        match marked_right[..] {
             [right] if is_marked => {
                 let answer = item.options.remove(right);
                 Ok(with_answer(item, &answer))
             }
-            _ => Err(format!("{} does not mark one option as right", self.name(marks))),
+            _ => Err(format!("{} does not mark one option as right", self.name(mark_column))),
         }
     }
 
@@ -210,14 +232,17 @@ impl<'a> Row<'a> {
     fn finish(&self, mut item: Item) -> Result<Item, Cause> {
         let form = self.layout.form;
         if form.is_written() && item.gold < item.options.len() {
-            (item.options, item.long) = (vec![item.options.swap_remove(item.gold)], Vec::new());
+            item.options = vec![item.options.swap_remove(item.gold)];
+            item.long = Vec::new();
             item.gold = 0;
         }
         if item.id.is_empty() {
             item.id = (self.index + 1).to_string();
         }
         Extras::restore(self.table.extras.get(self.index), &mut item)?;
-        item.form = if form.is_choice() { item.form } else { form };
+        if !form.is_choice() {
+            item.form = form;
+        }
         item.validate().map_err(|error| error.to_string())?;
         Ok(item)
     }
@@ -229,9 +254,10 @@ impl<'a> Row<'a> {
         let mut lines =
             layout.passages.iter().map(|field| self.field(field)).collect::<Result<Vec<_>, _>>()?;
         lines.retain(|line| !line.is_empty());
-        let (passage, second) = (lines.join("\n"), self.field(&layout.pair)?);
+        let passage = lines.join("\n");
+        let second = self.field(&layout.pair)?;
         let is_instruction = |field: &Field| {
-            table.columns[field[0]].hint == Some(Role::Instruction) && self.pick(field).is_some()
+            table.columns[field[0]].hint == Some(Role::Instruction) && self.filled_column(field).is_some()
         };
         let question = match self.field(&layout.question)? {
             // Many of Alpaca's instructions need no input.
@@ -288,12 +314,13 @@ impl<'a> Row<'a> {
         quote(&self.table.columns[column].name)
     }
 
-    fn pick(&self, field: &Field) -> Option<usize> {
+    /// The first of a field's columns that this row fills.
+    fn filled_column(&self, field: &Field) -> Option<usize> {
         field.iter().copied().find(|&column| !self.cell(column).is_empty())
     }
 
     fn field(&self, field: &Field) -> Result<&'a str, String> {
-        self.pick(field).map_or(Ok(""), |column| self.text(column))
+        self.filled_column(field).map_or(Ok(""), |column| self.text(column))
     }
 
     fn text(&self, column: usize) -> Result<&'a str, String> {
@@ -307,7 +334,8 @@ impl<'a> Row<'a> {
         list::parse(cell).or_else(split).ok_or_else(|| format!("{} is not a list", self.name(column)))
     }
 
-    /// A question may have fewer options than the table has columns for.
+    /// The cells up to the last filled one, since a question may have fewer options than the table has
+    /// columns for.
     fn texts(&self, columns: &[usize]) -> Result<Vec<String>, String> {
         let used =
             columns.iter().rposition(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1);
@@ -315,7 +343,29 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Puts the right `answer` among an item's wrong options, at a place that depends on the item alone.
+/// The item whose answer is yes or no, or is written by the model.
+fn without_options(item: Item, key: &str, form: Form) -> Result<Item, Cause> {
+    if form != Form::Text && is_missing(key) {
+        return Err(Cause::Placeholder(format!("the answer {} means that there is none", quote(key))));
+    }
+    if form == Form::Reply {
+        let digit = ["0", "1"].iter().position(|&digit| digit == whole_number(key));
+        let gold = yes_or_no(key).map(usize::from).or(digit);
+        let gold = gold.ok_or_else(|| format!("the answer {} is neither yes nor no", quote(key)))?;
+        return Ok(Item { options: vec!["no".into(), "yes".into()], gold, ..item });
+    }
+    let answer = guess::final_answer(key);
+    if form == Form::Number && !written::is_number(answer) {
+        return Err(Cause::Fault(format!(
+            "the answer {} is not a number such as -1200.5; correct it, or set the form to text",
+            quote(answer)
+        )));
+    }
+    let worked = key.contains(MARK).then(|| key.into());
+    Ok(Item { options: vec![answer.into()], worked, ..item })
+}
+
+/// Puts the right `answer` among an item's wrong options, at a position that depends on the item alone.
 fn with_answer(mut item: Item, answer: &str) -> Item {
     item.gold = Draws::new(0, &item.question, answer).below(item.options.len() + 1);
     item.options.insert(item.gold, answer.into());

@@ -9,9 +9,9 @@ use crate::table::Table;
 
 /// How many rows are reported with their causes.
 const SHOWN: usize = 5;
-/// A file may have one faulty row in this many, or else [`FEW`].
+/// A file may have one faulty row in this many, or else [`FAULTS_ALWAYS_ALLOWED`].
 const ROWS_PER_FAULT: usize = 5;
-const FEW: usize = 2;
+const FAULTS_ALWAYS_ALLOWED: usize = 2;
 
 /// Why a row gives no item.
 pub(crate) enum Cause {
@@ -43,8 +43,9 @@ pub(crate) fn judge(
     kept: &[usize],
 ) -> Result<ReadNotes, ReadError> {
     let faults = || left_out.iter().filter(|(_, cause)| matches!(cause, Cause::Fault(_)));
-    let (count, rows) = (faults().count(), kept.len() + left_out.len());
-    if count >= kept.len() || count > FEW.max(rows / ROWS_PER_FAULT) {
+    let fault_count = faults().count();
+    let rows = kept.len() + left_out.len();
+    if fault_count >= kept.len() || fault_count > FAULTS_ALWAYS_ALLOWED.max(rows / ROWS_PER_FAULT) {
         let (&row, cause) = faults().chain(left_out).next().ok_or(ReadError::Empty)?;
         let first = cause.error(table, row);
         return Err(match left_out.len() {
@@ -52,10 +53,12 @@ pub(crate) fn judge(
             unusable => ReadError::Misread { first: first.into(), unusable, rows },
         });
     }
-    for (part, _) in table.parts() {
-        let gave_none =
-            kept.get(kept.partition_point(|&row| row < part.start)).is_none_or(|&row| row >= part.end);
-        if let Some((&row, cause)) = left_out.range(part).next().filter(|_| gave_none) {
+    // Among several files, one that gave no item at all is misread, however small it is.
+    for (file_rows, _) in table.files() {
+        let gave_none = kept
+            .get(kept.partition_point(|&row| row < file_rows.start))
+            .is_none_or(|&row| row >= file_rows.end);
+        if let Some((&row, cause)) = left_out.range(file_rows).next().filter(|_| gave_none) {
             return Err(cause.error(table, row));
         }
     }

@@ -1,5 +1,15 @@
 //! Reads users' data files. Every format becomes a table of text, and a [`Mapping`] turns that
-//! table into items. [`images`] reads sets of images.
+//! table into items. [`images`] reads sets of images, and [`sheet`] reads tables for transfer.
+//!
+//! A file of questions or texts goes through these steps:
+//!
+//! 1. `formats` tells its format, finds its header, and fills a `Table`.
+//! 2. `detect` names the columns that the mapping leaves out, by their `headings` or by a `guess`.
+//! 3. `layout` turns the completed mapping into indices of columns.
+//! 4. `items` makes an item of each row, with the help of `answer_key` and `classes`.
+//! 5. `left_out` decides whether the rows that gave no item are few enough to go on without.
+//!
+//! Links pin the hash of a file's items, so a change to any rule here can stop old links from opening.
 
 mod aligned;
 mod answer_key;
@@ -14,7 +24,9 @@ mod items;
 mod layout;
 mod left_out;
 mod lettered;
+mod limits;
 mod list;
+mod roles;
 pub mod sheet;
 mod spelling;
 mod table;
@@ -24,7 +36,7 @@ mod together;
 pub use aligned::{FileSet, group_files};
 use brittle_base::data::mapping::{Mapping, Preview};
 use brittle_text::item::Item;
-pub use error::{Place, ReadError};
+pub use error::{Location, ReadError};
 use layout::Layout;
 use table::Table;
 pub use together::{DataFile, data_files, is_export, read_together};
@@ -34,7 +46,7 @@ pub use together::{DataFile, data_files, is_export, read_together};
 pub struct ReadOutcome {
     /// The top of the table, if the file is one, even where it gave no items.
     pub preview: Option<Preview>,
-    /// The preview’s notes count the rows that gave none.
+    /// An item for each usable row. The preview's notes count the other rows.
     pub items: Result<Vec<Item>, ReadError>,
 }
 
@@ -54,12 +66,13 @@ pub fn read_aligned(texts: &[u8], labels: &[u8], names: Option<&[u8]>, mapping: 
     apply(mapping, || aligned::read(texts, labels, names))
 }
 
+/// Makes items of the table that `read` gives. A mapping that is wrong in itself is refused first.
 fn apply(mapping: &Mapping, read: impl FnOnce() -> Result<Table, ReadError>) -> ReadOutcome {
     let mut table = match mapping.validate().map_err(ReadError::Mapping).and_then(|()| read()) {
         Ok(table) => table,
         Err(error) => return ReadOutcome { preview: None, items: Err(error) },
     };
-    table.compose();
+    table.compose_accents();
     let mut preview =
         table.preview(Mapping { header: table.has_header, sheet: table.sheet.clone(), ..mapping.clone() });
     let items = Layout::find(&table, &mut preview.mapping)

@@ -3,14 +3,15 @@
 use brittle_base::data::form::MAX_OPTIONS;
 use serde_json::Value;
 
-use crate::guess::{SAMPLE, is_mostly};
-use crate::table::Column;
-
 /// What follows each element of a list in a cell. No other cell holds it.
 pub(crate) const END: &str = "\0";
 /// How many elements are read: far more than an item may have, so that an error can count them.
-const MOST: usize = 40 * MAX_OPTIONS;
+const MAX_ELEMENTS: usize = 40 * MAX_OPTIONS;
 
+/// A longer cell is not searched for a list that is written as text.
+const MAX_WRITTEN_BYTES: usize = 1 << 20;
+
+/// Whether the file's format stored a list here, as JSON and Parquet can.
 pub(crate) fn is_list(cell: &str) -> bool {
     cell.ends_with(END)
 }
@@ -23,10 +24,11 @@ pub(crate) fn show(cell: &str) -> String {
 /// The elements of a list, or of one that JSON, Python or NumPy has written into a text cell.
 pub(crate) fn parse(cell: &str) -> Option<Vec<String>> {
     if is_list(cell) {
-        return Some(cell.split_terminator(END).take(MOST).map(String::from).collect());
+        return Some(cell.split_terminator(END).take(MAX_ELEMENTS).map(String::from).collect());
     }
-    let inside = cell.strip_prefix('[')?.strip_suffix(']').filter(|inside| inside.len() < 1 << 20)?;
-    let Ok(values) = serde_json::from_str::<Vec<Value>>(cell) else { return python(inside) };
+    let inside =
+        cell.strip_prefix('[')?.strip_suffix(']').filter(|inside| inside.len() < MAX_WRITTEN_BYTES)?;
+    let Ok(values) = serde_json::from_str::<Vec<Value>>(cell) else { return parse_python(inside) };
     let text = |value: &Value| match value {
         Value::String(text) => Some(text.trim().into()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -35,29 +37,22 @@ pub(crate) fn parse(cell: &str) -> Option<Vec<String>> {
     values.iter().map(text).collect()
 }
 
-/// What stands between the elements in a column of cells such as `ant|bee|cow`.
-pub(crate) fn separator(column: &Column) -> Option<char> {
-    let splits = |&mark: &char| is_mostly(column, |cell| cell.contains(mark) && parse(cell).is_none());
-    // An element may hold a comma, which shows in rows of uneven length.
-    let mut commas = column.cells.filled().take(SAMPLE).map(|cell| cell.matches(',').count());
-    let is_even = commas.next().is_some_and(|first| commas.all(|count| count == first));
-    ['|', '\n', ';'].into_iter().chain(is_even.then_some(',')).find(splits)
-}
-
 pub(crate) fn split(cell: &str, separator: char) -> Vec<String> {
-    cell.split_terminator(separator).take(MOST).map(|element| element.trim().into()).collect()
+    cell.split_terminator(separator).take(MAX_ELEMENTS).map(|element| element.trim().into()).collect()
 }
 
-fn python(inside: &str) -> Option<Vec<String>> {
-    let (mut chars, mut list) = (inside.chars(), Vec::new());
-    while let Some(mark) = chars.find(|&c| c != ',' && !c.is_whitespace()) {
-        if !['\'', '"'].contains(&mark) {
+/// The strings between the brackets of a Python list. NumPy leaves out the commas.
+fn parse_python(inside: &str) -> Option<Vec<String>> {
+    let mut chars = inside.chars();
+    let mut list = Vec::new();
+    while let Some(quote) = chars.find(|&c| c != ',' && !c.is_whitespace()) {
+        if !['\'', '"'].contains(&quote) {
             return None;
         }
         let mut text = String::new();
         loop {
             text.push(match chars.next()? {
-                c if c == mark => break,
+                c if c == quote => break,
                 '\\' => match chars.next()? {
                     'n' => '\n',
                     't' => '\t',

@@ -19,20 +19,20 @@ const MAX_TAGS: usize = 3_000_000;
 /// Tags the items, one for each of `rows`. Where too many columns suit, those of words come before those
 /// of numbers, and then those with the fewest values.
 pub(crate) fn attach(table: &Table, layout: &Layout, rows: &[usize], items: &mut [Item]) {
-    // Under a header, a column without a heading is an exporter's row number.
-    let spare = (table.columns.iter().enumerate()).filter(|(index, column)| {
-        !layout.uses(*index) && (column.is_named || table.has_header == Some(false))
-    });
-    let mut suited: Vec<_> = spare.filter_map(|(_, column)| Some((cost(column)?, column))).collect();
+    let spare = table
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(index, column)| !layout.uses(*index) && table.is_data_column(column));
+    let mut suited: Vec<_> = spare.filter_map(|(_, column)| Some((tag_cost(column)?, column))).collect();
     suited.sort_by_key(|&(cost, column)| (cost, &column.name));
     suited.truncate(MAX_TAG_COLUMNS.min(MAX_TAGS / items.len().max(1)));
     let spellings: Vec<_> = suited.iter().map(|(_, column)| usual_spellings(column)).collect();
     let has_subjects = table.columns.iter().any(|column| column.name.eq_ignore_ascii_case("subject"));
+    let file_tag = if has_subjects { "file" } else { "subject" };
     for (&row, item) in rows.iter().zip(items) {
-        if let Some(part) = table.part(row).filter(|part| !part.subject.is_empty()) {
-            item.tags
-                .entry(if has_subjects { "file" } else { "subject" }.into())
-                .or_insert(part.subject.clone());
+        if let Some(file) = table.file_of(row).filter(|file| !file.subject.is_empty()) {
+            item.tags.entry(file_tag.into()).or_insert(file.subject.clone());
         }
         for ((_, column), spellings) in suited.iter().zip(&spellings) {
             if let Some(&value) = spellings.get(column.cells.get(row)) {
@@ -45,7 +45,9 @@ pub(crate) fn attach(table: &Table, layout: &Layout, rows: &[usize], items: &mut
 /// For each of a column's values, the commonest way in which the column spells it.
 fn usual_spellings(column: &Column) -> HashMap<&str, &str> {
     let mut counts = BTreeMap::<&str, usize>::new();
-    column.cells.filled().for_each(|cell| *counts.entry(cell).or_default() += 1);
+    for cell in column.cells.filled() {
+        *counts.entry(cell).or_default() += 1;
+    }
     let folded: Vec<_> = counts.into_iter().map(|(cell, count)| (cell, count, fold(cell))).collect();
     let usual = |value: &String| {
         let alike = folded.iter().filter(|(.., other)| other == value);
@@ -56,8 +58,16 @@ fn usual_spellings(column: &Column) -> HashMap<&str, &str> {
     folded.iter().map(|(cell, _, value)| (*cell, usual(value))).collect()
 }
 
-/// Whether a column holds only numbers, and how many values, if it suits slicing.
-pub(crate) fn cost(column: &Column) -> Option<(bool, usize)> {
+/// How poorly a column suits slicing. The lesser cost is the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TagCost {
+    pub is_numeric: bool,
+    /// How many different values it has.
+    pub values: usize,
+}
+
+/// The cost of a column as a tag, unless its values are too many, too long or all the same.
+pub(crate) fn tag_cost(column: &Column) -> Option<TagCost> {
     let mut values = HashSet::new();
     for cell in column.cells.filled() {
         if values.insert(cell)
@@ -66,5 +76,6 @@ pub(crate) fn cost(column: &Column) -> Option<(bool, usize)> {
             return None;
         }
     }
-    (values.len() > 1).then(|| (values.iter().all(|value| value.parse::<f64>().is_ok()), values.len()))
+    let is_numeric = values.iter().all(|value| value.parse::<f64>().is_ok());
+    (values.len() > 1).then_some(TagCost { is_numeric, values: values.len() })
 }

@@ -1,26 +1,28 @@
 //! Moodle's Aiken format: a question, a line for each option such as `A. ant`, and `ANSWER: A`.
 
-use crate::answer_key::lone_letter;
-use crate::lettered;
+use crate::spelling::lone_letter;
 use crate::table::Table;
-use crate::{Place, ReadError};
+use crate::{Location, ReadError, lettered};
 
 /// How many lines at the top must hold the first question.
 const TOP_LINES: usize = 60;
 
+/// The key in a line such as `ANSWER: A`.
 fn answer(line: &str) -> Option<&str> {
     let (word, key) = line.split_once(':')?;
     word.trim().eq_ignore_ascii_case("answer").then_some(key.trim())
 }
 
+/// The lines that are not empty, each with its number.
 fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty())
 }
 
+/// Whether the top has an option A, an option B and an answer's letter.
 pub(super) fn is_aiken(text: &str) -> bool {
     let top: Vec<_> = lines(text).take(TOP_LINES).map(|(line, _)| line).collect();
-    let has = |index| top.iter().any(|line| lettered::strip(line, index).is_some());
-    has(0) && has(1) && top.iter().any(|line| answer(line).and_then(lone_letter).is_some())
+    let has_option = |index| top.iter().any(|line| lettered::strip(line, index).is_some());
+    has_option(0) && has_option(1) && top.iter().any(|line| answer(line).and_then(lone_letter).is_some())
 }
 
 #[derive(Default)]
@@ -59,10 +61,14 @@ pub(super) fn read(text: &str) -> Result<Table, ReadError> {
 }
 
 impl Question<'_> {
+    /// Adds it as a row with a question, options and an answer.
     fn write(self, key: &str, table: &mut Table) -> Result<(), ReadError> {
-        let row = table.add_row(Place { row: table.places.len() + 1, line: self.first_line.unwrap_or(1) })?;
+        let row =
+            table.add_row(Location { row: table.row_count() + 1, line: self.first_line.unwrap_or(1) })?;
         table.set(row, 0, &self.lines.join("\n"))?;
-        self.options.iter().try_for_each(|option| table.push(row, 1, option))?;
+        for option in self.options {
+            table.push_element(row, 1, option)?;
+        }
         table.set(row, 2, key)
     }
 }

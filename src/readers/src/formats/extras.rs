@@ -2,9 +2,8 @@
 
 use brittle_base::data::Tags;
 use brittle_base::data::form::Form;
-use brittle_text::data::story::{Slots, Story};
-use brittle_text::item::Item;
-use brittle_text::query::Shot;
+use brittle_text::item::{Item, Shot};
+use brittle_text::story::{Slots, Story};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -13,6 +12,9 @@ const MAX_TOKENS: u32 = 4_096;
 /// Half of the shortest word list, so that there are always others to swap them for.
 const MAX_NOUNS: usize = 6;
 
+const MAX_NOUN_BYTES: usize = 50;
+
+/// These fields of an [`Item`], as `brittle data --json` prints them.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Extras {
@@ -49,10 +51,10 @@ impl Extras {
         }
         let Self { pair, has_numbered_classes, story, form, worked, shots, max_tokens, tags } =
             serde_json::from_str(json).map_err(|error| error.to_string())?;
-        if max_tokens.is_some_and(|most| !(1..=MAX_TOKENS).contains(&most)) {
+        if max_tokens.is_some_and(|count| !(1..=MAX_TOKENS).contains(&count)) {
             return Err(format!("“max_tokens” must be from 1 to {MAX_TOKENS}"));
         }
-        if story.as_ref().is_some_and(|story| !tells(story, item)) {
+        if story.as_ref().is_some_and(|story| !is_story_of(story, item)) {
             return Err(format!(
                 "its “story” must give its question and options, with at most {MAX_NOUNS} nouns of a kind"
             ));
@@ -73,8 +75,9 @@ impl Extras {
     }
 }
 
-fn tells(story: &Story, item: &Item) -> bool {
-    let is_word = |word: &String| word.len() <= 50 && !word.contains('{');
+/// Whether a story is within the limits, and gives the item's question and options.
+fn is_story_of(story: &Story, item: &Item) -> bool {
+    let is_word = |word: &String| word.len() <= MAX_NOUN_BYTES && !word.contains('{');
     let fits = |slots: &Slots| {
         slots.nouns.len() <= MAX_NOUNS
             && slots.nouns.iter().all(|noun| is_word(&noun.one) && is_word(&noun.many))

@@ -1,86 +1,116 @@
 //! Tables as pandas writes them to JSON, where a row is not an object in an array.
 
-use std::ops::Range;
-
 use brittle_base::data::MAX_ITEMS;
 
-use super::json::children;
+use super::json_spans::children;
 use crate::ReadError;
 use crate::headings::{hint, role};
-use crate::table::{self, MAX_COLUMNS, check_size};
+use crate::limits::{MAX_COLUMNS, MAX_UNPACKED_BYTES};
+use crate::table::check_size;
 
-/// A key, with its quotation marks, and the span of its value.
-type Entry<'a> = (&'a str, Range<usize>);
+/// One field of a JSON object.
+struct Entry<'a> {
+    /// With its quotation marks.
+    key: &'a str,
+    /// Its value as JSON, which is valid.
+    value: &'a str,
+}
 
-/// Each row as a JSON object, if the valid `object` is a table by its columns, by its index, or split.
-pub(super) fn rows(text: &str, object: Range<usize>) -> Result<Option<Vec<String>>, ReadError> {
-    let all = entries(text, object);
-    let starts = |span: &Range<usize>, mark: char| text[span.clone()].starts_with(mark);
-    let holds = |span: &Range<usize>, mark: char| {
-        starts(span, '[') && text[span.start + 1..].trim_start().starts_with(mark)
-    };
-    let elements = |span: &Range<usize>| -> Vec<&str> {
-        children(text, span.clone()).take(MAX_ITEMS + 1).map(|span| &text[span]).collect()
-    };
-    let find = |name: &str| all.iter().find(|(key, _)| key.trim_matches('"') == name).map(|(_, span)| span);
-
-    if let (Some(names), Some(data)) = (find("columns"), find("data"))
-        && holds(names, '"')
-        && holds(data, '[')
-    {
-        let names = elements(names);
-        let rows = children(text, data.clone()).filter(|row| starts(row, '['));
-        return join(&names, rows.map(|row| elements(&row))).map(Some);
+impl Entry<'_> {
+    /// Whether its key is a row's number.
+    fn is_index(&self) -> bool {
+        self.key.trim_matches('"').parse::<u64>().is_ok()
     }
-    let is_objects = all.iter().all(|(_, span)| starts(span, '{'));
-    let mut roles = all.iter().filter_map(|(key, _)| role(key).or_else(|| hint(key)));
-    let has_headings = roles.any(|role| role.as_question().or(role.as_answer()).is_some());
-    let columns: Vec<Vec<&str>> = if all.len() < 2 {
-        return Ok(None);
-    } else if is_objects && all.len() <= MAX_COLUMNS && !all.iter().all(|(key, _)| is_index(key)) {
-        let index = |span: &Range<usize>| entries(text, span.clone()).into_iter().map(|(key, _)| key);
-        if !all.iter().all(|(_, span)| index(span).eq(index(&all[0].1))) {
-            return Ok((!has_headings).then(|| by_index(text, &all)));
-        } else if !has_headings && !index(&all[0].1).all(is_index) {
-            return Ok(Some(by_index(text, &all)));
-        }
-        let cells = |span| entries(text, span).into_iter().map(|(_, cell)| &text[cell]).collect();
-        all.iter().map(|(_, span)| cells(span.clone())).collect()
-    } else if is_objects {
-        return Ok(Some(by_index(text, &all)));
-    } else if all.iter().all(|(_, span)| starts(span, '[') && !holds(span, '{')) {
-        all.iter().map(|(_, span)| elements(span)).collect()
+
+    /// Whether its value is an array whose first element starts with `mark`.
+    fn is_array_of(&self, mark: char) -> bool {
+        self.value.strip_prefix('[').is_some_and(|elements| elements.trim_start().starts_with(mark))
+    }
+}
+
+/// Each row as a JSON object, if the valid `object` is a table in one of pandas' orientations.
+pub(super) fn rows(object: &str) -> Result<Option<Vec<String>>, ReadError> {
+    let top = entries(object);
+    let named = |name: &str| top.iter().find(|entry| entry.key.trim_matches('"') == name);
+
+    // The orientation "split": `{"columns": ["question", …], "data": [[…], …]}`.
+    if let (Some(names), Some(data)) = (named("columns"), named("data"))
+        && names.is_array_of('"')
+        && data.is_array_of('[')
+    {
+        let rows = parts(data.value).filter(|row| row.starts_with('['));
+        return join(&elements(names.value), rows.map(elements)).map(Some);
+    }
+    if top.len() < 2 {
+        Ok(None)
+    } else if top.iter().all(|entry| entry.value.starts_with('{')) {
+        from_objects(&top)
+    } else if top.iter().all(|entry| entry.value.starts_with('[') && !entry.is_array_of('{')) {
+        // The orientation "list": `{"question": […], "answer": […]}`.
+        from_columns(&top, top.iter().map(|column| elements(column.value)).collect())
     } else {
-        return Ok(None);
+        Ok(None)
+    }
+}
+
+/// An object of objects has either a row or a column in each. The orientation "index" is
+/// `{"0": {"question": …}}`, and "columns" is `{"question": {"0": …}}`.
+fn from_objects(top: &[Entry]) -> Result<Option<Vec<String>>, ReadError> {
+    let as_rows = || top.iter().map(|row| row.value.into()).collect();
+    if top.len() > MAX_COLUMNS || top.iter().all(Entry::is_index) {
+        return Ok(Some(as_rows()));
+    }
+    let mut roles = top.iter().filter_map(|entry| role(entry.key).or_else(|| hint(entry.key)));
+    let has_headings = roles.any(|role| role.as_question().or(role.as_answer()).is_some());
+    let first = entries(top[0].value);
+    let has_same_keys = |entry: &Entry| {
+        entries(entry.value).iter().map(|cell| cell.key).eq(first.iter().map(|cell| cell.key))
     };
+    if !top.iter().all(has_same_keys) {
+        Ok((!has_headings).then(as_rows))
+    } else if !has_headings && !first.iter().all(Entry::is_index) {
+        Ok(Some(as_rows()))
+    } else {
+        let columns = top.iter().map(|column| entries(column.value).iter().map(|cell| cell.value).collect());
+        from_columns(top, columns.collect())
+    }
+}
+
+/// The rows of `columns`, which `top` names, unless those differ in length.
+fn from_columns(top: &[Entry], columns: Vec<Vec<&str>>) -> Result<Option<Vec<String>>, ReadError> {
     if columns.iter().any(|cells| cells.len() != columns[0].len()) {
         return Ok(None);
     }
-    let names: Vec<_> = all.iter().map(|(key, _)| *key).collect();
+    let names: Vec<_> = top.iter().map(|column| column.key).collect();
     join(&names, (0..columns[0].len()).map(|row| columns.iter().map(|cells| cells[row]).collect())).map(Some)
 }
 
-fn entries(text: &str, object: Range<usize>) -> Vec<Entry<'_>> {
-    let mut parts = children(text, object);
-    std::iter::from_fn(|| Some((&text[parts.next()?], parts.next()?))).take(MAX_ITEMS + 1).collect()
+/// An array's elements, or an object's keys and values in turn.
+fn parts(json: &str) -> impl Iterator<Item = &str> {
+    children(json, 0..json.len()).map(|span| &json[span])
 }
 
-fn is_index(key: &str) -> bool {
-    key.trim_matches('"').parse::<u64>().is_ok()
+fn elements(array: &str) -> Vec<&str> {
+    parts(array).take(MAX_ITEMS + 1).collect()
 }
 
-fn by_index(text: &str, rows: &[Entry]) -> Vec<String> {
-    rows.iter().map(|(_, row)| text[row.clone()].into()).collect()
+fn entries(object: &str) -> Vec<Entry<'_>> {
+    let mut parts = parts(object);
+    std::iter::from_fn(|| Some(Entry { key: parts.next()?, value: parts.next()? }))
+        .take(MAX_ITEMS + 1)
+        .collect()
 }
 
+/// Each row as a JSON object with these keys.
 fn join<'a>(names: &[&str], rows: impl Iterator<Item = Vec<&'a str>>) -> Result<Vec<String>, ReadError> {
-    let (mut objects, mut bytes) = (Vec::new(), 0);
+    let mut objects = Vec::new();
+    let mut bytes = 0;
     for cells in rows {
         let fields: Vec<_> = names.iter().zip(cells).map(|(name, cell)| format!("{name}:{cell}")).collect();
         // Every row repeats the names.
         bytes += objects.push_mut(format!("{{{}}}", fields.join(","))).len();
         check_size(objects.len(), names.len())?;
-        if bytes > table::MAX_UNPACKED_BYTES {
+        if bytes > MAX_UNPACKED_BYTES {
             return Err(ReadError::UnpacksTooLarge);
         }
     }

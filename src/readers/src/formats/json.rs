@@ -6,38 +6,46 @@ use std::ops::Range;
 
 use brittle_base::data::MAX_ITEMS;
 use brittle_base::format::quote;
-use serde::de::IgnoredAny;
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
+use super::json_spans::{children, value_at};
 use super::{Extras, MAX_ROW_BYTES, frames, malformed};
 use crate::headings::role;
 use crate::table::Table;
-use crate::{Place, ReadError};
+use crate::{Location, ReadError};
 
 const LAYOUTS: &str = "the file must hold one JSON object on each line, or an array of objects";
 
 pub(super) fn read(text: &str) -> Result<Table, ReadError> {
     let text = &*nan_as_null(text);
     let start = text.len() - text.trim_start().len();
-    let is_spread =
+    // JSON Lines never starts so, and therefore an error in such a file is one in its only document.
+    let is_one_document =
         text[start..].starts_with('[') || text[start..].lines().next().is_some_and(|line| line.trim() == "{");
     match value_at(text, start) {
-        Ok(all) if text[all.end..].trim().is_empty() && !all.is_empty() => {
-            if text[all.clone()].starts_with('{')
-                && let Some(rows) = frames::rows(text, all.clone())?
-            {
-                return fill(rows.iter().zip(1..).map(|(row, number)| (Place::at(number), &row[..])));
-            }
-            match find_array(text, all.clone())? {
-                Some(array) => rows(text, children(text, array)),
-                None => rows(text, [all].into_iter()),
-            }
+        Ok(document) if text[document.end..].trim().is_empty() && !document.is_empty() => {
+            read_document(text, document)
         }
-        Err(error) if is_spread => Err(malformed("JSON", error)),
+        Err(error) if is_one_document => Err(malformed("JSON", error)),
         _ => {
             let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-            fill(lines.map(|(line, number)| (Place::at(number), line)))
+            fill(lines.map(|(line, number)| (Location::at(number), line)))
         }
+    }
+}
+
+/// Reads a file that is one JSON value: a table from pandas, an array of rows, an object with such an array,
+/// or one row.
+fn read_document(text: &str, document: Range<usize>) -> Result<Table, ReadError> {
+    let json = &text[document.clone()];
+    if json.starts_with('{')
+        && let Some(rows) = frames::rows(json)?
+    {
+        return fill(rows.iter().zip(1..).map(|(row, number)| (Location::at(number), &row[..])));
+    }
+    match find_array(text, document.clone())? {
+        Some(array) => read_spans(text, children(text, array)),
+        None => read_spans(text, [document].into_iter()),
     }
 }
 
@@ -46,10 +54,17 @@ fn nan_as_null(text: &str) -> Cow<'_, str> {
     if !text.contains("NaN") {
         return text.into();
     }
-    let (mut mended, mut is_quoted, mut is_escaped) = (String::new(), false, false);
+    let mut mended = String::new();
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     for c in text.chars() {
         mended.push(c);
-        is_quoted = c != '\n' && is_quoted != (c == '"' && !is_escaped);
+        if c == '\n' {
+            // A quotation that is not closed must not spoil the next line.
+            is_quoted = false;
+        } else if c == '"' && !is_escaped {
+            is_quoted = !is_quoted;
+        }
         is_escaped = c == '\\' && !is_escaped;
         if !is_quoted && mended.ends_with("NaN") {
             mended.replace_range(mended.len() - "NaN".len().., "null");
@@ -58,31 +73,18 @@ fn nan_as_null(text: &str) -> Cow<'_, str> {
     mended.into()
 }
 
-/// The span of the value that starts at `start`.
-fn value_at(text: &str, start: usize) -> serde_json::Result<Range<usize>> {
-    let mut values = Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
-    values.next().transpose()?;
-    Ok(start..start + values.byte_offset())
-}
-
-/// The spans of a valid array's elements, or of a valid object's keys and values in turn.
-pub(super) fn children(text: &str, parent: Range<usize>) -> impl Iterator<Item = Range<usize>> + Clone {
-    let mut end = parent.start + 1;
-    std::iter::from_fn(move || {
-        let start = end
-            + text.get(end..parent.end - 1)?.find(|c: char| !c.is_whitespace() && c != ',' && c != ':')?;
-        value_at(text, start).ok().inspect(|span| end = span.end)
-    })
-}
-
 /// The array of rows in a document, unless the document is itself a row.
-fn find_array(text: &str, all: Range<usize>) -> Result<Option<Range<usize>>, ReadError> {
-    if !text[all.clone()].starts_with('{') {
-        return Ok(text[all.clone()].starts_with('[').then_some(all));
+fn find_array(text: &str, document: Range<usize>) -> Result<Option<Range<usize>>, ReadError> {
+    if !text[document.clone()].starts_with('{') {
+        return Ok(text[document.clone()].starts_with('[').then_some(document));
     }
-    let (mut parts, mut arrays) = (children(text, all), Vec::new());
+    let mut parts = children(text, document);
+    let mut arrays = Vec::new();
     while let (Some(key), Some(value)) = (parts.next(), parts.next()) {
-        if text[value.clone()].strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
+        if text[value.clone()]
+            .strip_prefix('[')
+            .is_some_and(|elements| elements.trim_start().starts_with('{'))
+        {
             arrays.push((text[key].trim_matches('"'), value));
         } else if role(&text[key]).is_some_and(|role| role.as_question().or(role.as_answer()).is_some()) {
             return Ok(None);
@@ -93,34 +95,37 @@ fn find_array(text: &str, all: Range<usize>) -> Result<Option<Range<usize>>, Rea
                 quote(first),
                 quote(second)
             );
-            return Err(ReadError::Unsupported { what, remedy: "Save each as a file of its own" });
+            return Err(ReadError::Unsupported { what, advice: "Save each as a file of its own" });
         }
     }
     Ok(arrays.pop().map(|(_, array)| array))
 }
 
-fn rows(text: &str, spans: impl Iterator<Item = Range<usize>> + Clone) -> Result<Table, ReadError> {
-    let (mut line, mut counted) = (1, 0);
+/// Reads a row from each span of `text`.
+fn read_spans(text: &str, spans: impl Iterator<Item = Range<usize>> + Clone) -> Result<Table, ReadError> {
+    let mut line = 1;
+    let mut counted = 0;
     fill(spans.zip(1..).map(move |(span, row)| {
         line += text[counted..span.start].matches('\n').count();
         counted = span.start;
-        (Place { row, line }, &text[span])
+        (Location { row, line }, &text[span])
     }))
 }
 
-fn fill<'a>(rows: impl Iterator<Item = (Place, &'a str)> + Clone) -> Result<Table, ReadError> {
+/// Makes a table of rows that should each be a JSON object.
+fn fill<'a>(rows: impl Iterator<Item = (Location, &'a str)> + Clone) -> Result<Table, ReadError> {
     if rows.clone().nth(MAX_ITEMS).is_some() {
         return Err(ReadError::TooMany);
     }
     let mut builder = Builder::default();
     let mut rows = rows.peekable();
-    while let Some((place, json)) = rows.next() {
-        builder.row = builder.table.add_row(place)?;
+    while let Some((location, json)) = rows.next() {
+        builder.row = builder.table.add_row(location)?;
         let mut fields = match parse(json) {
             Ok(Value::Object(fields)) => fields,
             // At the top it means another layout, and at the end a file that is cut short.
-            Err(cause) if builder.row == 0 || rows.peek().is_none() => return Err(place.error(cause)),
-            Ok(_) if builder.row == 0 => return Err(place.error(LAYOUTS)),
+            Err(cause) if builder.row == 0 || rows.peek().is_none() => return Err(location.error(cause)),
+            Ok(_) if builder.row == 0 => return Err(location.error(LAYOUTS)),
             other => {
                 builder.table.add_misfit(builder.row, other.err().unwrap_or(LAYOUTS.into()));
                 continue;
@@ -158,40 +163,42 @@ struct Builder {
 impl Builder {
     /// Writes nested fields to columns such as `choices.text`. An array of objects becomes a list
     /// for each of their fields, and a null counts as absent.
-    fn write(&mut self, path: &mut String, value: &Value, is_listed: bool) -> Result<(), ReadError> {
+    fn write(&mut self, path: &mut String, value: &Value, is_in_list: bool) -> Result<(), ReadError> {
+        /// An object that lies deeper than this is kept as JSON in one cell.
         const MAX_PATH_BYTES: usize = 200;
         match value {
             Value::Object(fields) if path.len() < MAX_PATH_BYTES => {
                 fields.iter().try_for_each(|(key, value)| {
                     let parent = path.len();
                     path.extend([if parent == 0 { "" } else { "." }, key.trim()]);
-                    let written = self.write(path, value, is_listed);
+                    let written = self.write(path, value, is_in_list);
                     path.truncate(parent);
                     written
                 })
             }
-            Value::Array(list) if !is_listed => {
+            Value::Array(list) if !is_in_list => {
                 list.iter().try_for_each(|value| self.write(path, value, true))
             }
-            Value::Null if !is_listed => Ok(()),
+            Value::Null if !is_in_list => Ok(()),
             Value::Null => self.cell(path, "", true),
-            Value::String(text) => self.cell(path, text, is_listed),
-            other => self.cell(path, &other.to_string(), is_listed),
+            Value::String(text) => self.cell(path, text, is_in_list),
+            other => self.cell(path, &other.to_string(), is_in_list),
         }
     }
 
-    fn cell(&mut self, path: &str, text: &str, is_listed: bool) -> Result<(), ReadError> {
-        let path = &path[..path.floor_char_boundary(1_000)];
+    fn cell(&mut self, path: &str, text: &str, is_in_list: bool) -> Result<(), ReadError> {
+        const MAX_KEY_BYTES: usize = 1_000;
+        let path = &path[..path.floor_char_boundary(MAX_KEY_BYTES)];
         let column = match self.columns.get(path) {
             Some(&column) => column,
             None => *self.columns.entry(path.into()).or_insert(self.table.add_column(path)?),
         };
-        if is_listed {
-            self.table.push(self.row, column, text)
+        if is_in_list {
+            self.table.push_element(self.row, column, text)
         } else if self.table.cell(self.row, column).is_empty() {
             self.table.set(self.row, column, text)
         } else {
-            Err(self.table.places[self.row].error(format!("it has {} twice", quote(path))))
+            Err(self.table.locations[self.row].error(format!("it has {} twice", quote(path))))
         }
     }
 }

@@ -6,14 +6,15 @@ use bytes::Bytes;
 use parquet::basic::Compression;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::file::reader::FileReader;
 use parquet::schema::types::{ColumnDescriptor, Type};
 use serde_json::Value;
 
 use super::zstd_pages::ParquetFile;
-use crate::table::{BYTES, MAX_CELLS, MAX_UNPACKED_BYTES, Table, check_size};
-use crate::{Place, ReadError};
+use crate::limits::{MAX_CELLS, MAX_UNPACKED_BYTES};
+use crate::table::{BYTES, Table, check_size};
+use crate::{Location, ReadError};
 
 const BATCH_ROWS: usize = 256;
 
@@ -21,37 +22,43 @@ pub(crate) fn malformed(cause: impl ToString) -> ReadError {
     super::malformed("Parquet", cause.to_string().trim_start_matches("Parquet error: "))
 }
 
-/// The file and its number of rows, if it is within the limits.
-pub(crate) fn open(bytes: Vec<u8>) -> Result<(ParquetFile, usize), ReadError> {
+/// A file that is within the limits.
+pub(crate) struct CheckedFile {
+    pub file: ParquetFile,
+    pub rows: usize,
+}
+
+pub(crate) fn open(bytes: Vec<u8>) -> Result<CheckedFile, ReadError> {
     let length = bytes.len();
     let file = ParquetFile::new(Bytes::from(bytes)).map_err(malformed)?;
     let rows = check_declared(file.metadata(), length)?;
     check_pages(&file)?;
-    Ok((file, rows))
+    Ok(CheckedFile { file, rows })
 }
 
-pub(crate) fn read(&(ref file, rows): &(ParquetFile, usize)) -> Result<Table, ReadError> {
-    let about = file.metadata().file_metadata();
-    let hub = about.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "huggingface");
-    let hub = hub.and_then(|pair| pair.value.as_deref()).filter(|json| json.len() <= super::MAX_ROW_BYTES);
-    let hub: Value = hub.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+/// The JSON that the Hub's library puts in a footer, which names the classes. It is null if there is none.
+fn hub_metadata(metadata: &FileMetaData) -> Value {
+    let pair = metadata.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "huggingface");
+    let json = pair.and_then(|pair| pair.value.as_deref()).filter(|json| json.len() <= super::MAX_ROW_BYTES);
+    json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}
 
+pub(crate) fn read(&CheckedFile { ref file, rows }: &CheckedFile) -> Result<Table, ReadError> {
+    let metadata = file.metadata().file_metadata();
+    let hub = hub_metadata(metadata);
     let mut table = Table::default();
     for row in 1..=rows {
-        table.add_row(Place::at(row))?;
+        table.add_row(Location::at(row))?;
     }
-    for (column, leaf) in about.schema_descr().columns().iter().enumerate() {
-        let name = name(about.schema(), leaf);
+    for (column, leaf) in metadata.schema_descr().columns().iter().enumerate() {
+        let name = leaf_name(metadata.schema(), leaf);
         table.add_column(&name)?;
         let classes = hub["info"]["features"][&name]["names"].as_array().into_iter().flatten();
         table.columns[column].classes = classes.filter_map(Value::as_str).map(String::from).collect();
         let mut writer = Writer { table: &mut table, leaf, column, rows: 0 };
         for group in 0..file.num_row_groups() {
-            writer.group(
-                file.get_row_group(group)
-                    .and_then(|group| group.get_column_reader(column))
-                    .map_err(malformed)?,
-            )?;
+            let reader = file.get_row_group(group).and_then(|group| group.get_column_reader(column));
+            writer.copy_group(reader.map_err(malformed)?)?;
         }
         if writer.rows != rows {
             return Err(malformed("a column has fewer rows than the file declares"));
@@ -78,13 +85,14 @@ fn check_declared(metadata: &ParquetMetaData, length: usize) -> Result<usize, Re
             Compression::LZO => "LZO",
             _ => continue,
         };
-        let remedy = "Save it with Snappy, gzip or Zstandard";
-        return Err(ReadError::Unsupported { what: format!("Parquet compressed with {codec}"), remedy });
+        let advice = "Save it with Snappy, gzip or Zstandard";
+        return Err(ReadError::Unsupported { what: format!("Parquet compressed with {codec}"), advice });
     }
     Ok(rows)
 }
 
-/// The footer may understate, and a page of a few bytes can repeat a value billions of times.
+/// Checks the pages themselves against the limits. The footer may understate, and a page of a few bytes can
+/// repeat a value billions of times.
 fn check_pages(file: &impl FileReader) -> Result<(), ReadError> {
     let mut budget = Budget::default();
     for group in 0..file.num_row_groups() {
@@ -99,6 +107,7 @@ fn check_pages(file: &impl FileReader) -> Result<(), ReadError> {
     Ok(())
 }
 
+/// How much a file has unpacked to so far.
 #[derive(Default)]
 struct Budget {
     bytes: usize,
@@ -107,7 +116,8 @@ struct Budget {
 
 impl Budget {
     fn spend(&mut self, bytes: usize, values: usize) -> Result<(), ReadError> {
-        (self.bytes, self.values) = (self.bytes.saturating_add(bytes), self.values.saturating_add(values));
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.values = self.values.saturating_add(values);
         if self.bytes > MAX_UNPACKED_BYTES || self.values > MAX_CELLS {
             Err(ReadError::UnpacksTooLarge)
         } else {
@@ -117,9 +127,12 @@ impl Budget {
 }
 
 /// A leaf's path, without the `list.element` that Parquet puts inside every list.
-fn name(root: &Type, leaf: &ColumnDescriptor) -> String {
+fn leaf_name(root: &Type, leaf: &ColumnDescriptor) -> String {
     use parquet::basic::ConvertedType::LIST;
-    let (mut node, mut names, mut hidden) = (root, Vec::new(), 0);
+    let mut node = root;
+    let mut names = Vec::new();
+    // How many of the next parts belong to a list's wrapping.
+    let mut hidden = 0;
     for part in leaf.path().parts() {
         let Some(child) =
             node.is_group().then(|| node.get_fields().iter().find(|field| field.name() == part)).flatten()
@@ -150,7 +163,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn group(&mut self, reader: ColumnReader) -> Result<(), ReadError> {
+    fn copy_group(&mut self, reader: ColumnReader) -> Result<(), ReadError> {
         fn show<T: ToString>(value: &T) -> Cow<'_, str> {
             value.to_string().into()
         }
@@ -173,26 +186,36 @@ impl Writer<'_> {
         mut reader: ColumnReaderImpl<T>,
         show: fn(&T::T) -> Cow<'_, str>,
     ) -> Result<(), ReadError> {
-        let (full, is_list) = (self.leaf.max_def_level(), self.leaf.max_rep_level() > 0);
+        let is_list = self.leaf.max_rep_level() > 0;
+        // Parquet gives two levels for each slot. A repetition level of 0 starts a row, and a definition
+        // level below this one stands for a null.
+        let max_definition = self.leaf.max_def_level();
         loop {
-            let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
-            let read = reader.read_records(BATCH_ROWS, Some(&mut defined), Some(&mut repeated), &mut values);
-            let (_, _, levels) = read.map_err(malformed)?;
-            if levels == 0 {
+            let mut definition_levels = Vec::new();
+            let mut repetition_levels = Vec::new();
+            let mut values = Vec::new();
+            let read = reader.read_records(
+                BATCH_ROWS,
+                Some(&mut definition_levels),
+                Some(&mut repetition_levels),
+                &mut values,
+            );
+            let (_, _, slots) = read.map_err(malformed)?;
+            if slots == 0 {
                 return Ok(());
             }
             let mut values = values.iter();
-            for level in 0..levels {
-                self.rows += usize::from(repeated.get(level).is_none_or(|&depth| depth == 0));
-                let row = self.rows.checked_sub(1).filter(|&row| row < self.table.places.len());
+            for slot in 0..slots {
+                self.rows += usize::from(repetition_levels.get(slot).is_none_or(|&depth| depth == 0));
+                let row = self.rows.checked_sub(1).filter(|&row| row < self.table.row_count());
                 let row = row.ok_or_else(|| malformed("a column has more rows than the file declares"))?;
-                let depth = defined.get(level).copied().unwrap_or(full);
-                match (depth == full).then(|| values.next()).flatten().map(show) {
-                    Some(text) if is_list => self.table.push(row, self.column, &text)?,
+                let depth = definition_levels.get(slot).copied().unwrap_or(max_definition);
+                match (depth == max_definition).then(|| values.next()).flatten().map(show) {
+                    Some(text) if is_list => self.table.push_element(row, self.column, &text)?,
                     Some(text) => self.table.set(row, self.column, &text)?,
-                    // A null element keeps its place, so that the later ones keep theirs.
+                    // A null element keeps its position, so that the later ones keep theirs.
                     None if is_list && depth >= self.leaf.repeated_ancestor_def_level() => {
-                        self.table.push(row, self.column, "")?
+                        self.table.push_element(row, self.column, "")?
                     }
                     None => {}
                 }

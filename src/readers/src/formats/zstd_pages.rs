@@ -60,7 +60,8 @@ impl RowGroupReader for RowGroup<'_> {
     }
 
     fn get_column_page_reader(&self, index: usize) -> Result<Box<dyn PageReader>> {
-        let (chunk, rows) = (self.metadata.column(index), usize::try_from(self.metadata.num_rows())?);
+        let chunk = self.metadata.column(index);
+        let rows = usize::try_from(self.metadata.num_rows())?;
         if !matches!(chunk.compression(), Compression::ZSTD(_)) {
             return Ok(Box::new(SerializedPageReader::new(self.bytes.clone(), chunk, rows, None)?));
         }
@@ -82,7 +83,7 @@ impl RowGroupReader for RowGroup<'_> {
 
 struct ZstdPages {
     packed: SerializedPageReader<Bytes>,
-    /// Of those that the column declares.
+    /// How many more bytes the pages may unpack to, by the size that the column declares.
     bytes_left: usize,
 }
 

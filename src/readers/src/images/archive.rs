@@ -8,17 +8,17 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::entry::{Entry, ZIP_HEADER, Zipped};
-use super::shelf::Stream;
+use super::source::Stream;
 use super::{AlbumError, MAX_ARCHIVE_BYTES, MAX_FILES, MAX_UNPACKED_BYTES, paths};
 
 /// Images hardly shrink, so a large archive that unpacks to this many times its size is a bomb.
 const MAX_RATIO: u64 = 100;
-/// The records at the end of an archive, with the longest comment.
+/// Enough for the records at the end of an archive, with the longest comment.
 const TAIL_BYTES: u64 = 66_000;
 
 /// Its files, as if it were a folder of the same name.
 pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumError> {
-    let &Entry { shelf, file, size, .. } = archive;
+    let &Entry { source, file, size, .. } = archive;
     if size > MAX_ARCHIVE_BYTES {
         return Err(AlbumError::ArchiveTooLarge(archive.quoted()));
     }
@@ -28,9 +28,11 @@ pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumEr
         ZipError::UnsupportedArchive(_) => archive.refuse("it is split into parts, or of a rare kind"),
         _ => damaged(),
     };
-    let zip = ZipArchive::new(Stream::new(shelf, file, 0..size)).map_err(failed)?;
+    let zip = ZipArchive::new(Stream::new(source, file, 0..size)).map_err(failed)?;
     let folder = &archive.path[..archive.path.len() - ".zip".len()];
-    let (mut entries, mut spans) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    // Where each entry starts and ends in the archive.
+    let mut extents = Vec::new();
     for index in 0..zip.len() {
         let part = zip.by_index_data(index).map_err(failed)?;
         // macOS writes UTF-8 without saying so.
@@ -46,19 +48,20 @@ pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumEr
             CompressionMethod::DEFLATE => Ok(Encoding::Deflated),
             _ => Err("it is compressed with a method other than Deflate; unpack the archive first"),
         };
-        let (header, length) = (part.header_start(), part.compressed_size());
-        spans.push((header, header.saturating_add(ZIP_HEADER).saturating_add(length)));
+        let header = part.header_start();
+        let length = part.compressed_size();
+        extents.push((header, header.saturating_add(ZIP_HEADER).saturating_add(length)));
         let zipped = Some(Zipped { header, length, checksum: part.crc32(), encoding });
-        entries.push(Entry { shelf, file, path, size: part.size(), zipped });
+        entries.push(Entry { source, file, path, size: part.size(), zipped });
     }
-    spans.sort_unstable();
+    extents.sort_unstable();
     // What is larger than an image may be is skipped, or has a limit of its own.
     let unpacked: u64 = entries.iter().map(|entry| entry.size).filter(|&size| size <= MAX_BYTES).sum();
-    if spans.iter().any(|&(_, end)| end > size) {
+    // Entries that share their bytes can unpack to any size.
+    let overlap = extents.windows(2).any(|pair| pair[0].1 > pair[1].0);
+    if extents.iter().any(|&(_, end)| end > size) {
         Err(damaged())
-    } else if spans.windows(2).any(|pair| pair[0].1 > pair[1].0)
-        || unpacked > MAX_UNPACKED_BYTES.max(MAX_RATIO * size)
-    {
+    } else if overlap || unpacked > MAX_UNPACKED_BYTES.max(MAX_RATIO * size) {
         Err(AlbumError::Bomb(archive.quoted()))
     } else if unpacked > MAX_ARCHIVE_BYTES {
         Err(AlbumError::ArchiveTooLarge(archive.quoted()))
@@ -71,7 +74,7 @@ pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumEr
 fn check_count(archive: &Entry) -> Result<(), AlbumError> {
     let mut tail = Vec::new();
     let mut stream =
-        Stream::new(archive.shelf, archive.file, archive.size.saturating_sub(TAIL_BYTES)..archive.size);
+        Stream::new(archive.source, archive.file, archive.size.saturating_sub(TAIL_BYTES)..archive.size);
     stream.read_to_end(&mut tail).map_err(|error| archive.failed(error))?;
     // The record has a signature, its own length, and at 32 the count.
     let records =

@@ -4,8 +4,8 @@ use std::io::Read;
 
 use brittle_image::album::Encoding;
 
+use super::builder::{AlbumBuilder, ImageInfo, parts};
 use super::entry::Entry;
-use super::gather::{Found, Gather, parts};
 use super::{AlbumError, paths};
 use crate::formats::decode;
 
@@ -15,29 +15,35 @@ pub(super) const CLASSES: [&str; 10] =
 pub(super) const NAMES: &str = "batches.meta.txt";
 const MAX_NAMES_BYTES: u64 = 1_000_000;
 const SIDE: usize = 32;
-const RECORD: u64 = 1 + 3 * (SIDE * SIDE) as u64;
+/// The bytes of one image with its label. CIFAR-100 has one more, for a second label.
+const RECORD_BYTES: u64 = 1 + 3 * (SIDE * SIDE) as u64;
 
-/// One that is cut short or of CIFAR-100 counts too, so that it gets a message.
+/// Whether a `.bin` file is a batch. One that is cut short or of CIFAR-100 counts too, so that it gets a
+/// message.
 pub(super) fn is_batch(entry: &Entry) -> bool {
     let is_whole = |record| entry.size > 0 && entry.size.is_multiple_of(record);
-    is_whole(RECORD) || is_whole(RECORD + 1) || entry.name().contains("_batch")
+    is_whole(RECORD_BYTES) || is_whole(RECORD_BYTES + 1) || entry.name().contains("_batch")
 }
 
-pub(super) fn read(files: &[&Entry], all: &[Entry], gather: &mut Gather) -> Result<(), AlbumError> {
-    gather.expect(files.iter().map(|file| file.size / RECORD).fold(0, u64::saturating_add))?;
+pub(super) fn read(
+    files: &[&Entry],
+    entries: &[Entry],
+    builder: &mut AlbumBuilder,
+) -> Result<(), AlbumError> {
+    builder.check_room(files.iter().map(|file| file.size / RECORD_BYTES).fold(0, u64::saturating_add))?;
     for (entry, part) in parts(files) {
-        if !entry.size.is_multiple_of(RECORD) {
+        if !entry.size.is_multiple_of(RECORD_BYTES) {
             return Err(
                 entry.refuse("it is cut short, or no batch of CIFAR-10; CIFAR-100 can be read as Parquet")
             );
         }
-        let classes = classes(entry, all)?;
-        gather.declare(&classes);
+        let classes = classes(entry, entries)?;
+        builder.declare(&classes);
         let failed = |error| entry.failed(error);
-        let ((stretch, encoding), mut stream) =
-            (entry.stretch().map_err(failed)?, entry.open().map_err(failed)?);
-        let mut record = [0; RECORD as usize];
-        for index in 0..entry.size / RECORD {
+        let (byte_range, encoding) = entry.byte_range().map_err(failed)?;
+        let mut stream = entry.open().map_err(failed)?;
+        let mut record = [0; RECORD_BYTES as usize];
+        for index in 0..entry.size / RECORD_BYTES {
             stream.read_exact(&mut record).map_err(failed)?;
             let label = classes.get(usize::from(record[0])).ok_or_else(|| {
                 entry.refuse(format!(
@@ -47,19 +53,21 @@ pub(super) fn read(files: &[&Entry], all: &[Entry], gather: &mut Gather) -> Resu
                     classes.len()
                 ))
             })?;
-            let place =
-                (encoding == Encoding::File).then_some((entry.file, stretch.start + index * RECORD + 1));
-            let stored = gather.store(&record[1..], place, Encoding::Planes([SIDE; 2]))?;
-            let found = Found { id: (index + 1).to_string(), label: Some(label.clone()), ..Found::default() };
-            gather.add(found.within(part), Ok(stored));
+            let position = (encoding == Encoding::File)
+                .then_some((entry.file, byte_range.start + index * RECORD_BYTES + 1));
+            let stored = builder.store(&record[1..], position, Encoding::Planes([SIDE; 2]))?;
+            let info =
+                ImageInfo { id: (index + 1).to_string(), label: Some(label.clone()), ..ImageInfo::default() };
+            builder.add(info.in_part(part), Ok(stored));
         }
     }
     Ok(())
 }
 
-fn classes(batch: &Entry, all: &[Entry]) -> Result<Vec<String>, AlbumError> {
+/// The names in the file beside a batch, or else CIFAR-10's. A label is one byte, so 256 are enough.
+fn classes(batch: &Entry, entries: &[Entry]) -> Result<Vec<String>, AlbumError> {
     let path = format!("{}{NAMES}", paths::folder(&batch.path));
-    let Some(entry) = all.iter().find(|entry| entry.path == path) else {
+    let Some(entry) = entries.iter().find(|entry| entry.path == path) else {
         return Ok(CLASSES.map(String::from).into());
     };
     let bytes = entry.bytes(MAX_NAMES_BYTES)?;

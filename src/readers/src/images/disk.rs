@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
 use super::lookup::stem;
-use super::{AlbumError, FileSource, MAX_DEPTH, MAX_FILES, Pack, cifar, idx, paths, tables};
+use super::pack::Pack;
+use super::{AlbumError, FileSource, MAX_DEPTH, MAX_FILES, cifar, idx, paths, tables};
 
 /// A folder with all that is below it, or one file with those that belong to it: a `labels.csv` with
 /// its images, an IDX file with its partner, a CIFAR batch with its names.
@@ -16,7 +17,7 @@ use super::{AlbumError, FileSource, MAX_DEPTH, MAX_FILES, Pack, cifar, idx, path
 pub struct Disk {
     /// The folder's or file's name.
     pub name: String,
-    /// Where each of the shelf's files is.
+    /// Where each of the source's files is.
     pub files: Vec<PathBuf>,
     paths: Vec<String>,
     sizes: Vec<u64>,
@@ -45,14 +46,17 @@ impl Disk {
     /// Adds the file at `path` below `folder`, if there is one.
     fn add(&mut self, folder: &Path, path: &str) -> bool {
         let file = folder.join(path);
-        let Some(about) = file.metadata().ok().filter(|about| about.is_file()) else { return false };
+        let Some(metadata) = file.metadata().ok().filter(|metadata| metadata.is_file()) else { return false };
         self.paths.push(path.into());
-        self.sizes.push(about.len());
+        self.sizes.push(metadata.len());
         self.files.push(file);
         true
     }
 
-    /// `above` is the real paths of the folders that lead here, to which a link may not lead back.
+    /// Adds the files below `folder` whose paths pass `keep`, each with `prefix` before its name.
+    ///
+    /// `above` has the real paths of the folders that lead here, to which a link may not lead back. `seen`
+    /// counts the files and folders that were met.
     fn walk(
         &mut self,
         folder: &Path,
@@ -72,10 +76,11 @@ impl Disk {
         }
         names.sort();
         for name in names {
-            let (file, path) = (folder.join(&name), format!("{prefix}{}", name.to_string_lossy()));
+            let file = folder.join(&name);
+            let path = format!("{prefix}{}", name.to_string_lossy());
             match file.metadata() {
                 _ if paths::is_clutter(&path) => {}
-                Ok(about) if about.is_dir() => {
+                Ok(metadata) if metadata.is_dir() => {
                     let real = file.canonicalize()?;
                     if !above.iter().any(|folder| folder.starts_with(&real)) {
                         above.push(real);
@@ -84,9 +89,13 @@ impl Disk {
                     }
                 }
                 // A broken link or a pipe counts as empty, so that it is listed as skipped and never opened.
-                about if keep(&path) => {
-                    self.sizes
-                        .push(about.ok().filter(|about| about.is_file()).map_or(0, |about| about.len()));
+                metadata if keep(&path) => {
+                    self.sizes.push(
+                        metadata
+                            .ok()
+                            .filter(|metadata| metadata.is_file())
+                            .map_or(0, |metadata| metadata.len()),
+                    );
                     self.paths.push(path);
                     self.files.push(file);
                 }
@@ -96,37 +105,51 @@ impl Disk {
         Ok(())
     }
 
+    /// Adds the files in `folder` that belong with the one file that was given.
     fn add_companions(&mut self, folder: &Path) -> io::Result<()> {
-        let entry = [Entry::whole(self, 0)];
+        let entry = [Entry::plain_file(self, 0)];
         let pack = Pack::of(&entry[0]);
         let table = tables::among(&entry).find(|table| tables::names_images(table));
-        let mut named = table.map(tables::named_files).unwrap_or_default();
+        let named = table.map(tables::named_files).unwrap_or_default();
         match pack {
-            Some(Pack::Cifar) => drop(self.add(folder, cifar::NAMES)),
-            Some(Pack::Idx) => self.add_partner(folder)?,
-            _ => {
-                named.sort_unstable();
-                named.dedup();
-                // A table leads only to files below its own folder.
-                named.retain(|path| paths::is_clutter(path) || path.contains(':') || !self.add(folder, path));
-                let missing = HashSet::<_>::from_iter(named.iter().map(|path| stem(path)));
-                if !missing.is_empty() {
-                    let known = HashSet::<_>::from_iter(self.paths.clone());
-                    let keep = |path: &str| {
-                        paths::is_image(path) && missing.contains(&stem(path)) && !known.contains(path)
-                    };
-                    self.walk(folder, "", &mut vec![folder.canonicalize()?], &mut 0, &keep)?;
-                }
+            Some(Pack::Cifar) => {
+                self.add(folder, cifar::NAMES);
+                Ok(())
             }
+            Some(Pack::Idx) => self.add_partner(folder),
+            _ => self.add_named_images(folder, named),
         }
-        Ok(())
     }
 
+    /// Adds the images that a table names. One that is not at its path is looked for by its name in all of
+    /// `folder`.
+    fn add_named_images(&mut self, folder: &Path, mut named: Vec<String>) -> io::Result<()> {
+        named.sort_unstable();
+        named.dedup();
+        let mut missing = HashSet::new();
+        for path in named {
+            // A table leads only to files below its own folder. `..` counts as clutter, and a colon follows a
+            // drive.
+            let leads_elsewhere = paths::is_clutter(&path) || path.contains(':');
+            if leads_elsewhere || !self.add(folder, &path) {
+                missing.insert(stem(&path));
+            }
+        }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let added: HashSet<_> = self.paths.iter().cloned().collect();
+        let keep =
+            |path: &str| paths::is_image(path) && missing.contains(&stem(path)) && !added.contains(path);
+        self.walk(folder, "", &mut vec![folder.canonicalize()?], &mut 0, &keep)
+    }
+
+    /// Adds the IDX file of labels to one of images, or the other way round.
     fn add_partner(&mut self, folder: &Path) -> io::Result<()> {
         let names = fs::read_dir(folder)?.filter_map(|child| child.ok()?.file_name().into_string().ok());
-        let mut partners = Vec::from_iter(
-            names.filter(|name| *name != self.name && idx::pair_name(name) == idx::pair_name(&self.name)),
-        );
+        let mut partners: Vec<_> = names
+            .filter(|name| *name != self.name && idx::pair_name(name) == idx::pair_name(&self.name))
+            .collect();
         partners.sort();
         for partner in partners {
             self.add(folder, &partner);
@@ -139,7 +162,9 @@ impl Disk {
     fn mark_fashion(&mut self, folder: &Path) {
         let mut above = folder.iter().rev().take(2).map(|name| name.to_string_lossy());
         if let Some(name) = above.find(|name| name.to_lowercase().contains("fashion")) {
-            self.paths.iter_mut().for_each(|path| *path = format!("{name}/{path}"));
+            for path in &mut self.paths {
+                *path = format!("{name}/{path}");
+            }
         }
     }
 }

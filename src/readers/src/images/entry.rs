@@ -8,18 +8,20 @@ use brittle_image::album::{Encoding, Stored};
 use brittle_pixels::{DecodeError, MAX_BYTES};
 use flate2::read::DeflateDecoder;
 
-use super::shelf::Stream;
+use super::source::Stream;
 use super::{AlbumError, FileSource, paths};
 use crate::ReadError;
 
-/// The fixed part of the header before an entry's data, which ends with the lengths of the other two.
+/// The fixed part of the header before an entry's data, in bytes. It ends with the lengths of the name and of
+/// the extra field that follow it.
 pub(super) const ZIP_HEADER: u64 = 30;
 
 pub(super) struct Entry<'a> {
-    pub shelf: &'a dyn FileSource,
+    pub source: &'a dyn FileSource,
+    /// The index in the source of the file itself, or of its archive.
     pub file: usize,
     pub path: String,
-    /// Once unpacked.
+    /// Its size in bytes once it is unpacked.
     pub size: u64,
     pub zipped: Option<Zipped>,
 }
@@ -27,42 +29,45 @@ pub(super) struct Entry<'a> {
 /// What an archive's directory says of an entry.
 #[derive(Clone, Copy)]
 pub(super) struct Zipped {
+    /// Where its header starts in the archive.
     pub header: u64,
+    /// Its size in bytes as it is packed.
     pub length: u64,
     pub checksum: u32,
-    /// Or why it cannot be unpacked.
+    /// How it is packed, or why it cannot be unpacked.
     pub encoding: Result<Encoding, &'static str>,
 }
 
 impl<'a> Entry<'a> {
-    pub fn whole(shelf: &'a dyn FileSource, file: usize) -> Self {
-        Self { shelf, file, path: paths::tidy(&shelf.paths()[file]), size: shelf.size(file), zipped: None }
+    /// A file that is in no archive.
+    pub fn plain_file(source: &'a dyn FileSource, file: usize) -> Self {
+        Self { source, file, path: paths::tidy(&source.paths()[file]), size: source.size(file), zipped: None }
     }
 
-    /// Where its bytes are in the shelf's file, and how they are stored.
-    pub fn stretch(&self) -> io::Result<(Range<u64>, Encoding)> {
+    /// Where its bytes are in the source's file, and how they are stored.
+    pub fn byte_range(&self) -> io::Result<(Range<u64>, Encoding)> {
         let Some(Zipped { header, length, encoding, .. }) = self.zipped else {
             return Ok((0..self.size, Encoding::File));
         };
         let encoding = encoding.map_err(io::Error::other)?;
-        if let [b'P', b'K', 3, 4, .., a, b, c, d] =
-            self.shelf.read(self.file, header..header + ZIP_HEADER)?[..]
-        {
-            let start = header
-                + ZIP_HEADER
-                + u64::from(u16::from_le_bytes([a, b]))
-                + u64::from(u16::from_le_bytes([c, d]));
-            if start + length <= self.shelf.size(self.file) {
-                return Ok((start..start + length, encoding));
-            }
+        let [b'P', b'K', 3, 4, .., name_low, name_high, extra_low, extra_high] =
+            self.source.read(self.file, header..header + ZIP_HEADER)?[..]
+        else {
+            return Err(ErrorKind::InvalidData.into());
+        };
+        let name_length = u16::from_le_bytes([name_low, name_high]);
+        let extra_length = u16::from_le_bytes([extra_low, extra_high]);
+        let start = header + ZIP_HEADER + u64::from(name_length) + u64::from(extra_length);
+        if start + length > self.source.size(self.file) {
+            return Err(ErrorKind::InvalidData.into());
         }
-        Err(ErrorKind::InvalidData.into())
+        Ok((start..start + length, encoding))
     }
 
     /// Its bytes, unpacked, and never more than it declares.
     pub fn open(&self) -> io::Result<Box<dyn Read + 'a>> {
-        let (range, encoding) = self.stretch()?;
-        let stream = Stream::new(self.shelf, self.file, range);
+        let (range, encoding) = self.byte_range()?;
+        let stream = Stream::new(self.source, self.file, range);
         Ok(match encoding {
             Encoding::Deflated => Box::new(DeflateDecoder::new(stream).take(self.size)),
             _ => Box::new(stream),
@@ -86,18 +91,18 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// It as one image, or why it is skipped.
-    pub fn image(&self) -> Result<Stored, String> {
-        if paths::is_foreign(&self.path) {
+    /// Where it is stored as one image, or why it is skipped.
+    pub fn as_image(&self) -> Result<Stored, String> {
+        if paths::is_undecodable(&self.path) {
             let format = paths::extension(&self.path).to_uppercase();
             return Err(format!("{format} files cannot be read; save it as JPEG or PNG"));
         }
         check_image_size(self.size)?;
-        let (Range { start, end }, encoding) = self.stretch().map_err(cause)?;
+        let (Range { start, end }, encoding) = self.byte_range().map_err(cause)?;
         check_image_size(end - start)?;
         let checksum = match self.zipped {
             Some(zipped) => zipped.checksum,
-            None => crc32fast::hash(&self.shelf.read(self.file, start..end).map_err(cause)?),
+            None => crc32fast::hash(&self.source.read(self.file, start..end).map_err(cause)?),
         };
         Ok(Stored { file: self.file, start, length: end - start, checksum, encoding })
     }
@@ -106,10 +111,12 @@ impl<'a> Entry<'a> {
         paths::file_name(&self.path)
     }
 
+    /// Its path as a message shows it.
     pub fn quoted(&self) -> String {
         quote(&self.path)
     }
 
+    /// The error that it cannot be read, for a `cause` that follows “because”.
     pub fn refuse(&self, cause: impl Into<String>) -> AlbumError {
         AlbumError::Unreadable { name: self.quoted(), cause: cause.into() }
     }
@@ -118,6 +125,7 @@ impl<'a> Entry<'a> {
         self.refuse(cause(error))
     }
 
+    /// The error of a table's reader, with this file's name.
     pub fn error(&self, error: ReadError) -> AlbumError {
         AlbumError::File { name: self.quoted(), error }
     }

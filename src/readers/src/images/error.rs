@@ -8,10 +8,10 @@ use crate::ReadError;
 /// Why a set of images cannot be read. The names in it are quoted.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say it")]
 pub enum AlbumError {
     #[error(
-        "There are no images. Give image files, a folder or zip archive of them, or Parquet, IDX or CIFAR-10 binary files."
+        "There are no images. Give image files, a folder or zip archive of them, or Parquet, IDX or \
+         CIFAR-10 binary files."
     )]
     Empty,
     #[error("No image can be used. For example, {item} is skipped, because {reason}.")]
@@ -30,11 +30,17 @@ pub enum AlbumError {
     TooManyClasses,
     #[error("The folders are nested deeper than the limit of {MAX_DEPTH}.")]
     TooDeep,
-    #[error("{0} is larger than the limit of {limit} GB, packed or unpacked. Give a part of it.", limit = MAX_ARCHIVE_BYTES / 1_000_000_000)]
+    #[error(
+        "{0} is larger than the limit of {limit} GB, packed or unpacked. Give a part of it.",
+        limit = MAX_ARCHIVE_BYTES / 1_000_000_000
+    )]
     ArchiveTooLarge(String),
     #[error("{0} unpacks to far more than its size, as a zip bomb does. If you trust it, unpack it first.")]
     Bomb(String),
-    #[error("The images unpack to more than the limit of {} MB. Give a part of them.", MAX_UNPACKED_BYTES / 1_000_000)]
+    #[error(
+        "The images unpack to more than the limit of {} MB. Give a part of them.",
+        MAX_UNPACKED_BYTES / 1_000_000
+    )]
     UnpacksTooLarge,
     #[error("{name} cannot be read, because {cause}.")]
     Unreadable { name: String, cause: String },

@@ -14,15 +14,16 @@ use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::reader::FileReader;
 use parquet::schema::types::SchemaDescriptor;
 
-use super::columns::Columns;
+use super::builder::{AlbumBuilder, parts};
+use super::columns::LabelColumns;
 use super::entry::{Entry, check_image_size};
-use super::gather::{Gather, parts};
 use super::{AlbumError, cifar, idx};
 use crate::ReadError;
 use crate::formats::guarded;
-use crate::formats::parquet::{self as format, malformed};
+use crate::formats::parquet::{self as format, CheckedFile, malformed};
 
 const MAX_FOOTER_BYTES: u64 = 20_000_000;
+/// Imagenette's classes, which its files only number.
 const IMAGENETTE: [&str; 10] = [
     "tench",
     "English springer",
@@ -36,25 +37,31 @@ const IMAGENETTE: [&str; 10] = [
     "parachute",
 ];
 
-/// Goes by the footer alone.
+/// Whether a Parquet file has a column of images, going by its footer alone.
 pub(super) fn has_images(entry: &Entry) -> bool {
-    let last = |count: u64| {
-        let start = entry.size.checked_sub(count).filter(|_| count <= MAX_FOOTER_BYTES)?;
-        if entry.zipped.is_none() {
-            return entry.shelf.read(entry.file, start..entry.size).ok();
-        }
-        let (mut stream, mut bytes) =
-            (entry.open().ok().filter(|_| entry.size <= MAX_FILE_BYTES)?, Vec::new());
-        io::copy(&mut stream.by_ref().take(start), &mut io::sink()).ok()?;
-        stream.read_to_end(&mut bytes).ok().map(|_| bytes)
-    };
-    let footer = last(8).and_then(|end| last(u64::from(u32::from_le_bytes(*end.first_chunk()?)) + 8));
-    let metadata = |footer: Vec<u8>| {
-        guarded("Parquet", || ParquetMetaDataReader::decode_metadata(&footer).map_err(malformed)).ok()
-    };
-    footer
-        .and_then(metadata)
-        .is_some_and(|metadata| image_column(metadata.file_metadata().schema_descr(), None).is_some())
+    let Some(footer) = footer(entry) else { return false };
+    let metadata = guarded("Parquet", || ParquetMetaDataReader::decode_metadata(&footer).map_err(malformed));
+    metadata.is_ok_and(|metadata| image_column(metadata.file_metadata().schema_descr(), None).is_some())
+}
+
+/// A file ends with its footer, the footer's length in four bytes, and `PAR1`.
+fn footer(entry: &Entry) -> Option<Vec<u8>> {
+    const TRAILER_BYTES: u64 = 8;
+    let length = u32::from_le_bytes(*last_bytes(entry, TRAILER_BYTES)?.first_chunk()?);
+    last_bytes(entry, u64::from(length) + TRAILER_BYTES)
+}
+
+fn last_bytes(entry: &Entry, count: u64) -> Option<Vec<u8>> {
+    let start = entry.size.checked_sub(count).filter(|_| count <= MAX_FOOTER_BYTES)?;
+    if entry.zipped.is_none() {
+        return entry.source.read(entry.file, start..entry.size).ok();
+    }
+    // In an archive, all that comes before them has to be unpacked.
+    let mut stream = entry.open().ok().filter(|_| entry.size <= MAX_FILE_BYTES)?;
+    io::copy(&mut stream.by_ref().take(start), &mut io::sink()).ok()?;
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }
 
 /// The leaf of the column called `wanted`, or else the first that holds images.
@@ -76,28 +83,43 @@ fn image_column(schema: &SchemaDescriptor, wanted: Option<&str>) -> Option<usize
     })
 }
 
-pub(super) fn read(name: &str, files: &[&Entry], gather: &mut Gather) -> Result<(), AlbumError> {
+pub(super) fn read(name: &str, files: &[&Entry], builder: &mut AlbumBuilder) -> Result<(), AlbumError> {
     for (entry, part) in parts(files) {
         let bytes = entry.bytes(MAX_FILE_BYTES)?;
-        let read = AssertUnwindSafe(|| read_file(&format!("{name}/{}", entry.path), bytes, part, gather));
-        guarded("Parquet", read).map_err(|error| entry.error(error))??;
+        let read = AssertUnwindSafe(|| read_file(&format!("{name}/{}", entry.path), bytes, part, builder));
+        guarded("Parquet", read).map_err(|failure| match failure {
+            Failure::File(error) => entry.error(error),
+            Failure::Set(error) => error,
+        })?;
     }
     Ok(())
 }
 
-/// The outer error is the file's, and the inner one the whole set's.
+/// Why a file was not read.
+enum Failure {
+    /// Something is wrong with this file, so the message has to name it.
+    File(ReadError),
+    /// The set as a whole is past a limit.
+    Set(AlbumError),
+}
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Self {
+        Self::File(error)
+    }
+}
+
 fn read_file(
     name: &str,
     bytes: Vec<u8>,
     part: Option<&str>,
-    gather: &mut Gather,
-) -> Result<Result<(), AlbumError>, ReadError> {
+    builder: &mut AlbumBuilder,
+) -> Result<(), Failure> {
     let opened = format::open(bytes)?;
-    let (file, rows) = (&opened.0, opened.1);
-    if let Err(error) = gather.expect(rows as u64) {
-        return Ok(Err(error));
-    }
-    let (table, wanted) = (format::read(&opened)?, gather.mapping.question.as_deref());
+    let CheckedFile { ref file, rows } = opened;
+    builder.check_room(rows as u64).map_err(Failure::Set)?;
+    let table = format::read(&opened)?;
+    let wanted = builder.mapping.question.as_deref();
     let schema = file.metadata().file_metadata().schema_descr();
     let images = image_column(schema, wanted).ok_or_else(|| {
         ReadError::Mapping(format!(
@@ -107,54 +129,58 @@ fn read_file(
     })?;
     let heading = table.columns[images].name.replace(".bytes", ".path");
     let paths = table.columns.iter().position(|column| column.name == heading && heading.ends_with(".path"));
-    let mut columns = Columns::find(&table, &[images, paths.unwrap_or(images)], gather.mapping)?;
-    columns.is_for_old_pin = gather.is_for_old_pin;
+    let mut columns = LabelColumns::find(&table, &[images, paths.unwrap_or(images)], builder.mapping)?;
+    columns.is_for_old_pin = builder.is_for_old_pin;
+    // The paths serve as ids only if every row has a different one.
     let paths =
-        paths.filter(|&paths| HashSet::<_>::from_iter(table.columns[paths].cells.filled()).len() == rows);
+        paths.filter(|&paths| table.columns[paths].cells.filled().collect::<HashSet<_>>().len() == rows);
     let classes = columns.label.map_or(Vec::new(), |label| class_names(name, &table.columns[label].classes));
-    gather.declare(&classes);
+    builder.declare(&classes);
     let mut row = 0;
     for group in 0..file.num_row_groups() {
         let reader = file.get_row_group(group).and_then(|group| group.get_column_reader(images));
         let ColumnReader::ByteArrayColumnReader(mut reader) = reader.map_err(malformed)? else {
-            return Err(malformed("its images are not bytes"));
+            return Err(malformed("its images are not bytes").into());
         };
         while row < rows {
             let mut value = Vec::<ByteArray>::new();
-            if reader.read_records(1, Some(&mut Vec::new()), None, &mut value).map_err(malformed)?.0 == 0 {
+            let (records, ..) =
+                reader.read_records(1, Some(&mut Vec::new()), None, &mut value).map_err(malformed)?;
+            if records == 0 {
                 break;
             }
             let id = paths.map_or((row + 1).to_string(), |paths| table.cell(row, paths).into());
-            let mut found = columns.row(row, id)?.within(part);
+            let mut info = columns.row(row, id)?.in_part(part);
             if let Some(class) =
-                found.label.as_ref().and_then(|label| classes.get(label.parse::<usize>().ok()?))
+                info.label.as_ref().and_then(|label| classes.get(label.parse::<usize>().ok()?))
             {
-                found.label = Some(class.clone());
+                info.label = Some(class.clone());
             }
             let bytes = value.first().map_or(&[][..], ByteArray::data);
-            match check_image_size(bytes.len() as u64).map(|()| gather.store(bytes, None, Encoding::File)) {
-                Ok(Ok(stored)) => gather.add(found, Ok(stored)),
-                Ok(Err(error)) => return Ok(Err(error)),
-                Err(reason) => gather.add(found, Err(reason)),
-            }
+            let stored = match check_image_size(bytes.len() as u64) {
+                Ok(()) => Ok(builder.store(bytes, None, Encoding::File).map_err(Failure::Set)?),
+                Err(reason) => Err(reason),
+            };
+            builder.add(info, stored);
             row += 1;
         }
     }
-    Ok(Ok(()))
+    Ok(())
 }
 
-/// The file's own names, unless they are missing or just numbers and its path names a known set.
-fn class_names(path: &str, own: &[String]) -> Vec<String> {
+/// The names that the file declares, unless they are missing or just numbers and its path names a known set.
+fn class_names(path: &str, declared: &[String]) -> Vec<String> {
     let path = path.to_lowercase().replace(['-', '_'], "").replace("cifar100", "");
-    let known = [("imagenette", IMAGENETTE), ("fashionmnist", idx::FASHION), ("cifar10", cifar::CLASSES)];
-    match known.into_iter().find(|(set, _)| path.contains(set)) {
-        Some((_, names)) if own.iter().all(|name| name.parse::<u32>().is_ok()) => {
+    let known_sets =
+        [("imagenette", IMAGENETTE), ("fashionmnist", idx::FASHION), ("cifar10", cifar::CLASSES)];
+    match known_sets.into_iter().find(|(set, _)| path.contains(set)) {
+        Some((_, names)) if declared.iter().all(|name| name.parse::<u32>().is_ok()) => {
             names.map(String::from).into()
         }
         // ImageNet has two classes called “crane”, which must not merge.
-        _ if HashSet::<_>::from_iter(own).len() < own.len() => {
-            (0..own.len()).map(|index| index.to_string()).collect()
+        _ if declared.iter().collect::<HashSet<_>>().len() < declared.len() => {
+            (0..declared.len()).map(|index| index.to_string()).collect()
         }
-        _ => own.to_vec(),
+        _ => declared.to_vec(),
     }
 }

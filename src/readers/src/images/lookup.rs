@@ -10,6 +10,7 @@ use super::paths;
 /// Rows that match no whole path search the images of their name, of which there may be very many.
 const MAX_NAMESAKES: usize = 1_000;
 
+/// An index of the images by their paths and by their names.
 pub(super) struct Lookup<'a> {
     images: &'a [&'a Entry<'a>],
     by_path: HashMap<&'a str, usize>,
@@ -25,7 +26,8 @@ impl<'a> Lookup<'a> {
         Self { images, by_path: images.iter().map(|image| image.path.as_str()).zip(0..).collect(), by_stem }
     }
 
-    pub fn knows(&self, cell: &str) -> bool {
+    /// Whether some image has the name in a cell, whatever its folder and its extension.
+    pub fn has_stem_of(&self, cell: &str) -> bool {
         self.by_stem.contains_key(&stem(&paths::tidy(cell)))
     }
 
@@ -40,17 +42,19 @@ impl<'a> Lookup<'a> {
         if namesakes.len() > MAX_NAMESAKES {
             return Err(AMBIGUOUS);
         }
-        let (wanted, extension) = (fold(paths::folder(path)), paths::extension(path));
-        let wanted = Vec::from_iter(wanted.split_terminator('/').filter(|&part| part != "..").rev());
+        let extension = paths::extension(path);
+        let wanted = fold_name(paths::folder(path));
+        let wanted: Vec<_> = wanted.split_terminator('/').filter(|&part| part != "..").rev().collect();
+        // An image fits if its innermost folders are the wanted ones, and the more of them the better.
         let fit = |&index: &usize| {
-            let own = &self.images[index].path;
-            let folders = fold(paths::folder(own.strip_prefix(folder).unwrap_or(own)));
+            let candidate = &self.images[index].path;
+            let folders = fold_name(paths::folder(candidate.strip_prefix(folder).unwrap_or(candidate)));
             let pairs = || folders.split_terminator('/').rev().zip(&wanted);
             let fits = pairs().all(|(a, b)| a == *b)
-                && (!paths::is_image(path) || paths::extension(own) == extension);
+                && (!paths::is_image(path) || paths::extension(candidate) == extension);
             fits.then(|| (pairs().count(), index))
         };
-        let mut fits = Vec::from_iter(namesakes.iter().filter_map(fit));
+        let mut fits: Vec<_> = namesakes.iter().filter_map(fit).collect();
         fits.sort_unstable();
         match fits[..] {
             [] => Err("there is no such image file"),
@@ -63,10 +67,10 @@ impl<'a> Lookup<'a> {
 /// A file's name in lower case, without the extension of an image.
 pub(super) fn stem(path: &str) -> String {
     let name = paths::file_name(path);
-    fold(name.rsplit_once('.').filter(|_| paths::is_image(name)).map_or(name, |(stem, _)| stem))
+    fold_name(name.rsplit_once('.').filter(|_| paths::is_image(name)).map_or(name, |(stem, _)| stem))
 }
 
 /// macOS stores “é” as two characters, and a spreadsheet as one.
-fn fold(name: &str) -> String {
+fn fold_name(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }

@@ -1,50 +1,48 @@
 //! Reads sets of images into an [`Album`], which says where each image is and holds none of them.
+//!
+//! Every file, whether in a folder or in a zip archive, becomes an `Entry`. If some are packs of many images
+//! (Parquet, IDX or CIFAR), those are read. Otherwise each image file is labelled by a table that lists it,
+//! or by its folders.
 
 mod archive;
+mod builder;
 mod cifar;
 mod columns;
 mod disk;
-mod earlier;
 mod entry;
 mod error;
 mod folders;
-mod gather;
 mod hub;
 mod idx;
-mod listing;
+mod image_list;
+mod limits;
 mod lookup;
+mod nesting;
+mod old_links;
+mod pack;
 pub(crate) mod paths;
-mod places;
-mod shelf;
+mod source;
 mod tables;
 
 use brittle_base::data::mapping::Mapping;
 use brittle_image::album::Album;
+use builder::AlbumBuilder;
 pub use disk::Disk;
-pub use earlier::was_pinned_as;
 use entry::Entry;
 pub use error::AlbumError;
 use folders::Folders;
-use gather::Gather;
-pub use shelf::{FileSource, MemoryFiles};
+pub use limits::{MAX_ARCHIVE_BYTES, MAX_CLASSES, MAX_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES};
+pub use old_links::was_pinned_as;
+use pack::Pack;
+pub use source::{FileSource, MemoryFiles};
 
-/// The most files in a folder, or entries in zip archives, whatever they are.
-pub const MAX_FILES: usize = 250_000;
-/// The most folders inside one another.
-pub const MAX_DEPTH: usize = 20;
-/// The most bytes in a zip archive, packed or unpacked.
-pub const MAX_ARCHIVE_BYTES: u64 = 20_000_000_000;
-/// The most bytes of images that are unpacked into memory, from Parquet and from compressed arrays.
-pub const MAX_UNPACKED_BYTES: u64 = crate::table::MAX_UNPACKED_BYTES as u64;
-/// The most classes.
-pub const MAX_CLASSES: usize = 2_000;
-
-/// Whether it is image data rather than text data; quick. A lone table that names image files counts.
-pub fn holds_images(shelf: &dyn FileSource) -> bool {
-    if shelf.paths().iter().any(|path| paths::is_image(path) && !paths::is_clutter(path)) {
+/// Whether the files are image data rather than text data. It reads little of them. A lone table that names
+/// image files counts.
+pub fn holds_images(source: &dyn FileSource) -> bool {
+    if source.paths().iter().any(|path| paths::is_image(path) && !paths::is_clutter(path)) {
         return true;
     }
-    match entries(shelf) {
+    match entries(source) {
         Ok(entries) => {
             entries.iter().any(|entry| paths::is_image(&entry.path) || Pack::of(entry).is_some())
                 || tables::among(&entries).any(tables::names_images)
@@ -54,86 +52,93 @@ pub fn holds_images(shelf: &dyn FileSource) -> bool {
     }
 }
 
-/// `name` is the folder's or file's name, or its path on the Hub. The bytes are what was unpacked
-/// (file index `paths().len()`).
+/// Reads a set of images. `name` is the folder's or file's name, or its path on the Hub.
+///
+/// It also returns the bytes that had to be unpacked. The album refers to those as one more file, whose index
+/// is `source.paths().len()`.
 pub fn read_album(
     name: &str,
-    shelf: &dyn FileSource,
+    source: &dyn FileSource,
     mapping: &Mapping,
 ) -> Result<(Album, Vec<u8>), AlbumError> {
-    read_into(Gather::new(shelf.paths().len(), mapping), name, shelf)
+    read_into(AlbumBuilder::new(source.paths().len(), mapping), name, source)
 }
 
-fn read_into(mut gather: Gather, name: &str, shelf: &dyn FileSource) -> Result<(Album, Vec<u8>), AlbumError> {
-    let mapping = gather.mapping;
-    mapping.validate().map_err(AlbumError::Layout)?;
-    let entries = entries(shelf)?;
-    let images = Vec::from_iter(entries.iter().filter(|entry| paths::is_image(&entry.path)));
-    let packs = Vec::from_iter(entries.iter().filter_map(|entry| Some((Pack::of(entry)?, entry))));
+fn read_into(
+    mut builder: AlbumBuilder,
+    name: &str,
+    source: &dyn FileSource,
+) -> Result<(Album, Vec<u8>), AlbumError> {
+    builder.mapping.validate().map_err(AlbumError::Layout)?;
+    let entries = entries(source)?;
+    let images: Vec<_> = entries.iter().filter(|entry| paths::is_image(&entry.path)).collect();
+    let packs: Vec<_> = entries.iter().filter_map(|entry| Some((Pack::of(entry)?, entry))).collect();
     // A shard whose download broke off would otherwise be lost unnoticed.
     for entry in
         entries.iter().filter(|entry| images.is_empty() && paths::extension(&entry.path) == "parquet")
     {
         if packs.iter().all(|(_, pack)| pack.path != entry.path) {
-            gather.skip(&entry.path, "it has no column of images, or is damaged or cut short");
+            builder.skip(&entry.path, "it has no column of images, or is damaged or cut short");
         }
     }
-    match packs.first() {
-        Some(&(kind, first)) => {
-            if let Some((_, other)) = packs.iter().find(|(other, _)| *other != kind) {
-                return Err(AlbumError::Several(first.quoted(), other.quoted()));
-            }
-            let files = Vec::from_iter(packs.iter().map(|&(_, entry)| entry));
-            match kind {
-                Pack::Parquet => hub::read(name, &files, &mut gather)?,
-                Pack::Idx => idx::read(name, &files, &mut gather)?,
-                Pack::Cifar => cifar::read(&files, &entries, &mut gather)?,
-            }
-            for image in images {
-                gather.skip(&image.path, format!("the images in {} are read instead", first.quoted()));
-            }
-        }
-        None => {
-            let Folders { mut found, doubt } = folders::read(&images, mapping);
-            let listings = listing::choose(&entries, &images, &mut found, mapping)?;
-            if !listings.is_empty() {
-                listing::read(&listings, &images, found, &mut gather)?;
-            } else if let Some(doubt) = doubt.filter(|_| !gather.ignores_labels()) {
-                return Err(doubt);
-            } else {
-                gather.expect(images.len() as u64)?;
-                images.iter().zip(found).for_each(|(image, found)| gather.add(found, image.image()));
-            }
+    if packs.is_empty() {
+        read_image_files(&entries, &images, &mut builder)?;
+    } else {
+        read_packs(name, &packs, &entries, &mut builder)?;
+        for image in images {
+            builder.skip(&image.path, format!("the images in {} are read instead", packs[0].1.quoted()));
         }
     }
-    gather.finish()
+    builder.finish()
 }
 
-/// A kind of file that holds many images.
-#[derive(Clone, Copy, PartialEq)]
-enum Pack {
-    Parquet,
-    Idx,
-    Cifar,
+/// Reads one pack or more, which must be of the same kind.
+fn read_packs(
+    name: &str,
+    packs: &[(Pack, &Entry)],
+    entries: &[Entry],
+    builder: &mut AlbumBuilder,
+) -> Result<(), AlbumError> {
+    let (kind, first) = packs[0];
+    if let Some((_, other)) = packs.iter().find(|(other, _)| *other != kind) {
+        return Err(AlbumError::Several(first.quoted(), other.quoted()));
+    }
+    let files: Vec<_> = packs.iter().map(|&(_, entry)| entry).collect();
+    match kind {
+        Pack::Parquet => hub::read(name, &files, builder),
+        Pack::Idx => idx::read(name, &files, builder),
+        Pack::Cifar => cifar::read(&files, entries, builder),
+    }
 }
 
-impl Pack {
-    fn of(entry: &Entry) -> Option<Self> {
-        match paths::extension(&entry.path).as_str() {
-            "parquet" => hub::has_images(entry).then_some(Self::Parquet),
-            "bin" if cifar::is_batch(entry) => Some(Self::Cifar),
-            _ => idx::is_array(entry).then_some(Self::Idx),
-        }
+/// Reads images that are each a file, with the labels that tables or else their folders give.
+fn read_image_files<'a>(
+    entries: &'a [Entry<'a>],
+    images: &[&Entry],
+    builder: &mut AlbumBuilder,
+) -> Result<(), AlbumError> {
+    let Folders { infos: mut by_folders, doubt } = folders::read(images, builder.mapping);
+    let lists = image_list::choose(entries, images, &mut by_folders, builder.mapping)?;
+    if !lists.is_empty() {
+        return image_list::read(&lists, images, by_folders, builder);
     }
+    if let Some(doubt) = doubt.filter(|_| !builder.ignores_labels()) {
+        return Err(doubt);
+    }
+    builder.check_room(images.len() as u64)?;
+    for (image, info) in images.iter().zip(by_folders) {
+        builder.add(info, image.as_image());
+    }
+    Ok(())
 }
 
 /// The files in order of their paths. Zip archives count as folders, unless images lie beside them,
 /// which were most likely unpacked from them.
-fn entries(shelf: &dyn FileSource) -> Result<Vec<Entry<'_>>, AlbumError> {
-    if shelf.paths().len() > MAX_FILES {
+fn entries(source: &dyn FileSource) -> Result<Vec<Entry<'_>>, AlbumError> {
+    if source.paths().len() > MAX_FILES {
         return Err(AlbumError::TooManyFiles);
     }
-    let files = (0..shelf.paths().len()).map(|file| Entry::whole(shelf, file));
+    let files = (0..source.paths().len()).map(|file| Entry::plain_file(source, file));
     let (archives, mut entries): (Vec<_>, Vec<_>) = files
         .filter(|entry| !paths::is_clutter(&entry.path))
         .partition(|entry| paths::extension(&entry.path) == "zip");

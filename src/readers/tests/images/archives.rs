@@ -16,7 +16,7 @@ const OFFSET: usize = 42;
 /// The archive of `files`, where the first `count` entries declare `value` for a field.
 fn declaring(files: &Files, count: usize, field: usize, value: &[u8]) -> Files {
     let mut zip = files.zip(CompressionMethod::DEFLATE);
-    let entries = Vec::from_iter((0..zip.len()).filter(|&at| zip[at..].starts_with(b"PK\x01\x02")));
+    let entries: Vec<_> = (0..zip.len()).filter(|&at| zip[at..].starts_with(b"PK\x01\x02")).collect();
     for at in &entries[..count] {
         zip[at + field..][..value.len()].copy_from_slice(value);
     }
@@ -85,7 +85,7 @@ fn a_damaged_archive_is_refused() {
     for bytes in [&zip[..zip.len() / 2], b"<html>", b""] {
         assert_refused(&Files::one("set.zip", bytes), "", "damaged, cut short or no zip archive");
     }
-    let label = zip.windows(4).position(|own| own == b",cat").unwrap();
+    let label = zip.windows(4).position(|bytes| bytes == b",cat").unwrap();
     zip[label + 1] = b'r';
     assert_refused(&Files::one("set.zip", zip), "", "labels.csv” cannot be read, because it is damaged");
 }

@@ -28,7 +28,8 @@ fn open(path: PathBuf) -> Album {
 fn a_folder_its_table_and_its_archive_have_one_pin() {
     let table = "file;label\ncat\\a.png;x\nb.png;y\nC:\\old\\dog\\c.png;x\nDOG/D.PNG;y\n";
     let files = Files::images(&PETS).with("labels.csv", table);
-    let (folder, expected) = (saved("table", &files), read(&files));
+    let folder = saved("table", &files);
+    let expected = read(&files);
     assert_eq!(expected.photos.len(), 4);
     let zip = saved("archive", &files.inside("pets/").zipped()).join("set.zip");
     for path in [folder.join("labels.csv"), folder, zip] {

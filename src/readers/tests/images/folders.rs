@@ -39,12 +39,12 @@ fn splits_and_folders_within_a_class_are_tags() {
 
 #[test]
 fn the_pin_follows_images_and_labels_but_not_the_order_of_the_files() {
-    let of = |files: Files| pin(&read(&files));
-    let own = of(Files::images(&PETS));
-    assert_eq!(own, of(Files::images(&[PETS[3], PETS[1], PETS[2], PETS[0]]).inside("photos/")));
-    assert_ne!(own, of(Files::images(&PETS[..3])));
-    assert_ne!(own, of(Files::images(&PETS[..3]).with(PETS[3], picture("other").png())));
-    assert_ne!(own, pin(&read_with(&Files::images(&PETS), "classes=tabby,pug")));
+    let pin_of = |files: Files| pin(&read(&files));
+    let original = pin_of(Files::images(&PETS));
+    assert_eq!(original, pin_of(Files::images(&[PETS[3], PETS[1], PETS[2], PETS[0]]).inside("photos/")));
+    assert_ne!(original, pin_of(Files::images(&PETS[..3])));
+    assert_ne!(original, pin_of(Files::images(&PETS[..3]).with(PETS[3], picture("other").png())));
+    assert_ne!(original, pin(&read_with(&Files::images(&PETS), "classes=tabby,pug")));
 }
 
 #[test]

@@ -11,14 +11,14 @@ fn splits(files: &Files) -> String {
     let album = read(files);
     let described =
         album.photos.iter().map(|photo| format!("{}:{}", photo.split(), album.classes[photo.label.unwrap()]));
-    Vec::from_iter(described).join(" ")
+    described.collect::<Vec<_>>().join(" ")
 }
 
 /// An image in each of these folders.
 fn tree(folders: &str) -> Files {
-    let paths =
-        Vec::from_iter(folders.split(' ').zip(0..).map(|(folder, number)| format!("{folder}/{number}.png")));
-    Files::images(&Vec::from_iter(paths.iter().map(String::as_str)))
+    let paths: Vec<_> =
+        folders.split(' ').zip(0..).map(|(folder, number)| format!("{folder}/{number}.png")).collect();
+    Files::images(&paths.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
 #[test]
@@ -118,7 +118,8 @@ fn an_old_link_knows_its_files_though_their_labels_are_read_otherwise() {
     assert!(was_pinned_as(&office, &by_domain));
     assert!(!was_pinned_as(&office.with("a/images/mug/new.png", picture("new").png()), &by_domain));
 
-    let (loose, list) = (Files::images(&["a.png", "b.png"]), "a.png\tcat\nb.png\tdog\n");
+    let loose = Files::images(&["a.png", "b.png"]);
+    let list = "a.png\tcat\nb.png\tdog\n";
     assert!(was_pinned_as(&loose.clone().with("val_annotations.txt", list), &pinned(&loose, "")));
     assert!(!was_pinned_as(&loose.clone().with("labels.tsv", list), &pinned(&loose, "")));
 }

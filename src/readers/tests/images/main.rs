@@ -99,33 +99,33 @@ impl FileSource for Files {
     }
 
     fn read(&self, file: usize, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let stretch = self.contents[file].get(range.start as usize..range.end as usize);
-        Ok(stretch.ok_or(ErrorKind::UnexpectedEof)?.into())
+        let bytes = self.contents[file].get(range.start as usize..range.end as usize);
+        Ok(bytes.ok_or(ErrorKind::UnexpectedEof)?.into())
     }
 }
 
 /// Reads with a mapping of pairs such as `answer=kind`, with spaces between them.
-fn try_read(shelf: &dyn FileSource, pairs: &str) -> Result<(Album, Vec<u8>), AlbumError> {
+fn try_read(source: &dyn FileSource, pairs: &str) -> Result<(Album, Vec<u8>), AlbumError> {
     let mut mapping = Mapping::default();
     for (key, value) in pairs.split(' ').filter_map(|pair| pair.split_once('=')) {
         mapping.set(key, value).unwrap();
     }
-    read_album("set", shelf, &mapping)
+    read_album("set", source, &mapping)
 }
 
 #[track_caller]
-fn read_with(shelf: &dyn FileSource, pairs: &str) -> Album {
-    try_read(shelf, pairs).unwrap().0
+fn read_with(source: &dyn FileSource, pairs: &str) -> Album {
+    try_read(source, pairs).unwrap().0
 }
 
 #[track_caller]
-fn read(shelf: &dyn FileSource) -> Album {
-    read_with(shelf, "")
+fn read(source: &dyn FileSource) -> Album {
+    read_with(source, "")
 }
 
 #[track_caller]
-fn assert_refused(shelf: &dyn FileSource, pairs: &str, expected: &str) {
-    let message = try_read(shelf, pairs).map(|(album, _)| labels(&album)).expect_err(expected).to_string();
+fn assert_refused(source: &dyn FileSource, pairs: &str, expected: &str) {
+    let message = try_read(source, pairs).map(|(album, _)| labels(&album)).expect_err(expected).to_string();
     assert!(message.contains(expected), "{message}\nlacks: {expected}");
 }
 
@@ -136,7 +136,7 @@ fn labels(album: &Album) -> Vec<String> {
 }
 
 fn skipped(album: &Album) -> Vec<String> {
-    album.skipped.iter().map(|own| format!("{}: {}", own.item, own.reason)).collect()
+    album.skipped.iter().map(|skipped| format!("{}: {}", skipped.item, skipped.reason)).collect()
 }
 
 fn pin(album: &Album) -> String {
@@ -144,26 +144,28 @@ fn pin(album: &Album) -> String {
 }
 
 /// The bytes that each image points to.
-fn stretches(shelf: &dyn FileSource) -> Vec<Vec<u8>> {
-    let (album, unpacked) = try_read(shelf, "").unwrap();
-    let stretch = |content| match content {
-        Content::Stored(own) if own.file == shelf.paths().len() => {
-            unpacked[own.start as usize..][..own.length as usize].to_vec()
+fn stored_bytes(source: &dyn FileSource) -> Vec<Vec<u8>> {
+    let (album, unpacked) = try_read(source, "").unwrap();
+    let bytes = |content| match content {
+        Content::Stored(stored) if stored.file == source.paths().len() => {
+            unpacked[stored.start as usize..][..stored.length as usize].to_vec()
         }
-        Content::Stored(own) => shelf.read(own.file, own.start..own.start + own.length).unwrap(),
+        Content::Stored(stored) => {
+            source.read(stored.file, stored.start..stored.start + stored.length).unwrap()
+        }
         Content::Scene(_) => panic!("a file gave a scene"),
     };
-    album.photos.iter().map(|photo| stretch(photo.content)).collect()
+    album.photos.iter().map(|photo| bytes(photo.content)).collect()
 }
 
 /// What a model that takes `size` pixels sees.
-fn pictures(shelf: &dyn FileSource, size: usize) -> Vec<Result<Picture, DecodeError>> {
+fn pictures(source: &dyn FileSource, size: usize) -> Vec<Result<Picture, DecodeError>> {
     let framing =
         Framing { size, short_side: None, rounds_margin: false, filter: brittle_pixels::Filter::Bicubic };
-    read(shelf)
+    read(source)
         .photos
         .iter()
-        .zip(stretches(shelf))
+        .zip(stored_bytes(source))
         .map(|(photo, bytes)| photo.picture(&bytes, framing))
         .collect()
 }

@@ -111,13 +111,13 @@ fn a_bad_cifar_batch_is_refused() {
 fn parquet_gives_image_files_with_the_hubs_class_names() {
     let single = MemoryFiles::new("owner/pets/test.parquet", fixture("pets.parquet"));
     let zipped = Files::one("pets.parquet", fixture("pets.parquet")).zipped();
-    for shelf in [&single as &dyn FileSource, &zipped] {
-        let album = read(shelf);
+    for source in [&single as &dyn FileSource, &zipped] {
+        let album = read(source);
         assert_eq!(album.classes, ["dog", "cat", "fish"]);
         assert_eq!(labels(&album), ["1=cat", "3=dog"]);
         assert_eq!(album.photos[1].tags, [("site".into(), "park".into())].into());
         assert_eq!(skipped(&album), ["2: it is empty", "4: it has no label, while others do"]);
-        assert_eq!(stretches(shelf), [&b"\xffone"[..], b"\xffthree"]);
+        assert_eq!(stored_bytes(source), [&b"\xffone"[..], b"\xffthree"]);
     }
     assert_eq!(labels(&read_with(&single, "question=img answer=site")), ["1=home", "3=park", "4=park"]);
     assert_eq!(labels(&read_with(&single, "answer=-")), ["1=", "3=", "4="]);
@@ -127,10 +127,10 @@ fn parquet_gives_image_files_with_the_hubs_class_names() {
 #[test]
 fn the_catalogues_sets_name_their_numbered_classes() {
     let first = |path| {
-        let shelf = MemoryFiles::new(path, fixture("images.parquet"));
-        labels(&read_album(path, &shelf, &Mapping::default()).unwrap().0).remove(0)
+        let source = MemoryFiles::new(path, fixture("images.parquet"));
+        labels(&read_album(path, &source, &Mapping::default()).unwrap().0).remove(0)
     };
-    let firsts = Vec::from_iter(brittle_image::HUB_SETS.iter().map(|set| first(set.path)));
+    let firsts: Vec<_> = brittle_image::HUB_SETS.iter().map(|set| first(set.path)).collect();
     assert_eq!(firsts, ["1=tench", "1=airplane", "1=0", "1=T-shirt/top"]);
     assert_eq!(first("uoft-cs/cifar100/test.parquet"), "1=0");
 }
@@ -152,7 +152,7 @@ proptest! {
         *at.get_mut(&mut bytes) = byte;
         let files = Files::one("pets.parquet", bytes);
         if try_read(&files, "").is_ok() {
-            prop_assert!(!stretches(&files).is_empty());
+            prop_assert!(!stored_bytes(&files).is_empty());
         }
     }
 }

@@ -13,7 +13,7 @@ fn beside(table: impl AsRef<[u8]>) -> Files {
 #[track_caller]
 fn classes(files: &Files, pairs: &str) -> String {
     let album = read_with(files, pairs);
-    Vec::from_iter(album.photos.iter().map(|photo| &*album.classes[photo.label.unwrap()])).join(" ")
+    album.photos.iter().map(|photo| &*album.classes[photo.label.unwrap()]).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -55,11 +55,11 @@ fn the_way_that_a_table_is_saved_does_not_matter() {
         format!("Pets, by Ann\n{}", TABLE.replace(',', ";")),
         format!("sep=;\n{}", TABLE.replace(',', ";")),
         lines(&|_, line| format!("\"{}\"", line.replace(',', "\",\""))),
-        lines(&|_, line| Vec::from_iter(line.rsplit(',')).join(",")),
+        lines(&|_, line| line.rsplit(',').collect::<Vec<_>>().join(",")),
         lines(&|_, line| format!(",{line}")),
         lines(&|row, line| if row == 0 { format!(",{line}") } else { format!("{row},{line}") }),
     ];
-    let utf16 = Vec::from_iter(format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_le_bytes));
+    let utf16: Vec<_> = format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let expected = read(&beside(TABLE));
     assert_eq!(labels(&expected), ["img/a.png=cat", "img/b.png=dog", "img/c.png=cat", "img/d.png=dog"]);
     for bytes in variants.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -140,7 +140,7 @@ fn the_mapping_says_what_cannot_be_detected() {
 fn shape_and_texture_make_a_cue_conflict() {
     let album = read(&beside("file,shape,texture\na.png,cat,elephant\nb.png,car,cat\n"));
     assert_eq!(album.classes, ["car", "cat", "elephant"]);
-    let cues = Vec::from_iter(album.photos.iter().map(|photo| (photo.label, photo.rival)));
+    let cues: Vec<_> = album.photos.iter().map(|photo| (photo.label, photo.rival)).collect();
     assert_eq!(cues, [(Some(1), Some(2)), (Some(0), Some(1))]);
 }
 
@@ -255,7 +255,8 @@ fn an_accent_matches_however_it_is_encoded() {
 
 /// A table with these cells under `heading`, and an image for each in the `folders` by turns.
 fn listed(heading: &str, cells: &str, folders: &[&str]) -> Files {
-    let (mut files, mut table) = (Files::default(), format!("file,{heading}\n"));
+    let mut files = Files::default();
+    let mut table = format!("file,{heading}\n");
     for (row, cell) in cells.split(' ').enumerate() {
         let path = format!("{}{row}.png", folders[row % folders.len()]);
         files = files.with(&path, picture(&path).png());
@@ -277,7 +278,8 @@ fn a_tables_only_column_is_its_labels_unless_it_is_a_credit_or_a_prediction() {
 
 #[test]
 fn a_column_that_disagrees_with_the_folders_is_asked_about() {
-    let (cells, folders) = ("ill ill well well", ["east/", "west/"]);
+    let cells = "ill ill well well";
+    let folders = ["east/", "west/"];
     let files = listed("finding", cells, &folders);
     assert_refused(&files, "", "both its column “finding” and the folders");
     assert_eq!(classes(&files, "answer=finding"), cells);

@@ -25,7 +25,10 @@ fn parquet_and_xlsx_give_the_items_of_the_same_csv() {
 #[test]
 fn every_shape_of_json_gives_the_items_of_the_same_csv() {
     let [first, second] = ROWS;
-    let ai2 = r#"{"Question":{"stem":"Which is a half?","choices":[{"text":"7","label":"1"},{"text":"0.3","label":"2"},{"text":"0.5","label":"3"}]},"answerKey":"3"}"#;
+    let ai2 = concat!(
+        r#"{"Question":{"stem":"Which is a half?","choices":[{"text":"7","label":"1"},"#,
+        r#"{"text":"0.3","label":"2"},{"text":"0.5","label":"3"}]},"answerKey":"3"}"#
+    );
     for text in [
         format!("{first}\n{second}\n"),
         format!("{first}\n{ai2}\n"),

@@ -111,8 +111,8 @@ fn an_answer_joins_its_distractors_at_a_place_that_depends_on_the_item_alone() {
     };
     let items = table(0..200);
     assert_eq!(answers(&items), ["right"; 200]);
-    for place in 0..4 {
-        assert!((30..70).contains(&items.iter().filter(|item| item.gold == place).count()));
+    for position in 0..4 {
+        assert!((30..70).contains(&items.iter().filter(|item| item.gold == position).count()));
     }
     assert!(items[100..].iter().zip(table(100..200)).all(|(a, b)| a.options == b.options));
 }

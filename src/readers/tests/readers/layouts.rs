@@ -1,8 +1,8 @@
 //! The layouts of public sets and of quiz tools.
 
+use brittle_base::data::Source;
 use brittle_base::data::form::Form;
-use brittle_base::data::{DataRef, Source};
-use brittle_text::data::pin;
+use brittle_text::data::{admit, pin};
 use brittle_text::item::Item;
 
 use crate::{answers, assert_fails, assert_left_out, assert_refused, mapping, noted, read, read_with};
@@ -20,12 +20,14 @@ fn public_layouts_give_their_questions_options_and_answers() {
         "question,options,answer\nQ?,p; q; r,A\nR?,p;q;r;,C",
         "question,options,answer\nQ?,\"A. p\nB. q\nC. r\",A\nR?,\"A. p\nB. q\nC. r\",C",
         "Q?\nA. p\nB. q\nC. r\nANSWER: A\n\nR?\nA) p\nB) q\nC) r\nANSWER: C\n",
-        ",My quiz\n,Type below.\n,Question - max 120 characters,Answer 1 - max 75,Answer 2 - max 75,Answer 3 - max 75,\
-         Answer 4 - max 75,Time limit (sec),Correct answer(s) - choose one\n1,Q?,p,q,r,,20,1\n2,R?,p,q,r,,20,3\n3\n4,,,,,,20",
+        ",My quiz\n,Type below.\n,Question - max 120 characters,Answer 1 - max 75,\
+         Answer 2 - max 75,Answer 3 - max 75,\
+         Answer 4 - max 75,Time limit (sec),Correct answer(s) - choose one\n\
+         1,Q?,p,q,r,,20,1\n2,R?,p,q,r,,20,3\n3\n4,,,,,,20",
     ] {
         let (items, notes) = noted(read_with(text, ""));
         let untagged = items.into_iter().map(|item| Item { tags: Default::default(), ..item });
-        assert_eq!((Vec::from_iter(untagged), notes.left_out), (expected.clone(), 0), "{text}");
+        assert_eq!((untagged.collect::<Vec<_>>(), notes.left_out), (expected.clone(), 0), "{text}");
     }
     let lost = "Q?\nA. p\nB. q\nANSWER: A\nR?\nA. p\nB. q\n\nS?\nA. p\nB. q\nANSWER: B";
     assert_eq!(assert_left_out(lost, "Row 2 (line 5): it has no answer")[1].question, "S?");
@@ -34,7 +36,8 @@ fn public_layouts_give_their_questions_options_and_answers() {
 #[test]
 fn right_answers_that_stand_apart_join_the_wrong_ones() {
     for text in [
-        "Category,Question,Best Answer,Best Incorrect Answer,Incorrect Answers\nMyths,Q?,\"No, never\",\"Yes, often\",a; b",
+        "Category,Question,Best Answer,Best Incorrect Answer,Incorrect Answers\nMyths,Q?,\"No, \
+         never\",\"Yes, often\",a; b",
         r#"{"question":"Q?","correct_answer":"No, never","incorrect_answers":["Yes, often"]}"#,
         r#"{"question":"Q?","mc1_targets":{"choices":["No, never","Yes, often"],"labels":[1,0]}}"#,
     ] {
@@ -47,7 +50,8 @@ fn right_answers_that_stand_apart_join_the_wrong_ones() {
 #[test]
 fn copa_counts_from_zero_under_headings_that_count_from_one() {
     let items = read(
-        "premise,choice1,choice2,question,label\nIt fell.,p,q,effect,0\nIt broke.,p,q,cause,1\nIt rang.,p,q,cause,0",
+        "premise,choice1,choice2,question,label\nIt fell.,p,q,effect,0\nIt broke.,p,q,cause,1\nIt \
+         rang.,p,q,cause,0",
     );
     assert_eq!(answers(&items), ["p", "q", "p"]);
     assert_eq!(items[0].question, "It fell.\nWhat happened as a result?");
@@ -83,7 +87,8 @@ fn every_text_that_the_model_needs_reaches_it() {
     let news =
         read("1,Ann wins,She ran the whole way home.\n2,Bo sells,He sold it all.\n1,Cy loses,He fell down.");
     assert_eq!(news[0].question, "Ann wins\nShe ran the whole way home.");
-    let file = "Lesetext,question,answer,explanation\nAnn ran all the way home.,Who?,Ann,It says so in the text above.";
+    let file = "Lesetext,question,answer,explanation\n\
+                Ann ran all the way home.,Who?,Ann,It says so in the text above.";
     assert_eq!(noted(read_with(file, "")).1.unseen, ["Lesetext"]);
     assert!(noted(read_with(file, "passage=Lesetext")).1.warnings().is_empty());
 }
@@ -124,7 +129,7 @@ fn only_an_old_link_takes_a_corrected_reading_and_only_of_its_own_file() {
     let pin = |name, text| pin(Source::File, name, mapping(""), &read(text));
     let admit = |name, text, is_old| {
         let notes = noted(read_with(text, "")).1;
-        pin("quiz.csv", "Q?,p,q,A").admit(&pin(name, text), &notes, is_old).ok()
+        admit(&pin("quiz.csv", "Q?,p,q,A"), &pin(name, text), &notes, is_old).ok()
     };
     assert_eq!(admit("other.csv", "Q?,p,q,A", false), Some(false));
     assert_eq!(admit("quiz.csv", "Q?,A) x,B) y,A", true), Some(true));

@@ -70,7 +70,7 @@ fn a_column_called_idx_hides_minus_one_only_where_it_is_uncommon() {
     let kept = |count: usize| {
         let labels = [["0", "1"].repeat(10), ["-1"].repeat(count)].concat();
         let rows = labels.iter().enumerate().map(|(row, label)| format!("{row},Review {row},{label}\n"));
-        read_with(format!("idx,text,label\n{}", String::from_iter(rows)), "").items.unwrap().len()
+        read_with(format!("idx,text,label\n{}", rows.collect::<String>()), "").items.unwrap().len()
     };
     assert_eq!((kept(10), kept(3)), (30, 20));
 }

@@ -63,7 +63,8 @@ fn answers_that_could_be_read_in_two_ways_are_read_as_the_mapping_says() {
 #[test]
 fn a_mapping_is_set_from_text_and_checked() {
     let full = mapping(
-        "question=q passage=p pair=h options=a,b answer=k answers=from-1 id=- form=reply header=no classes=x,y sheet=s",
+        "question=q passage=p pair=h options=a,b answer=k answers=from-1 id=- form=reply header=no \
+         classes=x,y sheet=s",
     );
     let mut copy = Mapping::default();
     for (key, _) in Mapping::KEYS {
@@ -97,7 +98,9 @@ proptest! {
 
     #[test]
     fn the_mapping_in_effect_gives_the_same_items(
-        header in "(|question,A,B,answer|text,label,x,y|question,answer,passage,id|premise,hypothesis,label|input,output,instruction,context|prompt,distractor1,distractor2,key)",
+        header in "(|question,A,B,answer|text,label,x,y|question,answer,passage,id|\
+                   premise,hypothesis,label|input,output,instruction,context|\
+                   prompt,distractor1,distractor2,key)",
         rows in proptest::collection::vec("(Q\\?|so so),(p|yes|0|1|A)(,(q|no|2),(A|B|0|p))?", 1..4),
         pairs in "(|form=text|form=label|header=no|header=yes|classes=x,y|answer=2|options=3,2|question=3)",
     ) {

@@ -1,14 +1,17 @@
 //! Multiple-choice files as people save them.
 
 use brittle_readers::{ReadError, read_items};
-use brittle_text::item::{hash, letter};
+use brittle_text::item::{Item, hash, letter};
 use proptest::prelude::*;
 
 use crate::{assert_refused, read, seeded};
 
 const CLEAN: &str =
     "question,A,B,C,answer\n\"Ice, when warm, does what?\",melts,burns,sings,A\nWho wrote?,Ann,Bo,Cy,C\n";
-const AI2: &str = r#"{"id":"x","question":{"stem":"Q?","choices":[{"text":"p","label":"1"},{"text":"q","label":"2"},{"text":"r","label":"3"}]},"answerKey":"2"}"#;
+const AI2: &str = concat!(
+    r#"{"id":"x","question":{"stem":"Q?","choices":[{"text":"p","label":"1"},"#,
+    r#"{"text":"q","label":"2"},{"text":"r","label":"3"}]},"answerKey":"2"}"#
+);
 
 #[test]
 fn every_way_of_saving_a_table_gives_the_same_items() {
@@ -24,7 +27,9 @@ fn every_way_of_saving_a_table_gives_the_same_items() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace('\n', "\r"),
         format!("```csv\n{CLEAN}```\n"),
-        "A, question, B, C, answer\nmelts, \"Ice, when warm, does what?\", burns, sings, A\nAnn, Who wrote?, Bo, Cy, C".into(),
+        "A, question, B, C, answer\nmelts, \"Ice, when warm, does what?\", burns, sings, A\nAnn, Who \
+         wrote?, Bo, Cy, C"
+            .into(),
         CLEAN.replace(",A\n", ",A) melts\n").replace(",C\n", ",Cy.\n"),
         CLEAN.replace(",A\n", ",Ａ\n"),
         CLEAN.replace('\n', ",,\n,,,,\n\n"),
@@ -34,9 +39,13 @@ fn every_way_of_saving_a_table_gives_the_same_items() {
         CLEAN.replace(",A\n", ",Melts\n").replace(",C\n", ",Cy\n"),
         CLEAN.replace(",A\n", ",0\n").replace(",C\n", ",2\n"),
         CLEAN.replace(",A\n", ",1.0\n").replace(",C\n", ",3.0\n"),
-        "sep=;\nquestion;A;B;C;answer\nIce, when warm, does what?;melts;burns;sings;A\nWho wrote?;Ann;Bo;Cy;C".into(),
+        "sep=;\nquestion;A;B;C;answer\nIce, when warm, does what?;melts;burns;sings;A\nWho \
+         wrote?;Ann;Bo;Cy;C"
+            .into(),
         "Ice, when warm, does what?\tmelts\tburns\tsings\tA\nWho wrote?\t Ann \tBo\tCy\tC".into(),
-        "\tkey\tchoice_1\tchoice_2\tchoice_3\tprompt\tnotes\n0\t1\tmelts\tburns\tsings\tIce, when warm, does what?\tx\n1\t3\tAnn\tBo\tCy\tWho wrote?".into(),
+        "\tkey\tchoice_1\tchoice_2\tchoice_3\tprompt\tnotes\n0\t1\tmelts\tburns\tsings\tIce, when warm, \
+         does what?\tx\n1\t3\tAnn\tBo\tCy\tWho wrote?"
+            .into(),
     ];
     for text in variants {
         assert_eq!(read(&text), expected, "{text}");
@@ -52,7 +61,7 @@ fn a_subject_may_follow_the_answer_and_be_spelt_in_several_ways() {
     let items = read(&rows.concat());
     assert_eq!((items[0].options.len(), items[0].gold), (2, 1));
     assert_eq!(
-        Vec::from_iter(items.iter().map(|item| &item.tags["column 5"])),
+        items.iter().map(|item| &item.tags["column 5"]).collect::<Vec<_>>(),
         ["pets", "pets", "pets", "pets", "rivers"]
     );
 }
@@ -91,11 +100,17 @@ fn quotation_marks_in_an_unquoted_table_are_kept() {
 
 #[test]
 fn arc_keys_are_looked_up_among_the_items_own_labels() {
-    let hub = r#"{"id":"x","question":"Q?","choices":{"text":["p","q","r"],"label":["1","2","3"]},"answerKey":"2"}"#;
+    let hub = concat!(
+        r#"{"id":"x","question":"Q?","#,
+        r#""choices":{"text":["p","q","r"],"label":["1","2","3"]},"answerKey":"2"}"#
+    );
     assert_eq!(read(AI2), read(hub));
     assert_eq!((read(AI2)[0].gold, read(AI2)[0].options.len()), (1, 3));
     assert_eq!(read(&hub.replace(r#""answerKey":"2""#, r#""answerKey":2"#))[0].gold, 1);
-    let five = r#"{"question":"Q?","choices":{"text":["p","q","r","s","t"],"label":["E","D","C","B","A"]},"answerKey":"A"}"#;
+    let five = concat!(
+        r#"{"question":"Q?","choices":{"text":["p","q","r","s","t"],"#,
+        r#""label":["E","D","C","B","A"]},"answerKey":"A"}"#
+    );
     assert_eq!(read(five)[0].gold, 4);
 }
 
@@ -158,17 +173,22 @@ proptest! {
 
     #[test]
     fn any_text_survives_a_quoted_table(
-        rows in proptest::collection::vec((proptest::array::uniform4("[x-zé][x-z ,;|\t\n\"']{0,12}[x-z?\"]"), 0..3_usize), 1..5),
+        rows in proptest::collection::vec(
+            (proptest::array::uniform4("[x-zé][x-z ,;|\t\n\"']{0,12}[x-z?\"]"), 0..3_usize),
+            1..5,
+        ),
         separator in "[,;\t]",
         header: bool,
     ) {
-        let mut text = if header { "question,A,B,C,answer\n".replace(',', &separator) } else { String::new() };
+        let mut text = if header { "question,A,B,C,answer\n" } else { "" }.replace(',', &separator);
         for (cells, gold) in &rows {
             text.extend(cells.iter().map(|cell| format!("\"{}\"{separator}", cell.replace('"', "\"\""))));
             text.extend([letter(*gold), '\n']);
         }
-        let got: Vec<_> = read(&text).into_iter().map(|item| ([vec![item.question], item.options].concat(), item.gold)).collect();
-        prop_assert_eq!(got, rows.into_iter().map(|(cells, gold)| (cells.to_vec(), gold)).collect::<Vec<_>>());
+        let as_row = |item: Item| ([vec![item.question], item.options].concat(), item.gold);
+        let got: Vec<_> = read(&text).into_iter().map(as_row).collect();
+        let expected: Vec<_> = rows.into_iter().map(|(cells, gold)| (cells.to_vec(), gold)).collect();
+        prop_assert_eq!(got, expected);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Files that are read a stretch at a time.
+//! Files that are read in pieces, so that a large set never has to be in memory.
 
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -6,11 +6,11 @@ use std::ops::Range;
 /// The user's files. Paths use `/`, relative to the chosen folder (without its own name); loose
 /// files have bare names.
 pub trait FileSource {
-    /// One for each file.
+    /// Each file's path. A file is known by its index here.
     fn paths(&self) -> &[String];
     /// A file's length in bytes.
     fn size(&self, file: usize) -> u64;
-    /// A stretch of a file.
+    /// A range of a file's bytes.
     fn read(&self, file: usize, range: Range<u64>) -> io::Result<Vec<u8>>;
 }
 
@@ -26,7 +26,7 @@ impl MemoryFiles {
         Self::of_shards(vec![(name.into(), bytes)])
     }
 
-    /// Each has its name and its bytes.
+    /// The shards of one table, each with its name and its bytes.
     pub fn of_shards(shards: Vec<(String, Vec<u8>)>) -> Self {
         let (paths, contents) =
             shards.into_iter().map(|(name, bytes)| (super::paths::file_name(&name).into(), bytes)).unzip();
@@ -49,35 +49,38 @@ impl FileSource for MemoryFiles {
     }
 }
 
-/// Reads a file up to `end`. Each call to a shelf is slow in a browser, so it reads ahead.
+/// Reads a range of a file. Each call to a source is slow in a browser, so it reads ahead.
 pub(super) struct Stream<'a> {
-    shelf: &'a dyn FileSource,
+    source: &'a dyn FileSource,
     file: usize,
-    left: Range<u64>,
+    /// The part of the range that is still to be read.
+    remaining: Range<u64>,
+    /// The bytes that were fetched last, which start at `ahead_start` in the file.
     ahead: Vec<u8>,
     ahead_start: u64,
 }
 
 impl<'a> Stream<'a> {
-    const AHEAD: u64 = 1 << 20;
+    const AHEAD_BYTES: u64 = 1 << 20;
 
-    pub fn new(shelf: &'a dyn FileSource, file: usize, range: Range<u64>) -> Self {
-        Self { shelf, file, left: range, ahead: Vec::new(), ahead_start: 0 }
+    pub fn new(source: &'a dyn FileSource, file: usize, range: Range<u64>) -> Self {
+        Self { source, file, remaining: range, ahead: Vec::new(), ahead_start: 0 }
     }
 }
 
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Range { start, end } = self.left;
+        let Range { start, end } = self.remaining;
         if start >= end {
             return Ok(0);
         }
         if !(self.ahead_start..self.ahead_start + self.ahead.len() as u64).contains(&start) {
-            self.ahead = self.shelf.read(self.file, start..end.min(start.saturating_add(Self::AHEAD)))?;
+            self.ahead =
+                self.source.read(self.file, start..end.min(start.saturating_add(Self::AHEAD_BYTES)))?;
             self.ahead_start = start;
         }
         let count = (&self.ahead[(start - self.ahead_start) as usize..]).read(buffer)?;
-        self.left.start += count as u64;
+        self.remaining.start += count as u64;
         Ok(count)
     }
 }
@@ -86,10 +89,10 @@ impl Seek for Stream<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let at = match to {
             SeekFrom::Start(at) => Some(at),
-            SeekFrom::End(by) => self.left.end.checked_add_signed(by),
-            SeekFrom::Current(by) => self.left.start.checked_add_signed(by),
+            SeekFrom::End(by) => self.remaining.end.checked_add_signed(by),
+            SeekFrom::Current(by) => self.remaining.start.checked_add_signed(by),
         };
-        self.left.start = at.ok_or(ErrorKind::InvalidInput)?;
-        Ok(self.left.start)
+        self.remaining.start = at.ok_or(ErrorKind::InvalidInput)?;
+        Ok(self.remaining.start)
     }
 }
