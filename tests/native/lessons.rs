@@ -1,4 +1,4 @@
-//! `brittle lesson`, `brittle serve`'s refusals, and the front door's recorded run.
+//! `brittle lesson`, `brittle serve`'s refusals, and the home page's recorded run.
 
 use brittle_image::corrections::notice_for;
 use brittle_lessons::catalog::{REGISTRY, find};
@@ -12,8 +12,8 @@ use crate::support::{assert_refused, brittle, printed, report, words};
 #[test]
 fn every_lesson_is_listed_and_its_claim_holds() {
     let listed: Value = serde_json::from_str(&printed(&mut brittle(&["list", "--json"]))).unwrap();
-    for (place, entry) in REGISTRY.iter().enumerate() {
-        assert_eq!(listed["lessons"][place]["id"], entry.id);
+    for (index, entry) in REGISTRY.iter().enumerate() {
+        assert_eq!(listed["lessons"][index]["id"], entry.id);
         let checks = report(&format!("lesson {} --check", entry.id))["checks"].take();
         assert_eq!(checks.as_array().unwrap().len(), entry.lesson().setup.checks.len());
     }
@@ -47,10 +47,11 @@ fn every_lesson_has_the_link_that_its_page_would_write_and_needs_no_correction()
 
 #[test]
 fn a_file_becomes_a_link_and_a_false_claim_fails() {
-    let (folder, mut lesson) = (tempfile::tempdir().unwrap(), find("another-hospital").unwrap().lesson());
+    let folder = tempfile::tempdir().unwrap();
+    let mut lesson = find("another-hospital").unwrap().lesson();
     let path = folder.path().join("own.md");
     let mut link_with = |checks: &[&str]| {
-        lesson.setup.checks = checks.iter().map(|&own| own.into()).collect();
+        lesson.setup.checks = checks.iter().map(|&check| check.into()).collect();
         std::fs::write(&path, lesson.setup.between(&lesson.source)).unwrap();
         printed(brittle(&["lesson"]).arg(&path)).rsplit("Link: ").next().unwrap().trim().to_owned()
     };
@@ -70,7 +71,8 @@ fn a_file_becomes_a_link_and_a_false_claim_fails() {
 
 #[test]
 fn a_lesson_on_a_users_files_is_checked_with_the_flags_that_its_refusals_advise() {
-    let (folder, files) = (tempfile::tempdir().unwrap(), "--data data/arc.parquet --model models/tiny-t5");
+    let folder = tempfile::tempdir().unwrap();
+    let files = "--data data/arc.parquet --model models/tiny-t5";
     let link = report(&format!("run {files} --limit 2 --perturb none"))["link"].as_str().unwrap().into();
     let setup = LessonSetup { link, checks: vec!["/conditions/0/n = 2".into()], ..LessonSetup::default() };
     let path = folder.path().join("quiz.md");
@@ -89,17 +91,16 @@ fn only_a_site_is_served() {
 fn the_recorded_run_is_what_its_command_gives() {
     let recorded: Value =
         serde_json::from_str(include_str!("../../src/web/pages/home/recorded.json")).unwrap();
-    let now = report("run --precision int8");
-    assert_eq!(now["link"], recorded["link"]);
-    let accuracies = |own: &Value| {
-        Vec::from_iter(
-            own["conditions"].as_array().unwrap().iter().map(|own| own["accuracy"].as_f64().unwrap()),
-        )
+    let fresh = report("run --precision int8");
+    assert_eq!(fresh["link"], recorded["link"]);
+    let accuracies = |report: &Value| -> Vec<f64> {
+        let conditions = report["conditions"].as_array().unwrap();
+        conditions.iter().map(|condition| condition["accuracy"].as_f64().unwrap()).collect()
     };
-    let (now, recorded) = (accuracies(&now), accuracies(&recorded));
+    let [fresh, recorded] = [&fresh, &recorded].map(accuracies);
     // Another processor may round a near tie the other way.
     assert!(
-        now.len() == recorded.len() && now.iter().zip(&recorded).all(|(a, b)| (a - b).abs() < 0.015),
-        "{now:?}"
+        fresh.len() == recorded.len() && fresh.iter().zip(&recorded).all(|(a, b)| (a - b).abs() < 0.015),
+        "{fresh:?}"
     );
 }

@@ -8,7 +8,6 @@ use crate::lesson::Lesson;
 /// The part of Brittle that a lesson uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Topic {
     Text,
     Images,
@@ -31,13 +30,13 @@ impl Topic {
 /// One lesson.
 #[derive(Serialize)]
 pub struct LessonEntry {
-    /// Permanent: links hold it.
+    /// It is permanent, since links hold it.
     pub id: &'static str,
-    /// Where it is listed.
     pub topic: Topic,
-    /// The size of its model, as the site hosts that.
+    /// The size of its model as the site hosts it, or 0 if there is nothing to download.
     pub megabytes: u32,
-    /// How long its run takes on the reference machine of `docs/teaching.md`, in Chromium on the CPU.
+    /// How long its run takes on the reference machine of `docs/reference/lessons.md`, in Chromium on the
+    /// CPU.
     pub seconds: u32,
     /// Its Markdown.
     #[serde(skip)]
@@ -56,7 +55,7 @@ macro_rules! entry {
     };
 }
 
-/// In the order of the page.
+/// The lessons in the order of the page, each with its id, its topic, its megabytes and its seconds.
 pub static REGISTRY: [LessonEntry; 13] = [
     entry!("longer-options", Text, 100, 150),
     entry!("true-or-false", Text, 100, 20),
@@ -74,7 +73,7 @@ pub static REGISTRY: [LessonEntry; 13] = [
 ];
 
 impl LessonEntry {
-    /// It as read.
+    /// Parses its Markdown.
     pub fn lesson(&self) -> Lesson {
         Lesson::parse(self.text).expect("a test reads every lesson")
     }
@@ -83,7 +82,7 @@ impl LessonEntry {
 /// The lesson with this id.
 pub fn find(id: &str) -> Result<&'static LessonEntry, String> {
     REGISTRY.iter().find(|entry| entry.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
-        let known = Vec::from_iter(REGISTRY.iter().map(|entry| entry.id)).join(", ");
-        format!("This version of Brittle has no lesson {}. It has: {known}.", quote(id))
+        let ids = REGISTRY.iter().map(|entry| entry.id).collect::<Vec<_>>().join(", ");
+        format!("This version of Brittle has no lesson {}. It has: {ids}.", quote(id))
     })
 }

@@ -12,52 +12,56 @@ const RELATIONS: [(&str, Relation); 5] =
 /// Two sides and a relation. A side is a number, `true`, `false`, or a JSON pointer to one in a report.
 pub struct Check<'a> {
     sides: [&'a str; 2],
-    relation: (&'static str, Relation),
+    /// The relation as it is written.
+    sign: &'static str,
+    relation: Relation,
 }
 
 /// What a report says to a check.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct CheckOutcome {
-    /// As it was written.
+    /// The check as it was written.
     pub check: String,
-    /// Never, if the report lacks one of its values.
+    /// It is false if the report lacks one of its values.
     pub holds: bool,
-    /// The same with the report's values.
+    /// The check with the report's values in place of its pointers.
     pub found: String,
 }
 
+/// The number or the truth value that one side stands for.
 fn value(side: &str, report: &Value) -> Option<Value> {
     let value =
         if side.starts_with('/') { report.pointer(side).cloned() } else { serde_json::from_str(side).ok() };
-    value.filter(|own| own.is_number() || own.is_boolean())
+    value.filter(|value| value.is_number() || value.is_boolean())
 }
 
 impl<'a> Check<'a> {
-    /// With spaces between its three parts.
+    /// Reads a check, which has spaces between its three parts. Its left side must be a pointer.
     pub fn parse(text: &'a str) -> Result<Self, String> {
         let parsed = || {
-            let [left, sign, right] = Vec::from_iter(text.split_whitespace())[..] else { return None };
-            let relation = RELATIONS.into_iter().find(|own| own.0 == sign)?;
-            (left.starts_with('/') && (right.starts_with('/') || value(right, &Value::Null).is_some()))
-                .then_some(Self { sides: [left, right], relation })
+            let [left, sign, right] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+            let (sign, relation) = RELATIONS.into_iter().find(|(written, _)| *written == sign)?;
+            let is_literal = value(right, &Value::Null).is_some();
+            let is_valid = left.starts_with('/') && (right.starts_with('/') || is_literal);
+            is_valid.then_some(Self { sides: [left, right], sign, relation })
         };
         parsed().ok_or_else(|| format!("Write the check {} as “/conditions/1/delta > 0.2” is.", quote(text)))
     }
 
     /// Judges a JSON report.
     pub fn on(&self, report: &Value) -> CheckOutcome {
-        let (values, (sign, relation)) = (self.sides.map(|side| value(side, report)), self.relation);
-        let [left, right] = values
-            .each_ref()
-            .map(|own| own.as_ref().and_then(|own| own.as_f64().or(own.as_bool().map(f64::from))));
-        let said = values.map(|own| match own {
+        let Self { sign, relation, .. } = self;
+        let values = self.sides.map(|side| value(side, report));
+        let as_number = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from));
+        let [left, right] = values.each_ref().map(|value| value.as_ref().and_then(as_number));
+        let shown = values.map(|value| match value {
             None => "(not in the report)".into(),
-            Some(own) => own.as_f64().map_or(own.to_string(), significant),
+            Some(value) => value.as_f64().map_or(value.to_string(), significant),
         });
         CheckOutcome {
             check: self.sides.join(&format!(" {sign} ")),
             holds: left.zip(right).is_some_and(|(left, right)| relation(&left, &right)),
-            found: said.join(&format!(" {sign} ")),
+            found: shown.join(&format!(" {sign} ")),
         }
     }
 }

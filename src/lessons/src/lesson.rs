@@ -1,4 +1,5 @@
-//! A lesson's file: a title, text with predictions to choose from, one `experiment` block, and text for afterwards.
+//! A lesson's file: a title, text with predictions to choose from, one `experiment` block, and text for
+//! afterwards.
 
 use brittle_base::figure::Node;
 use brittle_base::link;
@@ -9,6 +10,9 @@ use crate::prose::{self, LANGUAGE, TICKED, TITLE, attribute};
 
 /// The most bytes of Markdown.
 pub const MAX_BYTES: usize = 32_000;
+/// The site's page for lessons.
+pub const PAGE: &str = "lessons.html";
+/// The language of the fenced block that holds a lesson's set-up.
 const BLOCK: &str = "experiment";
 
 /// A lesson as read.
@@ -16,10 +20,12 @@ const BLOCK: &str = "experiment";
 pub struct Lesson {
     /// Its first heading.
     pub title: String,
-    /// What stands before the predictions, and between those and the experiment.
-    pub before: [Vec<Node>; 2],
+    /// What stands before the predictions.
+    pub introduction: Vec<Node>,
     /// The entries of its first task list.
     pub predictions: Vec<Prediction>,
+    /// What stands between the predictions and the experiment.
+    pub instructions: Vec<Node>,
     /// Its `experiment` block.
     pub setup: LessonSetup,
     /// What is shown once the experiment has run.
@@ -28,10 +34,9 @@ pub struct Lesson {
     pub source: [String; 2],
 }
 
-/// An outcome to bet on.
+/// An outcome that a student can predict.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prediction {
-    /// In words.
     pub text: String,
     /// Whether its box is ticked: the author expects it.
     pub is_expected: bool,
@@ -41,7 +46,7 @@ pub struct Prediction {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LessonSetup {
-    /// To any of the site's experiments. Once it is read, only its fragment is left.
+    /// A link to any of the site's experiments. Once it is read, only its fragment is left.
     pub link: String,
     /// The names of the controls that stay. Without this, all do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -52,15 +57,16 @@ pub struct LessonSetup {
     /// What the run shows, in words.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub claim: String,
-    /// The same as [`Check`]s of the run's JSON report.
+    /// The claim as [`Check`]s of the run's JSON report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
 }
 
-/// The page and the fragment of a whole link to an experiment. Its host is dropped, so a lesson runs only this site's pages.
+/// The page and the fragment of a whole link to an experiment. Its host is dropped, so a lesson runs only
+/// this site's pages.
 pub fn experiment(link: &str) -> Result<(&'static str, &str), String> {
     let fragment = link.rsplit('#').next().unwrap_or_default().trim();
-    let page = link::page_of(fragment).filter(|&page| page != crate::link::PAGE);
+    let page = link::page_of(fragment).filter(|&page| page != PAGE);
     let page = page.ok_or(
         "That is no link to an experiment. Use “Copy link” on a page for text, images, labs or transfer.",
     )?;
@@ -73,7 +79,9 @@ impl LessonSetup {
         let mut setup: Self =
             serde_json::from_str(json).map_err(|error| format!("Its {BLOCK} block is wrong: {error}."))?;
         setup.link = experiment(&setup.link)?.1.into();
-        setup.checks.iter().try_for_each(|check| Check::parse(check).map(drop))?;
+        for check in &setup.checks {
+            Check::parse(check)?;
+        }
         Ok(setup)
     }
 
@@ -84,18 +92,19 @@ impl LessonSetup {
     }
 }
 
+/// The predictions in a node, if it is a list in which every entry has a box to tick.
 fn predictions(list: &Node) -> Option<Vec<Prediction>> {
     let prediction = |entry: &Node| {
         // In a list with empty lines, an entry's box is in a paragraph.
-        let ticked = std::iter::successors(Some(entry), |own| own.children.first())
-            .find_map(|own| attribute(own, TICKED))?;
+        let ticked = std::iter::successors(Some(entry), |node| node.children.first())
+            .find_map(|node| attribute(node, TICKED))?;
         Some(Prediction { text: prose::text(entry).trim().into(), is_expected: ticked == "true" })
     };
     (list.tag == "ul").then(|| list.children.iter().map(prediction).collect())?
 }
 
 impl Lesson {
-    /// An error says what is wrong with it, in sentences.
+    /// Reads a lesson's Markdown. An error says what is wrong with it, in sentences.
     pub fn parse(markdown: &str) -> Result<Self, String> {
         Self::read(markdown.trim_start_matches('\u{feff}'))
             .map_err(|cause| format!("This lesson cannot be opened. {cause}"))
@@ -105,28 +114,32 @@ impl Lesson {
         if markdown.len() > MAX_BYTES {
             return Err(format!("It is longer than the limit of {MAX_BYTES} bytes."));
         }
-        let (mut before, places): (Vec<_>, Vec<_>) = prose::blocks(markdown)?.into_iter().unzip();
-        let is_block =
-            |node: &Node| attribute(node, LANGUAGE).is_some_and(|own| own.eq_ignore_ascii_case(BLOCK));
-        let [block] = Vec::from_iter((0..before.len()).filter(|&own| is_block(&before[own])))[..] else {
+        let (mut nodes, spans): (Vec<_>, Vec<_>) = prose::blocks(markdown)?.into_iter().unzip();
+        let is_setup = |node: &Node| {
+            attribute(node, LANGUAGE).is_some_and(|language| language.eq_ignore_ascii_case(BLOCK))
+        };
+        let setup_blocks: Vec<_> = (0..nodes.len()).filter(|&index| is_setup(&nodes[index])).collect();
+        let [block] = setup_blocks[..] else {
             return Err(format!("It needs exactly one block that starts with ```{BLOCK}."));
         };
-        let after = before.split_off(block + 1);
-        let setup = LessonSetup::parse(&prose::text(&before.remove(block)))?;
-        let title = before
-            .iter()
-            .position(|own| attribute(own, TITLE).is_some())
-            .map(|own| prose::text(&before.remove(own)));
-        let title = title
-            .filter(|own| !own.trim().is_empty())
-            .ok_or("It needs a title, on a line that starts with “# ”.")?;
-        let (between, predictions) =
-            match before.iter().enumerate().find_map(|(place, own)| Some((place, predictions(own)?))) {
-                Some((place, predictions)) => (before.drain(place..).skip(1).collect(), predictions),
-                None => (Vec::new(), Vec::new()),
-            };
         let source =
-            [&markdown[..places[block].start], &markdown[places[block].end..]].map(|own| own.trim().into());
-        Ok(Self { title, before: [before, between], predictions, setup, after, source })
+            [&markdown[..spans[block].start], &markdown[spans[block].end..]].map(|text| text.trim().into());
+
+        // The parts are taken out of `nodes`, until only the introduction is left.
+        let after = nodes.split_off(block + 1);
+        let setup = LessonSetup::parse(&prose::text(&nodes.remove(block)))?;
+        let title = take_title(&mut nodes).ok_or("It needs a title, on a line that starts with “# ”.")?;
+        let task_list = nodes.iter().enumerate().find_map(|(index, node)| Some((index, predictions(node)?)));
+        let (instructions, predictions) = match task_list {
+            Some((index, predictions)) => (nodes.drain(index..).skip(1).collect(), predictions),
+            None => (Vec::new(), Vec::new()),
+        };
+        Ok(Self { title, introduction: nodes, predictions, instructions, setup, after, source })
     }
+}
+
+/// Removes the first heading of the first level, and returns its text unless that is blank.
+fn take_title(nodes: &mut Vec<Node>) -> Option<String> {
+    let index = nodes.iter().position(|node| attribute(node, TITLE).is_some())?;
+    Some(prose::text(&nodes.remove(index))).filter(|title| !title.trim().is_empty())
 }

@@ -1,26 +1,27 @@
-//! The value that a lesson's link holds: `s`, its format's version, a dot, and its JSON, packed as every link is.
+//! The value that a lesson's link holds: `s`, its format's version, a dot, and its JSON, packed as every link
+//! is.
 
 use brittle_base::draw::Draws;
-use brittle_base::link::{self, LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES};
+use brittle_base::link::{self, LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES, TRAILING_PUNCTUATION};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog;
+pub use crate::lesson::PAGE;
 use crate::lesson::{Lesson, experiment};
 
 /// The format's version.
 pub const VERSION: u32 = 1;
 /// What a lesson's fragment starts with.
 pub const LETTER: char = 's';
-/// The site's page for lessons.
-pub const PAGE: &str = "lessons.html";
 /// The room that a lesson leaves in a link, so that a result can be handed in with it.
 const WORK_CHARS: usize = 2200;
+const TOO_LONG: &str =
+    "That is more than a link can hold: about 1,500 words of a lesson, and 400 of a student’s. Shorten it.";
 
 /// A lesson, and perhaps what a student made of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shared {
-    /// Which.
     pub lesson: LessonSource,
     /// What is handed in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -31,9 +32,9 @@ pub struct Shared {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LessonSource {
-    /// In the catalogue.
+    /// It is the catalogue's lesson with this id.
     Id(String),
-    /// Here.
+    /// The link holds it.
     Text(String),
 }
 
@@ -41,11 +42,11 @@ pub enum LessonSource {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StudentWork {
-    /// As typed.
+    /// The name that the student typed.
     pub name: String,
-    /// The words of the one that was chosen, if any.
+    /// The words of the prediction that was chosen, or nothing.
     pub prediction: String,
-    /// As typed.
+    /// What the student wrote about the result.
     pub note: String,
     /// The fragment of the experiment as it was run.
     pub link: String,
@@ -60,7 +61,7 @@ impl From<LessonSource> for Shared {
 }
 
 impl LessonSource {
-    /// Tells it from other lessons: its id, or a short hash of its text.
+    /// What tells it from other lessons: its id, or a short hash of its text.
     pub fn mark(&self) -> String {
         match self {
             Self::Id(id) => id.clone(),
@@ -68,8 +69,8 @@ impl LessonSource {
         }
     }
 
-    /// For a lesson that came with its link, a sentence that says so. Its mark shows whether a result was handed in
-    /// for the lesson that was set.
+    /// For a lesson that came with its link, a sentence that says so. Its mark shows whether a result was
+    /// handed in for the lesson that was set.
     pub fn origin(&self) -> Option<String> {
         matches!(self, Self::Text(_)).then(|| {
             format!("This lesson came with its link, and is not Brittle’s own. Its mark is {}.", self.mark())
@@ -86,7 +87,8 @@ impl LessonSource {
 }
 
 impl Shared {
-    /// Its fragment, without the `#`, unless that is too long to be opened. A lesson of the catalogue is its id.
+    /// Its fragment, without the `#`, unless that is too long to be opened. A lesson of the catalogue is its
+    /// id.
     pub fn fragment(&self) -> Result<String, String> {
         if let Self { lesson: LessonSource::Id(id), work: None } = self {
             return Ok(id.clone());
@@ -95,9 +97,7 @@ impl Shared {
         let fragment = link::pack(LETTER, VERSION, &json);
         let room = if self.work.is_some() { MAX_FRAGMENT_CHARS } else { MAX_FRAGMENT_CHARS - WORK_CHARS };
         if fragment.len() > room || json.len() > MAX_JSON_BYTES {
-            return Err(
-                "That is more than a link can hold: about 1,500 words of a lesson, and 400 of a student’s. Shorten it.".into()
-            );
+            return Err(TOO_LONG.into());
         }
         Ok(fragment)
     }
@@ -109,9 +109,12 @@ impl Shared {
             let json = link::unpack(fragment, LETTER, VERSION).map_err(|error| error.to_string())?;
             serde_json::from_slice(&json).map_err(|_| LinkError::Damaged.to_string())?
         } else {
-            LessonSource::Id(catalog::find(fragment.trim_end_matches(['.', ',', ')', '>']))?.id.into()).into()
+            let entry = catalog::find(fragment.trim_end_matches(TRAILING_PUNCTUATION))?;
+            LessonSource::Id(entry.id.into()).into()
         };
-        shared.work.iter().try_for_each(|work| experiment(&work.link).map(drop))?;
+        if let Some(work) = &shared.work {
+            experiment(&work.link)?;
+        }
         let lesson = Lesson::parse(shared.lesson.text()?)?;
         Ok((shared, lesson))
     }

@@ -7,11 +7,11 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
 /// How deep quotes, lists and emphasis may lie within each other.
 pub const MAX_DEPTH: usize = 16;
-/// On a fenced block, its language.
+/// The attribute of a fenced block that holds its language.
 pub const LANGUAGE: &str = "data-language";
-/// On the box of an entry in a task list, whether it is ticked.
+/// The attribute of a task list's box that says whether it is ticked.
 pub const TICKED: &str = "data-ticked";
-/// On a heading of the first level.
+/// The attribute that marks a heading of the first level.
 pub const TITLE: &str = "data-title";
 
 fn node(tag: &'static str, attributes: &[(&'static str, &str)], text: &str) -> Node {
@@ -19,6 +19,7 @@ fn node(tag: &'static str, attributes: &[(&'static str, &str)], text: &str) -> N
     Node { tag, attributes, children: Vec::new(), text: text.into() }
 }
 
+/// The empty element that a tag starts.
 fn opened(tag: &Tag) -> Node {
     let plain = |tag| node(tag, &[], "");
     match tag {
@@ -47,11 +48,13 @@ fn opened(tag: &Tag) -> Node {
     }
 }
 
-/// Each block of the top level, with its place in `markdown`.
+/// Each block of the top level, with its span in `markdown`.
 pub fn blocks(markdown: &str) -> Result<Vec<(Node, Range<usize>)>, String> {
-    let (mut done, mut open) = (Vec::new(), Vec::<Node>::new());
-    for (event, place) in Parser::new_ext(markdown, Options::ENABLE_TASKLISTS).into_offset_iter() {
-        let whole = match event {
+    let mut blocks = Vec::new();
+    // The elements that have started and not ended, the outermost first.
+    let mut open = Vec::<Node>::new();
+    for (event, span) in Parser::new_ext(markdown, Options::ENABLE_TASKLISTS).into_offset_iter() {
+        let finished = match event {
             Event::Start(_) if open.len() == MAX_DEPTH => {
                 return Err(format!("Its lists and quotes are more than {MAX_DEPTH} deep."));
             }
@@ -68,19 +71,18 @@ pub fn blocks(markdown: &str) -> Result<Vec<(Node, Range<usize>)>, String> {
             _ => node("span", &[], " "),
         };
         match open.last_mut() {
-            Some(parent) => parent.children.push(whole),
-            None => done.push((whole, place)),
+            Some(parent) => parent.children.push(finished),
+            None => blocks.push((finished, span)),
         }
     }
-    Ok(done)
+    Ok(blocks)
 }
 
-/// All the text within it.
+/// All the text within a node.
 pub fn text(node: &Node) -> String {
-    node.children.iter().fold(node.text.clone(), |all, child| all + &text(child))
+    node.children.iter().fold(node.text.clone(), |joined, child| joined + &text(child))
 }
 
-/// The value of its attribute.
 pub fn attribute<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
-    node.attributes.iter().find(|(own, _)| *own == name).map(|(_, value)| &value[..])
+    node.attributes.iter().find(|(key, _)| *key == name).map(|(_, value)| &value[..])
 }

@@ -16,12 +16,12 @@ fn markdown(before: &str, after: &str) -> String {
         .between(&[before.into(), after.into()])
 }
 
-fn all(nodes: &[Node]) -> Vec<&Node> {
-    nodes.iter().flat_map(|own| [own].into_iter().chain(all(&own.children))).collect()
+fn descendants(nodes: &[Node]) -> Vec<&Node> {
+    nodes.iter().flat_map(|node| [node].into_iter().chain(descendants(&node.children))).collect()
 }
 
 fn words(nodes: &[Node]) -> String {
-    all(nodes).iter().map(|own| &own.text[..]).collect()
+    descendants(nodes).iter().map(|node| &node.text[..]).collect()
 }
 
 #[test]
@@ -29,10 +29,10 @@ fn every_lesson_has_every_part() {
     for entry in &REGISTRY {
         let Lesson { title, predictions, setup, after, .. } = entry.lesson();
         assert!(title.ends_with('?') && predictions.len() >= 3, "{}", entry.id);
-        assert_eq!(predictions.iter().filter(|own| own.is_expected).count(), 1, "{}", entry.id);
+        assert_eq!(predictions.iter().filter(|prediction| prediction.is_expected).count(), 1, "{}", entry.id);
         assert!(!setup.claim.is_empty() && !setup.checks.is_empty() && setup.show.is_some(), "{}", entry.id);
-        let headings =
-            Vec::from_iter(after.iter().filter(|own| own.tag == "h3").map(|own| words(&own.children)));
+        let headings: Vec<_> =
+            after.iter().filter(|node| node.tag == "h3").map(|node| words(&node.children)).collect();
         assert_eq!(
             headings,
             ["What happened, and why", "At the paper’s scale", "Two things to try"],
@@ -42,22 +42,25 @@ fn every_lesson_has_every_part() {
         assert_eq!(after.last().unwrap().children.len(), 2, "{}", entry.id);
     }
     assert!(
-        Topic::ALL.iter().all(|(topic, _)| REGISTRY.iter().filter(|own| own.topic == *topic).count() >= 2)
+        Topic::ALL
+            .iter()
+            .all(|(topic, _)| REGISTRY.iter().filter(|entry| entry.topic == *topic).count() >= 2)
     );
-    assert!(2 * REGISTRY.iter().filter(|own| own.megabytes == 0).count() >= REGISTRY.len());
+    assert!(2 * REGISTRY.iter().filter(|entry| entry.megabytes == 0).count() >= REGISTRY.len());
 }
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let clean = markdown("# Why?\n\nFirst.\n\n- [ ] Up\n- [x] *Down*\n\nThen.", "After.");
     let gist = |text: &str| {
-        let own = Lesson::parse(text).unwrap();
-        (own.title, own.before.map(|own| words(&own)), own.predictions, own.setup, words(&own.after))
+        let lesson = Lesson::parse(text).unwrap();
+        let before = [words(&lesson.introduction), words(&lesson.instructions)];
+        (lesson.title, before, lesson.predictions, lesson.setup, words(&lesson.after))
     };
     let (title, before, predictions, _, after) = gist(&clean);
     assert_eq!((&*title, before, &*after), ("Why?", ["First.", "Then."].map(String::from), "After."));
     assert_eq!(
-        Vec::from_iter(predictions.iter().map(|own| (&*own.text, own.is_expected))),
+        predictions.iter().map(|prediction| (&*prediction.text, prediction.is_expected)).collect::<Vec<_>>(),
         [("Up", false), ("Down", true)]
     );
     for other in [
@@ -71,7 +74,8 @@ fn a_file_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_faulty_file_gets_its_cause() {
-    let (good, link) = (markdown("# Why?", ""), REGISTRY[0].lesson().setup.link);
+    let good = markdown("# Why?", "");
+    let link = REGISTRY[0].lesson().setup.link;
     for (text, cause) in [
         (markdown("No title", ""), "needs a title"),
         ("# Why?".into(), "exactly one block"),
@@ -90,14 +94,15 @@ fn a_faulty_file_gets_its_cause() {
 
 #[test]
 fn markup_stays_text_and_only_the_web_is_linked() {
-    let text = "<script>alert(1)</script>\n\n<img src=x> ![a cat](https://a.example/cat.png) [b](javascript:alert(1)) [c](https://c.example)";
+    let text = "<script>alert(1)</script>\n\n<img src=x> ![a cat](https://a.example/cat.png) \
+                [b](javascript:alert(1)) [c](https://c.example)";
     let after = Lesson::parse(&markdown("# Why?", text)).unwrap().after;
     assert_eq!(words(&after), "<script>alert(1)</script>\n<img src=x> a cat b c");
-    let addresses = all(&after)
+    let addresses = descendants(&after)
         .into_iter()
-        .flat_map(|own| &own.attributes)
-        .filter(|own| own.0 == "href" || own.0 == "src");
-    assert_eq!(Vec::from_iter(addresses.map(|own| &own.1)), ["https://c.example"]);
+        .flat_map(|node| &node.attributes)
+        .filter(|(name, _)| ["href", "src"].contains(name));
+    assert_eq!(addresses.map(|(_, address)| address).collect::<Vec<_>>(), ["https://c.example"]);
 }
 
 #[test]
@@ -156,15 +161,16 @@ fn a_result_from_before_a_correction_is_not_taken_for_a_forgery_or_for_other_set
 fn golden_links_open_whole() {
     let golden: Vec<Value> = serde_json::from_str(include_str!("golden/links-1.json")).unwrap();
     assert!(!golden.is_empty());
-    for own in golden {
-        assert_eq!(json!(Shared::open(own["link"].as_str().unwrap()).unwrap().0), own["holds"]);
+    for case in golden {
+        let (shared, _) = Shared::open(case["link"].as_str().unwrap()).unwrap();
+        assert_eq!(json!(shared), case["holds"]);
     }
 }
 
 #[test]
 fn a_link_that_could_not_be_opened_is_not_made() {
     let mut noise = brittle_pixels::Noise::new(0, "", "");
-    let text = String::from_iter((0..1000).map(|_| format!("{:x}", noise.bits())));
+    let text = (0..1000).map(|_| format!("{:x}", noise.bits())).collect::<String>();
     assert!(
         Shared::from(LessonSource::Text(markdown("# Why?", &text)))
             .fragment()
@@ -187,17 +193,25 @@ fn the_demo_learns_its_digits_and_shifts_only_if_it_sees_them() {
     }
 }
 
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(200))]
 
     #[test]
-    fn any_text_comes_back_from_a_link_as_harmless_elements(after in "[ -~\n]{0,200}|[\\[\\]()<>*#!`ax \n-]{0,60}", name in ".{0,20}") {
+    fn any_text_comes_back_from_a_link_as_harmless_elements(
+        after in "[ -~\n]{0,200}|[\\[\\]()<>*#!`ax \n-]{0,60}",
+        name in ".{0,20}",
+    ) {
         let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..StudentWork::default() };
         let shared = Shared { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
         let (opened, lesson) = Shared::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
         prop_assert_eq!(opened, shared);
         prop_assert_eq!(&lesson.source[1], after.trim());
         let harmless = "p span h3 h4 ul ol li em strong code pre blockquote a br hr";
-        prop_assert!(all(&lesson.after).iter().all(|own| harmless.split(' ').any(|tag| tag == own.tag)));
+        let is_harmless = |node: &Node| harmless.split(' ').any(|tag| tag == node.tag);
+        prop_assert!(descendants(&lesson.after).into_iter().all(is_harmless));
     }
 }

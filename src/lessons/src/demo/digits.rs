@@ -24,35 +24,46 @@ const STROKES: [&str; 10] = [
 /// A digit in the middle of its picture.
 #[derive(Clone)]
 pub struct Digit {
-    /// Which it is.
+    /// The digit that it shows, from 0 to 9.
     pub label: usize,
     pixels: Vec<f32>,
 }
 
 impl Digit {
-    /// With a size, a slant and a wobble of its own.
+    /// Draws a digit with a size, a slant and a wobble of its own.
     pub fn draw(label: usize, noise: &mut Noise) -> Self {
-        let (width, height, slant) =
-            (noise.between(1.2, 1.7), noise.between(1.3, 1.6), noise.between(-0.15, 0.15));
+        let width = noise.between(1.2, 1.7);
+        let height = noise.between(1.3, 1.6);
+        let slant = noise.between(-0.15, 0.15);
         let middle = (SIDE - 1) as f32 / 2.0;
-        let point = |place: &str| {
-            let [column, row] = [0, 1].map(|own| f32::from(place.as_bytes()[own] - b'0'));
+        let to_pixel = |grid_point: &str| {
+            let [column, row] = [0, 1].map(|index| f32::from(grid_point.as_bytes()[index] - b'0'));
             let y = (row - 4.0) * height;
-            [(column - 2.0) * width + slant * y, y].map(|own| middle + own + noise.between(-0.35, 0.35))
+            [(column - 2.0) * width + slant * y, y].map(|offset| middle + offset + noise.between(-0.35, 0.35))
         };
-        let (line, mut pixels) =
-            (Vec::from_iter(STROKES[label].split(' ').map(point)), vec![0.0_f32; PIXELS]);
-        for &[[x0, y0], [x1, y1]] in line.array_windows() {
-            let near = |a: f32, b: f32| (a.min(b) - 1.0) as usize..SIDE.min((a.max(b) + 2.5) as usize);
-            let (dx, dy) = (x1 - x0, y1 - y0);
-            for (x, y) in near(y0, y1).flat_map(|y| near(x0, x1).map(move |x| (x, y))) {
-                let (across, down) = (x as f32 - x0, y as f32 - y0);
+        let points: Vec<_> = STROKES[label].split(' ').map(to_pixel).collect();
+        let mut digit = Self { label, pixels: vec![0.0; PIXELS] };
+        for &[start, end] in points.array_windows() {
+            digit.draw_segment(start, end);
+        }
+        digit
+    }
+
+    /// Inks each pixel by its distance from a straight line: fully within 0.3 pixels, and not at all beyond
+    /// 1.3.
+    fn draw_segment(&mut self, [x0, y0]: [f32; 2], [x1, y1]: [f32; 2]) {
+        let near = |a: f32, b: f32| (a.min(b) - 1.0) as usize..SIDE.min((a.max(b) + 2.5) as usize);
+        let [dx, dy] = [x1 - x0, y1 - y0];
+        for y in near(y0, y1) {
+            for x in near(x0, x1) {
+                let [across, down] = [x as f32 - x0, y as f32 - y0];
+                // How far along the segment its nearest point lies, from 0 to 1.
                 let along = ((across * dx + down * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
                 let distance = ((across - along * dx).powi(2) + (down - along * dy).powi(2)).sqrt();
-                pixels[y * SIDE + x] = pixels[y * SIDE + x].max((1.3 - distance).min(1.0));
+                let ink = &mut self.pixels[y * SIDE + x];
+                *ink = ink.max((1.3 - distance).min(1.0));
             }
         }
-        Self { label, pixels }
     }
 
     /// Its ink from 0 to 1, row by row, when it is this many pixels further right.

@@ -1,4 +1,4 @@
-//! The front door's demo: a tiny network learns digits, and is then shown them a little to the right.
+//! The home page's demo: a tiny network learns digits, and is then shown them a little to the right.
 
 mod digits;
 mod network;
@@ -13,10 +13,11 @@ use self::network::Network;
 pub const MAX_SHIFT: usize = 4;
 /// How many digits it learns from. Each is new.
 pub const EXAMPLES: usize = 6000;
-/// How many it is tested on.
+/// How many digits it is tested on.
 pub const TESTS: usize = 200;
-const ROUND: usize = 500;
-const RATE: f32 = 0.02;
+/// How many digits it learns from between two frames of the page.
+const ROUND_EXAMPLES: usize = 500;
+const LEARNING_RATE: f32 = 0.02;
 
 /// A network in training.
 #[derive(Clone)]
@@ -25,17 +26,17 @@ pub struct Demo {
     noise: Noise,
     /// Whether the digits that it learns from are moved too, at random.
     pub sees_shifts: bool,
-    /// How many of those it has had.
+    /// How many digits it has learnt from.
     pub seen: usize,
-    /// Which it never learns from. The first ten are 0 to 9.
+    /// The digits that it is tested on, and never learns from. The first ten are 0 to 9.
     pub tests: Vec<Digit>,
 }
 
 impl Demo {
-    /// Untrained.
+    /// A network that has learnt nothing yet.
     pub fn new(seed: u32, sees_shifts: bool) -> Self {
         let [mut noise, mut held_out] = ["training", "tests"].map(|name| Noise::new(seed, "demo", name));
-        let tests = (0..TESTS).map(|own| Digit::draw(own % 10, &mut held_out)).collect();
+        let tests = (0..TESTS).map(|index| Digit::draw(index % 10, &mut held_out)).collect();
         Self { network: Network::new(&mut noise), noise, sees_shifts, seen: 0, tests }
     }
 
@@ -46,12 +47,13 @@ impl Demo {
 
     /// Learns from a few more, which takes less than a frame.
     pub fn train(&mut self) {
-        for _ in 0..ROUND {
+        for _ in 0..ROUND_EXAMPLES {
             let digit = Digit::draw(self.noise.below(10), &mut self.noise);
+            // The shift is drawn either way, so that both networks learn from the same digits.
             let shift = self.noise.below(MAX_SHIFT + 1) * usize::from(self.sees_shifts);
-            self.network.learn(&digit.moved(shift), digit.label, RATE);
+            self.network.learn(&digit.moved(shift), digit.label, LEARNING_RATE);
         }
-        self.seen += ROUND;
+        self.seen += ROUND_EXAMPLES;
     }
 
     /// What it takes a digit for, when that is moved.

@@ -1,4 +1,4 @@
-//! Brittle's front door. Its words and its gallery are in `index.html`, so that they paint first.
+//! Brittle's home page. Its words and its gallery are in `index.html`, so that they paint first.
 
 mod demo;
 mod recorded;
@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 #[component]
 fn App() -> Html {
-    html! { <><demo::Live /><recorded::Recorded /></> }
+    html! { <><demo::LiveDemo /><recorded::Recorded /></> }
 }
 
 /// Draws the page, unless the address holds a link for another.

@@ -26,7 +26,9 @@ struct Condition {
 pub fn Recorded() -> Html {
     let Report { link, finding, caption, conditions } =
         serde_json::from_str(include_str!("recorded.json")).expect("a test reads it");
-    let share = |own: &Condition| Some(Share { value: own.accuracy, interval: Some(own.accuracy_interval) });
+    let share = |condition: &Condition| {
+        Some(Share { value: condition.accuracy, interval: Some(condition.accuracy_interval) })
+    };
     let figure = Figure {
         id: "recorded".into(),
         title: "Accuracy under each condition".into(),
@@ -34,18 +36,22 @@ pub fn Recorded() -> Html {
         shape: Shape::Bars,
         category_name: "Condition".into(),
         value_name: "Accuracy".into(),
-        categories: conditions.iter().map(|own| own.label.clone()).collect(),
+        categories: conditions.iter().map(|condition| condition.label.clone()).collect(),
         series: vec![Series { label: "Accuracy".into(), values: conditions.iter().map(share).collect() }],
         reference: Some(("chance".into(), conditions[0].chance)),
     };
     let (node, width) = use_width();
+    let href = format!("text.html#{}", link.rsplit('#').next().unwrap_or_default());
     html! {
         <section class="panel exhibit" aria-label="Recorded run">
-            <p class="caption"><span class="badge">{ "Recorded" }</span>{ "A real language model, on quiz questions" }</p>
+            <p class="caption">
+                <span class="badge">{ "Recorded" }</span>
+                { "A real language model, on quiz questions" }
+            </p>
             <h3 class="statement">{ finding }</h3>
             <figure ref={node}>{ element(figure.draw(width)) }</figure>
             <div class="actions">
-                <a class="button primary" href={format!("text.html#{}", link.rsplit('#').next().unwrap_or_default())}>{ "Run it on this device" }</a>
+                <a class="button primary" {href}>{ "Run it on this device" }</a>
                 <span class="help">{ "You see the size of the download first." }</span>
             </div>
             <details><summary>{ "The numbers" }</summary>{ titled(&figure.table()) }</details>

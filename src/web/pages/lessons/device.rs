@@ -14,6 +14,7 @@ use js_sys::Reflect;
 use wasm_bindgen::{JsCast, JsValue};
 use yew::prelude::*;
 
+use crate::list;
 use crate::trial::{REFERENCE_SECONDS, Trial};
 
 pub enum Msg {
@@ -23,11 +24,12 @@ pub enum Msg {
     Stored,
 }
 
-pub struct Check {
+pub struct DeviceCheck {
     trial: Trial,
     _listener: Option<EventListener>,
 }
 
+/// A JavaScript object's property, unless the browser lacks it.
 fn property(object: &JsValue, name: &str) -> Option<JsValue> {
     Reflect::get(object, &name.into()).ok().filter(JsValue::is_truthy)
 }
@@ -36,14 +38,14 @@ fn service_worker() -> Option<JsValue> {
     property(&window().navigator(), "serviceWorker")
 }
 
-impl Component for Check {
+impl Component for DeviceCheck {
     type Message = Msg;
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
         let link = context.link().clone();
-        let listen = |own: JsValue| {
-            EventListener::new(own.unchecked_ref(), "controllerchange", move |_| {
+        let listen = |container: JsValue| {
+            EventListener::new(container.unchecked_ref(), "controllerchange", move |_| {
                 link.send_message(Msg::Stored)
             })
         };
@@ -64,28 +66,22 @@ impl Component for Check {
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        let (machine, trial) = (browser::machine(), &self.trial);
-        let factor = trial.cpu.clone().and_then(Result::ok).map(|seconds| seconds / REFERENCE_SECONDS);
+        let machine = browser::machine();
+        let trial = &self.trial;
+        let slowdown = trial.cpu.clone().and_then(Result::ok).map(|seconds| seconds / REFERENCE_SECONDS);
         let status = match (&trial.cpu, trial.is_running()) {
             (None, false) => "This loads the engine, and takes a few seconds. No model is downloaded.",
             (None, true) => "Timing the CPU…",
             (_, true) => "Trying WebGPU…",
             (_, false) => "Measured.",
         };
-        let lesson = |entry: &LessonEntry| {
-            let size = u64::from(entry.megabytes) * 1_000_000;
-            // The reference machine has two workers for a model, and one for all else.
-            let alone = if size > 0 && machine.workers(size) == 1 { 2.0 } else { 1.0 };
-            let time = match (machine.refusal(size), factor) {
-                (Some(_), _) => "Too large".into(),
-                (_, Some(factor)) => format!("About {}", duration(f64::from(entry.seconds) * factor * alone)),
-                _ => "Not measured".into(),
-            };
-            (
-                html! { <a href={format!("#{}", entry.id)}>{ entry.lesson().title }</a> },
-                vec![if size > 0 { megabytes(size) } else { "None".into() }, time],
-            )
-        };
+        let is_disabled = trial.is_running().then_some("true");
+        let onclick = context.link().callback(|_| Msg::Measure);
+        let lessons = REGISTRY.iter().map(|entry| lesson_row(entry, machine, slowdown));
+        let cards = catalog().into_iter().chain(image_catalog()).filter(|card| card.size() > 0);
+        let models = cards.map(|card| model_row(&card, machine));
+        let help = "These are estimates: each lesson’s time on a reference machine, scaled by the timing \
+                    here. A GPU or more than two cores can shorten those with a model.";
         html! {
             <>
                 <div class="prose">
@@ -94,39 +90,64 @@ impl Component for Check {
                 </div>
                 <section class="panel" aria-label="This device">
                     <div class="toolbar">
-                        <button class="run primary" aria-disabled={trial.is_running().then_some("true")} onclick={context.link().callback(|_| Msg::Measure)}>{ "Measure" }</button>
+                        <button class="run primary" aria-disabled={is_disabled} {onclick}>
+                            { "Measure" }
+                        </button>
                         <p class="status" role="status">{ status }</p>
                     </div>
-                    <dl class="facts">for (name, text) in facts(machine, trial) { <dt>{ name }</dt><dd>{ text }</dd> }</dl>
+                    <dl class="facts">
+                        for (name, text) in facts(machine, trial) { <dt>{ name }</dt><dd>{ text }</dd> }
+                    </dl>
                 </section>
                 <section class="panel" aria-label="Lessons and models">
-                    { table("Lessons", &["Lesson", "Model to download", "Its run on the CPU"], REGISTRY.iter().map(lesson)) }
-                    <p class="help">{ "These are estimates: each lesson’s time on a reference machine, scaled by the timing here. A GPU or more than two cores can shorten those with a model." }</p>
-                    { table("Models", &["Model", "Exact weights", "Fits in memory"], catalog().into_iter().chain(image_catalog()).filter(|own| own.size() > 0).map(|own| model(&own, machine))) }
+                    { table("Lessons", &["Lesson", "Model to download", "Its run on the CPU"], lessons) }
+                    <p class="help">{ help }</p>
+                    { table("Models", &["Model", "Exact weights", "Fits in memory"], models) }
                 </section>
             </>
         }
     }
 }
 
-fn model(card: &ModelCard, machine: Machine) -> (Html, Vec<String>) {
+/// `slowdown` is how many times as long this device takes as the reference machine, once that is measured.
+fn lesson_row(entry: &LessonEntry, machine: Machine, slowdown: Option<f64>) -> (Html, Vec<String>) {
+    let size = u64::from(entry.megabytes) * 1_000_000;
+    // The reference machine has two workers for a model, and one for all else.
+    let for_one_worker = if size > 0 && machine.workers(size) == 1 { 2.0 } else { 1.0 };
+    let time = match slowdown {
+        _ if machine.refusal(size).is_some() => "Too large".into(),
+        Some(slowdown) => format!("About {}", duration(f64::from(entry.seconds) * slowdown * for_one_worker)),
+        None => "Not measured".into(),
+    };
+    let download = if size > 0 { megabytes(size) } else { "None".into() };
+    (list::link_to(entry), vec![download, time])
+}
+
+fn model_row(card: &ModelCard, machine: Machine) -> (Html, Vec<String>) {
     let fits = |precision| machine.refusal(card.size_loaded(precision)).is_none();
-    let verdict = match fits(Precision::Exact) {
-        true => "Yes",
-        false if !card.images && fits(Precision::Int8) => "With 8-bit weights",
-        false => "No",
+    let verdict = if fits(Precision::Exact) {
+        "Yes"
+    } else if card.subject() == "text" && fits(Precision::Int8) {
+        "With 8-bit weights"
+    } else {
+        "No"
     };
     (card.model.name().into(), vec![megabytes(card.size()), verdict.into()])
 }
 
+/// What is known of the device, each fact with its heading.
 fn facts(machine: Machine, Trial { cpu, gpu, .. }: &Trial) -> [(&'static str, String); 4] {
-    let memory = machine.memory.map_or("The browser does not say how much.".into(), |own| {
-        format!("About {:.0} GB, as the browser rounds it.", own as f64 / f64::from(1 << 30))
-    });
+    let memory = match machine.memory {
+        Some(bytes) => {
+            format!("About {:.0} GB, as the browser rounds it.", bytes as f64 / f64::from(1 << 30))
+        }
+        None => "The browser does not say how much.".into(),
+    };
     let speed = match cpu {
         None => String::new(),
         Some(Ok(seconds)) => format!(
-            " A short training took {seconds:.2} s on one, against {REFERENCE_SECONDS:.2} s on the reference machine."
+            " A short training took {seconds:.2} s on one, against {REFERENCE_SECONDS:.2} s on the \
+             reference machine."
         ),
         Some(Err(why)) => format!(" The engine did not run. {why}"),
     };
@@ -140,13 +161,14 @@ fn facts(machine: Machine, Trial { cpu, gpu, .. }: &Trial) -> [(&'static str, St
         }
         Some(Err(why)) => format!("{why} Everything runs on the CPU."),
     };
-    let offline = match service_worker().map(|own| property(&own, "controller")) {
+    let offline = match service_worker().map(|container| property(&container, "controller")) {
         Some(Some(_)) => {
             "The site is stored, and opens without a network. So does each model, once it has run."
         }
         Some(None) => "The site is not stored yet. That takes a moment after you have pressed something.",
         None => {
-            "Nothing can be stored here, as over plain HTTP or in some private windows. Models are downloaded on every visit."
+            "Nothing can be stored here, as over plain HTTP or in some private windows. Models are \
+             downloaded on every visit."
         }
     };
     [

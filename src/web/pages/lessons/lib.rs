@@ -4,10 +4,11 @@ mod compose;
 mod device;
 mod fields;
 mod frame;
-mod kept;
+
 mod lesson;
 mod list;
 mod share;
+mod storage;
 mod trial;
 mod work;
 
@@ -28,11 +29,12 @@ const EDIT: &str = "edit:";
 /// The fragment of a lesson that is still to be written.
 const NEW: &str = "new";
 
+/// The view that a fragment asks for.
 fn route(fragment: &str) -> Result<Html, String> {
     let compose = |draft: Draft| html! { <Compose {draft} address={fragment.to_owned()} /> };
     Ok(match (fragment, fragment.strip_prefix(EDIT)) {
         ("", _) => list::view(),
-        ("device", _) => html! { <device::Check /> },
+        ("device", _) => html! { <device::DeviceCheck /> },
         (NEW, _) => compose(Draft::of_experiment("")),
         (_, Some(lesson)) => compose(Draft::of_lesson(Shared::open(lesson)?.1)),
         _ if experiment(fragment).is_ok() => compose(Draft::of_experiment(fragment)),

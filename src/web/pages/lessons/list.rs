@@ -5,8 +5,12 @@ use yew::prelude::*;
 
 pub fn view() -> Html {
     let topic = |(topic, heading): (Topic, &str)| {
-        html! { <section><h2>{ heading }</h2><ul class="tiles">{ for REGISTRY.iter().filter(|own| own.topic == topic).map(card) }</ul></section> }
+        let entries = REGISTRY.iter().filter(|entry| entry.topic == topic);
+        html! { <section><h2>{ heading }</h2><ul class="tiles">{ for entries.map(card) }</ul></section> }
     };
+    let about_new =
+        "Any experiment, with your text and only the controls that you pick, as a link and a QR code.";
+    let about_device = "What will run here, how fast, and whether it works without a network.";
     html! {
         <>
             <div class="topics">{ for Topic::ALL.map(topic) }</div>
@@ -15,11 +19,11 @@ pub fn view() -> Html {
                 <ul class="tiles">
                     <li class="panel">
                         <a href="#new">{ "Make your own lesson" }</a>
-                        <p class="help">{ "Any experiment, with your text and only the controls that you pick, as a link and a QR code." }</p>
+                        <p class="help">{ about_new }</p>
                     </li>
                     <li class="panel">
                         <a href="#device">{ "Check this device" }</a>
-                        <p class="help">{ "What will run here, how fast, and whether it works without a network." }</p>
+                        <p class="help">{ about_device }</p>
                     </li>
                 </ul>
             </section>
@@ -27,6 +31,12 @@ pub fn view() -> Html {
     }
 }
 
+/// A lesson's title, as a link that opens it.
+pub fn link_to(entry: &LessonEntry) -> Html {
+    html! { <a href={format!("#{}", entry.id)}>{ entry.lesson().title }</a> }
+}
+
+/// What a lesson has to download, in words.
 pub fn download(entry: &LessonEntry) -> String {
     if entry.megabytes == 0 {
         "No model to download".into()
@@ -36,5 +46,5 @@ pub fn download(entry: &LessonEntry) -> String {
 }
 
 fn card(entry: &LessonEntry) -> Html {
-    html! { <li class="panel"><a href={format!("#{}", entry.id)}>{ entry.lesson().title }</a><p class="help">{ download(entry) }</p></li> }
+    html! { <li class="panel">{ link_to(entry) }<p class="help">{ download(entry) }</p></li> }
 }

@@ -9,7 +9,7 @@ use yew::prelude::*;
 /// The white modules around a QR code.
 const MARGIN: usize = 4;
 /// A code with more modules across than this is hard to scan from a seat.
-const DENSE: usize = 80;
+const DENSE_MODULES: usize = 80;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -17,43 +17,63 @@ pub struct Props {
 }
 
 #[component]
-pub fn Ways(Props { fragment }: &Props) -> Html {
-    let (site, shows_code) = (browser::site(), use_state(|| false));
-    let (link, toggle) = (format!("{site}#{fragment}"), shows_code.clone());
-    let markup = format!(
-        r#"<iframe src="{site}?embed#{fragment}" title="A Brittle lesson" width="100%" height="900"></iframe>"#
-    );
+pub fn Sharing(Props { fragment }: &Props) -> Html {
+    let site = browser::site();
+    let link = format!("{site}#{fragment}");
+    let shows_code = use_state(|| false);
+    let onclick = {
+        let shows_code = shows_code.clone();
+        move |_| shows_code.set(!*shows_code)
+    };
+    let src = format!("{site}?embed#{fragment}");
+    let markup =
+        format!(r#"<iframe src="{src}" title="A Brittle lesson" width="100%" height="900"></iframe>"#);
     let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {
         <>
             <div class="actions">
                 <CopyLink link={link.clone()} help="It opens this lesson." />
-                <button aria-expanded={shows_code.to_string()} onclick={move |_| toggle.set(!*toggle)}>{ "QR code" }</button>
+                <button aria-expanded={shows_code.to_string()} {onclick}>{ "QR code" }</button>
             </div>
-            if *shows_code { { code(&link) } }
-            <label class="field"><span>{ "To embed it in a course’s page" }</span><input readonly=true value={markup} {onfocus} /></label>
+            if *shows_code { { qr_code(&link) } }
+            <label class="field">
+                <span>{ "To embed it in a course’s page" }</span>
+                <input readonly=true value={markup} {onfocus} />
+            </label>
         </>
     }
 }
 
-fn code(link: &str) -> Html {
+fn qr_code(link: &str) -> Html {
+    const TOO_LONG: &str = "This link is too long for a QR code, which holds about 600 words of text. \
+                            Shorten the lesson, or send the link.";
+    const LOOPBACK: &str = "This address means “my own computer”, so a phone cannot open it. Open the site \
+                            at an address that the class can reach, and show the code there.";
+    const DENSE: &str = "The code holds the lesson’s whole text, so it is dense. Try it from the back row.";
     let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) else {
-        return html! { <p class="note warning">{ "This link is too long for a QR code, which holds about 600 words of text. Shorten the lesson, or send the link." }</p> };
+        return html! { <p class="note warning">{ TOO_LONG }</p> };
     };
-    let (width, side) = (code.width(), code.width() + 2 * MARGIN);
-    let dark = code.into_colors().into_iter().enumerate().filter(|(_, own)| *own == Color::Dark);
-    let squares = String::from_iter(
-        dark.map(|(own, _)| format!("M{} {}h1v1h-1z", MARGIN + own % width, MARGIN + own / width)),
-    );
+    let width = code.width();
+    let side = width + 2 * MARGIN;
+    let mut squares = String::new();
+    for (module, colour) in code.into_colors().into_iter().enumerate() {
+        if colour == Color::Dark {
+            squares += &format!("M{} {}h1v1h-1z", MARGIN + module % width, MARGIN + module / width);
+        }
+    }
     html! {
         <>
-            <svg class="code" role="img" aria-label="A QR code of the link" viewBox={format!("0 0 {side} {side}")} shape-rendering="crispEdges">
+            <svg
+                class="code"
+                role="img"
+                aria-label="A QR code of the link"
+                viewBox={format!("0 0 {side} {side}")}
+                shape-rendering="crispEdges"
+            >
                 <rect width="100%" height="100%" fill="#fff" /><path d={squares} fill="#000" />
             </svg>
-            if browser::is_loopback() {
-                <p class="note warning">{ "This address means “my own computer”, so a phone cannot open it. Open the site at an address that the class can reach, and show the code there." }</p>
-            }
-            if width > DENSE { <p class="help">{ "The code holds the lesson’s whole text, so it is dense. Try it from the back row." }</p> }
+            if browser::is_loopback() { <p class="note warning">{ LOOPBACK }</p> }
+            if width > DENSE_MODULES { <p class="help">{ DENSE }</p> }
         </>
     }
 }

@@ -9,11 +9,14 @@ use brittle_ui::engine::worker::Worker;
 use yew::Callback;
 
 const LAB: &str = "random-labels";
-/// The steps before the timing, and at its end.
-const STEPS: [u32; 2] = [20, 120];
-/// What those take on the reference machine of `docs/teaching.md`, where the lessons were timed too.
+/// The timing starts after this step, so that it leaves out the engine's start.
+const WARM_UP_STEP: u32 = 20;
+const LAST_STEP: u32 = 120;
+/// What the timed steps take on the reference machine of `docs/reference/lessons.md`, where the lessons were
+/// timed too.
 pub const REFERENCE_SECONDS: f64 = 1.1;
 
+/// A trial of both devices, one after the other, each in a worker of its own.
 #[derive(Default)]
 pub struct Trial {
     /// The seconds that the timed steps took, or why they did not run.
@@ -21,6 +24,7 @@ pub struct Trial {
     /// The adapter that passed, or why none did.
     pub gpu: Option<Result<String, String>>,
     worker: Option<Worker>,
+    /// When the timed steps began, in seconds.
     started: Option<f64>,
 }
 
@@ -38,12 +42,14 @@ impl Trial {
         match Worker::start(on_event.clone()) {
             Ok(worker) => {
                 self.worker = Some(worker);
-                self.advance(if self.cpu.is_none() { STEPS[0] } else { 0 });
+                self.advance(if self.cpu.is_none() { WARM_UP_STEP } else { 0 });
             }
             Err(why) => self.observe(Event::Failed(why), on_event),
         }
     }
 
+    /// Asks the worker to train up to the step `to`. The GPU is asked for none, since starting it runs its
+    /// test.
     fn advance(&mut self, to: u32) {
         let device = if self.cpu.is_none() { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
         let advance = Advance { id: 1, plan: LabPlan::open(LAB).expect("it is a lab"), device, to };
@@ -51,11 +57,14 @@ impl Trial {
     }
 
     pub fn observe(&mut self, event: Event<Frame>, on_event: &Callback<Event<Frame>>) {
-        self.worker.iter_mut().for_each(|worker| worker.observe(&event));
-        match (event, self.cpu.is_some(), self.started) {
+        if let Some(worker) = &mut self.worker {
+            worker.observe(&event);
+        }
+        let is_on_gpu = self.cpu.is_some();
+        match (event, is_on_gpu, self.started) {
             (Event::Scored(..), false, None) => {
                 self.started = Some(now());
-                return self.advance(STEPS[1]);
+                return self.advance(LAST_STEP);
             }
             (Event::Scored(..), false, Some(started)) => self.cpu = Some(Ok(now() - started)),
             (Event::Failed(why), false, _) => self.cpu = Some(Err(why)),
