@@ -38,6 +38,7 @@ fn stalling() -> Hub {
     })
 }
 
+/// The `Range` header of each request for weights.
 fn ranges(hub: &Hub) -> Vec<Option<String>> {
     hub.requests
         .try_iter()
@@ -63,12 +64,13 @@ fn a_bad_download_is_reported_and_never_cached() {
 
 #[test]
 fn damaged_files_in_the_cache_are_downloaded_again() {
-    let (hub, flags) = (Hub::start(), format!("{MODEL} --data {SHARD}"));
+    let hub = Hub::start();
+    let flags = format!("{MODEL} --data {SHARD}");
     let first = hub.report(&flags);
     for path in [".safetensors", ".csv"].map(|ending| cached(&hub, ending).unwrap()) {
         let mut bytes = fs::read(&path).unwrap();
-        let place = bytes.len() - 16;
-        bytes[place] ^= 1;
+        let index = bytes.len() - 16;
+        bytes[index] ^= 1;
         fs::write(path, bytes).unwrap();
     }
     hub.paths().for_each(drop);
@@ -80,8 +82,8 @@ fn damaged_files_in_the_cache_are_downloaded_again() {
 fn a_stalled_download_times_out_and_goes_on() {
     let hub = stalling();
     let output = hub.run(MODEL).output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success() && said.contains("timed out. Waiting 2 s"), "{said}");
+    let messages = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && messages.contains("timed out. Waiting 2 s"), "{messages}");
     assert_eq!(ranges(&hub), [None, Some("bytes=1000-".into())]);
 }
 
@@ -142,11 +144,11 @@ fn the_token_opens_a_gated_model_and_reaches_no_other_host() {
     {
         let output =
             hub.run("--model team/gated@refs/pr/1 --perturb none").env("HF_TOKEN", token).output().unwrap();
-        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.success() == is_right && !said.contains("hf_made_up"), "{said}");
-        assert_eq!(said.contains(COMMIT), is_right);
+        let messages = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.success() == is_right && !messages.contains("hf_made_up"), "{messages}");
+        assert_eq!(messages.contains(COMMIT), is_right);
     }
-    let forwarded = Vec::from_iter(storage.requests.try_iter());
+    let forwarded: Vec<_> = storage.requests.try_iter().collect();
     assert!(forwarded.iter().any(is_weights));
     assert!(forwarded.iter().all(|request| request.header("authorization").is_none()));
 }

@@ -26,7 +26,7 @@ impl Request {
     }
 }
 
-/// An answer's status with any headers, and its body. Then the connection is closed.
+/// Sends an answer. `head` is its status with any headers. Then the connection is closed.
 pub fn send(mut stream: &TcpStream, head: &str, body: &[u8]) {
     write!(stream, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n").unwrap();
     stream.write_all(body).unwrap();
@@ -36,10 +36,12 @@ pub fn send(mut stream: &TcpStream, head: &str, body: &[u8]) {
 pub fn serve(request: &Request, stream: &TcpStream) {
     let Some(body) = answer(&request.path) else { return send(stream, "404 -\r\nContent-Length: 0", &[]) };
     let from = request.header("range").map(|range| range["bytes=".len()..range.len() - 1].parse().unwrap());
-    let (status, rest) = (if from.is_some() { 206 } else { 200 }, &body[from.unwrap_or(0)..]);
-    send(stream, &format!("{status} -\r\nContent-Length: {}", rest.len()), rest);
+    let status = if from.is_some() { 206 } else { 200 };
+    let part = &body[from.unwrap_or(0)..];
+    send(stream, &format!("{status} -\r\nContent-Length: {}", part.len()), part);
 }
 
+/// A stand-in for the Hub, with a cache for the commands that use it.
 pub struct Hub {
     pub address: String,
     pub requests: Receiver<Request>,
@@ -52,7 +54,8 @@ impl Hub {
     }
 
     pub fn answering(mut respond: impl FnMut(&Request, TcpStream) + Send + 'static) -> Self {
-        let (listener, (sender, requests)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (sender, requests) = channel();
         let address = format!("http://{}", listener.local_addr().unwrap());
         std::thread::spawn(move || {
             for stream in listener.incoming().map(Result::unwrap) {
@@ -66,7 +69,7 @@ impl Hub {
         Self { address, requests, cache: tempfile::tempdir().unwrap() }
     }
 
-    /// Those asked for since the last look.
+    /// The paths that were asked for since the last call.
     pub fn paths(&self) -> impl Iterator<Item = String> {
         self.requests.try_iter().map(|request| request.path)
     }
@@ -156,7 +159,8 @@ fn a_small_file_is_verified_by_the_id_that_git_gives_it() {
 
 #[test]
 fn a_model_of_images_and_a_set_of_them_come_from_the_hub() {
-    let (hub, data) = (Hub::start(), "hf://datasets/team/data/photos.parquet");
+    let hub = Hub::start();
+    let data = "hf://datasets/team/data/photos.parquet";
     let mut command =
         hub.run(&format!("--model team/tiny-vit --data {data} --among unlabelled --perturb hue"));
     let first: Value = serde_json::from_str(&printed(&mut command)).unwrap();

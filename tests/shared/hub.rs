@@ -15,8 +15,8 @@ const SHARDS: [(&str, &str); 3] = [
 ];
 
 /// The body for a path, unless it is not found. The models `gated`, `huge`, `lora` and `mamba` are tiny-gpt2
-/// with that fault. The data set `team/shards` has two shards of a test split and a training split, and `cais/mmlu`
-/// is as on a packed site, without a listing.
+/// with that fault. The data set `team/shards` has two shards of a test split and a training split, and
+/// `cais/mmlu` is as on a packed site, without a listing.
 pub fn answer(path: &str) -> Option<Vec<u8>> {
     let folder = |name: &str| {
         let base = if ["gated", "huge", "lora", "mamba"].contains(&name) { "tiny-gpt2" } else { name };
@@ -52,13 +52,14 @@ pub fn answer(path: &str) -> Option<Vec<u8>> {
     Some(body.to_string().into())
 }
 
+/// Lists a folder's files. If the model `is_huge`, its weights claim to be a petabyte.
 fn list(folder: &std::path::Path, is_huge: bool) -> impl Iterator<Item = Value> + use<> {
     fs::read_dir(folder).unwrap().map(Result::unwrap).filter_map(move |entry| {
         Some(listed(entry.file_name().to_str()?, &fs::read(entry.path()).ok()?, is_huge))
     })
 }
 
-/// As the Hub lists a file: weights by their SHA-256, and the rest by their id in git.
+/// A file as the Hub lists it: weights by their SHA-256, and the rest by their id in git.
 fn listed(name: &str, bytes: &[u8], is_huge: bool) -> Value {
     let size = bytes.len() as u64;
     let blank = ModelFile {

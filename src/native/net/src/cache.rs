@@ -1,13 +1,13 @@
-//! The folder of downloaded files. A file gets its name there only once its hash is right, and is hashed again
-//! before each use.
+//! The folder of downloaded files. A file gets its name there only once its hash is right, and is hashed
+//! again before each use.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use brittle_base::data::hub::transport::{Sink, download};
 use brittle_base::format::megabytes;
+use brittle_base::hub::transport::{Sink, download};
 use brittle_base::model::{FileHasher, ModelCard, ModelFile};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -16,6 +16,7 @@ use crate::http::Http;
 /// Holds the start of each stopped download under its file's hash, until a later one has finished it.
 const UNFINISHED: &str = "unfinished";
 
+/// The cache's folder, which may not exist yet.
 pub(crate) fn root() -> Result<PathBuf> {
     let given = std::env::var_os("BRITTLE_CACHE").map(PathBuf::from);
     given
@@ -25,7 +26,8 @@ pub(crate) fn root() -> Result<PathBuf> {
 
 /// The folder that holds the model's files, after downloading those that are missing or damaged.
 pub fn fetch(card: &ModelCard) -> Result<PathBuf> {
-    let (folder, mut http) = (root()?.join(card.model.folder()), Http::new());
+    let folder = root()?.join(card.model.folder());
+    let mut http = Http::new();
     let source = card.model.hub_url(http.endpoint());
     complete(&mut http, &card.model.id, &source, &card.files, &folder)?;
     Ok(folder)
@@ -39,7 +41,7 @@ pub(crate) fn complete(
     files: &[ModelFile],
     folder: &Path,
 ) -> Result<()> {
-    let missing: Vec<_> = files.iter().filter(|file| !is_sound(&folder.join(&file.name), file)).collect();
+    let missing: Vec<_> = files.iter().filter(|file| !is_intact(&folder.join(&file.name), file)).collect();
     if missing.is_empty() {
         return Ok(());
     }
@@ -58,7 +60,8 @@ pub(crate) fn complete(
     Ok(())
 }
 
-fn is_sound(path: &Path, file: &ModelFile) -> bool {
+/// Whether the file at `path` exists, and has the size and the hash of `file`.
+fn is_intact(path: &Path, file: &ModelFile) -> bool {
     let hashed = File::open(path).and_then(|copy| hash(FileHasher::expecting(file), copy));
     hashed.is_ok_and(|hasher| hasher.verify(file).is_ok())
 }
@@ -68,14 +71,14 @@ fn store(http: &Http, url: &str, file: &ModelFile, target: &Path) -> Result<()> 
     let path = root()?.join(UNFINISHED).join(file.git_blob.as_ref().unwrap_or(&file.sha256));
     let unwritable = |path: &Path| format!("Cannot write {}", path.display());
     make_parent(target).with_context(|| unwritable(target))?;
-    let start = open_alone(&path).with_context(|| unwritable(&path))?;
+    let started = open_locked(&path).with_context(|| unwritable(&path))?;
     // Another process may have finished it while this one waited.
-    if is_sound(target, file) {
+    if is_intact(target, file) {
         http.bar.inc(file.size);
         return fs::remove_file(&path).with_context(|| unwritable(&path));
     }
-    let hasher = hash(FileHasher::expecting(file), &start).with_context(|| unwritable(&path))?;
-    let mut partial = Partial { file: start, bar: &http.bar, bar_start: http.bar.position() };
+    let hasher = hash(FileHasher::expecting(file), &started).with_context(|| unwritable(&path))?;
+    let mut partial = Partial { file: started, bar: &http.bar, bar_start: http.bar.position() };
     http.bar.inc(hasher.size());
     let outcome = pollster::block_on(download(http, url, file, hasher, &mut partial));
     if outcome.is_err() && partial.file.metadata()?.len() == 0 {
@@ -90,7 +93,7 @@ pub(crate) fn make_parent(path: &Path) -> io::Result<()> {
 }
 
 /// Opens or makes the file at `path`, once no other process is writing it.
-fn open_alone(path: &Path) -> io::Result<File> {
+fn open_locked(path: &Path) -> io::Result<File> {
     make_parent(path)?;
     loop {
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
@@ -105,7 +108,7 @@ fn open_alone(path: &Path) -> io::Result<File> {
     }
 }
 
-/// The start of a file.
+/// A file that is being downloaded, with the bar that shows its progress.
 struct Partial<'a> {
     file: File,
     bar: &'a ProgressBar,
@@ -129,6 +132,7 @@ fn unwritten(error: io::Error) -> String {
     format!("the cache cannot be written ({error})")
 }
 
+/// Gives `hasher` all that is left to read.
 pub(crate) fn hash(mut hasher: FileHasher, mut from: impl Read) -> io::Result<FileHasher> {
     let mut buffer = vec![0; 1 << 20];
     loop {

@@ -16,13 +16,13 @@ pub fn fetch_table<T>(file: &HubFile, read: impl Fn(&Fetched) -> Result<T>) -> R
     let mut http = Http::new();
     let hub = http.endpoint().to_owned();
     let cached = || {
-        let listing: Listing = serde_json::from_slice(&fs::read(record(file).ok()?).ok()?).ok()?;
+        let listing: Listing = serde_json::from_slice(&fs::read(listing_path(file).ok()?).ok()?).ok()?;
         load(&listing).ok()
     };
     // A branch moves, so one that the user names is looked up each time. A link has its items' hash to go by.
     let wants_newest = file.is_typed() && !file.is_pinned();
-    if !wants_newest && let Some(Ok(found)) = cached().as_ref().map(&read) {
-        return Ok(found);
+    if !wants_newest && let Some(Ok(table)) = cached().as_ref().map(&read) {
+        return Ok(table);
     }
     let failed = |cause: String| anyhow!("Cannot download {hub}/{}: {cause}.", file.address());
     let listing = match block_on(file.list(&http, &hub)) {
@@ -30,8 +30,9 @@ pub fn fetch_table<T>(file: &HubFile, read: impl Fn(&Fetched) -> Result<T>) -> R
         Ok(None) => {
             let fetched = block_on(file.fetch_unlisted(&http, &hub)).map_err(failed)?;
             // With no hash to go by, only its being readable shows that it is no login page.
-            let found = read(&fetched)?;
-            return keep_unlisted(file, &fetched.files[0].1).map(|()| found);
+            let table = read(&fetched)?;
+            keep_unlisted(file, &fetched.files[0].1)?;
+            return Ok(table);
         }
         Err(cause) => {
             let fetched = cached().ok_or_else(|| failed(cause.clone()))?;
@@ -39,14 +40,15 @@ pub fn fetch_table<T>(file: &HubFile, read: impl Fn(&Fetched) -> Result<T>) -> R
             return read(&fetched);
         }
     };
-    let (source, folder) = (format!("{hub}/{}", listing.folder), root()?.join(&listing.folder));
+    let source = format!("{hub}/{}", listing.folder);
+    let folder = root()?.join(&listing.folder);
     complete(&mut http, &listing.name, &source, &listing.files, &folder)?;
     remember(file, &listing)?;
     read(&load(&listing)?)
 }
 
 /// Where the listing for `file` is kept, so that its table opens without the Hub.
-fn record(file: &HubFile) -> Result<PathBuf> {
+fn listing_path(file: &HubFile) -> Result<PathBuf> {
     let key = format!("{} {}", file.path(), file.is_typed());
     Ok(root()?.join("listings").join(describe("", key.as_bytes()).sha256 + ".json"))
 }
@@ -54,9 +56,10 @@ fn record(file: &HubFile) -> Result<PathBuf> {
 /// Keeps a listing for what the user named, and for what their link will.
 fn remember(file: &HubFile, listing: &Listing) -> Result<()> {
     let json = serde_json::to_vec(listing)?;
-    HubFile::new(&listing.name).iter().chain([file]).try_for_each(|file| write(record(file)?, &json))
+    HubFile::new(&listing.name).iter().chain([file]).try_for_each(|file| write(listing_path(file)?, &json))
 }
 
+/// Caches a file from a host that lists none, with a listing that is made here.
 fn keep_unlisted(file: &HubFile, bytes: &[u8]) -> Result<()> {
     let address = file.address();
     let (folder, name) = address.rsplit_once('/').expect("an address has folders");
@@ -84,7 +87,8 @@ fn describe(name: &str, bytes: &[u8]) -> ModelFile {
 fn load(listing: &Listing) -> Result<Fetched> {
     let folder = root()?.join(&listing.folder);
     let content = |file: &ModelFile| {
-        let (bytes, mut hasher) = (fs::read(folder.join(&file.name))?, FileHasher::expecting(file));
+        let bytes = fs::read(folder.join(&file.name))?;
+        let mut hasher = FileHasher::expecting(file);
         hasher.update(&bytes);
         hasher.verify(file)?;
         Ok(bytes)

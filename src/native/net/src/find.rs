@@ -14,8 +14,8 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use crate::cache::{hash, root};
 use crate::http::Http;
 
-/// Beside a cached model's files, so that a link to it opens without the Hub. Its number rises whenever
-/// [`needed_files`] asks for more, so that an older card is looked up again.
+/// The file that keeps a card beside its model's cached files, so that a link to it opens without the Hub.
+/// Its number rises whenever [`needed_files`] asks for more, so that an older card is looked up again.
 const CARD: &str = "card-2.json";
 
 fn catalogs() -> impl Iterator<Item = ModelCard> {
@@ -23,7 +23,7 @@ fn catalogs() -> impl Iterator<Item = ModelCard> {
 }
 
 /// A model named by the user: a folder, a catalogue id with or without its owner, or any Hub id,
-/// which may end in `@REVISION`.
+/// which may end in `@REVISION`. For a folder, it also gives the path.
 pub fn find(name: &str) -> Result<(ModelCard, Option<PathBuf>)> {
     if Path::new(name).is_dir() {
         return Ok((describe(Path::new(name))?, Some(name.into())));
@@ -48,12 +48,20 @@ pub fn find(name: &str) -> Result<(ModelCard, Option<PathBuf>)> {
 /// The card of a model at a revision. The Hub is asked only the first time.
 pub fn find_pinned(model: &ModelRef) -> Result<ModelCard> {
     let path = root()?.join(model.folder()).join(CARD);
-    let cached =
-        || serde_json::from_slice(&is_plain_path(&model.folder()).then(|| fs::read(path))?.ok()?).ok();
-    let known = catalogs().find(|card| card.model == *model).or_else(cached);
-    known.map_or_else(|| ask_hub(&format!("{}@{}", model.id, model.revision)), Ok)
+    let cached = || {
+        // The id may come from a link, and must not lead out of the cache.
+        if !is_plain_path(&model.folder()) {
+            return None;
+        }
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    };
+    match catalogs().find(|card| card.model == *model).or_else(cached) {
+        Some(card) => Ok(card),
+        None => ask_hub(&format!("{}@{}", model.id, model.revision)),
+    }
 }
 
+/// Looks a model up on the Hub, and caches its card.
 fn ask_hub(name: &str) -> Result<ModelCard> {
     let http = Http::new();
     let card = pollster::block_on(ModelCard::look_up(name, &http, http.endpoint()))?;
@@ -67,27 +75,24 @@ fn ask_hub(name: &str) -> Result<ModelCard> {
 
 /// The card of a model in a folder, with its files hashed.
 pub fn describe(folder: &Path) -> Result<ModelCard> {
-    let described = || -> Result<_> {
-        let names: Vec<String> =
-            fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-        let config = fs::read(folder.join(CONFIG)).ok();
-        let architecture = config.map(|config| Architecture::parse(&config)).transpose()?;
-        let needed =
-            needed_files(&names.iter().map(String::as_str).collect::<Vec<_>>(), architecture.as_ref())?;
-        let architecture = architecture.with_context(|| format!("Cannot read {CONFIG}"))?;
-        let describe_file = |name: &str| {
-            let hashed = File::open(folder.join(name)).and_then(|file| hash(FileHasher::default(), file));
-            Ok(hashed.with_context(|| format!("Cannot read {name}"))?.finish(name))
-        };
-        let (files, absolute) =
-            (needed.into_iter().map(describe_file).collect::<Result<_>>()?, folder.canonicalize()?);
-        Ok(ModelCard::for_folder(
-            &absolute.file_name().unwrap_or_default().to_string_lossy(),
-            architecture,
-            files,
-        ))
+    describe_files(folder).with_context(|| folder.display().to_string())
+}
+
+fn describe_files(folder: &Path) -> Result<ModelCard> {
+    let names: Vec<String> =
+        fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let config = fs::read(folder.join(CONFIG)).ok();
+    let architecture = config.map(|config| Architecture::parse(&config)).transpose()?;
+    let needed = needed_files(&names.iter().map(String::as_str).collect::<Vec<_>>(), architecture.as_ref())?;
+    let architecture = architecture.with_context(|| format!("Cannot read {CONFIG}"))?;
+    let describe_file = |name: &str| {
+        let hashed = File::open(folder.join(name)).and_then(|file| hash(FileHasher::default(), file));
+        Ok(hashed.with_context(|| format!("Cannot read {name}"))?.finish(name))
     };
-    described().with_context(|| folder.display().to_string())
+    let files = needed.into_iter().map(describe_file).collect::<Result<_>>()?;
+    let absolute = folder.canonicalize()?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    Ok(ModelCard::for_folder(&name, architecture, files))
 }
 
 /// Refuses a model whose weights alone would not fit this machine's memory.
@@ -100,7 +105,8 @@ pub fn check_memory(card: &ModelCard, precision: Precision) -> Result<()> {
     // Zero means that the system does not say.
     ensure!(
         needed <= room || room == 0,
-        "{} is too large: it needs {} of memory, and this machine has {}. To run it elsewhere, see `brittle export`.",
+        "{} is too large: it needs {} of memory, and this machine has {}. To run it elsewhere, see `brittle \
+         export`.",
         card.model.id,
         megabytes(needed),
         megabytes(room)

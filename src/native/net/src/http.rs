@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::io::Read;
 use std::time::{Duration, UNIX_EPOCH};
 
-use brittle_base::data::hub::transport::{Head, STALL_SECONDS, Transport};
 use brittle_base::format::{capitalize, duration};
-use brittle_base::model::HUB;
+use brittle_base::hub::HUB;
+use brittle_base::hub::transport::{Head, STALL_SECONDS, Transport};
 use indicatif::ProgressBar;
 use ureq::http::{HeaderValue, Response};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -15,13 +15,15 @@ use ureq::{Agent, Body, BodyReader};
 const MAX_REDIRECTS: usize = 10;
 const CHUNK_BYTES: usize = 1 << 17;
 
+/// The [`Transport`] of native programs. It blocks, so its futures are always ready.
 pub(crate) struct Http {
     agent: Agent,
     endpoint: String,
     token: Option<String>,
-    /// Doubles whenever an answer does not begin in time: a mirror may have to fetch the file first.
-    patience: Cell<Duration>,
-    /// Set aside while a wait is announced.
+    /// How long a read may wait. It doubles whenever an answer does not begin in time: a mirror may have to
+    /// fetch the file first.
+    read_timeout: Cell<Duration>,
+    /// The download's progress bar, which is set aside while a wait is announced.
     pub bar: ProgressBar,
 }
 
@@ -33,14 +35,15 @@ impl Http {
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .timeout_connect(Some(Duration::from_secs(30)))
             .http_status_as_error(false)
-            // ureq would either drop the token on the Hub's redirects to itself, or send it to any port of that host.
+            // ureq would either drop the token on the Hub's redirects to itself, or send it to any port of
+            // that host.
             .max_redirects(0)
             .build();
         Self {
             agent: config.new_agent(),
             endpoint: variable("HF_ENDPOINT").as_deref().unwrap_or(HUB).trim_end_matches('/').into(),
             token: variable("HF_TOKEN"),
-            patience: Duration::from_secs(STALL_SECONDS.into()).into(),
+            read_timeout: Duration::from_secs(STALL_SECONDS.into()).into(),
             bar: ProgressBar::hidden(),
         }
     }
@@ -49,8 +52,10 @@ impl Http {
         &self.endpoint
     }
 
+    /// Makes one request, and follows no redirect. The token goes only to the endpoint's own origin.
     fn call(&self, url: &str, from: u64) -> Result<Response<Body>, String> {
-        let mut request = self.agent.get(url).config().timeout_per_read(Some(self.patience.get())).build();
+        let mut request =
+            self.agent.get(url).config().timeout_per_read(Some(self.read_timeout.get())).build();
         if from > 0 {
             request = request.header("range", format!("bytes={from}-"));
         }
@@ -62,7 +67,7 @@ impl Http {
         }
         request.call().map_err(|error| {
             if matches!(error, ureq::Error::Timeout(ureq::Timeout::PerRead)) {
-                self.patience.set(self.patience.get() * 2);
+                self.read_timeout.set(self.read_timeout.get() * 2);
             }
             describe(error)
         })
@@ -124,9 +129,10 @@ fn origin(url: &str) -> &str {
 /// Where a redirect from `url` leads.
 fn follow(url: &str, location: &str) -> String {
     let path = url.split('?').next().unwrap_or(url);
+    // A location is a whole address, or starts with `//host`, or with `/`, or is relative to the folder.
     let start = match location.split_once('/') {
         Some((scheme, _)) if scheme.ends_with(':') => "",
-        Some(("", rest)) if rest.starts_with('/') => &url[..url.find('/').unwrap_or(0)],
+        Some(("", after_slash)) if after_slash.starts_with('/') => &url[..url.find('/').unwrap_or(0)],
         Some(("", _)) => origin(url),
         _ => &path[..path.rfind('/').map_or(0, |slash| slash + 1)],
     };

@@ -1,5 +1,5 @@
-//! The network for native programs, which are the command line, xtask and tests. It downloads models and data,
-//! and serves the site.
+//! The network for native programs, which are the command line, xtask and tests. It downloads models and
+//! data, and serves the site.
 //!
 //! Downloads go to `BRITTLE_CACHE`, or else to `brittle` in the user's cache folder, and come
 //! from `HF_ENDPOINT`, or else from the Hugging Face Hub. That host alone is sent `HF_TOKEN`.

@@ -1,9 +1,10 @@
-//! The rules for requests that the command line and the browser share, on a made-up host that never makes a test wait.
+//! The rules for requests that the command line and the browser share, on a made-up host that never makes a
+//! test wait.
 
 use std::cell::RefCell;
 
-use brittle_base::data::hub::transport::{DownloadError, Head, Transport, ask, download};
 use brittle_base::data::hub::{HubFile, HubSet, Listing};
+use brittle_base::hub::transport::{DownloadError, Head, Transport, ask, download};
 use brittle_base::model::{FileHasher, ModelFile};
 use pollster::block_on;
 use serde_json::{Value, json};
@@ -15,8 +16,9 @@ const NOW: u64 = 1_700_000_000;
 /// A status, headers and a body.
 type Answer = (u16, Vec<(&'static str, String)>, Vec<u8>);
 
+/// A made-up host that records what it is asked, and how long it is waited for.
 struct Host<F> {
-    /// Given an address, the first byte that is wanted, and the number of earlier requests.
+    /// Gives the answer for an address, the first byte that is wanted, and the number of earlier requests.
     answer: F,
     asked: RefCell<Vec<(String, u64)>>,
     waits: RefCell<Vec<u32>>,
@@ -81,7 +83,8 @@ fn resume(host: &impl Transport, start: &[u8]) -> (Result<(), DownloadError>, Ve
     // From `echo 'hello world' | git hash-object --stdin`.
     let git_blob = Some("3b18e512dba79e4c8300dd08aeb37f8e728b8dad".into());
     let file = ModelFile { name: "a".into(), size: 12, sha256: String::new(), git_blob, part_of: None };
-    let (mut hasher, mut sink) = (FileHasher::expecting(&file), start.to_vec());
+    let mut hasher = FileHasher::expecting(&file);
+    let mut sink = start.to_vec();
     hasher.update(start);
     (block_on(download(host, "a", &file, hasher, &mut sink)), sink)
 }
@@ -121,7 +124,8 @@ const PATHS: [&str; 13] = [
     "years/2023.csv",
 ];
 
-/// Lists a repository of [`PATHS`] at any revision, an entry to a page. Also gives the first address asked for.
+/// Lists a repository of [`PATHS`] at any revision, an entry to a page. Also gives the first address asked
+/// for.
 fn list(file: Option<HubFile>) -> (Result<Listing, String>, String) {
     let host = host(|url, _, _| {
         let (url, page) =
@@ -131,8 +135,8 @@ fn list(file: Option<HubFile>) -> (Result<Listing, String>, String) {
         };
         let mut entries: Vec<Value> = Vec::new();
         for path in PATHS.map(|path| format!("/{path}")) {
-            let Some(rest) = path.strip_prefix(&format!("{folder}/")) else { continue };
-            let (name, kind) = rest.split_once('/').map_or((rest, "file"), |(name, _)| (name, "directory"));
+            let Some(below) = path.strip_prefix(&format!("{folder}/")) else { continue };
+            let (name, kind) = below.split_once('/').map_or((below, "file"), |(name, _)| (name, "directory"));
             let size = if path.starts_with("/large") { 150_000_000 } else { 10 };
             entries.push(
                 json!({"type": kind, "path": format!("{folder}/{name}")[1..], "size": size, "oid": COMMIT}),
@@ -155,7 +159,7 @@ fn names(listing: &Listing) -> Vec<&str> {
 
 #[test]
 fn an_address_gives_every_shard_of_its_table_and_a_link_that_gives_the_same() {
-    for (typed, pinned, places) in [
+    for (typed, pinned, indices) in [
         ("data/test-00001-of-00002.parquet", "data/test-*-of-00002.parquet", &[2, 0][..]),
         ("data/test-*", "data/test-*", &[2, 0]),
         ("data/train-00000-of-00001.parquet", PATHS[1], &[1]),
@@ -167,7 +171,7 @@ fn an_address_gives_every_shard_of_its_table_and_a_link_that_gives_the_same() {
     ] {
         let listing = list(HubFile::parse(&format!("hf://datasets/a/b/{typed}"))).0.unwrap();
         assert_eq!(listing.name, format!("a/b@{COMMIT}/{pinned}"));
-        assert_eq!(names(&listing), Vec::from_iter(places.iter().map(|&place| PATHS[place])));
+        assert_eq!(names(&listing), indices.iter().map(|&index| PATHS[index]).collect::<Vec<_>>());
         assert_eq!(list(HubFile::new(&listing.name)).0.unwrap().files, listing.files);
     }
 }

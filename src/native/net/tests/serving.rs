@@ -11,22 +11,25 @@ use tempfile::TempDir;
 fn start(stall_limit: Duration) -> (TempDir, SocketAddr) {
     let folder = tempfile::tempdir().unwrap();
     let site = folder.path().join("site");
-    ["sub", ".git"].iter().for_each(|name| fs::create_dir_all(site.join(name)).unwrap());
+    for name in ["sub", ".git"] {
+        fs::create_dir_all(site.join(name)).unwrap();
+    }
     fs::write(site.join("page.txt"), "0123456789").unwrap();
-    ["../secret.txt", ".env", ".git/config"]
-        .iter()
-        .for_each(|name| fs::write(site.join(name), "secret").unwrap());
+    for name in ["../secret.txt", ".env", ".git/config"] {
+        fs::write(site.join(name), "secret").unwrap();
+    }
     let listener = brittle_net::listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || brittle_net::serve_with_stall_limit(listener, &site, stall_limit));
     (folder, address)
 }
 
-const PATIENT: Duration = Duration::from_secs(60);
+/// A limit that no test reaches.
+const LONG_LIMIT: Duration = Duration::from_secs(60);
 
 fn send(server: SocketAddr, text: &str) -> TcpStream {
     let mut stream = TcpStream::connect(server).unwrap();
-    stream.set_read_timeout(Some(PATIENT)).unwrap();
+    stream.set_read_timeout(Some(LONG_LIMIT)).unwrap();
     stream.write_all(text.as_bytes()).unwrap();
     stream
 }
@@ -42,7 +45,7 @@ fn header<'a>(response: &'a str, name: &str) -> &'a str {
 
 #[test]
 fn hidden_files_and_those_outside_the_folder_are_not_found() {
-    let (_folder, server) = start(PATIENT);
+    let (_folder, server) = start(LONG_LIMIT);
     for path in ["/.env", "/%2eenv", "/.git/config", "/../secret.txt", "/sub/%2e%2e/.env", "/sub%2f..%2f.env"]
     {
         assert!(get(server, path, "").starts_with("HTTP/1.1 404"), "{path}");
@@ -53,12 +56,14 @@ fn hidden_files_and_those_outside_the_folder_are_not_found() {
 #[cfg(unix)]
 #[test]
 fn a_symbolic_link_is_followed_only_within_the_folder() {
-    let (folder, server) = start(PATIENT);
+    let (folder, server) = start(LONG_LIMIT);
     let secret = folder.path().join("secret.txt");
     let link = |target: &std::path::Path, name: &str| {
         std::os::unix::fs::symlink(target, folder.path().join("site").join(name)).unwrap();
     };
-    ["out.txt", "sub/index.html", "twin.txt.gz"].iter().for_each(|name| link(&secret, name));
+    for name in ["out.txt", "sub/index.html", "twin.txt.gz"] {
+        link(&secret, name);
+    }
     link(folder.path(), "up");
     link(".env".as_ref(), "env.txt");
     link("page.txt".as_ref(), "in.txt");
@@ -70,8 +75,9 @@ fn a_symbolic_link_is_followed_only_within_the_folder() {
 
 #[test]
 fn a_part_is_sent_only_of_the_version_that_the_client_has() {
-    let (_folder, server) = start(PATIENT);
-    let part = |known: &str| get(server, "/page.txt", &format!("range: bytes=7-\r\nif-range: {known}\r\n"));
+    let (_folder, server) = start(LONG_LIMIT);
+    let part =
+        |version: &str| get(server, "/page.txt", &format!("range: bytes=7-\r\nif-range: {version}\r\n"));
     let fresh = part(header(&get(server, "/page.txt", ""), "last-modified"));
     assert!(fresh.starts_with("HTTP/1.1 206") && fresh.ends_with("\r\n789"), "{fresh}");
     for stale in ["Mon, 01 Jan 2001 00:00:00 GMT", "\"tag\""].map(part) {
@@ -81,7 +87,7 @@ fn a_part_is_sent_only_of_the_version_that_the_client_has() {
 
 #[test]
 fn a_redirect_stays_on_the_host() {
-    let (_folder, server) = start(PATIENT);
+    let (_folder, server) = start(LONG_LIMIT);
     for path in ["/sub", "//sub", "///sub"] {
         assert_eq!(header(&get(server, path, ""), "location"), "/sub/");
     }

@@ -13,14 +13,18 @@ use percent_encoding::percent_decode_str;
 use tower_http::services::ServeDir;
 use tower_http::set_header::SetResponseHeaderLayer;
 
+/// Answers every request from the files in `folder`.
 pub fn router(folder: &Path) -> Result<Router> {
     let root = folder.canonicalize().with_context(|| format!("Cannot read {}", folder.display()))?;
-    // The files keep their names from one version to the next, so a browser must ask whether its copy is current.
+    // The files keep their names from one version to the next, so a browser must ask whether its copy is
+    // current.
     let headers =
         [(CACHE_CONTROL, "no-cache"), (VARY, "accept-encoding"), (X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    Ok(headers.into_iter().fold(Router::new().fallback(answer).with_state(root), |site, (name, value)| {
-        site.layer(SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value)))
-    }))
+    let mut router = Router::new().fallback(answer).with_state(root);
+    for (name, value) in headers {
+        router = router.layer(SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value)));
+    }
+    Ok(router)
 }
 
 async fn answer(State(root): State<PathBuf>, request: Request) -> Result<Response, StatusCode> {
@@ -37,11 +41,11 @@ async fn answer(State(root): State<PathBuf>, request: Request) -> Result<Respons
         response.map(IntoResponse::into_response).or(Err(StatusCode::NOT_FOUND))
     };
     // `ServeDir` ignores If-Range, by which a client asks for a part only if the file is still the same.
-    if let Some(known) = head.headers.get(IF_RANGE) {
+    if let Some(clients_version) = head.headers.get(IF_RANGE) {
         let mut for_whole = head.clone();
         for_whole.headers.remove(RANGE);
         let whole = send(for_whole).await?;
-        if whole.headers().get(LAST_MODIFIED) != Some(known) {
+        if whole.headers().get(LAST_MODIFIED) != Some(clients_version) {
             return Ok(whole);
         }
     }
@@ -60,8 +64,8 @@ fn is_public(root: &Path, address: &str) -> bool {
     }
     let asked = root.join(&*decoded);
     let file = if asked.is_dir() { asked.join("index.html") } else { asked.clone() };
-    let twin = file.with_added_extension("gz");
-    [asked, file, twin]
+    let gzipped = file.with_added_extension("gz");
+    [asked, file, gzipped]
         .iter()
         .flat_map(|path| path.canonicalize())
         .all(|real| real.strip_prefix(root).is_ok_and(is_plain))

@@ -15,7 +15,7 @@ use tokio_io_timeout::TimeoutStream;
 /// How long a client may take to send a request's headers, or to take any more of an answer.
 const STALL_LIMIT: Duration = Duration::from_secs(30);
 
-/// Takes an address. Port 0 is any free one.
+/// Starts to listen at an address. Port 0 is any free one.
 pub fn listen(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address)
         .with_context(|| format!("Cannot listen on {address}; choose another port with --port"))
@@ -26,7 +26,7 @@ pub fn serve(listener: TcpListener, folder: &Path) -> Result<()> {
     serve_with_stall_limit(listener, folder, STALL_LIMIT)
 }
 
-/// As [`serve`], dropping a client that has stalled for `limit`.
+/// Serves as [`serve`] does, and drops a client that has stalled for `limit`.
 pub fn serve_with_stall_limit(listener: TcpListener, folder: &Path, limit: Duration) -> Result<()> {
     let site = TowerToHyperService::new(files::router(folder)?);
     listener.set_nonblocking(true)?;
