@@ -47,8 +47,10 @@ pub fn Sharing(Props { fragment }: &Props) -> Html {
 fn qr_code(link: &str) -> Html {
     const TOO_LONG: &str = "This link is too long for a QR code, which holds about 600 words of text. \
                             Shorten the lesson, or send the link.";
-    const LOOPBACK: &str = "This address means “my own computer”, so a phone cannot open it. Open the site \
-                            at an address that the class can reach, and show the code there.";
+    const LOOPBACK: &str = concat!(
+        "This address means “my own computer”, so a phone cannot open it. ",
+        "Open the site at an address that the class can reach, and show the code there."
+    );
     const DENSE: &str = "The code holds the lesson’s whole text, so it is dense. Try it from the back row.";
     let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) else {
         return html! { <p class="note warning">{ TOO_LONG }</p> };
