@@ -7,7 +7,6 @@ use crate::item::Item;
 use crate::perturb::{TextCondition, TextFamily, TextPerturbation, TextSpec, strength};
 use crate::query::{Layout, Query, Scoring};
 use crate::result::LeftOut;
-pub use crate::screen::{Tokenized, screen};
 
 /// One perturbation under one of its conditions.
 #[derive(Clone)]
