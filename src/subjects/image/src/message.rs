@@ -75,7 +75,7 @@ pub enum ImageFileRequest {
     Open {
         /// What to call the set.
         name: String,
-        mapping: Mapping,
+        mapping: Box<Mapping>,
         /// The data that the experiment pins, if these files may be that data.
         pinned: Option<Box<DataRef>>,
     },

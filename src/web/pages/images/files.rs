@@ -97,7 +97,8 @@ fn read_as_new(page: &mut Page, intake: Intake) {
 fn read(page: &mut Page, intake: Intake) {
     let name = intake.name.clone();
     let pinned = (intake.awaited != Awaited::No).then(|| Box::new(page.experiment.data.clone()));
-    let request = ImageFileRequest::Open { name: name.clone(), mapping: intake.mapping.clone(), pinned };
+    let mapping = Box::new(intake.mapping.clone());
+    let request = ImageFileRequest::Open { name: name.clone(), mapping, pinned };
     let request = Request::on_data::<Images>(&request, &intake.files);
     page.start_reading(&name, async {
         Message::Data(DataMessage::Read(intake, Box::new(request.send().await)))

@@ -1,7 +1,7 @@
 //! Earlier runs: those of this visit, and those that the browser has saved. Each is known by the fragment of
 //! its link.
 
-use std::collections::HashMap;
+use std::pin::Pin;
 use std::rc::Rc;
 
 use brittle_base::order::sort;
@@ -52,6 +52,24 @@ impl Entry {
     }
 }
 
+/// At most one run for each fragment. There are few, so a map would only add to a page's size.
+struct RunList<S: Reported>(Vec<Rc<SavedRun<S>>>);
+
+impl<S: Reported> RunList<S> {
+    fn get(&self, fragment: &str) -> Option<&Rc<SavedRun<S>>> {
+        self.0.iter().find(|run| run.fragment == fragment)
+    }
+
+    fn remove(&mut self, fragment: &str) {
+        self.0.retain(|run| run.fragment != fragment);
+    }
+
+    fn insert(&mut self, run: Rc<SavedRun<S>>) {
+        self.remove(&run.fragment);
+        self.0.push(run);
+    }
+}
+
 /// The runs of one subject.
 pub struct History<S: Reported> {
     /// Says in words what an experiment tries.
@@ -61,9 +79,9 @@ pub struct History<S: Reported> {
     /// The fragments of the runs that the page would show.
     wanted: Vec<String>,
     /// The runs that were made in this browser, kept so that going back shows a result at once.
-    runs: HashMap<String, Rc<SavedRun<S>>>,
+    runs: RunList<S>,
     /// Runs from files. One hides the browser's run until its experiment is run or opened from the list.
-    reports: HashMap<String, Rc<SavedRun<S>>>,
+    reports: RunList<S>,
     /// The list of saved runs, the latest first.
     pub saved: Vec<Entry>,
     /// What was removed from the archive, which can be put back until the page is left.
@@ -85,8 +103,8 @@ impl<S: Reported> History<S> {
             on_archived,
             archive: None,
             wanted: Vec::new(),
-            runs: HashMap::new(),
-            reports: HashMap::new(),
+            runs: RunList(Vec::new()),
+            reports: RunList(Vec::new()),
             saved: Vec::new(),
             removed: Vec::new(),
             has_unsaved: false,
@@ -100,7 +118,7 @@ impl<S: Reported> History<S> {
 
     /// This browser's run of one model's experiment.
     pub fn run_mut(&mut self, fragment: &str) -> Option<&mut Rc<SavedRun<S>>> {
-        self.runs.get_mut(fragment)
+        self.runs.0.iter_mut().find(|run| run.fragment == fragment)
     }
 
     /// Loads the saved run of each fragment, unless it is at hand. A lesson's frame loads none, since that
@@ -109,7 +127,7 @@ impl<S: Reported> History<S> {
         if crate::browser::query().starts_with("?embed") {
             return;
         }
-        for fragment in fragments.iter().filter(|&fragment| !self.runs.contains_key(fragment)) {
+        for fragment in fragments.iter().filter(|&fragment| self.runs.get(fragment).is_none()) {
             self.load(fragment.clone());
         }
         self.wanted = fragments;
@@ -137,14 +155,13 @@ impl<S: Reported> History<S> {
 
     /// Takes a run that has ended, or one from a file.
     pub fn keep(&mut self, run: Rc<SavedRun<S>>) {
-        let fragment = run.fragment.clone();
         if run.is_from_file {
-            self.reports.insert(fragment, run);
+            self.reports.insert(run);
             return;
         }
-        self.reports.remove(&fragment);
-        if self.finished(&fragment) <= run.finished() {
-            self.runs.insert(fragment, run);
+        self.reports.remove(&run.fragment);
+        if self.finished(&run.fragment) <= run.finished() {
+            self.runs.insert(run);
         }
         self.list();
     }
@@ -212,7 +229,7 @@ impl<S: Reported> History<S> {
             }
             Archived::Loaded(run) => {
                 if self.finished(&run.fragment) < run.finished() {
-                    self.runs.insert(run.fragment.clone(), run.into());
+                    self.runs.insert(run.into());
                 }
             }
             Archived::Removed(entry, runs) => {
@@ -246,10 +263,16 @@ impl<S: Reported> History<S> {
     }
 
     fn with_archive(&self, work: impl AsyncFnOnce(Archive) -> Option<Archived<S>> + 'static) {
-        let Some(archive) = self.archive.clone() else { return };
+        if let Some(archive) = self.archive.clone() {
+            self.spawn(Box::pin(async move { work(archive).await }));
+        }
+    }
+
+    /// This part is not generic, so that a page has only one copy of it.
+    fn spawn(&self, work: Pin<Box<dyn Future<Output = Option<Archived<S>>>>>) {
         let on_archived = self.on_archived.clone();
         spawn_local(async move {
-            if let Some(outcome) = work(archive).await {
+            if let Some(outcome) = work.await {
                 on_archived.emit(outcome);
             }
         });

@@ -1,7 +1,6 @@
 //! Runs an experiment's models on the engine, one after another, and keeps what comes back.
 
 use std::cell::{RefCell, RefMut};
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use brittle_base::device::DeviceChoice;
@@ -76,7 +75,7 @@ pub struct Runner<W: Work> {
     /// The run in progress. It replaces an earlier run of its experiment only once it has got as far.
     active: Option<Rc<SavedRun<W::Subject>>>,
     first_results: Option<FirstResults>,
-    waiting: VecDeque<Turn<W>>,
+    waiting: Vec<Turn<W>>,
     /// Whether the last runs were started from where they had stopped.
     pub is_resumed: bool,
     pub device: DeviceChoice,
@@ -94,7 +93,7 @@ impl<W: Work> Runner<W> {
             history,
             active: None,
             first_results: None,
-            waiting: VecDeque::new(),
+            waiting: Vec::new(),
             is_resumed: false,
             device: DeviceChoice::Auto,
             failure: None,
@@ -151,15 +150,18 @@ impl<W: Work> Runner<W> {
             let earlier = self.run_of(&turn.run.fragment).filter(|run| self.is_resumed && run.is_resumable());
             match earlier.cloned() {
                 Some(run) if run.is_complete() => {}
-                Some(run) => self.waiting.push_back(Turn { run, ..turn }),
-                None => self.waiting.push_back(turn),
+                Some(run) => self.waiting.push(Turn { run, ..turn }),
+                None => self.waiting.push(turn),
             }
         }
         self.start_next_turn();
     }
 
     fn start_next_turn(&mut self) {
-        let Some(Turn { model, work, run }) = self.waiting.pop_front() else { return };
+        if self.waiting.is_empty() {
+            return;
+        }
+        let Turn { model, work, run } = self.waiting.remove(0);
         let items = run.finished()..run.planned;
         let has_started = self.engine_for(model).map(|mut engine| engine.run(work, items)).is_some();
         self.active = has_started.then_some(run);

@@ -32,7 +32,8 @@ pub struct SavedRun<S: Reported> {
     pub id: RunId,
     /// The fragment of its experiment's link, which is the key that it is saved under.
     pub fragment: String,
-    pub summary: SummaryOf<S>,
+    /// It is shared, so that a copy of the run does not copy it.
+    pub summary: Rc<SummaryOf<S>>,
     /// Whether a report or a log gave it. Such a run is shown, but never stored or continued.
     pub is_from_file: bool,
     report: Report<S>,
@@ -57,7 +58,7 @@ impl<S: Reported> SavedRun<S> {
     pub fn new(run: Run<S>) -> Self {
         let fragment = run.experiment.fragment();
         let report = Report::new(run);
-        let summary = report.summary(&browser::site());
+        let summary = Rc::new(report.summary(&browser::site()));
         Self { id: RunId::unique(), fragment, summary, is_from_file: false, report }
     }
 
@@ -114,7 +115,7 @@ impl<S: Reported> SavedRun<S> {
             let run = self.report.run_mut();
             run.device = Some(device.after(run.device.take()));
         }
-        self.summary = self.report.summary(&browser::site());
+        self.summary = Rc::new(self.report.summary(&browser::site()));
         self.id = RunId::unique();
     }
 
@@ -123,6 +124,13 @@ impl<S: Reported> SavedRun<S> {
         let saved = Rc::make_mut(self);
         saved.id = RunId::unique();
         saved.report.run_mut()
+    }
+
+    /// Whether two runs have the same experiment, device and results. They are compared as JSON, which a page
+    /// can write already, since code that compares every field would add to its size.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let json = |run: &Run<S>| serde_json::to_string(run).expect("a run is plain data");
+        self.fragment == other.fragment && json(self) == json(other)
     }
 
     /// How many items have a result.

@@ -154,7 +154,7 @@ fn writing(form: Form, text: &str) -> Html {
 
 /// What the model was given and what it gave back, for each step of an answer.
 fn exact_exchange(answer: &Answer) -> Html {
-    let steps = answer.own();
+    let steps = answer.model_answers();
     let title = match steps[0].request.mode {
         Mode::Score => "Exact prompt and log-likelihoods",
         Mode::Classify => "Exact text and logits",

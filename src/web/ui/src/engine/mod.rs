@@ -6,7 +6,6 @@
 pub mod worker;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
@@ -99,7 +98,8 @@ struct Scoring<W: Work> {
 /// The lead worker and its helpers. Dropping this ends them all.
 pub struct Engine<W: Work> {
     on_signal: Callback<Signal<W::Reply>>,
-    workers: HashMap<u32, Worker>,
+    /// Each with its id. The lead is the first.
+    workers: Vec<(u32, Worker)>,
     last_id: u32,
     /// What the lead was told to load, which it keeps.
     load: Load,
@@ -126,7 +126,7 @@ impl<W: Work> Engine<W> {
             });
             RefCell::new(Self {
                 on_signal,
-                workers: HashMap::new(),
+                workers: Vec::new(),
                 last_id: LEAD,
                 load: load.clone(),
                 helper_load: None,
@@ -137,14 +137,18 @@ impl<W: Work> Engine<W> {
             })
         });
         let lead = Worker::start(shared.borrow().on_signal.reform(|event| Signal(LEAD, event)))?;
-        shared.borrow_mut().workers.insert(LEAD, lead);
+        shared.borrow_mut().workers.push((LEAD, lead));
         shared.borrow_mut().send(Command::Load(load.into()));
         Ok(shared)
     }
 
     /// Sends a command to the lead.
     pub fn send(&mut self, command: Command<W::Job>) {
-        self.workers.get_mut(&LEAD).expect("the lead lives as long as its engine").send(command);
+        self.lead().send(command);
+    }
+
+    fn lead(&mut self) -> &mut Worker {
+        &mut self.workers[0].1
     }
 
     /// Whether it has this model on this device, wherever the files came from.
@@ -172,12 +176,12 @@ impl<W: Work> Engine<W> {
 
     /// How many workers can score.
     pub fn workers(&self) -> usize {
-        self.workers.values().filter(|worker| worker.loaded).count()
+        self.workers.iter().filter(|(_, worker)| worker.loaded).count()
     }
 
     /// Ends the run and the question.
     pub fn stop(&mut self) {
-        for job in [self.question.take(), self.workers[&LEAD].job].into_iter().flatten() {
+        for job in [self.question.take(), self.lead().job].into_iter().flatten() {
             self.send(Command::Stop(job));
         }
         self.end_run();
@@ -185,11 +189,12 @@ impl<W: Work> Engine<W> {
 
     fn end_run(&mut self) {
         self.run = None;
-        self.workers.retain(|&id, _| id == LEAD);
+        self.workers.retain(|(id, _)| *id == LEAD);
     }
 
     fn observe(&mut self, Signal(from, event): Signal<W::Reply>) -> Option<News<W::Reply>> {
-        self.workers.get_mut(&from)?.observe(&event);
+        let index = self.workers.iter().position(|(id, _)| *id == from)?;
+        self.workers[index].1.observe(&event);
         let news = match event {
             Event::Scored(job, mut results) if self.question == Some(job) => {
                 self.question = None;
@@ -209,7 +214,8 @@ impl<W: Work> Engine<W> {
             }
             // Most likely it ran out of memory. Any other cause will meet the lead too.
             Event::Failed(_) => {
-                if let (Some(job), Some(run)) = (self.workers.remove(&from)?.job, &mut self.run) {
+                let (_, helper) = self.workers.remove(index);
+                if let (Some(job), Some(run)) = (helper.job, &mut self.run) {
                     run.shares.abandon(job);
                 }
                 None
@@ -261,7 +267,7 @@ impl<W: Work> Engine<W> {
             let id = self.last_id;
             if let Ok(mut helper) = Worker::start(self.on_signal.reform(move |event| Signal(id, event))) {
                 helper.send(Command::<W::Job>::Load(Box::new(helper_load.clone())));
-                self.workers.insert(id, helper);
+                self.workers.push((id, helper));
             }
         }
     }
@@ -271,7 +277,7 @@ impl<W: Work> Engine<W> {
         let on_gpu = self.is_on_gpu();
         let worker_count = self.workers.len();
         let Some(run) = &mut self.run else { return };
-        for worker in self.workers.values_mut().filter(|worker| worker.loaded) {
+        for (_, worker) in self.workers.iter_mut().filter(|(_, worker)| worker.loaded) {
             if worker.job.is_some_and(|job| run.shares.awaits(job)) {
                 continue;
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use brittle_base::format::{count, quote};
 use brittle_eval::export::Document;
-use brittle_eval::run::{Run, Scored};
+use brittle_eval::run::Scored;
 use gloo::file::File;
 
 use super::{ExperimentPage, Message, PageEvent, SubjectPage};
@@ -125,8 +125,9 @@ impl<P: SubjectPage> ExperimentPage<P> {
         for report in reports {
             self.note_further_experiments(report.further_experiments);
             for run in report.runs {
-                self.compared.retain(|earlier| !Run::eq(earlier, &run));
-                self.compared.push(Rc::new(SavedRun::from_file(run)));
+                let run = SavedRun::from_file(run);
+                self.compared.retain(|earlier| !earlier.is_same_as(&run));
+                self.compared.push(Rc::new(run));
             }
         }
     }

@@ -25,11 +25,18 @@ struct Props {
 
 /// Figures side by side where they fit.
 pub fn all<'a>(figures: impl IntoIterator<Item = &'a Figure>, caption: &str) -> Html {
-    let plots: Vec<_> = figures
-        .into_iter()
-        .map(|figure| html! { <Plot figure={figure.clone()} caption={caption.to_owned()} /> })
-        .collect();
-    html! { if !plots.is_empty() { <div class="figures">{ for plots }</div> } }
+    side_by_side(figures.into_iter().collect(), caption)
+}
+
+/// This part is not generic, so that a page has only one copy of it.
+fn side_by_side(figures: Vec<&Figure>, caption: &str) -> Html {
+    html! {
+        if !figures.is_empty() {
+            <div class="figures">
+                for figure in figures { <Plot figure={figure.clone()} caption={caption.to_owned()} /> }
+            </div>
+        }
+    }
 }
 
 /// A reference to put on an element, and the width at which to draw in that element.

@@ -18,20 +18,25 @@ pub fn table(
     columns: &[impl AsRef<str>],
     rows: impl Iterator<Item = (Html, Vec<String>)>,
 ) -> Html {
+    table_of(name, &columns.iter().map(AsRef::as_ref).collect::<Vec<_>>(), rows.collect())
+}
+
+/// This part is not generic, so that a page has only one copy of it.
+fn table_of(name: &str, columns: &[&str], rows: Vec<(Html, Vec<String>)>) -> Html {
     html! {
         // Focusable, so that a keyboard can scroll it on a narrow screen.
         <div class="table" tabindex="0">
             <table>
                 <caption>{ name }</caption>
                 <thead>
-                    <tr>for column in columns { <th scope="col">{ column.as_ref() }</th> }</tr>
+                    <tr>for column in columns { <th scope="col">{ *column }</th> }</tr>
                 </thead>
                 <tbody>
                     for (heading, cells) in rows {
                         <tr>
                             <th scope="row">{ heading }</th>
                             for (text, column) in cells.into_iter().zip(&columns[1..]) {
-                                { cell(text, column.as_ref()) }
+                                { cell(text, column) }
                             }
                         </tr>
                     }
