@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use brittle_base::data::hub::HubFile;
-use brittle_eval::report_file::MAX_BYTES;
+use brittle_eval::report_file::{MAX_BYTES, subject_of};
 
 /// A file's bytes, stopping one past `limit`.
 pub fn read_capped(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
@@ -18,6 +18,11 @@ pub fn read_capped(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
 /// The bytes of a report or a log.
 pub fn read_report(path: &Path) -> Result<Vec<u8>> {
     read_capped(path, MAX_BYTES as u64).with_context(|| format!("Cannot read {}", path.display()))
+}
+
+/// What a report file says that it is about, unless it cannot be read.
+pub fn report_subject(path: &Path) -> Option<String> {
+    subject_of(&read_report(path).ok()?)
 }
 
 /// The file on the Hub that `name` means, unless a file on this computer has that name.

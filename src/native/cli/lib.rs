@@ -100,7 +100,7 @@ fn answer(matches: &ArgMatches, subjects: &[Registered]) -> Result<String> {
     match Cli::from_arg_matches(matches)?.command {
         Command::Run(args) => registry::run(subjects, *args, flags),
         Command::Data(args) => registry::show_data(subjects, &args),
-        Command::Report(args) => registry::report(subjects, &args),
+        Command::Report(args) => report(subjects, &args),
         Command::Export(args) => harness::export(subjects, &args),
         Command::Import(args) => harness::import(&args),
         Command::Lab(args) => pollster::block_on(lab::run(args)),
@@ -109,5 +109,14 @@ fn answer(matches: &ArgMatches, subjects: &[Registered]) -> Result<String> {
         Command::Serve(args) => serve::run(args).map(|()| String::new()),
         Command::List { json: true } => Ok(list::json(subjects)),
         Command::List { json: false } => Ok(list::text(subjects)),
+    }
+}
+
+/// Labs and transfer have report files too, though they are no subjects.
+fn report(subjects: &[Registered], args: &ReportArgs) -> Result<String> {
+    match files_in::report_subject(&args.files[0]).as_deref() {
+        Some(brittle_labs_spec::report::SUBJECT) => lab::report(args),
+        Some(brittle_transfer_train::SUBJECT) => transfer::report(args),
+        _ => registry::report(subjects, args),
     }
 }

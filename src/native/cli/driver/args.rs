@@ -74,7 +74,7 @@ pub struct Setup {
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
-    /// Report files, from `run --report` or from the page; several are compared
+    /// Report files, from --report or from the page; several from `run` are compared
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]

@@ -5,14 +5,13 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use brittle_base::format::quote;
 use brittle_eval::experiment::Experiment;
-use brittle_eval::report_file::subject_of;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, FromArgMatches};
 
 use super::args::{ReportArgs, RunArgs, Setup};
 use super::output;
 use super::subject::{Clue, Driver, Listing};
-use crate::files_in::read_report;
+use crate::files_in::report_subject;
 use crate::flags::DataArgs;
 
 /// A [`Driver`] without its types, so that subjects can stand in one list.
@@ -131,13 +130,14 @@ fn of_data<'a>(subjects: &'a [Registered], name: &str) -> &'a Registered {
 
 /// A file that cannot be read goes to the first subject, which says why.
 fn of_file<'a>(subjects: &'a [Registered], path: &Path) -> Result<&'a Registered> {
-    let Some(id) = read_report(path).ok().and_then(|bytes| subject_of(&bytes)) else {
+    let Some(id) = report_subject(path) else {
         return Ok(&subjects[0]);
     };
     match subjects.iter().find(|subject| subject.id == id) {
         Some(subject) => Ok(subject),
         None => bail!(
-            "{} is on the subject {}, which this version of Brittle does not have.",
+            "{} is a report on {}, which this command does not take. If `brittle report` cannot open it either, \
+             update Brittle.",
             path.display(),
             quote(&id)
         ),
