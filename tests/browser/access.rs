@@ -1,7 +1,7 @@
 //! Every route, for axe-core, the keyboard and the content security policy.
 
 use brittle_labs_spec::plan::LabPlan;
-use brittle_lessons::link::{LessonSource, Shared, StudentWork};
+use brittle_lessons::link::{LessonLink, LessonSource, StudentWork};
 use brittle_transfer_spec::study::TransferStudy;
 use serde_json::json;
 use thirtyfour::Key;
@@ -44,7 +44,7 @@ fn experiment_of(lesson: &str) -> String {
 #[tokio::test(flavor = "multi_thread")]
 async fn no_route_has_a_serious_fault_as_it_opens() {
     let work = StudentWork { link: experiment_of("grokking"), ..StudentWork::default() };
-    let handed_in = Shared { lesson: LessonSource::Id("grokking".into()), work: Some(work) };
+    let handed_in = LessonLink { lesson: LessonSource::Id("grokking".into()), work: Some(work) };
     let page = Page::blank().await;
     let mut all_faults = Vec::new();
     for route in [

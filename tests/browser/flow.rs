@@ -23,7 +23,7 @@ async fn the_page_paints_and_states_the_download_before_the_engine_loads() {
     page.select("Model", "SmolLM2-360M").await;
     page.expect(STATUS, "Downloads 726 MB from huggingface.co").await;
     assert_eq!(
-        page.requests("worker.js") + page.requests("engine-relaxed_bg.wasm.gz") + page.requests(".bin"),
+        page.requests("/worker.js") + page.requests("engine-relaxed_bg.wasm.gz") + page.requests(".bin"),
         0
     );
     let fetched =

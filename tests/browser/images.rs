@@ -76,7 +76,7 @@ async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_sav
         ImageExperiment { model: small_cnn().model, perturbations, ..ImageExperiment::default() };
     let page = Page::open(&experiment.link("./")).await;
     assert_eq!(page.count("//*[@class='strip']//img").await, 6);
-    assert_eq!(page.requests("worker.js"), 0);
+    assert_eq!(page.requests("/worker.js"), 0);
     page.run().await;
     let finding = page.expect("//h2", "lowered accuracy").await;
     page.find(&format!("{FLIPS}//figure[2]/img[starts-with(@alt, 'Grad-CAM')]")).await;
@@ -86,7 +86,7 @@ async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_sav
     page.go(&experiment.link("./")).await;
     page.expect("//h2", &finding).await;
     page.find("//button[.='Show the images']").await;
-    assert_eq!(page.requests("worker.js"), 1, "a link alone starts no engine");
+    assert_eq!(page.requests("/worker.js"), 1, "a link alone starts no engine");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -247,5 +247,5 @@ async fn a_report_opens_without_its_model_and_the_page_for_text_points_to_it() {
     page.expect(STATUS, "From a file").await;
     page.expect("//h2", "ranks first").await;
     assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, 1 + golden().1.conditions().len());
-    assert_eq!(page.requests("worker.js"), 0);
+    assert_eq!(page.requests("/worker.js"), 0);
 }

@@ -1,7 +1,7 @@
 //! Lessons: taking one, handing it in, making one, and the device check.
 
 use brittle_lessons::catalog::REGISTRY;
-use brittle_lessons::link::{Shared, StudentWork};
+use brittle_lessons::link::{LessonLink, StudentWork};
 use brittle_text::TextExperiment;
 use serde_json::json;
 use thirtyfour::Key;
@@ -54,7 +54,7 @@ async fn a_student_hands_in_a_result_and_the_lecturer_runs_it_again() {
     page.unfold("Hand in").await;
     page.enter("Your name", MARKUP).await;
     let link = page.copied(HAND_IN).await;
-    let (Shared { work, .. }, lesson) = Shared::open(&link).unwrap();
+    let (LessonLink { work, .. }, lesson) = LessonLink::open(&link).unwrap();
     let mut work = work.unwrap();
     assert!(work.finding.starts_with(&finding) && work.prediction == lesson.predictions[0].text, "{work:?}");
 
@@ -66,7 +66,7 @@ async fn a_student_hands_in_a_result_and_the_lecturer_runs_it_again() {
     page.expect(STATUS, "word for word").await;
 
     work.finding = "It scored 100%.".into();
-    let forged = Shared { work: Some(work), ..Shared::open(&link).unwrap().0 };
+    let forged = LessonLink { work: Some(work), ..LessonLink::open(&link).unwrap().0 };
     page.go(&format!("lessons.html#{}", forged.fragment().unwrap())).await;
     page.in_frame(async || page.press("Run").await).await;
     page.expect(STATUS, "differs from the reported result").await;
@@ -89,7 +89,7 @@ async fn a_prediction_can_follow_the_run_and_all_of_a_students_work_outlives_a_r
     page.browser.refresh().await.unwrap();
     page.unfold("Hand in").await;
     let StudentWork { name, prediction, note, finding, .. } =
-        Shared::open(&page.copied(HAND_IN).await).unwrap().0.work.unwrap();
+        LessonLink::open(&page.copied(HAND_IN).await).unwrap().0.work.unwrap();
     assert_eq!(
         [name, prediction, note, finding],
         ["Ada", "Fine-tuning (chosen afterwards)", "Pooling lost.", &answer]
@@ -142,7 +142,7 @@ async fn any_experiment_becomes_a_lesson_in_which_markup_stays_text() {
     page.input("How many").await.click().await.unwrap();
     page.in_frame(async || page.enter("How many", "3").await).await;
     let is_three = |link: &str| {
-        Shared::open(&link.replace("#edit:", "#"))
+        LessonLink::open(&link.replace("#edit:", "#"))
             .is_ok_and(|(_, lesson)| TextExperiment::from_link(&lesson.setup.link).unwrap().limit == Some(3))
     };
     page.until_true("the address to follow", async || {

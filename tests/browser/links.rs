@@ -59,7 +59,7 @@ async fn a_link_cannot_name_a_model_or_data_that_is_not_on_offer() {
     page.go(&edited_link("flan-t5-small", |experiment| experiment.data.sha256 = "0".repeat(64))).await;
     page.expect(ALERT, "does not have the built-in data").await;
     assert!(!page.can_run().await);
-    assert_eq!(page.requests("worker.js") + page.requests("config.json"), 0);
+    assert_eq!(page.requests("/worker.js") + page.requests("config.json"), 0);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -65,7 +65,7 @@ async fn find_in_text_what_a_native_report_holds(device: &str) {
     let page = Page::open("").await;
     page.drop_files(&[("report.json", &text.replace("Which", "<img src=x onerror=alert(1)>"))]).await;
     page.expect(&probe("Map of the items"), "<img src=x").await;
-    assert_eq!((page.count("//img[@onerror]").await, page.requests("worker.js")), (0, 0));
+    assert_eq!((page.count("//img[@onerror]").await, page.requests("/worker.js")), (0, 0));
     let stored = findings(&page).await;
     let experiment = TextExperiment::from_link(report["link"].as_str().unwrap()).unwrap();
 
@@ -104,11 +104,11 @@ async fn repair_images_as_a_native_report_did(device: &str) {
     page.find(&format!("//*[@class='pointed']//article[ol]/img[starts-with(@alt, '{item}')]")).await;
 
     // A run moves an old link to the newest format, and is saved under that.
-    let engines = page.requests("worker.js");
+    let engines = page.requests("/worker.js");
     let address = page.browser.current_url().await.unwrap();
     page.go(&format!("images.html#{}", address.fragment().unwrap())).await;
     page.expect(&probe("Entropy minimisation (TENT)"), "accuracy changes by").await;
-    assert_eq!(page.requests("worker.js"), engines);
+    assert_eq!(page.requests("/worker.js"), engines);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -71,7 +71,7 @@ async fn reports_open_without_their_model_or_data_and_two_are_compared() {
         .map(|name| std::fs::read_to_string(fixture(&format!("golden/report-1-{name}.json"))).unwrap());
     page.drop_files(&[("a.json", &first)]).await;
     page.expect(STATUS, "From a file. Scored 4 questions").await;
-    assert_eq!(page.count(ALERT).await + page.requests("worker.js"), 0);
+    assert_eq!(page.count(ALERT).await + page.requests("/worker.js"), 0);
     let stored: serde_json::Value = serde_json::from_str(&first).unwrap();
     assert_eq!(page.report().await["results"], stored["results"]);
 

@@ -27,12 +27,12 @@ async fn helpers_change_no_score_download_nothing_and_may_be_lost() {
     let uncached = "Cache.prototype.put = () => Promise.reject(new Error('no quota'));";
     start(&page, 1, uncached).await;
     let alone = samples(&page).await;
-    assert_eq!((page.requests("worker.js"), page.requests(".bin")), (1, 1));
+    assert_eq!((page.requests("/worker.js"), page.requests(".bin")), (1, 1));
 
     start(&page, 3, uncached).await;
     page.expect(STATUS, "on 3 CPU cores").await;
     assert_eq!(samples(&page).await, alone);
-    assert_eq!((page.requests("worker.js"), page.requests(".bin")), (4, 2));
+    assert_eq!((page.requests("/worker.js"), page.requests(".bin")), (4, 2));
 
     // Each helper crashes in its second share.
     let crash = "const post = self.postMessage;

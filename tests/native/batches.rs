@@ -36,6 +36,25 @@ fn each_data_set_and_seed_gives_what_it_gives_alone_and_the_overview_spans_the_s
 }
 
 #[test]
+fn files_of_the_same_name_are_told_apart_by_their_folders_and_resume() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut data = String::new();
+    for (name, animal) in [("cats", "cat"), ("dogs", "dog")] {
+        let path = folder.path().join(name).join("test.csv");
+        fs::create_dir(path.parent().unwrap()).unwrap();
+        fs::write(&path, format!("question,A,B,answer\nWhich of these does a {animal} have?,fur,fins,A\n"))
+            .unwrap();
+        data += &format!(" --data {}", path.display());
+    }
+    let saved = folder.path().join("run.json");
+    let batch =
+        report(&format!("run --model models/tiny-llama --perturb none{data} --report {}", saved.display()));
+    let rows = &batch["overview"]["rows"];
+    assert!(rows[0]["data"] == "cats/test.csv" && rows[1]["data"] == "dogs/test.csv", "{rows}");
+    assert_eq!(report(&format!("run --model models/tiny-llama{data} --resume {}", saved.display())), batch);
+}
+
+#[test]
 fn a_batch_that_cannot_be_run_is_refused_before_any_of_it() {
     for (flags, expected) in [
         ("--data questions --data scenes", "Run a command for each"),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use brittle_engine::files::Folder;
 use brittle_engine::images::{Classifier, ImageEvaluation, PhotoSource};
 use brittle_image::album::{Content, Encoding, Photo, Stored};
-use brittle_image::judge::AnswerRule;
+use brittle_image::answer_rule::AnswerRule;
 use brittle_image::result::ImageTrial;
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture, decode};

@@ -115,6 +115,16 @@ fn what_would_mix_two_experiments_is_refused_and_the_report_is_left_alone() {
 }
 
 #[test]
+fn a_stopped_batch_says_what_is_missing_and_starting_it_again_does_not_throw_it_away() {
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    let line = format!("run --model models/tiny-t5 --limit 2 --seeds 3 --report {}", saved.path().display());
+    assert_eq!(report(&line), report(&line));
+    cut_back(saved.path(), 2, 2);
+    assert!(printed(brittle(&["report"]).arg(saved.path())).contains("Only 1 of 3 runs were started"));
+    assert_refused(&mut brittle(&words(&line)), "Finish it with --resume");
+}
+
+#[test]
 fn results_of_a_method_that_has_been_corrected_are_never_continued() {
     let mut command = brittle(&words("run --resume golden/report-1-tiny-gpt2.json --model models/tiny-gpt2"));
     assert_refused(command.args(["--report", "/dev/null"]), "cannot be mixed");

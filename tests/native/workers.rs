@@ -1,7 +1,7 @@
 //! How many workers a machine gets, and how a run is shared between them.
 
 use brittle_base::machine::Machine;
-use brittle_base::shares::WorkQueue;
+use brittle_base::work_queue::WorkQueue;
 use proptest::prelude::*;
 
 use crate::support::seeded;

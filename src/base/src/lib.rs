@@ -18,5 +18,3 @@ pub mod order;
 pub mod paper;
 pub mod stats;
 pub mod work_queue;
-
-pub use work_queue as shares;

@@ -167,6 +167,24 @@ impl<S: Scored> ReportFile<S> {
         })
     }
 
+    /// One for each model of each experiment.
+    fn planned_runs(&self) -> usize {
+        self.experiments.iter().map(|experiment| experiment.models().count()).sum()
+    }
+
+    /// Whether every run has started and finished.
+    pub fn is_complete(&self) -> bool {
+        self.runs.len() == self.planned_runs() && self.runs.iter().all(Run::is_complete)
+    }
+
+    /// Says how many of the runs have no results, if any have none.
+    pub fn unstarted_warning(&self) -> Option<Warning> {
+        let (started, planned) = (self.runs.len(), self.planned_runs());
+        let message =
+            format!("Only {started} of {planned} runs were started. `brittle run --resume` does the rest.");
+        (started < planned).then(|| Warning { id: "unstarted".into(), message })
+    }
+
     /// Reads and validates a report file of any format, a summary, or an experiment alone.
     pub fn open(bytes: &[u8]) -> Result<Self, OpenError> {
         if bytes.len() > MAX_BYTES {
@@ -187,7 +205,11 @@ impl<S: Scored> ReportFile<S> {
             None => return Err(OpenError::Malformed("it has no experiment".into())),
         }];
         for json in &outline.further_experiments {
-            experiments.push(from_value(json)?);
+            let experiment = from_value(json)?;
+            if experiments.contains(&experiment) {
+                return Err(OpenError::Malformed("it has an experiment twice".into()));
+            }
+            experiments.push(experiment);
         }
         let mut runs = match (outline.results, outline.runs) {
             (Some(_), _) => read_runs(bytes)?,

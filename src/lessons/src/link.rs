@@ -21,7 +21,7 @@ const TOO_LONG: &str =
 /// A lesson, and perhaps what a student made of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Shared {
+pub struct LessonLink {
     pub lesson: LessonSource,
     /// What is handed in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,7 +54,7 @@ pub struct StudentWork {
     pub finding: String,
 }
 
-impl From<LessonSource> for Shared {
+impl From<LessonSource> for LessonLink {
     fn from(lesson: LessonSource) -> Self {
         Self { lesson, work: None }
     }
@@ -86,7 +86,7 @@ impl LessonSource {
     }
 }
 
-impl Shared {
+impl LessonLink {
     /// Its fragment, without the `#`, unless that is too long to be opened. A lesson of the catalogue is its
     /// id.
     pub fn fragment(&self) -> Result<String, String> {

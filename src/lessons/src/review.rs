@@ -11,9 +11,9 @@ pub const HEADLINE: &str = "headline";
 
 /// What an experiment's page says of a finished run: each finding's id and words, in the page's order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ReviewNotes(pub Vec<(String, String)>);
+pub struct PageFindings(pub Vec<(String, String)>);
 
-impl ReviewNotes {
+impl PageFindings {
     /// The words of the findings whose ids pass a test, each on a new line.
     fn words(&self, is_wanted: impl Fn(&str) -> bool) -> String {
         let wanted = self.0.iter().filter(|(id, _)| is_wanted(id));
@@ -62,7 +62,7 @@ pub fn have_same_settings(first: &str, second: &str) -> bool {
 
 impl StudentWork {
     /// Compares it with what a page found for the experiment at `fragment`.
-    pub fn review(&self, setup: &LessonSetup, fragment: &str, findings: &ReviewNotes) -> Review {
+    pub fn review(&self, setup: &LessonSetup, fragment: &str, findings: &PageFindings) -> Review {
         let Some(answer) = findings.answer(setup) else { return Review::NotRun };
         let reported = self.link.rsplit('#').next().unwrap_or_default().trim();
         let version = |fragment| version_and_settings(fragment).map(|(version, _)| version);

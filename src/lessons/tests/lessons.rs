@@ -5,8 +5,8 @@ use brittle_lessons::catalog::{REGISTRY, Topic, find};
 use brittle_lessons::check::Check;
 use brittle_lessons::demo::{Demo, MAX_SHIFT, TESTS};
 use brittle_lessons::lesson::{Lesson, LessonSetup, MAX_BYTES};
-use brittle_lessons::link::{LessonSource, Shared, StudentWork};
-use brittle_lessons::review::{Review, ReviewNotes};
+use brittle_lessons::link::{LessonLink, LessonSource, StudentWork};
+use brittle_lessons::review::{PageFindings, Review};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -118,8 +118,8 @@ fn a_check_holds_only_if_the_report_says_so() {
     assert_eq!(on("/a/0 < /b").found, "0.250 < (not in the report)");
 }
 
-fn findings(said: &[(&str, &str)]) -> ReviewNotes {
-    ReviewNotes(said.iter().map(|&(id, words)| (id.into(), words.into())).collect())
+fn findings(said: &[(&str, &str)]) -> PageFindings {
+    PageFindings(said.iter().map(|&(id, words)| (id.into(), words.into())).collect())
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn golden_links_open_whole() {
     let golden: Vec<Value> = serde_json::from_str(include_str!("golden/links-1.json")).unwrap();
     assert!(!golden.is_empty());
     for case in golden {
-        let (shared, _) = Shared::open(case["link"].as_str().unwrap()).unwrap();
+        let (shared, _) = LessonLink::open(case["link"].as_str().unwrap()).unwrap();
         assert_eq!(json!(shared), case["holds"]);
     }
 }
@@ -172,7 +172,7 @@ fn a_link_that_could_not_be_opened_is_not_made() {
     let mut noise = brittle_pixels::Noise::new(0, "", "");
     let text = (0..1000).map(|_| format!("{:x}", noise.bits())).collect::<String>();
     assert!(
-        Shared::from(LessonSource::Text(markdown("# Why?", &text)))
+        LessonLink::from(LessonSource::Text(markdown("# Why?", &text)))
             .fragment()
             .unwrap_err()
             .contains("Shorten")
@@ -206,8 +206,8 @@ proptest! {
         name in ".{0,20}",
     ) {
         let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..StudentWork::default() };
-        let shared = Shared { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
-        let (opened, lesson) = Shared::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
+        let shared = LessonLink { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
+        let (opened, lesson) = LessonLink::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
         prop_assert_eq!(opened, shared);
         prop_assert_eq!(&lesson.source[1], after.trim());
         let harmless = "p span h3 h4 ul ol li em strong code pre blockquote a br hr";

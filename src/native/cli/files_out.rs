@@ -45,7 +45,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         if is_device(path) {
             return Ok(OpenOptions::new().append(true).open(path)?.write_all(content.as_ref())?);
         }
-        let (folder, target) = place(path)?;
+        let (folder, target) = resolve(path)?;
         let mut file = temporary_file(&folder)?;
         if let Ok(old) = target.metadata() {
             file.as_file().set_permissions(old.permissions())?;
@@ -66,7 +66,7 @@ pub fn is_device(path: &Path) -> bool {
 }
 
 /// The folder and the full path of the file that a write to `path` lands in, past any symbolic link.
-fn place(path: &Path) -> Result<(PathBuf, PathBuf)> {
+fn resolve(path: &Path) -> Result<(PathBuf, PathBuf)> {
     let names_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().and_then(|folder| folder.canonicalize().ok()).filter(|_| !names_folder);
@@ -77,7 +77,7 @@ fn place(path: &Path) -> Result<(PathBuf, PathBuf)> {
 
 /// Where `path` lands, once a trial has shown that it can be written.
 fn writable(path: &Path) -> Result<PathBuf> {
-    let (folder, target) = place(path)?;
+    let (folder, target) = resolve(path)?;
     temporary_file(&folder)?;
     match OpenOptions::new().append(true).open(&target) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),

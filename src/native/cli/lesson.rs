@@ -9,7 +9,7 @@ use brittle_base::link::on_page;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::check::{Check, CheckOutcome};
 use brittle_lessons::lesson::{Lesson, LessonSetup, MAX_BYTES, experiment};
-use brittle_lessons::link::{LessonSource, PAGE, Shared};
+use brittle_lessons::link::{LessonLink, LessonSource, PAGE};
 use serde_json::{Value, json};
 
 use crate::flags::SITE;
@@ -40,9 +40,9 @@ pub struct Args {
     site: String,
 }
 
-fn open(name: &str) -> Result<(Shared, Lesson)> {
+fn open(name: &str) -> Result<(LessonLink, Lesson)> {
     if !Path::new(name).is_file() && !name.to_lowercase().ends_with(".md") {
-        return Shared::open(name).map_err(Error::msg);
+        return LessonLink::open(name).map_err(Error::msg);
     }
     let mut text = String::new();
     // A little past the limit, so that it is the limit that refuses a larger file.

@@ -12,6 +12,5 @@ mod repairs;
 mod run;
 pub mod show;
 
-pub use brittle_eval::probe::Classes;
 pub use finding::{ProbeFinding, ProbeFindings, examine, repair_rows, sources};
 pub use run::{ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};

@@ -5,7 +5,6 @@ mod listing;
 use serde::{Deserialize, Serialize};
 
 pub use self::listing::{Fetched, Listing};
-pub use crate::hub::transport;
 use crate::hub::{HUB, is_git_id, is_plain_path};
 
 /// A public set with a short name.

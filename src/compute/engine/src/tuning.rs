@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use brittle_image::judge::probabilities;
+use brittle_image::answer_rule::probabilities;
 use brittle_tensors::device::Compute;
 use brittle_tensors::training::{Optimiser, Trainer, UpdateRule};
 use brittle_tensors::{matrix, upload};

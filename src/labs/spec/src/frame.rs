@@ -4,7 +4,7 @@ use brittle_base::device::DeviceChoice;
 use serde::{Deserialize, Serialize};
 
 use crate::plan::LabPlan;
-pub use crate::reading::{Dot, LabOutcome, LabPicture, LabReading};
+use crate::reading::LabOutcome;
 
 /// Asks the trainer to train up to a step. The tag tells a new worker what it is for.
 #[derive(Debug, Serialize, Deserialize)]

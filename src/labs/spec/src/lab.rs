@@ -33,7 +33,7 @@ pub struct Lab {
     pub steps: u32,
     /// The number of steps between measurements, once a run is under way.
     #[serde(skip)]
-    pub every: u32,
+    pub measure_every: u32,
     /// How steps are spaced on its charts.
     #[serde(skip)]
     pub step_scale: Scale,
@@ -91,8 +91,8 @@ impl Lab {
         let mut next = 0;
         while next <= step {
             // Measurements are dense early on, where much happens, and thin out again in a very long run.
-            let usual_gap = (next / 8).clamp(1, self.every);
-            let late_gap = (next / 100).min(10 * self.every);
+            let usual_gap = (next / 8).clamp(1, self.measure_every);
+            let late_gap = (next / 100).min(10 * self.measure_every);
             next += usual_gap.max(late_gap);
         }
         next

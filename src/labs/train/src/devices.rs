@@ -82,7 +82,7 @@ fn timing_sample(plan: &LabPlan) -> LabPlan {
 
 async fn time(plan: &LabPlan, compute: &Compute) -> Result<Duration> {
     let mut session = Session::start(plan, compute).await?;
-    let steps = plan.lab().every.min(TIMED_STEPS);
+    let steps = plan.lab().measure_every.min(TIMED_STEPS);
     // The first steps are not timed, because they compile the shaders.
     session.advance(plan, steps).await?;
     #[allow(clippy::disallowed_methods, reason = "on wasm, web-time replaces this clock")]

@@ -8,6 +8,7 @@ mod args;
 mod models;
 mod output;
 mod prepare;
+mod progress;
 pub(crate) mod registry;
 mod run;
 mod subject;

@@ -50,7 +50,10 @@ pub fn report<S: Driver>(ReportArgs { files, outputs }: &ReportArgs) -> Result<S
             files.iter().map(|file| Ok(open(file)?.runs)).collect::<Result<Vec<_>>>()?.concat(),
         ),
     };
-    outputs.check_slice(&tag_names(results.runs().iter().flat_map(Run::results).map(S::tags)))?;
+    for run in results.runs() {
+        let columns = tag_names(run.results().map(S::tags));
+        outputs.check_slice(&columns).with_context(|| run.experiment.data.name.clone())?;
+    }
     deliver(outputs, results, None, Failures::default())
 }
 
@@ -82,8 +85,11 @@ pub fn deliver<S: Driver>(
     if let Some(classes_csv) = S::CLASSES_CSV {
         write_if_asked(&outputs.classes_csv, &|| Ok(classes_csv(runs)));
     }
-    let correction = correction.map(|message| Warning { id: "corrected".into(), message });
-    let printed = analyse_all(outputs, &results, correction.as_ref()).and_then(|analysed| {
+    let mut warnings = Vec::from_iter(correction.map(|message| Warning { id: "corrected".into(), message }));
+    if let Results::Report(report) = &results {
+        warnings.extend(report.unstarted_warning());
+    }
+    let printed = analyse_all(outputs, &results, &warnings).and_then(|analysed| {
         failures.note(outputs.csv.iter().try_for_each(|path| write(path, results_csv(&analysed))));
         failures.note(outputs.charts.iter().try_for_each(|folder| draw(folder, &analysed)));
         print(analysed, outputs)
@@ -125,11 +131,12 @@ struct RunFigures<S: Driver> {
     findings: ProbeFindings,
 }
 
-/// One for each experiment that has results.
+/// One for each experiment that has results. Every summary gets the `warnings`, which are about the whole
+/// command.
 fn analyse_all<S: Driver>(
     outputs: &Outputs,
     results: &Results<S>,
-    correction: Option<&Warning>,
+    warnings: &[Warning],
 ) -> Result<Vec<Analysed<S>>> {
     let groups: Vec<_> = match results {
         Results::Report(report) => {
@@ -144,7 +151,7 @@ fn analyse_all<S: Driver>(
         let mut figures = Vec::new();
         for run in &runs {
             let mut summary = run.summary(&outputs.site);
-            summary.warnings.extend(correction.cloned());
+            summary.warnings.extend_from_slice(warnings);
             let slices = slices(run, &summary, outputs.slice.as_deref())?;
             figures.push(RunFigures { summary, slices, findings: findings.next().unwrap_or_default() });
         }

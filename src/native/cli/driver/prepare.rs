@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use brittle_base::data::Source;
+use brittle_base::figure::printable;
 use brittle_base::format::quote;
 use brittle_eval::batch::MAX_EXPERIMENTS;
 use brittle_eval::experiment::Experiment;
@@ -13,7 +14,7 @@ use brittle_eval::report_file::ReportFile;
 
 use super::args::{RunArgs, Setup};
 use super::models::{self, FoundModel};
-use super::subject::{DataRequest, Driver, LoadedData};
+use super::subject::{DataRequest, Driver, LoadedData, Planned};
 use crate::files_in::read_report;
 
 const CORRECTED: &str = "Brittle has corrected a method since this report was made, and results of two \
@@ -26,6 +27,16 @@ pub struct Prepared<S: Driver> {
     pub data: Rc<LoadedData<S::Data>>,
     /// One for each of the experiment's models.
     pub models: Vec<FoundModel>,
+}
+
+impl<S: Driver> Prepared<S> {
+    /// Plans the run of one of its models, whose experiment alone is `single`.
+    pub fn plan(&self, single: Experiment<S>, model: &FoundModel) -> Result<Planned<S>> {
+        brittle_net::check_memory(&model.card, single.precision)?;
+        let mut planned = S::plan(single, &model.card, &self.data.data)?;
+        planned.run.data_warnings.clone_from(&self.data.warnings);
+        Ok(planned)
+    }
 }
 
 /// What the flags make of the starting experiment on one data set, apart from its models.
@@ -48,8 +59,10 @@ pub fn from_flags<S: Driver>(args: &RunArgs, flags: &S::Flags) -> Result<(Vec<Pr
     );
     let mut all: Vec<Prepared<S>> = Vec::new();
     let mut notice = None;
-    for name in names {
-        let SetUp { mut experiment, data, correction } = set_up::<S>(&args.setup, name, flags)?;
+    let mut set_ups =
+        names.iter().map(|&name| set_up::<S>(&args.setup, name, flags)).collect::<Result<Vec<_>>>()?;
+    tell_files_apart(&mut set_ups, &args.setup.data);
+    for SetUp { mut experiment, data, correction } in set_ups {
         notice = notice.or(correction);
         let models = match all.first() {
             Some(first) => first.models.clone(),
@@ -59,8 +72,8 @@ pub fn from_flags<S: Driver>(args: &RunArgs, flags: &S::Flags) -> Result<(Vec<Pr
         experiment.validate()?;
         let (experiment, data) = (S::versioned(experiment, &data.data), Rc::new(data));
         ensure!(
-            all.iter().all(|earlier| earlier.experiment.data != experiment.data),
-            "--data gives {} twice.",
+            all.iter().all(|earlier| earlier.experiment.data.name != experiment.data.name),
+            "--data gives {} twice. If they are different data, rename one.",
             quote(&experiment.data.name)
         );
         let last_seed = experiment
@@ -73,6 +86,21 @@ pub fn from_flags<S: Driver>(args: &RunArgs, flags: &S::Flags) -> Result<(Vec<Pr
         }
     }
     Ok((all, notice))
+}
+
+/// Puts its folder's name before that of each file which shares its name with another, as `test.csv` often
+/// does.
+fn tell_files_apart<S: Driver>(set_ups: &mut [SetUp<S>], paths: &[String]) {
+    let names: Vec<_> = set_ups.iter().map(|set_up| set_up.experiment.data.name.clone()).collect();
+    for (set_up, path) in set_ups.iter_mut().zip(paths) {
+        let data = &mut set_up.experiment.data;
+        let is_shared =
+            data.source == Source::File && names.iter().filter(|name| **name == data.name).count() > 1;
+        let full_path = Path::new(path).canonicalize().unwrap_or_default();
+        if let Some(folder) = full_path.parent().and_then(Path::file_name).filter(|_| is_shared) {
+            data.name = printable(&format!("{}/{}", folder.display(), data.name));
+        }
+    }
 }
 
 /// The link's, the file's or the default experiment on the data called `data_name`, as the flags change it.
@@ -179,7 +207,7 @@ fn pinned_data<S: Driver>(experiment: &Experiment<S>, setup: &Setup) -> Result<L
     for name in &setup.data {
         match load(Some(name)) {
             Ok(data) => return Ok(data),
-            Err(refusal) => refusals.push(format!("{refusal:#}")),
+            Err(refusal) => refusals.push(format!("{name}: {refusal:#}")),
         }
     }
     Err(anyhow!(refusals.join("\n")).context(format!("No --data gives {}", quote(&experiment.data.name))))

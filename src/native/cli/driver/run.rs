@@ -1,16 +1,10 @@
 //! `brittle run`: checks every run, downloads the models, and then evaluates each run in turn.
-#![expect(clippy::disallowed_methods, reason = "`Instant` panics only in a browser")]
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use brittle_base::format::count;
 use brittle_engine::device::Compute;
-use brittle_eval::compare::names;
 use brittle_eval::condition::Outcome;
-use brittle_eval::experiment::Experiment;
 use brittle_eval::report_file::ReportFile;
 use brittle_eval::run::Run;
 
@@ -18,15 +12,10 @@ use super::args::{Outputs, RunArgs};
 use super::models::FoundModel;
 use super::output::{Results, deliver};
 use super::prepare::{self, Prepared};
-use super::subject::{Driver, Evaluator, Planned, RunContext};
+use super::progress::Progress;
+use super::subject::{Driver, Planned};
 use crate::files_in::read_report;
-use crate::files_out::{self, Failures, Stream};
-use crate::{interrupt, terminal};
-
-/// How often the report file is brought up to date, so that a run that is killed can be resumed too.
-const SAVE_EVERY: Duration = Duration::from_secs(60);
-/// A large report is saved less often, so that saving takes at most one part in this many of the time.
-const WORK_PER_SAVE: u32 = 20;
+use crate::files_out::{self, Failures};
 
 /// Runs what the flags ask for, and returns the report to print.
 pub async fn run<S: Driver>(mut args: RunArgs, flags: &S::Flags) -> Result<String> {
@@ -47,8 +36,11 @@ pub async fn run<S: Driver>(mut args: RunArgs, flags: &S::Flags) -> Result<Strin
             (prepared, Vec::new(), correction)
         }
     };
-    let RunArgs { device, mut outputs, .. } = args;
+    let RunArgs { device, mut outputs, resume, .. } = args;
     check_outputs(&outputs, &prepared, inputs)?;
+    // A finished report of the very same runs is replaced only by another finished one.
+    let is_repeated = resume.is_none() && repeats_finished_report(&prepared, outputs.report.as_deref())?;
+    let held_report = outputs.report.take_if(|_| is_repeated);
     let runs = plan_all(&prepared, &earlier_runs, &outputs)?;
 
     // A model with its experiment, for each of the runs.
@@ -73,13 +65,36 @@ pub async fn run<S: Driver>(mut args: RunArgs, flags: &S::Flags) -> Result<Strin
         }
     }
     let report = progress.report();
-    if let Some(path) = outputs.report.as_ref().filter(|_| progress.runs.iter().any(|run| !run.is_complete()))
-    {
-        eprintln!("To finish, run: brittle run --resume {}", path.display());
+    if report.is_complete() {
+        outputs.report = outputs.report.or(held_report);
+    } else if let Some(path) = held_report {
+        eprintln!("{} holds these runs in full already, so it is left as it is.", path.display());
+    } else if let Some(path) = &outputs.report {
+        eprintln!(
+            "To finish, run `brittle run --resume {}`, with the same --model, --data and output flags.",
+            path.display()
+        );
     }
     failures.note(progress.samples.finish());
     failures.note(report.runs.iter().try_for_each(has_answers));
     deliver(&outputs, Results::Report(report), correction, failures)
+}
+
+/// Whether the file at `path` holds these very experiments, finished. Fails if it holds them unfinished,
+/// since a new start would throw that work away.
+fn repeats_finished_report<S: Driver>(prepared: &[Prepared<S>], path: Option<&Path>) -> Result<bool> {
+    let Some(path) = path.filter(|path| path.is_file() && !files_out::is_device(path)) else {
+        return Ok(false);
+    };
+    let Ok(earlier) = ReportFile::<S>::open(&read_report(path).unwrap_or_default()) else { return Ok(false) };
+    let is_same =
+        !earlier.runs.is_empty() && earlier.experiments.iter().eq(prepared.iter().map(|one| &one.experiment));
+    ensure!(
+        !is_same || earlier.is_complete(),
+        "{} holds this run, unfinished. Finish it with --resume, or delete it to start again.",
+        path.display()
+    );
+    Ok(is_same)
 }
 
 fn check_outputs<S: Driver>(
@@ -95,13 +110,6 @@ fn check_outputs<S: Driver>(
     outputs.check::<S>(inputs)
 }
 
-fn plan<S: Driver>(single: Experiment<S>, prepared: &Prepared<S>, model: &FoundModel) -> Result<Planned<S>> {
-    brittle_net::check_memory(&model.card, single.precision)?;
-    let mut planned = S::plan(single, &model.card, &prepared.data.data)?;
-    planned.run.data_warnings.clone_from(&prepared.data.warnings);
-    Ok(planned)
-}
-
 /// The run of every model of every experiment, each with its results among the `earlier` ones. Whatever would
 /// refuse a run does so here. The plans themselves are not kept, since each may hold a copy of the data.
 fn plan_all<S: Driver>(
@@ -111,9 +119,9 @@ fn plan_all<S: Driver>(
 ) -> Result<Vec<Run<S>>> {
     let (mut runs, mut notes) = (Vec::new(), Vec::new());
     for one in prepared {
-        let plans = one.experiment.each().zip(&one.models).map(|(single, model)| plan(single, one, model));
+        let plans = one.experiment.each().zip(&one.models).map(|(single, model)| one.plan(single, model));
         let plans = plans.collect::<Result<Vec<_>>>()?;
-        outputs.check_slice(&plans[0].columns)?;
+        outputs.check_slice(&plans[0].columns).with_context(|| one.experiment.data.name.clone())?;
         for note in S::shortfalls(&one.experiment, &plans).iter().map(ToString::to_string) {
             if !notes.contains(&note) {
                 eprintln!("Note: {note}");
@@ -171,98 +179,4 @@ fn has_answers<S: Driver>(run: &Run<S>) -> Result<()> {
     };
     let model = run.experiment.model.name();
     bail!("{model} scored no {}. The first was left out because {}.", S::NOUN, first.because)
-}
-
-/// The runs of one command as they fill, and the files that are written meanwhile.
-struct Progress<S: Driver> {
-    experiments: Vec<Experiment<S>>,
-    runs: Vec<Run<S>>,
-    /// One for each run.
-    names: Vec<String>,
-    samples: Stream,
-    report_path: Option<PathBuf>,
-    site: String,
-    next_save: Instant,
-}
-
-impl<S: Driver> Progress<S> {
-    /// Takes the samples file from `outputs`, since it is written as the results come.
-    fn new(prepared: &[Prepared<S>], runs: Vec<Run<S>>, outputs: &mut Outputs) -> Self {
-        let mut progress = Self {
-            experiments: prepared.iter().map(|one| one.experiment.clone()).collect(),
-            names: names(&runs),
-            runs,
-            samples: Stream::new(outputs.samples.take()),
-            report_path: outputs.report.clone().filter(|path| !files_out::is_device(path)),
-            site: outputs.site.clone(),
-            next_save: Instant::now() + SAVE_EVERY,
-        };
-        progress.samples.continue_after(|| brittle_eval::export::samples(&progress.runs));
-        progress
-    }
-
-    /// The runs that have any results.
-    fn report(&self) -> ReportFile<S> {
-        let runs = self.runs.iter().filter(|run| !run.results.is_empty()).cloned().collect();
-        ReportFile { experiments: self.experiments.clone(), runs }
-    }
-
-    fn how_far(&self, index: usize) -> String {
-        let run = &self.runs[index];
-        format!(
-            "{} finished only {} of {}",
-            self.names[index],
-            run.results.len(),
-            count(run.planned, S::NOUN)
-        )
-    }
-
-    /// Gives the run at `index` the rest of its results.
-    async fn evaluate(
-        &mut self,
-        index: usize,
-        prepared: &Prepared<S>,
-        model: &FoundModel,
-        model_folder: &Path,
-        compute: &Compute,
-    ) -> Result<()> {
-        let run = &self.runs[index];
-        if run.is_complete() {
-            return Ok(());
-        }
-        let (first, name) = (run.results.len(), self.names[index].clone());
-        let work = plan(run.experiment.clone(), prepared, model)?.work;
-        let mut evaluator =
-            S::evaluator(work, RunContext { model_folder, data: &prepared.data.data, compute, first })
-                .await?;
-        interrupt::catch()?;
-        eprintln!("Running {name} on {}.", compute.info().description);
-        let bar = terminal::progress(run.planned, &format!("{}s", S::NOUN))?.with_position(first as u64);
-        let name_in_samples = (self.runs.len() > 1).then_some(name.as_str());
-        while !self.runs[index].is_complete() {
-            interrupt::check()?;
-            let results = evaluator.step().await?.context("The model gave no more results")?;
-            let run = &mut self.runs[index];
-            for result in results {
-                self.samples.append(|| evaluator.sample_lines(run, &result, name_in_samples));
-                run.results.push(Arc::new(result));
-                run.device = Some(compute.info().clone().after(run.device.take()));
-                bar.inc(1);
-            }
-            self.save_if_due();
-        }
-        bar.finish_and_clear();
-        Ok(())
-    }
-
-    /// A failure here does not stop the run. The last write reports it, if it lasts.
-    fn save_if_due(&mut self) {
-        let started = Instant::now();
-        let Some(path) = self.report_path.as_ref().filter(|_| started >= self.next_save) else { return };
-        let report = self.report();
-        if !report.runs.is_empty() {
-            files_out::write(path, report.write(&self.site)).ok();
-        }
-        self.next_save = Instant::now() + SAVE_EVERY.max(started.elapsed() * WORK_PER_SAVE);
-    }
 }

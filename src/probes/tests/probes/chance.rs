@@ -2,8 +2,8 @@
 //! nearly all where a large one is planted. `--nocapture` prints the counts.
 
 use brittle_base::draw::Draws;
-use brittle_eval::probe::Effect;
-use brittle_probes::{Classes, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial, repair_rows};
+use brittle_eval::probe::{Classes, Effect};
+use brittle_probes::{ProbedCondition, ProbedItem, ProbedRun, ProbedTrial, repair_rows};
 
 use crate::{finding, normal, uniform};
 

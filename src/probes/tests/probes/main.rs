@@ -7,9 +7,9 @@ mod outlines;
 mod planted;
 
 use brittle_base::draw::Draws;
-use brittle_eval::probe::{ChosenMethods, METHODS};
+use brittle_eval::probe::{ChosenMethods, Classes, METHODS};
 use brittle_probes::maths::statistics::{argmax, probit};
-use brittle_probes::{Classes, ProbeFinding, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial, examine};
+use brittle_probes::{ProbeFinding, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial, examine};
 use serde_json::Value;
 
 /// The features in each layer of a [`simulated_run`].

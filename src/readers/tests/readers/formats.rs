@@ -3,8 +3,7 @@
 use brittle_base::data::form::Form;
 use brittle_readers::{FileSet, group_files, read_aligned};
 use brittle_text::data::Builtin;
-use brittle_text::item::Item;
-use brittle_text::query::Shot;
+use brittle_text::item::{Item, Shot};
 
 use crate::{answers, assert_fails, assert_refused, fixture, mapping, noted, read, read_with};
 

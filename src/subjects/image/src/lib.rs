@@ -5,16 +5,16 @@
 //! with a [`PhotoResult`](result::PhotoResult), and an [`ImageRun`] of those gives an [`ImageSummary`].
 //!
 //! A *label* is a class as the data names it, an *output* is one of a model's logits, and an *answer* is one
-//! of the things that the model may choose in a run. An [`AnswerRule`](judge::AnswerRule) ties them together.
+//! of the things that the model may choose in a run. An [`AnswerRule`](answer_rule::AnswerRule) ties them together.
 
 pub mod album;
+pub mod answer_rule;
 pub mod classes;
 mod compare;
 pub mod corrections;
 pub mod experiment;
 pub mod export;
 pub mod guard;
-pub mod judge;
 pub mod message;
 pub mod overlay;
 pub mod plan;

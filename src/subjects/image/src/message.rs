@@ -8,7 +8,7 @@ use brittle_pixels::Picture;
 use serde::{Deserialize, Serialize};
 
 use crate::album::{Album, Photo};
-use crate::judge::AnswerRule;
+use crate::answer_rule::AnswerRule;
 use crate::plan::TrainingSet;
 use crate::result::PhotoResult;
 use crate::{ImageExperiment, ImageRun};
@@ -43,7 +43,7 @@ pub struct ViewRequest {
     /// The run's seed, so that this view shows the pixels that were scored.
     pub seed: u32,
     /// How the model's outputs become an answer.
-    pub judge: AnswerRule,
+    pub answer_rule: AnswerRule,
     /// Whether to find where the model looked, which takes a gradient.
     pub explain: bool,
 }

@@ -5,16 +5,15 @@ use std::borrow::Cow;
 use brittle_base::format::quote;
 use brittle_base::model::ModelCard;
 use brittle_eval::experiment::ExperimentError;
-pub use brittle_eval::probe::GROUP;
 use brittle_eval::probe::{Classes, Normalisation, RunOutline, Shortfall};
 use brittle_pixels::perturb::ImageFamily;
 use brittle_pixels::scene::{CLASSES, Scene};
 
 use crate::album::{Album, Photo, Skipped};
+use crate::answer_rule::AnswerRule;
 use crate::classes::{self, ClassError, LEAVE_OUT, Match, Meanings};
 use crate::experiment::{Among, perturbed_conditions};
 use crate::guard::{guards, names_direction};
-use crate::judge::AnswerRule;
 use crate::run::{ImageDetails, ImageResults, SampledFrom};
 use crate::small_cnn::MIN_PER_CLASS;
 pub use crate::small_cnn::{MAX_TRAINING, SMALL_CNN, TrainingSet, small_cnn};
@@ -32,7 +31,7 @@ pub struct ImagePlan {
     /// Its run, which has no results yet.
     pub run: ImageRun,
     /// How the model's logits become an answer.
-    pub judge: AnswerRule,
+    pub answer_rule: AnswerRule,
     /// The images to run, in a seeded random order, so that a run stopped early is a fair sample.
     pub photos: Vec<Photo>,
     /// What the model must first be trained on, if it is the small CNN.
@@ -131,7 +130,7 @@ impl ImagePlan {
         let first_model_alone = ImageExperiment { others: Vec::new(), ..experiment.clone() };
         Ok(Self {
             run: ImageRun::new(first_model_alone, tested.len(), details),
-            judge: answers.rule,
+            answer_rule: answers.rule,
             photos: tested.into_iter().cloned().collect(),
             training,
         })
@@ -211,7 +210,7 @@ pub fn shortfalls(experiment: &ImageExperiment, plans: &[&ImagePlan]) -> Vec<Sho
         items: largest.photos.len(),
         is_scored: true,
         classes: Classes::Named,
-        golds: largest.photos.iter().filter_map(|photo| largest.judge.gold(photo.label)).collect(),
+        golds: largest.photos.iter().filter_map(|photo| largest.answer_rule.gold(photo.label)).collect(),
         conditions: largest.run.perturbed_conditions().len(),
         models: plans.len(),
         normalisation: plans.iter().map(normalisation).max().unwrap_or(Normalisation::None),

@@ -3,7 +3,7 @@
 use brittle_base::data::form::Form;
 use serde::{Deserialize, Serialize};
 
-pub use crate::item::Shot;
+use crate::item::Shot;
 use crate::item::{Item, letter};
 
 /// The most tokens in a written answer: the harness's default.

@@ -144,11 +144,6 @@ impl Answer {
         if self.steps.is_empty() { std::slice::from_ref(self) } else { &self.steps }
     }
 
-    /// Another name for [`model_answers`](Self::model_answers).
-    pub fn own(&self) -> &[Self] {
-        self.model_answers()
-    }
-
     /// Where each word of the prompt is, apart from any examples and chat template.
     pub fn words(&self, scoring: Scoring) -> Vec<Range<usize>> {
         let prompt = &self.request.prompt;

@@ -9,7 +9,7 @@ use crate::study::{TableSource, TransferStudy};
 /// Asks the file worker for a [`TableOutline`](crate::outline::TableOutline), with its sheet as JSON. Any
 /// files travel beside this message.
 #[derive(Serialize, Deserialize)]
-pub struct Open {
+pub struct OpenTable {
     /// What to generate or to read.
     pub rows: TableSource,
 }

@@ -1,7 +1,7 @@
 //! One file of a model, verified as it arrives. Its start is stored in pieces, so that a download which was
 //! stopped, or whose tab was closed, goes on from there.
 
-use brittle_base::data::hub::transport::{self, DownloadError, Sink};
+use brittle_base::hub::transport::{self, DownloadError, Sink};
 use brittle_base::message::Event;
 use brittle_base::model::{FileHasher, ModelFile};
 use brittle_fetch::Fetch;

@@ -1,8 +1,8 @@
 //! What the file worker asks the Hub for a page.
 
-use brittle_base::data::hub::transport::download;
 use brittle_base::data::hub::{Fetched, HubFile, HubRequest};
 use brittle_base::format::{capitalize, duration, quote};
+use brittle_base::hub::transport::download;
 use brittle_base::model::{FileHasher, ModelCard};
 use js_sys::{Array, Uint8Array};
 

@@ -2,7 +2,7 @@
 
 pub mod hub;
 
-use brittle_base::data::hub::transport::{Head, STALL_SECONDS, Transport};
+use brittle_base::hub::transport::{Head, STALL_SECONDS, Transport};
 use js_sys::{Date, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

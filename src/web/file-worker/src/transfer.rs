@@ -1,6 +1,6 @@
 //! The table of a transfer study.
 
-use brittle_transfer_spec::message::Open;
+use brittle_transfer_spec::message::OpenTable;
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::study::TableSource;
 
@@ -8,7 +8,7 @@ use crate::files::{File, FilesInPlace};
 use crate::reply::{Refusal, Reply};
 
 /// The reply is the table's outline. Its bytes are the whole table, which the page hands to the engine.
-pub fn serve(Open { rows }: Open, files: &[File]) -> Result<Reply, Refusal> {
+pub fn serve(OpenTable { rows }: OpenTable, files: &[File]) -> Result<Reply, Refusal> {
     let sheet = match rows {
         TableSource::Synthetic(synthetic) => synthetic.sheet(),
         TableSource::Files(options) => {

@@ -49,7 +49,7 @@ pub fn take_download(page: &mut Page, Download { name, files }: Download) {
 
 /// `if_lacking` is what the files count as if the experiment lacks its own and their name tells nothing.
 fn take_files(page: &mut Page, files: Vec<File>, if_lacking: Awaited) {
-    let folder = browser::place(&files[0]).map(|(folder, _)| folder);
+    let folder = browser::folder_and_path(&files[0]).map(|(folder, _)| folder);
     let awaited = if !is_lacking(page, Source::File) {
         Awaited::No
     } else if folder.as_ref() == Some(&page.experiment.data.name) {

@@ -100,7 +100,7 @@ fn ask(page: &mut Page, key: ViewKey) -> Option<()> {
         photo: set.photo(&key.item)?.clone(),
         condition: key.condition.clone(),
         seed: page.experiment.seed,
-        judge: plans::shown(page)?.judge.clone(),
+        answer_rule: plans::shown(page)?.answer_rule.clone(),
         explain: key.explain,
     };
     let model = plans::model(page, page.shown_index())?;

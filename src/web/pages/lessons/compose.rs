@@ -1,7 +1,7 @@
 //! Makes a lesson of any experiment.
 
 use brittle_lessons::lesson::{Lesson, LessonSetup, experiment};
-use brittle_lessons::link::{LessonSource, Shared};
+use brittle_lessons::link::{LessonLink, LessonSource};
 use brittle_ui::view::controls::button;
 use brittle_ui::view::manual::manual_link;
 use brittle_ui::{browser, save};
@@ -61,7 +61,7 @@ impl Draft {
         }
         let markdown = setup.between(&self.texts);
         Lesson::parse(&markdown)?;
-        Ok((markdown.clone(), Shared::from(LessonSource::Text(markdown)).fragment()?))
+        Ok((markdown.clone(), LessonLink::from(LessonSource::Text(markdown)).fragment()?))
     }
 }
 

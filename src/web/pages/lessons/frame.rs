@@ -3,7 +3,7 @@
 //! controls that are not wanted.
 
 use brittle_base::link::page_of;
-use brittle_lessons::review::{HEADLINE, ReviewNotes};
+use brittle_lessons::review::{HEADLINE, PageFindings};
 use gloo::timers::callback::Interval;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlIFrameElement};
@@ -17,7 +17,7 @@ const POLL_MS: u32 = 200;
 pub struct FrameState {
     /// The fragment of its experiment, as that is set now.
     pub link: String,
-    pub findings: ReviewNotes,
+    pub findings: PageFindings,
     /// The names of all its controls, hidden or not.
     pub controls: Vec<String>,
 }
@@ -50,7 +50,7 @@ fn look(frame: &NodeRef) -> Option<(FrameState, f64)> {
         let id = marked.get_attribute("data-finding").filter(|id| !id.is_empty());
         (id.unwrap_or(HEADLINE.into()), marked.inner_text())
     };
-    let findings = ReviewNotes(select("[data-finding]").map(finding).collect());
+    let findings = PageFindings(select("[data-finding]").map(finding).collect());
     let link = document.location()?.hash().ok()?.strip_prefix('#')?.into();
     Some((FrameState { link, findings, controls }, document.body()?.get_bounding_client_rect().height()))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use brittle_base::figure::Node;
 use brittle_lessons::catalog::REGISTRY;
 use brittle_lessons::lesson::{Lesson, Prediction, experiment};
-use brittle_lessons::link::{LessonSource, Shared, StudentWork};
+use brittle_lessons::link::{LessonLink, LessonSource, StudentWork};
 use brittle_lessons::review::have_same_settings;
 use brittle_ui::view::controls::button;
 use brittle_ui::view::figure::element;
@@ -100,7 +100,7 @@ fn Attempt(AttemptProps { source, lesson, on_restart }: &AttemptProps) -> Html {
 
     let index = REGISTRY.iter().position(|entry| *source == LessonSource::Id(entry.id.into()));
     let caption = index.map(|index| list::download(&REGISTRY[index])).or(source.origin()).unwrap_or_default();
-    let fragment = Shared::from(source.clone()).fragment().unwrap_or_default();
+    let fragment = LessonLink::from(source.clone()).fragment().unwrap_or_default();
     html! {
         <>
             <article class="prose">

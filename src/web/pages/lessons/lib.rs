@@ -15,7 +15,7 @@ mod work;
 use std::rc::Rc;
 
 use brittle_lessons::lesson::experiment;
-use brittle_lessons::link::Shared;
+use brittle_lessons::link::LessonLink;
 use brittle_ui::browser;
 use brittle_ui::view::problems::Problem;
 use gloo::events::EventListener;
@@ -36,13 +36,13 @@ fn route(fragment: &str) -> Result<Html, String> {
         ("", _) => list::view(),
         ("device", _) => html! { <device::DeviceCheck /> },
         (NEW, _) => compose(Draft::of_experiment("")),
-        (_, Some(lesson)) => compose(Draft::of_lesson(Shared::open(lesson)?.1)),
+        (_, Some(lesson)) => compose(Draft::of_lesson(LessonLink::open(lesson)?.1)),
         _ if experiment(fragment).is_ok() => compose(Draft::of_experiment(fragment)),
-        _ => match Shared::open(fragment)? {
-            (Shared { lesson: source, work: Some(work) }, lesson) => {
+        _ => match LessonLink::open(fragment)? {
+            (LessonLink { lesson: source, work: Some(work) }, lesson) => {
                 html! { <work::HandedIn {source} lesson={Rc::new(lesson)} {work} /> }
             }
-            (Shared { lesson: source, .. }, lesson) => {
+            (LessonLink { lesson: source, .. }, lesson) => {
                 html! { <lesson::View {source} lesson={Rc::new(lesson)} /> }
             }
         },

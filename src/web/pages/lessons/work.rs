@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use brittle_lessons::lesson::{Lesson, experiment};
-use brittle_lessons::link::{LessonSource, Shared, StudentWork};
+use brittle_lessons::link::{LessonLink, LessonSource, StudentWork};
 use brittle_lessons::review::{Review, have_same_settings};
 use brittle_ui::browser;
 use brittle_ui::view::share::CopyLink;
@@ -25,7 +25,7 @@ pub fn HandIn(HandInProps { source, work, on_name, on_note }: &HandInProps) -> H
     let fragment = if work.finding.is_empty() {
         Err("Run the experiment to its end, and your link appears here.".into())
     } else {
-        Shared { lesson: source.clone(), work: Some(work.clone()) }.fragment()
+        LessonLink { lesson: source.clone(), work: Some(work.clone()) }.fragment()
     };
     let help = "Send it to your lecturer. It holds what you typed here, your prediction, and the \
                 settings and the result of your last run.";
@@ -87,7 +87,7 @@ pub fn HandedIn(HandedInProps { source, lesson, work }: &HandedInProps) -> Html 
         }
     };
     let class = classes!("note", (review == Review::Differs).then_some("warning"));
-    let lesson_fragment = Shared::from(source.clone()).fragment().unwrap_or_default();
+    let lesson_fragment = LessonLink::from(source.clone()).fragment().unwrap_or_default();
     html! {
         <>
             <article class="prose">

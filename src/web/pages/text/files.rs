@@ -53,7 +53,7 @@ pub fn update(page: &mut Page, message: DataMessage) {
 
 /// Takes files that may be data, reports or a model's folder.
 pub fn take_given(page: &mut Page, files: Vec<File>) {
-    let is_model = files.iter().filter_map(browser::place).any(|(_, path)| path == "config.json");
+    let is_model = files.iter().filter_map(browser::folder_and_path).any(|(_, path)| path == "config.json");
     if is_model {
         page.update_services(ServiceMessage::OpenFolder { index: 0, files });
     } else {

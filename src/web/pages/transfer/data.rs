@@ -1,6 +1,6 @@
 //! The data that the file worker has read. The page itself looks only at its outline.
 
-use brittle_transfer_spec::message::Open;
+use brittle_transfer_spec::message::OpenTable;
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::study::TableSource;
 use brittle_ui::browser;
@@ -20,9 +20,9 @@ pub struct LoadedData {
 impl LoadedData {
     pub async fn read(source: TableSource, files: Vec<File>) -> Result<Self, String> {
         let (outline, sheet): (TableOutline, _) =
-            file_worker::ask(Topic::TransferTable, &Open { rows: source }, &files).await?;
+            file_worker::ask(Topic::TransferTable, &OpenTable { rows: source }, &files).await?;
         let image = |file: &File| {
-            let (_, path) = browser::place(file)?;
+            let (_, path) = browser::folder_and_path(file)?;
             Some((path, file.clone().into()))
         };
         let images = if outline.has_images() { files.iter().filter_map(image).collect() } else { Vec::new() };

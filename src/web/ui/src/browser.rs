@@ -105,7 +105,7 @@ pub fn listen(on_navigate: Callback<()>, on_files: Callback<Vec<File>>) -> [Even
 }
 
 /// The name of the folder that a file was chosen with, and its path within that.
-pub fn place(file: &File) -> Option<(String, String)> {
+pub fn folder_and_path(file: &File) -> Option<(String, String)> {
     let path = dropped::path(file).as_string()?;
     path.split_once('/').map(|(folder, path)| (folder.into(), path.into()))
 }

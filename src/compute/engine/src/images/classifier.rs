@@ -6,7 +6,7 @@ use std::slice;
 use brittle_base::model::CONFIG;
 use brittle_eval::probe::FEATURES;
 use brittle_image::album::Photo;
-use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::answer_rule::{AnswerRule, probabilities};
 use brittle_image::plan::TrainingSet;
 use brittle_pixels::{Framing, Picture};
 use brittle_tensors::device::Compute;

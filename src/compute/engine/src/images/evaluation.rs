@@ -1,9 +1,8 @@
 //! The run loop for images. Only the pictures of one batch are in memory at a time.
 
-use brittle_eval::probe::{ChosenMethods, Need, Reading, SCORES};
+use brittle_eval::probe::{ChosenMethods, GROUP, Need, Reading, SCORES};
 use brittle_image::album::Photo;
-use brittle_image::judge::AnswerRule;
-use brittle_image::plan::GROUP;
+use brittle_image::answer_rule::AnswerRule;
 use brittle_image::result::{ImageTrial, PhotoResult};
 use brittle_image::spec::ImageCondition;
 use brittle_pixels::Picture;

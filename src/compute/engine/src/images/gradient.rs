@@ -1,6 +1,6 @@
 //! What takes a gradient: attacks, and Grad-CAM.
 
-use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::answer_rule::{AnswerRule, probabilities};
 use brittle_pixels::perturb::Attack;
 use brittle_pixels::{Noise, Picture};
 use brittle_tensors::upload;
@@ -46,7 +46,7 @@ impl<F: ModelFiles> Classifier<F> {
             leaf.clone()
         });
         let values = self.compute.read(logits.clone().inner()).await?;
-        let weights = rule.spread(&values, weigh(rule.scores(&values)));
+        let weights = rule.logit_gradient(&values, weigh(rule.scores(&values)));
         let gradients = (logits * upload(weights, [1, values.len()], &device)).sum().backward();
         let gradient = self.compute.read(leaf.grad(&gradients).expect("the logits depend on it")).await?;
         Ok((leaf.inner(), gradient))

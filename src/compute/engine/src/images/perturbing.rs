@@ -1,7 +1,7 @@
 //! One image under one condition.
 
 use brittle_image::album::{Content, Photo};
-use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::answer_rule::{AnswerRule, probabilities};
 use brittle_image::message::{ModelView, ViewRequest, data_url};
 use brittle_image::overlay::overlay;
 use brittle_image::result::ImageTrial;
@@ -69,7 +69,7 @@ impl UnchangedImage<'_> {
 impl<F: ModelFiles> Classifier<F> {
     /// One image under one condition, with the very pixels that a run has, and the model's answers to it.
     pub async fn look(&self, request: &ViewRequest, unchanged: Picture) -> Result<ModelView> {
-        let rule = &request.judge;
+        let rule = &request.answer_rule;
         let image = UnchangedImage { photo: &request.photo, picture: &unchanged, seed: request.seed, rule };
         let condition = request.condition.as_deref().and_then(ImageCondition::find);
         let (picture, _) = image.under(condition, self).await?;

@@ -1,7 +1,7 @@
 //! What goes into the scoring of every image, and what comes out of it.
 
 use brittle_eval::probe::ChosenMethods;
-use brittle_image::judge::AnswerRule;
+use brittle_image::answer_rule::AnswerRule;
 use brittle_image::result::PhotoResult;
 use brittle_image::spec::ImageCondition;
 

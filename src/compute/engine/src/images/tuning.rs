@@ -3,7 +3,7 @@
 
 use std::slice::{self, Chunks};
 
-use brittle_image::judge::{AnswerRule, probabilities};
+use brittle_image::answer_rule::{AnswerRule, probabilities};
 use brittle_pixels::Picture;
 use burn::tensor::Tensor;
 
@@ -65,7 +65,7 @@ impl<F: ModelFiles> Classifier<F> {
     ) -> Result<()> {
         let passes =
             batches(tunable, pictures, method.batch_share).map(|batch| self.traced_logits(tunable, batch));
-        let along_logits = |logits: &[f32]| rule.spread(logits, loss_gradient(&rule.scores(logits)));
+        let along_logits = |logits: &[f32]| rule.logit_gradient(logits, loss_gradient(&rule.scores(logits)));
         tunable.tune(&self.compute, method, passes, along_logits).await
     }
 

@@ -1,6 +1,6 @@
 //! The crops and flips of a picture that a model is surest of.
 
-use brittle_image::judge::AnswerRule;
+use brittle_image::answer_rule::AnswerRule;
 use brittle_pixels::{Noise, Picture};
 use brittle_probes::maths::statistics::{entropy, order};
 

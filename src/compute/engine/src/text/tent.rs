@@ -1,7 +1,7 @@
 //! TENT for text classifiers. It is given no label.
 
 use brittle_base::model::CONFIG;
-use brittle_image::judge::probabilities;
+use brittle_image::answer_rule::probabilities;
 use brittle_text::query::Request;
 
 use super::model::{Encoded, TextModel};

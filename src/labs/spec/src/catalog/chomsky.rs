@@ -37,7 +37,7 @@ pub static LAB: Lab = Lab {
         rate("0.01"),
     ],
     steps: 800,
-    every: 50,
+    measure_every: 50,
     step_scale: Scale::Numbers,
     charts: &[
         LabChart {

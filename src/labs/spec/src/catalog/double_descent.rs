@@ -22,7 +22,7 @@ pub static LAB: Lab = Lab {
         Setting::new("ridge", "Ridge penalty", "0", Number(&[0.0, 0.01, 0.05, 0.2, 1.0])).live(),
     ],
     steps: 2500,
-    every: 40,
+    measure_every: 40,
     step_scale: Scale::Powers,
     charts: &[
         LabChart {

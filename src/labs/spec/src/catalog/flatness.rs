@@ -50,7 +50,7 @@ pub static LAB: Lab = Lab {
         rate("0.003"),
     ],
     steps: 4000,
-    every: 50,
+    measure_every: 50,
     step_scale: Scale::Powers,
     charts: &[
         LabChart {

@@ -52,7 +52,7 @@ pub static LAB: Lab = Lab {
             .needing("model", "circuits"),
     ],
     steps: 1500,
-    every: 20,
+    measure_every: 20,
     step_scale: Scale::Powers,
     charts: &[
         accuracy_chart(

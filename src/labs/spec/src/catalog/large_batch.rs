@@ -38,7 +38,7 @@ pub static LAB: Lab = Lab {
         rate("0.03"),
     ],
     steps: 80,
-    every: 2,
+    measure_every: 2,
     step_scale: Scale::Numbers,
     charts: &[accuracy_chart(
         "The rate is scaled by the square root of the ratio of the batches. Ghost BN normalises each 32 \

@@ -60,7 +60,7 @@ pub static LAB: Lab = Lab {
         rate("0.003"),
     ],
     steps: 1600,
-    every: 40,
+    measure_every: 40,
     step_scale: Scale::Numbers,
     charts: &[
         LabChart {

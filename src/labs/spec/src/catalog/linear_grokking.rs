@@ -24,7 +24,7 @@ pub static LAB: Lab = Lab {
         rate("0.1"),
     ],
     steps: 3000,
-    every: 30,
+    measure_every: 30,
     step_scale: Scale::Powers,
     charts: &[
         LabChart {

@@ -20,7 +20,7 @@ pub static LAB: Lab = Lab {
         Setting::new("examples", "Examples from the target", "100", Whole(&[4.0, 10.0, 30.0, 100.0])),
     ],
     steps: 60,
-    every: 1,
+    measure_every: 1,
     step_scale: Scale::Numbers,
     charts: &[
         LabChart {

@@ -27,7 +27,7 @@ pub static LAB: Lab = Lab {
         decay("0"),
     ],
     steps: 300,
-    every: 5,
+    measure_every: 5,
     step_scale: Scale::Powers,
     charts: &[
         accuracy_chart("Test labels are always true. Chance is 10%."),

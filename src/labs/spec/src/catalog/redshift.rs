@@ -32,7 +32,7 @@ pub static LAB: Lab = Lab {
         .live(),
     ],
     steps: 20,
-    every: 1,
+    measure_every: 1,
     step_scale: Scale::Numbers,
     charts: &[
         LabChart {

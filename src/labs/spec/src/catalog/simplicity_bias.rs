@@ -28,7 +28,7 @@ pub static LAB: Lab = Lab {
         rate("0.1"),
     ],
     steps: 1500,
-    every: 20,
+    measure_every: 20,
     step_scale: Scale::Powers,
     charts: &[LabChart {
         title: "Accuracy with a feature shuffled",

@@ -24,7 +24,7 @@ pub static LAB: Lab = Lab {
         rate("0.01"),
     ],
     steps: 1000,
-    every: 15,
+    measure_every: 15,
     step_scale: Scale::Powers,
     charts: &[
         LabChart {

@@ -36,7 +36,7 @@ pub static LAB: Lab = Lab {
         Setting::new("start", "Scale of fresh weights", "0.1", Number(&[0.03, 0.1, 0.3, 1.0])),
     ],
     steps: 800,
-    every: 10,
+    measure_every: 10,
     step_scale: Scale::Numbers,
     charts: &[accuracy_chart(
         "Until the rest of the data arrives, the three are one network. Training accuracy is on the data so \

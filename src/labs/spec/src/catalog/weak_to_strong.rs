@@ -49,7 +49,7 @@ pub static LAB: Lab = Lab {
         rate("0.003"),
     ],
     steps: 500,
-    every: 10,
+    measure_every: 10,
     step_scale: Scale::Numbers,
     charts: &[
         LabChart {

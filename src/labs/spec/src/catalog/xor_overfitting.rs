@@ -26,7 +26,7 @@ pub static LAB: Lab = Lab {
         Setting::new("step", "Step, against the paper’s", "1", Number(&[0.01, 0.1, 1.0, 10.0])).live(),
     ],
     steps: 40,
-    every: 2,
+    measure_every: 2,
     step_scale: Scale::Numbers,
     charts: &[accuracy_chart(
         "Training accuracy counts the flipped labels as they were given. Test labels are clean.",

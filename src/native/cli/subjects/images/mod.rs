@@ -133,7 +133,7 @@ impl Driver for Images {
         plan: ImagePlan,
         context: RunContext<'a, Self>,
     ) -> Result<impl Evaluator<Self> + 'a> {
-        let ImagePlan { run, judge, mut photos, training } = plan;
+        let ImagePlan { run, answer_rule, mut photos, training } = plan;
         let RunContext { model_folder, data: set, compute, first } = context;
         let model = match &training {
             Some(training) => train(training, set, compute).await?,
@@ -142,7 +142,7 @@ impl Driver for Images {
         let rest = images::ImageEvaluation::new(
             run.perturbed_conditions(),
             run.experiment.seed,
-            judge,
+            answer_rule,
             photos.split_off(first),
         )
         .with_methods(run.experiment.methods(), first);

@@ -114,13 +114,13 @@ fn plan(card: &ModelCard, album: &Album, among: Among) -> Result<ImagePlan, Imag
 
 /// The plan's run once `answer` has been given each image's right answer and each condition's id.
 fn carried_out(
-    ImagePlan { mut run, judge, photos, .. }: ImagePlan,
+    ImagePlan { mut run, answer_rule, photos, .. }: ImagePlan,
     answer: impl Fn(usize, &str) -> usize,
 ) -> ImageRun {
     let ids = trial_ids(&run.perturbed_conditions());
     let template = Arc::unwrap_or_clone(failing("", 1, |_| 0).results.remove(0));
     for photo in photos {
-        let gold = judge.gold(photo.label).unwrap();
+        let gold = answer_rule.gold(photo.label).unwrap();
         let trials = ids
             .iter()
             .map(|id| ImageTrial { answer: answer(gold, id), ..template.trials[0].clone() })

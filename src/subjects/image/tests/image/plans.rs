@@ -2,7 +2,7 @@
 
 use brittle_base::model::{Precision, catalog};
 use brittle_image::album::Skipped;
-use brittle_image::judge::AnswerRule;
+use brittle_image::answer_rule::AnswerRule;
 use brittle_image::plan::{MAX_TRAINING, shortfalls};
 
 use crate::*;
@@ -38,21 +38,21 @@ fn the_labels_decide_what_the_model_may_answer() {
     let plan_for = |classes: &[&str], among| plan(&resnet(), &album(classes, 4), among).unwrap();
     let narrow = plan_for(&["n01443537", "tench"], Among::Model);
     assert_eq!(
-        (narrow.run.details.answers.len(), narrow.judge),
+        (narrow.run.details.answers.len(), narrow.answer_rule),
         (1000, AnswerRule { groups: vec![], labels: vec![1, 0] })
     );
     let among_data = plan_for(&["n01443537", "tench"], Among::Data);
     assert_eq!(among_data.run.details.answers, ["goldfish", "tench"]);
-    assert_eq!(among_data.judge, AnswerRule { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
+    assert_eq!(among_data.answer_rule, AnswerRule { groups: vec![vec![1], vec![0]], labels: vec![0, 1] });
     assert_eq!(plan_for(&["cat", "dog"], Among::Model).run.details.answers, ["cat", "dog"]);
     for without_labels in [plan_for(&["unicorn", "troll"], Among::Unlabelled), plan_for(&[], Among::Data)] {
         assert_eq!(
-            (without_labels.run.details.answers.len(), without_labels.judge.gold(Some(0))),
+            (without_labels.run.details.answers.len(), without_labels.answer_rule.gold(Some(0))),
             (1000, None)
         );
     }
     for card in image_catalog() {
-        assert_eq!(plan(&card, &Album::scenes(), Among::Model).unwrap().judge.groups.len(), 6);
+        assert_eq!(plan(&card, &Album::scenes(), Among::Model).unwrap().answer_rule.groups.len(), 6);
     }
 }
 
@@ -86,18 +86,19 @@ fn what_cannot_be_run_is_refused() {
 
 #[test]
 fn groups_are_compared_by_their_mean_probability() {
-    let judge = AnswerRule { groups: vec![vec![0, 2], vec![1]], labels: vec![0, 1] };
+    let answer_rule = AnswerRule { groups: vec![vec![0, 2], vec![1]], labels: vec![0, 1] };
     let logits = [1.0_f32, 6.0, 3.0, 90.0].map(f32::ln);
-    let trial = ImageTrial::of(&judge.scores(&logits), Some(0));
+    let trial = ImageTrial::of(&answer_rule.scores(&logits), Some(0));
     assert_eq!(trial.answer, 1);
     assert_near(trial.confidence.into(), 0.75);
     assert_near(trial.target.into(), 0.25);
-    for (actual, expected) in judge.spread(&logits, vec![1.0, -1.0]).into_iter().zip([0.25, -1.0, 0.75, 0.0])
+    for (actual, expected) in
+        answer_rule.logit_gradient(&logits, vec![1.0, -1.0]).into_iter().zip([0.25, -1.0, 0.75, 0.0])
     {
         assert_near(actual.into(), expected);
     }
     assert_eq!(ImageTrial::of(&[1e4, 1e4], None).answer, 0);
-    assert_finite(&judge.scores(&[1e4, -1e4, 1e4, 0.0]));
+    assert_finite(&answer_rule.scores(&[1e4, -1e4, 1e4, 0.0]));
 }
 
 #[test]
@@ -114,7 +115,7 @@ fn a_plan_says_what_each_label_means_and_leaves_out_those_that_the_user_does() {
     let settled = with(&[("kite", "n01608432"), ("mouse", "-")]).unwrap();
     assert_eq!((settled.photos.len(), settled.run.details.unread.len()), (6, 3));
     assert_eq!(
-        (&settled.run.details.answers, &settled.judge.groups[0]),
+        (&settled.run.details.answers, &settled.answer_rule.groups[0]),
         (&strings(&["kite", "dog"]), &vec![21])
     );
     let meanings: Vec<_> = settled.run.details.matches.iter().map(|matched| &matched.meaning).collect();

@@ -9,7 +9,6 @@ use brittle_base::data::{DataError, DataRef, Source};
 use serde::Serialize;
 
 use crate::item::{self, Item};
-pub use crate::story;
 use crate::tasks::{self, TASKS};
 
 /// The reference by which an experiment pins `items`, which `mapping` read from the data called `name`.

@@ -1,7 +1,7 @@
 //! The probes of text and images, on one model and the domains that it has not seen.
 
-use brittle_eval::probe::{ChosenMethods, MAX_ITEMS};
-use brittle_probes::{Classes, ProbeFinding, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
+use brittle_eval::probe::{ChosenMethods, Classes, MAX_ITEMS};
+use brittle_probes::{ProbeFinding, ProbedCondition, ProbedItem, ProbedRun, ProbedTrial};
 use brittle_transfer_spec::study::TransferStudy;
 
 use super::argmin;

@@ -35,10 +35,10 @@ impl Work for Photos {
     }
 
     fn job(&self, id: u32, items: Range<usize>) -> ImageJob {
-        let ImagePlan { run, judge, photos, .. } = &*self.plan;
+        let ImagePlan { run, answer_rule, photos, .. } = &*self.plan;
         let experiment = Box::new(run.experiment.clone());
         let first = items.start;
-        self.set.job(id, ImageTask::Score(experiment, judge.clone(), photos[items].to_vec(), first))
+        self.set.job(id, ImageTask::Score(experiment, answer_rule.clone(), photos[items].to_vec(), first))
     }
 
     fn item_result(reply: ImageReply) -> Option<PhotoResult> {

@@ -115,7 +115,7 @@ pub fn card(
     let content = match (view.map(Result::as_ref).or(stand_in.map(Ok)), plans::shown(page)) {
         (Some(Err(why)), _) => warning(&format!("This image cannot be used, because {why}.")),
         (Some(Ok(view)), Some(plan)) => {
-            let gold = set.photo(&key.item).and_then(|photo| plan.judge.gold(photo.label));
+            let gold = set.photo(&key.item).and_then(|photo| plan.answer_rule.gold(photo.label));
             let src = view.explained.as_ref().unwrap_or(&view.picture).clone();
             html! {
                 <>

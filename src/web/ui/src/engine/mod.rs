@@ -11,7 +11,7 @@ use std::rc::{Rc, Weak};
 
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_base::message::{Command, Event, Load, Origin};
-use brittle_base::shares::WorkQueue;
+use brittle_base::work_queue::WorkQueue;
 use brittle_eval::report::Reported;
 use brittle_eval::run::Scored;
 use serde::Serialize;

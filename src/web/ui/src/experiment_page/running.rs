@@ -108,12 +108,12 @@ impl<P: SubjectPage> ExperimentPage<P> {
         if !self.can_run() {
             return;
         }
+        P::observe(self, PageEvent::RunStarting);
         let turns = (0..self.singles.len()).filter_map(|index| P::turn(self, index)).collect();
         let fragment = self.experiment.fragment();
         browser::set_fragment(&fragment, false);
         self.services.notice = None;
         self.runner.history.group(fragment, self.fragments.clone());
-        P::observe(self, PageEvent::RunStarting);
         self.runner.run(turns, start);
     }
 

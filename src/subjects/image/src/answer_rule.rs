@@ -32,7 +32,7 @@ impl AnswerRule {
 
     /// The chain rule through [`scores`](Self::scores): given a gradient with respect to the scores, the
     /// gradient with respect to the `logits`. An output gets its group's, times its softmax within the group.
-    pub fn spread(&self, logits: &[f32], score_gradient: Vec<f32>) -> Vec<f32> {
+    pub fn logit_gradient(&self, logits: &[f32], score_gradient: Vec<f32>) -> Vec<f32> {
         if self.groups.is_empty() {
             return score_gradient;
         }
