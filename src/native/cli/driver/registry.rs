@@ -136,8 +136,8 @@ fn of_file<'a>(subjects: &'a [Registered], path: &Path) -> Result<&'a Registered
     match subjects.iter().find(|subject| subject.id == id) {
         Some(subject) => Ok(subject),
         None => bail!(
-            "{} is a report on {}, which this command does not take. If `brittle report` cannot open it either, \
-             update Brittle.",
+            "{} is a report on {}, which this command does not take. If `brittle report` cannot open it \
+             either, update Brittle.",
             path.display(),
             quote(&id)
         ),
