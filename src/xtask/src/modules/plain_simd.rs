@@ -1,7 +1,8 @@
 //! Turns a module that uses relaxed SIMD into one for the browsers that lack it.
 //!
-//! The only relaxed instruction that Brittle uses is the fused multiply-add of `brittle-cpu`. Replacing it
-//! takes seconds, where compiling the engine a second time without it takes minutes.
+//! `brittle-cpu` asks for the fused multiply-add, and the compiler then also uses the relaxed minimum and
+//! maximum in that crate. WebAssembly lets a browser run each of those as the plain instructions that replace
+//! it here. Replacing them takes seconds, where compiling the engine a second time takes minutes.
 
 use anyhow::{Context, Result};
 use walrus::ir::{
@@ -10,13 +11,14 @@ use walrus::ir::{
 use walrus::{LocalId, Module, ValType};
 use wasmparser::{Validator, WasmFeatures};
 
-/// Replaces each fused multiply-add by a multiplication and an addition, and returns the module's bytes.
+/// Replaces each fused multiply-add by a multiplication and an addition, and each relaxed minimum and
+/// maximum by the plain one. Returns the module's bytes.
 pub fn emit(module: &mut Module) -> Result<Vec<u8>> {
     for (_, function) in module.funcs.iter_local_mut() {
         // A local that is never used is not written out.
-        let mut splitter = MultiplyAddSplitter { addend: module.locals.add(ValType::V128) };
+        let mut replacer = Replacer { addend: module.locals.add(ValType::V128) };
         let body = function.entry_block();
-        dfs_pre_order_mut(&mut splitter, function, body);
+        dfs_pre_order_mut(&mut replacer, function, body);
     }
     let wasm = module.emit_wasm();
     Validator::new_with_features(WasmFeatures::default() - WasmFeatures::RELAXED_SIMD)
@@ -25,12 +27,20 @@ pub fn emit(module: &mut Module) -> Result<Vec<u8>> {
     Ok(wasm)
 }
 
-struct MultiplyAddSplitter {
+struct Replacer {
     /// `a * b + c` has `c` on top of the stack. It waits here while `a` and `b` are multiplied.
     addend: LocalId,
 }
 
-impl VisitorMut for MultiplyAddSplitter {
+impl VisitorMut for Replacer {
+    fn visit_binop_mut(&mut self, instruction: &mut Binop) {
+        instruction.op = match instruction.op {
+            BinaryOp::F32x4RelaxedMin => BinaryOp::F32x4Min,
+            BinaryOp::F32x4RelaxedMax => BinaryOp::F32x4Max,
+            plain => plain,
+        };
+    }
+
     fn start_instr_seq_mut(&mut self, block: &mut InstrSeq) {
         let is_fused = |instruction: &Instr| {
             matches!(instruction, Instr::TernOp(TernOp { op: TernaryOp::F32x4RelaxedMadd }))
@@ -94,6 +104,16 @@ mod tests {
                 Operator::F32x4Add,
             ]
         );
+    }
+
+    #[test]
+    fn a_relaxed_maximum_becomes_the_plain_one() {
+        let mut module = Module::default();
+        let argument = module.locals.add(ValType::V128);
+        let mut function = FunctionBuilder::new(&mut module.types, &[ValType::V128], &[ValType::V128]);
+        function.func_body().local_get(argument).local_get(argument).binop(BinaryOp::F32x4RelaxedMax);
+        function.finish(vec![argument], &mut module.funcs);
+        assert_eq!(instructions(&emit(&mut module).unwrap())[2], Operator::F32x4Max);
     }
 
     #[test]
