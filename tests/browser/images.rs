@@ -246,6 +246,6 @@ async fn a_report_opens_without_its_model_and_the_page_for_text_points_to_it() {
     page.drop_files(&[("report.json", &report), ("again.json", &report)]).await;
     page.expect(STATUS, "From a file").await;
     page.expect("//h2", "ranks first").await;
-    assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, 1 + golden().1.conditions().len());
+    assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, golden().1.conditions().len());
     assert_eq!(page.requests("/worker.js"), 0);
 }

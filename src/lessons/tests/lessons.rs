@@ -207,7 +207,8 @@ proptest! {
     ) {
         let work = StudentWork { name, link: REGISTRY[0].lesson().setup.link, ..StudentWork::default() };
         let shared = LessonLink { lesson: LessonSource::Text(markdown("# Why?", &after)), work: Some(work) };
-        let (opened, lesson) = LessonLink::open(&format!("lessons.html#{}", shared.fragment().unwrap())).unwrap();
+        let address = format!("lessons.html#{}", shared.fragment().unwrap());
+        let (opened, lesson) = LessonLink::open(&address).unwrap();
         prop_assert_eq!(opened, shared);
         prop_assert_eq!(&lesson.source[1], after.trim());
         let harmless = "p span h3 h4 ul ol li em strong code pre blockquote a br hr";

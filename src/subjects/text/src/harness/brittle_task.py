@@ -64,7 +64,7 @@ class PromptChecker:
         return self.tokenizer.unk_token_id in self.ids(plain, False)
 
     def tokenized(self, document: dict[str, Any], chat: bool, max_tokens: int) -> dict[str, Any]:
-        """The fields of Brittle's `Tokenized`. `ids` is a hash, as it is only tested for equality."""
+        """The fields of Brittle's `Tokenized`. `ids` is a hash, since it is only compared."""
         prompt = self.as_chat(document["prompt"]) if chat else document["prompt"]
         choices = [choice if chat else f" {choice}" for choice in document["choices"]]
         if self.is_decoder_only:
