@@ -4,6 +4,7 @@ use brittle_base::figure::{Figure, Series, Shape, Share};
 use brittle_ui::view::figure::{element, use_width};
 use brittle_ui::view::table::titled;
 use serde::Deserialize;
+use wasm_bindgen::UnwrapThrowExt;
 use yew::prelude::*;
 
 #[derive(Deserialize)]
@@ -24,8 +25,9 @@ struct Condition {
 
 #[component]
 pub fn Recorded() -> Html {
-    let Report { link, finding, caption, conditions } =
-        serde_json::from_str(include_str!("recorded.json")).expect("a test reads it");
+    // The browser parses it, so that the home page need not carry a JSON parser.
+    let json = js_sys::JSON::parse(include_str!("recorded.json")).unwrap_throw();
+    let Report { link, finding, caption, conditions } = serde_wasm_bindgen::from_value(json).unwrap_throw();
     let share = |condition: &Condition| {
         Some(Share { value: condition.accuracy, interval: Some(condition.accuracy_interval) })
     };

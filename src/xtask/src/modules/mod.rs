@@ -129,7 +129,7 @@ fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
 /// come, but it would take minutes for the workers.
 fn gzip_hard(bytes: &[u8]) -> Result<Vec<u8>> {
     let options = zopfli::Options {
-        iteration_count: NonZero::<u64>::MIN,
+        iteration_count: const { NonZero::new(3).unwrap() },
         maximum_block_splits: 60,
         ..Default::default()
     };
