@@ -22,6 +22,7 @@ pub use self::band::CriticalBand;
 pub use self::class_bias::ClassBias;
 pub use self::classes::{ByClass, ClassDrop, by_class, class_drops};
 pub use self::corruption::CorruptionError;
+pub use self::prose::caption;
 pub use self::shape_bias::ShapeBias;
 pub use self::spectral_bias::SpectralBias;
 pub use self::tables::{analysis_tables, results_table, skipped_table};

@@ -10,7 +10,7 @@ use crate::small_cnn::SMALL_CNN;
 use crate::{ImageRun, Images};
 
 /// What was run, in one line.
-pub(super) fn caption(run: &ImageRun) -> String {
+pub fn caption(run: &ImageRun) -> String {
     let experiment = &run.experiment;
     let sample = run.details.sample.as_ref();
     let trained = if experiment.model.id == SMALL_CNN { " (trained on the spot)" } else { "" };

@@ -5,7 +5,7 @@ use brittle_base::figure::Table;
 use brittle_base::format::capitalize;
 use brittle_eval::report::Reported;
 use brittle_image::classes::Match;
-use brittle_image::report::{analysis_tables, results_table, skipped_table};
+use brittle_image::report::{self, analysis_tables, results_table, skipped_table};
 use brittle_image::{ImageRun, Images};
 use brittle_ui::experiment_page::Edit;
 use brittle_ui::view::controls::button;
@@ -57,7 +57,7 @@ fn planned(page: &Page, run: &ImageRun) -> Html {
     let warnings = summary.warnings.iter().filter(|listed| EARLY_WARNINGS.contains(&listed.id.as_str()));
     html! {
         <>
-            { caption(&summary.caption) }
+            { caption(&report::caption(run)) }
             { sample(page, run) }
             for listed in warnings { { warning(&listed.message) } }
             { long_table(Match::table(&run.details.matches)) }
