@@ -22,7 +22,7 @@ fn train(plan: LabPlan) -> LabRecord {
     runs::train(plan, &compute())
 }
 
-/// The first seed of a lab's id and its settings.
+/// The history of the first seed. `line` is a lab's id and its settings.
 fn history(line: &str) -> SeedHistory {
     train(plan(line)).histories.remove(0).remove(0)
 }

@@ -1,5 +1,5 @@
-//! What a run records for probes, and the repairs that the engine makes, against PyTorch, by
-//! `tests/fixtures/make_passes.py`.
+//! What a run records for probes, and the repairs that the engine makes, against
+//! PyTorch, by `tests/fixtures/make_passes.py`.
 //!
 //! With `BRITTLE_TEST_GPU` set, the same runs on this machine's GPU.
 
@@ -150,7 +150,7 @@ fn run_images(model: &Classifier<Folder>, ids: &[&str], photos: &[Photo], first:
 fn an_images_layers_are_those_of_timm_and_transformers() {
     use brittle_image::album::{Content, Encoding};
 
-    // OnePicture the ViT leaves a picture of its own size as it is.
+    // Only the ViT leaves a picture of its own size as it is.
     let (model, pictures) = classifier("tiny-vit");
     let content =
         Content::Stored(Stored { file: 0, start: 0, length: 1, checksum: 0, encoding: Encoding::File });

@@ -1,5 +1,5 @@
-//! What the released commit wrote still opens: reports with their figures, and links with the corrected
-//! methods.
+//! What the released commit wrote still opens: reports with their figures,
+//! and links with the corrected methods.
 
 use std::fs;
 

@@ -112,7 +112,7 @@ fn answer(matches: &ArgMatches, subjects: &[Registered]) -> Result<String> {
     }
 }
 
-/// Labs and transfer have report files too, though they are no subjects.
+/// Labs and transfer have report files too, though they are not subjects.
 fn report(subjects: &[Registered], args: &ReportArgs) -> Result<String> {
     match files_in::report_subject(&args.files[0]).as_deref() {
         Some(brittle_labs_spec::report::SUBJECT) => lab::report(args),

@@ -1,5 +1,5 @@
-//! Opens the report file of a lab or of a study of transfer. Each holds one result, and no items or
-//! conditions.
+//! Opens the report file of a lab or of a study of transfer. Each holds one result,
+//! and no items or conditions.
 
 use anyhow::{Context, Result, bail, ensure};
 use brittle_base::figure::printable;

@@ -10,7 +10,7 @@ use brittle_base::model::{FileHasher, ModelCard, ModelFile, Precision};
 const PART_BYTES: usize = 24_000_000;
 
 /// Copies a model from the folder `source` into the site at `site`. Returns a card for each precision, the
-/// 8-bit one first. A model of images only has exact weights.
+/// 8-bit one first. A model of images has only exact weights.
 pub fn host(card: &ModelCard, source: &Path, site: &Path) -> Result<Vec<ModelCard>> {
     let folder = site.join(card.model.folder());
     fs::create_dir_all(&folder)?;

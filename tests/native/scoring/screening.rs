@@ -167,7 +167,7 @@ fn an_edit_that_leaves_the_token_ids_unchanged_is_never_counted() {
                         prop_assert!(is_edited || step.is_control(), "{}", which);
                         counted.set(counted.get() + 1);
                     } else if let (Err(LeftOut::Unchanged), Ok(queries)) = (&trial.outcome, planned.outcome) {
-                        // Nor is an edit that the model does see left out for it.
+                        // Conversely, an edit that the model does see is never left out as unchanged.
                         let scoring = plan.experiment().options.scoring;
                         let request = if model.is_classifier() {
                             queries[0].classification()

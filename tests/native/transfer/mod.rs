@@ -22,8 +22,8 @@ fn reference() -> Value {
     serde_json::from_slice(&std::fs::read(fixture("transfer.json")).unwrap()).unwrap()
 }
 
-/// A table of 220 patients at four clinics, with the columns clinic, age, pulse, dose, ward, note, ill and
-/// grade.
+/// A table of 220 patients at four clinics, with the columns clinic, age, pulse, dose, ward, note,
+/// ill and grade.
 fn clinics() -> String {
     std::fs::read_to_string(fixture("data/clinics.csv")).unwrap()
 }

@@ -3,7 +3,7 @@
 /// How many running totals a reduction keeps. Results depend on it, since it sets the order of the sums.
 const LANES: usize = 8;
 
-/// `eˣ` within 2 parts in 10⁷, for `x` held to ±80 so that nothing overflows or rotations subnormal.
+/// `eˣ` within 2 parts in 10⁷, for `x` held to ±80 so that nothing overflows or turns subnormal.
 #[inline(always)]
 pub(crate) fn exp(x: f32) -> f32 {
     // eˣ = 2ⁿ · eʳ, where n is the integer nearest to x / ln 2, and eʳ comes from its Taylor series.

@@ -7,8 +7,8 @@ use crate::record::LabRecord;
 
 /// A row for each value at each kept step, and for each point of the last profiles.
 ///
-/// Runs are numbered from 1. The column `x` is empty but in a profile, where it holds the horizontal
-/// coordinate.
+/// Runs are numbered from 1. The column `x` is empty except in a profile, where it holds
+/// the horizontal coordinate.
 pub fn curves_csv(record: &LabRecord) -> String {
     let mut csv = CsvWriter::new("lab,run,seed,arm,step,metric,x,value");
     csv.end_row();

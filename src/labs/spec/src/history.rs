@@ -20,8 +20,8 @@ pub struct SeedHistory {
     /// Each arm's early-stopping rules.
     pub stopping: Vec<EarlyStopping>,
     pub diverged: Option<Divergence>,
-    /// A measurement that follows the one before it by fewer steps than this is kept only until the next
-    /// comes.
+    /// A measurement that follows the one before it by fewer steps than this is kept only until
+    /// the next comes.
     pub(crate) min_gap: u32,
 }
 

@@ -62,8 +62,8 @@ pub struct LabVerdict {
 /// A chart of some of a run's values, for every arm that has them.
 pub struct LabChart {
     pub title: &'static str,
-    /// The name and scale of the horizontal axis. With one, the lines are profiles; without, they follow the
-    /// steps.
+    /// The name and scale of the horizontal axis. With one, the lines are profiles;
+    /// without, they follow the steps.
     pub x_axis: Option<(&'static str, Scale)>,
     /// The name and scale of the vertical axis.
     pub y_axis: (&'static str, Scale),

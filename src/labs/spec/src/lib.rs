@@ -1,8 +1,8 @@
 //! What a lab is, apart from its training, which is in `brittle-labs-train`.
 //!
 //! A [`LabPlan`](plan::LabPlan) names a [`Lab`](lab::Lab) and its settings. A plan has one or two *runs*,
-//! each run is repeated for several *seeds*, and each seed trains every *arm* of the lab: the models that it
-//! compares.
+//! each run is repeated for several *seeds*, and each seed trains every *arm* of the lab:
+//! the models that it compares.
 //!
 //! The trainer answers with a [`Frame`](frame::Frame) every few steps, and a [`LabRecord`](record::LabRecord)
 //! collects those. [`figures`] draws a record, and [`report`] and [`export`] write it to files.

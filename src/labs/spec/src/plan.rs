@@ -1,5 +1,5 @@
-//! The value that a lab's link holds: `l`, its format's version, a dot, and its JSON, packed as every link
-//! is.
+//! The value that a lab's link holds: `l`, its format's version, a dot, and its JSON,
+//! packed as every link is.
 
 use brittle_base::format::{count, quote};
 use brittle_base::link::{self, LinkError};
@@ -9,8 +9,8 @@ use crate::catalog::{self, REGISTRY};
 use crate::lab::{Idea, Lab};
 use crate::setting::{Allowed, Setting, Settings};
 
-/// The newest version of the format. A link has the version of its lab, so it changes only when that lab is
-/// corrected.
+/// The newest version of the format. A link has the version of its lab, so it changes only when that
+/// lab is corrected.
 pub const VERSION: u32 = 2;
 /// What a lab's fragment starts with.
 pub const LETTER: char = 'l';
@@ -219,8 +219,8 @@ impl LabPlan {
         (0..self.seeds).map(move |index| first.wrapping_add(index))
     }
 
-    /// Takes `key=value`, or `key@STEP=value` for a change after that many steps. On an error nothing
-    /// changes.
+    /// Takes `key=value`, or `key@STEP=value` for a change after that many steps.
+    /// On an error nothing changes.
     pub fn set(&mut self, run: usize, text: &str) -> Result<(), LabPlanError> {
         let syntax = || LabPlanError::Syntax(text.into());
         let (key, value) = text.split_once('=').ok_or_else(syntax)?;

@@ -94,8 +94,8 @@ impl LabRecord {
         format!("{}, at step {step}, with {seeds}.{contrast} {}", lab.label, lab.caveat)
     }
 
-    /// For n from one up, the expected best of n seeds' last `test_accuracy`, among those that have not
-    /// diverged.
+    /// For n from one up, the expected best of n seeds' last `test_accuracy`,
+    /// among those that have not diverged.
     pub fn expected_best(&self, run: usize, arm: usize) -> Vec<f64> {
         let accuracies = self.histories[run]
             .iter()

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::reading::Metrics;
 
-/// In a lab whose validation set must be a part of the test set, the key of the accuracy on the rest of that.
+/// In a lab whose validation set must be a part of the test set, the key of the accuracy on the rest of the
+/// test set.
 pub const UNWATCHED: &str = "unwatched_accuracy";
 /// The number of measurements in one of Prechelt's strips.
 const STRIP: usize = 5;

@@ -1,8 +1,8 @@
 //! `brittle run` and `brittle report`, for any subject.
 //!
 //! A run goes from flags (`args`) to experiments with their data and models (`prepare`), through each model's
-//! [`Evaluator`] (`run`), to files and printed text (`output`). A subject takes part by implementing
-//! [`Driver`].
+//! [`Evaluator`] (`run`), to files and printed text (`output`). A subject takes part
+//! by implementing [`Driver`].
 
 mod args;
 mod models;

@@ -89,8 +89,8 @@ pub fn assign<S: Driver>(
     experiment.others = chosen;
 }
 
-/// The model of each of an experiment's pins, for a run that is resumed. Only folders need be among the
-/// `names`.
+/// The model of each of an experiment's pins, for a run that is resumed.
+/// Only folders need be among the `names`.
 pub fn find_pinned<S: Driver>(experiment: &Experiment<S>, names: &[String]) -> Result<Vec<FoundModel>> {
     let named = if names.is_empty() { Vec::new() } else { find(experiment, names)? };
     if let Some(other) =

@@ -131,8 +131,8 @@ struct RunFigures<S: Driver> {
     findings: ProbeFindings,
 }
 
-/// One for each experiment that has results. Every summary gets the `warnings`, which are about the whole
-/// command.
+/// One for each experiment that has results. Every summary gets the `warnings`,
+/// which are about the whole command.
 fn analyse_all<S: Driver>(
     outputs: &Outputs,
     results: &Results<S>,

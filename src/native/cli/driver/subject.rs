@@ -65,8 +65,8 @@ pub trait Driver: Exported {
     /// Plans the run of one model, or refuses it. No model has been downloaded yet.
     fn plan(experiment: Experiment<Self>, card: &ModelCard, data: &Self::Data) -> Result<Planned<Self>>;
 
-    /// What an experiment's probes and test-time repairs would lack in these plans, one for each of its
-    /// models.
+    /// What an experiment's probes and test-time repairs would lack in these plans,
+    /// one for each of its models.
     fn shortfalls(_: &Experiment<Self>, _: &[Planned<Self>]) -> Vec<Shortfall> {
         Vec::new()
     }

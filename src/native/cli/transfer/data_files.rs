@@ -10,7 +10,7 @@ use brittle_engine::images::PhotoSource;
 use brittle_image::album::Stored;
 use brittle_readers::images::{Disk, FileSource};
 
-/// Files and the contents of folders, in one list. The three lists have an entry for each file.
+/// Files and the contents of folders, taken together. The three lists have an entry for each file.
 #[derive(Default)]
 pub struct DataFiles {
     /// The name of the last file or folder that was given.

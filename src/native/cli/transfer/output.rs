@@ -51,8 +51,8 @@ struct Finding {
     how_to_read: String,
     caveat: String,
     sources: Vec<Source>,
-    /// It is read only when it is drawn, so that a chart with a value that JSON cannot hold costs nothing
-    /// else.
+    /// It is read only when it is drawn, so that a chart with a value that JSON cannot hold
+    /// costs nothing else.
     figure: Value,
     tables: Vec<Table>,
 }

@@ -124,8 +124,8 @@ const PATHS: [&str; 13] = [
     "years/2023.csv",
 ];
 
-/// Lists a repository of [`PATHS`] at any revision, an entry to a page. Also gives the first address asked
-/// for.
+/// Lists a repository of [`PATHS`] at any revision, an entry to a page.
+/// Also gives the first address asked for.
 fn list(file: Option<HubFile>) -> (Result<Listing, String>, String) {
     let host = host(|url, _, _| {
         let (url, page) =

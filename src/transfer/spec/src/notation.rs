@@ -19,8 +19,8 @@ pub struct Notation {
     /// The decimal mark, for a number such as `1,250`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<Decimal>,
-    /// The mark that the sheet's columns of numbers show. It is no answer, and yields to what a column shows
-    /// itself.
+    /// The mark that the sheet's columns of numbers show. It is not one of the user's answers, and yields to
+    /// what a column shows itself.
     #[serde(skip)]
     pub sheet_decimal: Option<Decimal>,
     /// The order of a date such as `01/02/2024`.

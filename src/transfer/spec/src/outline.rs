@@ -111,8 +111,8 @@ impl TableOutline {
         if columns.is_empty() { Err(no_such_column) } else { Ok(columns) }
     }
 
-    /// The user's `notation` with its columns named as the `sheet` has them, and with the sheet's decimal
-    /// mark.
+    /// The user's `notation` with its columns named as the `sheet` has them,
+    /// and with the sheet's decimal mark.
     pub fn complete(&self, notation: &Notation, sheet: &Sheet) -> Result<Notation, String> {
         let mut notation = Notation { sheet_decimal: sheet.decimal_mark(), ..notation.clone() };
         for codes in &mut notation.missing {

@@ -49,8 +49,8 @@ impl Sheet {
         exact.or_else(|| self.columns.iter().find(|column| is_called(column, name)))
     }
 
-    /// One or more sheets, one below the other. Several get the columns of the first, and one called
-    /// [`FILE`].
+    /// One or more sheets, one below the other. Several get the columns of the first,
+    /// and one called [`FILE`].
     pub fn join(mut sheets: Vec<Self>) -> Result<Self, String> {
         if sheets.len() == 1 {
             return Ok(sheets.remove(0));

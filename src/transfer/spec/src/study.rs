@@ -28,8 +28,8 @@ const MAX_CODES: usize = 50;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TransferStudy {
-    /// The version of the link that the study came from, until it is run or changed. A link has it before the
-    /// JSON.
+    /// The version of the link that the study came from, until it is run or changed.
+    /// A link has it before the JSON.
     #[serde(skip, default = "newest")]
     pub version: u32,
     /// Where the rows are from.
@@ -44,8 +44,8 @@ pub struct TransferStudy {
     pub time: Option<String>,
     /// The column to slice by.
     pub subgroup: Option<String>,
-    /// The columns that a model sees. By default, those are all that it can use but the label, domain and
-    /// time.
+    /// The columns that a model sees. By default, those are all that it can use but the label,
+    /// domain and time.
     pub features: Option<Vec<String>>,
     /// Columns whose values are categories, whatever they look like.
     pub categorical: Vec<String>,

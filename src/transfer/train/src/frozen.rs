@@ -24,8 +24,8 @@ const TEXT_WIDTH: usize = 384;
 /// These images are whole files, which their paths alone find.
 const WHOLE_FILE: Stored = Stored { file: 0, start: 0, length: 0, encoding: Encoding::File, checksum: 0 };
 
-/// By a column's index, a vector for each row. It is empty for a missing text, or an image that cannot be
-/// read.
+/// By a column's index, a vector for each row. It is empty for a missing text,
+/// or an image that cannot be read.
 pub type Vectors = BTreeMap<usize, Vec<Vec<f32>>>;
 
 /// Whether a column of this kind goes through a frozen model.
@@ -33,8 +33,8 @@ pub(crate) fn is_embedded(study: &TransferStudy, kind: Kind) -> bool {
     kind == Kind::Images || (kind == Kind::Text && study.embeds)
 }
 
-/// The columns whose vectors a study needs and `computed` lacks. Refuses vectors that would be too many
-/// numbers.
+/// The columns whose vectors a study needs and `computed` lacks. Refuses vectors that would be
+/// too many numbers.
 pub fn wanted(
     outline: &TableOutline,
     study: &TransferStudy,

@@ -72,8 +72,8 @@ impl<'a> StudyRun<'a> {
         self.fit_to(recipe, rows, &self.data.labels, self.data.classes.len())
     }
 
-    /// Fits a model to other `targets` than the labels. There is one for each row of the sheet, below
-    /// `classes`.
+    /// Fits a model to `targets` other than the labels. There is one for each row of the
+    /// sheet, below `classes`.
     pub(crate) fn fit_to(
         &self,
         recipe: &Recipe<'a>,

@@ -54,8 +54,8 @@ pub fn count_concepts<'a>(texts: impl Iterator<Item = &'a str>, concepts: &[Stri
     texts.map(spaced).map(count_row).collect()
 }
 
-/// The words of `text` in lower case, each with a space on either side, so that a search finds only whole
-/// ones.
+/// The words of `text` in lower case, each with a space on either side, so that a search finds
+/// only whole ones.
 fn spaced(text: &str) -> String {
     let lower = composed(text).to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());

@@ -89,8 +89,8 @@ impl Training {
         self.request.is_some()
     }
 
-    /// Takes another plan. Training goes on if that agrees with every committed step, and otherwise starts
-    /// again.
+    /// Takes another plan. Training goes on if that agrees with every committed step,
+    /// and otherwise starts again.
     pub fn follow(&mut self, plan: LabPlan) {
         if plan.continues(&self.record.plan, self.committed_steps()) {
             self.record.plan = plan;

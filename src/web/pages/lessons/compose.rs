@@ -84,8 +84,8 @@ pub fn Compose(props: &Props) -> Html {
     let link = experiment(&draft.setup.link).map(|(_, fragment)| fragment.to_owned());
     let finished = draft.finish(&seen);
 
-    // The address holds a draft that is a whole lesson. Any other is stored under the address that the page
-    // has.
+    // A draft that is a whole lesson is kept in the address itself. Any other draft is kept in the browser's
+    // storage, under the page's present address.
     let address = use_mut_ref(|| props.address.clone());
     let untouched = props.draft.clone();
     use_effect_with(((*draft).clone(), finished.clone()), move |(draft, finished)| {

@@ -146,8 +146,8 @@ fn Attempt(AttemptProps { source, lesson, on_restart }: &AttemptProps) -> Html {
     }
 }
 
-/// The radio button for one prediction. A choice that was made in time is locked once the explanation is
-/// shown.
+/// The radio button for one prediction. A choice that was made in time is locked once the
+/// explanation is shown.
 fn choice(Prediction { text, is_expected }: &Prediction, progress: &UseStateHandle<Progress>) -> Html {
     let chosen = text.clone();
     let onchange = change(progress, move |progress, _| {

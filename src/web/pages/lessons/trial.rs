@@ -48,8 +48,8 @@ impl Trial {
         }
     }
 
-    /// Asks the worker to train up to the step `to`. The GPU is asked for none, since starting it runs its
-    /// test.
+    /// Asks the worker to train up to the step `to`. The GPU is asked for none,
+    /// since starting it runs its test.
     fn advance(&mut self, to: u32) {
         let device = if self.cpu.is_none() { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
         let advance = Advance { id: 1, plan: LabPlan::open(LAB).expect("it is a lab"), device, to };

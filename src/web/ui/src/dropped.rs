@@ -56,7 +56,8 @@ pub fn files(transfer: &DataTransfer) -> Option<impl Future<Output = Vec<File>> 
     })
 }
 
-/// Every file among the entries and in their folders, except those in a folder whose names start with a dot.
+/// Every file among the entries and in their folders. Within a folder, names that start with a
+/// dot are skipped.
 async fn walk(mut entries: Vec<Entry>) -> Result<Vec<File>, JsValue> {
     // Folders that are dropped together, such as one for each class, get a parent.
     let parent = if entries.len() > 1 { "dropped files" } else { "" };

@@ -140,8 +140,8 @@ impl<W: Work> Runner<W> {
         (timed_items > 0).then(|| (now() - first.time) / timed_items as f64 * items_left as f64)
     }
 
-    /// Runs each model in turn. If every run is complete already, there is nothing to resume, so all start
-    /// afresh.
+    /// Runs each model in turn. If every run is complete already, there is nothing to resume,
+    /// so all start afresh.
     pub fn run(&mut self, turns: Vec<Turn<W>>, start: Start) {
         let is_done = |turn: &Turn<W>| self.run_of(&turn.run.fragment).is_some_and(|run| run.is_complete());
         self.is_resumed = start == Start::Resumed && !turns.iter().all(is_done);

@@ -76,8 +76,8 @@ struct HeadingIds {
 }
 
 impl HeadingIds {
-    /// The heading in lower case, without punctuation and with hyphens for spaces. A repeated one gets a
-    /// number.
+    /// The heading in lower case, without punctuation and with hyphens for spaces.
+    /// A repeated one gets a number.
     fn assign(&mut self, heading: &str) -> String {
         let mut id = heading.to_lowercase().replace(' ', "-");
         id.retain(|character| character.is_alphanumeric() || matches!(character, '-' | '_'));

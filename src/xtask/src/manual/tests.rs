@@ -18,8 +18,8 @@ fn files_under(folder: &str, extension: &str) -> Vec<String> {
     paths
 }
 
-/// Whether a link in the file at `from` leads to a file that exists, and to one of its headings if it names
-/// one.
+/// Whether a link in the file at `from` leads to a file that exists, and to one of its headings if
+/// it names one.
 fn has_target(from: &str, link: &str) -> bool {
     let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
     let Some(path) = resolve(from, file) else { return false };

@@ -1,5 +1,5 @@
-//! Downloads Chrome for Testing, which is Google's build of Chrome that needs no installation, and its
-//! driver.
+//! Downloads Chrome for Testing, which is Google's build of Chrome that needs no installation,
+//! and its driver.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;

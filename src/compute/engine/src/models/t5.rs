@@ -73,7 +73,7 @@ async fn position_bias(
     let by_bucket = checkpoint.matrix(&name, &[total, heads]).await?.values();
     // An encoder gives half of its buckets to later keys.
     let (count, first_later_bucket) = if stack == "encoder" { (total / 2, total / 2) } else { (total, 0) };
-    // BiasedStack of a direction's buckets hold one distance each; the rest widen geometrically.
+    // Half of a direction's buckets hold one distance each; the rest widen geometrically.
     let exact = count / 2;
     let log_range = (config.relative_attention_max_distance.unwrap_or(128) as f64 / exact as f64).ln();
     let bucket = |distance: usize| {

@@ -1,5 +1,5 @@
-//! The two ends of a language model: token ids to vectors, and vectors to tokens and their
-//! log-probabilities.
+//! The two ends of a language model: from token ids to vectors, and from vectors to tokens
+//! and their log-probabilities.
 
 use std::rc::Rc;
 

@@ -88,7 +88,7 @@ impl TextModel {
         Self::load_as(files, Precision::Exact, compute).await
     }
 
-    /// Loads a model at a precision. Checkpoint that are not packed to it yet are packed as they load.
+    /// Loads a model at a precision. Weights that are not packed to it yet are packed as they load.
     pub async fn load_as(files: &impl ModelFiles, precision: Precision, compute: &Compute) -> Result<Self> {
         let config = read_json(files, CONFIG).await?;
         let network =

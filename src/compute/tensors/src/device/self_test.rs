@@ -1,5 +1,5 @@
-//! The known-answer test that a device takes before it scores anything: every kernel, on shapes
-//! below, at and across the edges of its tiles, against burn's grouped operations on the CPU.
+//! The known-answer test that a device takes before it scores anything: every kernel, on shapes below, at and
+//! across the edges of its tiles, against burn's own operations on the CPU.
 
 use brittle_cpu::rowwise::Norm;
 use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Format, Matrix, Span, Window};

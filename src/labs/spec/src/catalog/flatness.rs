@@ -77,7 +77,7 @@ pub static LAB: Lab = Lab {
     judge,
 };
 
-/// The first of the three arms, which are SGD, SAM and the penalty, that learn each truth.
+/// Three arms learn each truth: SGD, SAM and the penalty. These are the indices of the first of each three.
 const SPARSE: usize = 0;
 const DENSE: usize = 3;
 

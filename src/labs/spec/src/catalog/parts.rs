@@ -48,8 +48,8 @@ pub const fn pixel_noise(default: &'static str) -> Setting {
     Setting::new("noise", "Noise on each pixel", default, Number(&[0.0, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0]))
 }
 
-/// Whether the first arm's test accuracy reached 95% at least `factor` times as late as its training
-/// accuracy.
+/// Whether the first arm's test accuracy reached 95% at least `factor` times as late as
+/// its training accuracy.
 pub fn judge_delay(history: &SeedHistory, factor: f64) -> LabVerdict {
     let [train, test] = [TRAIN, TEST].map(|key| history.reaches(0, key, 0.95));
     let [train_now, now] = [TRAIN, TEST].map(|key| exact_percent(history.last(0, key)));

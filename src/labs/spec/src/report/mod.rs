@@ -1,5 +1,5 @@
-//! A record as JSON: what `brittle lab --json` prints, and the report file, which opens again without
-//! training.
+//! A record as JSON: what `brittle lab --json` prints, and the report file,
+//! which opens again without training.
 
 mod read;
 

@@ -1,5 +1,5 @@
-//! Rebuilds a record from a report file. Only the measurements are believed: verdicts and tables are made
-//! again.
+//! Rebuilds a record from a report file. Only the measurements are believed:
+//! verdicts and tables are made again.
 
 use std::collections::BTreeMap;
 
@@ -14,8 +14,8 @@ use crate::reading::{LabReading, Metrics, Profiles};
 use crate::record::LabRecord;
 use crate::stopping::{EarlyStopping, RULES, Stop};
 
-/// Training counts as diverged long before a number is this large, and no axis could be laid out near
-/// `f64::MAX`.
+/// Training counts as diverged long before a number is this large, and no axis could be laid
+/// out near `f64::MAX`.
 const LARGEST_NUMBER: f64 = 1e100;
 /// Far more curves, or points in a profile, than any arm has.
 const MAX_ENTRIES: usize = 200;

@@ -14,7 +14,7 @@ use crate::data::Batch;
 /// Added to a variance. It is PyTorch's default for both batch and layer normalisation.
 const EPSILON: f32 = 1e-5;
 
-/// An architecture. Its weights are kept apart, so that it can be run at any.
+/// An architecture. Its weights are kept apart, so that it can be run with any weights.
 pub trait Net {
     fn forward(&self, weights: &[Tensor<2>], batch: &Batch) -> Pass;
 }

@@ -152,8 +152,8 @@ fn checked_plan(experiment: &TextExperiment, all_items: &[Item]) -> Result<TextP
     Ok(plan.with_examples(all_items))
 }
 
-/// The data that was asked for, or else that which the experiment pins. A pinned file must be the one that is
-/// given.
+/// The data that was asked for, or else that which the experiment pins.
+/// A pinned file must be the one that is given.
 fn read_data(experiment: &TextExperiment, DataRequest { name, map, .. }: DataRequest) -> Result<Loaded> {
     let pin = &experiment.data;
     let check = |given: &Loaded| {

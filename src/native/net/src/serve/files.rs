@@ -16,8 +16,8 @@ use tower_http::set_header::SetResponseHeaderLayer;
 /// Answers every request from the files in `folder`.
 pub fn router(folder: &Path) -> Result<Router> {
     let root = folder.canonicalize().with_context(|| format!("Cannot read {}", folder.display()))?;
-    // The files keep their names from one version to the next, so a browser must ask whether its copy is
-    // current.
+    // The files keep their names from one version to the next, so a browser must ask whether its
+    // copy is current.
     let headers =
         [(CACHE_CONTROL, "no-cache"), (VARY, "accept-encoding"), (X_CONTENT_TYPE_OPTIONS, "nosniff")];
     let mut router = Router::new().fallback(answer).with_state(root);

@@ -21,8 +21,8 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
-/// Whether a cell in a column of numbers stands for no value. There, so do some words and Stata's `.a` to
-/// `.z`.
+/// Whether a cell in a column of numbers stands for no value. In such a column, some words and Stata's `.a`
+/// to `.z` count as missing too.
 pub(crate) fn is_unmeasured(cell: &str) -> bool {
     is_missing(cell)
         || matches!(cell.as_bytes(), [b'.', b'a'..=b'z'])

@@ -92,8 +92,8 @@ impl<'a> Quantity<'a> {
     }
 }
 
-/// Removes and returns one of the `leading` marks from the start of `text`, or else a `trailing` one from its
-/// end.
+/// Removes and returns one of the `leading` marks from the start of `text`,
+/// or else a `trailing` one from its end.
 fn take_mark(text: &mut &str, leading: &[char], trailing: &[char]) -> Option<char> {
     if let Some(first) = text.chars().next().filter(|first| leading.contains(first)) {
         *text = text[first.len_utf8()..].trim_start();

@@ -70,8 +70,8 @@ pub(crate) fn meaning(vocabulary: Vocabulary, key: &str) -> Option<usize> {
     vocabulary.iter().position(|keys| keys.contains(&key))
 }
 
-/// Whether letters that could both mean no, or both yes, are different values, as N and F are for near and
-/// far.
+/// Whether letters that could both mean no, or both yes, are different values,
+/// as N and F are for near and far.
 pub(crate) fn has_rival_letters<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     let spellings: BTreeSet<_> = cells.collect();
     let keys: BTreeSet<_> = spellings.into_iter().map(key).collect();

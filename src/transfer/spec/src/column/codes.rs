@@ -89,8 +89,8 @@ pub(super) fn blank_out(
 }
 
 impl Column {
-    /// The column as labels, with an empty cell for each −1 that [means no label](MinusOne), and a note on
-    /// those.
+    /// The column as labels, with an empty cell for each −1 that [means no label](MinusOne),
+    /// and a note on those.
     pub fn without_hidden_labels(&self, notation: &Notation) -> Result<(Self, Vec<String>), String> {
         let unchanged = || Ok((self.clone(), Vec::new()));
         let values = self.cells().filter_map(number);

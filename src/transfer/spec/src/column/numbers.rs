@@ -95,7 +95,8 @@ fn decimal<'a>(cells: &[(&'a str, Quantity)], notation: &Notation) -> Result<Dec
     if let Some(mark) = Decimal::shared(quantities()).or(notation.decimal) {
         return Ok(mark);
     }
-    // Left are whole numbers, and those like `1,250`. Beside 950 that has thousands, and beside 2 it may not.
+    // Only whole numbers and those like `1,250` are left. Beside 950 that comma marks thousands, and beside 2
+    // it may not.
     let whole = quantities().filter(|quantity| !quantity.is_ambiguous());
     let whole = whole.map(|quantity| quantity.value(Decimal::Point));
     let has_both_marks = quantities().any(|quantity| quantity.decimal().is_some());

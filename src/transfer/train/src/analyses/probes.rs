@@ -46,7 +46,7 @@ pub fn examine(run: &StudyRun, methods: ChosenMethods) -> Vec<TransferFinding> {
     brittle_probes::examine(&[probed], 0, &worst).0.into_iter().map(finding).collect()
 }
 
-/// The baseline, and then each held-out domain. Probes compare conditions under one model, so every other
+/// The baseline, and then each held-out domain. Probes compare conditions under one model, so every second
 /// domain trains that model and the rest are held out.
 fn conditions(run: &StudyRun) -> Vec<ProbedCondition> {
     let domains = &run.data.domains;

@@ -10,8 +10,8 @@ use super::{Data, Domain, MIN_ROWS};
 const MAX_NAMED: usize = 5;
 
 impl Data {
-    /// Fills `domains` and `commonest_class`, given every domain's name. Refuses data with nothing to
-    /// compare.
+    /// Fills `domains` and `commonest_class`, given every domain's name.
+    /// Refuses data with nothing to compare.
     pub(super) fn find_domains(&mut self, names: Vec<String>) -> Result<(), String> {
         for (number, name) in names.into_iter().enumerate() {
             let rows: Vec<_> =

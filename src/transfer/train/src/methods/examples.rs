@@ -6,7 +6,7 @@ use burn::tensor::{Device, Tensor};
 
 /// A batch is from at most this many domains, so that a step costs the same however many there are.
 const BATCH_DOMAINS: usize = 4;
-/// A batch has at most this many pairs of rows in all, and of any one domain. IRM needs the rows in pairs.
+/// The most pairs of rows in a batch: in all, and from any one domain. IRM needs the rows in pairs.
 const BATCH_PAIRS: usize = 64;
 const DOMAIN_PAIRS: usize = 32;
 

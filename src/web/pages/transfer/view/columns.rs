@@ -82,7 +82,7 @@ fn threshold(study: &TransferStudy, outline: &TableOutline, send: &Callback<Msg>
     field.view(send)
 }
 
-/// A checkbox for each column that could be a feature, of which those with the `used` indices are.
+/// A checkbox for each column that could be a feature. Those with the `used` indices are ticked.
 fn features(study: &TransferStudy, outline: &TableOutline, used: &[usize], send: &Callback<Msg>) -> Html {
     let used_names: Rc<Vec<_>> =
         Rc::new(used.iter().map(|&column| outline.headings[column].name.clone()).collect());
@@ -116,8 +116,8 @@ fn features(study: &TransferStudy, outline: &TableOutline, used: &[usize], send:
     }
 }
 
-/// A column's kind. Where it can be another, this is a button that switches between categories and what it
-/// seems.
+/// A column's kind. Where it can be another, this is a button that switches between categories and what the
+/// column seems to hold.
 fn kind(study: &TransferStudy, outline: &TableOutline, column: usize, send: &Callback<Msg>) -> Html {
     let heading = &outline.headings[column];
     let kind = study.kind(outline, column);

@@ -1,8 +1,8 @@
 //! The parts that the pages are drawn from. Users' text only ever becomes text nodes.
 //!
 //! yew matches siblings by their position. A part that comes and goes must therefore be an `if` or a `for`
-//! in `html!`, or leave an empty `Html` behind. Otherwise its siblings shift, and lose their focus and their
-//! folds.
+//! in `html!`, or leave an empty `Html` behind. Otherwise its siblings shift,
+//! and lose their focus and their folds.
 
 pub mod controls;
 pub mod figure;

@@ -36,7 +36,8 @@ fn paragraph(class: &'static str, text: &str, end: Html) -> Html {
     html! { <p {class}>{ text }{ end }</p> }
 }
 
-/// Marks a finding that rests on a part of the items. Whoever stops on seeing it makes its p too small.
+/// Marks a finding that rests on a part of the items. Stopping a run because of such a finding makes its
+/// p-value too small.
 pub fn so_far_mark() -> Html {
     html! { <span class="so-far">{ "So far" }</span> }
 }

@@ -109,8 +109,8 @@ fn conflict_p_values(run: &StudyRun, samples: &[Vec<usize>], pairs: &[[usize; 2]
     conflicts.iter().map(|conflict| conflict.p_among(&conflicts)).collect()
 }
 
-/// The disagreement beyond chance, the lower first. It is zero unless both domains have some and `p` is
-/// clear.
+/// The disagreement beyond chance, the lower first. It is zero unless both domains have some and
+/// `p` is clear.
 fn concept_shift(observed: [f64; 2], chance: [f64; 2], p: f64) -> [f64; 2] {
     let [first, second] = [0, 1].map(|end| (observed[end] - chance[end]).max(0.0));
     if is_clear(p) && first.min(second) > 0.0 { [first.min(second), first.max(second)] } else { [0.0; 2] }
