@@ -102,6 +102,7 @@ fn what_would_mix_two_experiments_is_refused_and_the_report_is_left_alone() {
         ("--model models/tiny-t5 --data stories", "hashes differ"),
         ("--data data/quiz.csv", "Give that folder with --model"),
         ("--data data/quiz.csv --model models/tiny-t5 --model models/tiny-llama", "not made with the model"),
+        ("--data data/quiz.csv --data stories --model models/tiny-t5", "not made with the data"),
         ("--seed 1", "cannot be used with"),
         ("--shots 1", "takes from the report"),
         (&format!("--data data/quiz.csv --model models/tiny-t5 --csv {path}"), "would overwrite"),
@@ -112,6 +113,15 @@ fn what_would_mix_two_experiments_is_refused_and_the_report_is_left_alone() {
 
     fs::write(&saved, printed(&mut brittle(&words(&format!("report {path} --json"))))).unwrap();
     assert_refused(brittle(&["run", "--resume"]).arg(saved.path()), "holds no results");
+}
+
+#[test]
+fn a_run_on_built_in_data_is_not_resumed_with_a_file() {
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    let path = saved.path().display();
+    report(&format!("run --model models/tiny-t5 --limit 2 --report {path}"));
+    let line = format!("run --model models/tiny-t5 --resume {path} --data data/quiz.csv");
+    assert_refused(&mut brittle(&words(&line)), "not made with the data");
 }
 
 #[test]

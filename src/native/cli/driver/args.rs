@@ -27,8 +27,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub seeds: u32,
     /// Finish the runs in this report file, and write them back to it unless --report names another. Give the
-    /// same
-    /// --data and --model again if they were your own files
+    /// same --data and --model again if they were your own files
     #[arg(long, value_name = "REPORT", conflicts_with_all = [
         "experiment", "map", "perturb", "probe", "repair", "limit", "seed", "seeds", "precision",
     ])]

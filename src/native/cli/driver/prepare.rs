@@ -171,10 +171,15 @@ fn probes<S: Driver>(words: &[String]) -> Vec<String> {
 pub fn from_report<S: Driver>(report: &ReportFile<S>, args: &RunArgs) -> Result<Vec<Prepared<S>>> {
     ensure!(report.runs.iter().all(|run| run.can_continue()), CORRECTED);
     let mut all: Vec<Prepared<S>> = Vec::new();
+    let mut unused_names: Vec<&str> = args.setup.data.iter().map(String::as_str).collect();
     for experiment in &report.experiments {
         let data = match all.iter().find(|earlier| earlier.experiment.data == experiment.data) {
             Some(earlier) => Rc::clone(&earlier.data),
-            None => Rc::new(pinned_data(experiment, &args.setup)?),
+            None => {
+                let (name, data) = pinned_data(experiment, &args.setup)?;
+                unused_names.retain(|&unused| Some(unused) != name);
+                Rc::new(data)
+            }
         };
         ensure!(S::versioned(experiment.clone(), &data.data) == *experiment, CORRECTED);
         let models = match all.iter().find(|earlier| earlier.experiment.models().eq(experiment.models())) {
@@ -183,32 +188,50 @@ pub fn from_report<S: Driver>(report: &ReportFile<S>, args: &RunArgs) -> Result<
         };
         all.push(Prepared { experiment: experiment.clone(), data, models });
     }
+    // Built-in data and the Hub's need no --data, but one that names other data must not pass unnoticed.
+    for name in unused_names {
+        let mut data_sets = all.chunk_by(|a, b| Rc::ptr_eq(&a.data, &b.data));
+        ensure!(
+            data_sets.any(|seeds| load_pinned(&seeds[0].experiment, Some(name), &args.setup).is_ok()),
+            "The report was not made with the data {}, so it cannot be resumed with them.",
+            quote(name)
+        );
+    }
     Ok(all)
 }
 
-/// The data that an experiment pins. If that is the user's file, it is whichever `--data` has its hash.
-fn pinned_data<S: Driver>(experiment: &Experiment<S>, setup: &Setup) -> Result<LoadedData<S::Data>> {
-    let load = |name: Option<&str>| {
-        let mut loaded_for = experiment.clone();
-        let data =
-            S::load_data(&mut loaded_for, DataRequest { name, map: &setup.map, is_experiment_given: true })?;
-        let is_same = loaded_for.data.sha256 == experiment.data.sha256;
-        ensure!(
-            is_same,
-            "The items of {} are not those that the report was made with.",
-            quote(&experiment.data.name)
-        );
-        Ok(data)
-    };
+/// The data that an experiment pins. If that is the user's file, it is whichever `--data` has its hash, whose
+/// value comes with it.
+fn pinned_data<'a, S: Driver>(
+    experiment: &Experiment<S>,
+    setup: &'a Setup,
+) -> Result<(Option<&'a str>, LoadedData<S::Data>)> {
     if experiment.data.source != Source::File || setup.data.is_empty() {
-        return load(None);
+        return Ok((None, load_pinned(experiment, None, setup)?));
     }
     let mut refusals = Vec::new();
     for name in &setup.data {
-        match load(Some(name)) {
-            Ok(data) => return Ok(data),
+        match load_pinned(experiment, Some(name), setup) {
+            Ok(data) => return Ok((Some(name), data)),
             Err(refusal) => refusals.push(format!("{name}: {refusal:#}")),
         }
     }
     Err(anyhow!(refusals.join("\n")).context(format!("No --data gives {}", quote(&experiment.data.name))))
+}
+
+/// Reads the data called `name`, or else the experiment's own, and refuses any but the pinned items.
+fn load_pinned<S: Driver>(
+    experiment: &Experiment<S>,
+    name: Option<&str>,
+    setup: &Setup,
+) -> Result<LoadedData<S::Data>> {
+    let mut loaded_for = experiment.clone();
+    let request = DataRequest { name, map: &setup.map, is_experiment_given: true };
+    let data = S::load_data(&mut loaded_for, request)?;
+    ensure!(
+        loaded_for.data.sha256 == experiment.data.sha256,
+        "The items of {} are not those that the report was made with.",
+        quote(&experiment.data.name)
+    );
+    Ok(data)
 }
