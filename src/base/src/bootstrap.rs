@@ -82,8 +82,8 @@ pub fn permutation_p(pairs: &[[Score; 2]]) -> f64 {
     (RESAMPLES - smaller + 1) as f64 / (RESAMPLES + 1) as f64
 }
 
-/// The SplitMix64 generator of Steele, Lea and Flood. [`Draws`] would need a hash for each of millions of
-/// draws.
+/// The SplitMix64 generator of Steele, Lea and Flood.
+/// [`Draws`] would need a hash for each of millions of draws.
 struct SplitMix(u64);
 
 impl SplitMix {

@@ -73,8 +73,8 @@ impl Spread {
 }
 
 impl Overview {
-    /// That of a batch's summaries, of which there must be one. Unfinished runs are left out, since a mean
-    /// would give their few items as much weight as a whole run.
+    /// The overview of a batch's summaries, of which there must be at least one. Unfinished runs are left
+    /// out, since a mean would give their few items as much weight as a whole run.
     pub fn of<S: Subject, A>(summaries: &[&Summary<S, A>]) -> Self {
         let without_seed = |summary: &Summary<S, A>| Experiment { seed: 0, ..summary.experiment.clone() };
         let mut groups: Vec<Vec<&Summary<S, A>>> = Vec::new();

@@ -1,5 +1,5 @@
-//! The report file, which holds each run's manifest, its summary for readers, and the results that it opens
-//! from.
+//! The report file, which holds each run's manifest, its summary for readers,
+//! and the results that it opens from.
 //!
 //! Format 2 is the same for every subject. In format 1, reports on text had the same layout without `subject`
 //! and `details`, and reports on images had a list of `runs`.

@@ -14,8 +14,8 @@ use crate::experiment::{Experiment, Subject};
 use crate::metric::Metric;
 use crate::summary::Warning;
 
-/// A subject's results, and what they score. A `condition` is an index among [`Run::conditions`], so 0 is the
-/// baseline.
+/// A subject's results, and what they score. A `condition` is an index among [`Run::conditions`],
+/// so 0 is the baseline.
 pub trait Scored: Subject {
     /// What the model made of one item under every condition. It holds all that is needed to score it, so
     /// that a report opens without the data. Users store it, so a new field needs a default.
@@ -33,8 +33,8 @@ pub trait Scored: Subject {
     /// What became of an item under a condition, by one of the [`metrics`](Self::metrics).
     fn outcome(run: &Run<Self>, result: &Self::ItemResult, condition: usize, metric: &Metric) -> Outcome;
 
-    /// Checks whatever the subject assumes of results, for a run that comes from a file. Its experiment is
-    /// valid.
+    /// Checks whatever the subject assumes of results, for a run that comes from a file.
+    /// Its experiment is valid.
     fn check_results(run: &Run<Self>) -> Result<(), Damage>;
 
     /// What results can be sliced by.
@@ -48,7 +48,7 @@ pub trait Scored: Subject {
         None
     }
 
-    /// Whether the model's answer is another than for the unchanged item, if answers can be compared.
+    /// Whether the model's answer differs from that to the unchanged item, if answers can be compared.
     fn is_answer_changed(_: &Self::ItemResult, _condition: usize) -> Option<bool> {
         None
     }
@@ -124,8 +124,8 @@ impl<S: Scored> Run<S> {
         self.results.len() == self.planned
     }
 
-    /// Whether further results may be added. They may not if its method has been corrected since it was
-    /// stored.
+    /// Whether further results may be added. They may not if its method has been corrected
+    /// since it was stored.
     pub fn can_continue(&self) -> bool {
         S::run_corrections(self).is_empty()
     }

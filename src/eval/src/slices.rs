@@ -113,7 +113,7 @@ fn value_cell(metric: &Metric, estimate: Option<Share>) -> String {
     estimate.map(|estimate| metric.format(estimate.value)).unwrap_or_default()
 }
 
-/// It lacks its title and its first two headings, as does [`change_table`].
+/// The table lacks its title and its first two headings, as does that of [`change_table`].
 fn untested_table(metric: &Metric, slices: &[Slice]) -> Table {
     let row = |(value, scores): &Slice| {
         let estimate = scores.after();

@@ -35,8 +35,8 @@ pub struct LessonEntry {
     pub topic: Topic,
     /// The size of its model as the site hosts it, or 0 if there is nothing to download.
     pub megabytes: u32,
-    /// How long its run takes on the reference machine of `docs/reference/lessons.md`, in Chromium on the
-    /// CPU.
+    /// How long its run takes on the reference machine of `docs/reference/lessons.md`,
+    /// in Chromium on the CPU.
     pub seconds: u32,
     /// Its Markdown.
     #[serde(skip)]

@@ -17,7 +17,7 @@ pub struct Check<'a> {
     relation: Relation,
 }
 
-/// What a report says to a check.
+/// The result of a check on one report.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct CheckOutcome {
     /// The check as it was written.

@@ -1,5 +1,5 @@
-//! A lesson's file: a title, text with predictions to choose from, one `experiment` block, and text for
-//! afterwards.
+//! A lesson's file: a title, text with predictions to choose from, one `experiment` block,
+//! and text for afterwards.
 
 use brittle_base::figure::Node;
 use brittle_base::link;

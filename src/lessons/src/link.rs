@@ -1,5 +1,5 @@
-//! The value that a lesson's link holds: `s`, its format's version, a dot, and its JSON, packed as every link
-//! is.
+//! The value that a lesson's link holds: `s`, its format's version, a dot, and its JSON,
+//! packed as every link is.
 
 use brittle_base::draw::Draws;
 use brittle_base::link::{self, LinkError, MAX_FRAGMENT_CHARS, MAX_JSON_BYTES, TRAILING_PUNCTUATION};
@@ -87,8 +87,8 @@ impl LessonSource {
 }
 
 impl LessonLink {
-    /// Its fragment, without the `#`, unless that is too long to be opened. A lesson of the catalogue is its
-    /// id.
+    /// Its fragment, without the `#`, unless that is too long to be opened.
+    /// A lesson of the catalogue is its id.
     pub fn fragment(&self) -> Result<String, String> {
         if let Self { lesson: LessonSource::Id(id), work: None } = self {
             return Ok(id.clone());

@@ -48,8 +48,8 @@ impl Picture {
         let scaled = |side: usize| (short_side.max(size) as u64 * side as u64 / short) as usize;
         let centre = |side: usize| {
             let margin = side - size;
-            // Half of a margin of 3, 7, 11… lies just under an even number, which is where torchvision rounds
-            // to.
+            // Half of a margin of 3, 7, 11… lies just under an even number, which is where
+            // torchvision rounds to.
             let start = margin / 2 + usize::from(rounds_margin && margin % 4 == 3);
             start..start + size
         };
@@ -76,8 +76,8 @@ impl Picture {
         let top = down.iter().map(|span| span.first).min().unwrap_or(0);
         let bottom = down.iter().map(|span| span.first + span.weights.len()).max().unwrap_or(0);
         let byte = |sum: i32| (sum >> FRACTION_BITS).clamp(0, 255) as u8;
-        // First the old rows from `top` to `bottom` get their new width, and then those are mixed into new
-        // rows.
+        // First the old rows from `top` to `bottom` get their new width, and then those are
+        // mixed into new rows.
         let narrow = Self::from_fn(width, bottom - top, |x, y| {
             let pixels = &self.rgb.as_chunks::<3>().0[(top + y) * self.width + across[x].first..];
             let mut sums = [HALF; 3];

@@ -42,8 +42,8 @@ struct Label {
 }
 
 impl Classes {
-    /// The classes in these rows of `column`, under the names `given`, or else the file's, or else their
-    /// labels.
+    /// The classes in these rows of `column`, under the names `given`, or else the file's,
+    /// or else their labels.
     pub fn find(table: &Table, column: &Column, rows: &[usize], given: &[String]) -> Result<Self, ReadError> {
         let column_name = quote(&column.name);
         let cells = rows.iter().map(|&row| column.cells.get(row)).filter(|cell| !cell.is_empty());

@@ -84,8 +84,8 @@ fn of_three(table: &Table) -> Option<Positions> {
     }
 }
 
-/// MMLU's layout: a question, two options or more, and the answer's letter. Tags, such as the subject, may
-/// follow.
+/// MMLU's layout: a question, two options or more, and the answer's letter.
+/// Tags, such as the subject, may follow.
 fn of_mmlu(table: &Table) -> Result<Option<Positions>, ReadError> {
     let columns = &table.columns[..];
     let holds_letters = |&index: &usize| {

@@ -263,7 +263,7 @@ impl<'a> Row<'a> {
             // Many of Alpaca's instructions need no input.
             "" if layout.passages.iter().any(is_instruction) => passage,
             question if passage.is_empty() || question.is_empty() => question.into(),
-            // COPA's one word stands for these.
+            // COPA gives only one word in place of each of these questions.
             "cause" if layout.form.is_choice() => format!("{passage}\nWhat was the cause of this?"),
             "effect" if layout.form.is_choice() => format!("{passage}\nWhat happened as a result?"),
             question if layout.form == Form::Reply => {

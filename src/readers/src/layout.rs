@@ -9,8 +9,8 @@ use crate::spelling::{fold, is_number, is_total_heading, yes_or_no};
 use crate::table::{BYTES, Column, Table};
 use crate::{ReadError, detect, guess};
 
-/// A column, and those that stand in for it in rows that leave it empty. It is empty if the table lacks the
-/// field.
+/// A column, and those that stand in for it in rows that leave it empty.
+/// It is empty if the table lacks the field.
 pub(crate) type Field = Vec<usize>;
 
 /// Where an item's options come from.

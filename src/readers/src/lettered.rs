@@ -16,7 +16,7 @@ pub(crate) fn strip(text: &str, index: usize) -> Option<&str> {
         (None, Some(_)) => {
             after_mark.strip_prefix([')', '.', ':', '）', '．', '、']).or(after_mark.strip_prefix(" - "))
         }
-        // Without the space these are 1.5 and (1)(2).
+        // A space must follow, or 1.5 and (1)(2) would count as marked.
         (_, None) => after_mark.strip_prefix([')', '.']).filter(|after_mark| after_mark.starts_with(' ')),
     };
     after_mark.map(str::trim_start).filter(|after_mark| !after_mark.is_empty())

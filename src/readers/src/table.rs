@@ -196,8 +196,8 @@ impl Table {
         )))
     }
 
-    /// The columns with these names or numbers, which have commas between them. One name may itself hold a
-    /// comma.
+    /// The columns with these names or numbers, which have commas between them.
+    /// One name may itself hold a comma.
     pub fn columns_named(&self, names: Option<&str>) -> Result<Vec<usize>, ReadError> {
         if let Ok(column) = self.column_named(names) {
             return Ok(column.into_iter().collect());

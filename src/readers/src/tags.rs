@@ -13,7 +13,7 @@ use crate::table::{Column, Table};
 const MAX_VALUES: usize = 200;
 const MAX_VALUE_CHARS: usize = 80;
 pub(crate) const MAX_TAG_COLUMNS: usize = 16;
-/// Over all items, which bounds their memory.
+/// The most tags over all items, which bounds their memory.
 const MAX_TAGS: usize = 3_000_000;
 
 /// Tags the items, one for each of `rows`. Where too many columns suit, those of words come before those

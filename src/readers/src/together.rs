@@ -42,8 +42,8 @@ impl FileSet {
     }
 }
 
-/// Which of a folder's files hold data, in the order of their paths: those of a known kind that lie least
-/// deep.
+/// Which of a folder's files hold data, in the order of their paths: those of a known kind
+/// that lie least deep.
 pub fn data_files(paths: &[impl AsRef<str>]) -> Vec<usize> {
     let path = |index: usize| paths[index].as_ref();
     let is_data = |&index: &usize| {

@@ -16,8 +16,8 @@ pub struct HubSet {
     pub label: &'static str,
     /// What it holds, and whose work it is.
     pub help: &'static str,
-    /// Its file, written as a [`HubFile`] is. Without a commit, it gets the Hub's newest when it is first
-    /// used.
+    /// Its file, written as a [`HubFile`] is. Without a commit, it gets the Hub's newest
+    /// when it is first used.
     pub path: &'static str,
 }
 

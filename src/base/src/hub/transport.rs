@@ -36,8 +36,8 @@ impl Head {
             u32::try_from(moment.as_secs().saturating_sub(now)).ok()
         };
         let retry_after = header("retry-after").and_then(|when| when.parse().ok().or_else(|| until(&when)));
-        // The Hub sends this with every answer, as in `"api";r=0;t=55`, where `t` is what remains of its
-        // window.
+        // The Hub sends this with every answer, as in `"api";r=0;t=55`, where `t` is what
+        // remains of its window.
         let window = header("ratelimit").filter(|_| status == 429).and_then(|limits| {
             limits.split([';', ',']).filter_map(|part| part.trim().strip_prefix("t=")?.parse().ok()).max()
         });

@@ -204,8 +204,8 @@ fn text<'a>(config: &'a Value, key: &str) -> &'a str {
     config[key].as_str().unwrap_or_default()
 }
 
-/// A classifier's classes. As in transformers, there are two unless it says, and those without a name are
-/// numbered.
+/// A classifier's classes. As in transformers, there are two unless it says,
+/// and those without a name are numbered.
 fn classes(config: &Value) -> Vec<String> {
     let named = config["id2label"].as_object().map(|names| names.len() as u64);
     let counted = ["num_labels", "_num_labels", "num_classes"].iter().find_map(|key| config[key].as_u64());
@@ -217,7 +217,7 @@ fn classes(config: &Value) -> Vec<String> {
     (0..named.or(counted).unwrap_or(2).min(MAX_CLASSES + 1)).map(name).collect()
 }
 
-/// A setting with which timm would build another network than the engine does from the same weights.
+/// A setting with which timm and the engine would build different networks from the same weights.
 fn unusual_timm_setting(config: &Value) -> Option<&str> {
     let is_usual = |key: &str, value: &Value| match key {
         // The weights' shapes tell these.

@@ -37,8 +37,8 @@ pub struct NamedRun<'a, S: Reported> {
 }
 
 impl<S: Reported> NamedRun<'_, S> {
-    /// The index of its condition that is the same as `other`. One id with other settings is another
-    /// condition.
+    /// The index of its condition that is the same as `other`.
+    /// One id with other settings is another condition.
     fn condition_like(&self, other: &ConditionSummary) -> Option<usize> {
         self.summary.conditions.iter().position(|row| row.id == other.id && row.method == other.method)
     }

@@ -47,7 +47,7 @@ fn told_apart(names: &[String], values: Vec<String>) -> Vec<String> {
     runs().map(extend).collect()
 }
 
-/// Says what two runs differ in apart from the model, and if they could not be paired.
+/// Says what two runs differ in apart from the model, and whether they could be paired.
 pub(super) fn note<S: Compared>(
     first: &NamedRun<S>,
     second: &NamedRun<S>,

@@ -23,8 +23,8 @@ pub const MAX_MODELS: usize = 6;
 /// The most characters in a name that an experiment holds, such as a model's id.
 const MAX_NAME_CHARS: usize = 300;
 
-/// A kind of input with its perturbations, such as text or images. It is implemented by a type without
-/// fields.
+/// A kind of input with its perturbations, such as text or images.
+/// It is implemented by a type without fields.
 pub trait Subject: Copy + Debug + PartialEq + 'static {
     /// Its name in reports and messages, such as `images`. It is permanent.
     const ID: &'static str;
@@ -44,8 +44,8 @@ pub trait Subject: Copy + Debug + PartialEq + 'static {
     /// The experiment that is run when nothing else is asked for.
     fn default_experiment() -> Experiment<Self>;
 
-    /// Validates an experiment's options, perturbations and repairs, and gives its conditions after the
-    /// baseline.
+    /// Validates an experiment's options, perturbations and repairs, and gives its
+    /// conditions after the baseline.
     fn conditions(experiment: &Experiment<Self>) -> Result<Vec<Condition>, ExperimentError>;
 
     /// The data's name in a sentence.
@@ -64,8 +64,8 @@ pub trait Subject: Copy + Debug + PartialEq + 'static {
         1
     }
 
-    /// The version that a stored experiment keeps. It is older than the current one if it predates a
-    /// correction.
+    /// The version that a stored experiment keeps. It is older than the current one if it
+    /// predates a correction.
     fn stored_version(experiment: &Experiment<Self>) -> u32 {
         Self::current_version(experiment)
     }

@@ -18,7 +18,7 @@ pub use self::repair_row::{Effect, RepairRow};
 
 /// Repairs see the items of a run in groups of this many, in their order. Links depend on it.
 pub const GROUP: usize = 16;
-/// A repair that pools items leaves a group with fewer alone.
+/// A repair that pools items is not applied to a group with fewer than this.
 pub const FEWEST: usize = 8;
 
 /// The question that a method answers.
@@ -229,8 +229,8 @@ impl Method {
         self.group == MethodGroup::Fixed
     }
 
-    /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the light of the
-    /// others.
+    /// Whether it is a repair that takes items a [`GROUP`] at a time, and answers each in the
+    /// light of the others.
     pub fn pools_items(&self) -> bool {
         matches!(self.id, "batch-statistics" | TENT | "style-shift")
     }
@@ -265,7 +265,7 @@ impl Method {
         Ok(())
     }
 
-    /// Turns one on or off in an experiment's lists, or without one sets the [`USUAL`] probes.
+    /// Turns `method` on or off in an experiment's lists. Without a method, it sets the [`USUAL`] probes.
     pub fn toggle(method: Option<&Self>, probes: &mut Vec<String>, repairs: &mut Vec<String>) {
         let Some(method) = method else { return *probes = USUAL.map(String::from).into() };
         let list = if method.is_repair() { repairs } else { probes };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// The part with an image's score for each answer. A text's are in its answer.
 pub const SCORES: &str = "scores";
-/// The part with what the output layer reads. Before it stands any part for each tapped layer.
+/// The part with what the output layer reads. The parts of any tapped layers stand before it.
 pub const FEATURES: &str = "features";
 /// The part with the angle between the features and the output layer's null space, in degrees.
 pub const NULL_ANGLE: &str = "null-angle";
@@ -18,7 +18,7 @@ pub const ROW_ANGLES: &str = "row-angles";
 pub const OTHERS_ANGLES: &str = "others-angles";
 /// The part with how far the answer's probability falls without each word of the prompt.
 pub const WORDS: &str = "words";
-/// The id of that repair, and the part with the place of a text's answer after it.
+/// The id of the repair TENT. It also names the part with the index of a text's answer after that repair.
 pub const TENT: &str = "tent";
 
 /// Only this many of a run's first items are read.

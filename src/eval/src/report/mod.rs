@@ -1,5 +1,5 @@
-//! The fold from a run's results to its [`Summary`]. Live charts, resumed runs and report files all take this
-//! path.
+//! The fold from a run's results to its [`Summary`].
+//! Live charts, resumed runs and report files all take this path.
 
 pub mod plain;
 mod tally;

@@ -45,8 +45,8 @@ pub struct ConditionSummary {
     pub compares_answers: bool,
 }
 
-/// In JSON, the fields of the change stand beside the others, and those that a subject never fills are
-/// absent.
+/// In JSON, the fields of the change stand beside the others, and those that a subject
+/// never fills are absent.
 impl Serialize for ConditionSummary {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         let mut fields = serializer.serialize_map(None)?;

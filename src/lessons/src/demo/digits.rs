@@ -49,8 +49,8 @@ impl Digit {
         digit
     }
 
-    /// Inks each pixel by its distance from a straight line: fully within 0.3 pixels, and not at all beyond
-    /// 1.3.
+    /// Inks each pixel by its distance from a straight line: fully within 0.3 pixels,
+    /// and not at all beyond 1.3.
     fn draw_segment(&mut self, [x0, y0]: [f32; 2], [x1, y1]: [f32; 2]) {
         let near = |a: f32, b: f32| (a.min(b) - 1.0) as usize..SIDE.min((a.max(b) + 2.5) as usize);
         let [dx, dy] = [x1 - x0, y1 - y0];

@@ -1,5 +1,5 @@
-//! The ten copies of augmented validation, each of which changes every image by a random member of one
-//! family.
+//! The ten copies of augmented validation, each of which changes every image by a random
+//! member of one family.
 
 use brittle_base::paper::Paper;
 
@@ -37,8 +37,8 @@ pub(super) static AUGMENT: ImagePerturbation = ImagePerturbation {
     ..ImagePerturbation::new(ImageFamily::Validation, ApplyToImage::Pixels(augment))
 };
 
-/// The members of each family, in the order of the levels. Each is given a severity's index, which only some
-/// use.
+/// The members of each family, in the order of the levels.
+/// Each is given a severity's index, which only some use.
 const MEMBERS: [&[ChangePixels]; 10] = [
     &[add_constant, invert, grain::impulse],
     &[cartoon, posterise],

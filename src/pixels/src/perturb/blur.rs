@@ -53,7 +53,8 @@ pub(super) fn defocus(picture: &Picture, level: usize, _: &mut Noise) -> Picture
         [(0.3, 0.4), (0.4, 0.5), (0.5, 0.6), (1.0, 0.2), (1.5, 0.1)],
     )[level];
     let softening = gaussian_kernel(sigma, if radius > 8.0 { 2 } else { 1 });
-    // The reference softens the disk inside a grid. One that touches its edge brightens the picture by 1%.
+    // The reference softens the disk inside a grid. A disk that touches the grid's edge
+    // brightens the picture by 1%.
     let grid = (radius as usize).max(8);
     let is_inside = |x: usize, y: usize| (x * x + y * y) as f32 <= radius * radius;
     let disk = Plane::from_fn(2 * grid + 1, 2 * grid + 1, |x, y| {
@@ -99,8 +100,8 @@ fn chord_sums(plane: &Plane, half_widths: &[usize]) -> Plane {
     Plane { values, ..*plane }
 }
 
-/// Blurs, replaces each pixel in turn by a random one within `reach`, does so for some `passes`, and blurs
-/// again.
+/// Blurs, replaces each pixel in turn by a random one within `reach`, does so for some `passes`,
+/// and blurs again.
 fn glass(picture: &Picture, level: usize, noise: &mut Noise) -> Picture {
     let (sigma, reach, passes) = by_size(
         picture,

@@ -82,8 +82,8 @@ fn crystals(picture: &Picture, pane: &Pane, scale: f32, noise: &mut Noise) -> Pl
             let light = noise.between(0.3, 1.0) * if noise.below(4) == 0 { -1.0 } else { 1.0 };
             let (sin, cos) = libm::sincosf(angle);
             draw_needle(&mut plane, root, [cos, sin], length, light);
-            // Every four pixels, a branch leaves to each side. Its angle has a cosine of 0.6 and a sine of
-            // ±0.8.
+            // Every four pixels, a branch leaves to each side.
+            // Its angle has a cosine of 0.6 and a sine of ±0.8.
             for along in (0..length as u16).step_by(4).filter(|_| pane.branch > 0.0).map(f32::from) {
                 for turn in [-0.8, 0.8] {
                     let fork = [root[0] + along * cos, root[1] + along * sin];

@@ -47,8 +47,8 @@ fn jpeg(picture: &Picture, level: usize, _: &mut Noise) -> Picture {
     let [luma_steps, chroma_steps] = [LUMA, CHROMA].map(|table| {
         table.map(|row| row.map(|step| ((u32::from(step) * percent + 50) / 100).clamp(1, 255) as f32))
     });
-    // The picture is compressed as luma and two chroma planes (YCbCr), of which the chroma is at half the
-    // size.
+    // The picture is compressed as luma and two chroma planes (YCbCr), of which the chroma
+    // is at half the size.
     let grey = quantised(&picture.plane(|pixel| round(luma(pixel)).into()), &luma_steps);
     let [blue, red] = [(2, 1.772), (0, 1.402)].map(|(channel, span)| {
         let chroma = picture.plane(|pixel| round(128.0 + (pixel[channel] - luma(pixel)) / span).into());
@@ -70,7 +70,7 @@ fn clamped(plane: &Plane, x: usize, y: usize) -> f32 {
 fn halved(plane: &Plane) -> Plane {
     Plane::from_fn(plane.width.div_ceil(2), plane.height.div_ceil(2), |x, y| {
         let sum: f32 = (0..4).map(|index| clamped(plane, 2 * x + index % 2, 2 * y + index / 2)).sum();
-        // Halves go down and up in turn.
+        // Halves are rounded down and up in turn.
         f32::from(((sum + (1 + x % 2) as f32) / 4.0) as u8)
     })
 }

@@ -19,8 +19,8 @@ pub(super) static SPATTER: ImagePerturbation = ImagePerturbation {
 /// The first level at which the liquid is mud.
 const FIRST_MUD_LEVEL: usize = 3;
 
-/// One severity. The liquid's depth is blurred normal noise, and there is a drop wherever that passes a
-/// threshold.
+/// One severity. The liquid's depth is blurred normal noise, and there is a drop wherever
+/// that passes a threshold.
 #[derive(Clone, Copy)]
 struct Liquid {
     mean: f32,

@@ -124,8 +124,8 @@ fn patch_shuffle(picture: &Picture, level: usize, noise: &mut Noise) -> Picture 
 }
 
 /// Keeps the square of the Fourier transform up to `cycles(side)` along each axis. That is a circular
-/// convolution with Dirichlet's kernel, `sin(kθ) / (n sin θ)`, for `k` of `n` frequencies and `θ = π · offset
-/// / n`.
+/// convolution with Dirichlet's kernel, `sin(kθ) / (n sin θ)`, for `k` of `n`
+/// frequencies and `θ = π · offset / n`.
 fn keep_frequencies_up_to(plane: &Plane, cycles: impl Fn(usize) -> usize) -> Plane {
     let kernel = |side: usize| {
         let kept = (2 * cycles(side) + 1) as f64;

@@ -17,8 +17,8 @@ pub const COLOURS: [(&str, V3); 7] = [
 /// A pattern that runs through the object, and a finish.
 pub struct Texture {
     pub name: &'static str,
-    /// The pattern’s colour, given the object’s colour, a point measured from the object’s middle, and the
-    /// blur.
+    /// The pattern’s colour, given the object’s colour, a point measured from the object’s middle,
+    /// and the blur.
     pub paint: fn(V3, V3, f32) -> V3,
     /// The strength of highlights.
     pub gloss: f32,
@@ -67,8 +67,8 @@ fn panels(colour: V3, point: V3, blur: f32) -> V3 {
     let V3(x, y, z) = (point + V3(0.0, 1e-6, 0.0)).unit();
     let [x, y, z] = [x, y, z].map(f32::abs);
     // The ray leaves a truncated icosahedron through the face with the highest score, which is the product
-    // with that face’s normal, divided by its distance from the middle. A seam is where the two highest are
-    // close.
+    // with that face’s normal, divided by its distance from the middle.
+    // A seam is where the two highest are close.
     let mut pentagon = 0.0;
     let mut best_hexagon = 0.5774 * (x + y + z);
     let mut second_hexagon = 0.0;

@@ -105,8 +105,8 @@ pub fn line(x: f32, width: f32, blur: f32) -> f32 {
 
 /// The nearest whole number, and how far past it `x` is.
 pub fn cell(x: f32) -> (i32, f32) {
-    // A sum this large has no bits for a fraction, so adding it rounds `x`, and its low bits are the whole
-    // number.
+    // A sum this large has no bits for a fraction, so adding it rounds `x`,
+    // and its low bits are the whole number.
     const SHIFT: f32 = (3 << 22) as f32;
     let shifted = x + SHIFT;
     (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i32, x - (shifted - SHIFT))

@@ -19,8 +19,8 @@ pub fn render(stage: &Stage, size: usize) -> Picture {
             stage.sample(coordinate(x, right), -coordinate(y, down));
         Sample { colour: V3(tone_map(red), tone_map(green), tone_map(blue)), is_object }
     };
-    // Edges are much of a small picture, and those are drawn by the thousand, so only their outline is
-    // smoothed.
+    // Edges are much of a small picture, and those are drawn by the thousand,
+    // so only their outline is smoothed.
     let is_small = size < MIN_LARGE_SIDE;
     let resamples = &RESAMPLES[..if is_small { 2 } else { 4 }];
     let is_edge = |here: Sample, neighbour: Sample| {

@@ -1,8 +1,8 @@
 //! The objects as signed distance fields. Each stands on y = 0 and is about 2 across.
 //!
 //! A field is negative inside its solid. So `min` of two fields is their union, `max` is their intersection,
-//! and `max(a, -b)` cuts `b` out of `a`. Most objects are round, and `radial` is the distance from their
-//! axis.
+//! and `max(a, -b)` cuts `b` out of `a`. Most objects are round, and `radial` is the
+//! distance from their axis.
 
 use super::maths::{V3, hypot, max, min, square};
 

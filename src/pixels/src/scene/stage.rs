@@ -120,8 +120,8 @@ impl Stage {
         Ray { origin, direction: self.sun }.light(self.solid, self.lighting.softness, 0.03 + 8.0 * self.pixel)
     }
 
-    /// The colour of the ground or the backdrop along a ray in the world’s coordinates, and how far away it
-    /// is.
+    /// The colour of the ground or the backdrop along a ray in the world’s coordinates,
+    /// and how far away it is.
     fn surroundings(&self, ray: Ray) -> (V3, f32) {
         let Lighting { sun, sky, distant, .. } = *self.lighting;
         // The lens blurs what is behind the centre.
@@ -162,8 +162,8 @@ impl Stage {
         };
         let facing = normal.dot(self.sun);
         let lit = if facing > 0.0 { self.sunlight(point + normal * 0.02) } else { 0.0 };
-        // Less of the sky reaches a hollow, where the field grows slowly along the normal, and the object’s
-        // foot.
+        // Less of the sky reaches a hollow, where the field grows slowly along the normal,
+        // and the object’s foot.
         let unoccluded = (0.45 + 0.55 * min(self.solid.distance(point + normal * 0.25) / 0.25, 1.0))
             * (0.6 + 0.4 * ease(2.0 * point.1));
         let ambient = self.bounce().mix(sky * 1.15, 0.55 + 0.45 * normal.1) * unoccluded;

@@ -57,8 +57,8 @@ fn non_negative_least_squares(gram: &DMatrix<f64>, target: &DVector<f64>) -> DVe
         column[free.len() - 1] *= 1.0 + 1e-11;
         factor = factor.insert_column(free.len() - 1, column);
 
-        // Move towards the free variables' optimum. If one reaches zero on the way, hold it there and try
-        // again.
+        // Move towards the free variables' optimum. If one reaches zero on the way,
+        // hold it there and try again.
         while !free.is_empty() {
             let optimum = factor.solve(&target.select_rows(&free));
             let step_to_zero = |slot: usize| {
@@ -93,8 +93,8 @@ fn inverse_quadratic_form(matrix: DMatrix<f64>, vector: &DVector<f64>) -> f64 {
         .sum()
 }
 
-/// Each class's anchor: the mean of its points, weighted by the `λ ≥ 0` that minimise `‖t − Σ λᵢ signᵢ
-/// pointᵢ‖`.
+/// Each class's anchor: the mean of its points, weighted by the `λ ≥ 0`
+/// that minimise `‖t − Σ λᵢ signᵢ pointᵢ‖`.
 fn anchors(points: &Vectors, gram: &DMatrix<f64>, Dichotomy { direction, signs }: &Dichotomy) -> Vectors {
     let per_class = points.ncols() / signs.len();
     let sign = |point: usize| signs[point / per_class];
@@ -110,8 +110,8 @@ fn anchors(points: &Vectors, gram: &DMatrix<f64>, Dichotomy { direction, signs }
     Vectors::from_columns(&columns)
 }
 
-/// `points` has equally many of each class, one class after another. The result is `None` if they are
-/// degenerate.
+/// `points` has equally many of each class, one class after another.
+/// The result is `None` if they are degenerate.
 pub fn manifolds(points: &Vectors, draws: &[Dichotomy]) -> Option<Manifolds> {
     let gram = points.tr_mul(points);
     let anchors_by_draw: Vec<_> = draws.iter().map(|draw| anchors(points, &gram, draw)).collect();

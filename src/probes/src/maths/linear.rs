@@ -15,8 +15,8 @@ pub fn vectors<'a>(columns: impl IntoIterator<Item = &'a [f32]>) -> Vectors {
     Vectors::from_iterator(columns[0].len(), columns.len(), values)
 }
 
-/// `aᵀ · b`, which has the product of each column of `a` with each of `b`. It is in single precision, for
-/// SIMD.
+/// `aᵀ · b`, which has the product of each column of `a` with each of `b`.
+/// It is in single precision, for SIMD.
 pub fn inner(a: &Vectors, b: &Vectors) -> DMatrix<f64> {
     let single =
         |matrix: &Vectors| -> Vec<f32> { matrix.as_slice().iter().map(|&value| value as f32).collect() };

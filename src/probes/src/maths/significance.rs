@@ -88,8 +88,8 @@ pub fn jackknife_p(without_each: &[f64]) -> f64 {
 }
 
 /// The Mann–Whitney test of whether the positives score as the others do. It takes the normal approximation
-/// with the correction for ties, whose z is `r · √(n − 1)` for the correlation `r` between the ranks and the
-/// groups.
+/// with the correction for ties, whose z is `r · √(n − 1)` for the correlation `r` between the
+/// ranks and the groups.
 pub fn mann_whitney_p(scores: &[f64], is_positive: &[bool]) -> f64 {
     let groups: Vec<_> = is_positive.iter().map(|&is_positive| f64::from(is_positive)).collect();
     let correlation = Line::fit(&ranks(scores), &groups).and_then(|line| line.correlation);

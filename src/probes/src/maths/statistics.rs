@@ -100,8 +100,8 @@ pub fn mean_interval(values: &[f64]) -> Option<[f64; 2]> {
     Some([centre - margin, centre + margin].map(|end| end.clamp(-1.0, 1.0)))
 }
 
-/// The area under the ROC curve: the chance that a positive scores higher than a negative, with half for a
-/// tie.
+/// The area under the ROC curve: the chance that a positive scores higher than a negative,
+/// with half for a tie.
 pub fn auroc(scores: &[f64], is_positive: &[bool]) -> Option<f64> {
     let ranked = ranks(scores).into_iter().zip(is_positive);
     let positive_ranks: Vec<_> =

@@ -10,11 +10,11 @@ use crate::maths::significance::{jackknife_p, permutation_p, sign_flip_p};
 use crate::maths::statistics::{mean, order, ranks, spearman};
 use crate::run::{FOLDS, ItemTrial, ProbedRun, outside_fold};
 
-/// The most conditions that a measure is taken of again for the jackknife, since measuring can be slow.
+/// The most conditions that are measured again for the jackknife, since measuring can be slow.
 const MAX_REMEASURED: usize = 6;
 
-/// A measure of some trials. If it depends on their number, it takes only as many as the second argument
-/// says.
+/// A measure of some trials. If it depends on their number, it takes only as many as the
+/// second argument says.
 pub type Measure<'a> = &'a dyn Fn(&[ItemTrial], usize) -> Option<f64>;
 
 /// Spearman's correlation between a measure and accuracy.
@@ -26,8 +26,8 @@ pub struct Correlation {
 }
 
 impl Correlation {
-    /// Tests the `values` that `measure` gave for some perturbed `sets`, if there are enough and both sides
-    /// vary.
+    /// Tests the `values` that `measure` gave for some perturbed `sets`, if there are enough
+    /// and both sides vary.
     pub fn test(run: &ProbedRun, sets: &[&[ItemTrial]], values: &[f64], measure: Measure) -> Option<Self> {
         let scores: Vec<_> = sets.iter().map(|trials| run.score(trials)).collect();
         let rho = spearman(values, &scores).filter(|_| sets.len() >= MIN_CONDITIONS)?;
@@ -63,8 +63,8 @@ fn accuracy_trend_p(run: &ProbedRun, sets: &[&[ItemTrial]], weights: &[f64]) -> 
     sign_flip_p(&trends)
 }
 
-/// Tests whether the measure still moves with the sets' `scores` when each fold of the items is left out in
-/// turn.
+/// Tests whether the measure still moves with the sets' `scores` when each fold of the items
+/// is left out in turn.
 fn measure_trend_p(sets: &[&[ItemTrial]], scores: &[f64], rho: f64, measure: Measure) -> Option<f64> {
     // A few sets are picked at even steps, from the lowest score to the highest.
     let by_score = order(scores);

@@ -1,5 +1,5 @@
-//! How hard each item is, going by several models, and whether what is learned at one difficulty carries
-//! over.
+//! How hard each item is, going by several models, and whether what is learned at one
+//! difficulty carries over.
 
 use brittle_base::draw::Draws;
 use brittle_base::figure::{Axis, Chart, Scale, Share, Table};

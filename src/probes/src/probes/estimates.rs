@@ -91,8 +91,8 @@ impl Estimator {
     }
 }
 
-/// The line from a marker's values to the scores, over the perturbed conditions apart from any that is
-/// `left_out`.
+/// The line from a marker's values to the scores, over the perturbed conditions apart from
+/// any that is `left_out`.
 fn line_to_scores(marker: &Marker, left_out: Option<usize>) -> Option<Line> {
     let rows = marker.perturbed_rows().filter(|row| Some(row.condition) != left_out);
     let (values, scores): (Vec<_>, Vec<_>) = rows.map(|row| (row.value, row.score)).unzip();

@@ -39,8 +39,8 @@ fn require_null_space(run: &ProbedRun) -> Result<(), String> {
     }
 }
 
-/// About the angle of a random direction. On average, `k` rows among `d` features hold `k / d` of its squared
-/// length.
+/// About the angle of a random direction. On average, `k` rows among `d` features hold `k / d`
+/// of its squared length.
 fn angle_by_chance(trial: &ProbedTrial) -> Option<f64> {
     let rows = trial.scores.len() as f64;
     let features = trial.feature_count() as f64;

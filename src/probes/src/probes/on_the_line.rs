@@ -41,7 +41,7 @@ struct Fit {
     perturbed: Vec<f64>,
     unchanged_probits: Vec<f64>,
     perturbed_probits: Vec<f64>,
-    /// From the first probits to the second.
+    /// From the unchanged probits to the perturbed ones.
     line: Line,
     /// The height above the line, as a difference of accuracies.
     effective_robustness: Vec<f64>,

@@ -30,8 +30,8 @@ pub static OPEN_SET: Probe = Probe {
 const SCORES: [&str; 3] = ["Softmax", "Energy", "Nearest neighbour"];
 /// How many times the classes to hold out are drawn.
 const DRAWS: usize = 5;
-/// How many deviations above chance the best of the three scores must be. It is about Bonferroni's bound at
-/// 5%.
+/// How many deviations above chance the best of the three scores must be.
+/// It is about Bonferroni's bound at 5%.
 const CLEAR_DEVIATIONS: f64 = 2.4;
 
 /// The AUROC of each of the [`SCORES`] under one condition, as a mean over the draws.

@@ -35,8 +35,8 @@ impl<'a> Peers<'a> {
         }
         let item_indices: Vec<HashMap<_, _>> =
             runs.iter().map(|peer| peer.items.iter().map(|item| &item.id).zip(0..).collect()).collect();
-        // Whether each run was right on an item, given the condition's index in each, unless one lacks the
-        // trial.
+        // Whether each run was right on an item, given the condition's index in each,
+        // unless one lacks the trial.
         let outcomes = |conditions: &[usize], item: usize| -> Option<Vec<bool>> {
             let id = &run.items[item].id;
             let outcome =

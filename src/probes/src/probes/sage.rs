@@ -28,7 +28,7 @@ pub static SAGE: Probe = Probe {
     examine,
 };
 
-/// The fewest answers that a mark is over.
+/// The fewest answers behind a mark on the chart.
 const MIN_ANSWERS: usize = 10;
 
 /// One trial, with three measures that are higher the stranger it is.
@@ -48,8 +48,8 @@ impl Measured {
     }
 }
 
-/// Measures the trials of each set, each fold with an autoencoder that was fitted on the baseline's other
-/// folds.
+/// Measures the trials of each set, each fold with an autoencoder that was fitted on the
+/// baseline's other folds.
 fn measure(run: &ProbedRun, sets: &[TrialSet]) -> Option<Vec<Vec<Measured>>> {
     let mut measured_by_set = vec![Vec::new(); sets.len()];
     for fold in 0..FOLDS {
@@ -82,8 +82,8 @@ fn measure(run: &ProbedRun, sets: &[TrialSet]) -> Option<Vec<Vec<Measured>>> {
 struct Selection {
     /// For each tenth of the answers that is kept: that share, and how many of the kept ones succeed.
     curve: Vec<[f64; 2]>,
-    /// The test of whether the higher half succeeds more often than the lower. An item's answers count
-    /// together.
+    /// The test of whether the higher half succeeds more often than the lower.
+    /// An item's answers count together.
     p: f64,
 }
 

@@ -29,8 +29,8 @@ pub struct ProbedRun {
     pub name: String,
     /// A key that is equal for runs of one checkpoint.
     pub checkpoint: String,
-    /// A key that is equal for runs whose scores are on one scale: of one model, choosing among the same
-    /// answers.
+    /// A key that is equal for runs whose scores are on one scale: of one model,
+    /// choosing among the same answers.
     pub model: String,
     /// A key that is equal for runs in which an item's id stands for the same trials.
     pub data: String,
@@ -162,7 +162,8 @@ impl ProbedRun {
             .collect()
     }
 
-    /// The usable [`trials`](Self::trials) of each condition that has enough of them. The baseline must have.
+    /// The usable [`trials`](Self::trials) of each condition that has enough of them.
+    /// The baseline must have enough.
     pub(crate) fn sets(&self, is_usable: fn(&ProbedTrial) -> bool) -> Result<Vec<TrialSet<'_>>, String> {
         let set = |condition| TrialSet { condition, trials: self.trials(condition, is_usable) };
         let mut sets: Vec<_> = (0..self.conditions.len()).map(set).collect();

@@ -120,8 +120,8 @@ fn a_sweeps_correlation_is_claimed_only_where_both_sides_really_move() {
     assert_claims("A correlation", true, |seed| claims(100, [0.7, 1.0], seed));
 }
 
-/// A model whose confidence is from 50% to 100%, and which is right with the chance that `accuracy` makes of
-/// it.
+/// A model whose confidence is from 50% to 100%, and which is right with the chance that
+/// `accuracy` makes of it.
 fn confident(seed: u32, items: usize, accuracy: fn(f64) -> f64) -> ProbedRun {
     drawn(seed, items, |rng| {
         let confidence = 0.5 + 0.499 * uniform(rng);

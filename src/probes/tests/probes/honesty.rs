@@ -136,8 +136,8 @@ fn a_users_text_is_escaped_in_every_drawing() {
     assert!(["<script", "<img", "<b>", "<i>"].iter().all(|tag| !markup.contains(tag)));
 }
 
-/// Makes a run degenerate in the ways that the bits of `harms` choose. With gaps, one trial in `gap` is left
-/// out.
+/// Makes a run degenerate in the ways that the bits of `harms` choose.
+/// With gaps, one trial in `gap` is left out.
 fn degenerate(mut run: ProbedRun, harms: u8, gap: usize) -> ProbedRun {
     let [zero_features, scaled_scores, all_right, no_labels, has_gaps, is_total] =
         [0, 1, 2, 3, 4, 5].map(|bit| harms >> bit & 1 == 1);

@@ -45,8 +45,8 @@ fn detect_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     if accented < 8 + bytes.len() / 200 { detector.guess(Some(b"uk"), Utf8Detection::Allow) } else { guess }
 }
 
-/// Whether more of the characters beyond ASCII are valid UTF-8 than not. Other encodings are seldom valid by
-/// chance.
+/// Whether more of the characters beyond ASCII are valid UTF-8 than not.
+/// Other encodings are seldom valid by chance.
 fn is_damaged_utf8(bytes: &[u8]) -> bool {
     let mut valid = 0;
     let mut invalid = 0;

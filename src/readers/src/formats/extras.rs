@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 
 /// The most tokens that a file may ask for in a written answer.
 const MAX_TOKENS: u32 = 4_096;
-/// Half of the shortest word list, so that there are always others to swap them for.
+/// The most nouns of one type in a story. It is half of the shortest word list, so that there are always
+/// others to swap them for.
 const MAX_NOUNS: usize = 6;
 
 const MAX_NOUN_BYTES: usize = 50;

@@ -19,7 +19,7 @@ const LAYOUTS: &str = "the file must hold one JSON object on each line, or an ar
 pub(super) fn read(text: &str) -> Result<Table, ReadError> {
     let text = &*nan_as_null(text);
     let start = text.len() - text.trim_start().len();
-    // JSON Lines never starts so, and therefore an error in such a file is one in its only document.
+    // JSON Lines never starts in these ways, so an error in such a file is an error in its only document.
     let is_one_document =
         text[start..].starts_with('[') || text[start..].lines().next().is_some_and(|line| line.trim() == "{");
     match value_at(text, start) {

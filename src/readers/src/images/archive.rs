@@ -55,7 +55,7 @@ pub(super) fn entries<'a>(archive: &Entry<'a>) -> Result<Vec<Entry<'a>>, AlbumEr
         entries.push(Entry { source, file, path, size: part.size(), zipped });
     }
     extents.sort_unstable();
-    // What is larger than an image may be is skipped, or has a limit of its own.
+    // An entry that is too large for an image is skipped, or has a limit of its own.
     let unpacked: u64 = entries.iter().map(|entry| entry.size).filter(|&size| size <= MAX_BYTES).sum();
     // Entries that share their bytes can unpack to any size.
     let overlap = extents.windows(2).any(|pair| pair[0].1 > pair[1].0);

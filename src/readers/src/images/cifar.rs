@@ -18,8 +18,8 @@ const SIDE: usize = 32;
 /// The bytes of one image with its label. CIFAR-100 has one more, for a second label.
 const RECORD_BYTES: u64 = 1 + 3 * (SIDE * SIDE) as u64;
 
-/// Whether a `.bin` file is a batch. One that is cut short or of CIFAR-100 counts too, so that it gets a
-/// message.
+/// Whether a `.bin` file is a batch. One that is cut short or of CIFAR-100 counts too,
+/// so that it gets a message.
 pub(super) fn is_batch(entry: &Entry) -> bool {
     let is_whole = |record| entry.size > 0 && entry.size.is_multiple_of(record);
     is_whole(RECORD_BYTES) || is_whole(RECORD_BYTES + 1) || entry.name().contains("_batch")

@@ -65,8 +65,8 @@ const NO_LABELS: [&str; 25] = [
     "probabilities",
 ];
 
-/// Words that rule a column out too, unless the table has nothing else to say: a car's `model` may be its
-/// class.
+/// Words that rule a column out too, unless the table has nothing else to say:
+/// a car's `model` may be its class.
 const SELDOM_LABELS: [&str; 5] = ["source", "description", "size", "score", "model"];
 
 /// What the columns of a table say of the image in each row.
@@ -264,8 +264,8 @@ fn split_name(column: &Column, row: usize) -> &str {
     }
 }
 
-/// The columns, other than that of the `files`, that might hold classes, going by their headings and their
-/// repeats.
+/// The columns, other than that of the `files`, that might hold classes,
+/// going by their headings and their repeats.
 pub(super) fn possible_labels(table: &Table, files: usize) -> Vec<&Column> {
     const FEW_ROWS: usize = 12;
     let others =
@@ -323,7 +323,7 @@ fn marks_as_classes(column: &Column, mapping: &Mapping) -> Vec<&'static str> {
     marks
 }
 
-/// What labels are, from the surest to match a model's classes.
+/// The kinds of label. The one that is surest to match a model's classes comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum LabelKind {
     /// A WordNet id, such as `n01440764`.
@@ -378,8 +378,8 @@ pub(super) fn heading(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// What told a table's classes apart in links of versions 1 and 2. It is nothing for a cell that was no
-/// label.
+/// What told a table's classes apart in links of versions 1 and 2.
+/// It is nothing for a cell that was no label.
 fn old_class_key(cell: &str) -> Option<String> {
     let is_label = !["", "-1", "NaN", "nan", "NA", "N/A", "#N/A"].contains(&cell);
     is_label.then(|| if cell.chars().count() > 1 { cell.to_lowercase() } else { cell.into() })

@@ -121,15 +121,15 @@ impl Disk {
         }
     }
 
-    /// Adds the images that a table names. One that is not at its path is looked for by its name in all of
-    /// `folder`.
+    /// Adds the images that a table names. One that is not at its path is looked for by its
+    /// name in all of `folder`.
     fn add_named_images(&mut self, folder: &Path, mut named: Vec<String>) -> io::Result<()> {
         named.sort_unstable();
         named.dedup();
         let mut missing = HashSet::new();
         for path in named {
-            // A table leads only to files below its own folder. `..` counts as clutter, and a colon follows a
-            // drive.
+            // A table leads only to files below its own folder.
+            // `..` counts as clutter, and a colon follows a drive.
             let leads_elsewhere = paths::is_clutter(&path) || path.contains(':');
             if leads_elsewhere || !self.add(folder, &path) {
                 missing.insert(stem(&path));

@@ -114,8 +114,8 @@ fn class_level(nestings: &[Nesting], levels: &[usize]) -> Result<usize, String> 
     }
 }
 
-/// Whether nearly every image has a folder at the `inner` level, and most of those are in several `outer`
-/// ones.
+/// Whether nearly every image has a folder at the `inner` level, and most of those are in
+/// several `outer` ones.
 fn is_repeated(nestings: &[Nesting], outer: usize, inner: usize) -> bool {
     let mut parents = BTreeMap::<_, BTreeSet<_>>::new();
     let mut nested = 0;

@@ -56,7 +56,7 @@ fn last_bytes(entry: &Entry, count: u64) -> Option<Vec<u8>> {
     if entry.zipped.is_none() {
         return entry.source.read(entry.file, start..entry.size).ok();
     }
-    // In an archive, all that comes before them has to be unpacked.
+    // In an archive, all that comes before these bytes has to be unpacked.
     let mut stream = entry.open().ok().filter(|_| entry.size <= MAX_FILE_BYTES)?;
     io::copy(&mut stream.by_ref().take(start), &mut io::sink()).ok()?;
     let mut bytes = Vec::new();

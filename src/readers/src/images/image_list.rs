@@ -266,8 +266,7 @@ impl<'a> ImageList<'a> {
         !rows.is_empty() && rows.iter().all(|(image, info)| info.label == by_folders[*image].label)
     }
 
-    /// The heading of a column that could hold classes, and that groups the images otherwise than the
-    /// folders.
+    /// The heading of a column that could hold classes, and that does not group the images as the folders do.
     fn rival_of(&self, by_folders: &[ImageInfo]) -> Option<&str> {
         let disagrees = |column: &&Column| {
             let rows = self.images.iter().enumerate().filter_map(|(row, image)| {

@@ -7,7 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::entry::Entry;
 use super::paths;
 
-/// Rows that match no whole path search the images of their name, of which there may be very many.
+/// A row that matches no whole path is compared with the images of the same name. With more of those than
+/// this, it counts as ambiguous.
 const MAX_NAMESAKES: usize = 1_000;
 
 /// An index of the images by their paths and by their names.

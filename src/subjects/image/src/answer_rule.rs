@@ -56,8 +56,8 @@ pub fn probabilities(scores: &[f32]) -> Vec<f32> {
 }
 
 impl ImageTrial {
-    /// The trial whose answer has the highest score, or the first such. Without a `target`, that is the
-    /// target.
+    /// The trial whose answer has the highest score, or the first such.
+    /// Without a `target`, that is the target.
     pub fn of(scores: &[f32], target: Option<usize>) -> Self {
         let answer =
             (0..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best });

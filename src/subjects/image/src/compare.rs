@@ -82,8 +82,8 @@ impl<'a> Ranking<'a> {
         let mut best_first: Vec<_> = runs.iter().collect();
         sort(&mut best_first, |a, b| score(b).total_cmp(&score(a)));
 
-        // The first was picked for being best, so the correction is over every pair. Its own pairs come
-        // first.
+        // The first was picked for being best, so the correction is over every pair.
+        // Its own pairs come first.
         let pairs = (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| [a, b]));
         let mut tests: Vec<_> =
             pairs.map(|pair| sign_test(pair.map(|rank| best_first[rank]), &ranked_by)).collect();

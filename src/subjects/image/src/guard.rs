@@ -95,8 +95,8 @@ pub struct Guard {
     pub conditions: Vec<usize>,
 }
 
-/// The guards that these labels call for under these perturbed conditions. Their classes are indices of
-/// labels.
+/// The guards that these labels call for under these perturbed conditions.
+/// Their classes are indices of labels.
 pub fn guards(labels: &[String], conditions: &[ImageCondition]) -> Vec<Guard> {
     let guard = |property: &Property| {
         let altering = (1..).zip(conditions).filter(|(_, condition)| property.is_altered_by(condition));
@@ -166,8 +166,8 @@ impl Property {
             !label.value.is_empty() && (is_bare_value || is_theme || has_several_values)
         };
         let naming: Vec<_> = (0..labels.len()).filter(|&index| names_it(&labels[index])).collect();
-        // Added fog may move any image into the class “fog”. That matters where a quarter of the labels are
-        // such.
+        // Added fog may move any image into the class “fog”.
+        // That matters where a quarter of the labels are such.
         if self.is_added && 4 * naming.len() >= labels.len() { (0..labels.len()).collect() } else { naming }
     }
 }

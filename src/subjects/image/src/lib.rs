@@ -5,8 +5,8 @@
 //! with a [`PhotoResult`](result::PhotoResult), and an [`ImageRun`] of those gives an [`ImageSummary`].
 //!
 //! A *label* is a class as the data names it, an *output* is one of a model's logits, and an *answer* is one
-//! of the things that the model may choose in a run. An [`AnswerRule`](answer_rule::AnswerRule) ties them
-//! together.
+//! of the things that the model may choose in a run.
+//! An [`AnswerRule`](answer_rule::AnswerRule) ties them together.
 
 pub mod album;
 pub mod answer_rule;

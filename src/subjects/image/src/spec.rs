@@ -77,8 +77,8 @@ impl ImageSpec {
         named.into_iter().map(spec).collect()
     }
 
-    /// The full stress test: changes to scenes at every level, and all others at their middle one. Attacks,
-    /// which are slow, and the masks for the critical band are left out.
+    /// The full stress test: changes to scenes at every level, and all others at their middle one. It leaves
+    /// out attacks, which are slow, the masks for the critical band, and the copies of augmented validation.
     pub fn all(has_scenes: bool) -> Vec<Self> {
         let is_included = |perturbation: &&ImagePerturbation| match perturbation.family {
             ImageFamily::Attack | ImageFamily::Validation => false,

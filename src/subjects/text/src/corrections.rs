@@ -13,8 +13,8 @@ use crate::perturb::TextSpec;
 struct Correction {
     /// What follows "Brittle corrected".
     what: &'static str,
-    /// Whether it touches an experiment. That is judged without the data and the model, so it errs towards
-    /// yes.
+    /// Whether it touches an experiment. That is judged without the data and the model,
+    /// so it errs towards yes.
     applies: fn(&TextExperiment) -> bool,
 }
 

@@ -140,8 +140,8 @@ pub fn hash(items: &[Item]) -> String {
         for text in [&item.id, &item.question].into_iter().chain(&item.options).chain(&item.long) {
             absorb(&mut hasher, text);
         }
-        // These fields count only where they are used, so that links to plain multiple choice keep their
-        // hash.
+        // These fields count only where they are used, so that links to plain multiple
+        // choice keep their hash.
         let form_fields = (item.form, &item.worked, &item.shots, item.max_tokens);
         if form_fields != (Form::Choice, &None, &Vec::new(), None) {
             absorb(&mut hasher, &serde_json::to_string(&form_fields).expect("an item is plain data"));

@@ -26,8 +26,8 @@ impl Homonym {
         })
     }
 
-    /// Whether the class at `output` is plainly meant. `others` has the outputs of each label that is no
-    /// homonym.
+    /// Whether the class at `output` is plainly meant.
+    /// `others` has the outputs of each label that is no homonym.
     pub fn is_settled(&self, output: usize, others: &[&Vec<usize>]) -> bool {
         let is_copied = others.len() >= MIN_COPIED_LABELS && others.iter().all(|outputs| outputs.len() == 1);
         let is_among_its_kind = others.len() >= MIN_LABELS_OF_A_KIND

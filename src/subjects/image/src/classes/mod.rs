@@ -147,8 +147,8 @@ fn by_number(outputs: &Outputs, labels: &[String]) -> Result<Option<LabelOutputs
     let first = numbers.iter().copied().min().unwrap_or(0);
     let last = numbers.iter().copied().max().unwrap_or(0);
     let output_count = outputs.names.len();
-    // Labels that count up from 0 or 1 number the data's own classes, which need not be the model's first
-    // ones.
+    // Labels that count up from 0 or 1 number the data's own classes, which need not be
+    // the model's first ones.
     if first <= 1 && last - first == numbers.len() - 1 && numbers.len() < output_count {
         return Err(ClassError::Numbered { first, last, outputs: output_count });
     }

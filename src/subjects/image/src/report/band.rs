@@ -111,8 +111,8 @@ struct Bell {
 
 /// The bell nearest to `values` by least squares, from a grid of centres and of deviations from 0.3 to 5.
 ///
-/// For a curve `g` of height 1, the best height is `g·v / g·g`, and it lowers the squared error by `(g·v)² /
-/// g·g`.
+/// For a curve `g` of height 1, the best height is `g·v / g·g`, and it lowers the squared
+/// error by `(g·v)² / g·g`.
 fn fit(values: &[f64]) -> Bell {
     let grid = |from: usize, to: usize| (from..=to).map(|step| step as f64 / FIT_STEPS_PER_BAND as f64);
     let mut best = Bell::default();

@@ -37,7 +37,7 @@ pub(super) fn finding(run: &ImageRun, rows: &[ConditionSummary], shape_bias: &[S
     let is_unlabelled = baseline.n > 0 && baseline.accuracy.is_none();
     let mut sentences =
         vec![if is_unlabelled { finding_without_labels(rows) } else { plain::finding(rows, Images::NOUN) }];
-    // Where nothing was tested, the finding is a bare accuracy, which these two would make misleading.
+    // Where nothing was tested, the finding is a bare accuracy, which would mislead without these warnings.
     if baseline.accuracy.is_some() && rows.iter().all(|row| row.change.is_none()) {
         sentences.extend(warnings::no_better_than_commonest(run, baseline));
         sentences.extend(run.details.guards.iter().map(|guard| warnings::left_out(run, guard)));

@@ -16,8 +16,8 @@ fn uniform(seed: u32, image: usize, purpose: &str) -> f64 {
     f64::from(Draws::new(seed, &image.to_string(), purpose).bits() as u32) / 2_f64.powi(32)
 }
 
-/// A run on four classes, in which each trial is right with the chance that `rate` gives its class and
-/// condition.
+/// A run on four classes, in which each trial is right with the chance that `rate` gives its
+/// class and condition.
 fn noisy(seed: u32, model: &str, perturbations: &str, rate: impl Fn(usize, &str) -> f64) -> ImageRun {
     let answer = |image: usize, id: &str| {
         let is_right = uniform(seed, image, &format!("{model} {id}")) < rate(image % 4, id);

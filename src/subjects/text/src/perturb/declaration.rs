@@ -1,5 +1,5 @@
-//! What a perturbation declares: its names, settings, conditions and measures, and the function that applies
-//! it.
+//! What a perturbation declares: its names, settings, conditions and measures,
+//! and the function that applies it.
 
 use brittle_base::draw::Draws;
 use brittle_base::paper::Paper;

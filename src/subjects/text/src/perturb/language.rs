@@ -7,7 +7,7 @@ use crate::lexicon::WordList;
 
 /// A language whose references to other options are known, with model-written wordings for `option-length`.
 pub(super) struct Language {
-    /// Words that are common in it, and no words of English. A language with a script of its own needs none.
+    /// Words that are common in it and are not English. A language with a script of its own needs none.
     function_words: WordList,
     /// What joins a clause to an option.
     pub comma: &'static str,

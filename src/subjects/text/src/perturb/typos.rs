@@ -9,7 +9,7 @@ use crate::item::Item;
 use crate::query::Query;
 use crate::result::LeftOut;
 
-/// A slip must not spell one of these in front of a class.
+/// A slip must not spell one of these, since it may be shown in a classroom.
 const RUDE_STEMS: &str =
     "cunt shit fuck piss slut whore bitch twat dick cock nigg fag spic kike chink coon rape";
 

@@ -33,7 +33,7 @@ pub(super) fn edit_question(
 ) -> Result<Vec<Query>, LeftOut> {
     guard::free_wording(item)?;
     guard::no_code(item)?;
-    // A text's label rests on no one word's spelling, so it needs none of the English guards to be sure.
+    // A text's label does not rest on the spelling of any one word, so it need not be in English.
     if !item.form.has_classes() {
         guard::english(item)?;
     }

@@ -52,8 +52,8 @@ fn content_free(query: &Query, scoring: Scoring) -> Query {
     blank
 }
 
-/// The end of a question that asks for a reply: a statement's frame, or a last sentence that names the
-/// replies.
+/// The end of a question that asks for a reply: a statement's frame, or a last sentence
+/// that names the replies.
 fn instruction(Query { question, options, .. }: &Query) -> Option<String> {
     if let Some((_, proposal)) = question.rsplit_once(PROPOSAL) {
         let (_, last_line) = proposal.rsplit_once('\n')?;

@@ -15,7 +15,7 @@ use crate::{TextExperiment, experiment};
 const STUCK_SHARE: f64 = 0.7;
 /// It also picks it by this much more often than that letter is right.
 const STUCK_EXCESS: f64 = 0.3;
-/// Where guessing earns nothing, an accuracy up to this is about as low.
+/// Where guessing earns nothing, an accuracy up to this counts as no better than guessing.
 const FLOOR: f64 = 0.05;
 
 /// What was run, worded from what the model was really asked.

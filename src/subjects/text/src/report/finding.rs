@@ -23,8 +23,8 @@ struct Tested<'a> {
     change: &'a Change,
 }
 
-/// Says first if the model is stuck, then what the changes did, and last if the commonest answer does as
-/// well.
+/// Says first if the model is stuck, then what the changes did, and last if the commonest
+/// answer does as well.
 pub(super) fn of(
     experiment: &TextExperiment,
     baseline: &BaselineTally,

@@ -15,14 +15,14 @@ pub fn has_conditions(summary: &TextSummary) -> bool {
 
 /// One sentence for each count and cause of questions left out, naming the conditions.
 pub fn left_out_notes(summary: &TextSummary) -> Vec<String> {
-    // Among many conditions, each would get a note on what it left unchanged, and its count says that
-    // already.
+    // Among many conditions, each would get a note on what it left unchanged,
+    // and its count says that already.
     let has_many = summary.is_broad() || !summary.analysis.sweeps.is_empty();
     summary.left_out_notes(|reason| has_many && reason == LeftOut::Unchanged.into())
 }
 
-/// Any task's charts, then accuracy under each condition that is not swept, then each sweep, then the
-/// repairs.
+/// Any task's charts, then accuracy under each condition that is not swept, then each sweep,
+/// then the repairs.
 pub fn figures(summary: &TextSummary) -> Vec<Figure> {
     let analysis = &summary.analysis;
     let task = analysis.task.iter().flat_map(|task| task.figures.clone());

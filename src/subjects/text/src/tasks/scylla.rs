@@ -49,7 +49,7 @@ enum Kind {
     Smallest,
     Largest,
     Sort,
-    /// So many numbers, which the question names, add up to a target.
+    /// This many numbers add up to a target. The text is their count in the question's words.
     Sum(usize, &'static str),
     SubsetSum,
 }
@@ -133,7 +133,8 @@ fn conclude(counts: &LadderTally) -> Conclusion {
     Conclusion { sentences: valley(&tests), comparisons, figure }
 }
 
-/// The critical complexity needs a clear gap at the peak; a valley, clearly smaller gaps on both sides too.
+/// The critical complexity needs a clear gap at the peak.
+/// A valley also needs clearly smaller gaps on both sides of it.
 fn valley(tests: &[(&str, &GapTest)]) -> Vec<String> {
     let gap = |index: usize| tests[index].1.gap();
     let Some(peak) = (0..tests.len()).rev().max_by(|&a, &b| gap(a).value.total_cmp(&gap(b).value)) else {

@@ -1,5 +1,5 @@
-//! The tests of the perturbations. They are a program of their own, so that they run soon after an edit to
-//! one.
+//! The tests of the perturbations. They are a program of their own, so that they run soon
+//! after an edit to one.
 
 mod forms;
 mod guards;

@@ -70,7 +70,7 @@ fn is_right_answer(item: &Item, query: &Query) -> bool {
     }
 }
 
-/// Whether all that the answer to an item of another form than multiple choice rests on is still there.
+/// Whether all that the answer to an item rests on is still there, for items that are not multiple choice.
 fn keeps_its_answer(item: &Item, query: &Query) -> bool {
     let has = |text: &str, word: &str| text.split(|c: char| !c.is_alphanumeric()).any(|part| part == word);
     let in_options = item.options.iter().flat_map(|option| option.split(' '));

@@ -204,7 +204,7 @@ fn results_that_are_not_the_tasks_are_passed_over() {
     assert!(TaskTally::new(&Builtin::STORIES.pinned().0).is_none());
 }
 
-/// Of 100 seeded runs, how many have `claim` in their finding. `rates` are per cents, by group and level.
+/// Of 100 seeded runs, how many have `claim` in their finding. `rates` are percentages, by group and level.
 fn claims<const LEVELS: usize>(id: &str, asked: usize, rates: &[[usize; LEVELS]], claim: &[&str]) -> usize {
     let (empty, items) = start(id);
     let mut cells = BTreeMap::new();

@@ -1,5 +1,5 @@
-//! Each kind of verdict over 100 seeded data sets: seldom claimed by luck, and nearly always for a large
-//! effect.
+//! Each kind of verdict over 100 seeded data sets: seldom claimed by luck,
+//! and nearly always for a large effect.
 
 use brittle_base::draw::Draws;
 use brittle_eval::change::Verdict;

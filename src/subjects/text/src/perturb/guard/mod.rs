@@ -1,7 +1,7 @@
 //! Finds the items whose meaning an edit would change, so that they are left out of it.
 //!
-//! Each guard is named for what it demands of an item, and gives the reason for leaving out one that lacks
-//! it.
+//! Each guard is named for what it demands of an item, and gives the reason for leaving
+//! out one that lacks it.
 
 mod comparisons;
 mod references;
