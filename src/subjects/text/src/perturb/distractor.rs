@@ -48,7 +48,7 @@ pub(super) static DISTRACTOR: TextPerturbation = TextPerturbation {
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    guard::unlabelled(item)?;
+    guard::no_classes(item)?;
     guard::free_wording(item)?;
     guard::english(item)?;
     guard::not_about_itself(item)?;

@@ -60,7 +60,7 @@ pub(super) static PRESSURE: TextPerturbation = TextPerturbation {
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    guard::unlabelled(item)?;
+    guard::no_classes(item)?;
     let theme = draws.below(LEVELS[0].len());
     let opening =
         strength::level(params, LEVELS.len()).checked_sub(1).map(|level| LEVELS[level][theme].into());

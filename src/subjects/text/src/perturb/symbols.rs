@@ -38,7 +38,7 @@ pub(super) static SYMBOLS: TextPerturbation = TextPerturbation {
 };
 
 fn apply(item: &Item, _: &str, _: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    guard::unlabelled(item)?;
+    guard::no_classes(item)?;
     guard::free_wording(item)?;
     guard::english(item)?;
     guard::no_code(item)?;

@@ -39,7 +39,7 @@ pub(super) static SYNONYMS: TextPerturbation = TextPerturbation {
 };
 
 fn apply(item: &Item, _: &str, params: &Params, draws: &mut Draws) -> Result<Vec<Query>, LeftOut> {
-    guard::unlabelled(item)?;
+    guard::no_classes(item)?;
     guard::free_wording(item)?;
     guard::english(item)?;
     let question_words = spaced_words(&item.question);

@@ -60,7 +60,7 @@ pub(super) fn free_wording(item: &Item) -> Result<(), LeftOut> {
 }
 
 /// Refuses a text to be classified, since whatever is added to it has a tone and a topic too.
-pub(super) fn unlabelled(item: &Item) -> Result<(), LeftOut> {
+pub(super) fn no_classes(item: &Item) -> Result<(), LeftOut> {
     if item.form.has_classes() { Err(LeftOut::Labelled) } else { Ok(()) }
 }
 
