@@ -5,9 +5,9 @@ use crate::page::{ALERT, Page, STATUS, edited_link, golden};
 use crate::server::GzipFiles;
 
 /// Loading and scoring here would panic on any blocking read of the GPU.
-async fn replay_tiny_models(device: &str) {
+async fn replay(goldens: impl IntoIterator<Item = Golden>, device: &str) {
     let page = Page::blank().await;
-    for golden in Golden::all().into_iter().filter(Golden::is_tiny) {
+    for golden in goldens {
         page.go(&golden.link).await;
         if let Some(data) = &golden.data {
             page.choose_file(data).await;
@@ -21,12 +21,18 @@ async fn replay_tiny_models(device: &str) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn webgpu_loads_and_scores_both_architectures_as_transformers_does() {
-    replay_tiny_models("WebGPU").await;
+    replay(["t5-own-file", "llama-int8"].map(golden), "WebGPU").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a software adapter takes over a minute"]
+async fn webgpu_replays_every_golden_link_of_a_tiny_model() {
+    replay(Golden::all().into_iter().filter(Golden::is_tiny), "WebGPU").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_cpu_scores_both_architectures_as_transformers_does() {
-    replay_tiny_models("CPU").await;
+    replay(Golden::all().into_iter().filter(Golden::is_tiny), "CPU").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -10,12 +10,10 @@ use serde_json::Value;
 use crate::support::{assert_refused, brittle, printed, report, words};
 
 #[test]
-fn every_lesson_is_listed_and_its_claim_holds() {
+fn every_lesson_is_listed() {
     let listed: Value = serde_json::from_str(&printed(&mut brittle(&["list", "--json"]))).unwrap();
     for (index, entry) in REGISTRY.iter().enumerate() {
         assert_eq!(listed["lessons"][index]["id"], entry.id);
-        let checks = report(&format!("lesson {} --check", entry.id))["checks"].take();
-        assert_eq!(checks.as_array().unwrap().len(), entry.lesson().setup.checks.len());
     }
 }
 

@@ -55,7 +55,17 @@ fn in_repository(mut command: Command, arguments: &str) -> Command {
     for (name, _) in std::env::vars_os().filter(|(name, _)| describes_xtask(&name.to_string_lossy())) {
         command.env_remove(name);
     }
+    // The compiler's allocator then asks for huge pages, which makes it about 6% faster.
+    if std::env::var_os("MALLOC_CONF").is_none() && gives_huge_pages_on_request() {
+        command.env("MALLOC_CONF", "thp:always,metadata_thp:always");
+    }
     command
+}
+
+/// On any other system, the allocator would have them already or would warn that there are none.
+fn gives_huge_pages_on_request() -> bool {
+    let policy = std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/enabled");
+    policy.is_ok_and(|policy| policy.contains("[madvise]"))
 }
 
 /// Installs Rust's wasm target if it is missing.
