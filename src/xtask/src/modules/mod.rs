@@ -61,6 +61,8 @@ fn bind(built: &Path, name: &str, out: &Path) -> Result<(Output, Vec<u8>)> {
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate_output()?;
+    // Only a linker reads this section.
+    bound.wasm_mut().customs.remove_raw("target_features");
     bound.emit(out)?;
     // The caller decides in which forms the site holds the module.
     let path = out.join(format!("{name}_bg.wasm"));
@@ -129,7 +131,7 @@ fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
 /// come, but it would take minutes for the workers.
 fn gzip_hard(bytes: &[u8]) -> Result<Vec<u8>> {
     let options = zopfli::Options {
-        iteration_count: const { NonZero::new(3).unwrap() },
+        iteration_count: const { NonZero::new(6).unwrap() },
         maximum_block_splits: 60,
         ..Default::default()
     };
