@@ -1,9 +1,12 @@
 //! The site's two sets of weights.
 
+use std::process::Command;
+
 use brittle_base::model::{ModelCard, Precision, SITE_INDEX};
 
-use crate::page::{ALERT, Page, STATUS, golden};
-use crate::server::{Weights, site};
+use crate::golden::{fixture, json_lines};
+use crate::page::{ALERT, Page, STATUS, edited_link, golden};
+use crate::server::{Weights, path_from_xtask, site};
 
 #[test]
 fn the_default_model_is_at_most_100_mb_and_no_file_is_over_25_mib() {
@@ -22,10 +25,43 @@ fn the_default_model_is_at_most_100_mb_and_no_file_is_over_25_mib() {
 #[tokio::test(flavor = "multi_thread")]
 async fn exact_weights_are_one_click_away_and_the_link_follows() {
     let page = Page::open("").await;
-    for (label, size, precision) in [("Exact", 310, Precision::Exact), ("8-bit", 100, Precision::Int8)] {
+    for (label, size, precision) in
+        [("Exact", 310, Precision::Exact), ("Fast", 100, Precision::Fast), ("8-bit", 100, Precision::Int8)]
+    {
         page.input(label).await.click().await.unwrap();
         page.expect(STATUS, &format!("Downloads {size} MB from this site")).await;
         assert_eq!(page.experiment().await.precision, precision);
+    }
+}
+
+/// One last bit that differed within the network would move a score by far more than this allows.
+#[tokio::test(flavor = "multi_thread")]
+async fn integer_arithmetic_gives_the_scores_of_the_command_with_and_without_relaxed_simd() {
+    let page = Page::blank().await;
+    for (name, prelude) in [
+        ("flan-t5-small", ""),
+        ("flan-t5-small-text", "WebAssembly.validate = () => false;"),
+        ("llama-stories", ""),
+    ] {
+        let link = edited_link(name, |experiment| experiment.precision = Precision::Fast);
+        let native = tempfile::NamedTempFile::new().unwrap();
+        let mut command = Command::new(path_from_xtask("BRITTLE_COMMAND"));
+        command.args(["run", &link, "--device", "cpu", "--model", &golden(name).model, "--samples"]);
+        assert!(command.arg(native.path()).current_dir(fixture("")).output().unwrap().status.success());
+
+        page.go(&link).await;
+        page.host().worker_prelude = prelude.into();
+        page.run().await;
+        let [in_page, natively] =
+            [page.samples().await, std::fs::read_to_string(&native).unwrap()].map(|samples| {
+                let rows = json_lines(&samples).into_iter().map(|mut row| row["loglikelihoods"].take());
+                rows.flat_map(|scores| serde_json::from_value::<Vec<f64>>(scores).unwrap())
+                    .collect::<Vec<_>>()
+            });
+        assert!(!in_page.is_empty() && in_page.len() == natively.len(), "{name}");
+        for (ours, theirs) in in_page.iter().zip(natively) {
+            assert!((ours - theirs).abs() < 2e-4, "{name}: {ours} in the page, but {theirs} natively");
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod builtin_data;
 mod classifiers;
 mod command_line;
 mod downloads;
+mod fast;
 #[path = "../shared/golden.rs"]
 mod golden;
 #[path = "../shared/golden_images.rs"]

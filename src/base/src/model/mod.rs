@@ -55,34 +55,38 @@ impl ModelRef {
     }
 }
 
-/// How finely a model's weights are kept. Arithmetic is always in 32-bit floats.
+/// How finely a model's weights are kept, and how they are multiplied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Precision {
-    /// As published.
+    /// As published, with arithmetic in 32-bit floats.
     #[default]
     Exact,
-    /// Most weights in 8 bits, by the recipe in `brittle_cpu::checkpoint`.
+    /// Most weights in 8 bits, by the recipe in `brittle_cpu::checkpoint`, and the same arithmetic.
     Int8,
+    /// The weights of `Int8`. A CPU also rounds each layer's inputs, and multiplies in integers.
+    Fast,
 }
 
 impl Precision {
-    /// Every precision, the smallest first.
-    pub const ALL: [Self; 2] = [Self::Int8, Self::Exact];
+    /// Every precision, the coarsest first.
+    pub const ALL: [Self; 3] = [Self::Fast, Self::Int8, Self::Exact];
 
     /// The name in links and on the command line.
     pub fn id(self) -> &'static str {
         match self {
             Self::Exact => "exact",
             Self::Int8 => "int8",
+            Self::Fast => "fast",
         }
     }
 
     /// Its name on a control.
     pub fn label(self) -> &'static str {
         match self {
-            Self::Exact => "Exact weights",
-            Self::Int8 => "8-bit weights",
+            Self::Exact => "Exact",
+            Self::Int8 => "8-bit",
+            Self::Fast => "Fast",
         }
     }
 
@@ -91,6 +95,7 @@ impl Precision {
         match self {
             Self::Exact => "",
             Self::Int8 => " (8-bit)",
+            Self::Fast => " (fast)",
         }
     }
 
@@ -101,7 +106,13 @@ impl Precision {
             Self::Int8 => {
                 "Rounded weights are smaller, and change a few answers. For a paper, use exact ones."
             }
+            Self::Fast => "Integer arithmetic changes a few more answers.",
         }
+    }
+
+    /// The precision of the files that hold its weights.
+    pub fn of_weights(self) -> Self {
+        if self == Self::Fast { Self::Int8 } else { self }
     }
 
     /// Whether the weights are as published.
@@ -144,7 +155,10 @@ impl ModelCard {
     /// About the most that its files take in memory when loaded at `precision`. Packing leaves under
     /// two thirds of 16-bit weights, and less of 32-bit ones.
     pub fn size_loaded(&self, precision: Precision) -> u64 {
-        if precision == self.precision { self.size() } else { self.size() / 3 * 2 }
+        let weights =
+            if precision.of_weights() == self.precision { self.size() } else { self.size() / 3 * 2 };
+        // The integer product keeps wider scales, and a sum beside each.
+        if precision == Precision::Fast { weights.saturating_add(weights / 5) } else { weights }
     }
 
     /// The card of a folder called `name`. A copy of a catalogue model is that model.

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use crate::product::{Strided, add_product};
+use crate::panels::Panels;
+use crate::product::Strided;
 use crate::rowwise::exponentiate;
+use crate::simd::PANEL;
 use crate::threads;
 
 /// How many queries are scored at a time. Under a causal mask, each block skips the keys after it.
@@ -79,21 +81,19 @@ impl Attention {
         let width = self.width;
         let count = span.keys.len();
         let heads_per_key_head = self.heads / self.key_heads;
-        // Zeros pad the sums over keys to whole vectors.
-        let padded = count.next_multiple_of(8);
-        // One head's keys as `[count, width]`, and its values transposed, as `[width, padded]`. That makes
-        // both products below dot products of contiguous rows.
-        let mut keys = vec![0.0; count * width];
-        let mut values = vec![0.0; width * padded];
-        let mut scores = vec![0.0; QUERY_BLOCK * padded];
+        // One head's keys as `[width, count]`, and its values as `[count, width]`.
+        let mut keys = Panels::zeros(width, count);
+        let mut values = Panels::zeros(count, width);
+        let [scores_stride, mixed_stride] = [count, width].map(|columns| columns.next_multiple_of(PANEL));
+        let block_rows = QUERY_BLOCK.min(span.queries.len());
+        let mut scores = vec![0.0; block_rows * scores_stride];
+        let mut mixed = vec![0.0; block_rows * mixed_stride];
         for head in 0..self.heads {
             if head % heads_per_key_head == 0 {
                 for (position, &row) in span.keys.iter().enumerate() {
                     let row = &source[row as usize * source_stride + head / heads_per_key_head * width..];
-                    keys[position * width..][..width].copy_from_slice(&row[self.keys_at..][..width]);
-                    for (column, &value) in values.chunks_exact_mut(padded).zip(&row[self.values_at..]) {
-                        column[position] = value;
-                    }
+                    keys.set_column(position, &row[self.keys_at..][..width]);
+                    values.set_row(position, &row[self.values_at..][..width]);
                 }
             }
             for first in (0..span.queries.len()).step_by(QUERY_BLOCK) {
@@ -102,21 +102,18 @@ impl Attention {
                 let start = count.saturating_sub(span.queries.len()) + first;
                 let visible_keys = if self.causal { start + rows } else { count };
                 let head_queries = &queries[(span.queries.start + first) * stride + head * width..];
-                scores[..rows * padded].fill(0.0);
-                let keys = Strided { values: &keys, rows: visible_keys, stride: width };
-                add_product(Strided { values: head_queries, rows, stride }, keys, width, &mut scores, padded);
-                for (position, row) in (start..).zip(scores.chunks_mut(padded).take(rows)) {
+                let head_queries = Strided { values: head_queries, rows, stride };
+                keys.multiply(head_queries, [width, visible_keys], &mut scores, scores_stride);
+                for (position, row) in (start..).zip(scores.chunks_mut(scores_stride).take(rows)) {
                     let (visible, masked) = row.split_at_mut(if self.causal { position + 1 } else { count });
                     self.softmax(visible, head, position, bias);
                     masked.fill(0.0);
                 }
-                add_product(
-                    Strided { values: &scores, rows, stride: padded },
-                    Strided { values: &values, rows: width, stride: padded },
-                    visible_keys.next_multiple_of(8),
-                    &mut out[(first * self.heads + head) * width..],
-                    self.heads * width,
-                );
+                let weights = Strided { values: &scores, rows, stride: scores_stride };
+                values.multiply(weights, [visible_keys, width], &mut mixed, mixed_stride);
+                for (row, mixed) in (first..first + rows).zip(mixed.chunks(mixed_stride)) {
+                    out[(row * self.heads + head) * width..][..width].copy_from_slice(&mixed[..width]);
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 /// How many 8-bit weights share a scale.
-const INT8_GROUP: usize = 32;
+pub(crate) const INT8_GROUP: usize = 32;
 
 /// A way to store a row of numbers, little-endian. The order is that of `linear.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,10 +42,8 @@ impl Format {
             Self::F16 => each(row, values, widen_half),
             Self::Bf16 => each(row, values, |[low, high]| f32::from_le_bytes([0, 0, low, high])),
             Self::Int8 => {
-                let (integers, scales) = row.split_at(values.len().next_multiple_of(4));
-                let groups = values.chunks_mut(INT8_GROUP).zip(integers.chunks(INT8_GROUP));
-                for ((values, integers), &scale) in groups.zip(scales.as_chunks().0) {
-                    let scale = widen_half(scale);
+                let groups = int8_groups(row, values.len());
+                for (values, (integers, scale)) in values.chunks_mut(INT8_GROUP).zip(groups) {
                     each(integers, values, |integer| f32::from(i8::from_le_bytes(integer)) * scale);
                 }
             }
@@ -77,6 +75,13 @@ impl Format {
             }
         }
     }
+}
+
+/// The bytes and the scale of each group in a row of the format `Int8`.
+#[inline(always)]
+pub(crate) fn int8_groups(row: &[u8], columns: usize) -> impl Iterator<Item = (&[u8], f32)> {
+    let (integers, scales) = row.split_at(columns.next_multiple_of(4));
+    integers.chunks(INT8_GROUP).zip(scales.as_chunks().0.iter().map(|&scale| widen_half(scale)))
 }
 
 /// From `f16` to `f32`. Unlike `half`'s conversion it has no branch, so a loop of these is SIMD in wasm.

@@ -7,17 +7,23 @@
 mod attention;
 pub mod checkpoint;
 mod format;
+mod integer;
 mod lanes;
 mod linear;
 mod matrix;
+mod panels;
 mod product;
 pub mod rowwise;
+mod simd;
+#[cfg(test)]
+mod testing;
 mod threads;
 mod window;
 
 pub use attention::{Attention, DistanceBias, Span};
 pub use format::Format;
-pub use linear::{Activation, Finish, linear};
+pub use integer::IntegerMatrix;
+pub use linear::{Activation, Finish, Weights, linear};
 pub use matrix::Matrix;
 pub use threads::count as threads;
 pub use window::Window;

@@ -1,4 +1,4 @@
-//! `a · bᵀ`, where nearly all of a run's time goes.
+//! `a · bᵀ` in `f32`, where nearly all of the time goes unless the arithmetic is in integers.
 //!
 //! Each output is a dot product of two contiguous rows, so neither side is transposed or packed,
 //! and it is summed in the same order wherever it lies: a score does not depend on its batch.

@@ -1,7 +1,7 @@
 //! Convolution and pooling. Square maps lie one after another, with a row of channels for each pixel.
 
 use crate::linear::{activate, add_layer};
-use crate::{Activation, Matrix, threads};
+use crate::{Activation, Weights, threads};
 
 /// How many patches are gathered at a time: few enough to stay in the cache, and enough to be worth
 /// widening the weights for.
@@ -53,7 +53,7 @@ impl Window {
     pub fn convolve(
         self,
         x: &[f32],
-        weights: &Matrix,
+        weights: &dyn Weights,
         bias: &[f32],
         residual: Option<&[f32]>,
         rectified: bool,

@@ -6,6 +6,7 @@ use brittle_base::format::quote;
 use brittle_base::model::{Precision, WEIGHTS, WEIGHTS_INDEX, is_shard};
 use brittle_cpu::checkpoint::{HEAD, float_format, is_transposed, packed_format, upright};
 use brittle_cpu::{Format, Matrix};
+use brittle_tensors::kernels::Linear;
 use burn::tensor::Device;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
@@ -31,6 +32,7 @@ pub(crate) struct Checkpoint<'a, F> {
 }
 
 /// One safetensors file.
+#[derive(Clone)]
 struct Shard {
     name: String,
     header: Metadata,
@@ -85,6 +87,11 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         Ok(Self { files, shards, precision, device, tunable_norms })
     }
 
+    /// The same weights, for layers that multiply in `f32` at any precision.
+    pub fn without_integer_arithmetic(&self) -> Self {
+        Self { shards: self.shards.clone(), precision: self.precision.of_weights(), ..*self }
+    }
+
     fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
         // The first BERT checkpoints have TensorFlow's names.
         let old =
@@ -125,7 +132,7 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         let (shard, info) =
             self.find(name).ok_or_else(|| Error::file(WEIGHTS, format!("it has no tensor {name}")))?;
         let columns = shape[shape.len() - 1];
-        let (format, expected) = match (float_format(info.dtype), info.dtype, self.precision) {
+        let (format, expected) = match (float_format(info.dtype), info.dtype, self.precision.of_weights()) {
             (Some(format), ..) if is_transposed(name) => (format, vec![columns, shape[0]]),
             (Some(format), ..) => (format, shape.to_vec()),
             // A matrix that `brittle_cpu::checkpoint::pack` has written.
@@ -151,8 +158,19 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         }
         let stored = upright(name, Matrix::new(format, expected[expected.len() - 1], bytes));
         Ok(match self.precision {
-            Precision::Int8 => stored.convert(packed_format(name, shape.len(), format, self.has_head())),
+            Precision::Fast | Precision::Int8 => {
+                stored.convert(packed_format(name, shape.len(), format, self.has_head()))
+            }
             Precision::Exact => stored,
         })
+    }
+
+    /// A layer of this checkpoint's weights, with the arithmetic that its precision asks for.
+    pub fn layer(&self, matrix: Matrix) -> Linear {
+        if self.precision == Precision::Fast && matrix.format() == Format::Int8 {
+            Linear::integer(matrix, self.device)
+        } else {
+            Linear::new(matrix, self.device)
+        }
     }
 }

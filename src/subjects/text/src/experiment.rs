@@ -23,7 +23,8 @@ use crate::{Text, TextExperiment, corrections};
 /// - Version 3 adds `others`, `repairs`, `prompt.shots`, and data from the Hub or with a mapping.
 /// - Version 4 adds `probes`, test-time repairs, and unlabelled texts.
 /// - Version 5 marks an experiment that was made with the corrected methods, where it uses any.
-pub const VERSION: u32 = 5;
+/// - Version 6 adds the precision `fast`.
+pub const VERSION: u32 = 6;
 /// The first version that was written with the corrected methods.
 const FIRST_CORRECTED_VERSION: u32 = 5;
 /// The most examples before a question.
@@ -91,7 +92,7 @@ impl Subject for Text {
         if corrections::touching(experiment).is_empty() {
             version_of_fields(experiment)
         } else {
-            FIRST_CORRECTED_VERSION
+            version_of_fields(experiment).max(FIRST_CORRECTED_VERSION)
         }
     }
 
@@ -118,7 +119,9 @@ fn version_of_fields(experiment: &TextExperiment) -> u32 {
     let TextExperiment { data, others, repairs, options, .. } = experiment;
     let has_chain = experiment.perturbations.iter().any(|spec| !spec.then.is_empty());
     let has_new_data = data.source == Source::Hub || !data.mapping.is_empty();
-    if !experiment.methods().0.is_empty() || data.mapping.form == Some(Form::Unlabelled) {
+    if is_fast(experiment) {
+        6
+    } else if !experiment.methods().0.is_empty() || data.mapping.form == Some(Form::Unlabelled) {
         4
     } else if has_new_data || !others.is_empty() || !repairs.is_empty() || options.shots > 0 {
         3
@@ -127,6 +130,10 @@ fn version_of_fields(experiment: &TextExperiment) -> u32 {
     } else {
         1
     }
+}
+
+fn is_fast(experiment: &TextExperiment) -> bool {
+    experiment.models().any(|(_, precision)| precision == Precision::Fast)
 }
 
 /// The same experiment on other data. A generated task is run whole and unperturbed. On data that
@@ -186,6 +193,10 @@ pub(crate) struct Resolved {
 pub(crate) fn resolve(experiment: &TextExperiment) -> Result<Resolved, ExperimentError> {
     if experiment.options.shots > MAX_SHOTS {
         return Err(ExperimentError::Refused(format!("A prompt can have at most {MAX_SHOTS} examples.")));
+    }
+    // Its answers would differ from the baseline's by their arithmetic as well as by the repair.
+    if is_fast(experiment) && experiment.repairs.iter().any(|id| id == TENT) {
+        return Err(ExperimentError::Refused("TENT needs exact or 8-bit weights.".into()));
     }
     let repairs = prompt_repairs(&experiment.repairs)?;
     let mut steps = Vec::new();

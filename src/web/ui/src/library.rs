@@ -154,8 +154,8 @@ impl Library {
     /// The files that give a model at a precision with the least to download. The Hub is asked only
     /// for what the site lacks.
     pub fn find(&self, model: &ModelRef, precision: Precision) -> Option<&Entry> {
-        let serves =
-            |entry: &&Entry| entry.is(model) && [precision, Precision::Exact].contains(&entry.card.precision);
+        let usable = [precision.of_weights(), Precision::Exact];
+        let serves = |entry: &&Entry| entry.is(model) && usable.contains(&entry.card.precision);
         let cost = |entry: &&Entry| {
             let is_too_large = entry.refusal(precision).is_some();
             let needs_hub = matches!(entry.home, Home::Hub) && entry.to_download > 0;

@@ -1,22 +1,23 @@
 //! Turns a module that uses relaxed SIMD into one for the browsers that lack it.
 //!
-//! `brittle-cpu` asks for the fused multiply-add, and the compiler then also uses the relaxed minimum and
-//! maximum in that crate. WebAssembly lets a browser run each of those as the plain instructions that replace
-//! it here. Replacing them takes seconds, where compiling the engine a second time takes minutes.
+//! `brittle-cpu` asks for the fused multiply-add and for dot products of bytes, and the compiler then also
+//! uses the relaxed minimum and maximum in that crate. WebAssembly lets a browser run each of those as the
+//! plain instructions that replace it here. Replacing them takes seconds, where compiling the engine a second
+//! time takes minutes.
 
 use anyhow::{Context, Result};
 use walrus::ir::{
-    BinaryOp, Binop, Instr, InstrSeq, LocalGet, LocalSet, TernOp, TernaryOp, VisitorMut, dfs_pre_order_mut,
+    BinaryOp, Binop, Const, Instr, InstrSeq, LocalGet, LocalSet, TernOp, TernaryOp, Value, VisitorMut,
+    dfs_pre_order_mut,
 };
 use walrus::{LocalId, Module, ValType};
 use wasmparser::{Validator, WasmFeatures};
 
-/// Replaces each fused multiply-add by a multiplication and an addition, and each relaxed minimum and
-/// maximum by the plain one. Returns the module's bytes.
+/// Replaces each relaxed instruction by plain ones, and returns the module's bytes.
 pub fn emit(module: &mut Module) -> Result<Vec<u8>> {
     for (_, function) in module.funcs.iter_local_mut() {
         // A local that is never used is not written out.
-        let mut replacer = Replacer { addend: module.locals.add(ValType::V128) };
+        let mut replacer = Replacer { operands: [(); 3].map(|()| module.locals.add(ValType::V128)) };
         let body = function.entry_block();
         dfs_pre_order_mut(&mut replacer, function, body);
     }
@@ -28,8 +29,51 @@ pub fn emit(module: &mut Module) -> Result<Vec<u8>> {
 }
 
 struct Replacer {
-    /// `a * b + c` has `c` on top of the stack. It waits here while `a` and `b` are multiplied.
-    addend: LocalId,
+    /// Where the three operands of an instruction wait, once they are taken from the stack.
+    operands: [LocalId; 3],
+}
+
+impl Replacer {
+    /// The plain instructions for a relaxed one that needs several.
+    fn replacement(&self, instruction: &Instr) -> Option<Vec<Instr>> {
+        let [_, _, addend] = self.operands;
+        let (keep_addend, addend) = (LocalSet { local: addend }.into(), LocalGet { local: addend }.into());
+        match instruction {
+            Instr::TernOp(TernOp { op: TernaryOp::F32x4RelaxedMadd }) => {
+                Some(vec![keep_addend, apply(BinaryOp::F32x4Mul), addend, apply(BinaryOp::F32x4Add)])
+            }
+            Instr::TernOp(TernOp { op: TernaryOp::I32x4RelaxedDotI8x16I7x16AddS }) => {
+                let dots = self.byte_products(BinaryOp::I32x4DotI16x8S, BinaryOp::I32x4Add);
+                Some([vec![keep_addend], dots, vec![addend, apply(BinaryOp::I32x4Add)]].concat())
+            }
+            Instr::Binop(Binop { op: BinaryOp::I16x8RelaxedDotI8x16I7x16S }) => {
+                Some(self.byte_products(BinaryOp::I16x8Mul, BinaryOp::I16x8Add))
+            }
+            _ => None,
+        }
+    }
+
+    /// Widens the even bytes of the two vectors on the stack to 16 bits and multiplies them, does the same
+    /// with the odd ones, and adds the two results.
+    fn byte_products(&self, multiply: BinaryOp, add: BinaryOp) -> Vec<Instr> {
+        let [left, right, _] = self.operands;
+        let mut steps = vec![LocalSet { local: right }.into(), LocalSet { local: left }.into()];
+        for shifts in [&[BinaryOp::I16x8Shl, BinaryOp::I16x8ShrS][..], &[BinaryOp::I16x8ShrS]] {
+            for local in [left, right] {
+                steps.push(LocalGet { local }.into());
+                for &shift in shifts {
+                    steps.extend([Const { value: Value::I32(8) }.into(), apply(shift)]);
+                }
+            }
+            steps.push(apply(multiply));
+        }
+        steps.push(apply(add));
+        steps
+    }
+}
+
+fn apply(op: BinaryOp) -> Instr {
+    Binop { op }.into()
 }
 
 impl VisitorMut for Replacer {
@@ -42,23 +86,13 @@ impl VisitorMut for Replacer {
     }
 
     fn start_instr_seq_mut(&mut self, block: &mut InstrSeq) {
-        let is_fused = |instruction: &Instr| {
-            matches!(instruction, Instr::TernOp(TernOp { op: TernaryOp::F32x4RelaxedMadd }))
-        };
-        if !block.instrs.iter().any(|(instruction, _)| is_fused(instruction)) {
+        if block.instrs.iter().all(|(instruction, _)| self.replacement(instruction).is_none()) {
             return;
         }
         for (instruction, location) in std::mem::take(&mut block.instrs) {
-            if is_fused(&instruction) {
-                let replacement: [Instr; 4] = [
-                    LocalSet { local: self.addend }.into(),
-                    Binop { op: BinaryOp::F32x4Mul }.into(),
-                    LocalGet { local: self.addend }.into(),
-                    Binop { op: BinaryOp::F32x4Add }.into(),
-                ];
-                block.instrs.extend(replacement.map(|step| (step, location)));
-            } else {
-                block.instrs.push((instruction, location));
+            match self.replacement(&instruction) {
+                Some(steps) => block.instrs.extend(steps.into_iter().map(|step| (step, location))),
+                None => block.instrs.push((instruction, location)),
             }
         }
     }

@@ -90,7 +90,7 @@ pub(crate) async fn linear(
         let (first_name, _) = layers[0];
         return Err(Error::unsupported(format!("only some of the layers beside {first_name} have a bias")));
     }
-    Ok(Linear::new(matrix, checkpoint.device).biased(bias, checkpoint.device))
+    Ok(checkpoint.layer(matrix).biased(bias, checkpoint.device))
 }
 
 /// The activation that a configuration names.
@@ -135,7 +135,7 @@ impl FeedForward {
             Some(up) => {
                 let gate = checkpoint.matrix(&gate, &[inner, width]).await?;
                 let up = checkpoint.matrix(up, &[inner, width]).await?;
-                Linear::new(Matrix::interleave(gate, up), checkpoint.device)
+                checkpoint.layer(Matrix::interleave(gate, up))
             }
             None => linear(checkpoint, &[(&gate, inner)], width).await?,
         };

@@ -3,7 +3,6 @@
 
 use std::num::NonZeroUsize;
 
-use brittle_base::model::Precision;
 use brittle_cpu::{Matrix, rowwise};
 use serde::Deserialize;
 use serde_json::Value;
@@ -51,15 +50,16 @@ impl Config {
         Ok(Heads { model_width, queries, keys, width, scale: (width as f32).sqrt().recip() })
     }
 
-    /// `[context, width]`: for each position, the cosines and then the sines of its rotary angles.
+    /// `[context, width]`: for each position, the cosines and then the sines of its rotary angles. They come
+    /// from libm, whose last bits are the same on every system.
     fn rotations(&self, context: usize, width: usize) -> Matrix {
         let nested = self.rope_parameters["rope_theta"].as_f64().map(|theta| theta as f32);
         let theta = nested.or(self.rope_theta).unwrap_or(10_000.0);
         let frequencies: Vec<f32> =
-            (0..width / 2).map(|i| theta.powf(2.0 * i as f32 / width as f32).recip()).collect();
+            (0..width / 2).map(|i| libm::powf(theta, 2.0 * i as f32 / width as f32).recip()).collect();
         let row = |position: usize| {
             let angles = frequencies.iter().map(move |frequency| position as f32 * frequency);
-            angles.clone().map(f32::cos).chain(angles.map(f32::sin))
+            angles.clone().map(libm::cosf).chain(angles.map(libm::sinf))
         };
         Matrix::from_values(&(0..context).flat_map(row).collect::<Vec<_>>(), width)
     }
@@ -97,8 +97,7 @@ pub(super) async fn load(config: Config, checkpoint: &Checkpoint<'_, impl ModelF
     }
     let norm = Some(NormLayer::load(checkpoint, "model.norm", rms(width)).await?);
     // Some tied checkpoints hold a copy as their output layer, and packing then spares only that.
-    let tied =
-        config.tie_word_embeddings && !(checkpoint.has_head() && checkpoint.precision == Precision::Int8);
+    let tied = config.tie_word_embeddings && (!checkpoint.has_head() || checkpoint.precision.is_exact());
     let vocabulary =
         Vocabulary::load(checkpoint, "model.embed_tokens", tied, [config.vocab_size.get(), width]).await?;
     let context = config.max_position_embeddings.min(MAX_CONTEXT);

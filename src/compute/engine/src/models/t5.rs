@@ -197,11 +197,14 @@ impl T5 {
             return Err(Error::unsupported("its position buckets or its start token are out of range"));
         }
         let encoder = BiasedStack::load(checkpoint, &config, "encoder", config.num_layers).await?;
+        // Cross-attention chooses between two ways by the size of the batch. They would round different
+        // values, so a score would depend on its batch.
+        let unrounded = checkpoint.without_integer_arithmetic();
         let depth = config.num_decoder_layers.unwrap_or(config.num_layers);
-        let decoder = BiasedStack::load(checkpoint, &config, "decoder", depth).await?;
+        let decoder = BiasedStack::load(&unrounded, &config, "decoder", depth).await?;
         // FLAN-T5 has an output layer of its own. Using its embedding instead scores near −1000.
         let tied = config.tie_word_embeddings != Some(false) && !checkpoint.has_head();
-        let mut vocabulary = Vocabulary::load(checkpoint, "shared", tied, shape).await?;
+        let mut vocabulary = Vocabulary::load(&unrounded, "shared", tied, shape).await?;
         if config.scale_decoder_outputs.or(config.tie_word_embeddings).unwrap_or(true) {
             vocabulary.scale = (config.d_model.get() as f32).sqrt().recip();
         }

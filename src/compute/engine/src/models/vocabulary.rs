@@ -1,9 +1,11 @@
 //! The two ends of a language model: from token ids to vectors, and from vectors to tokens
 //! and their log-probabilities.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use brittle_cpu::Matrix;
+use brittle_base::model::Precision;
+use brittle_cpu::{Format, Matrix};
 use brittle_tensors::kernels::{Linear, pick_log_softmax, select_rows};
 use brittle_tensors::upload;
 use burn::tensor::{Device, Tensor};
@@ -22,6 +24,9 @@ pub(crate) struct Vocabulary {
     head: Linear,
     /// The weights of `head`, on the host.
     output: Rc<Matrix>,
+    /// With integer arithmetic, an 8-bit copy of `head` that is made when the model first writes. Each token
+    /// that it writes reads the whole layer, which in 16 bits would take longer than all the others.
+    writing_head: Option<OnceCell<Linear>>,
     pub size: usize,
     /// Multiplies the logits.
     pub scale: f32,
@@ -43,6 +48,9 @@ impl Vocabulary {
             embedding,
             head: Linear::new(Rc::clone(&head), checkpoint.device),
             output: head,
+            writing_head: (checkpoint.precision == Precision::Fast
+                && Linear::has_integers(checkpoint.device))
+            .then(OnceCell::new),
             size: shape[0],
             scale: 1.0,
             device: checkpoint.device.clone(),
@@ -59,9 +67,12 @@ impl Vocabulary {
         self.output.look_up([token as usize].into_iter())
     }
 
-    /// The logits after each of these rows, before any [`scale`](Self::scale), a few rows at a time.
+    /// The logits from which the model writes after each of these rows, a few rows at a time. They are not
+    /// multiplied by [`scale`](Self::scale).
     pub fn logits(&self, hidden: &Tensor<2>, rows: &[u32]) -> impl Iterator<Item = Tensor<2>> {
-        rows.chunks(self.rows_at_once()).map(move |rows| self.head.forward(&select_rows(hidden, rows)))
+        let rounded = || Linear::integer(Matrix::clone(&self.output).convert(Format::Int8), &self.device);
+        let head = self.writing_head.as_ref().map_or(&self.head, |head| head.get_or_init(rounded));
+        rows.chunks(self.rows_at_once()).map(move |rows| head.forward(&select_rows(hidden, rows)))
     }
 
     fn rows_at_once(&self) -> usize {

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use brittle_cpu::{Finish, Format, Matrix, Window};
+use brittle_cpu::{Finish, Format, IntegerMatrix, Matrix, Weights, Window};
 use burn::tensor::{Device, Tensor};
 
 use super::flex::values;
@@ -32,7 +32,7 @@ pub struct Linear {
 
 /// A layer's `[outputs, depth]` weights, in the form that its device works with.
 enum Storage {
-    Cpu(Rc<Matrix>),
+    Cpu(Rc<dyn Weights>),
     Gpu(GpuMatrix),
     /// As `f32`, for burn's own operations, which have gradients.
     Traced(Box<Tensor<2>>),
@@ -89,6 +89,22 @@ impl Linear {
         Self::in_pieces(matrix.into(), groups, usize::MAX, device)
     }
 
+    /// Whether a device can multiply in integers, as only the CPU can, and without gradients.
+    pub fn has_integers(device: &Device) -> bool {
+        !device.is_autodiff() && Gpu::of_device(device).is_none()
+    }
+
+    /// A layer of 8-bit weights. It rounds its inputs and multiplies in integers if the device
+    /// [can](Self::has_integers), and is otherwise like any other layer.
+    pub fn integer(matrix: Matrix, device: &Device) -> Self {
+        if !Self::has_integers(device) {
+            return Self::new(matrix, device);
+        }
+        let [outputs, depth] = matrix.shape();
+        let weights = Storage::Cpu(Rc::new(IntegerMatrix::new(&matrix)));
+        Self { outputs, depth, groups: 1, weights, bias: None }
+    }
+
     /// On a GPU, the rows are spread over buffers of at most `piece_bytes`, or else two rows each.
     pub(crate) fn in_pieces(matrix: Rc<Matrix>, groups: usize, piece_bytes: usize, device: &Device) -> Self {
         let [outputs, depth] = matrix.shape();
@@ -128,7 +144,7 @@ impl Linear {
                 let finish = finish.map(|_| residual.as_deref().unwrap_or_default());
                 let bias = self.bias.as_ref().map(values);
                 let bias = bias.as_deref().unwrap_or_default();
-                upload(brittle_cpu::linear(&values(x), matrix, bias, groups, finish), shape, &x.device())
+                upload(brittle_cpu::linear(&values(x), &**matrix, bias, groups, finish), shape, &x.device())
             }
             Storage::Gpu(matrix) => self.launch(matrix, x, shape, finish, None),
             Storage::Traced(weights) => reference::linear(
@@ -157,7 +173,7 @@ impl Linear {
                 let residual = residual.map(values);
                 let bias = self.bias.as_ref().map(values);
                 let bias = bias.as_deref().unwrap_or_default();
-                let out = window.convolve(&values(x), matrix, bias, residual.as_deref(), rectified);
+                let out = window.convolve(&values(x), &**matrix, bias, residual.as_deref(), rectified);
                 upload(out, shape, &x.device())
             }
             Storage::Gpu(matrix) => {

@@ -64,8 +64,8 @@ impl<P: SubjectPage> ExperimentPage<P> {
         });
         html! {
             <>
-                { segments("Weights", offers) }
-                { help_with(chosen.help(), manual_link("reference/performance#8-bit-weights")) }
+                { segments("Precision", offers) }
+                { help_with(chosen.help(), manual_link("reference/performance#precision")) }
             </>
         }
     }
