@@ -1,9 +1,10 @@
-"""Exports a model's folder to float32 ONNX, in the layout that transformers.js reads.
+"""Exports a model's folder to ONNX, in the layout that transformers.js reads.
 
     python export.py SOURCE OUT
 
 To spare the peer work, the graphs are cut to what scoring one token needs: they keep no key-value
-cache, and return as `logits` the log-probabilities at the last position only.
+cache, and return as `logits` the log-probabilities at the last position only. A model of text
+is written twice, in float32 and with 8-bit weights.
 """
 
 import json
@@ -15,6 +16,7 @@ from pathlib import Path
 import timm
 import torch
 import transformers
+from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor
 
 SEQUENCE = {0: "batch", 1: "length"}
@@ -100,6 +102,13 @@ def export_resnet(source: Path, out: Path) -> None:
     write(Graph(model, classify), inputs, "logits", out / "model.onnx")
 
 
+def add_quantized(folder: Path) -> None:
+    for graph in list(folder.glob("*.onnx")):
+        if not graph.stem.endswith("_quantized"):
+            quantized = graph.with_stem(f"{graph.stem}_quantized")
+            quantize_dynamic(graph, quantized, per_channel=True, reduce_range=True)
+
+
 def main() -> None:
     source, out = Path(sys.argv[1]), Path(sys.argv[2])
     (out / "onnx").mkdir(parents=True, exist_ok=True)
@@ -111,6 +120,7 @@ def main() -> None:
         else:
             export = export_t5 if config.get("is_encoder_decoder") else export_decoder
             export(source, out / "onnx", ids, torch.ones_like(ids))
+            add_quantized(out / "onnx")
             for name in ["tokenizer.json", "tokenizer_config.json"]:
                 shutil.copy(source / name, out / name)
     # config.json comes last: the benchmark takes it to mean that the export is whole.

@@ -6,7 +6,7 @@ import "./count.js";
 const PACKAGES = "/peer/node_modules";
 
 /** @param {PeerTask} task */
-async function load({ model: name, gpu }) {
+async function load({ model: name, gpu, quantized }) {
   const library = await import(`${PACKAGES}/@huggingface/transformers/dist/transformers.js`);
   Object.assign(library.env, {
     allowLocalModels: true,
@@ -25,7 +25,7 @@ async function load({ model: name, gpu }) {
   const kind = config.is_encoder_decoder ? library.AutoModelForSeq2SeqLM : library.AutoModelForCausalLM;
   const [tokenizer, model] = await Promise.all([
     library.AutoTokenizer.from_pretrained(name),
-    kind.from_pretrained(name, { dtype: "fp32", device: gpu ? "webgpu" : "wasm" }),
+    kind.from_pretrained(name, { dtype: quantized ? "q8" : "fp32", device: gpu ? "webgpu" : "wasm" }),
   ]);
   const device = gpu ? "WebGPU" : `wasm, threads: ${numThreads}`;
   /** @type {Record<string, number[]>} */

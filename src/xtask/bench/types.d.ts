@@ -21,6 +21,7 @@ interface PeerTask {
   model: string;
   gpu: boolean;
   images: boolean;
+  quantized: boolean;
   samples: Sample[];
   batches: number[];
 }

@@ -20,13 +20,20 @@ const GPU_BATCHES: [usize; 6] = [8, 16, 32, 64, 128, 256];
 
 const PEER: &str = "peer";
 const PEER_WITH_THREADS: &str = "peer-threads";
-const BRITTLE_INT8: &str = "brittle-int8";
 
 /// A tool with its settings.
 struct Contender {
     id: &'static str,
     task: Task,
     host: Host,
+    /// Whether its weights are as published.
+    is_exact: bool,
+}
+
+impl Contender {
+    fn is_peer(&self) -> bool {
+        matches!(self.task, Task::Peer { .. })
+    }
 }
 
 /// `folder` is the one that the runner serves.
@@ -39,8 +46,9 @@ pub async fn with_peer(
     let gpu = options.uses_gpu();
     let item_count =
         if card.images { options.photos.unwrap_or(if gpu { 64 } else { 8 }) } else { options.questions };
-    let brittle = |id, precision, cores| -> Result<Contender> {
-        Ok(Contender { id, task: brittle_task(card, item_count, precision, gpu, cores)?, host: Host::Plain })
+    let brittle = |id, precision: Precision, cores| -> Result<Contender> {
+        let task = brittle_task(card, item_count, precision, gpu, cores)?;
+        Ok(Contender { id, task, host: Host::Plain, is_exact: precision.is_exact() })
     };
 
     eprintln!("{}: filling the browser’s cache", card.model.name());
@@ -59,13 +67,32 @@ pub async fn with_peer(
     if card.images {
         pictures::write_finished(folder, &exact)?;
     }
-    contenders.push(tuned_peer(runner, PEER, Host::Plain, card, gpu, &exact).await?);
+    let peer = async |id, host, quantized| {
+        let task = |batches| Task::Peer {
+            model: card.model.id.clone(),
+            gpu,
+            images: card.images,
+            quantized,
+            samples: exact.clone(),
+            batches,
+        };
+        eprintln!("{id}: finding its best batch size");
+        let fastest = runner.run(&task(batch_sizes(gpu, exact.len())), host).await?.batch;
+        anyhow::Ok(Contender { id, task: task(fastest.into_iter().collect()), host, is_exact: !quantized })
+    };
+    contenders.push(peer(PEER, Host::Plain, false).await?);
     if !gpu {
         contenders.push(brittle("brittle-one-worker", Precision::Exact, Some(1))?);
-        contenders.push(tuned_peer(runner, PEER_WITH_THREADS, Host::Isolated, card, gpu, &exact).await?);
+        contenders.push(peer(PEER_WITH_THREADS, Host::Isolated, false).await?);
     }
     if !card.images {
-        contenders.push(brittle(BRITTLE_INT8, Precision::Int8, None)?);
+        contenders.push(brittle("brittle-int8", Precision::Int8, None)?);
+    }
+    // Integer arithmetic is for the CPU, in both tools.
+    if !card.images && !gpu {
+        contenders.push(peer("peer-int8", Host::Plain, true).await?);
+        contenders.push(brittle("brittle-fast", Precision::Fast, None)?);
+        contenders.push(peer("peer-int8-threads", Host::Isolated, true).await?);
     }
 
     // They take turns, so that a slow spell of the machine does not fall on one of them alone.
@@ -77,7 +104,7 @@ pub async fn with_peer(
     }
     let figures =
         contenders.iter().zip(&rounds).map(|(contender, rounds)| Figures::new(contender.id, rounds, &exact));
-    comparison(card, exact.len(), figures.collect())
+    comparison(card, exact.len(), &contenders, figures.collect())
 }
 
 fn brittle_task(
@@ -103,31 +130,15 @@ fn brittle_task(
     Ok(Task::Brittle { fragment, gpu, cores, file: None, photos: 0 })
 }
 
-/// The peer with the batch size at which it is fastest.
-async fn tuned_peer(
-    runner: &Runner,
-    id: &'static str,
-    host: Host,
-    card: &ModelCard,
-    gpu: bool,
-    samples: &[Sample],
-) -> Result<Contender> {
-    eprintln!("{id}: finding its best batch size");
-    let task = |batches| Task::Peer {
-        model: card.model.id.clone(),
-        gpu,
-        images: card.images,
-        samples: samples.into(),
-        batches,
-    };
+/// The batch sizes that the peer tries.
+fn batch_sizes(gpu: bool, sample_count: usize) -> Vec<usize> {
     let mut sizes: Vec<usize> = if gpu { GPU_BATCHES.into() } else { CPU_BATCHES.into() };
     // All sizes that hold every sample behave alike.
-    sizes.dedup_by_key(|size| samples.len().min(*size));
-    let fastest = runner.run(&task(sizes), host).await?.batch;
-    Ok(Contender { id, task: task(fastest.into_iter().collect()), host })
+    sizes.dedup_by_key(|size| sample_count.min(*size));
+    sizes
 }
 
-async fn measure(runner: &Runner, Contender { id, task, host }: &Contender) -> Result<Outcome> {
+async fn measure(runner: &Runner, Contender { id, task, host, .. }: &Contender) -> Result<Outcome> {
     let outcome = runner.run(task, *host).await?;
     if let Task::Peer { samples, .. } = task {
         let score_count =
@@ -143,22 +154,33 @@ async fn measure(runner: &Runner, Contender { id, task, host }: &Contender) -> R
 }
 
 /// Fails unless all contenders with exact weights gave the same scores. The first contender is Brittle.
-fn comparison(card: &ModelCard, prompts: usize, contenders: Vec<Figures>) -> Result<Comparison> {
-    for Figures { id, largest_score_difference: difference, .. } in &contenders {
+fn comparison(
+    card: &ModelCard,
+    prompts: usize,
+    contenders: &[Contender],
+    figures: Vec<Figures>,
+) -> Result<Comparison> {
+    let rows = || contenders.iter().zip(&figures);
+    for (contender, Figures { id, largest_score_difference: difference, .. }) in rows() {
         ensure!(
-            *id == BRITTLE_INT8 || *difference <= TOLERANCE,
+            !contender.is_exact || *difference <= TOLERANCE,
             "{id}’s scores differ by up to {difference}"
         );
     }
     let ratio_to = |id: &str| {
-        let other = contenders.iter().find(|figures| figures.id == id)?;
-        Some(contenders[0].prompts_per_second / other.prompts_per_second)
+        let other = figures.iter().find(|figures| figures.id == id)?;
+        Some(figures[0].prompts_per_second / other.prompts_per_second)
+    };
+    let best_rate = |of_peer: bool| {
+        let tool_rows = rows().filter(|(contender, _)| contender.is_peer() == of_peer);
+        tool_rows.map(|(_, figures)| figures.prompts_per_second).fold(0.0, f64::max)
     };
     Ok(Comparison {
         model: card.model.id.clone(),
         prompts,
         ratio: ratio_to(PEER).expect("the peer always runs"),
         ratio_to_threads: ratio_to(PEER_WITH_THREADS),
-        contenders,
+        ratio_best: best_rate(false) / best_rate(true),
+        contenders: figures,
     })
 }

@@ -94,6 +94,7 @@ pub async fn run(options: &Options) -> Result<String> {
     }
     let report = Report {
         ratio: models[0].ratio,
+        ratio_best: models[0].ratio_best,
         device: options.device.clone(),
         software_adapter: models[0].contenders[0].device.contains("software"),
         browser,

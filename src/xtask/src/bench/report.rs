@@ -11,6 +11,8 @@ use super::task::{Outcome, Sample};
 pub struct Report {
     /// Brittle's prompts a second over the peer's: the first model, exact weights, a plain host.
     pub ratio: f64,
+    /// That of the first model.
+    pub ratio_best: f64,
     pub device: String,
     /// Whether WebGPU was emulated, in which case the times say nothing about a GPU.
     pub software_adapter: bool,
@@ -30,6 +32,8 @@ pub struct Comparison {
     pub ratio: f64,
     /// Brittle's speed over that of the peer on a cross-origin isolated host, where it has threads.
     pub ratio_to_threads: Option<f64>,
+    /// The speed of Brittle's fastest row, which is on a plain host, over that of the peer's fastest.
+    pub ratio_best: f64,
     pub contenders: Vec<Figures>,
 }
 
@@ -46,6 +50,8 @@ pub struct Figures {
     pub peak_memory_mb: Option<f64>,
     pub gpu_calls: Option<serde_json::Value>,
     pub answers_changed: usize,
+    /// `answers_changed` as a share of all answers.
+    pub share_changed: f64,
     pub largest_score_difference: f64,
 }
 
@@ -66,6 +72,7 @@ impl Figures {
         };
         let pairs = rounds.iter().flat_map(|round| round.samples.iter().zip(exact));
         let scores = pairs.flat_map(|(a, b)| a.loglikelihoods.iter().zip(&b.loglikelihoods));
+        let answers_changed = rounds.iter().map(changed).max().unwrap_or(0);
         Self {
             id,
             device: rounds[0].device.clone(),
@@ -76,7 +83,8 @@ impl Figures {
             total_seconds: median_of(|round| round.finished),
             peak_memory_mb: median(rounds.iter().filter_map(|round| Some(round.peak_bytes? as f64 / 1e6))),
             gpu_calls: rounds[0].gpu_calls.clone(),
-            answers_changed: rounds.iter().map(changed).max().unwrap_or(0),
+            answers_changed,
+            share_changed: answers_changed as f64 / exact.len() as f64,
             largest_score_difference: scores.map(|(a, b)| (a - b).abs()).fold(0.0, f64::max),
         }
     }
@@ -84,12 +92,11 @@ impl Figures {
 
 impl Display for Figures {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            id, prompts_per_second: speed, first_result_seconds: first, answers_changed: changed, ..
-        } = self;
+        let Self { id, prompts_per_second: speed, first_result_seconds: first, .. } = self;
+        let changed = 100.0 * self.share_changed;
         write!(
             out,
-            "{id:<20}{speed:7.2} inputs/s, first result after {first:.1} s, {changed} answers changed"
+            "{id:<20}{speed:7.2} inputs/s, first result after {first:.1} s, {changed:.1}% of answers changed"
         )?;
         if let Some(memory) = self.peak_memory_mb {
             write!(out, ", {memory:.0} MB")?;
@@ -107,8 +114,9 @@ impl Display for Report {
         if self.software_adapter {
             writeln!(out, "WebGPU was emulated in software, so the times say nothing about a GPU.")?;
         }
-        for Comparison { model, prompts, ratio, contenders, .. } in &self.models {
+        for Comparison { model, prompts, ratio, ratio_best, contenders, .. } in &self.models {
             writeln!(out, "\n{model}, {prompts} inputs: {ratio:.2} times the peer on a plain host")?;
+            writeln!(out, "With each at its best, {ratio_best:.2} times")?;
             contenders.iter().try_for_each(|figures| writeln!(out, "  {figures}"))?;
         }
         Ok(())

@@ -21,6 +21,8 @@ pub enum Task {
         model: String,
         gpu: bool,
         images: bool,
+        /// Whether it runs the graph with 8-bit weights and integer arithmetic.
+        quantized: bool,
         samples: Vec<Sample>,
         /// With several sizes, the peer only tries them on some of the prompts, and names the fastest.
         batches: Vec<usize>,
