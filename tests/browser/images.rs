@@ -75,9 +75,11 @@ async fn the_small_cnn_trains_without_a_download_and_its_flips_are_shown_and_sav
     let experiment =
         ImageExperiment { model: small_cnn().model, perturbations, ..ImageExperiment::default() };
     let page = Page::open(&experiment.link("./")).await;
-    assert_eq!(page.count("//*[@class='strip']//img").await, 6);
+    // The caption comes once the model is looked up and the run is planned.
+    let caption = page.expect("//p", "seed 0").await;
+    assert!(!caption.contains("so far"), "{caption}");
+    page.find("//*[@class='strip'][count(.//img) = 6]").await;
     assert_eq!(page.requests("/worker.js"), 0);
-    assert_eq!(page.count("//p[contains(., 'seed 0')][not(contains(., 'so far'))]").await, 1);
     page.run().await;
     let finding = page.expect("//h2", "lowered accuracy").await;
     page.find(&format!("{FLIPS}//figure[2]/img[starts-with(@alt, 'Grad-CAM')]")).await;
