@@ -50,6 +50,20 @@ async function takeOver(event) {
   else await worker.skipWaiting();
 }
 
+/**
+ * Adds the headers that isolate a page from other origins, which a plain host does not send. Only then may
+ * its workers share one copy of a model.
+ * @param {Response} response
+ */
+function isolated(response) {
+  // A redirect has no status or headers that can be read.
+  if (response.type === "opaqueredirect") return response;
+  const headers = new Headers(response.headers);
+  headers.set("cross-origin-opener-policy", "same-origin");
+  headers.set("cross-origin-embedder-policy", "require-corp");
+  return new Response(response.body, { status: response.status, headers });
+}
+
 /** @param {FetchEvent} event */
 function answerFromCache(event) {
   const { request } = event;
@@ -58,7 +72,8 @@ function answerFromCache(event) {
   // Some hosts serve a page without its extension.
   const name = [path || "index.html", `${path}.html`].find((candidate) => storedNames.includes(candidate));
   if (!name) return;
-  event.respondWith(caches.match(name, { cacheName: CACHE }).then((stored) => stored ?? fetch(request)));
+  const stored = caches.match(name, { cacheName: CACHE });
+  event.respondWith(stored.then((response) => response ?? fetch(request)).then(isolated));
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));

@@ -2,6 +2,7 @@
 // site holds it only gzipped. It is inflated here, and compiled as it arrives.
 
 import { engineName } from "./engine-name.js";
+import { disguiseInternalGpuErrors } from "./gpu-errors.js";
 
 /** @typedef {{default: (options: {module_or_path: Response}) => Promise<unknown>}} EngineScript */
 
@@ -24,6 +25,7 @@ async function fetchWasm(name) {
 }
 
 async function start() {
+  disguiseInternalGpuErrors();
   /** @type {[EngineScript, Response]} */
   const [engine, wasm] = await Promise.all([
     import(new URL("engine.js", import.meta.url).href),

@@ -44,11 +44,20 @@ enum Task {
         /// Run only the checks whose names contain this
         filter: Option<String>,
     },
-    /// Time Brittle against transformers.js and onnxruntime-web in Chromium; needs npm and Python
+    /// Time Brittle against its peers, in Chromium and natively; needs npm and Python
     #[command(disable_help_flag = true)]
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
+    },
+    /// Make a folder that checks and times WebGPU on another machine, without a network
+    GpuKit {
+        /// A folder to make
+        #[arg(default_value = "gpu-kit")]
+        target: PathBuf,
+        /// A catalogue model to time, or `none`; may be repeated [default: those of text and of images]
+        #[arg(long, value_name = "ID")]
+        model: Vec<String>,
     },
 }
 
@@ -65,6 +74,15 @@ struct SiteOptions {
 /// The first model of each catalogue, which is the one that its page opens with.
 fn default_models() -> Vec<String> {
     [catalog(), image_catalog()].map(|mut cards| cards.swap_remove(0).model.id).into()
+}
+
+/// The models that `--model` names.
+fn chosen_models(names: Vec<String>) -> Vec<String> {
+    match &names[..] {
+        [] => default_models(),
+        [word] if word == "none" => Vec::new(),
+        _ => names,
+    }
 }
 
 /// Builds the site, and returns its folder.
@@ -86,12 +104,7 @@ fn main() -> Result<()> {
         }
         Task::Dist(options) => dist(options).map(drop),
         Task::Pack { target, model, data } => {
-            let models = match &model[..] {
-                [] => default_models(),
-                [word] if word == "none" => Vec::new(),
-                _ => model,
-            };
-            pack::pack(&target, &models, &data)?;
+            pack::pack(&target, &chosen_models(model), &data)?;
             eprintln!("The site is in {}", target.display());
             Ok(())
         }
@@ -100,6 +113,12 @@ fn main() -> Result<()> {
         Task::Claims { filter } => testing::claims(filter.as_deref()),
         Task::Bench { arguments } => {
             run(cargo("run --locked --package xtask --features bench --example bench --").args(arguments))
+        }
+        Task::GpuKit { target, model } => {
+            let models = chosen_models(model).into_iter().map(|name| format!("--model={name}"));
+            let mut kit =
+                cargo("run --locked --package xtask --features bench --example gpu-kit -- --assemble");
+            run(kit.arg(std::path::absolute(target)?).args(models))
         }
     }
 }

@@ -49,6 +49,30 @@ async fn without_an_adapter_the_cpu_is_used_and_the_page_says_why() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_gpu_that_is_slow_or_fails_is_passed_over_and_the_page_says_why() {
+    let as_hardware =
+        "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });";
+    let page = Page::blank().await;
+    for (fault, expected) in [
+        ("", "the CPU, which was faster in a trial than the GPU"),
+        (
+            "const pop = GPUDevice.prototype.popErrorScope;
+            GPUDevice.prototype.popErrorScope = function () {
+                return pop.call(this).then(() => new GPUInternalError('too many registers'));
+            };",
+            "too many registers",
+        ),
+        ("GPUAdapter.prototype.requestDevice = () => Promise.reject(new Error('no driver'));", "no driver"),
+    ] {
+        page.go(&golden("llama-chat").link).await;
+        page.host().worker_prelude = format!("{as_hardware} {fault}");
+        page.press("Run").await;
+        page.find(&format!("{STATUS}[contains(., 'on the CPU')][contains(., '{expected}')]")).await;
+        golden("llama-chat").assert_matches(&page.samples().await);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_browser_without_relaxed_simd_gets_the_plain_engine() {
     let page = Page::blank().await;
     for (prelude, engine, name) in [

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use brittle_base::model::Precision;
 use brittle_eval::report_file::ReportFile;
 use brittle_image::ImageExperiment;
 use brittle_image::plan::small_cnn;
@@ -251,4 +252,28 @@ async fn a_report_opens_without_its_model_and_the_page_for_text_points_to_it() {
     page.expect("//h2", "ranks first").await;
     assert_eq!(page.count("//table[caption='Results']/tbody/tr").await, golden().1.conditions().len());
     assert_eq!(page.requests("/worker.js"), 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn it_opens_on_integer_arithmetic_which_a_repair_in_floats_ends() {
+    let page = Page::open("images.html").await;
+    assert!(page.input("Fast").await.is_selected().await.unwrap());
+    page.unfold("Can it be fixed").await;
+    page.input("Batch statistics").await.click().await.unwrap();
+    page.until_true("8-bit weights", async || page.input("8-bit").await.is_selected().await.unwrap()).await;
+    let experiment = ImageExperiment::from_link(page.browser.current_url().await.unwrap().as_str()).unwrap();
+    assert_eq!(
+        (experiment.precision, experiment.repairs),
+        (Precision::Int8, vec!["batch-statistics".into()])
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn several_workers_feed_a_gpu_with_pictures() {
+    let page = Page::open(&link("contrast", 64)).await;
+    page.pretend("hardwareConcurrency", 2.0).await;
+    page.use_device("WebGPU").await;
+    page.press("Run").await;
+    page.expect(STATUS, "Scored").await;
+    page.until_true("a second worker", async || page.requests("/engine-relaxed_bg.wasm.gz") == 2).await;
 }

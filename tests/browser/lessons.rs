@@ -207,6 +207,13 @@ async fn the_device_check_times_the_engine_and_says_what_fits() {
     page.expect("//dd", "emulated in software").await;
     assert_eq!(page.count("//table[caption='Lessons']//td[starts-with(., 'About')]").await, REGISTRY.len());
     page.expect("//tr[th='flan-t5-base']", "With 8-bit weights").await;
+    let result = page.find("//label/textarea").await.value().await.unwrap().unwrap();
+    for line in
+        ["their gradients give the known answers", "tiny-t5 is within", "tiny-vit is within", "of writing is"]
+    {
+        assert_eq!(result.matches(line).count(), 2, "one for each device: {result}");
+    }
+    assert!(result.contains("Browser: Mozilla") && !result.contains("failed"), "{result}");
     page.host().worker_prelude = "GPU.prototype.requestAdapter = async () => null;".into();
     page.press("Measure").await;
     page.expect("//dd", "no GPU adapter").await;

@@ -10,7 +10,7 @@ async fn open(route: &str) -> Page {
     Page::open_on(Behaviour { site_version: Some(1), ..Behaviour::default() }, route).await
 }
 
-async fn until_stored(page: &Page) {
+pub async fn until_stored(page: &Page) {
     let is_stored =
         async || page.script("return navigator.serviceWorker.controller !== null", vec![]).await == true;
     page.until_true("the site to be stored", is_stored).await;

@@ -25,9 +25,12 @@ fn the_default_model_is_at_most_100_mb_and_no_file_is_over_25_mib() {
 #[tokio::test(flavor = "multi_thread")]
 async fn exact_weights_are_one_click_away_and_the_link_follows() {
     let page = Page::open("").await;
-    for (label, size, precision) in
-        [("Exact", 310, Precision::Exact), ("Fast", 100, Precision::Fast), ("8-bit", 100, Precision::Int8)]
-    {
+    for (label, size, precision) in [
+        ("Exact", 310, Precision::Exact),
+        ("Fast", 100, Precision::Fast),
+        ("8-bit", 100, Precision::Int8),
+        ("4-bit", 310, Precision::Int4),
+    ] {
         page.input(label).await.click().await.unwrap();
         page.expect(STATUS, &format!("Downloads {size} MB from this site")).await;
         assert_eq!(page.experiment().await.precision, precision);
@@ -38,12 +41,13 @@ async fn exact_weights_are_one_click_away_and_the_link_follows() {
 #[tokio::test(flavor = "multi_thread")]
 async fn integer_arithmetic_gives_the_scores_of_the_command_with_and_without_relaxed_simd() {
     let page = Page::blank().await;
-    for (name, prelude) in [
-        ("flan-t5-small", ""),
-        ("flan-t5-small-text", "WebAssembly.validate = () => false;"),
-        ("llama-stories", ""),
+    for (name, precision, prelude) in [
+        ("flan-t5-small", Precision::Fast, ""),
+        ("flan-t5-small-text", Precision::Fast, "WebAssembly.validate = () => false;"),
+        ("llama-stories", Precision::Fast, ""),
+        ("llama-stories", Precision::Int4, ""),
     ] {
-        let link = edited_link(name, |experiment| experiment.precision = Precision::Fast);
+        let link = edited_link(name, |experiment| experiment.precision = precision);
         let native = tempfile::NamedTempFile::new().unwrap();
         let mut command = Command::new(path_from_xtask("BRITTLE_COMMAND"));
         command.args(["run", &link, "--device", "cpu", "--model", &golden(name).model, "--samples"]);

@@ -1,5 +1,8 @@
 //! A run on the CPU is shared between workers, with the result of one.
 
+use brittle_base::model::Precision;
+
+use crate::offline::until_stored;
 use crate::page::{Page, STATUS, edited_link};
 
 /// Starts a run of a tiny model as if the machine had `cores`. Each step takes at least 0.2 s.
@@ -63,4 +66,38 @@ async fn the_workers_get_every_item_while_the_pages_timers_stall_as_in_a_hidden_
     page.script(stall, vec![]).await;
     page.press("Run").await;
     assert_eq!(samples(&page).await.lines().count(), 6 * 120);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_service_worker_lets_workers_share_weights_which_changes_no_score() {
+    // It counts the shared bytes that the page passes on to its helpers.
+    let spy = "const post = Worker.prototype.postMessage;
+        window.sharedBytes = 0;
+        Worker.prototype.postMessage = function (message) {
+            for (const [, bytes] of message instanceof Map ? message.values() : []) {
+                window.sharedBytes += bytes.buffer instanceof SharedArrayBuffer ? bytes.length : 0;
+            }
+            post.call(this, message);
+        };";
+    let page = Page::blank().await;
+    page.host().site_version = Some(1);
+    let link = edited_link("flan-t5-small", |experiment| {
+        experiment.precision = Precision::Fast;
+        experiment.limit = Some(24);
+    });
+    let mut runs = Vec::new();
+    for is_isolated in [false, true] {
+        page.go(&link).await;
+        assert_eq!(page.script("return crossOriginIsolated", vec![]).await, is_isolated);
+        page.pretend("hardwareConcurrency", 2.0).await;
+        page.script(spy, vec![]).await;
+        page.press("Run").await;
+        page.expect(STATUS, "on 2 CPU cores").await;
+        page.expect(STATUS, "Scored 24 questions").await;
+        let megabytes = page.script("return sharedBytes / 1e6", vec![]).await.as_f64().unwrap();
+        assert!(if is_isolated { megabytes > 90.0 } else { megabytes == 0.0 }, "{megabytes}");
+        runs.push(page.samples().await);
+        until_stored(&page).await;
+    }
+    assert_eq!(runs[0], runs[1]);
 }

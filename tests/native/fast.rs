@@ -1,16 +1,19 @@
-//! The precision `fast`. Its arithmetic is checked in `brittle-cpu`, and its agreement with the page in the
-//! browser tests.
+//! The precisions `fast` and `int4`. Their arithmetic is checked in `brittle-cpu`, and their agreement with
+//! the page in the browser tests.
 
 use brittle_base::device::DeviceChoice;
 use brittle_base::model::Precision;
 use brittle_engine::TextModel;
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
+use brittle_engine::images::Classifier;
+use brittle_pixels::decode;
 use brittle_text::TextExperiment;
 use brittle_text::query::{Mode, Request};
 use pollster::block_on;
 
 use crate::architectures::{Case, TINY_MODELS};
+use crate::golden::fixture;
 use crate::support::{assert_refused, brittle, model_folder, report, words};
 
 fn tiny(name: &str, precision: Precision) -> TextModel {
@@ -31,14 +34,36 @@ fn scores(model: &TextModel, requests: &[Request]) -> Vec<f32> {
     block_on(model.score(requests)).unwrap().into_iter().flat_map(Option::unwrap).collect()
 }
 
+/// `scores` are those at each of [`Precision::ALL`]. Steps of 4 bits are 16 times those of 8.
+fn assert_moves_in_proportion(name: &str, [int4, fast, int8, exact]: [Vec<f32>; 4]) {
+    let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f32>();
+    let [of_inputs, of_4_bits] =
+        [distance(&fast, &int8), distance(&int4, &exact)].map(|moved| moved / distance(&int8, &exact));
+    assert!((0.1..10.0).contains(&of_inputs), "{name}: {of_inputs}");
+    assert!((1.6..160.0).contains(&of_4_bits), "{name}: {of_4_bits}");
+}
+
 #[test]
-fn rounding_the_activations_moves_every_architecture_about_as_far_as_rounding_the_weights() {
+fn each_rounding_moves_every_architecture_of_text_about_as_far_as_its_steps_imply() {
     for name in TINY_MODELS {
-        let [fast, int8, exact] =
-            Precision::ALL.map(|precision| scores(&tiny(name, precision), &requests(name)));
-        let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f32>();
-        let ratio = distance(&fast, &int8) / distance(&int8, &exact);
-        assert!((0.1..10.0).contains(&ratio), "{name}: {ratio}");
+        assert_moves_in_proportion(
+            name,
+            Precision::ALL.map(|precision| scores(&tiny(name, precision), &requests(name))),
+        );
+    }
+}
+
+#[test]
+fn each_rounding_moves_every_architecture_of_images_about_as_far_as_its_steps_imply() {
+    let compute = block_on(Compute::open(DeviceChoice::Cpu)).unwrap();
+    let photo = decode(&std::fs::read(fixture("pictures/photo.png")).unwrap()).unwrap();
+    for name in ["tiny-resnet", "tiny-timm-resnet", "tiny-vit"] {
+        let logits = |precision| {
+            let folder = Folder(fixture("models").join(name));
+            let model = block_on(Classifier::load_as(folder, precision, &compute)).unwrap();
+            block_on(model.logits(&[photo.framed(model.framing())])).unwrap().concat()
+        };
+        assert_moves_in_proportion(name, Precision::ALL.map(logits));
     }
 }
 
@@ -83,11 +108,26 @@ fn its_link_has_version_6_and_runs_again_at_that_precision() {
 }
 
 #[test]
-fn what_it_cannot_do_is_refused() {
-    for (flags, expected) in [
-        ("--model models/tiny-bert --repair tent", "TENT needs exact or 8-bit"),
-        ("--model models/tiny-resnet --data scenes", "exact"),
+fn a_link_on_images_has_version_4_and_runs_again_at_that_precision() {
+    let flags =
+        "--model models/tiny-resnet --data scenes --among unlabelled --limit 2 --perturb fog:severity=1";
+    let first = report(&format!("run {flags} --precision int4"));
+    let link = first["link"].as_str().unwrap();
+    assert!(link.contains("#i4.") && first["caption"].as_str().unwrap().contains("tiny-resnet (4-bit)"));
+    assert_eq!(report(&format!("run {link} --model models/tiny-resnet")), first);
+    let exact = report(&format!("run {link} --model models/tiny-resnet --precision exact"));
+    assert_eq!(exact, report(&format!("run {flags}")));
+}
+
+#[test]
+fn a_repair_that_runs_in_floats_is_refused() {
+    for flags in [
+        "fast --model models/tiny-bert --repair tent",
+        "int4 --model models/tiny-resnet --data scenes --repair batch-statistics",
     ] {
-        assert_refused(&mut brittle(&words(&format!("run --precision fast {flags}"))), expected);
+        assert_refused(
+            &mut brittle(&words(&format!("run --precision {flags}"))),
+            "needs exact or 8-bit weights",
+        );
     }
 }

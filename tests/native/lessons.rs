@@ -89,7 +89,7 @@ fn only_a_site_is_served() {
 fn the_recorded_run_is_what_its_command_gives() {
     let recorded: Value =
         serde_json::from_str(include_str!("../../src/web/pages/home/recorded.json")).unwrap();
-    let fresh = report("run --precision int8");
+    let fresh = report("run --precision fast");
     assert_eq!(fresh["link"], recorded["link"]);
     let accuracies = |report: &Value| -> Vec<f64> {
         let conditions = report["conditions"].as_array().unwrap();

@@ -1,4 +1,4 @@
-//! 8-bit weights. Agreement with PyTorch's rounding is in `command_line`, by golden links.
+//! Rounded weights. Agreement with PyTorch's rounding is in `command_line`, by golden links.
 
 use std::fs;
 
@@ -21,7 +21,10 @@ use crate::support::{brittle, copy_of_model, printed, seeded};
 #[test]
 fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
     let compute = block_on(Compute::open(DeviceChoice::Cpu)).unwrap();
-    for name in TINY_MODELS {
+    let packings = [(Precision::Int8, Format::Int8), (Precision::Int4, Format::Int4)];
+    for (name, (precision, layers)) in
+        TINY_MODELS.into_iter().flat_map(|name| packings.map(|one| (name, one)))
+    {
         let asked = [Case::of(name).remove(0).scored()];
         let original = fixture(&format!("models/{name}"));
         let packed = copy_of_model(name, CONFIG, |bytes| bytes);
@@ -29,7 +32,7 @@ fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
         let shards: Vec<_> =
             card.files.iter().filter(|file| file.is_weights()).map(|file| &file.name).collect();
         let exact: Vec<_> = shards.iter().map(|name| fs::read(original.join(name)).unwrap()).collect();
-        let small = pack(&exact).unwrap();
+        let small = pack(&exact, layers).unwrap();
         assert!(small.concat().len() < exact.concat().len(), "{name}");
         for (name, bytes) in shards.iter().zip(small) {
             fs::write(packed.path().join(name), bytes).unwrap();
@@ -39,8 +42,8 @@ fn weights_packed_for_a_site_score_as_those_packed_on_loading() {
                 TextModel::load_as(&Folder(folder.into()), precision, &compute).await?.score(&asked).await
             })
         };
-        let rounded = score(&original, Precision::Int8).unwrap();
-        assert_eq!(score(packed.path(), Precision::Int8).unwrap(), rounded);
+        let rounded = score(&original, precision).unwrap();
+        assert_eq!(score(packed.path(), precision).unwrap(), rounded);
         assert_ne!(score(&original, Precision::Exact).unwrap(), rounded);
         assert!(score(packed.path(), Precision::Exact).unwrap_err().to_string().contains("stored as U8"));
     }
@@ -75,9 +78,11 @@ fn every_golden_link_is_written_again_as_it_is() {
 
 #[test]
 fn rounding_keeps_zeros_and_does_not_hide_a_nan() {
-    let rounded = |values: &[f32]| Matrix::from_values(values, values.len()).convert(Format::Int8).values();
-    assert_eq!(rounded(&[0.0; 3]), [0.0; 3]);
-    assert!(rounded(&[1.0, f32::NAN])[1].is_nan());
+    for format in [Format::Int8, Format::Int4] {
+        let rounded = |values: &[f32]| Matrix::from_values(values, values.len()).convert(format).values();
+        assert_eq!(rounded(&[0.0; 3]), [0.0; 3]);
+        assert!(rounded(&[1.0, f32::NAN])[1].is_nan());
+    }
 }
 
 proptest! {

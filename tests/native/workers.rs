@@ -9,17 +9,17 @@ use crate::support::seeded;
 const MB: u64 = 1_000_000;
 
 fn machine(cores: usize, gibibytes: Option<u64>) -> Machine {
-    Machine { cores, memory: gibibytes.map(|size| size << 30), touch: false }
+    Machine { cores, memory: gibibytes.map(|size| size << 30), touch: false, shares_memory: false }
 }
 
 #[test]
 fn workers_are_limited_by_cores_and_by_memory() {
     assert_eq!(machine(2, Some(8)).workers(100 * MB), 2);
-    assert_eq!(machine(6, Some(8)).workers(100 * MB), 5);
-    assert_eq!(machine(64, Some(32)).workers(100 * MB), 8);
-    assert_eq!(machine(8, Some(2)).workers(100 * MB), 2);
+    assert_eq!(machine(64, Some(32)).workers(100 * MB), 64);
+    assert_eq!(machine(8, Some(2)).workers(100 * MB), 4);
     assert_eq!(machine(8, None).workers(990 * MB), 1);
-    assert_eq!(Machine { touch: true, ..machine(6, None) }.workers(100 * MB), 2);
+    assert_eq!(Machine { shares_memory: true, ..machine(8, None) }.workers(990 * MB), 6);
+    assert_eq!(Machine { touch: true, ..machine(6, None) }.workers(100 * MB), 4);
     assert_eq!(machine(0, Some(1)).workers(u64::MAX), 1);
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Where the user wants the model to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DeviceChoice {
-    /// A hardware GPU that passes its check, or else the CPU.
+    /// A hardware GPU that passes its check and is the faster, or else the CPU.
     #[default]
     Auto,
     /// WebGPU, even on a software adapter.

@@ -10,8 +10,8 @@ const OVERHEAD_BYTES: u64 = 150_000_000;
 const MAX_WORKER_BYTES: u64 = 3_000_000_000;
 /// iOS does not report its memory, and is reported to end a tab at about 1.5 GB (WebKit's bug 268816).
 const MAX_MOBILE_BYTES: u64 = 1_000_000_000;
-const MAX_WORKERS: usize = 8;
-const GIB: u64 = 1 << 30;
+/// Half of a small laptop's memory, for a browser that does not report it.
+const ASSUMED_ROOM_BYTES: u64 = 2_000_000_000;
 
 /// What the browser says about its device.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Machine {
     pub memory: Option<u64>,
     /// Whether it seems to be a phone or a tablet, by its touch screen.
     pub touch: bool,
+    /// Whether workers can share memory, which needs a page that is isolated from other origins.
+    pub shares_memory: bool,
 }
 
 impl Machine {
@@ -38,13 +40,16 @@ impl Machine {
         })
     }
 
-    /// How many workers to score with on the CPU. Without shared memory, each holds its own copy of
-    /// the model, and together they keep to a quarter of the memory.
+    /// How many workers to score with: one for each core, as far as they fit in half of the memory. Unless
+    /// they share the model of `size` bytes, each holds a copy.
     pub fn workers(self, size: u64) -> usize {
-        let assumed = if self.touch { 2 * GIB } else { 4 * GIB };
-        let copies = self.memory.unwrap_or(assumed) / 4 / size.saturating_add(OVERHEAD_BYTES);
-        // A larger machine keeps a core for the page.
-        let cores = if self.cores > 4 { self.cores - 1 } else { self.cores };
-        cores.min(copies as usize).clamp(1, MAX_WORKERS)
+        let assumed = if self.touch { MAX_MOBILE_BYTES } else { ASSUMED_ROOM_BYTES };
+        let room = self.memory.map_or(assumed, |memory| memory / 2);
+        let fitting = if self.shares_memory {
+            room.saturating_sub(size) / OVERHEAD_BYTES
+        } else {
+            room / size.saturating_add(OVERHEAD_BYTES)
+        };
+        self.cores.min(fitting as usize).max(1)
     }
 }

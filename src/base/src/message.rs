@@ -14,6 +14,21 @@ pub struct Load {
     pub origin: Origin,
     pub precision: Precision,
     pub device: DeviceChoice,
+    /// How many workers the machine has room for, if the model runs on the CPU.
+    pub workers: usize,
+    /// Whether those workers then share one copy of the weights. The first posts it, as a JavaScript `Map`,
+    /// before it is [`Loaded`](Event::Loaded). The others are sent that before their `Load`.
+    pub shares_weights: bool,
+}
+
+/// The folder of a site that holds the tiny models of the device check.
+pub const CHECK_FOLDER: &str = "check";
+
+/// The job that tests and times a device. The tag tells a new worker what it is for.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename = "check")]
+pub struct CheckDevice {
+    pub device: DeviceChoice,
 }
 
 /// Where a worker gets a model's files.
@@ -28,7 +43,7 @@ pub enum Origin {
 /// From the page to the worker. `J` is a job for the kind of model that it holds.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Command<J> {
-    /// Loads the worker's one model. It comes before any job, unless the jobs are of a lab or of transfer.
+    /// Loads the worker's one model. It comes before any job, unless those are of a lab, transfer or a check.
     Load(Box<Load>),
     /// Starts a job. Jobs take turns, a batch each.
     Start(Box<J>),

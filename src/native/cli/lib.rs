@@ -71,6 +71,7 @@ enum Command {
 
 /// Runs this process's command line, and prints the result. The first of the `subjects` is the default one.
 pub fn main(subjects: &[Registered]) -> ExitCode {
+    brittle_cpu::threads::include_this_one();
     match answer(&parser(subjects).get_matches(), subjects).and_then(|text| terminal::print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

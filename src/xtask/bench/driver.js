@@ -1,6 +1,8 @@
 // Does the host's one task, and posts the outcome back.
 
 import { runBrittle } from "./brittle.js";
+import { runCheck } from "./check.js";
+import { runWllama } from "./wllama.js";
 
 /** @type {GpuCalls} */
 let calls = { dispatches: 0, submissions: 0, read_backs: 0 };
@@ -27,8 +29,10 @@ function runPeer(task) {
 }
 
 async function measure() {
-  /** @type {BrittleTask | PeerTask} */
+  /** @type {BrittleTask | PeerTask | WllamaTask | CheckTask} */
   const task = await (await fetch("/task")).json();
+  if (task.tool === "check") return runCheck();
+  if (task.tool === "wllama") return runWllama(task);
   const outcome = await (task.tool === "peer" ? runPeer(task) : runBrittle(task, onScoring));
   const kinds = /** @type {(keyof GpuCalls)[]} */ (Object.keys(calls));
   const scoring = Object.fromEntries(kinds.map((kind) => [kind, calls[kind] - callsBefore[kind]]));

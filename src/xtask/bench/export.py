@@ -1,10 +1,11 @@
 """Exports a model's folder to ONNX, in the layout that transformers.js reads.
 
-    python export.py SOURCE OUT
+    python export.py SOURCE OUT PHOTOS
 
 To spare the peer work, the graphs are cut to what scoring one token needs: they keep no key-value
-cache, and return as `logits` the log-probabilities at the last position only. A model of text
-is written twice, in float32 and with 8-bit weights.
+cache, and return as `logits` the log-probabilities at the last position only. Each model is
+written twice, in float32 and with 8-bit weights. PHOTOS is a folder of PNG files, which set the
+ranges of a ResNet's 8-bit activations. A Llama model is also written as a GGUF file.
 """
 
 import json
@@ -13,10 +14,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy
 import timm
 import torch
 import transformers
-from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
+from PIL import Image
+from to_gguf import write_gguf
 from torch import Tensor
 
 SEQUENCE = {0: "batch", 1: "length"}
@@ -109,18 +113,46 @@ def add_quantized(folder: Path) -> None:
             quantize_dynamic(graph, quantized, per_channel=True, reduce_range=True)
 
 
+class Calibration:
+    """Gives onnxruntime one photo at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.paths = sorted(folder.glob("*.png"))
+
+    def get_next(self) -> dict[str, object] | None:
+        if not self.paths:
+            return None
+        photo = Image.open(self.paths.pop()).convert("RGB").resize((224, 224))
+        return {"levels": numpy.asarray(photo, dtype=numpy.float32)[None]}
+
+
+def add_quantized_resnet(folder: Path, photos: Path) -> None:
+    """onnxruntime's fast convolution in integers needs ranges that are fixed beforehand."""
+    quantize_static(
+        folder / "model.onnx",
+        folder / "model_quantized.onnx",
+        Calibration(photos),
+        per_channel=True,
+        activation_type=QuantType.QUInt8,
+        op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
+    )
+
+
 def main() -> None:
-    source, out = Path(sys.argv[1]), Path(sys.argv[2])
+    source, out, photos = map(Path, sys.argv[1:])
     (out / "onnx").mkdir(parents=True, exist_ok=True)
     config = json.loads((source / "config.json").read_text())
     ids = torch.arange(2, 16).reshape(2, 7)
     with torch.no_grad():
         if "pretrained_cfg" in config:
             export_resnet(source, out / "onnx")
+            add_quantized_resnet(out / "onnx", photos)
         else:
             export = export_t5 if config.get("is_encoder_decoder") else export_decoder
             export(source, out / "onnx", ids, torch.ones_like(ids))
             add_quantized(out / "onnx")
+            if config["model_type"] == "llama":
+                write_gguf(source, out / "q8_0.gguf")
             for name in ["tokenizer.json", "tokenizer_config.json"]:
                 shutil.copy(source / name, out / name)
     # config.json comes last: the benchmark takes it to mean that the export is whole.

@@ -11,13 +11,14 @@ const now = () => performance.now() / 1000;
  * @param {PeerTask} task
  * @returns {Promise<Outcome>}
  */
-async function run({ model, gpu, samples, batches }) {
+async function run({ model, gpu, quantized, samples, batches }) {
   const ort = await import(`${RUNTIME}/ort.${gpu ? "webgpu" : "wasm"}.min.mjs`);
   // Left to itself, the runtime takes only half of the cores.
   ort.env.wasm.numThreads = crossOriginIsolated ? navigator.hardwareConcurrency : 1;
   const device = gpu ? "WebGPU" : `wasm, threads: ${ort.env.wasm.numThreads}`;
   const options = { executionProviders: [gpu ? "webgpu" : "wasm"] };
-  const session = await ort.InferenceSession.create(`/peer/onnx/${model}/onnx/model.onnx`, options);
+  const graph = `/peer/onnx/${model}/onnx/model${quantized ? "_quantized" : ""}.onnx`;
+  const session = await ort.InferenceSession.create(graph, options);
   const reading = now();
   const pictures = new Uint8Array(await (await fetch("/peer/pictures/finished.rgb")).arrayBuffer());
   // Brittle has no such file to read, so that time is not counted.

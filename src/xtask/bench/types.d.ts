@@ -26,6 +26,16 @@ interface PeerTask {
   batches: number[];
 }
 
+interface WllamaTask {
+  tool: "wllama";
+  model: string;
+  samples: Sample[];
+}
+
+interface CheckTask {
+  tool: "check";
+}
+
 interface Outcome {
   scoring: number;
   first: number;

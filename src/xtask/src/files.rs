@@ -33,3 +33,18 @@ pub fn by_name(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
 pub fn integrity(bytes: &[u8]) -> String {
     format!("sha256-{}", STANDARD.encode(Sha256::digest(bytes)))
 }
+
+/// Copies a folder with all that is in it.
+#[cfg(feature = "bench")]
+pub fn copy_all(source: &Path, target: &Path) -> Result<()> {
+    for entry in walkdir::WalkDir::new(source) {
+        let entry = entry?;
+        let path = target.join(entry.path().strip_prefix(source)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(path)?;
+        } else {
+            fs::copy(entry.path(), path)?;
+        }
+    }
+    Ok(())
+}

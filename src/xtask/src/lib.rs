@@ -3,6 +3,7 @@
 #[cfg(feature = "bench")]
 pub mod bench;
 pub mod cargo;
+mod device_check;
 mod files;
 pub mod lint;
 pub mod manual;

@@ -1,16 +1,18 @@
-//! Puts models in a site, with exact and with 8-bit weights, in parts that free static hosts accept.
+//! Puts models in a site, with exact and with rounded weights, in parts that free static hosts accept.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use brittle_base::model::{FileHasher, ModelCard, ModelFile, Precision};
+use brittle_cpu::Format;
 
 /// Under the smallest common limit on a file, 25 MiB. A browser keeps each part as it arrives.
 const PART_BYTES: usize = 24_000_000;
 
 /// Copies a model from the folder `source` into the site at `site`. Returns a card for each precision, the
-/// 8-bit one first. A model of images has only exact weights.
+/// rounded one first. A model of images has only exact weights, since it is rounded after it has loaded. One
+/// that needs 4 bits to fit in a tab has only those.
 pub fn host(card: &ModelCard, source: &Path, site: &Path) -> Result<Vec<ModelCard>> {
     let folder = site.join(card.model.folder());
     fs::create_dir_all(&folder)?;
@@ -25,14 +27,18 @@ pub fn host(card: &ModelCard, source: &Path, site: &Path) -> Result<Vec<ModelCar
 
     let exact =
         shards.iter().map(|shard| fs::read(source.join(&shard.name))).collect::<Result<Vec<_>, _>>()?;
-    let mut cards = Vec::new();
-    if !card.images {
-        let packed = brittle_cpu::checkpoint::pack(&exact)
+    let host_packed = |precision, layers| {
+        let packed = brittle_cpu::checkpoint::pack(&exact, layers)
             .with_context(|| format!("Cannot pack the weights of {}", card.model.id))?;
-        cards.push(host_weights(Precision::Int8, &packed)?);
-    }
-    cards.push(host_weights(Precision::Exact, &exact)?);
-    Ok(cards)
+        host_weights(precision, &packed)
+    };
+    Ok(if card.images {
+        vec![host_weights(Precision::Exact, &exact)?]
+    } else if Precision::usual_for(&card.model.id) == Precision::Int4 {
+        vec![host_packed(Precision::Int4, Format::Int4)?]
+    } else {
+        vec![host_packed(Precision::Int8, Format::Int8)?, host_weights(Precision::Exact, &exact)?]
+    })
 }
 
 /// Cuts the bytes of each shard into files, which are numbered on from one shard to the next.

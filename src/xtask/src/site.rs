@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use brittle_base::model::{HUB, ModelCard, SITE_INDEX};
 
-use crate::{files, manual, models, modules, offline, root};
+use crate::{device_check, files, manual, models, modules, offline, root};
 
 /// For the content security policy. The Hub, and a mirror too, redirects a file's download to these hosts.
 const HUB_SOURCES: &str = "https://huggingface.co https://*.huggingface.co https://*.hf.co";
@@ -32,6 +32,7 @@ pub fn build(site: &Path, model_names: &[String], hub: &str) -> Result<()> {
         }
     }
     manual::write(site)?;
+    device_check::write(site)?;
     fs::create_dir(site.join("models"))?;
     let mut cards = Vec::new();
     for (card, folder) in &hosted {

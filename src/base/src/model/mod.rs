@@ -4,6 +4,7 @@ mod architecture;
 mod file_names;
 mod files;
 mod lookup;
+mod precision;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -12,6 +13,7 @@ pub use self::architecture::{Architecture, Mismatch, Unsupported};
 pub use self::file_names::*;
 pub use self::files::{is_shard, needed_files};
 pub use self::lookup::LookupError;
+pub use self::precision::Precision;
 use crate::draw::absorb;
 pub use crate::file::{FileHasher, ModelFile};
 pub use crate::hub::{HUB, is_plain_path};
@@ -55,72 +57,6 @@ impl ModelRef {
     }
 }
 
-/// How finely a model's weights are kept, and how they are multiplied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Precision {
-    /// As published, with arithmetic in 32-bit floats.
-    #[default]
-    Exact,
-    /// Most weights in 8 bits, by the recipe in `brittle_cpu::checkpoint`, and the same arithmetic.
-    Int8,
-    /// The weights of `Int8`. A CPU also rounds each layer's inputs, and multiplies in integers.
-    Fast,
-}
-
-impl Precision {
-    /// Every precision, the coarsest first.
-    pub const ALL: [Self; 3] = [Self::Fast, Self::Int8, Self::Exact];
-
-    /// The name in links and on the command line.
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::Int8 => "int8",
-            Self::Fast => "fast",
-        }
-    }
-
-    /// Its name on a control.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Exact => "Exact",
-            Self::Int8 => "8-bit",
-            Self::Fast => "Fast",
-        }
-    }
-
-    /// What follows a model's name.
-    pub fn suffix(self) -> &'static str {
-        match self {
-            Self::Exact => "",
-            Self::Int8 => " (8-bit)",
-            Self::Fast => " (fast)",
-        }
-    }
-
-    /// One or two sentences on what it means.
-    pub fn help(self) -> &'static str {
-        match self {
-            Self::Exact => "The weights as published. Scores match lm-evaluation-harness’s.",
-            Self::Int8 => {
-                "Rounded weights are smaller, and change a few answers. For a paper, use exact ones."
-            }
-            Self::Fast => "Integer arithmetic changes a few more answers.",
-        }
-    }
-
-    /// The precision of the files that hold its weights.
-    pub fn of_weights(self) -> Self {
-        if self == Self::Fast { Self::Int8 } else { self }
-    }
-
-    /// Whether the weights are as published.
-    pub fn is_exact(&self) -> bool {
-        *self == Self::Exact
-    }
-}
-
 /// A model with its files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelCard {
@@ -152,13 +88,18 @@ impl ModelCard {
         self.files.iter().fold(0, |sum, file| sum.saturating_add(file.size))
     }
 
-    /// About the most that its files take in memory when loaded at `precision`. Packing leaves under
-    /// two thirds of 16-bit weights, and less of 32-bit ones.
+    /// About the most that its files take in memory when loaded at `precision`. The shares are those of
+    /// 16-bit files, and 32-bit ones shrink further.
     pub fn size_loaded(&self, precision: Precision) -> u64 {
-        let weights =
-            if precision.of_weights() == self.precision { self.size() } else { self.size() / 3 * 2 };
-        // The integer product keeps wider scales, and a sum beside each.
-        if precision == Precision::Fast { weights.saturating_add(weights / 5) } else { weights }
+        let percent = match (self.precision, precision) {
+            (Precision::Exact, Precision::Int8) => 66,
+            (Precision::Exact, Precision::Fast) => 80,
+            (Precision::Exact, Precision::Int4) => 45,
+            // The integer product keeps wider scales, and a sum beside each.
+            (_, Precision::Fast | Precision::Int4) => 120,
+            _ => 100,
+        };
+        (self.size() / 100).saturating_mul(percent)
     }
 
     /// The card of a folder called `name`. A copy of a catalogue model is that model.

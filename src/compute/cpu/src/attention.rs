@@ -123,9 +123,13 @@ impl Attention {
         scores.iter_mut().for_each(|score| *score *= self.scale);
         if let Some(DistanceBias { table, reach }) = bias {
             let table = &table[head * (2 * reach + 1)..][..=2 * reach];
-            for (key, score) in scores.iter_mut().enumerate() {
-                *score += table[(key + reach).saturating_sub(position).min(2 * reach)];
-            }
+            // The keys within reach take consecutive values, so their loop is SIMD.
+            let (far_before, rest) = scores.split_at_mut(position.saturating_sub(reach).min(scores.len()));
+            let near = &table[reach.saturating_sub(position)..];
+            let (within, far_after) = rest.split_at_mut(near.len().min(rest.len()));
+            far_before.iter_mut().for_each(|score| *score += table[0]);
+            within.iter_mut().zip(near).for_each(|(score, bias)| *score += bias);
+            far_after.iter_mut().for_each(|score| *score += table[2 * reach]);
         }
         let inverse_sum = exponentiate(scores).1.recip();
         // A weight too small to matter would make subnormal products, which are very slow.

@@ -1,6 +1,6 @@
-//! Which tensors of a checkpoint become 8-bit, and how such a checkpoint is written.
+//! Which tensors of a checkpoint get 8 or 4 bits, and how such a checkpoint is written.
 //!
-//! A link with 8-bit weights means this recipe, whether the weights were packed for a site or as
+//! A link with rounded weights means this recipe, whether the weights were packed for a site or as
 //! they load. Another recipe needs another precision.
 
 use safetensors::tensor::TensorView;
@@ -31,28 +31,35 @@ pub fn upright(name: &str, stored: Matrix) -> Matrix {
     if is_transposed(name) { stored.transpose_blocks(1).convert(stored.format()) } else { stored }
 }
 
-/// What a tensor is packed to. The output layer keeps 16 bits, since its rounding errors go
-/// straight into the scores, and so do the vectors and position biases, which are tiny.
-pub fn packed_format(name: &str, rank: usize, stored: Format, has_head: bool) -> Format {
-    let is_embedding =
+/// What a tensor is packed to, if a model's layers get the format `layers`. The output layer keeps 16 bits,
+/// since its rounding errors go straight into the scores, and so do the vectors and position biases, which
+/// are tiny. An embedding gets no fewer than 8.
+pub fn packed_format(name: &str, rank: usize, stored: Format, has_head: bool, layers: Format) -> Format {
+    let is_token_embedding =
         name == "shared.weight" || name.ends_with("embed_tokens.weight") || name.ends_with("wte.weight");
-    let is_output = name == HEAD || is_embedding && !has_head || name.starts_with("classifier.");
+    let is_embedding =
+        is_token_embedding || name.ends_with("_embeddings.weight") || name.ends_with("wpe.weight");
+    let is_output = [HEAD, "fc.weight"].contains(&name)
+        || is_token_embedding && !has_head
+        || name.starts_with("classifier.");
+    let is_quantized = rank == 2 && !is_output && !name.contains("relative_attention_bias");
     match stored {
-        _ if rank == 2 && !is_output && !name.contains("relative_attention_bias") => Format::Int8,
+        _ if is_quantized && is_embedding => Format::Int8,
+        _ if is_quantized => layers,
         Format::F32 => Format::F16,
         small => small,
     }
 }
 
-/// Packs the safetensors files of one checkpoint. An 8-bit matrix is written upright, as `U8`,
-/// `[rows, bytes of a row]`.
-pub fn pack(files: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, SafeTensorError> {
+/// Packs the safetensors files of one checkpoint, with its layers in the format `layers`. A quantized matrix
+/// is written upright, as `U8`, `[rows, bytes of a row]`.
+pub fn pack(files: &[Vec<u8>], layers: Format) -> Result<Vec<Vec<u8>>, SafeTensorError> {
     let shards = files.iter().map(|file| SafeTensors::deserialize(file)).collect::<Result<Vec<_>, _>>()?;
     let has_head = shards.iter().any(|tensors| tensors.tensor(HEAD).is_ok());
-    shards.iter().map(|tensors| pack_shard(tensors, has_head)).collect()
+    shards.iter().map(|tensors| pack_shard(tensors, has_head, layers)).collect()
 }
 
-fn pack_shard(tensors: &SafeTensors, has_head: bool) -> Result<Vec<u8>, SafeTensorError> {
+fn pack_shard(tensors: &SafeTensors, has_head: bool, layers: Format) -> Result<Vec<u8>, SafeTensorError> {
     let mut packed = Vec::new();
     for (name, tensor) in tensors.iter() {
         let mut dtype = tensor.dtype();
@@ -62,12 +69,14 @@ fn pack_shard(tensors: &SafeTensors, has_head: bool) -> Result<Vec<u8>, SafeTens
             && let Some(&columns) = shape.last()
             && !bytes.is_empty()
         {
-            let format = packed_format(name, shape.len(), stored, has_head);
+            let format = packed_format(name, shape.len(), stored, has_head, layers);
             let matrix = upright(name, Matrix::new(stored, columns, bytes)).convert(format);
             let [rows, columns] = matrix.shape();
             bytes = matrix.into_bytes();
             match format {
-                Format::Int8 => (dtype, shape) = (Dtype::U8, vec![rows, format.row_bytes(columns)]),
+                Format::Int8 | Format::Int4 => {
+                    (dtype, shape) = (Dtype::U8, vec![rows, format.row_bytes(columns)])
+                }
                 Format::F16 => dtype = Dtype::F16,
                 Format::F32 | Format::Bf16 => {}
             }

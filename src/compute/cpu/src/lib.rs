@@ -11,19 +11,22 @@ mod integer;
 mod lanes;
 mod linear;
 mod matrix;
+mod memory;
 mod panels;
 mod product;
 pub mod rowwise;
 mod simd;
 #[cfg(test)]
 mod testing;
-mod threads;
+pub mod threads;
+mod weights;
+mod widened;
 mod window;
 
 pub use attention::{Attention, DistanceBias, Span};
 pub use format::Format;
-pub use integer::IntegerMatrix;
-pub use linear::{Activation, Finish, Weights, linear};
+pub use linear::{Activation, Finish, linear};
 pub use matrix::Matrix;
-pub use threads::count as threads;
+pub use memory::{Memory, Scratch};
+pub use weights::{Layout, Weights};
 pub use window::Window;

@@ -1,24 +1,10 @@
 //! A linear layer, with what follows it.
 
-use crate::product::{Strided, add_product};
 use crate::rowwise::exp;
-use crate::{Matrix, threads};
+use crate::threads::{self, MIN_ROWS_PER_THREAD};
+use crate::{Weights, integer, widened};
 
-/// How many weights are widened at a time: they stay in the second-level cache while every row of
-/// the input passes over them.
-const BLOCK_VALUES: usize = 32_768;
-/// A thread reads all the weights for itself, which is not worth it for fewer rows.
-pub(crate) const MIN_ROWS_PER_THREAD: usize = 6;
-
-/// A layer's weights, with the arithmetic that suits the form that they are in.
-pub trait Weights: Sync {
-    /// `[outputs, depth]`
-    fn shape(&self) -> [usize; 2];
-    /// Adds `x · weightsᵀ` to `out`. `groups` is as for [`linear`].
-    fn add_product(&self, x: &[f32], groups: usize, out: &mut [f32]);
-}
-
-/// A feed-forward network's nonlinearity. The order is that of `linear.wgsl`.
+/// A feed-forward network's nonlinearity. The order is that of `layer.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub enum Activation {
     /// `max(x, 0)`
@@ -83,14 +69,8 @@ impl Activation {
 /// `x · weightsᵀ + bias`, then `finish`. The bias may be empty.
 ///
 /// With several `groups`, the columns of `x` and the rows of `weights` are cut into that many
-/// blocks, and each block of outputs comes from its own block of inputs.
-pub fn linear(
-    x: &[f32],
-    weights: &dyn Weights,
-    bias: &[f32],
-    groups: usize,
-    finish: Finish<&[f32]>,
-) -> Vec<f32> {
+/// blocks, and each block of outputs comes from its own block of inputs. Such a layer multiplies in `f32`.
+pub fn linear(x: &[f32], weights: &Weights, bias: &[f32], groups: usize, finish: Finish<&[f32]>) -> Vec<f32> {
     let [outputs, depth] = weights.shape();
     let rows = x.len() / (groups * depth);
     let width = if let Finish::Gate(_) = finish { outputs / 2 } else { outputs };
@@ -141,43 +121,21 @@ fn gate(activation: Activation, pairs: &[f32], out: &mut [f32]) {
 }
 
 /// Adds `x · weightsᵀ + bias` to `out`.
-pub(crate) fn add_layer(x: &[f32], weights: &dyn Weights, bias: &[f32], groups: usize, out: &mut [f32]) {
-    for row in out.chunks_mut(weights.shape()[0]) {
-        row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
+pub(crate) fn add_layer(x: &[f32], weights: &Weights, bias: &[f32], groups: usize, out: &mut [f32]) {
+    add_bias(bias, out);
+    if weights.layout().is_integer && groups == 1 {
+        integer::add_product(x, weights, out);
+    } else {
+        widened::add_product(x, weights, groups, out);
     }
-    weights.add_product(x, groups, out);
 }
 
-impl Weights for Matrix {
-    fn shape(&self) -> [usize; 2] {
-        self.shape()
-    }
-
-    /// Widens one block of rows at a time, and multiplies in `f32`.
-    fn add_product(&self, x: &[f32], groups: usize, out: &mut [f32]) {
-        let [outputs, depth] = self.shape();
-        let per_group = outputs / groups;
-        // A multiple of the product's tile, so that no tile is part empty.
-        let block_rows = (BLOCK_VALUES / depth).next_multiple_of(6).max(6);
-        // Aligned to a cache line, so that no load straddles two.
-        let mut scratch = vec![0.0; block_rows * depth + 16];
-        let skipped = scratch.as_ptr().align_offset(64);
-        let block = &mut scratch[skipped..];
-        for group in 0..groups {
-            let inputs =
-                Strided { values: &x[group * depth..], rows: out.len() / outputs, stride: groups * depth };
-            let end = (group + 1) * per_group;
-            for first in (group * per_group..end).step_by(block_rows) {
-                let rows = block_rows.min(end - first);
-                self.widen(first..first + rows, block);
-                add_product(
-                    inputs,
-                    Strided { values: block, rows, stride: depth },
-                    depth,
-                    &mut out[first..],
-                    outputs,
-                );
-            }
+/// Adds a bias, which may be empty, to each row.
+#[inline(never)]
+pub(crate) fn add_bias(bias: &[f32], out: &mut [f32]) {
+    if !bias.is_empty() {
+        for row in out.chunks_mut(bias.len()) {
+            row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Weights as they are stored. Kernels widen them piece by piece, so they stay small in memory.
+//! Weights as they are read from a checkpoint, and put together into a layer.
 
-use std::ops::Range;
+use crate::{Format, threads};
 
-use crate::Format;
+/// About how many values a thread converts at a time.
+const CONVERTED_VALUES: usize = 1 << 16;
 
 /// Rows of one length and one format.
 #[derive(Clone, Debug)]
@@ -47,28 +48,11 @@ impl Matrix {
         self.bytes
     }
 
-    /// Decodes these rows into the start of `values`.
-    pub fn widen(&self, rows: Range<usize>, values: &mut [f32]) {
-        let stored = self.rows().skip(rows.start).take(rows.len());
-        stored.zip(values.chunks_mut(self.columns)).for_each(|(row, values)| self.format.widen(row, values));
-    }
-
-    /// The values of these rows, one after another.
-    pub fn look_up(&self, rows: impl Iterator<Item = usize>) -> Vec<f32> {
-        let mut values = Vec::new();
-        for row in rows {
-            let start = values.len();
-            values.resize(start + self.columns, 0.0);
-            self.widen(row..row + 1, &mut values[start..]);
-        }
-        values
-    }
-
     /// The whole matrix as `f32`, row by row.
     pub fn values(&self) -> Vec<f32> {
         let [rows, columns] = self.shape();
         let mut values = vec![0.0; rows * columns];
-        self.widen(0..rows, &mut values);
+        self.rows().zip(values.chunks_mut(columns)).for_each(|(row, values)| self.format.widen(row, values));
         values
     }
 
@@ -80,11 +64,16 @@ impl Matrix {
         let [rows, columns] = self.shape();
         let row_bytes = format.row_bytes(columns);
         let mut bytes = vec![0; rows * row_bytes];
-        let mut values = vec![0.0; columns];
-        for (old, new) in self.rows().zip(bytes.chunks_mut(row_bytes)) {
-            self.format.widen(old, &mut values);
-            format.narrow(&values, new);
-        }
+        let part_rows = CONVERTED_VALUES.div_ceil(columns);
+        let parts =
+            self.bytes.chunks(part_rows * self.row_bytes()).zip(bytes.chunks_mut(part_rows * row_bytes));
+        threads::for_each(parts.collect(), |(old, new)| {
+            let mut values = vec![0.0; columns];
+            for (old, new) in old.chunks(self.row_bytes()).zip(new.chunks_mut(row_bytes)) {
+                self.format.widen(old, &mut values);
+                format.narrow(&values, new);
+            }
+        });
         Self::new(format, columns, bytes)
     }
 

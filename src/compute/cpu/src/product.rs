@@ -50,12 +50,28 @@ fn add_band<'a>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], s
 
 #[inline(always)]
 fn add_tiles<'a, V: Lanes>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &mut [f32], stride: usize) {
+    // A model that writes one text multiplies a matrix by a vector.
+    if a.rows == 1 {
+        add_tiles_of::<V, 1>(a, b, depth, out, stride);
+    } else {
+        add_tiles_of::<V, A_ROWS>(a, b, depth, out, stride);
+    }
+}
+
+#[inline(always)]
+fn add_tiles_of<'a, V: Lanes, const ROWS: usize>(
+    a: Strided<'a>,
+    b: Strided<'a>,
+    depth: usize,
+    out: &mut [f32],
+    stride: usize,
+) {
     // Rows past the edge repeat the last, and their sums are dropped.
     let row = |of: Strided<'a>, index: usize| &of.values[index.min(of.rows - 1) * of.stride..][..depth];
-    let left: [_; A_ROWS] = std::array::from_fn(|i| row(a, i));
+    let left: [_; ROWS] = std::array::from_fn(|i| row(a, i));
     for first in (0..b.rows).step_by(B_ROWS) {
-        let sums = tile::<V>(left, std::array::from_fn(|j| row(b, first + j)), depth);
-        for i in 0..A_ROWS {
+        let sums = tile::<V, ROWS>(left, std::array::from_fn(|j| row(b, first + j)), depth);
+        for i in 0..ROWS {
             for j in 0..B_ROWS {
                 if i < a.rows && first + j < b.rows {
                     out[i * stride + first + j] += sums[i][j];
@@ -68,11 +84,15 @@ fn add_tiles<'a, V: Lanes>(a: Strided<'a>, b: Strided<'a>, depth: usize, out: &m
 /// The dot product of each row of `a` with each row of `b`.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps the sums in registers")]
-fn tile<V: Lanes>(a: [&[f32]; A_ROWS], b: [&[f32]; B_ROWS], depth: usize) -> [[f32; B_ROWS]; A_ROWS] {
+fn tile<V: Lanes, const ROWS: usize>(
+    a: [&[f32]; ROWS],
+    b: [&[f32]; B_ROWS],
+    depth: usize,
+) -> [[f32; B_ROWS]; ROWS] {
     assert!(a.iter().chain(&b).all(|row| row.len() == depth));
     let lanes = V::count();
     let zero = V::zero();
-    let mut sums = [[zero; B_ROWS]; A_ROWS];
+    let mut sums = [[zero; B_ROWS]; ROWS];
     let mut done = 0;
     while done + lanes <= depth {
         // SAFETY: every row has `depth` values, and the loop's condition leaves `lanes` of them.
@@ -81,7 +101,7 @@ fn tile<V: Lanes>(a: [&[f32]; A_ROWS], b: [&[f32]; B_ROWS], depth: usize) -> [[f
         for j in 0..B_ROWS {
             right[j] = load(b[j]);
         }
-        for i in 0..A_ROWS {
+        for i in 0..ROWS {
             let left = load(a[i]);
             for j in 0..B_ROWS {
                 sums[i][j] = sums[i][j].add_product(left, right[j]);
@@ -89,15 +109,15 @@ fn tile<V: Lanes>(a: [&[f32]; A_ROWS], b: [&[f32]; B_ROWS], depth: usize) -> [[f
         }
         done += lanes;
     }
-    let mut totals = [[0.0; B_ROWS]; A_ROWS];
-    for i in 0..A_ROWS {
+    let mut totals = [[0.0; B_ROWS]; ROWS];
+    for i in 0..ROWS {
         for j in 0..B_ROWS {
             totals[i][j] = sums[i][j].total();
         }
     }
     // The last columns, which do not fill a vector.
     for column in done..depth {
-        for i in 0..A_ROWS {
+        for i in 0..ROWS {
             for j in 0..B_ROWS {
                 totals[i][j] += a[i][column] * b[j][column];
             }

@@ -1,5 +1,7 @@
 //! Steps that take one row at a time. The loops are written so that the compiler makes them SIMD.
 
+use crate::format::ROUND;
+
 /// How many running totals a reduction keeps. Results depend on it, since it sets the order of the sums.
 const LANES: usize = 8;
 
@@ -7,8 +9,6 @@ const LANES: usize = 8;
 #[inline(always)]
 pub(crate) fn exp(x: f32) -> f32 {
     // eˣ = 2ⁿ · eʳ, where n is the integer nearest to x / ln 2, and eʳ comes from its Taylor series.
-    // Adding this constant leaves a number's nearest integer in the low bits.
-    const ROUND: f32 = 12_582_912.0;
     let x = x.clamp(-80.0, 80.0);
     let shifted = x * std::f32::consts::LOG2_E + ROUND;
     let power_of_two = shifted - ROUND;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use brittle_base::format::quote;
 use brittle_base::model::{Precision, WEIGHTS, WEIGHTS_INDEX, is_shard};
 use brittle_cpu::checkpoint::{HEAD, float_format, is_transposed, packed_format, upright};
-use brittle_cpu::{Format, Matrix};
+use brittle_cpu::{Format, Matrix, Weights};
 use brittle_tensors::kernels::Linear;
 use burn::tensor::Device;
 use safetensors::Dtype;
@@ -26,6 +26,8 @@ pub(crate) struct Checkpoint<'a, F> {
     files: &'a F,
     shards: Vec<Shard>,
     pub precision: Precision,
+    /// Whether quantized layers multiply in integers.
+    pub has_integers: bool,
     pub device: &'a Device,
     /// Where normalisation layers register themselves, if the model is loaded for tuning.
     pub tunable_norms: Option<&'a TunableNorms>,
@@ -84,12 +86,18 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         for name in names {
             shards.push(Shard::open(files, name).await?);
         }
-        Ok(Self { files, shards, precision, device, tunable_norms })
+        let has_integers = has_integers(precision, device);
+        Ok(Self { files, shards, precision, has_integers, device, tunable_norms })
     }
 
     /// The same weights, for layers that multiply in `f32` at any precision.
     pub fn without_integer_arithmetic(&self) -> Self {
-        Self { shards: self.shards.clone(), precision: self.precision.of_weights(), ..*self }
+        Self { shards: self.shards.clone(), has_integers: false, ..*self }
+    }
+
+    /// The same weights as they are published.
+    pub fn unrounded(&self) -> Self {
+        Self { precision: Precision::Exact, ..self.without_integer_arithmetic() }
     }
 
     fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
@@ -132,12 +140,16 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         let (shard, info) =
             self.find(name).ok_or_else(|| Error::file(WEIGHTS, format!("it has no tensor {name}")))?;
         let columns = shape[shape.len() - 1];
-        let (format, expected) = match (float_format(info.dtype), info.dtype, self.precision.of_weights()) {
+        let packed = |stored| {
+            layer_format(self.precision)
+                .map_or(stored, |layers| packed_format(name, shape.len(), stored, self.has_head(), layers))
+        };
+        let (format, expected) = match (float_format(info.dtype), info.dtype, packed(Format::F16)) {
             (Some(format), ..) if is_transposed(name) => (format, vec![columns, shape[0]]),
             (Some(format), ..) => (format, shape.to_vec()),
             // A matrix that `brittle_cpu::checkpoint::pack` has written.
-            (None, Dtype::U8, Precision::Int8) if shape.len() == 2 => {
-                (Format::Int8, vec![shape[0], Format::Int8.row_bytes(columns)])
+            (None, Dtype::U8, format) if format.is_quantized() => {
+                (format, vec![shape[0], format.row_bytes(columns)])
             }
             (None, dtype, _) => {
                 return Err(Error::unsupported(format!(
@@ -153,24 +165,56 @@ impl<'a, F: ModelFiles> Checkpoint<'a, F> {
         let (start, end) = info.data_offsets;
         let range = shard.data_start + start as u64..shard.data_start + end as u64;
         let bytes = self.files.read(&shard.name, range).await?;
-        if format == Format::Int8 {
+        if format.is_quantized() {
             return Ok(Matrix::new(format, columns, bytes));
         }
-        let stored = upright(name, Matrix::new(format, expected[expected.len() - 1], bytes));
-        Ok(match self.precision {
-            Precision::Fast | Precision::Int8 => {
-                stored.convert(packed_format(name, shape.len(), format, self.has_head()))
-            }
-            Precision::Exact => stored,
-        })
+        Ok(upright(name, Matrix::new(format, expected[expected.len() - 1], bytes)).convert(packed(format)))
     }
 
-    /// A layer of this checkpoint's weights, with the arithmetic that its precision asks for.
-    pub fn layer(&self, matrix: Matrix) -> Linear {
-        if self.precision == Precision::Fast && matrix.format() == Format::Int8 {
-            Linear::integer(matrix, self.device)
-        } else {
-            Linear::new(matrix, self.device)
+    /// Weights that the model keeps, and multiplies in `f32` if at all. If another engine has shared some
+    /// under this `name`, `read` is not called.
+    pub async fn keep(&self, name: &str, read: impl AsyncFnOnce() -> Result<Matrix>) -> Result<Weights> {
+        self.shared(name, async || Ok(read().await?.into())).await
+    }
+
+    /// The weight of a layer, to look rows up in.
+    pub async fn table(&self, layer: &str, shape: &[usize]) -> Result<Weights> {
+        self.keep(layer, async || self.matrix(layer, shape).await).await
+    }
+
+    /// As [`keep`](Self::keep), for a layer with the arithmetic that the precision asks for.
+    pub async fn layer(&self, name: &str, read: impl AsyncFnOnce() -> Result<Matrix>) -> Result<Linear> {
+        let weights = self.shared(name, async || Ok(layer_weights(read().await?, self.has_integers)));
+        Ok(Linear::new(weights.await?, self.device))
+    }
+
+    async fn shared(&self, name: &str, load: impl AsyncFnOnce() -> Result<Weights>) -> Result<Weights> {
+        // A copy for gradients holds other values under the same names.
+        let Some(shared) = self.files.shared_weights().filter(|_| !self.device.is_autodiff()) else {
+            return load().await;
+        };
+        match shared.get(name) {
+            Some(weights) => Ok(weights),
+            None => Ok(shared.share(name, load().await?)),
         }
     }
+}
+
+/// What most of a model's layers are rounded to, if they are.
+pub(crate) fn layer_format(precision: Precision) -> Option<Format> {
+    match precision {
+        Precision::Exact => None,
+        Precision::Int8 | Precision::Fast => Some(Format::Int8),
+        Precision::Int4 => Some(Format::Int4),
+    }
+}
+
+pub(crate) fn has_integers(precision: Precision, device: &Device) -> bool {
+    precision.rounds_inputs() && Linear::has_integers(device)
+}
+
+pub(crate) fn layer_weights(matrix: Matrix, has_integers: bool) -> Weights {
+    let is_integer = has_integers && matrix.format().is_quantized();
+    let weights = Weights::from(matrix);
+    if is_integer { weights.to_integers() } else { weights }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use brittle_cpu::Weights;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
@@ -14,6 +15,19 @@ pub trait ModelFiles {
 
     /// Exactly these bytes of a file.
     async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>>;
+
+    /// Where the weights are kept once they are loaded, if several engines run the model on the CPU.
+    fn shared_weights(&self) -> Option<&dyn SharedWeights> {
+        None
+    }
+}
+
+/// One copy of a model's loaded weights, by name, for all the engines that load it at one precision.
+pub trait SharedWeights {
+    fn get(&self, name: &str) -> Option<Weights>;
+
+    /// Moves weights to where the other engines find them.
+    fn share(&self, name: &str, weights: Weights) -> Weights;
 }
 
 pub(crate) fn required_size(files: &impl ModelFiles, name: &str) -> Result<u64> {

@@ -6,6 +6,7 @@
 //!
 //! Nothing here blocks on a device: a blocking read panics on WebGPU in a browser.
 
+pub mod check;
 mod checkpoint;
 pub mod files;
 pub mod images;

@@ -35,13 +35,20 @@ pub(crate) fn batches<'a>(
             });
         }
     }
-    greedy_groups(rows, budget, |previous, row| {
-        let shared = previous
-            .filter(|_| share_prompts)
-            .map_or(0, |other| shared_prefix_length(&other.prompt, &row.prompt));
-        // A continuation's last token is only predicted, never read.
-        row.prompt.len() - shared + row.continuations.iter().map(|ids| ids.len() - 1).sum::<usize>()
-    })
+    greedy_groups(rows, budget, |previous, row| new_tokens(previous.filter(|_| share_prompts), row))
+}
+
+/// How many tokens are read for one of those batches.
+pub(crate) fn tokens_read(batch: &[Tokens], share_prompts: bool) -> usize {
+    let previous = [None].into_iter().chain(batch.iter().map(|row| share_prompts.then_some(row)));
+    previous.zip(batch).map(|(previous, row)| new_tokens(previous, row)).sum()
+}
+
+/// How many tokens a row adds to a batch, after one whose start it may share.
+fn new_tokens(previous: Option<&Tokens>, row: &Tokens) -> usize {
+    let shared = previous.map_or(0, |other| shared_prefix_length(&other.prompt, &row.prompt));
+    // A continuation's last token is only predicted, never read.
+    row.prompt.len() - shared + row.continuations.iter().map(|ids| ids.len() - 1).sum::<usize>()
 }
 
 /// Splits `values` into runs that cost at most `budget`. `cost` gets the value before in the
@@ -162,6 +169,7 @@ mod tests {
             [tokens(&[1, 2, 4], &[&[7], &[8, 9]]), tokens(&[1, 2, 3], &[&[7]]), tokens(&[1, 2, 3], &[&[7]])];
         assert_eq!(batches(requests.iter(), 5, false).len(), 2);
         let [batch] = &batches(requests.iter(), 5, true)[..] else { panic!("five tokens are one batch") };
+        assert_eq!([true, false].map(|share_prompts| tokens_read(batch, share_prompts)), [5, 7]);
         let mut tree = TokenTree::default();
         batch.iter().for_each(|row| tree.add_continuations(&row.prompt, &row.continuations));
         assert_eq!((tree.tokens, tree.positions), (vec![1, 2, 3, 4, 8], vec![0, 1, 2, 2, 3]));

@@ -1,6 +1,6 @@
 //! What Brittle builds on top of burn's tensors, before any model is involved.
 //!
-//! - [`device`] opens the CPU or a GPU, tests it, and turns its faults into errors.
+//! - [`device`] opens the CPU or a GPU, tests and times it, and turns its faults into errors.
 //! - [`kernels`] has the fused steps of a network, each for both kinds of device.
 //! - [`TensorRng`] draws seeded weights and data, the same on every platform.
 //! - [`training`] has the one training loop.

@@ -206,6 +206,11 @@ impl<S: Subject> Experiment<S> {
         [(&self.model, self.precision)].into_iter().chain(others)
     }
 
+    /// Whether any of its models multiplies in integers.
+    pub fn rounds_inputs(&self) -> bool {
+        self.models().any(|(_, precision)| precision.rounds_inputs())
+    }
+
     /// The experiment of each model alone. A run and a report are of one of these.
     pub fn each(&self) -> impl Iterator<Item = Self> {
         self.models().map(|(model, precision)| {
@@ -252,6 +257,13 @@ impl<S: Subject> Experiment<S> {
             || (1..models.len()).any(|index| models[..index].contains(&models[index]))
         {
             return Err(ExperimentError::Models);
+        }
+        // Its answers would differ from the baseline's by their arithmetic as well as by the repair.
+        if let Some(repair) = self.methods().first_in_floats().filter(|_| self.rounds_inputs()) {
+            return Err(ExperimentError::Refused(format!(
+                "“{}” needs exact or 8-bit weights.",
+                repair.label
+            )));
         }
         let model_names = models.iter().flat_map(|(model, _)| [&model.id, &model.revision]);
         model_names.chain([&self.data.name, &self.data.sha256]).try_for_each(|name| check_name(name))?;

@@ -299,6 +299,14 @@ impl ChosenMethods {
         self.0.iter().any(|method| method.need == need)
     }
 
+    /// The first repair that runs a second copy of the model, which multiplies in floats.
+    pub fn first_in_floats(&self) -> Option<&'static Method> {
+        self.0
+            .iter()
+            .copied()
+            .find(|method| matches!(method.id, "batch-statistics" | TENT | "confident-views"))
+    }
+
     /// Every part of a run but the last must be a multiple of this many items.
     pub fn grain(&self) -> usize {
         if self.need(Need::Answers) { GROUP } else { 1 }

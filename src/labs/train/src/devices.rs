@@ -1,12 +1,10 @@
 //! Chooses between the CPU and WebGPU by timing both on the plan at hand.
 
-use std::time::Duration;
-
 use brittle_base::device::{DeviceChoice, DeviceInfo};
 use brittle_labs_spec::plan::LabPlan;
 use brittle_tensors::Result;
 use brittle_tensors::device::Compute;
-use web_time::Instant;
+use brittle_tensors::device::clock::Stopwatch;
 
 use crate::session::Session;
 
@@ -21,11 +19,11 @@ pub struct Devices {
     last_timing: Option<Timing>,
 }
 
-/// How long each device took for a few steps of a plan.
+/// The seconds that each device took for a few steps of a plan.
 struct Timing {
     plan: LabPlan,
-    gpu: Duration,
-    cpu: Duration,
+    gpu: f64,
+    cpu: f64,
 }
 
 impl Devices {
@@ -57,8 +55,7 @@ impl Devices {
             },
         };
         let timing = self.last_timing.insert(timing);
-        let [gpu, cpu] =
-            [timing.gpu, timing.cpu].map(|time| format!("{:.1} ms", time.as_secs_f64() * 1000.0));
+        let [gpu, cpu] = [timing.gpu, timing.cpu].map(|time| format!("{:.1} ms", time * 1000.0));
         let (compute, description) = if timing.gpu < timing.cpu {
             let name = &self.chosen.info().description;
             (&self.chosen, format!("{name}, which took {gpu} in a trial where the CPU took {cpu}"))
@@ -80,13 +77,12 @@ fn timing_sample(plan: &LabPlan) -> LabPlan {
     sample
 }
 
-async fn time(plan: &LabPlan, compute: &Compute) -> Result<Duration> {
+async fn time(plan: &LabPlan, compute: &Compute) -> Result<f64> {
     let mut session = Session::start(plan, compute).await?;
     let steps = plan.lab().measure_every.min(TIMED_STEPS);
     // The first steps are not timed, because they compile the shaders.
     session.advance(plan, steps).await?;
-    #[allow(clippy::disallowed_methods, reason = "on wasm, web-time replaces this clock")]
-    let start = Instant::now();
+    let stopwatch = Stopwatch::start();
     session.advance(plan, 2 * steps).await?;
-    Ok(start.elapsed())
+    Ok(stopwatch.seconds())
 }

@@ -28,6 +28,7 @@ enum TrialState {
 impl Session {
     /// Makes the data and the first weights of a checked plan.
     pub async fn start(plan: &LabPlan, compute: &Compute) -> Result<Self> {
+        compute.device_with_gradients().await?;
         let starting = async {
             let mut trials = Vec::new();
             for run in &plan.runs {

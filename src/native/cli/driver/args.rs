@@ -18,7 +18,7 @@ pub struct RunArgs {
     /// to compare several
     #[arg(long, value_name = "ID|DIR")]
     pub model: Vec<String>,
-    /// How finely the weights are kept and multiplied; the page opens on int8 [default: exact]
+    /// How finely the weights are kept and multiplied; the pages open on fast [default: exact]
     #[arg(long, value_parser = one_of(Precision::ALL.map(|precision| (precision.id(), precision))))]
     pub precision: Option<Precision>,
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use brittle_engine::device::Compute;
+use brittle_engine::device::{Compute, CpuPlan};
 use brittle_eval::condition::Outcome;
 use brittle_eval::report_file::ReportFile;
 use brittle_eval::run::Run;
@@ -46,7 +46,8 @@ pub async fn run<S: Driver>(mut args: RunArgs, flags: &S::Flags) -> Result<Strin
     // A model with its experiment, for each of the runs.
     let turns: Vec<_> =
         prepared.iter().flat_map(|one| one.models.iter().map(move |model| (one, model))).collect();
-    let compute = Compute::open(device).await?;
+    let has_integers = runs.iter().all(|run| run.experiment.rounds_inputs());
+    let compute = Compute::open_for_model(device, CpuPlan { has_integers, workers: 1 }).await?;
     // All downloads come first, while a failure or a stop loses nothing.
     let folders =
         fetch_models(turns.iter().zip(&runs).filter(|(_, run)| !run.is_complete()).map(|(turn, _)| turn.1))?;

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Error, Result};
 use brittle_base::device::DeviceChoice;
-use brittle_engine::device::Compute;
+use brittle_engine::device::{Compute, CpuPlan};
 use brittle_engine::files::Folder;
 use brittle_transfer_spec::catalog::{self, CatalogEntry, METHODS};
 use brittle_transfer_spec::outline::TableOutline;
@@ -89,7 +89,7 @@ async fn embed(
     if columns.is_empty() {
         return Ok(vectors);
     }
-    let compute = Compute::open(device).await?;
+    let compute = Compute::open_for_model(device, CpuPlan { has_integers: false, workers: 1 }).await?;
     for column in columns {
         let card = if sheet.columns[column].has_images { catalog::resnet() } else { catalog::embedder() };
         let model = Folder(brittle_net::fetch(&card)?);

@@ -221,6 +221,6 @@ fn the_catalogue_is_pinned_and_known_at_any_revision() {
 
 #[test]
 fn a_phone_that_does_not_report_its_memory_is_not_given_a_desktops_model() {
-    let phone = brittle_base::machine::Machine { cores: 4, memory: None, touch: true };
+    let phone = brittle_base::machine::Machine { cores: 4, memory: None, touch: true, shares_memory: false };
     assert!(phone.refusal(310_000_000).is_none() && phone.refusal(990_000_000).is_some());
 }

@@ -20,7 +20,7 @@ pub fn vectors<'a>(columns: impl IntoIterator<Item = &'a [f32]>) -> Vectors {
 pub fn inner(a: &Vectors, b: &Vectors) -> DMatrix<f64> {
     let single =
         |matrix: &Vectors| -> Vec<f32> { matrix.as_slice().iter().map(|&value| value as f32).collect() };
-    let weights = Matrix::from_values(&single(a), a.nrows());
+    let weights = Matrix::from_values(&single(a), a.nrows()).into();
     let products = brittle_cpu::linear(&single(b), &weights, &[], 1, Finish::Plain);
     DMatrix::from_iterator(a.ncols(), b.ncols(), products.into_iter().map(f64::from))
 }

@@ -84,7 +84,9 @@ pub(crate) fn of_run(run: &ImageRun) -> Vec<&'static str> {
 
 /// The oldest version that has every field that the experiment uses.
 fn version_of_fields(experiment: &ImageExperiment) -> u32 {
-    if experiment.options.split.is_some() || !experiment.options.meanings.is_empty() {
+    if experiment.models().any(|(_, precision)| !precision.is_exact()) {
+        4
+    } else if experiment.options.split.is_some() || !experiment.options.meanings.is_empty() {
         3
     } else if !experiment.methods().0.is_empty() {
         2
@@ -97,7 +99,7 @@ fn version_for(experiment: &ImageExperiment, facts: &DataFacts) -> u32 {
     if corrections_that_apply(experiment, facts).is_empty() {
         version_of_fields(experiment)
     } else {
-        CORRECTED
+        version_of_fields(experiment).max(CORRECTED)
     }
 }
 

@@ -11,7 +11,8 @@ use crate::spec::{ImageCondition, ImageSpec};
 
 /// The newest version of the format. Version 2 adds `probes` and `repairs`. Version 3 adds `split` and
 /// `meanings`, and marks an experiment that was made with the corrected methods, where it uses any.
-pub const VERSION: u32 = 3;
+/// Version 4 adds `precisions`.
+pub const VERSION: u32 = 4;
 /// How many of the scenes the default experiment takes: enough for a fall of a quarter to be clear among
 /// its 15 conditions.
 pub const DEFAULT_LIMIT: u32 = 60;
@@ -87,6 +88,9 @@ pub struct StoredImageExperiment {
     model: ModelRef,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     others: Vec<ModelRef>,
+    /// That of each model in turn, unless all are exact.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    precisions: Vec<Precision>,
     data: DataRef,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     split: Option<String>,
@@ -104,8 +108,10 @@ pub struct StoredImageExperiment {
 
 impl From<ImageExperiment> for StoredImageExperiment {
     fn from(experiment: ImageExperiment) -> Self {
+        let precisions: Vec<_> = experiment.models().map(|(_, precision)| precision).collect();
         Self {
             images: experiment.version,
+            precisions: if precisions.iter().all(Precision::is_exact) { Vec::new() } else { precisions },
             model: experiment.model,
             others: experiment.others.into_iter().map(|(model, _)| model).collect(),
             data: experiment.data,
@@ -124,9 +130,12 @@ impl From<ImageExperiment> for StoredImageExperiment {
 impl From<StoredImageExperiment> for ImageExperiment {
     fn from(stored: StoredImageExperiment) -> Self {
         let options = ImageOptions { split: stored.split, meanings: stored.meanings, among: stored.among };
+        let mut precisions = stored.precisions.into_iter();
+        let mut next_precision = || precisions.next().unwrap_or_default();
         Self {
             version: stored.images,
-            others: stored.others.into_iter().map(|model| (model, Precision::Exact)).collect(),
+            precision: next_precision(),
+            others: stored.others.into_iter().map(|model| (model, next_precision())).collect(),
             perturbations: stored.perturbations,
             probes: stored.probes,
             repairs: stored.repairs,

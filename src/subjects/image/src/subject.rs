@@ -37,9 +37,6 @@ impl Subject for Images {
         names.try_for_each(|name| check_name(name))?;
         Method::check(&experiment.repairs, &Method::repair_ids(Self::offers), "repair", Self::ID)
             .map_err(ExperimentError::refused)?;
-        if experiment.models().any(|(_, precision)| !precision.is_exact()) {
-            return Err(ExperimentError::refused("Models of images run with exact weights."));
-        }
         let condition = |condition: ImageCondition| Condition {
             id: condition.id(),
             label: condition.perturbation.label.into(),

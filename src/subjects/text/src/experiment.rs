@@ -119,7 +119,7 @@ fn version_of_fields(experiment: &TextExperiment) -> u32 {
     let TextExperiment { data, others, repairs, options, .. } = experiment;
     let has_chain = experiment.perturbations.iter().any(|spec| !spec.then.is_empty());
     let has_new_data = data.source == Source::Hub || !data.mapping.is_empty();
-    if is_fast(experiment) {
+    if experiment.rounds_inputs() {
         6
     } else if !experiment.methods().0.is_empty() || data.mapping.form == Some(Form::Unlabelled) {
         4
@@ -130,10 +130,6 @@ fn version_of_fields(experiment: &TextExperiment) -> u32 {
     } else {
         1
     }
-}
-
-fn is_fast(experiment: &TextExperiment) -> bool {
-    experiment.models().any(|(_, precision)| precision == Precision::Fast)
 }
 
 /// The same experiment on other data. A generated task is run whole and unperturbed. On data that
@@ -193,10 +189,6 @@ pub(crate) struct Resolved {
 pub(crate) fn resolve(experiment: &TextExperiment) -> Result<Resolved, ExperimentError> {
     if experiment.options.shots > MAX_SHOTS {
         return Err(ExperimentError::Refused(format!("A prompt can have at most {MAX_SHOTS} examples.")));
-    }
-    // Its answers would differ from the baseline's by their arithmetic as well as by the repair.
-    if is_fast(experiment) && experiment.repairs.iter().any(|id| id == TENT) {
-        return Err(ExperimentError::Refused("TENT needs exact or 8-bit weights.".into()));
     }
     let repairs = prompt_repairs(&experiment.repairs)?;
     let mut steps = Vec::new();

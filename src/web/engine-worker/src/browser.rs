@@ -25,8 +25,8 @@ pub async fn read_blob(blob: &Blob, range: Range<u64>) -> Result<Vec<u8>, JsValu
     Ok(Uint8Array::new(&settle::<JsValue>(slice.array_buffer()).await?).to_vec())
 }
 
-/// The bytes behind a blob URL, or `None` if it was revoked or its file is gone.
-pub async fn read_blob_url(url: &str) -> Option<Vec<u8>> {
+/// The bytes at a URL, or `None` if they cannot be fetched, as when a blob's file is gone.
+pub async fn read_url(url: &str) -> Option<Vec<u8>> {
     let response: Response = settle(scope().fetch_with_str(url)).await.ok()?;
     let buffer: JsValue = settle(response.array_buffer().ok()?).await.ok()?;
     Some(Uint8Array::new(&buffer).to_vec())

@@ -1,10 +1,13 @@
 //! Messages from the page, and to it.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use brittle_base::message::{Command, Event};
 use brittle_fetch::scope;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::{FutureExt, StreamExt};
-use js_sys::JSON;
+use js_sys::{JSON, Map};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -14,28 +17,41 @@ use web_sys::MessageEvent;
 pub type Failure = Box<dyn std::error::Error>;
 
 /// The page's commands, in order. They wait as JSON, because a job's type depends on what the worker serves.
-pub struct Commands(UnboundedReceiver<String>);
+pub struct Commands {
+    receiver: UnboundedReceiver<String>,
+    weights: Rc<Cell<Option<Map>>>,
+}
 
 impl Commands {
     pub fn listen() -> Self {
         let (sender, receiver) = mpsc::unbounded();
+        let weights = Rc::new(Cell::new(None));
+        let sent_weights = Rc::clone(&weights);
         let listener = Closure::<dyn Fn(MessageEvent)>::new(move |message: MessageEvent| {
+            if let Ok(map) = message.data().dyn_into() {
+                return sent_weights.set(Some(map));
+            }
             let json = String::from(JSON::stringify(&message.data()).expect("the page sends plain data"));
             // This fails only after `Event::Failed`, when the page is about to end the worker.
             drop(sender.unbounded_send(json));
         });
         scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-        Self(receiver)
+        Self { receiver, weights }
+    }
+
+    /// Takes any shared weights that the page has sent.
+    pub fn weights(&self) -> Option<Map> {
+        self.weights.take()
     }
 
     /// Waits for the next command.
     pub async fn next<J: DeserializeOwned>(&mut self) -> Result<Option<Command<J>>, Failure> {
-        parse(self.0.next().await)
+        parse(self.receiver.next().await)
     }
 
     /// The next command, if one has already arrived.
     pub fn next_waiting<J: DeserializeOwned>(&mut self) -> Result<Option<Command<J>>, Failure> {
-        parse(self.0.next().now_or_never().flatten())
+        parse(self.receiver.next().now_or_never().flatten())
     }
 
     /// Waits for the next job. Any other command gives `None`.
@@ -55,6 +71,11 @@ pub fn post(event: &Event) {
 
 pub fn post_replies(job_id: u32, replies: Vec<impl Serialize>) {
     post_event(&Event::Scored(job_id, replies));
+}
+
+/// Gives the page the weights that other workers can share.
+pub fn post_weights(weights: &Map) {
+    scope().post_message(weights).expect("an isolated page takes shared memory");
 }
 
 fn post_event(event: &Event<impl Serialize>) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use brittle_base::message::Event;
-use brittle_base::model::ModelCard;
+use brittle_base::model::{ModelCard, Precision};
 use brittle_engine::device::Compute;
 use brittle_engine::images::{Classifier, ImageEvaluation, PhotoSource};
 use brittle_image::album::{Photo, Stored};
@@ -12,13 +12,14 @@ use brittle_image::message::{ImageJob, ImageReply, ImageTask, ViewRequest};
 use brittle_image::plan::{SMALL_CNN, TrainingSet};
 use brittle_pixels::Picture;
 
-use crate::browser::read_blob_url;
+use crate::browser::read_url;
 use crate::channel::{Failure, post};
 use crate::jobs::{JobRunner, Step};
 use crate::store::ModelBlobs;
 
 pub struct ImageRunner {
     compute: Compute,
+    precision: Precision,
     /// The small CNN is absent until it is trained.
     model: Option<Classifier<ModelBlobs>>,
     /// The image that was last looked at, so that a slider need not decode it again.
@@ -35,16 +36,24 @@ pub enum ImageWork {
 
 impl PhotoSource for PhotoUrls {
     async fn read(&self, id: &str, _: Stored) -> Result<Vec<u8>, String> {
-        let bytes = async { read_blob_url(self.0.get(id)?).await };
+        let bytes = async { read_url(self.0.get(id)?).await };
         Ok(bytes.await.ok_or("its file has changed or moved since it was chosen")?)
     }
 }
 
 impl ImageRunner {
-    pub async fn load(card: &ModelCard, files: ModelBlobs, compute: Compute) -> Result<Self, Failure> {
-        let model =
-            if card.model.id == SMALL_CNN { None } else { Some(Classifier::load(files, &compute).await?) };
-        Ok(Self { compute, model, last_viewed: None })
+    pub async fn load(
+        card: &ModelCard,
+        files: ModelBlobs,
+        precision: Precision,
+        compute: Compute,
+    ) -> Result<Self, Failure> {
+        let model = if card.model.id == SMALL_CNN {
+            None
+        } else {
+            Some(Classifier::load_as(files, precision, &compute).await?)
+        };
+        Ok(Self { compute, precision, model, last_viewed: None })
     }
 
     async fn train(&mut self, training: &TrainingSet, urls: &PhotoUrls) -> Result<(), Failure> {
@@ -56,7 +65,7 @@ impl ImageRunner {
                 post(&Event::Training(percent));
             }
         };
-        self.model = Some(Classifier::train(training, urls, &self.compute, report).await?);
+        self.model = Some(Classifier::train(training, urls, self.precision, &self.compute, report).await?);
         post(&Event::Training(100));
         Ok(())
     }

@@ -1,30 +1,33 @@
 //! The engine's host in a Web Worker.
 //!
-//! A worker serves one model, or the labs, or studies of transfer, on one device for its whole life. To
+//! A worker serves one model, the labs, studies of transfer or a check, on one device for its whole life. To
 //! change any of these, or to cancel a download, the page ends the worker and starts another.
 
 mod browser;
 mod cache;
 mod channel;
+mod check;
 mod download;
 mod images;
 mod jobs;
 mod labs;
+mod shared;
 mod store;
 mod text;
 mod transfer;
 
-use brittle_base::message::{Command, Event, Load, Origin};
+use brittle_base::message::{CheckDevice, Command, Event, Load, Origin};
 use brittle_engine::TextModel;
-use brittle_engine::device::Compute;
+use brittle_engine::device::{Compute, CpuPlan};
 use brittle_labs_spec::frame::Advance;
 use brittle_transfer_spec::message::TransferJob;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::browser::describe;
-use crate::channel::{Commands, Failure, post};
+use crate::channel::{Commands, Failure, post, post_weights};
 use crate::images::ImageRunner;
+use crate::shared::WeightMap;
 use crate::store::ModelBlobs;
 use crate::text::TextRunner;
 
@@ -54,6 +57,7 @@ pub fn start() {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum FirstJob {
+    Check(CheckDevice),
     Lab(Advance),
     Transfer(Box<TransferJob>),
 }
@@ -63,6 +67,7 @@ async fn serve(mut commands: Commands) -> Result<(), Failure> {
     match commands.next().await? {
         Some(Command::Load(load)) => serve_model(*load, commands).await,
         Some(Command::Start(job)) => match *job {
+            FirstJob::Check(job) => check::serve(job).await,
             FirstJob::Lab(advance) => labs::serve(advance, commands).await,
             FirstJob::Transfer(job) => transfer::serve(*job, commands).await,
         },
@@ -71,18 +76,25 @@ async fn serve(mut commands: Commands) -> Result<(), Failure> {
 }
 
 async fn serve_model(load: Load, commands: Commands) -> Result<(), Failure> {
-    let Load { card, origin, precision, device } = load;
-    let compute = Compute::open(device).await?;
+    let Load { card, origin, precision, device, workers, shares_weights } = load;
+    let compute =
+        Compute::open_for_model(device, CpuPlan { has_integers: precision.rounds_inputs(), workers }).await?;
     post(&Event::Device(compute.info().clone()));
-    let files = match &origin {
+    let mut files = match &origin {
         Origin::Folder(url) => ModelBlobs::get(&card, url).await?,
         Origin::Lent(urls) => ModelBlobs::borrow(urls).await.map_err(|error| describe(&error))?,
     };
     post(&Event::Loading(files.lend().map_err(|error| describe(&error))?));
+    // A helper has been sent the lead's weights.
+    let weights = (shares_weights && !compute.info().gpu).then(|| commands.weights().unwrap_or_default());
+    files.shared = weights.clone().map(WeightMap);
     if card.images {
-        jobs::take_turns(ImageRunner::load(&card, files, compute).await?, commands).await
+        let runner = ImageRunner::load(&card, files, precision, compute).await?;
+        weights.iter().for_each(post_weights);
+        jobs::take_turns(runner, commands).await
     } else {
         let model = TextModel::load_as(&files, precision, &compute).await?;
+        weights.iter().for_each(post_weights);
         jobs::take_turns(TextRunner { model, files }, commands).await
     }
 }

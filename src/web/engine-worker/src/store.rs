@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use brittle_base::message::Event;
 use brittle_base::model::{BROWSER_CACHE, ModelCard, ModelFile};
-use brittle_engine::files::ModelFiles;
+use brittle_engine::files::{ModelFiles, SharedWeights};
 use brittle_engine::{Error, Result};
 use brittle_fetch::scope;
 use js_sys::Array;
@@ -16,9 +16,13 @@ use crate::browser::{describe, read_blob, settle};
 use crate::cache::BlobCache;
 use crate::channel::{Failure, post};
 use crate::download::{Progress, download, hash};
+use crate::shared::WeightMap;
 
 /// A model's files, by name. Blobs live outside the wasm's memory, so that never holds a whole checkpoint.
-pub struct ModelBlobs(HashMap<String, Blob>);
+pub struct ModelBlobs {
+    blobs: HashMap<String, Blob>,
+    pub shared: Option<WeightMap>,
+}
 
 impl ModelBlobs {
     /// Gets every file of `card`. Those that are not cached, or are damaged, come from `folder_url`.
@@ -45,12 +49,12 @@ impl ModelBlobs {
             let whole = Blob::new_with_blob_sequence(&parts).map_err(|error| describe(&error))?;
             blobs.insert(name.into(), whole);
         }
-        Ok(Self(blobs))
+        Ok(Self { blobs, shared: None })
     }
 
     /// Each file's name, with a URL that serves it to other workers for as long as this one lives.
     pub fn lend(&self) -> Result<Vec<(String, String)>, JsValue> {
-        self.0
+        self.blobs
             .iter()
             .map(|(name, blob)| Ok((name.clone(), Url::create_object_url_with_blob(blob)?)))
             .collect()
@@ -63,7 +67,7 @@ impl ModelBlobs {
             let response: Response = settle(scope().fetch_with_str(url)).await?;
             blobs.insert(name.clone(), settle(response.blob()?).await?);
         }
-        Ok(Self(blobs))
+        Ok(Self { blobs, shared: None })
     }
 }
 
@@ -90,11 +94,15 @@ async fn download_to_cache(
 
 impl ModelFiles for ModelBlobs {
     fn size(&self, name: &str) -> Option<u64> {
-        Some(self.0.get(name)?.size() as u64)
+        Some(self.blobs.get(name)?.size() as u64)
     }
 
     async fn read(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>> {
-        let blob = self.0.get(name).ok_or_else(|| Error::file(name, "the file is missing"))?;
+        let blob = self.blobs.get(name).ok_or_else(|| Error::file(name, "the file is missing"))?;
         read_blob(blob, range).await.map_err(|error| Error::file(name, describe(&error)))
+    }
+
+    fn shared_weights(&self) -> Option<&dyn SharedWeights> {
+        Some(self.shared.as_ref()?)
     }
 }

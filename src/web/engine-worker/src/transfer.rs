@@ -4,19 +4,19 @@ use std::ops::ControlFlow;
 
 use brittle_base::device::DeviceChoice;
 use brittle_base::message::{Load, Origin};
-use brittle_engine::device::Compute;
+use brittle_engine::device::{Compute, CpuPlan};
 use brittle_transfer_spec::message::{TransferJob, TransferReply};
 use brittle_transfer_spec::outline::TableOutline;
 use brittle_transfer_spec::sheet::Sheet;
 use brittle_transfer_train::{Data, TransferFinding, frozen};
 
-use crate::browser::read_blob_url;
+use crate::browser::read_url;
 use crate::channel::{Commands, Failure, post_replies};
 use crate::images::PhotoUrls;
 use crate::store::ModelBlobs;
 
 pub async fn serve(first: TransferJob, mut commands: Commands) -> Result<(), Failure> {
-    let json = read_blob_url(&first.sheet).await.ok_or("The data is gone. Choose it again.")?;
+    let json = read_url(&first.sheet).await.ok_or("The data is gone. Choose it again.")?;
     let sheet: Sheet = serde_json::from_slice(&json)?;
     drop(json);
     let mut runner = StudyRunner {
@@ -62,7 +62,10 @@ impl StudyRunner {
             };
             let compute = match &self.embedding_device {
                 Some(compute) => compute,
-                None => self.embedding_device.insert(Compute::open(*device).await?),
+                None => {
+                    let alone = CpuPlan { has_integers: false, workers: 1 };
+                    self.embedding_device.insert(Compute::open_for_model(*device, alone).await?)
+                }
             };
             let on_progress = |done: usize| {
                 let status = format!("Read {done} of {rows} rows with {}", card.model.name());

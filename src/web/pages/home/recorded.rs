@@ -1,4 +1,4 @@
-//! The text page's default experiment, as `brittle run --precision int8 --device cpu --json` printed it.
+//! The text page's default experiment, as `brittle run --precision fast --device cpu --json` printed it.
 
 use brittle_base::figure::{Figure, Series, Shape, Share};
 use brittle_ui::view::figure::{element, use_width};

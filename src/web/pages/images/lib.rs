@@ -92,7 +92,12 @@ impl SubjectPage for ImagePage {
         let mut candidates = [&page.experiment].into_iter().chain(&page.subject.left_experiments);
         match candidates.find(|earlier| earlier.data.sha256 == data.sha256) {
             Some(earlier) => {
-                ImageExperiment { model: present.model, others: present.others, data, ..earlier.clone() }
+                let ImageExperiment { model, others, .. } = present;
+                // Its repairs may rule out the present precision.
+                let precision =
+                    if earlier.methods().first_in_floats().is_some() { earlier } else { &page.experiment }
+                        .precision;
+                ImageExperiment { model, precision, others, data, ..earlier.clone() }
             }
             None => with_new_data(present, data),
         }

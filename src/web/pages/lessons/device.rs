@@ -2,11 +2,10 @@
 
 use brittle_base::format::{count, duration, megabytes};
 use brittle_base::machine::Machine;
-use brittle_base::message::Event;
 use brittle_base::model::{ModelCard, Precision, catalog, image_catalog};
-use brittle_labs_spec::frame::Frame;
 use brittle_lessons::catalog::{LessonEntry, REGISTRY};
 use brittle_ui::browser;
+use brittle_ui::view::controls::button;
 use brittle_ui::view::table::table;
 use gloo::events::EventListener;
 use gloo::utils::window;
@@ -15,11 +14,12 @@ use wasm_bindgen::{JsCast, JsValue};
 use yew::prelude::*;
 
 use crate::list;
-use crate::trial::{REFERENCE_SECONDS, Trial};
+use crate::trial::{REFERENCE_SECONDS, Stage, Trial, TrialEvent};
 
 pub enum Msg {
     Measure,
-    Engine(Event<Frame>),
+    Copy,
+    Engine(TrialEvent),
     /// The site has been stored for use without a network.
     Stored,
 }
@@ -55,9 +55,12 @@ impl Component for DeviceCheck {
     fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
         let on_event = context.link().callback(Msg::Engine);
         match message {
-            Msg::Measure if !self.trial.is_running() => {
-                self.trial = Trial::default();
-                self.trial.proceed(&on_event);
+            Msg::Measure if self.trial.stage().is_none() => self.trial = Trial::start(&on_event),
+            Msg::Copy => {
+                let report = report(&self.trial);
+                wasm_bindgen_futures::spawn_local(async move {
+                    browser::copy(&report).await;
+                });
             }
             Msg::Engine(event) => self.trial.observe(event, &on_event),
             Msg::Measure | Msg::Stored => {}
@@ -69,13 +72,14 @@ impl Component for DeviceCheck {
         let machine = browser::machine();
         let trial = &self.trial;
         let slowdown = trial.cpu.clone().and_then(Result::ok).map(|seconds| seconds / REFERENCE_SECONDS);
-        let status = match (&trial.cpu, trial.is_running()) {
-            (None, false) => "This loads the engine, and takes a few seconds. No model is downloaded.",
-            (None, true) => "Timing the CPU…",
-            (_, true) => "Trying WebGPU…",
-            (_, false) => "Measured.",
+        let status = match trial.stage() {
+            None if trial.cpu.is_none() => "This loads the engine and 1 MB of tiny test models.",
+            None => "Measured.",
+            Some(Stage::Timing) => "Timing the CPU…",
+            Some(Stage::CheckingCpu) => "Checking the CPU…",
+            Some(Stage::CheckingGpu) => "Checking WebGPU…",
         };
-        let is_disabled = trial.is_running().then_some("true");
+        let is_disabled = trial.stage().map(|_| "true");
         let onclick = context.link().callback(|_| Msg::Measure);
         let lessons = REGISTRY.iter().map(|entry| lesson_row(entry, machine, slowdown));
         let cards = catalog().into_iter().chain(image_catalog()).filter(|card| card.size() > 0);
@@ -98,6 +102,15 @@ impl Component for DeviceCheck {
                     <dl class="facts">
                         for (name, text) in facts(machine, trial) { <dt>{ name }</dt><dd>{ text }</dd> }
                     </dl>
+                    if trial.gpu.is_some() {
+                        <label class="field check-result">
+                            <span>{ "The result, to paste into a bug report" }</span>
+                            <textarea readonly=true rows="12" value={report(trial)} />
+                        </label>
+                        <div class="actions">
+                            { button("Copy the result", context.link().callback(|()| Msg::Copy)) }
+                        </div>
+                    }
                 </section>
                 <section class="panel" aria-label="Lessons and models">
                     { table("Lessons", &["Lesson", "Model to download", "Its run on the CPU"], lessons) }
@@ -127,12 +140,26 @@ fn model_row(card: &ModelCard, machine: Machine) -> (Html, Vec<String>) {
     let fits = |precision| machine.refusal(card.size_loaded(precision)).is_none();
     let verdict = if fits(Precision::Exact) {
         "Yes"
-    } else if card.subject() == "text" && fits(Precision::Int8) {
+    } else if fits(Precision::Int8) {
         "With 8-bit weights"
+    } else if fits(Precision::Int4) {
+        "With 4-bit weights"
     } else {
         "No"
     };
     (card.model.name().into(), vec![megabytes(card.size()), verdict.into()])
+}
+
+/// All that a finished trial found, as plain text.
+fn report(trial: &Trial) -> String {
+    let machine = browser::machine();
+    let mut lines = vec![
+        format!("Brittle {}", env!("CARGO_PKG_VERSION")),
+        format!("Browser: {}", window().navigator().user_agent().unwrap_or_default()),
+        format!("Shared memory: {}", if machine.shares_memory { "Yes." } else { "No." }),
+    ];
+    lines.extend(facts(machine, trial).map(|(name, text)| format!("{name}: {text}")));
+    [lines, trial.lines.clone()].concat().join("\n")
 }
 
 /// What is known of the device, each fact with its heading.
@@ -149,7 +176,7 @@ fn facts(machine: Machine, Trial { cpu, gpu, .. }: &Trial) -> [(&'static str, St
             " A short training took {seconds:.2} s on one, against {REFERENCE_SECONDS:.2} s on the \
              reference machine."
         ),
-        Some(Err(why)) => format!(" The engine did not run. {why}"),
+        Some(Err(why)) => format!(" The engine failed on it. {why}"),
     };
     let webgpu = match gpu {
         _ if !window().is_secure_context() => {
@@ -157,7 +184,7 @@ fn facts(machine: Machine, Trial { cpu, gpu, .. }: &Trial) -> [(&'static str, St
         }
         None => "Not tried yet.".into(),
         Some(Ok(adapter)) => {
-            format!("It passed the engine’s test, on {adapter}. Only a hardware GPU is used unasked.")
+            format!("It passed the engine’s test, on {adapter}. It is used unasked only if it beats the CPU.")
         }
         Some(Err(why)) => format!("{why} Everything runs on the CPU."),
     };

@@ -1,11 +1,12 @@
-//! Tries the engine on this device: a timed lab on the CPU, and then WebGPU's known-answer test.
+//! Tries the engine on this device: a timed lab on the CPU, and then a check of the CPU and of WebGPU.
 
 use brittle_base::device::DeviceChoice;
-use brittle_base::message::{Command, Event};
-use brittle_labs_spec::frame::{Advance, Frame};
+use brittle_base::message::{CheckDevice, Command, Event};
+use brittle_labs_spec::frame::Advance;
 use brittle_labs_spec::plan::LabPlan;
 use brittle_ui::browser::now;
 use brittle_ui::engine::worker::Worker;
+use serde_json::Value;
 use yew::Callback;
 
 const LAB: &str = "random-labels";
@@ -16,62 +17,106 @@ const LAST_STEP: u32 = 120;
 /// timed too.
 pub const REFERENCE_SECONDS: f64 = 1.1;
 
-/// A trial of both devices, one after the other, each in a worker of its own.
+/// A reply is a lab's frame, which is not read, or a line of a check.
+pub type TrialEvent = Event<Value>;
+
+/// The parts of a trial, in their order. Each has a worker of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Timing,
+    CheckingCpu,
+    CheckingGpu,
+}
+
 #[derive(Default)]
 pub struct Trial {
     /// The seconds that the timed steps took, or why they did not run.
     pub cpu: Option<Result<f64, String>>,
     /// The adapter that passed, or why none did.
     pub gpu: Option<Result<String, String>>,
-    worker: Option<Worker>,
+    /// What the checks have found.
+    pub lines: Vec<String>,
+    running: Option<(Stage, Worker)>,
     /// When the timed steps began, in seconds.
     started: Option<f64>,
+    /// The device that is being checked.
+    device: String,
 }
 
 impl Trial {
-    pub fn is_running(&self) -> bool {
-        self.worker.is_some()
+    pub fn start(on_event: &Callback<TrialEvent>) -> Self {
+        let mut trial = Self::default();
+        trial.begin(Stage::Timing, on_event);
+        trial
     }
 
-    /// Starts on the first device that has no result yet.
-    pub fn proceed(&mut self, on_event: &Callback<Event<Frame>>) {
-        self.worker = None;
-        if self.gpu.is_some() {
-            return;
+    pub fn stage(&self) -> Option<Stage> {
+        self.running.as_ref().map(|(stage, _)| *stage)
+    }
+
+    fn begin(&mut self, stage: Stage, on_event: &Callback<TrialEvent>) {
+        let mut worker = match Worker::start(on_event.clone()) {
+            Ok(worker) => worker,
+            Err(why) => return self.finish(stage, Err(why), on_event),
+        };
+        let mut check = |device, heading: &str| {
+            self.lines.extend([String::new(), heading.into()]);
+            Command::Start(CheckDevice { device }.into())
+        };
+        match stage {
+            Stage::Timing => worker.send(advance(WARM_UP_STEP)),
+            Stage::CheckingCpu => worker.send(check(DeviceChoice::Cpu, "The CPU, on one core:")),
+            Stage::CheckingGpu => worker.send(check(DeviceChoice::Gpu, "WebGPU:")),
         }
-        match Worker::start(on_event.clone()) {
-            Ok(worker) => {
-                self.worker = Some(worker);
-                self.advance(if self.cpu.is_none() { WARM_UP_STEP } else { 0 });
+        self.running = Some((stage, worker));
+    }
+
+    /// Notes how a stage ended, and begins the next.
+    fn finish(&mut self, stage: Stage, outcome: Result<(), String>, on_event: &Callback<TrialEvent>) {
+        self.running = None;
+        if let Err(why) = &outcome {
+            self.lines.push(format!("It failed. {why}"));
+        }
+        match stage {
+            Stage::Timing => {
+                self.cpu = Some(outcome.map(|()| now() - self.started.unwrap_or_default()));
+                self.begin(Stage::CheckingCpu, on_event);
             }
-            Err(why) => self.observe(Event::Failed(why), on_event),
+            Stage::CheckingCpu => {
+                if let Err(why) = outcome {
+                    self.cpu = Some(Err(why));
+                }
+                self.begin(Stage::CheckingGpu, on_event);
+            }
+            Stage::CheckingGpu => self.gpu = Some(outcome.map(|()| self.device.clone())),
         }
     }
 
-    /// Asks the worker to train up to the step `to`. The GPU is asked for none,
-    /// since starting it runs its test.
-    fn advance(&mut self, to: u32) {
-        let device = if self.cpu.is_none() { DeviceChoice::Cpu } else { DeviceChoice::Gpu };
-        let advance = Advance { id: 1, plan: LabPlan::open(LAB).expect("it is a lab"), device, to };
-        self.worker.as_mut().expect("it has started").send(Command::Start(advance.into()));
-    }
-
-    pub fn observe(&mut self, event: Event<Frame>, on_event: &Callback<Event<Frame>>) {
-        if let Some(worker) = &mut self.worker {
-            worker.observe(&event);
-        }
-        let is_on_gpu = self.cpu.is_some();
-        match (event, is_on_gpu, self.started) {
-            (Event::Scored(..), false, None) => {
+    pub fn observe(&mut self, event: TrialEvent, on_event: &Callback<TrialEvent>) {
+        let Some((stage, worker)) = &mut self.running else { return };
+        let stage = *stage;
+        worker.observe(&event);
+        match event {
+            Event::Failed(why) => self.finish(stage, Err(why), on_event),
+            Event::Device(device) if device.gpu => {
+                self.lines.push(format!("It runs on {}.", device.description));
+                self.device = device.description;
+            }
+            Event::Scored(..) if stage == Stage::Timing && self.started.is_none() => {
                 self.started = Some(now());
-                return self.advance(LAST_STEP);
+                worker.send(advance(LAST_STEP));
             }
-            (Event::Scored(..), false, Some(started)) => self.cpu = Some(Ok(now() - started)),
-            (Event::Failed(why), false, _) => self.cpu = Some(Err(why)),
-            (Event::Device(device), true, _) => self.gpu = Some(Ok(device.description)),
-            (Event::Failed(why), true, _) => self.gpu = Some(Err(why)),
-            _ => return,
+            Event::Scored(_, replies) => match replies.first() {
+                Some(Value::String(line)) => self.lines.push(line.clone()),
+                _ => self.finish(stage, Ok(()), on_event),
+            },
+            _ => {}
         }
-        self.proceed(on_event);
     }
+}
+
+/// Asks the worker to train up to the step `to`.
+fn advance(to: u32) -> Command<Advance> {
+    let plan = LabPlan::open(LAB).expect("it is a lab");
+    Command::Start(Advance { id: 1, plan, device: DeviceChoice::Cpu, to }.into())
 }

@@ -10,7 +10,7 @@ mod state;
 mod view;
 
 use brittle_base::data::DataRef;
-use brittle_base::model::{ModelCard, ModelRef, Precision, catalog};
+use brittle_base::model::{ModelCard, ModelRef, catalog};
 use brittle_eval::experiment::ExperimentError;
 use brittle_eval::probe::Shortfall;
 use brittle_eval::summary::Warning;
@@ -42,7 +42,6 @@ impl SubjectPage for TextPage {
         model_families: "T5, Llama, Qwen2, Qwen3 or GPT-2, or a BERT, DistilBERT or RoBERTa classifier.",
         comparison_help: None,
     };
-    const HAS_PRECISIONS: bool = true;
 
     fn new(on_message: Callback<Message>) -> Self {
         Self::without_data(on_message)
@@ -87,11 +86,6 @@ impl SubjectPage for TextPage {
 
     fn catalog() -> Vec<ModelCard> {
         catalog()
-    }
-
-    /// Weights have 8 bits only where the effect of that has been measured.
-    fn usual_precision(model: &ModelRef) -> Precision {
-        if *model == catalog()[0].model { Precision::Int8 } else { Precision::Exact }
     }
 
     fn hub_name(ModelRef { id, revision }: &ModelRef) -> String {

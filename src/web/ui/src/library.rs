@@ -53,7 +53,10 @@ impl Entry {
 
     /// What a worker is told, to load it.
     pub fn load(&self, precision: Precision, device: DeviceChoice) -> Load {
-        Load { card: self.card.clone(), origin: self.origin(), precision, device }
+        let machine = crate::browser::machine();
+        let workers = machine.workers(self.card.size_loaded(precision));
+        let shares_weights = machine.shares_memory && workers > 1;
+        Load { card: self.card.clone(), origin: self.origin(), precision, device, workers, shares_weights }
     }
 
     /// Why it cannot run on this device, if it cannot.

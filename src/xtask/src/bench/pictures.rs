@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use brittle_base::model::ModelCard;
+use brittle_base::model::{ModelCard, Precision};
 use brittle_image::ImageExperiment;
 use brittle_image::spec::{ImageCondition, ImageSpec};
 use brittle_pixels::perturb::ApplyToImage;
@@ -14,6 +14,8 @@ use brittle_pixels::{Filter, Framing, Noise, decode};
 
 use super::task::Sample;
 
+/// The file of the pictures that the peers get.
+pub const FINISHED: &str = "pictures/finished.rgb";
 /// Changes that cost little, so that the time is the model's.
 const CHANGES: [&str; 6] = ["contrast", "shift", "occlusion", "exposure", "greyscale", "patch-shuffle"];
 /// How timm's ResNets in the catalogue resize and crop a photo. For a model that does otherwise, the peer's
@@ -22,9 +24,10 @@ const FRAMING: Framing =
     Framing { size: 224, short_side: Some(235), rounds_margin: true, filter: Filter::Bicubic };
 
 /// The link that runs the model on whichever photos are then dropped.
-pub fn fragment(card: &ModelCard) -> String {
+pub fn fragment(card: &ModelCard, precision: Precision) -> String {
     let perturbations = CHANGES.into_iter().flat_map(ImageSpec::parse).flatten().collect();
     ImageExperiment { model: card.model.clone(), perturbations, limit: None, ..ImageExperiment::default() }
+        .with_precision(precision)
         .fragment()
 }
 
@@ -50,5 +53,5 @@ pub fn write_finished(folder: &Path, samples: &[Sample]) -> Result<()> {
         }
         pixels.extend(picture.rgb);
     }
-    Ok(fs::write(folder.join("pictures/finished.rgb"), pixels)?)
+    Ok(fs::write(folder.join(FINISHED), pixels)?)
 }

@@ -14,7 +14,6 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use tower_http::services::ServeDir;
 
-use super::sources;
 use super::task::{Outcome, Task};
 use crate::process::is_root;
 
@@ -28,11 +27,11 @@ const POLL: Duration = Duration::from_millis(500);
 const MAX_POLLS: u32 = 2 * 2 * 3600;
 
 /// How the pages are served.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     /// No special headers, like most free static hosts.
     Plain,
-    /// Cross-origin isolated, which gives wasm threads.
+    /// Cross-origin isolated, which gives the peers threads and lets Brittle share its weights.
     Isolated,
 }
 
@@ -63,7 +62,7 @@ pub fn browser_version() -> Result<String> {
 }
 
 impl Runner {
-    /// Serves `folder`, which holds the site and the peer.
+    /// Serves `folder`, which holds the site, the peers and the benchmark's page.
     pub async fn open(folder: &Path) -> Result<Self> {
         let mailbox = Arc::<Mutex<Mailbox>>::default();
         let outbox = Arc::clone(&mailbox);
@@ -82,7 +81,7 @@ impl Runner {
             .route("/site/worker.js", get(async || ([("content-type", "text/javascript")], worker)))
             .nest_service("/site", ServeDir::new(folder.join("site")))
             .nest_service("/peer", ServeDir::new(folder))
-            .nest_service("/bench", ServeDir::new(sources()))
+            .nest_service("/bench", ServeDir::new(folder.join("bench")))
             .layer(DefaultBodyLimit::disable());
         let isolated = plain.clone().layer(map_response(async |mut response: Response| {
             let headers = response.headers_mut();

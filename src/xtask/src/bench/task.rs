@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// One run of Brittle or of the peer.
+/// One run of Brittle or of a peer.
 #[derive(Clone, Serialize)]
 #[serde(tag = "tool", rename_all = "lowercase")]
 pub enum Task {
@@ -27,9 +27,16 @@ pub enum Task {
         /// With several sizes, the peer only tries them on some of the prompts, and names the fastest.
         batches: Vec<usize>,
     },
+    Wllama {
+        model: String,
+        samples: Vec<Sample>,
+    },
+    /// The site's own device check, whose text comes back as the outcome's `device`.
+    Check,
 }
 
-/// A prompt with its scores, or a picture with its answer and that answer's log-probability.
+/// A prompt with its scores, or a picture with its answer and that answer's log-probability. llama.cpp and
+/// wllama give only an answer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sample {
     /// For a picture, its photo and its condition, with a space between.
@@ -40,7 +47,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// The class of a picture, or the likeliest continuation of a prompt.
+    /// The class if there is one, or else the likeliest continuation of a prompt.
     pub fn answer(&self) -> Option<usize> {
         let scores = &self.loglikelihoods;
         self.class.or((0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])))
@@ -52,10 +59,13 @@ impl Sample {
 pub struct Outcome {
     /// How long all prompts took, once the model was loaded and its shaders compiled.
     pub scoring: f64,
-    /// From the start of the run to its first result, and to its last.
-    pub first: f64,
-    pub finished: f64,
+    /// From the start of the run to its first result, and to its last. Only a browser gives these.
+    pub first: Option<f64>,
+    pub finished: Option<f64>,
+    /// How many tokens were written, in a task that writes.
+    pub tokens: Option<usize>,
     pub samples: Vec<Sample>,
+    #[serde(default)]
     pub device: String,
     pub batch: Option<usize>,
     /// Dispatches, submissions and read-backs while scoring.

@@ -3,23 +3,13 @@
 #![allow(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps the sums in registers")]
 
 use super::activations::RoundedGroup;
-use crate::format::INT8_GROUP;
+use super::blocks::WeightBlock;
+use crate::format::GROUP;
 use crate::simd::{Kernel, PANEL, Simd};
 
 /// A tile pairs this many rows with two vectors of outputs. Its sums and operands must fit the 14 vector
 /// registers that V8 has free on x86.
 pub(super) const TILE_ROWS: usize = 4;
-
-/// One group of the weights of each of a panel's outputs.
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(super) struct WeightBlock {
-    /// For each four inputs, a word for each output, which holds its four weights.
-    pub weights: [[i32; PANEL]; INT8_GROUP / 4],
-    /// Times a row's zero level, this takes away what that level adds to a dot product.
-    pub negated_sums: [i32; PANEL],
-    pub scales: [f32; PANEL],
-}
 
 /// Sets each row of `out` to the dot products of that row of `inputs` with the panel's outputs.
 pub(super) struct PanelProduct<'a> {
@@ -57,7 +47,7 @@ fn tile<S: Simd, const ROWS: usize>(
     assert!(first <= PANEL - 2 * S::LANES);
     let starts = [first, first + S::LANES];
     // If it knows this count, the compiler reorders a group's steps until they no longer fit V8's registers.
-    let words = std::hint::black_box(INT8_GROUP / 4);
+    let words = std::hint::black_box(GROUP / 4);
     let mut totals = [[simd.splat(0.0); 2]; ROWS];
     for (groups, block) in inputs.iter().zip(panel) {
         let mut sums = [[simd.splat_integer(0); 2]; ROWS];

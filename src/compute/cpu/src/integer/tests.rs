@@ -1,12 +1,15 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use super::product::TILE_ROWS;
 use super::*;
+use crate::format::GROUP;
 use crate::testing::{seeded, values};
-use crate::{Finish, linear};
+use crate::threads::MIN_WEIGHTS_TO_SHARE;
+use crate::{Finish, Format, Matrix, linear};
 
 fn layer(x: &[f32], weights: &Matrix) -> Vec<f32> {
-    linear(x, &IntegerMatrix::new(weights), &[], 1, Finish::Plain)
+    linear(x, &Weights::from(weights.clone()).to_integers(), &[], 1, Finish::Plain)
 }
 
 fn int8(values: &[f32], depth: usize) -> Matrix {
@@ -15,11 +18,11 @@ fn int8(values: &[f32], depth: usize) -> Matrix {
 
 /// The values that a row's rounded groups stand for.
 fn rounded(row: &[f32]) -> Vec<f64> {
-    let group_values = |[group, ..]: [RoundedGroup; TILE_ROWS]| {
+    let group_values = |&[group, ..]: &[RoundedGroup; TILE_ROWS]| {
         let levels = group.levels.into_iter().flat_map(i32::to_le_bytes);
         levels.map(move |level| f64::from(i32::from(level) - group.zero_level) * f64::from(group.step))
     };
-    round_rows(row, row.len()).into_iter().flat_map(group_values).take(row.len()).collect()
+    RoundedRows::of(row, row.len()).tiles().iter().flat_map(group_values).take(row.len()).collect()
 }
 
 #[test]
@@ -34,6 +37,8 @@ fn whole_numbers_that_span_the_levels_give_the_exact_product() {
 fn the_largest_sums_do_not_saturate() {
     for sign in [1.0, -1.0] {
         assert_eq!(layer(&[127.0; 64], &int8(&[sign * 127.0; 64], 64)), [sign * 64.0 * 127.0 * 127.0]);
+        let int4 = Matrix::from_values(&[sign * 8.0; 64], 64).convert(Format::Int4);
+        assert_eq!(layer(&[127.0; 64], &int4), [sign * 64.0 * 127.0 * 8.0]);
     }
 }
 
@@ -50,9 +55,11 @@ fn zeros_stay_zero_and_a_value_that_is_no_number_spoils_its_own_row_alone() {
 
 #[test]
 fn threads_that_share_the_panels_give_what_those_that_share_the_rows_do() {
-    let [outputs, depth] = [MIN_BLOCKS_TO_SHARE * PANEL / 2 + 3, 2 * INT8_GROUP];
+    let [outputs, depth] = [MIN_WEIGHTS_TO_SHARE / GROUP / 2 + 3, 2 * GROUP];
     let (x, weights) = (values(40 * depth, 5), int8(&values(outputs * depth, 6), depth));
     assert_eq!(layer(&x[..3 * depth], &weights), layer(&x, &weights)[..3 * outputs]);
+    let in_floats = |x| linear(x, &weights.clone().into(), &[], 1, Finish::Plain);
+    assert_eq!(in_floats(&x[..depth]), in_floats(&x)[..outputs]);
 }
 
 proptest! {
@@ -69,12 +76,13 @@ proptest! {
 
     #[test]
     fn an_output_is_the_dot_product_of_what_was_rounded_whatever_rows_are_beside_it(
-        rows in prop_oneof![1..10_usize, 190..200_usize],
+        rows in prop_oneof![1..10_usize, 520..530_usize],
         outputs in 1..40_usize,
         depth in 1..100_usize,
+        format in prop_oneof![Just(Format::Int8), Just(Format::Int4)],
     ) {
         let x = values(rows * depth, 1);
-        let weights = int8(&values(outputs * depth, 2), depth);
+        let weights = Matrix::from_values(&values(outputs * depth, 2), depth).convert(format);
         let widened = weights.values();
         let out = layer(&x, &weights);
         for (row, out) in x.chunks(depth).zip(out.chunks(outputs)) {
@@ -91,10 +99,11 @@ proptest! {
 
     #[test]
     fn every_set_of_instructions_gives_the_same_bits(rows in 1..10_usize, depth in 1..200_usize) {
-        let matrix = IntegerMatrix::new(&int8(&values(PANEL * depth, 3), depth));
-        let inputs = round_rows(&values(rows * depth, 4), depth);
+        let weights = Weights::from(int8(&values(PANEL * depth, 3), depth)).to_integers();
+        let mut panels = PanelReader::new(&weights);
+        let inputs = RoundedRows::of(&values(rows * depth, 4), depth);
         let out = &mut vec![[0.0; PANEL]; rows];
-        let mut product = PanelProduct { inputs: &inputs, panel: &matrix.blocks, out };
+        let mut product = PanelProduct { inputs: inputs.tiles(), panel: panels.read(0), out };
         let results = simd::run_with_each_set(&mut product, |product| product.out.to_vec());
         prop_assert!(results.iter().all(|result| *result == results[0]));
     }

@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::slice;
 
-use brittle_base::model::CONFIG;
+use brittle_base::model::{CONFIG, Precision};
 use brittle_eval::probe::FEATURES;
 use brittle_image::album::Photo;
 use brittle_image::answer_rule::{AnswerRule, probabilities};
 use brittle_image::plan::TrainingSet;
 use brittle_pixels::{Framing, Picture};
-use brittle_tensors::device::Compute;
+use brittle_tensors::device::{BatchSize, Compute};
 use brittle_tensors::kernels::PixelScaling;
 use burn::tensor::{Device, Tensor};
 use serde_json::Value;
@@ -32,6 +32,7 @@ pub(super) type TunableImageNetwork = Tunable<dyn ImageNetwork>;
 /// An image classifier with its preprocessing, on a device.
 pub struct Classifier<F> {
     source: WeightSource<F>,
+    precision: Precision,
     pub(super) network: Box<dyn ImageNetwork>,
     /// A second copy, in burn's own operations, which is made when a gradient is first needed.
     pub(super) traced: OnceCell<Box<dyn ImageNetwork>>,
@@ -40,6 +41,7 @@ pub struct Classifier<F> {
     pub(super) framing: Framing,
     pub(super) scaling: PixelScaling,
     pub(super) compute: Compute,
+    pub(super) batch_size: BatchSize,
 }
 
 /// What each copy of a network is made from.
@@ -52,28 +54,37 @@ impl<F: ModelFiles> WeightSource<F> {
     async fn network(
         &self,
         side: usize,
+        precision: Precision,
         device: &Device,
         norms: Option<&TunableNorms>,
     ) -> Result<Box<dyn ImageNetwork>> {
         match self {
-            Self::Files { files, config } => load_image_network(config, files, side, device, norms).await,
-            Self::Trained(weights) => Ok(weights.network(device)),
+            Self::Files { files, config } => {
+                load_image_network(config, files, side, precision, device, norms).await
+            }
+            Self::Trained(weights) => Ok(weights.network(precision, device)),
         }
     }
 }
 
 impl<F: ModelFiles> Classifier<F> {
-    /// Loads a ResNet or a ViT from unmodified Hub files.
+    /// Loads a ResNet or a ViT from unmodified Hub files, with its exact weights.
     pub async fn load(files: F, compute: &Compute) -> Result<Self> {
+        Self::load_as(files, Precision::Exact, compute).await
+    }
+
+    /// Loads it at a precision. The weights are rounded as they load.
+    pub async fn load_as(files: F, precision: Precision, compute: &Compute) -> Result<Self> {
         let config = read_json(&files, CONFIG).await?;
         let (framing, scaling) = preprocessing::read(&config, &files).await?;
-        Self::new(WeightSource::Files { files, config }, framing, scaling, compute).await
+        Self::new(WeightSource::Files { files, config }, precision, framing, scaling, compute).await
     }
 
     /// Trains the small CNN on those of the images that can be read. `on_progress` gets the share done.
     pub async fn train(
         training: &TrainingSet,
         photos: &impl PhotoSource,
+        precision: Precision,
         compute: &Compute,
         mut on_progress: impl FnMut(f64),
     ) -> Result<Self> {
@@ -88,18 +99,22 @@ impl<F: ModelFiles> Classifier<F> {
         }
         let on_step = |share| on_progress(READING_SHARE + (1.0 - READING_SHARE) * share);
         let weights = small_cnn::train(&examples, training.classes, training.seed, on_step).await?;
-        Self::new(WeightSource::Trained(weights), small_cnn::FRAMING, small_cnn::SCALING, compute).await
+        Self::new(WeightSource::Trained(weights), precision, small_cnn::FRAMING, small_cnn::SCALING, compute)
+            .await
     }
 
     async fn new(
         source: WeightSource<F>,
+        precision: Precision,
         framing: Framing,
         scaling: PixelScaling,
         compute: &Compute,
     ) -> Result<Self> {
-        let network = compute.guard(source.network(framing.size, compute.device(), None)).await?;
+        let network = compute.guard(source.network(framing.size, precision, compute.device(), None)).await?;
         Ok(Self {
             source,
+            precision,
+            batch_size: compute.picture_batches(network.widest(framing.size)),
             network,
             traced: OnceCell::new(),
             tunable: OnceCell::new(),
@@ -128,7 +143,8 @@ impl<F: ModelFiles> Classifier<F> {
         &self,
         norms: Option<&TunableNorms>,
     ) -> Result<Box<dyn ImageNetwork>> {
-        self.source.network(self.framing.size, &self.autodiff_device(), norms).await
+        let device = self.compute.device_with_gradients().await?;
+        self.source.network(self.framing.size, self.precision, &device, norms).await
     }
 
     /// The score of each possible answer for one picture.
@@ -153,11 +169,10 @@ impl<F: ModelFiles> Classifier<F> {
     /// As [`logits`](Self::logits), passing the activations of each batch through `tap`.
     pub async fn logits_tapped(&self, pictures: &[Picture], tap: &mut Tap<'_>) -> Result<Vec<Vec<f32>>> {
         let logits = async {
-            let batches: Vec<_> =
-                pictures.chunks(self.batch_size()).map(|batch| self.launch(batch, tap)).collect();
-            self.read_rows(batches).await
+            let batches = pictures.chunks(self.batch_size.get()).map(|batch| self.launch(batch, tap));
+            self.read_rows(batches.collect::<Result<_>>()?).await
         };
-        self.compute.guard(logits).await
+        self.compute.guard(self.batch_size.time(pictures.len(), logits)).await
     }
 
     /// For each picture, what the output layer reads.
@@ -173,13 +188,15 @@ impl<F: ModelFiles> Classifier<F> {
         self.compute.guard(self.read_rows(batches)).await
     }
 
-    /// The most pictures in one pass.
-    pub(super) fn batch_size(&self) -> usize {
-        self.compute.batch_pictures(self.network.widest(self.framing.size))
+    /// Sets the device to work on one batch, without waiting for its `[pictures, classes]` logits.
+    pub(super) fn launch(&self, batch: &[Picture], tap: &mut Tap) -> Result<Tensor<2>> {
+        let logits = self.forward(batch, tap);
+        self.compute.flush()?;
+        Ok(logits)
     }
 
-    /// Sets the device to work on one batch, without waiting for its `[pictures, classes]` logits.
-    pub(super) fn launch(&self, batch: &[Picture], tap: &mut Tap) -> Tensor<2> {
+    /// `[pictures, classes]`
+    pub(super) fn forward(&self, batch: &[Picture], tap: &mut Tap) -> Tensor<2> {
         let side = self.framing.size;
         let is_framed = |picture: &Picture| picture.width == side && picture.height == side;
         assert!(batch.iter().all(is_framed), "a picture is not framed");

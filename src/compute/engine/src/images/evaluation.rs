@@ -1,5 +1,6 @@
 //! The run loop for images. Only the pictures of one batch are in memory at a time.
 
+use brittle_cpu::threads;
 use brittle_eval::probe::{ChosenMethods, GROUP, Need, Reading, SCORES};
 use brittle_image::album::Photo;
 use brittle_image::answer_rule::AnswerRule;
@@ -89,7 +90,9 @@ impl ImageEvaluation {
         if wanted.angles && self.output_layer.is_none() {
             self.output_layer = Some(model.compute.guard(output_layer(model, &self.settings.rule)).await?);
         }
-        let (notes, passes) = model.compute.guard(self.run_trials(&taken, wanted, model, photos)).await?;
+        let trials = model.compute.guard(self.run_trials(&taken, wanted, model, photos));
+        let (notes, passes) =
+            model.batch_size.time(taken.len() * self.settings.conditions.len(), trials).await?;
 
         let mut passes = passes.into_iter();
         let mut finished = Vec::new();
@@ -118,7 +121,7 @@ impl ImageEvaluation {
             return 1;
         }
         let batches = if model.compute.info().gpu { GPU_BATCHES_PER_STEP } else { CPU_BATCHES_PER_STEP };
-        let count = (batches * model.batch_size()).div_ceil(conditions.len());
+        let count = (batches * model.batch_size.get()).div_ceil(conditions.len());
         if self.has_grouped_repairs() { count.min(GROUP - self.index % GROUP) } else { count }
     }
 
@@ -144,8 +147,13 @@ impl ImageEvaluation {
             };
             let image = UnchangedImage { photo, picture: &picture, seed: *seed, rule };
             let mut notes_of_trials = Vec::new();
-            for &condition in conditions {
-                let (perturbed, notes) = image.under(condition, model).await?;
+            // One thread could not make pictures as fast as a GPU takes them.
+            let made = threads::map(conditions.clone(), |condition| image.without_model(condition));
+            for (made, &condition) in made.into_iter().zip(conditions) {
+                let (perturbed, notes) = match made {
+                    Some(made) => made,
+                    None => image.under(condition, model).await?,
+                };
                 notes_of_trials.push(notes);
                 batches.add(perturbed)?;
             }
@@ -207,7 +215,7 @@ struct Batches<'a, F> {
 impl<F: ModelFiles> Batches<'_, F> {
     fn add(&mut self, picture: Picture) -> Result<()> {
         self.filling.push(picture);
-        if self.filling.len() == self.model.batch_size() { self.launch() } else { Ok(()) }
+        if self.filling.len() >= self.model.batch_size.get() { self.launch() } else { Ok(()) }
     }
 
     fn launch(&mut self) -> Result<()> {
@@ -221,8 +229,8 @@ impl<F: ModelFiles> Batches<'_, F> {
                 recorder.record(name, &x, || row_ranges(vec![x.dims()[0] / count; count]));
             }
             x
-        }));
-        self.model.compute.flush()
+        })?);
+        Ok(())
     }
 
     /// Launches any last pictures, and waits for every batch.
@@ -241,7 +249,7 @@ impl<F: ModelFiles> Batches<'_, F> {
 async fn output_layer(model: &Classifier<impl ModelFiles>, rule: &AnswerRule) -> Result<Option<OutputLayer>> {
     let side = model.framing.size;
     let blank = [Picture::from_fn(side, side, |_, _| [0; 3])];
-    let rows = output_rows(&model.compute, |tap| model.launch(&blank, tap)).await?;
+    let rows = output_rows(&model.compute, |tap| model.forward(&blank, tap)).await?;
     let summed_row = |outputs: &Vec<usize>| -> Vec<f32> {
         (0..rows[0].len()).map(|column| outputs.iter().map(|&output| rows[output][column]).sum()).collect()
     };

@@ -34,35 +34,51 @@ pub(super) struct TrialNotes {
 }
 
 impl UnchangedImage<'_> {
-    /// The picture under a condition, or under `None` for the baseline. Only attacks use the model.
+    /// The picture under a condition, or under `None` for the baseline.
     pub async fn under(
         &self,
         condition: Option<ImageCondition>,
         model: &Classifier<impl ModelFiles>,
     ) -> Result<(Picture, TrialNotes)> {
         let Self { photo, picture, seed, rule } = *self;
-        let unedited = TrialNotes { edit: None, rival: rule.gold(photo.rival) };
+        if let Some(ImageCondition { perturbation, level }) = condition
+            && let ApplyToImage::Attack(attack) = perturbation.apply
+        {
+            // Without a label, the attack is on the model's own answer.
+            let target = match rule.gold(photo.label) {
+                Some(gold) => gold,
+                None => ImageTrial::of(&model.answer_scores(picture, rule).await?, None).answer,
+            };
+            let noise = &mut Noise::new(seed, &photo.id, perturbation.id);
+            return Ok((
+                model.attack(picture, (attack, level), (rule, target), noise).await?,
+                self.unedited(),
+            ));
+        }
+        Ok(self.without_model(condition).expect("only an attack needs the model"))
+    }
+
+    /// As [`under`](Self::under), unless the condition is an attack.
+    pub fn without_model(&self, condition: Option<ImageCondition>) -> Option<(Picture, TrialNotes)> {
+        let Self { photo, picture, seed, rule } = *self;
         let Some(ImageCondition { perturbation, level }) = condition else {
-            return Ok((picture.clone(), unedited));
+            return Some((picture.clone(), self.unedited()));
         };
         let noise = &mut Noise::new(seed, &photo.id, perturbation.id);
-        Ok(match (perturbation.apply, photo.content) {
-            (ApplyToImage::Pixels(apply), _) => (apply(picture, level, noise), unedited),
+        match (perturbation.apply, photo.content) {
+            (ApplyToImage::Pixels(apply), _) => Some((apply(picture, level, noise), self.unedited())),
             (ApplyToImage::Scene(apply), Content::Scene(scene)) => {
                 let edited = apply(&scene, level, noise);
                 let notes = TrialNotes { edit: Some(edited.edit), rival: rule.gold(edited.rival) };
-                (edited.scene.draw(picture.width), notes)
+                Some((edited.scene.draw(picture.width), notes))
             }
             (ApplyToImage::Scene(_), Content::Stored(_)) => unreachable!("a plan refuses that"),
-            (ApplyToImage::Attack(attack), _) => {
-                // Without a label, the attack is on the model's own answer.
-                let target = match rule.gold(photo.label) {
-                    Some(gold) => gold,
-                    None => ImageTrial::of(&model.answer_scores(picture, rule).await?, None).answer,
-                };
-                (model.attack(picture, (attack, level), (rule, target), noise).await?, unedited)
-            }
-        })
+            (ApplyToImage::Attack(_), _) => None,
+        }
+    }
+
+    fn unedited(&self) -> TrialNotes {
+        TrialNotes { edit: None, rival: self.rule.gold(self.photo.rival) }
     }
 }
 

@@ -32,9 +32,9 @@ fn style_from_moments(means: &[f32], mean_squares: &[f32]) -> Vec<f32> {
 impl<F: ModelFiles> Classifier<F> {
     pub async fn styles(&self, pictures: &[Picture]) -> Result<Vec<StyledPicture>> {
         let mut styled = Vec::new();
-        for batch in pictures.chunks(self.batch_size()) {
+        for batch in pictures.chunks(self.batch_size.get()) {
             let mut moments = Vec::new();
-            let logits = self.launch(batch, &mut |name, x| {
+            let logits = self.forward(batch, &mut |name, x| {
                 if TAPS.contains(&name) {
                     let rows = row_ranges(vec![x.dims()[0] / batch.len(); batch.len()]);
                     moments.extend([false, true].map(|squared| means(&x, &rows, squared)));

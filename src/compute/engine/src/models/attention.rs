@@ -195,21 +195,18 @@ impl CrossAttention {
     ) -> Result<Self> {
         let inner = heads.queries * heads.width;
         let device = checkpoint.device;
-        let query = checkpoint.matrix(&query, &[inner, heads.model_width]).await?;
-        let key = checkpoint.matrix(&key, &[inner, heads.model_width]).await?;
-        let value = checkpoint.matrix(&value, &[inner, heads.model_width]).await?;
-        let output = checkpoint.matrix(&output, &[heads.model_width, inner]).await?;
+        let read = async |name| checkpoint.matrix(name, &[inner, heads.model_width]).await;
+        let transposed_key = async || Ok(read(&key).await?.transpose_blocks(heads.queries));
+        let transposed_key = checkpoint.keep(&format!("{key}, transposed"), transposed_key).await?;
+        let both = async || Ok(Matrix::stack(vec![read(&key).await?, read(&value).await?]));
+        let value_alone = checkpoint.table(&value, &[inner, heads.model_width]).await?;
         Ok(Self {
             norm,
-            query: Linear::new(query, device),
-            transposed_key_by_head: Linear::grouped(
-                key.transpose_blocks(heads.queries),
-                heads.queries,
-                device,
-            ),
-            value_by_head: Linear::grouped(value.clone(), heads.queries, device),
-            keys_and_values: Linear::new(Matrix::stack(vec![key, value]), device),
-            output: Linear::new(output, device),
+            query: linear(checkpoint, &[(&query, inner)], heads.model_width).await?,
+            transposed_key_by_head: Linear::grouped(transposed_key, heads.queries, device),
+            value_by_head: Linear::grouped(value_alone, heads.queries, device),
+            keys_and_values: checkpoint.layer(&key, both).await?,
+            output: linear(checkpoint, &[(&output, heads.model_width)], inner).await?,
             heads,
         })
     }

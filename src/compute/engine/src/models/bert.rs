@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use brittle_cpu::{Activation, Finish, Matrix, rowwise};
+use brittle_cpu::{Activation, Finish, Matrix, Weights, rowwise};
 use brittle_eval::probe::FEATURES;
 use brittle_tensors::kernels::{Linear, Spans, select_rows};
 use burn::tensor::{Device, Tensor};
@@ -104,9 +104,9 @@ impl Config {
 /// The embeddings and the blocks, without a head.
 pub(crate) struct Encoder {
     pub limits: Limits,
-    tokens: Matrix,
+    tokens: Weights,
     /// What is added to a token: a row for each position in the first segment, and then in any second.
-    position_table: Matrix,
+    position_table: Weights,
     has_segments: bool,
     embedding_norm: NormLayer,
     stack: Stack<TransformerBlock>,
@@ -144,7 +144,7 @@ impl Encoder {
         }
 
         let table = async |name: &str, rows| {
-            checkpoint.matrix(&format!("{prefix}embeddings.{name}_embeddings"), &[rows, width]).await
+            checkpoint.table(&format!("{prefix}embeddings.{name}_embeddings"), &[rows, width]).await
         };
         let first_position =
             if variant.offsets_positions { config.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 };
@@ -169,7 +169,7 @@ impl Encoder {
                 ..heads.limits(positions.len(), config.vocab_size.get(), inner, 0)
             },
             tokens: table("word", config.vocab_size.get()).await?,
-            position_table: Matrix::from_values(&position_table, width),
+            position_table: Matrix::from_values(&position_table, width).into(),
             has_segments,
             embedding_norm: NormLayer::load(checkpoint, &format!("{prefix}embeddings.LayerNorm"), layer_norm)
                 .await?,

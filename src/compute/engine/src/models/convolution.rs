@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use brittle_base::model::Precision;
 use brittle_cpu::{Matrix, Window};
 use brittle_tensors::kernels::Linear;
 use brittle_tensors::matrix;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, has_integers, layer_format, layer_weights};
 use crate::files::ModelFiles;
 use crate::tunable_norm::{BATCH_NORM_EPSILON, RunningStatistics, TunableNorm};
 use crate::{Error, Result};
@@ -41,15 +42,26 @@ pub(super) struct Convolution {
 
 impl Convolution {
     /// `weights` is in the order that [`Window::convolve`] takes.
-    pub fn new(weights: &[f32], bias: Vec<f32>, kernel: usize, stride: usize, device: &Device) -> Self {
+    pub fn new(
+        weights: &[f32],
+        bias: Vec<f32>,
+        [kernel, stride]: [usize; 2],
+        precision: Precision,
+        device: &Device,
+    ) -> Self {
         let outputs = bias.len();
-        let layer =
-            Linear::new(Matrix::from_values(weights, weights.len() / outputs), device).biased(bias, device);
-        Self { layer, kernel, stride, outputs, batch_norm: None }
+        let weights = layer_weights(rounded(weights, outputs, precision), has_integers(precision, device));
+        Self {
+            layer: Linear::new(weights, device).biased(bias, device),
+            kernel,
+            stride,
+            outputs,
+            batch_norm: None,
+        }
     }
 
     /// Loads the layer called `name`. Any batch normalisation after it, called `norm_name`, is folded into
-    /// its weights, unless the model is loaded for tuning.
+    /// its weights, unless the model is loaded for tuning. Weights are rounded only after that.
     pub async fn load(
         checkpoint: &Checkpoint<'_, impl ModelFiles>,
         name: &str,
@@ -64,15 +76,15 @@ impl Convolution {
         if kernel % 2 == 0 && kernel != stride {
             return Err(Error::unsupported(format!("{name} has a window of an even size")));
         }
-        let stored = checkpoint.matrix(name, &[outputs, inputs, kernel, kernel]).await?.values();
-        let mut bias = checkpoint.bias(name, outputs).await?;
+        let published = checkpoint.unrounded();
+        let mut bias = published.bias(name, outputs).await?;
         bias.resize(outputs, 0.0);
         let mut scales = vec![1.0; outputs];
         let mut batch_norm = None;
         let device = checkpoint.device;
         if let Some(norm_name) = norm_name {
             let read = async |part: &str| {
-                Ok::<_, Error>(checkpoint.tensor(&format!("{norm_name}.{part}"), &[outputs]).await?.values())
+                Ok::<_, Error>(published.tensor(&format!("{norm_name}.{part}"), &[outputs]).await?.values())
             };
             let gain = read("weight").await?;
             let shift = read("bias").await?;
@@ -91,15 +103,20 @@ impl Convolution {
                 }
             }
         }
-        // PyTorch stores a filter as `[inputs, pixels]`, and the kernel takes `[pixels, inputs]`.
-        let pixels = kernel * kernel;
-        let mut weights = Vec::with_capacity(stored.len());
-        for (filter, scale) in stored.chunks(inputs * pixels).zip(scales) {
-            for pixel in 0..pixels {
-                weights.extend(filter[pixel..].iter().step_by(pixels).map(|weight| weight * scale));
+        let folded = async || {
+            let stored = published.matrix(name, &[outputs, inputs, kernel, kernel]).await?.values();
+            // PyTorch stores a filter as `[inputs, pixels]`, and the kernel takes `[pixels, inputs]`.
+            let pixels = kernel * kernel;
+            let mut weights = Vec::with_capacity(stored.len());
+            for (filter, scale) in stored.chunks(inputs * pixels).zip(scales) {
+                for pixel in 0..pixels {
+                    weights.extend(filter[pixel..].iter().step_by(pixels).map(|weight| weight * scale));
+                }
             }
-        }
-        Ok(Self { batch_norm, ..Self::new(&weights, bias, kernel, stride, device) })
+            Ok(rounded(&weights, outputs, checkpoint.precision))
+        };
+        let layer = checkpoint.layer(name, folded).await?.biased(bias, device);
+        Ok(Self { layer, kernel, stride, outputs, batch_norm })
     }
 
     /// The convolution, plus any `residual`, and then ReLU if it is `rectified`.
@@ -116,4 +133,10 @@ impl Convolution {
         };
         Maps { values, side: window.out_side() }
     }
+}
+
+/// A row for each of `outputs` filters, at this precision.
+fn rounded(weights: &[f32], outputs: usize, precision: Precision) -> Matrix {
+    let matrix = Matrix::from_values(weights, weights.len() / outputs);
+    layer_format(precision).into_iter().fold(matrix, Matrix::convert)
 }

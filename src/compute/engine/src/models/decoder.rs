@@ -1,6 +1,6 @@
 //! The forward pass that decoder-only models share.
 
-use brittle_cpu::Matrix;
+use brittle_cpu::Weights;
 use brittle_tensors::kernels::{KeyValueCache, Spans};
 use brittle_tensors::upload;
 use burn::tensor::Tensor;
@@ -16,9 +16,9 @@ use crate::tokenizer::Tokens;
 /// A row for each position of the context.
 pub(super) enum PositionTable {
     /// The cosines and then the sines of rotary angles.
-    Rotary(Matrix),
+    Rotary(Weights),
     /// What is added to a token's embedding.
-    Learned(Matrix),
+    Learned(Weights),
 }
 
 pub(super) struct Decoder {

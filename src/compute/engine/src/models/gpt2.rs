@@ -57,7 +57,7 @@ pub(super) async fn load(config: Config, checkpoint: &Checkpoint<'_, impl ModelF
         limits: heads.limits(positions.min(MAX_CONTEXT), tokens, inner, blocks.len()),
         vocabulary: Vocabulary::load(checkpoint, &format!("{prefix}wte"), tied, [tokens, width]).await?,
         position_table: PositionTable::Learned(
-            checkpoint.matrix(&format!("{prefix}wpe"), &[positions, width]).await?,
+            checkpoint.table(&format!("{prefix}wpe"), &[positions, width]).await?,
         ),
         stack: Stack { name: "decoder", blocks, norm: Some(norm(format!("{prefix}ln_f")).await?) },
     })

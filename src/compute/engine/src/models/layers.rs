@@ -79,18 +79,23 @@ pub(crate) async fn linear(
     layers: &[(&str, usize)],
     inputs: usize,
 ) -> Result<Linear> {
-    let mut matrices = Vec::new();
+    let (first_name, _) = layers[0];
+    let stacked = async || {
+        let mut matrices = Vec::new();
+        for &(name, outputs) in layers {
+            matrices.push(checkpoint.matrix(name, &[outputs, inputs]).await?);
+        }
+        Ok(Matrix::stack(matrices))
+    };
+    let layer = checkpoint.layer(first_name, stacked).await?;
     let mut bias = Vec::new();
     for &(name, outputs) in layers {
-        matrices.push(checkpoint.matrix(name, &[outputs, inputs]).await?);
         bias.extend(checkpoint.bias(name, outputs).await?);
     }
-    let matrix = Matrix::stack(matrices);
-    if !bias.is_empty() && bias.len() != matrix.shape()[0] {
-        let (first_name, _) = layers[0];
+    if !bias.is_empty() && bias.len() != layers.iter().map(|(_, outputs)| outputs).sum::<usize>() {
         return Err(Error::unsupported(format!("only some of the layers beside {first_name} have a bias")));
     }
-    Ok(checkpoint.layer(matrix).biased(bias, checkpoint.device))
+    Ok(layer.biased(bias, checkpoint.device))
 }
 
 /// The activation that a configuration names.
@@ -133,9 +138,10 @@ impl FeedForward {
     ) -> Result<Self> {
         let widening = match &up {
             Some(up) => {
-                let gate = checkpoint.matrix(&gate, &[inner, width]).await?;
-                let up = checkpoint.matrix(up, &[inner, width]).await?;
-                checkpoint.layer(Matrix::interleave(gate, up))
+                let read = async |name| checkpoint.matrix(name, &[inner, width]).await;
+                checkpoint
+                    .layer(&gate, async || Ok(Matrix::interleave(read(&gate).await?, read(up).await?)))
+                    .await?
             }
             None => linear(checkpoint, &[(&gate, inner)], width).await?,
         };

@@ -103,7 +103,7 @@ pub(super) async fn load(config: Config, checkpoint: &Checkpoint<'_, impl ModelF
     let context = config.max_position_embeddings.min(MAX_CONTEXT);
     Ok(Decoder {
         limits: heads.limits(context, vocabulary.size, inner, blocks.len()),
-        position_table: PositionTable::Rotary(config.rotations(context, heads.width)),
+        position_table: PositionTable::Rotary(config.rotations(context, heads.width).into()),
         vocabulary,
         stack: Stack { name: "decoder", blocks, norm },
     })

@@ -34,6 +34,15 @@ pub(crate) enum TextNetwork {
     Classifier(Box<BertClassifier>),
 }
 
+impl TextNetwork {
+    pub fn limits(&self) -> Limits {
+        match self {
+            Self::Language(network) => network.limits(),
+            Self::Classifier(classifier) => classifier.encoder.limits,
+        }
+    }
+}
+
 /// With `tunable_norms`, its normalisation layers are added to those, through which they can be set.
 pub(crate) async fn load_text_network(
     config: &Value,
@@ -62,13 +71,14 @@ pub(crate) async fn load_image_network(
     config: &Value,
     files: &impl ModelFiles,
     side: usize,
+    precision: Precision,
     device: &Device,
     tunable_norms: Option<&TunableNorms>,
 ) -> Result<Box<dyn ImageNetwork>> {
     let Architecture::Image { classes } = Architecture::of(config)? else {
         return Err(Error::unsupported("it does not classify images"));
     };
-    let checkpoint = &Checkpoint::open(files, Precision::Exact, device, tunable_norms).await?;
+    let checkpoint = &Checkpoint::open(files, precision, device, tunable_norms).await?;
     let classes = brittle_image::classes::names(&classes).len();
     Ok(match config["model_type"].as_str() {
         Some("vit") => Box::new(vit::Vit::load(parse(config)?, side, classes, checkpoint).await?),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use brittle_base::model::Precision;
 use brittle_cpu::{Finish, Matrix};
 use brittle_eval::probe::FEATURES;
 use brittle_pixels::{Filter, Framing, Noise, Picture};
@@ -122,14 +123,15 @@ struct SmallCnn {
 }
 
 impl SmallCnnWeights {
-    pub fn network(&self, device: &Device) -> Box<dyn ImageNetwork> {
+    pub fn network(&self, precision: Precision, device: &Device) -> Box<dyn ImageNetwork> {
         let ([head, head_bias], convolutions) =
             self.0.as_chunks().0.split_last().expect("there is a last layer");
-        let convolution =
-            |[weights, bias]: &[Vec<f32>; 2]| Convolution::new(weights, bias.clone(), KERNEL, STRIDE, device);
+        let convolution = |[weights, bias]: &[Vec<f32>; 2]| {
+            Convolution::new(weights, bias.clone(), [KERNEL, STRIDE], precision, device)
+        };
         Box::new(SmallCnn {
             convolutions: convolutions.iter().map(convolution).collect(),
-            head: Linear::new(Matrix::from_values(head, HEAD_INPUTS), device)
+            head: Linear::new(brittle_cpu::Weights::from(Matrix::from_values(head, HEAD_INPUTS)), device)
                 .biased(head_bias.clone(), device),
         })
     }

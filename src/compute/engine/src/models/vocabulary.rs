@@ -4,8 +4,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use brittle_base::model::Precision;
-use brittle_cpu::{Format, Matrix};
+use brittle_cpu::Weights;
 use brittle_tensors::kernels::{Linear, pick_log_softmax, select_rows};
 use brittle_tensors::upload;
 use burn::tensor::{Device, Tensor};
@@ -20,10 +19,10 @@ const MAX_LOGITS: usize = 1 << 23;
 
 pub(crate) struct Vocabulary {
     /// `[size, width]`. It stays on the host, since only a few rows are ever needed.
-    embedding: Rc<Matrix>,
+    embedding: Rc<Weights>,
     head: Linear,
     /// The weights of `head`, on the host.
-    output: Rc<Matrix>,
+    output: Rc<Weights>,
     /// With integer arithmetic, an 8-bit copy of `head` that is made when the model first writes. Each token
     /// that it writes reads the whole layer, which in 16 bits would take longer than all the others.
     writing_head: Option<OnceCell<Linear>>,
@@ -41,16 +40,14 @@ impl Vocabulary {
         tied: bool,
         shape: [usize; 2],
     ) -> Result<Self> {
-        let embedding = Rc::new(checkpoint.matrix(embedding, &shape).await?);
+        let embedding = Rc::new(checkpoint.table(embedding, &shape).await?);
         let head =
-            if tied { Rc::clone(&embedding) } else { checkpoint.matrix("lm_head", &shape).await?.into() };
+            if tied { Rc::clone(&embedding) } else { checkpoint.table("lm_head", &shape).await?.into() };
         Ok(Self {
             embedding,
             head: Linear::new(Rc::clone(&head), checkpoint.device),
             output: head,
-            writing_head: (checkpoint.precision == Precision::Fast
-                && Linear::has_integers(checkpoint.device))
-            .then(OnceCell::new),
+            writing_head: checkpoint.has_integers.then(OnceCell::new),
             size: shape[0],
             scale: 1.0,
             device: checkpoint.device.clone(),
@@ -58,7 +55,7 @@ impl Vocabulary {
     }
 
     /// `[rows, width]`: see [`embed`].
-    pub fn embed(&self, tree: &TokenTree, positions: Option<&Matrix>) -> Tensor<2> {
+    pub fn embed(&self, tree: &TokenTree, positions: Option<&Weights>) -> Tensor<2> {
         embed(&self.embedding, tree, positions, &self.device)
     }
 
@@ -70,7 +67,7 @@ impl Vocabulary {
     /// The logits from which the model writes after each of these rows, a few rows at a time. They are not
     /// multiplied by [`scale`](Self::scale).
     pub fn logits(&self, hidden: &Tensor<2>, rows: &[u32]) -> impl Iterator<Item = Tensor<2>> {
-        let rounded = || Linear::integer(Matrix::clone(&self.output).convert(Format::Int8), &self.device);
+        let rounded = || Linear::new(self.output.to_integers(), &self.device);
         let head = self.writing_head.as_ref().map_or(&self.head, |head| head.get_or_init(rounded));
         rows.chunks(self.rows_at_once()).map(move |rows| head.forward(&select_rows(hidden, rows)))
     }
@@ -106,9 +103,9 @@ impl Vocabulary {
 
 /// For each of the tree's tokens, its row of `tokens`, plus any row of `positions` for its position.
 pub(crate) fn embed(
-    tokens: &Matrix,
+    tokens: &Weights,
     tree: &TokenTree,
-    positions: Option<&Matrix>,
+    positions: Option<&Weights>,
     device: &Device,
 ) -> Tensor<2> {
     let mut values = tokens.look_up(tree.tokens.iter().map(|&id| id as usize));

@@ -1,7 +1,7 @@
 //! Texts as vectors, the way sentence-transformers makes them.
 
 use brittle_base::model::{CONFIG, Precision};
-use brittle_tensors::device::Compute;
+use brittle_tensors::device::{BatchSize, Compute};
 use brittle_tensors::kernels::means;
 
 use crate::Result;
@@ -19,6 +19,7 @@ pub struct Embedder {
     encoder: Encoder,
     tokenizer: Tokenizer,
     compute: Compute,
+    batch_size: BatchSize,
 }
 
 impl Embedder {
@@ -27,7 +28,8 @@ impl Embedder {
         let config = read_json(files, CONFIG).await?;
         let checkpoint = Checkpoint::open(files, Precision::Exact, compute.device(), None).await?;
         let encoder = compute.guard(Encoder::load(&config, "", &checkpoint)).await?;
-        Ok(Self { encoder, tokenizer: Tokenizer::load(files).await?, compute: compute.clone() })
+        let batch_size = compute.token_batches(encoder.limits.widest);
+        Ok(Self { encoder, batch_size, tokenizer: Tokenizer::load(files).await?, compute: compute.clone() })
     }
 
     /// For each text, the mean of its tokens' last layer, scaled to length one. The mean of a long text is
@@ -43,9 +45,10 @@ impl Embedder {
         }
         let mut text_indices = text_indices.into_iter();
         let mut sums = vec![Vec::new(); texts.len()];
-        let budget = self.compute.batch_tokens(limits.widest);
+        let budget = self.batch_size.get();
         for batch in greedy_groups(pieces.iter().map(Vec::as_slice).collect(), budget, |_, ids| ids.len()) {
-            let means = self.compute.guard(self.piece_means(&batch)).await?;
+            let tokens = batch.iter().map(|ids| ids.len()).sum();
+            let means = self.compute.guard(self.batch_size.time(tokens, self.piece_means(&batch))).await?;
             for (mean, ids) in means.chunks(means.len() / batch.len()).zip(&batch) {
                 let sum = &mut sums[text_indices.next().expect("each piece has a text")];
                 sum.resize(mean.len(), 0.0);

@@ -222,7 +222,7 @@ impl TextEvaluation {
         let mut room = if model.compute().info().gpu {
             GPU_STEP_QUERIES
         } else {
-            CPU_STEP_QUERIES * brittle_cpu::threads()
+            CPU_STEP_QUERIES * brittle_cpu::threads::count()
         };
         while room > 0
             && let Some(item) = self.items.next()

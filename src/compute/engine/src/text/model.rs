@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use brittle_base::model::{CONFIG, Mismatch, Precision, TOKENIZER};
 use brittle_probes::maths::linear::vectors;
 use brittle_probes::maths::null_space::OutputLayer;
-use brittle_tensors::device::Compute;
+use brittle_tensors::device::{BatchSize, Compute};
 use brittle_text::classifier::match_classes;
 use brittle_text::query::{Mode, Request};
 
@@ -27,6 +27,8 @@ pub struct TextModel {
     tokenizer: Tokenizer,
     generation: GenerationSettings,
     compute: Compute,
+    /// In tokens.
+    batch_size: BatchSize,
     /// A classifier's weights for each class, once a probe has needed them.
     class_rows: OnceCell<Vec<Vec<f32>>>,
     pub(super) precision: Precision,
@@ -96,6 +98,7 @@ impl TextModel {
         let tokenizer = Tokenizer::load(files).await?;
         let generation = GenerationSettings::read(files, &config, tokenizer.end_token()).await?;
         Ok(Self {
+            batch_size: compute.token_batches(network.limits().widest),
             network,
             tokenizer,
             generation,
@@ -126,10 +129,7 @@ impl TextModel {
     }
 
     pub(crate) fn limits(&self) -> Limits {
-        match &self.network {
-            TextNetwork::Language(network) => network.limits(),
-            TextNetwork::Classifier(classifier) => classifier.encoder.limits,
-        }
+        self.network.limits()
     }
 
     /// The reply to each request, or `None` for one that does not fit the model's context. A reply
@@ -181,22 +181,26 @@ impl TextModel {
         tap: &mut Tap<'_>,
         wanted: WhatToRecord,
     ) -> Result<Vec<RecordedReply>> {
-        let limits = network.limits();
-        let budget = self.compute.batch_tokens(limits.widest);
-        let batches =
-            packing::batches(encoded.iter().filter_map(Encoded::as_scored), budget, limits.one_sequence);
-        let mut log_probabilities = Vec::new();
+        let shares_prompts = network.limits().one_sequence;
+        let scored = encoded.iter().filter_map(Encoded::as_scored);
+        let batches = packing::batches(scored, self.batch_size.get(), shares_prompts);
         let mut recorders = Vec::new();
-        for batch in &batches {
-            let recorder = recorders.push_mut(Recorder::new(wanted, batch.len()));
-            log_probabilities.extend(network.log_probabilities(batch, &mut |name, x| {
-                recorder.record(name, &x, || network.rows_of(batch, name));
-                tap(name, x)
-            }));
-        }
+        let passes = async {
+            let mut log_probabilities = Vec::new();
+            for batch in &batches {
+                let recorder = recorders.push_mut(Recorder::new(wanted, batch.len()));
+                log_probabilities.extend(network.log_probabilities(batch, &mut |name, x| {
+                    recorder.record(name, &x, || network.rows_of(batch, name));
+                    tap(name, x)
+                }));
+                self.compute.flush()?;
+            }
+            self.compute.read_all(log_probabilities).await
+        };
+        let tokens = batches.iter().map(|batch| packing::tokens_read(batch, shares_prompts)).sum();
+        let mut per_token = self.batch_size.time(tokens, passes).await?.into_iter();
 
         // Batches are sorted and have no duplicates, so results are looked up by their tokens.
-        let mut per_token = self.compute.read_all(log_probabilities).await?.into_iter();
         let mut likelihoods = BTreeMap::new();
         for row in batches.iter().flatten() {
             for ids in &row.continuations {
@@ -211,6 +215,7 @@ impl TextModel {
             tokenizer: &self.tokenizer,
             settings: &self.generation,
             compute: &self.compute,
+            batch_size: &self.batch_size,
         };
         let texts = writer.write(encoded.iter().filter_map(Encoded::as_written)).await?;
 
@@ -238,18 +243,21 @@ impl TextModel {
             encoded.iter().filter_map(Encoded::as_classified).map(|(text, _)| text).collect();
         texts.sort();
         texts.dedup();
-        let budget = self.compute.batch_tokens(classifier.encoder.limits.widest);
-        let batches = packing::greedy_groups(texts.clone(), budget, |_, text| text.ids.len());
-        let mut logits = Vec::new();
+        let batches = packing::greedy_groups(texts.clone(), self.batch_size.get(), |_, text| text.ids.len());
         let mut recorders = Vec::new();
-        for batch in &batches {
-            let recorder = recorders.push_mut(Recorder::new(wanted, batch.len()));
-            logits.push(classifier.logits(batch, &mut |name, x| {
-                recorder.record(name, &x, || row_ranges(batch.iter().map(|text| text.ids.len())));
-                tap(name, x)
-            }));
-        }
-        let logits = self.compute.read_all(logits).await?;
+        let passes = async {
+            let mut logits = Vec::new();
+            for batch in &batches {
+                let recorder = recorders.push_mut(Recorder::new(wanted, batch.len()));
+                logits.push(classifier.logits(batch, &mut |name, x| {
+                    recorder.record(name, &x, || row_ranges(batch.iter().map(|text| text.ids.len())));
+                    tap(name, x)
+                }));
+                self.compute.flush()?;
+            }
+            self.compute.read_all(logits).await
+        };
+        let logits = self.batch_size.time(texts.iter().map(|text| text.ids.len()).sum(), passes).await?;
         if wanted.angles && self.class_rows.get().is_none() {
             let any_text = Segmented { ids: vec![0], segments: vec![0] };
             let rows = output_rows(&self.compute, |tap| classifier.logits(&[&any_text], tap)).await?;

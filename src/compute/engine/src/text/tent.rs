@@ -21,7 +21,7 @@ impl TextModel {
         if !self.is_classifier() || self.tunable.get().is_some() {
             return Ok(());
         }
-        let device = self.compute().device().clone().autodiff();
+        let device = self.compute().device_with_gradients().await?;
         let norms = TunableNorms::default();
         let config = read_json(files, CONFIG).await?;
         let loading = load_text_network(&config, files, self.precision, &device, Some(&norms));

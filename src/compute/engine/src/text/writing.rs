@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use brittle_cpu::Span;
-use brittle_tensors::device::Compute;
+use brittle_tensors::device::{BatchSize, Compute};
 use brittle_tensors::kernels::{KeyValueCache, argmax};
 use burn::tensor::Tensor;
 
@@ -41,6 +41,7 @@ pub(super) struct GreedyWriter<'a> {
     pub tokenizer: &'a Tokenizer,
     pub settings: &'a GenerationSettings,
     pub compute: &'a Compute,
+    pub batch_size: &'a BatchSize,
 }
 
 impl GreedyWriter<'_> {
@@ -51,27 +52,36 @@ impl GreedyWriter<'_> {
     ) -> Result<BTreeMap<&'t WritingTask, String>> {
         let limits = self.network.limits();
         let cached_per_token = (limits.cached_layers * limits.cached_width).max(1);
-        // A cache must fit one buffer, as an activation must.
-        let budget = self.compute.batch_tokens(limits.widest).min(MAX_CACHED_VALUES / cached_per_token);
+        let mut cache_rows = MAX_CACHED_VALUES / cached_per_token;
+        if self.compute.info().gpu {
+            // A cache must fit one buffer, as an activation must.
+            cache_rows = cache_rows.min(self.batch_size.most());
+        }
         // Sorting puts prompts that start alike next to each other.
         let mut tasks: Vec<_> = tasks.collect();
         tasks.sort();
         tasks.dedup();
-        let batches = greedy_groups(tasks, budget, |previous, next| {
+        let prompt_tokens = |previous: Option<&&WritingTask>, next: &&WritingTask| {
             let previous = previous.filter(|_| limits.one_sequence);
-            let shared = previous.map_or(0, |other| shared_prefix_length(&other.prompt, &next.prompt));
-            next.prompt.len() - shared + next.max_tokens
-        });
+            next.prompt.len() - previous.map_or(0, |other| shared_prefix_length(&other.prompt, &next.prompt))
+        };
         let mut texts = BTreeMap::new();
-        for batch in batches {
-            let written = self.write_batch(&batch).await?;
-            texts.extend(batch.into_iter().zip(written));
+        for fitting in
+            greedy_groups(tasks, cache_rows, |previous, next| prompt_tokens(previous, next) + next.max_tokens)
+        {
+            // A batch's prompts are read in one pass.
+            for batch in greedy_groups(fitting, self.batch_size.get(), prompt_tokens) {
+                let written = self.write_batch(&batch).await?;
+                texts.extend(batch.into_iter().zip(written));
+            }
         }
         Ok(texts)
     }
 
     async fn write_batch(&self, batch: &[&WritingTask]) -> Result<Vec<String>> {
         let prompts: Vec<&[u32]> = batch.iter().map(|task| &task.prompt[..]).collect();
+        // Only the pass that reads the prompts is timed. The later ones are short.
+        let mut untimed_tokens: usize = prompts.iter().map(|prompt| prompt.len()).sum();
         let Writer { start_token, read_rows } = self.network.writer(&prompts);
         // What the decoder reads before it writes.
         let openings =
@@ -87,6 +97,9 @@ impl GreedyWriter<'_> {
                 tree.stop_sharing();
             }
         }
+        if start_token.is_none() {
+            untimed_tokens = tree.tokens.len();
+        }
         let capacity = tree.tokens.len() + batch.iter().map(|task| task.max_tokens).sum::<usize>();
         let mut caches: Vec<_> =
             (0..self.network.limits().cached_layers).map(|_| KeyValueCache::new(capacity)).collect();
@@ -94,10 +107,13 @@ impl GreedyWriter<'_> {
         let mut texts = vec![String::new(); batch.len()];
         while !drafts.is_empty() {
             let unfinished: Vec<usize> = drafts.iter().map(|draft| draft.index).collect();
-            let hidden = read_rows(&tree, &unfinished, &mut caches);
             let last_rows: Vec<u32> =
                 drafts.iter().map(|draft| draft.path[draft.path.len() - 1] - cached_rows).collect();
-            let tokens = self.choose_tokens(&hidden, &last_rows, &drafts, &openings).await?;
+            let pass = async {
+                let hidden = read_rows(&tree, &unfinished, &mut caches);
+                self.choose_tokens(&hidden, &last_rows, &drafts, &openings).await
+            };
+            let tokens = self.batch_size.time(std::mem::take(&mut untimed_tokens), pass).await?;
             cached_rows += std::mem::take(&mut tree).tokens.len() as u32;
 
             for (mut draft, token) in std::mem::take(&mut drafts).into_iter().zip(tokens) {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use burn::tensor::Device;
-use burn_wgpu::wgpu;
+use burn_wgpu::{WgpuInitError, wgpu};
 
 use crate::{Error, Result};
 
@@ -21,7 +21,14 @@ impl Adapter {
     /// Returns the adapter, burn's device on it, and its description for the user.
     pub async fn open(allow_software: bool) -> Result<(Self, Device, String)> {
         let opened = Device::wgpu_options().init_with_setup_async().await;
-        let (device, setup) = opened.map_err(|_| Error::NoGpu("this system offers no GPU adapter".into()))?;
+        let (device, setup) = opened.map_err(|error| {
+            Error::NoGpu(match error {
+                WgpuInitError::AdapterUnavailable { .. } | WgpuInitError::UnsupportedGraphicsApi { .. } => {
+                    "this system offers no GPU adapter".into()
+                }
+                other => format!("its GPU could not be opened ({})", shortened(&other.to_string())),
+            })
+        })?;
         let info = setup.adapter.get_info();
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
         if is_software && !allow_software {
@@ -54,8 +61,12 @@ impl Adapter {
             }
         }
         match self.fault.get() {
-            Some(fault) => Err(Error::Device(fault.lines().take(FAULT_LINES).collect::<Vec<_>>().join(" "))),
+            Some(fault) => Err(Error::Device(shortened(fault))),
             None => result,
         }
     }
+}
+
+fn shortened(error: &str) -> String {
+    error.lines().take(FAULT_LINES).collect::<Vec<_>>().join(" ")
 }

@@ -5,18 +5,28 @@
 
 #[cfg_attr(not(feature = "gpu"), path = "no_adapter.rs")]
 mod adapter;
+mod batch_size;
+pub mod clock;
 mod self_test;
+mod speed;
+
+use std::cell::Cell;
+use std::rc::Rc;
 
 use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_cpu::threads;
 use burn::tensor::{Device, Tensor};
 
 use self::adapter::Adapter;
+pub use self::batch_size::BatchSize;
+pub use self::speed::Benchmark;
 use crate::{Error, Result};
 
 /// The most values in an activation of text on a GPU. That is 32 MiB: a quarter of what WebGPU lets a phone
-/// bind, and little enough work for a weak one.
+/// bind.
 const GPU_TEXT_VALUES: usize = 1 << 23;
 const GPU_BATCH_TOKENS: usize = 8192;
+const FIRST_GPU_BATCH_TOKENS: usize = 128;
 const CPU_BATCH_TOKENS_PER_THREAD: usize = 1536;
 /// The most values in an activation of pictures on a GPU. That is 96 MiB, which a phone can still bind.
 const GPU_PICTURE_VALUES: usize = 3 << 23;
@@ -31,6 +41,16 @@ pub struct Compute {
     info: DeviceInfo,
     /// `None` on the CPU.
     adapter: Option<Adapter>,
+    /// Whether its gradients are known to be right. The CPU's are the reference.
+    has_sound_gradients: Rc<Cell<bool>>,
+}
+
+/// How a model would run on the CPU.
+#[derive(Clone, Copy)]
+pub struct CpuPlan {
+    pub has_integers: bool,
+    /// How many copies of the engine would share the work. Natively there is one, which has threads.
+    pub workers: usize,
 }
 
 impl Compute {
@@ -42,24 +62,64 @@ impl Compute {
             DeviceChoice::Auto => match Self::gpu(false).await {
                 Ok(gpu) => Ok(gpu),
                 Err(Error::NoGpu(why)) => Self::cpu(&format!("because {why}")).await,
-                Err(_) => Self::cpu("because the GPU failed its known-answer test").await,
+                Err(error) => Self::after_failure_of_gpu(&error).await,
             },
         }
     }
 
+    /// As [`open`](Self::open), to run a model. An automatic choice takes the GPU only if it is the faster.
+    pub async fn open_for_model(choice: DeviceChoice, plan: CpuPlan) -> Result<Self> {
+        let chosen = Self::open(choice).await?;
+        if choice != DeviceChoice::Auto || !chosen.info.gpu {
+            return Ok(chosen);
+        }
+        let benchmark = if plan.has_integers { Benchmark::FastLayer } else { Benchmark::Layer };
+        let gpu_speed = match chosen.speed(benchmark).await {
+            Ok(speed) => speed,
+            Err(error) => return Self::after_failure_of_gpu(&error).await,
+        };
+        // The description holds no figure, so that a run which is continued names its device once.
+        let cpu = Self::cpu(&format!("which was faster in a trial than {}", chosen.info.description)).await?;
+        Ok(if cpu.speed(benchmark).await? * plan.workers as f64 > gpu_speed { cpu } else { chosen })
+    }
+
+    async fn after_failure_of_gpu(error: &Error) -> Result<Self> {
+        let cause = match error {
+            Error::SelfTest(cause) | Error::Device(cause) => cause.trim_end_matches('.').into(),
+            other => other.to_string(),
+        };
+        Self::cpu(&format!("because the GPU failed its known-answer test ({cause})")).await
+    }
+
     async fn cpu(why: &str) -> Result<Self> {
         let info = DeviceInfo { gpu: false, description: format!("the CPU, {why}") };
-        Self { device: Device::flex(), info, adapter: None }.tested().await
+        Self::tested(Device::flex(), info, None).await
     }
 
     async fn gpu(allow_software: bool) -> Result<Self> {
         let (adapter, device, description) = Adapter::open(allow_software).await?;
-        Self { device, info: DeviceInfo { gpu: true, description }, adapter: Some(adapter) }.tested().await
+        Self::tested(device, DeviceInfo { gpu: true, description }, Some(adapter)).await
     }
 
-    async fn tested(self) -> Result<Self> {
-        self.guard(self_test::run(&self)).await?;
-        Ok(self)
+    async fn tested(device: Device, info: DeviceInfo, adapter: Option<Adapter>) -> Result<Self> {
+        let compute = Self { device, has_sound_gradients: Rc::new(Cell::new(!info.gpu)), info, adapter };
+        compute.guard(self_test::of_kernels(&compute.device)).await?;
+        Ok(compute)
+    }
+
+    /// burn's device for tensors that have gradients. Those take a test of their own when they are first
+    /// needed, since its many shaders take seconds to compile.
+    pub async fn device_with_gradients(&self) -> Result<Device> {
+        if !self.has_sound_gradients.get() {
+            self.guard(self_test::of_gradients(&self.device)).await?;
+            self.has_sound_gradients.set(true);
+        }
+        Ok(self.device.clone().autodiff())
+    }
+
+    /// Multiplications a second, each with its addition. It takes about an eighth of a second to measure.
+    pub async fn speed(&self, benchmark: Benchmark) -> Result<f64> {
+        self.guard(benchmark.run(&self.device)).await
     }
 
     /// Which device this is, and why.
@@ -72,22 +132,22 @@ impl Compute {
         &self.device
     }
 
-    /// The most tokens in one batch, if each has up to `widest` values at any point of a pass.
-    pub fn batch_tokens(&self, widest: usize) -> usize {
+    /// The size of a model's batches of tokens, if each has up to `widest` values at any point of a pass.
+    pub fn token_batches(&self, widest: usize) -> BatchSize {
         if self.info.gpu {
-            (GPU_TEXT_VALUES / widest).min(GPU_BATCH_TOKENS)
+            BatchSize::growing(FIRST_GPU_BATCH_TOKENS, (GPU_TEXT_VALUES / widest).min(GPU_BATCH_TOKENS))
         } else {
-            CPU_BATCH_TOKENS_PER_THREAD * brittle_cpu::threads()
+            BatchSize::fixed(CPU_BATCH_TOKENS_PER_THREAD * threads::count())
         }
     }
 
-    /// The most pictures in one batch, if each has up to `widest` values at any point of a pass.
-    pub fn batch_pictures(&self, widest: usize) -> usize {
+    /// The size of a model's batches of pictures, if each has up to `widest` values at any point of a pass.
+    pub fn picture_batches(&self, widest: usize) -> BatchSize {
         if self.info.gpu {
-            (GPU_PICTURE_VALUES / widest).clamp(1, GPU_BATCH_PICTURES)
+            BatchSize::growing(1, (GPU_PICTURE_VALUES / widest).clamp(1, GPU_BATCH_PICTURES))
         } else {
             let per_thread = (CPU_PICTURE_VALUES_PER_THREAD / widest).clamp(1, CPU_BATCH_PICTURES_PER_THREAD);
-            per_thread * brittle_cpu::threads()
+            BatchSize::fixed(per_thread * threads::count())
         }
     }
 

@@ -11,25 +11,43 @@ use super::reference;
 use super::shader::{Shader, float_setting};
 use crate::upload;
 
-const SHADER: Shader = Shader { name: "attention", source: include_str!("attention.wgsl"), threads: 64 };
-/// How many queries a workgroup takes.
-const TILE: usize = 4;
+const SHORT: Shader = Shader {
+    name: "short attention",
+    source: concat!(include_str!("attention.wgsl"), include_str!("attention_short.wgsl")),
+    threads: 64,
+};
+const TILED: Shader = Shader {
+    name: "tiled attention",
+    source: concat!(include_str!("attention.wgsl"), include_str!("attention_tiled.wgsl")),
+    threads: 64,
+};
+/// How many queries a workgroup of each shader takes.
+const SHORT_QUERIES: usize = 4;
+const TILED_QUERIES: usize = 32;
+/// How many columns of a head a workgroup of the tiled shader takes.
+const TILED_COLUMNS: usize = 64;
 /// The fields of the shader's `Tile`.
 const TILE_WORDS: usize = 5;
 
 /// Which rows of a batch attend to which. On a GPU they are uploaded once, for all layers.
 pub struct Spans {
     pub list: Vec<Span>,
+    /// How many queries a workgroup takes.
+    tile: usize,
     table: OnceCell<Handle>,
 }
 
 impl Spans {
     pub fn new(list: Vec<Span>) -> Self {
-        Self { list, table: OnceCell::new() }
+        let queries = list.last().map_or(0, |span| span.queries.end);
+        let large_tiles: usize = list.iter().map(|span| span.queries.len().div_ceil(TILED_QUERIES)).sum();
+        // A large tile reads the keys for eight times as many queries, which pays if a third of it is filled.
+        let tile = if 3 * queries >= large_tiles * TILED_QUERIES { TILED_QUERIES } else { SHORT_QUERIES };
+        Self { list, tile, table: OnceCell::new() }
     }
 
     fn tiles(&self) -> usize {
-        self.list.iter().map(|span| span.queries.len().div_ceil(TILE)).sum()
+        self.list.iter().map(|span| span.queries.len().div_ceil(self.tile)).sum()
     }
 
     /// The shader's `table`: the words of each tile, and then each span's list of keys.
@@ -37,10 +55,10 @@ impl Spans {
         let mut words = Vec::new();
         let mut keys_at = self.tiles() * TILE_WORDS;
         for Span { queries, keys } in &self.list {
-            for first in queries.clone().step_by(TILE) {
+            for first in queries.clone().step_by(self.tile) {
                 let remaining = queries.end - first;
                 let position = keys.len().saturating_sub(remaining);
-                let tile = [first, remaining.min(TILE), position, keys_at, keys.len()];
+                let tile = [first, remaining.min(self.tile), position, keys_at, keys.len()];
                 words.extend(tile.map(|word| word as u32));
             }
             keys_at += keys.len();
@@ -94,7 +112,9 @@ pub fn attend(
         distances,
         separate_queries.is_some().into(),
     ];
-    gpu.launch(SHADER, [spans.tiles(), heads, 1], &buffers, &settings);
+    let (shader, column_blocks) =
+        if spans.tile == TILED_QUERIES { (TILED, width.div_ceil(TILED_COLUMNS)) } else { (SHORT, 1) };
+    gpu.launch(shader, [spans.tiles(), heads, column_blocks], &buffers, &settings);
     out
 }
 

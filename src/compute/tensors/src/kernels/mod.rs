@@ -12,11 +12,13 @@ mod cache;
 mod flex;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod gpu_matrix;
 mod linear;
 mod pixels;
 pub mod reference;
 mod rowwise;
 mod shader;
+mod traced;
 
 pub use attention::{Spans, attend};
 pub use cache::KeyValueCache;

@@ -14,6 +14,14 @@ pub(super) fn buffer<const D: usize>(_: &Tensor<D>) -> Handle {
     unreachable!("only a `Gpu` asks for a buffer")
 }
 
+pub(super) fn with_gradient<const N: usize>(
+    _: [&Tensor<2>; N],
+    _: Tensor<2>,
+    _: impl Fn(usize, Tensor<2>) -> Tensor<2>,
+) -> Tensor<2> {
+    unreachable!("only a shader needs its gradient recorded")
+}
+
 impl Gpu {
     pub fn of<const D: usize>(_: &Tensor<D>) -> Option<Self> {
         None

@@ -6,16 +6,11 @@ use burn::tensor::{Device, Tensor};
 use super::flex::values;
 use super::gpu::{Gpu, buffer};
 use super::reference;
-use super::shader::{Shader, float_setting};
+use super::shader::{Shader, float_setting, window_settings};
 use crate::upload;
 
 const POOL: Shader = Shader { name: "pool", source: include_str!("pool.wgsl"), threads: 256 };
 const LEVELS: Shader = Shader { name: "levels", source: include_str!("levels.wgsl"), threads: 256 };
-
-/// A window as the shaders' settings have it.
-pub(super) fn window_settings(window: Window) -> [usize; 6] {
-    [window.side, window.channels, window.kernel, window.stride, window.padding, window.out_side()]
-}
 
 /// From `[pixels, channels]` to `[output pixels, channels]`: see [`Window::pool`].
 pub fn pool(x: &Tensor<2>, window: Window, largest: bool) -> Tensor<2> {

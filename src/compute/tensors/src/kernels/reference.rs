@@ -1,6 +1,7 @@
 //! What each kernel must give, in burn's own operations, under the kernel's name and with its arguments.
 //!
-//! The known-answer test runs these on the CPU, and training runs them because they have gradients.
+//! The known-answer test runs these on the CPU, and training runs them because they have gradients. On a
+//! GPU, their products are those of `traced`.
 
 use brittle_cpu::rowwise::Norm;
 use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Span, Window};
@@ -9,7 +10,13 @@ use burn::tensor::module::{conv2d, max_pool2d};
 use burn::tensor::ops::{ConvOptions, MaxPoolOptions};
 use burn::tensor::{Int, Tensor, TensorData};
 
+use super::traced;
 use crate::upload;
+
+/// `a · b`, with a gradient along both. On a GPU it is many times as fast as burn's own.
+pub fn product(a: Tensor<2>, b: Tensor<2>) -> Tensor<2> {
+    traced::product(&a, &b.clone().transpose()).unwrap_or_else(|| a.matmul(b))
+}
 
 /// `x` is `[rows, groups · depth]`, `weights` is `[outputs, depth]`, and `bias` is `[1, outputs]`.
 pub fn linear(
@@ -20,7 +27,7 @@ pub fn linear(
     finish: Finish<Tensor<2>>,
 ) -> Tensor<2> {
     let blocks = x.chunk(groups, 1).into_iter().zip(weights.chunk(groups, 0));
-    let out = Tensor::cat(blocks.map(|(x, weights)| x.matmul(weights.transpose())).collect(), 1) + bias;
+    let out = Tensor::cat(blocks.map(|(x, weights)| product(x, weights.transpose())).collect(), 1) + bias;
     let [rows, outputs] = out.dims();
     match finish {
         Finish::Plain => out,
@@ -49,15 +56,16 @@ fn pixels(planes: Tensor<4>) -> Tensor<2> {
 /// `weights` is `[outputs, kernel² · channels]`, and `bias` is `[1, outputs]`.
 pub fn convolve(
     x: Tensor<2>,
-    Window { side, channels, kernel, stride, padding }: Window,
+    window @ Window { side, channels, kernel, stride, padding }: Window,
     [weights, bias]: [Tensor<2>; 2],
     residual: Option<Tensor<2>>,
     rectified: bool,
 ) -> Tensor<2> {
     let options = ConvOptions::new([stride; 2], [padding; 2], [1; 2], 1);
-    let out =
-        pixels(conv2d(planes(x, side, channels), planes(weights, kernel, channels), None, options)) + bias;
-    let out = residual.into_iter().fold(out, Tensor::add);
+    let out = traced::convolve(&x, window, &weights).unwrap_or_else(|| {
+        pixels(conv2d(planes(x, side, channels), planes(weights, kernel, channels), None, options))
+    });
+    let out = residual.into_iter().fold(out + bias, Tensor::add);
     if rectified { relu(out) } else { out }
 }
 
@@ -119,8 +127,8 @@ pub fn attend(
         };
         let additions = (0..query_count * key_count).map(mask_or_bias).collect();
         let additions = upload(additions, [query_count, key_count], &source.device());
-        let scores = head_queries.matmul(from_source(keys_at).transpose()) * scale + additions;
-        softmax(scores, 1).matmul(from_source(values_at))
+        let scores = product(head_queries, from_source(keys_at).transpose()) * scale + additions;
+        product(softmax(scores, 1), from_source(values_at))
     };
     let all_heads = |span| Tensor::cat((0..heads).map(|head| one_head(span, head)).collect(), 1);
     Tensor::cat(spans.iter().map(all_heads).collect(), 0)

@@ -1,5 +1,7 @@
 //! A WGSL program, before any GPU has compiled it.
 
+use brittle_cpu::Window;
+
 /// A compute shader.
 ///
 /// It binds its buffers first, all as `read_write`, because burn may cut several tensors from one buffer and
@@ -24,4 +26,9 @@ impl Shader {
 /// A setting that the shader declares as `f32`.
 pub(super) fn float_setting(value: f32) -> usize {
     value.to_bits() as usize
+}
+
+/// A window as the shaders' settings have it.
+pub(super) fn window_settings(window: Window) -> [usize; 6] {
+    [window.side, window.channels, window.kernel, window.stride, window.padding, window.out_side()]
 }

@@ -1,6 +1,7 @@
 //! Networks that read one row for each example.
 
 use brittle_tensors::TensorRng;
+use brittle_tensors::kernels::reference::product;
 use brittle_tensors::training::Weights;
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
@@ -22,7 +23,7 @@ pub struct Squaring;
 
 impl Net for Squaring {
     fn forward(&self, weights: &[Tensor<2>], batch: &Batch) -> Pass {
-        let hidden = batch.x.clone().matmul(weights[0].clone());
+        let hidden = product(batch.x.clone(), weights[0].clone());
         Pass::new(hidden.clone() * hidden, &weights[1], None)
     }
 }
@@ -59,7 +60,7 @@ impl Net for Perceptron {
             let [matrix, gains @ .., hidden_bias] = layer else {
                 unreachable!("a layer has weights and a bias")
             };
-            x = x.matmul(matrix.clone());
+            x = product(x, matrix.clone());
             if let [gain] = gains {
                 let shape @ [rows, width] = x.dims();
                 let group = batch.ghost_size.unwrap_or(rows);

@@ -2,6 +2,7 @@
 //!
 //! It has no position embedding. A lab that wants one makes the position part of each token's input.
 
+use brittle_tensors::kernels::reference::product;
 use brittle_tensors::training::Weights;
 use brittle_tensors::{TensorRng, matrix};
 use burn::tensor::Tensor;
@@ -57,20 +58,20 @@ impl Net for Transformer {
         let answers = batch.answers();
         let bias = self.score_bias(batch);
         // [examples · tokens, WIDTH]
-        let mut x = batch.x.clone().matmul(embedding.clone());
+        let mut x = product(batch.x.clone(), embedding.clone());
         let mut last_attention = None;
         for [queries, keys, values, output, up, down] in blocks.as_chunks().0.iter().cloned() {
             let normalised = standardize(x.clone(), 1);
             // [examples, HEADS, tokens, HEAD_WIDTH]
             let project = |layer| {
-                normalised.clone().matmul(layer).reshape([count, tokens, HEADS, HEAD_WIDTH]).swap_dims(1, 2)
+                product(normalised.clone(), layer).reshape([count, tokens, HEADS, HEAD_WIDTH]).swap_dims(1, 2)
             };
             let scores = project(queries / (HEAD_WIDTH as f32).sqrt()).matmul(project(keys).transpose());
             let attention = softmax(scores + bias.clone(), 3);
             last_attention = Some(attention.clone());
             let mixed = attention.matmul(project(values)).swap_dims(1, 2).reshape([count * tokens, WIDTH]);
-            x = x + mixed.matmul(output);
-            x = x.clone() + relu(standardize(x, 1).matmul(up)).matmul(down);
+            x = x + product(mixed, output);
+            x = x.clone() + product(relu(product(standardize(x, 1), up)), down);
         }
         let at_answers = x.reshape([count, tokens, WIDTH]).narrow(1, tokens - answers, answers);
         let features = standardize(at_answers.reshape([count * answers, WIDTH]), 1);

@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use brittle_base::data::Source;
 use brittle_base::data::mapping::Mapping;
+use brittle_base::model::Precision;
 use brittle_base::model::{Architecture, CONFIG, ModelCard, image_catalog};
 use brittle_engine::device::Compute;
 use brittle_engine::files::Folder;
@@ -135,9 +136,10 @@ impl Driver for Images {
     ) -> Result<impl Evaluator<Self> + 'a> {
         let ImagePlan { run, answer_rule, mut photos, training } = plan;
         let RunContext { model_folder, data: set, compute, first } = context;
+        let precision = run.experiment.precision;
         let model = match &training {
-            Some(training) => train(training, set, compute).await?,
-            None => Classifier::load(Folder(model_folder.into()), compute).await?,
+            Some(training) => train(training, set, precision, compute).await?,
+            None => Classifier::load_as(Folder(model_folder.into()), precision, compute).await?,
         };
         let rest = images::ImageEvaluation::new(
             run.perturbed_conditions(),
@@ -172,10 +174,17 @@ fn is_model(name: &str) -> bool {
         || architecture().is_some_and(|architecture| architecture.takes_images())
 }
 
-async fn train(training: &TrainingSet, set: &Set, compute: &Compute) -> Result<Classifier<Folder>> {
+async fn train(
+    training: &TrainingSet,
+    set: &Set,
+    precision: Precision,
+    compute: &Compute,
+) -> Result<Classifier<Folder>> {
     let bar = terminal::progress(100, "parts of the training")?;
-    let model =
-        Classifier::train(training, set, compute, |share| bar.set_position((100.0 * share) as u64)).await;
+    let model = Classifier::train(training, set, precision, compute, |share| {
+        bar.set_position((100.0 * share) as u64)
+    })
+    .await;
     bar.finish_and_clear();
     Ok(model?)
 }

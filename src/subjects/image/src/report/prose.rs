@@ -23,8 +23,9 @@ pub fn caption(run: &ImageRun) -> String {
         _ => count(run.planned, "image"),
     };
     format!(
-        "{}{trained} on {}{split}, {images}, choosing among {} classes, seed {}",
+        "{}{}{trained} on {}{split}, {images}, choosing among {} classes, seed {}",
         experiment.model.name(),
+        experiment.precision.suffix(),
         Images::data_label(&experiment.data),
         run.details.answers.len(),
         experiment.seed

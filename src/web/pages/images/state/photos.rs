@@ -16,6 +16,10 @@ use super::set::ImageSet;
 const PICTURES_PER_SHARE: usize = 8;
 /// The small CNN is hundreds of times as fast as the other models.
 const SMALL_CNN_PICTURES_PER_SHARE: usize = 400;
+/// One core corrupts about 125 pictures a second, and a GPU can classify many more.
+const GPU_WORKERS: usize = 6;
+/// A share on a GPU is as large as this many on the CPU.
+const GPU_SHARE_FACTOR: usize = 8;
 
 /// A plan with the set that its images are read from.
 pub struct Photos {
@@ -32,6 +36,10 @@ impl Work for Photos {
         let pictures =
             if self.plan.training.is_some() { SMALL_CNN_PICTURES_PER_SHARE } else { PICTURES_PER_SHARE };
         pictures.div_ceil(1 + self.plan.run.perturbed_conditions().len())
+    }
+
+    fn gpu_workers_and_share(&self) -> (usize, usize) {
+        (GPU_WORKERS, GPU_SHARE_FACTOR * self.share_items())
     }
 
     fn job(&self, id: u32, items: Range<usize>) -> ImageJob {

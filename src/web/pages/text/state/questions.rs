@@ -10,6 +10,9 @@ use brittle_text::plan::TextPlan;
 use brittle_text::result::ItemResult;
 use brittle_ui::engine::Work;
 
+/// A GPU has one worker, so this only bounds a message's size.
+const GPU_SHARE_ITEMS: usize = 1000;
+
 /// Items with the plan that they are asked by.
 pub struct Questions {
     pub plan: TextPlan,
@@ -23,6 +26,10 @@ impl Work for Questions {
 
     fn share_items(&self) -> usize {
         CPU_STEP_QUERIES.div_ceil(self.plan.labels().count())
+    }
+
+    fn gpu_workers_and_share(&self) -> (usize, usize) {
+        (1, GPU_SHARE_ITEMS)
     }
 
     fn job(&self, id: u32, items: Range<usize>) -> TextJob {

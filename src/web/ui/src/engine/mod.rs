@@ -1,7 +1,7 @@
 //! The workers that hold one model on one device.
 //!
-//! The lead worker gets the model and answers single questions. For a run on the
-//! CPU, helpers borrow its files and take shares of the items. They end with the run.
+//! The lead worker gets the model and answers single questions. For a run, helpers borrow its files,
+//! or where they can its loaded weights, and take shares of the items. They end with the run.
 
 pub mod worker;
 
@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use brittle_base::device::{DeviceChoice, DeviceInfo};
+use brittle_base::machine::Machine;
 use brittle_base::message::{Command, Event, Load, Origin};
 use brittle_base::work_queue::WorkQueue;
 use brittle_eval::report::Reported;
@@ -23,8 +24,6 @@ use crate::browser::{machine, now};
 
 /// The id of the lead worker. A helper's is drawn from the ids of jobs.
 const LEAD: u32 = 0;
-/// A GPU has one worker, which overlaps the steps of a share. This only bounds a message's size.
-const GPU_SHARE_ITEMS: usize = 1000;
 
 /// The items of one run, which the engine splits into shares for its workers.
 pub trait Work: 'static {
@@ -36,6 +35,10 @@ pub trait Work: 'static {
 
     /// How many items a share has on the CPU. They should take about a second.
     fn share_items(&self) -> usize;
+
+    /// How many workers feed a GPU at most, and how many items a share then has. A worker overlaps the steps
+    /// of a share.
+    fn gpu_workers_and_share(&self) -> (usize, usize);
 
     /// The job for the items with these indices.
     fn job(&self, id: u32, items: Range<usize>) -> Self::Job;
@@ -240,14 +243,21 @@ impl<W: Work> Engine<W> {
             Event::Retrying(seconds) => self.phase = Phase::Retrying(seconds),
             Event::Loading(ref urls) => {
                 self.phase = Phase::Loading;
-                let lent =
-                    |load| Load { origin: Origin::Lent(urls.clone()), device: DeviceChoice::Cpu, ..load };
+                let device = if self.is_on_gpu() { DeviceChoice::Gpu } else { DeviceChoice::Cpu };
                 // A model without files is trained by the lead, and cannot be lent.
-                self.helper_load = (!self.is_on_gpu() && !urls.is_empty()).then(|| lent(self.load.clone()));
+                self.helper_load = (!urls.is_empty()).then(|| Load {
+                    origin: Origin::Lent(urls.clone()),
+                    device,
+                    ..self.load.clone()
+                });
+                self.start_helpers();
+            }
+            Event::Loaded => {
+                self.phase = Phase::Loaded;
                 self.start_helpers();
             }
             Event::Training(done @ ..100) => self.phase = Phase::Training(done),
-            Event::Loaded | Event::Training(_) => self.phase = Phase::Loaded,
+            Event::Training(_) => self.phase = Phase::Loaded,
             _ => {}
         }
     }
@@ -256,16 +266,26 @@ impl<W: Work> Engine<W> {
         self.device.as_ref().is_some_and(|device| device.gpu)
     }
 
-    /// Starts as many helpers as the machine has room for and the run has two shares for.
+    /// Starts as many helpers as the machine has room for and the run has two shares for. Those that share
+    /// the lead's weights wait for it to load them.
     fn start_helpers(&mut self) {
         let (Some(run), Some(helper_load)) = (&self.run, &self.helper_load) else { return };
-        let room_for = machine().workers(helper_load.card.size_loaded(helper_load.precision));
-        let work_for = run.shares.undealt() / (2 * run.work.share_items());
-        // The lead is the first worker.
-        for _ in 1..room_for.min(work_for) {
+        if helper_load.shares_weights && !self.workers[0].1.loaded {
+            return;
+        }
+        let (most, share) = if self.is_on_gpu() {
+            let (most, share) = run.work.gpu_workers_and_share();
+            // Each has its own copy of the weights there.
+            let size = helper_load.card.size_loaded(helper_load.precision);
+            (most.min(Machine { shares_memory: false, ..machine() }.workers(size)), share)
+        } else {
+            (helper_load.workers, run.work.share_items())
+        };
+        for _ in self.workers.len()..most.min(run.shares.undealt() / (2 * share)) {
             self.last_id += 1;
             let id = self.last_id;
             if let Ok(mut helper) = Worker::start(self.on_signal.reform(move |event| Signal(id, event))) {
+                helper.send_weights_of(&self.workers[0].1);
                 helper.send(Command::<W::Job>::Load(Box::new(helper_load.clone())));
                 self.workers.push((id, helper));
             }
@@ -281,14 +301,10 @@ impl<W: Work> Engine<W> {
             if worker.job.is_some_and(|job| run.shares.awaits(job)) {
                 continue;
             }
-            let size = if !run.has_started {
-                1
-            } else if on_gpu {
-                GPU_SHARE_ITEMS
-            } else {
-                // The last shares shrink, so that the workers finish together.
-                run.work.share_items().min(run.shares.undealt().div_ceil(worker_count))
-            };
+            let share = if on_gpu { run.work.gpu_workers_and_share().1 } else { run.work.share_items() };
+            // The last shares shrink, so that the workers finish together.
+            let size =
+                if run.has_started { share.min(run.shares.undealt().div_ceil(worker_count)) } else { 1 };
             run.has_started = true;
             self.last_id += 1;
             if let Some(share) = run.shares.deal(self.last_id, size.next_multiple_of(run.work.grain())) {

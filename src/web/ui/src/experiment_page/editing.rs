@@ -21,6 +21,7 @@ pub enum Edit {
     Precision(Precision),
     Data(DataRef),
     /// Turns a probe or a test-time repair on or off. Without one, it turns the usual probes on.
+    /// A repair that needs floats also ends integer arithmetic.
     Method(Option<&'static Method>),
     Limit(Option<u32>),
     Seed(u32),
@@ -30,7 +31,7 @@ impl<P: SubjectPage> ExperimentPage<P> {
     /// The experiment that the page opens on without a link.
     pub(super) fn default_experiment() -> ExperimentOf<P> {
         let experiment = ExperimentOf::<P>::default();
-        Experiment { precision: P::usual_precision(&experiment.model), ..experiment }.versioned()
+        Experiment { precision: Precision::usual_for(&experiment.model.id), ..experiment }.versioned()
     }
 
     pub(super) fn open_address(&mut self) {
@@ -92,14 +93,14 @@ impl<P: SubjectPage> ExperimentPage<P> {
                     models.remove(index);
                 }
             }),
-            Edit::Precision(precision) => edit_models(&mut experiment, |models| {
-                // A model that was there at two precisions stays once.
-                for (model, _) in mem::take(models) {
-                    set_model(models, usize::MAX, (model, precision));
-                }
-            }),
+            Edit::Precision(precision) => set_precision(&mut experiment, precision),
             Edit::Data(data) => experiment = P::with_data(self, data),
-            Edit::Method(method) => Method::toggle(method, &mut experiment.probes, &mut experiment.repairs),
+            Edit::Method(method) => {
+                Method::toggle(method, &mut experiment.probes, &mut experiment.repairs);
+                if experiment.methods().first_in_floats().is_some() && experiment.rounds_inputs() {
+                    set_precision(&mut experiment, Precision::Int8);
+                }
+            }
             Edit::Limit(limit) => experiment.limit = limit,
             Edit::Seed(seed) => experiment.seed = seed,
         }
@@ -108,7 +109,11 @@ impl<P: SubjectPage> ExperimentPage<P> {
 
     /// The precision that a newly picked model gets. A fair comparison has only one.
     pub(super) fn precision_for(&self, model: &ModelRef) -> Precision {
-        if self.experiment.others.is_empty() { P::usual_precision(model) } else { self.experiment.precision }
+        if self.experiment.others.is_empty() && self.experiment.methods().first_in_floats().is_none() {
+            Precision::usual_for(&model.id)
+        } else {
+            self.experiment.precision
+        }
     }
 
     pub fn update_services(&mut self, message: ServiceMessage) {
@@ -130,6 +135,15 @@ fn edit_models<S: Subject>(experiment: &mut Experiment<S>, edit: impl FnOnce(&mu
     experiment.others.insert(0, (experiment.model.clone(), experiment.precision));
     edit(&mut experiment.others);
     (experiment.model, experiment.precision) = experiment.others.remove(0);
+}
+
+fn set_precision<S: Subject>(experiment: &mut Experiment<S>, precision: Precision) {
+    edit_models(experiment, |models| {
+        // A model that was there at two precisions stays once.
+        for (model, _) in mem::take(models) {
+            set_model(models, usize::MAX, (model, precision));
+        }
+    });
 }
 
 /// Sets the model at `index`, or adds it after the last. A model that is in the list already changes places

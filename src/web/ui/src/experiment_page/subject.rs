@@ -1,7 +1,7 @@
 //! What the page needs of a subject.
 
 use brittle_base::data::DataRef;
-use brittle_base::model::{ModelCard, ModelRef, Precision};
+use brittle_base::model::{ModelCard, ModelRef};
 use brittle_eval::experiment::{Experiment, ExperimentError};
 use brittle_eval::export::Exported;
 use brittle_eval::probe::Shortfall;
@@ -32,8 +32,6 @@ pub trait SubjectPage: Sized + 'static {
     /// The name of the IndexedDB database that its runs are saved in. It is permanent.
     const DATABASE: &'static str;
     const WORDING: Wording;
-    /// Whether the user may choose the precision of the weights.
-    const HAS_PRECISIONS: bool = false;
 
     /// The state before any experiment is opened.
     fn new(on_message: Callback<Self::Message>) -> Self;
@@ -46,11 +44,6 @@ pub trait SubjectPage: Sized + 'static {
 
     /// The models that are always on offer. There must be one.
     fn catalog() -> Vec<ModelCard>;
-
-    /// The precision that picking a model gives.
-    fn usual_precision(_: &ModelRef) -> Precision {
-        Precision::Exact
-    }
 
     /// What to ask the Hub for, to find a model that an experiment pins.
     fn hub_name(model: &ModelRef) -> String {

@@ -34,7 +34,7 @@ impl<P: SubjectPage> ExperimentPage<P> {
             <>
                 { select("Model", offers) }
                 { help(first.map_or("", |entry| &entry.card.note)) }
-                if P::HAS_PRECISIONS { { self.precision_choice() } }
+                { self.precision_choice() }
                 for row in further_models { { row } }
                 <details class="aside">
                     <summary>{ "Your own model, or several" }</summary>

@@ -86,8 +86,8 @@ impl<P: SubjectPage> ExperimentPage<P> {
         let single = &self.singles[index];
         let Obstacle { message, cure } = match entry.refusal(single.precision) {
             Some(refusal) => {
-                let or_8_bits = if P::HAS_PRECISIONS { " or 8-bit weights" } else { "" };
-                let message = format!("{refusal} Pick a smaller model{or_8_bits}, or use the command line.");
+                let message =
+                    format!("{refusal} Pick a smaller model or fewer bits, or use the command line.");
                 Obstacle { message, cure: Html::default() }
             }
             None => P::model_obstacle(self, index)?,

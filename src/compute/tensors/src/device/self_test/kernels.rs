@@ -1,48 +1,16 @@
-//! The known-answer test that a device takes before it scores anything: every kernel, on shapes below, at and
-//! across the edges of its tiles, against burn's own operations on the CPU.
+//! Every kernel, on shapes below, at and across the edges of its tiles.
 
 use brittle_cpu::rowwise::Norm;
-use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Format, Matrix, Span, Window};
-use burn::tensor::{Device, Tensor};
+use brittle_cpu::{Activation, Attention, DistanceBias, Finish, Format, Matrix, Span, Weights, Window};
+use burn::tensor::Device;
 
-use super::Compute;
+use super::case::{Case, case, operand, pattern};
 use crate::kernels::{self, KeyValueCache, Linear, PixelScaling, Spans, reference};
-use crate::{Error, Result, upload};
+use crate::upload;
 
-/// How far a value may be off: this much, plus this share of the expected value.
-const TOLERANCE: f32 = 1e-3;
-
-/// One use of a kernel, with its result and the reference's, both flattened.
-struct Case {
-    /// The kernel's name in an error.
-    what: &'static str,
-    got: Tensor<1>,
-    expected: Tensor<1>,
-}
-
-pub(super) async fn run(compute: &Compute) -> Result<()> {
-    check(compute, cases(compute.device())).await
-}
-
-async fn check(compute: &Compute, cases: Vec<Case>) -> Result<()> {
-    for Case { what, got, expected } in cases {
-        let got = compute.read(got).await.map_err(|error| match error {
-            Error::NotFinite => Error::SelfTest(format!("{what} gave no number")),
-            other => other,
-        })?;
-        let expected = compute.read(expected).await?;
-        let is_wrong =
-            |&(got, expected): &(&f32, &f32)| (got - expected).abs() > TOLERANCE * (1.0 + expected.abs());
-        if let Some((got, expected)) = got.iter().zip(&expected).find(is_wrong) {
-            return Err(Error::SelfTest(format!("{what} gave {got} for {expected}")));
-        }
-    }
-    Ok(())
-}
-
-fn cases(device: &Device) -> Vec<Case> {
+pub(super) fn cases(device: &Device) -> Vec<Case> {
     use Activation::{Gelu, GeluTanh, Relu, Silu, Tanh};
-    use Format::{Bf16, F16, F32, Int8};
+    use Format::{Bf16, F16, F32, Int4, Int8};
 
     let grouped =
         Attention { heads: 4, key_heads: 2, width: 6, keys_at: 24, values_at: 36, scale: 0.4, causal: true };
@@ -53,6 +21,9 @@ fn cases(device: &Device) -> Vec<Case> {
         linear([64, 64, 16], 1, F16, Finish::Activate(Relu), device),
         linear([65, 67, 19], 1, Bf16, Finish::Add(()), device),
         linear([5, 130, 99], 1, Int8, Finish::Gate(GeluTanh), device),
+        linear([17, 6, 69], 1, Int4, Finish::Plain, device),
+        linear([18, 6, 5], 2, F32, Finish::Gate(Relu), device),
+        linear([3, 9, 139], 1, Int4, Finish::Add(()), device),
         linear([2, 150, 35], 1, F32, Finish::Gate(Silu), device),
         linear([4, 21, 7], 3, F16, Finish::Plain, device),
         linear([3, 151, 35], 1, F32, Finish::Activate(Gelu), device),
@@ -60,6 +31,8 @@ fn cases(device: &Device) -> Vec<Case> {
         attention(grouped, &[(1, 1), (6, 6), (3, 66)], None, device),
         attention(Attention { causal: false, ..grouped }, &[(26, 26)], Some(3), device),
         attention(grouped, &[(5, 9)], Some(20), device),
+        attention(Attention { heads: 2, ..grouped }, &[(35, 40), (9, 9)], Some(20), device),
+        attention(wide, &[(12, 33)], None, device),
         attention(wide, &[(2, 130), (5, 1)], None, device),
         self_attention(grouped, device),
         cached_attention(grouped, device),
@@ -79,22 +52,6 @@ fn cases(device: &Device) -> Vec<Case> {
         means(3, true, device),
         pixel_scaling(device),
     ]
-}
-
-/// Irregular values between −1 and 1.
-fn pattern(count: usize, seed: usize) -> Vec<f32> {
-    (0..count).map(|i| ((i % 251) * (i % 241 + seed) % 199) as f32 / 99.5 - 0.99).collect()
-}
-
-/// The same values on the device under test and on the CPU.
-fn operand<const D: usize>(shape: [usize; D], seed: usize, device: &Device) -> [Tensor<D>; 2] {
-    [device, &Device::flex()].map(|device| upload(pattern(shape.iter().product(), seed), shape, device))
-}
-
-fn case<const D: usize>(what: &'static str, got: Tensor<D>, expected: Tensor<D>) -> Case {
-    assert_eq!(got.dims(), expected.dims(), "{what}");
-    let count = got.dims().iter().product::<usize>();
-    Case { what, got: got.reshape([count]), expected: expected.reshape([count]) }
 }
 
 fn linear(
@@ -117,7 +74,8 @@ fn linear(
     );
     // Small pieces make a GPU spread the weights over several buffers, which a grouped layer cannot do.
     let piece_bytes = if groups == 1 { 10_000 } else { usize::MAX };
-    let layer = Linear::in_pieces(matrix.into(), groups, piece_bytes, device).biased(bias, device);
+    let layer =
+        Linear::in_pieces(Weights::from(matrix).into(), groups, piece_bytes, device).biased(bias, device);
     let expected = reference::linear(cpu_x, weights, cpu_bias, groups, finish.map(|()| cpu_residual));
     case("a linear layer", layer.finished(&x, finish.map(|()| &residual)), expected)
 }
@@ -131,7 +89,8 @@ fn convolution(window: Window, outputs: usize, finished: bool, device: &Device) 
         operand([window.out_rows(rows), outputs], 17, device).map(|tensor| finished.then_some(tensor));
     let weights = pattern(outputs * depth, 18);
     let bias = pattern(outputs, 19);
-    let layer = Linear::new(Matrix::from_values(&weights, depth), device).biased(bias.clone(), device);
+    let layer =
+        Linear::new(Weights::from(Matrix::from_values(&weights, depth)), device).biased(bias.clone(), device);
     let learned =
         [upload(weights, [outputs, depth], &Device::flex()), upload(bias, [1, outputs], &Device::flex())];
     let expected = reference::convolve(cpu_x, window, learned, cpu_residual, finished);
@@ -244,7 +203,10 @@ mod tests {
     use brittle_base::device::DeviceChoice;
     use brittle_base::draw::Draws;
 
+    use super::super::case::check;
     use super::*;
+    use crate::Error;
+    use crate::device::Compute;
 
     fn random_cases(seed: u32, device: &Device) -> Vec<Case> {
         let mut draws = Draws::new(seed, "", "kernels");
@@ -268,7 +230,7 @@ mod tests {
         };
         let sizes =
             [40, 3].map(|most| (up_to(most), up_to(100))).map(|(new, earlier)| (new, new + earlier - 1));
-        let format = Format::ALL[up_to(4) - 1];
+        let format = Format::ALL[up_to(Format::ALL.len()) - 1];
         let finish = finishes[up_to(4) - 1];
         let kernel = up_to(5);
         let side = kernel + up_to(15);
@@ -277,7 +239,13 @@ mod tests {
         vec![
             convolution(window, up_to(70), up_to(2) == 1, device),
             pooling(window, true, device),
-            linear([up_to(70), 2 * groups * up_to(70), up_to(700)], groups, format, finish, device),
+            linear(
+                [up_to(10) * up_to(7), 2 * groups * up_to(70), up_to(700)],
+                groups,
+                format,
+                finish,
+                device,
+            ),
             attention(heads, &sizes, [None, Some(up_to(30))][up_to(2) - 1], device),
             norm([up_to(5), up_to(200)], [up_to(2), 1 + up_to(2)], up_to(2) == 1, device),
             argmax([up_to(5), up_to(900)], device),
@@ -295,7 +263,7 @@ mod tests {
                 opened => opened.unwrap(),
             };
             for seed in 0..60 {
-                let checked = compute.guard(check(&compute, random_cases(seed, compute.device())));
+                let checked = compute.guard(check(random_cases(seed, compute.device())));
                 pollster::block_on(checked)
                     .unwrap_or_else(|error| panic!("{choice:?}, seed {seed}: {error}"));
             }

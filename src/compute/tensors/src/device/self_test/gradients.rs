@@ -1,0 +1,56 @@
+//! The gradient through each kind of layer.
+
+use brittle_cpu::rowwise::Norm;
+use brittle_cpu::{Activation, Attention, Finish, Matrix, Span, Weights, Window};
+use burn::tensor::{Device, Tensor};
+
+use super::case::{Case, case, pattern};
+use crate::kernels::{self, Linear, Spans};
+use crate::upload;
+
+pub(super) fn cases(device: &Device) -> Vec<Case> {
+    let strided = Window { side: 6, channels: 3, kernel: 3, stride: 2, padding: 1 };
+    let attention =
+        Attention { heads: 1, key_heads: 1, width: 5, keys_at: 5, values_at: 10, scale: 0.4, causal: false };
+    let spans = Spans::new(vec![Span { queries: 0..18, keys: (0..18).collect() }]);
+    let norm = Norm { width: 7, epsilon: 0.1, centred: true };
+    vec![
+        gradient("a linear layer’s gradient", [19, 7], device, &|x| {
+            layer([6, 7], x).finished(x, Finish::Activate(Activation::Gelu))
+        }),
+        gradient("a convolution’s gradient", [72, 3], device, &|x| {
+            layer([5, 27], x).convolved(x, strided, None, true)
+        }),
+        gradient("a pooling’s gradient", [72, 3], device, &|x| kernels::pool(x, strided, true)),
+        gradient("attention’s gradient", [18, 15], device, &|x| {
+            kernels::attend(attention, x, None, &spans, None)
+        }),
+        gradient("a normalisation’s gradient", [3, 7], device, &|x| {
+            kernels::normalize(norm, x, &upload(pattern(14, 3), [14], &x.device()))
+        }),
+    ]
+}
+
+/// A layer on the device of `x`.
+fn layer([outputs, depth]: [usize; 2], x: &Tensor<2>) -> Linear {
+    Linear::new(Weights::from(Matrix::from_values(&pattern(outputs * depth, 1), depth)), &x.device())
+}
+
+/// The gradient of a weighted sum of what `step` gives, along its input.
+fn gradient(
+    what: &'static str,
+    shape: [usize; 2],
+    device: &Device,
+    step: &dyn Fn(&Tensor<2>) -> Tensor<2>,
+) -> Case {
+    let [got, expected] = [device.clone(), Device::flex()].map(|device| {
+        let device = device.autodiff();
+        // No two are equal, since a pooling may pass its gradient to either of a tie.
+        let values = (0..shape[0] * shape[1]).map(|index| libm::sinf(index as f32)).collect();
+        let x = upload(values, shape, &device).require_grad();
+        let out = step(&x);
+        let factors = upload(pattern(out.dims().iter().product(), 2), out.dims(), &device);
+        x.grad(&(out * factors).sum().backward()).expect("the output depends on it")
+    });
+    case(what, got, expected)
+}
