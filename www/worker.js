@@ -1,10 +1,11 @@
 // Starts the engine (src/web/engine-worker). Its wasm is larger than many hosts allow a file to be, so the
-// site holds it only gzipped. It is inflated here, and compiled as it arrives.
+// site holds it only gzipped. It is inflated here, and compiled as it arrives. A helper is sent the module
+// that its lead has compiled, which saves it the time and the memory.
 
 import { engineName } from "./engine-name.js";
 import { disguiseInternalGpuErrors } from "./gpu-errors.js";
 
-/** @typedef {{default: (options: {module_or_path: Response}) => Promise<unknown>}} EngineScript */
+/** @typedef {{default: (options: {module_or_path: WebAssembly.Module}) => Promise<unknown>}} EngineScript */
 
 /** A gzip file starts with this byte, and a wasm module with 0. */
 const GZIP_FIRST_BYTE = 0x1f;
@@ -24,14 +25,24 @@ async function fetchWasm(name) {
   return new Response(wasm, { headers: { "content-type": "application/wasm" } });
 }
 
+/** @returns {Promise<WebAssembly.Module>} */
+async function getModule() {
+  if (self.name === "helper") {
+    return new Promise((resolve) => addEventListener("message", ({ data }) => resolve(data), { once: true }));
+  }
+  const module = await WebAssembly.compileStreaming(fetchWasm(`${engineName()}_bg.wasm.gz`));
+  postMessage(module);
+  return module;
+}
+
 async function start() {
   disguiseInternalGpuErrors();
-  /** @type {[EngineScript, Response]} */
-  const [engine, wasm] = await Promise.all([
+  /** @type {[EngineScript, WebAssembly.Module]} */
+  const [engine, module] = await Promise.all([
     import(new URL("engine.js", import.meta.url).href),
-    fetchWasm(`${engineName()}_bg.wasm.gz`),
+    getModule(),
   ]);
-  await engine.default({ module_or_path: wasm });
+  await engine.default({ module_or_path: module });
 }
 
 // A rejected promise does not reach a worker's `error` event unless it is reported.

@@ -275,5 +275,5 @@ async fn several_workers_feed_a_gpu_with_pictures() {
     page.use_device("WebGPU").await;
     page.press("Run").await;
     page.expect(STATUS, "Scored").await;
-    page.until_true("a second worker", async || page.requests("/engine-relaxed_bg.wasm.gz") == 2).await;
+    page.until_true("a second worker", async || page.requests("/worker.js") == 2).await;
 }

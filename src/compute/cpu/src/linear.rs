@@ -1,5 +1,6 @@
 //! A linear layer, with what follows it.
 
+use crate::integer::{BAND_ROWS, RoundedRows, TILE_ROWS};
 use crate::rowwise::exp;
 use crate::threads::{self, MIN_ROWS_PER_THREAD};
 use crate::{Weights, integer, widened};
@@ -76,9 +77,10 @@ pub fn linear(x: &[f32], weights: &Weights, bias: &[f32], groups: usize, finish:
     let width = if let Finish::Gate(_) = finish { outputs / 2 } else { outputs };
     let mut out =
         if let Finish::Add(residual) = finish { residual.to_vec() } else { vec![0.0; rows * width] };
-    let rows_per_thread = rows.div_ceil(threads::count()).max(MIN_ROWS_PER_THREAD);
-    let parts =
-        x.chunks(rows_per_thread * groups * depth).zip(out.chunks_mut(rows_per_thread * width)).collect();
+    let bands = if weights.layout().is_integer { rows.div_ceil(BAND_ROWS).max(1) } else { 1 };
+    let part_rows = rows.div_ceil(bands.next_multiple_of(threads::count())).max(MIN_ROWS_PER_THREAD);
+    let part_rows = if rows > part_rows { part_rows.next_multiple_of(TILE_ROWS) } else { part_rows };
+    let parts = x.chunks(part_rows * groups * depth).zip(out.chunks_mut(part_rows * width)).collect();
     threads::for_each(parts, |(x, out)| match finish {
         Finish::Plain | Finish::Add(_) => add_layer(x, weights, bias, groups, out),
         Finish::Activate(activation) => {
@@ -124,7 +126,7 @@ fn gate(activation: Activation, pairs: &[f32], out: &mut [f32]) {
 pub(crate) fn add_layer(x: &[f32], weights: &Weights, bias: &[f32], groups: usize, out: &mut [f32]) {
     add_bias(bias, out);
     if weights.layout().is_integer && groups == 1 {
-        integer::add_product(x, weights, out);
+        integer::add_product(&RoundedRows::of(x, weights.shape()[1]), weights, out);
     } else {
         widened::add_product(x, weights, groups, out);
     }

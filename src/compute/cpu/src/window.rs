@@ -103,7 +103,7 @@ impl Window {
             let rows = part * count..part * count + out.len() / outputs;
             if let Some(rounded) = &rounded {
                 add_bias(bias, out);
-                integer::add_rounded_product(&self.rounded_patches(rounded, rows), weights, out);
+                integer::add_product(&self.rounded_patches(rounded, rows), weights, out);
             } else if (self.kernel, self.stride) == (1, 1) {
                 add_layer(&x[rows.start * depth..rows.end * depth], weights, bias, 1, out);
             } else {

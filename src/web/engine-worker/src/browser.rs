@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use brittle_fetch::scope;
-use js_sys::{Promise, Reflect, Uint8Array};
+use js_sys::{Function, Promise, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Response};
@@ -22,7 +22,13 @@ pub fn describe(error: &JsValue) -> String {
 /// Copies some of a blob's bytes into the wasm's memory.
 pub async fn read_blob(blob: &Blob, range: Range<u64>) -> Result<Vec<u8>, JsValue> {
     let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64)?;
-    Ok(Uint8Array::new(&settle::<JsValue>(slice.array_buffer()).await?).to_vec())
+    let buffer: JsValue = settle(slice.array_buffer()).await?;
+    let bytes = Uint8Array::new(&buffer).to_vec();
+    // This frees the buffer now. The garbage collector would let a whole model's worth pile up.
+    if let Ok(transfer) = Reflect::get(&buffer, &"transfer".into())?.dyn_into::<Function>() {
+        transfer.call1(&buffer, &0.into())?;
+    }
+    Ok(bytes)
 }
 
 /// The bytes at a URL, or `None` if they cannot be fetched, as when a blob's file is gone.

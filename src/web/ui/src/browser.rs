@@ -53,8 +53,9 @@ pub async fn copy(text: &str) -> bool {
 }
 
 /// Starts a module of the site as a Web Worker.
-pub fn worker(script: &str) -> Result<Worker, &'static str> {
+pub fn worker(script: &str, name: &str) -> Result<Worker, &'static str> {
     let options = WorkerOptions::new();
+    options.set_name(name);
     options.set_type(WorkerType::Module);
     Worker::new_with_options(script, &options).map_err(|_| "This browser would not start a Web Worker.")
 }

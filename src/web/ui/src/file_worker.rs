@@ -65,7 +65,7 @@ impl Request {
 
     /// Gives the reply as JSON. The worker answers with that and its bytes, or with a sentence if it refuses.
     pub(crate) async fn exchange(self) -> Result<(String, Uint8Array), String> {
-        let worker = browser::worker("file-worker-start.js")?;
+        let worker = browser::worker("file-worker-start.js", "files")?;
         let answered = Promise::new(&mut |resolve, reject| {
             worker.set_onmessage(Some(&resolve));
             worker.set_onerror(Some(&reject));

@@ -96,7 +96,7 @@ async fn ask<T: DeserializeOwned>(
 
 /// The worker posts a sentence whenever it waits, and then its answer.
 async fn exchange(request: HubRequest, on_wait: Callback<String>) -> Result<Array, &'static str> {
-    let worker = browser::worker("hub-start.js")?;
+    let worker = browser::worker("hub-start.js", "hub")?;
     let mut listener = None;
     let answered = Promise::new(&mut |resolve, reject| {
         let on_wait = on_wait.clone();

@@ -21,6 +21,9 @@ use crate::process::{for_each_in_parallel, run, side_by_side};
 const PAGE_NAMES: [&str; 6] =
     ["home-page", "image-page", "lab-page", "lesson-page", "text-page", "transfer-page"];
 
+/// With this variable set, the modules keep the names of their functions, which a profiler shows.
+const KEEP_NAMES: &str = "BRITTLE_KEEP_NAMES";
+
 /// Every first run downloads the engine, so it may not grow past this unnoticed.
 const MAX_GZIPPED_ENGINE_BYTES: usize = 10_000_000;
 
@@ -58,7 +61,7 @@ fn bind(built: &Path, name: &str, out: &Path) -> Result<(Output, Vec<u8>)> {
         .web(true)?
         .typescript(false)
         .omit_default_module_path(false)
-        .remove_name_section(true)
+        .remove_name_section(std::env::var_os(KEEP_NAMES).is_none())
         .remove_producers_section(true)
         .generate_output()?;
     // Only a linker reads this section.

@@ -1,5 +1,10 @@
 //! Rounds a layer's inputs to seven bits. Links with integer arithmetic depend on every bit of this.
 
+use std::array::from_fn;
+
+use bytemuck::cast;
+use wide::{f32x4, i32x4};
+
 use super::product::TILE_ROWS;
 use crate::format::{GROUP, ROUND};
 
@@ -11,7 +16,7 @@ const MIN_RANGE: f32 = 1e-20;
 /// Consecutive values of one row. Each stands for `(level − zero_level) · step`.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RoundedGroup {
-    /// Four levels to a word, the first in the lowest byte.
+    /// As [`words_of`] lays them out.
     pub levels: [i32; GROUP / 4],
     pub zero_level: i32,
     /// It is NaN if any value is not finite, so that a fault shows in the results.
@@ -22,36 +27,52 @@ impl RoundedGroup {
     /// Spreads the levels evenly from the least value to the greatest. One of them is exactly zero.
     #[inline(always)]
     pub fn new(values: &[f32; GROUP]) -> Self {
-        let least = fold(values, |a, b| if b < a { b } else { a });
-        let greatest = fold(values, |a, b| if a < b { b } else { a });
-        let range = (greatest - least).max(MIN_RANGE);
+        let vectors: [f32x4; GROUP / 4] = cast(*values);
+        // Zero times a value is zero, unless the value is not finite.
+        let [mut least, mut greatest, mut faults] = [f32x4::ZERO; 3];
+        for vector in vectors {
+            least = least.fast_min(vector);
+            greatest = greatest.fast_max(vector);
+            faults += vector * f32x4::ZERO;
+        }
+        let least = fold(least, f32x4::fast_min);
+        let greatest = fold(greatest, f32x4::fast_max);
+        let range = greatest - least;
+        let range = if range < MIN_RANGE { MIN_RANGE } else { range };
         let steps_per_unit = TOP_LEVEL / range;
         let zero = -least * steps_per_unit + ROUND;
-        let mut bytes = [0; GROUP];
-        let mut are_finite = true;
-        for (byte, value) in bytes.iter_mut().zip(values) {
+        let levels = from_fn(|index| {
+            let level = vectors[index] * f32x4::splat(steps_per_unit) + f32x4::splat(zero);
             // Rounding both `zero` and the value upwards can give one level too many.
-            let level = (value * steps_per_unit + zero).to_bits().min((ROUND + TOP_LEVEL).to_bits());
-            *byte = level.max(ROUND.to_bits()) as u8;
-            are_finite &= value.abs() < f32::INFINITY;
-        }
-        let words = bytes.as_chunks().0;
+            let level = level.fast_min(f32x4::splat(ROUND + TOP_LEVEL)).fast_max(f32x4::splat(ROUND));
+            cast::<_, i32x4>(level) & i32x4::splat(127)
+        });
         Self {
-            levels: std::array::from_fn(|word| i32::from_le_bytes(words[word])),
+            levels: words_of(levels),
             zero_level: (zero.to_bits() & 127).cast_signed(),
-            step: if are_finite { range / TOP_LEVEL } else { f32::NAN },
+            step: range / TOP_LEVEL + fold(faults, |a, b| a + b),
         }
     }
 }
 
-/// Folds zero and `values` in four lanes, which the compiler makes one vector.
+/// Puts a group's bytes four to a word, from a byte in each lane. A word gets the same lane of four vectors,
+/// so that no lanes are shuffled. Weights lie in the same order.
 #[inline(always)]
-fn fold(values: &[f32; GROUP], pick: impl Fn(f32, f32) -> f32) -> f32 {
-    let mut lanes = [0.0; 4];
-    for four in values.as_chunks::<4>().0 {
-        lanes = std::array::from_fn(|lane| pick(lanes[lane], four[lane]));
-    }
-    pick(pick(lanes[0], lanes[2]), pick(lanes[1], lanes[3]))
+pub(super) fn words_of(bytes: [i32x4; GROUP / 4]) -> [i32; GROUP / 4] {
+    cast(
+        [0, 4].map(|first| {
+            bytes[first] | bytes[first + 1] << 8 | bytes[first + 2] << 16 | bytes[first + 3] << 24
+        }),
+    )
+}
+
+/// Joins the lanes. It stays in vectors, since in wasm the least of two floats is a branch that often misses.
+#[inline(always)]
+fn fold(vector: f32x4, join: impl Fn(f32x4, f32x4) -> f32x4) -> f32 {
+    let [a, b, c, d] = vector.to_array();
+    let halves = join(vector, f32x4::from([c, d, a, b]));
+    let [a, b, c, d] = halves.to_array();
+    join(halves, f32x4::from([b, a, d, c])).to_array()[0]
 }
 
 /// Rounded rows, in the order in which the product reads them: for each tile of rows, all of its groups.

@@ -5,6 +5,7 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::activations;
 use crate::format::{GROUP, widen_half};
 use crate::memory::Scratch;
 use crate::simd::PANEL;
@@ -17,7 +18,7 @@ const UPPER_HALVES: i32 = 0xf0f0_f0f0_u32.cast_signed();
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct WeightBlock {
-    /// For each four inputs, a word for each output, which holds its four weights.
+    /// For each word of the inputs' levels, a word for each output, which holds its four weights.
     pub weights: [[i32; PANEL]; GROUP / 4],
     /// Times a row's zero level, this takes away what that level adds to a dot product.
     pub negated_sums: [i32; PANEL],
@@ -67,8 +68,7 @@ impl HalfBlock {
 }
 
 fn words_of(integers: [i8; GROUP]) -> [i32; GROUP / 4] {
-    let bytes = integers.map(i8::cast_unsigned);
-    from_fn(|word| i32::from_le_bytes(bytes.as_chunks().0[word]))
+    activations::words_of(bytemuck::cast(integers.map(|integer| i32::from(integer.cast_unsigned()))))
 }
 
 fn negated_sum(integers: [i8; GROUP]) -> i16 {

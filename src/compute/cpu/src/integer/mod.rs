@@ -15,47 +15,45 @@ pub(crate) use self::activations::{RoundedGroup, RoundedRows};
 use self::blocks::PanelReader;
 pub(crate) use self::blocks::{pack, size};
 use self::product::PanelProduct;
+pub(crate) use self::product::TILE_ROWS;
 use crate::simd::{self, PANEL};
 use crate::{Weights, threads};
 
-/// How many rows are rounded at a time. They stay in the cache while every panel passes over them.
+/// The most rows that are rounded at a time. They stay in the cache while every panel passes over them.
 pub(crate) const BAND_ROWS: usize = 256;
+/// How many panels' products are gathered before they are added to the output. Its rows lie far apart, and
+/// one cache line of each at a time would be slow.
+const GATHERED_PANELS: usize = 8;
 
 /// Adds `x · weightsᵀ` to `out`.
-pub(crate) fn add_product(x: &[f32], weights: &Weights, out: &mut [f32]) {
-    let [outputs, depth] = weights.shape();
-    // Bands of one size, since a last one of a few rows would read all the weights for little.
-    let rows = x.len() / depth;
-    let band_rows = rows.div_ceil(rows.div_ceil(BAND_ROWS)).next_multiple_of(product::TILE_ROWS);
-    for (x, out) in x.chunks(band_rows * depth).zip(out.chunks_mut(band_rows * outputs)) {
-        add_rounded_product(&RoundedRows::of(x, depth), weights, out);
-    }
-}
-
-/// As [`add_product`], for rows that are rounded already.
-pub(crate) fn add_rounded_product(inputs: &RoundedRows, weights: &Weights, out: &mut [f32]) {
+pub(crate) fn add_product(inputs: &RoundedRows, weights: &Weights, out: &mut [f32]) {
     threads::share_outputs(weights.shape(), out, |columns, out| {
+        let rows = out.len() / columns.len();
         let mut panels = PanelReader::new(weights);
-        let mut products = vec![[0.0; PANEL]; out.len() / columns.len()];
-        for first in columns.clone().step_by(PANEL) {
-            let panel = panels.read(first / PANEL);
-            simd::run(&mut PanelProduct { inputs: inputs.tiles(), panel, out: &mut products });
-            let start = first - columns.start;
-            add_columns(&products, start..columns.len().min(start + PANEL), out);
+        let mut products = vec![[0.0; PANEL]; rows * GATHERED_PANELS.min(columns.len().div_ceil(PANEL))];
+        for start in (0..columns.len()).step_by(GATHERED_PANELS * PANEL) {
+            let gathered = start..columns.len().min(start + GATHERED_PANELS * PANEL);
+            for (first, out) in gathered.clone().step_by(PANEL).zip(products.chunks_mut(rows)) {
+                let panel = panels.read((columns.start + first) / PANEL);
+                simd::run(&mut PanelProduct { inputs: inputs.tiles(), panel, out });
+            }
+            add_columns(&products, gathered, out, columns.len());
         }
     });
 }
 
-/// Adds the start of each row of `products` to these columns of its row of `out`.
+/// Adds `products`, which are `[panels, rows]`, to these columns of `out`, whose rows have this `width`.
 #[inline(never)]
-fn add_columns(products: &[[f32; PANEL]], columns: Range<usize>, out: &mut [f32]) {
-    let width = out.len() / products.len();
-    for (row, products) in out.chunks_exact_mut(width).zip(products) {
-        let row = &mut row[columns.clone()];
-        // With a known length, the loop is a few vectors and no branch.
-        match <&mut [f32; PANEL]>::try_from(&mut *row) {
-            Ok(row) => *row = std::array::from_fn(|lane| row[lane] + products[lane]),
-            Err(_) => row.iter_mut().zip(products).for_each(|(value, product)| *value += product),
+fn add_columns(products: &[[f32; PANEL]], columns: Range<usize>, out: &mut [f32], width: usize) {
+    let rows = out.len() / width;
+    for (index, row) in out.chunks_exact_mut(width).enumerate() {
+        let (whole, rest) = row[columns.clone()].as_chunks_mut::<PANEL>();
+        for (panel, values) in whole.iter_mut().enumerate() {
+            let products = products[panel * rows + index];
+            *values = std::array::from_fn(|lane| values[lane] + products[lane]);
+        }
+        for (lane, value) in rest.iter_mut().enumerate() {
+            *value += products[whole.len() * rows + index][lane];
         }
     }
 }

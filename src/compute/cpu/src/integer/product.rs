@@ -9,7 +9,7 @@ use crate::simd::{Kernel, PANEL, Simd};
 
 /// A tile pairs this many rows with two vectors of outputs. Its sums and operands must fit the 14 vector
 /// registers that V8 has free on x86.
-pub(super) const TILE_ROWS: usize = 4;
+pub(crate) const TILE_ROWS: usize = 4;
 
 /// Sets each row of `out` to the dot products of that row of `inputs` with the panel's outputs.
 pub(super) struct PanelProduct<'a> {

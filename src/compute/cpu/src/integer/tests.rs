@@ -1,7 +1,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::product::TILE_ROWS;
 use super::*;
 use crate::format::GROUP;
 use crate::testing::{seeded, values};
@@ -19,7 +18,9 @@ fn int8(values: &[f32], depth: usize) -> Matrix {
 /// The values that a row's rounded groups stand for.
 fn rounded(row: &[f32]) -> Vec<f64> {
     let group_values = |&[group, ..]: &[RoundedGroup; TILE_ROWS]| {
-        let levels = group.levels.into_iter().flat_map(i32::to_le_bytes);
+        let level_at =
+            move |index: usize| group.levels[index / 16 * 4 + index % 4].to_le_bytes()[index / 4 % 4];
+        let levels = (0..GROUP).map(level_at);
         levels.map(move |level| f64::from(i32::from(level) - group.zero_level) * f64::from(group.step))
     };
     RoundedRows::of(row, row.len()).tiles().iter().flat_map(group_values).take(row.len()).collect()
@@ -77,7 +78,7 @@ proptest! {
     #[test]
     fn an_output_is_the_dot_product_of_what_was_rounded_whatever_rows_are_beside_it(
         rows in prop_oneof![1..10_usize, 520..530_usize],
-        outputs in 1..40_usize,
+        outputs in prop_oneof![1..40_usize, 125..150_usize],
         depth in 1..100_usize,
         format in prop_oneof![Just(Format::Int8), Just(Format::Int4)],
     ) {

@@ -284,8 +284,9 @@ impl<W: Work> Engine<W> {
         for _ in self.workers.len()..most.min(run.shares.undealt() / (2 * share)) {
             self.last_id += 1;
             let id = self.last_id;
-            if let Ok(mut helper) = Worker::start(self.on_signal.reform(move |event| Signal(id, event))) {
-                helper.send_weights_of(&self.workers[0].1);
+            if let Ok(mut helper) =
+                self.workers[0].1.start_helper(self.on_signal.reform(move |event| Signal(id, event)))
+            {
                 helper.send(Command::<W::Job>::Load(Box::new(helper_load.clone())));
                 self.workers.push((id, helper));
             }

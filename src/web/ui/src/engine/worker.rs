@@ -1,11 +1,11 @@
 //! The page's end of one Web Worker.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use brittle_base::message::{Command, Event};
 use gloo::events::EventListener;
-use js_sys::{JSON, Map};
+use js_sys::{JSON, Map, WebAssembly};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
@@ -17,8 +17,8 @@ pub struct Worker {
     inner: web_sys::Worker,
     /// Messages that wait for the worker to be ready.
     queue: Option<Vec<JsValue>>,
-    /// The weights that it offers to share.
-    weights: Rc<OnceCell<JsValue>>,
+    /// What it has posted for its helpers: its compiled module, and then any shared weights.
+    for_helpers: Rc<RefCell<Vec<JsValue>>>,
     _listeners: [EventListener; 2],
     /// Whether it has its model.
     pub loaded: bool,
@@ -29,14 +29,35 @@ pub struct Worker {
 impl Worker {
     /// A crash reaches `on_event` as [`Event::Failed`].
     pub fn start<R: DeserializeOwned + 'static>(on_event: Callback<Event<R>>) -> Result<Self, String> {
-        let inner = crate::browser::worker("worker.js")?;
+        Self::named("lead", on_event)
+    }
+
+    /// Starts a worker that uses this one's module, and any weights that it has shared.
+    pub fn start_helper<R: DeserializeOwned + 'static>(
+        &self,
+        on_event: Callback<Event<R>>,
+    ) -> Result<Self, String> {
+        let mut helper = Self::named("helper", on_event)?;
+        // It needs the module to become ready, so that cannot wait in the queue.
+        helper.queue = None;
+        let mut messages = self.for_helpers.borrow().clone().into_iter();
+        helper.post(messages.next().unwrap_or_default());
+        helper.queue = Some(messages.collect());
+        Ok(helper)
+    }
+
+    fn named<R: DeserializeOwned + 'static>(
+        name: &str,
+        on_event: Callback<Event<R>>,
+    ) -> Result<Self, String> {
+        let inner = crate::browser::worker("worker.js", name)?;
         let on_crash = on_event.reform(Event::Failed);
-        let weights = Rc::new(OnceCell::new());
-        let offered = Rc::clone(&weights);
+        let for_helpers = Rc::new(RefCell::new(Vec::new()));
+        let posted = Rc::clone(&for_helpers);
         let messages = EventListener::new(&inner, "message", move |event| {
             let data = event.unchecked_ref::<MessageEvent>().data();
-            if data.is_instance_of::<Map>() {
-                return drop(offered.set(data));
+            if data.is_instance_of::<WebAssembly::Module>() || data.is_instance_of::<Map>() {
+                return posted.borrow_mut().push(data);
             }
             // As JSON, which the page can read already: a second decoder would make it larger.
             let json = JSON::stringify(&data).map(String::from);
@@ -54,7 +75,7 @@ impl Worker {
         Ok(Self {
             inner,
             queue: Some(Vec::new()),
-            weights,
+            for_helpers,
             _listeners: [messages, errors],
             loaded: false,
             job: None,
@@ -64,13 +85,6 @@ impl Worker {
     pub fn send(&mut self, command: Command<impl Serialize>) {
         let json = serde_json::to_string(&command).expect("a command is plain data");
         self.post(JSON::parse(&json).expect("it is JSON"));
-    }
-
-    /// Sends it any weights that `lead` shares.
-    pub fn send_weights_of(&mut self, lead: &Self) {
-        if let Some(weights) = lead.weights.get() {
-            self.post(weights.clone());
-        }
     }
 
     fn post(&mut self, message: JsValue) {

@@ -22,7 +22,7 @@ pub(super) fn cases(device: &Device) -> Vec<Case> {
         linear([65, 67, 19], 1, Bf16, Finish::Add(()), device),
         linear([5, 130, 99], 1, Int8, Finish::Gate(GeluTanh), device),
         linear([17, 6, 69], 1, Int4, Finish::Plain, device),
-        linear([18, 6, 5], 2, F32, Finish::Gate(Relu), device),
+        linear([18, 8, 5], 2, F32, Finish::Gate(Relu), device),
         linear([3, 9, 139], 1, Int4, Finish::Add(()), device),
         linear([2, 150, 35], 1, F32, Finish::Gate(Silu), device),
         linear([4, 21, 7], 3, F16, Finish::Plain, device),
