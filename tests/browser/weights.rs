@@ -104,6 +104,7 @@ async fn a_model_that_cannot_fit_is_refused_before_its_download() {
     let page = Page::open("").await;
     page.pretend("deviceMemory", 2.0).await;
     page.select("Model", "flan-t5-base").await;
+    page.input("Exact").await.click().await.unwrap();
     page.expect(ALERT, "of memory").await;
     assert!(!page.can_run().await && !page.find("//button[.='Score it']").await.is_enabled().await.unwrap());
     page.input("8-bit").await.click().await.unwrap();

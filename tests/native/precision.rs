@@ -3,7 +3,8 @@
 use std::fs;
 
 use brittle_base::device::DeviceChoice;
-use brittle_base::model::{CONFIG, Precision};
+use brittle_base::machine::Machine;
+use brittle_base::model::{CONFIG, ModelCard, Precision, catalog, image_catalog};
 use brittle_cpu::checkpoint::pack;
 use brittle_cpu::{Format, Matrix};
 use brittle_engine::TextModel;
@@ -66,6 +67,16 @@ fn the_command_line_is_exact_unless_a_flag_or_a_link_says_otherwise() {
     assert!(exact_link.contains("#v5.") && int8_link.contains("#v5."));
     assert_eq!(run(&[&int8_link]), (Precision::Int8, int8_link.clone()));
     assert_eq!(run(&[&int8_link, "--precision", "exact"]), (Precision::Exact, exact_link));
+}
+
+#[test]
+fn the_pages_open_the_default_models_on_fast_and_the_largest_in_a_size_that_fits_a_laptop() {
+    let usual = |card: &ModelCard| Precision::usual_for(&card.model.id);
+    assert_eq!([usual(&catalog()[0]), usual(&image_catalog()[0])], [Precision::Fast; 2]);
+    let laptop = Machine { cores: 4, memory: Some(4 << 30), touch: false, shares_memory: true };
+    for card in catalog() {
+        assert_eq!(laptop.refusal(card.size_loaded(usual(&card))), None, "{}", card.model.id);
+    }
 }
 
 /// Saved runs are found by their link's text.

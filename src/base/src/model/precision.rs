@@ -77,7 +77,13 @@ impl Precision {
     /// few answers: see `docs/reference/performance.md`.
     pub fn usual_for(model_id: &str) -> Self {
         match model_id {
-            "google/flan-t5-small" | "timm/resnet18.a1_in1k" => Self::Fast,
+            "google/flan-t5-small"
+            | "google/flan-t5-base"
+            | "openai-community/gpt2"
+            | "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+            | "timm/resnet18.a1_in1k"
+            | "timm/resnet50.a1_in1k"
+            | "google/vit-base-patch16-224" => Self::Fast,
             "HuggingFaceTB/SmolLM2-1.7B-Instruct" => Self::Int4,
             _ => Self::Exact,
         }

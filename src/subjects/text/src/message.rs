@@ -1,12 +1,15 @@
 //! The work that the page gives the engine's workers on text.
 
+use brittle_base::model::Precision;
 use serde::{Deserialize, Serialize};
 
 use crate::TextExperiment;
 use crate::item::Item;
 
-/// How many queries a CPU thread gathers before it reports: about a second's work.
-pub const CPU_STEP_QUERIES: usize = 12;
+/// How many queries a CPU thread gathers before it reports: about a second's work for a small model.
+pub fn cpu_step_queries(precision: Precision) -> usize {
+    if precision == Precision::Fast { 24 } else { 12 }
+}
 
 /// Some items to score.
 #[derive(Debug, Serialize, Deserialize)]

@@ -19,6 +19,8 @@ use crate::trial::{REFERENCE_SECONDS, Stage, Trial, TrialEvent};
 pub enum Msg {
     Measure,
     Copy,
+    /// Whether the result reached the clipboard.
+    Copied(bool),
     Engine(TrialEvent),
     /// The site has been stored for use without a network.
     Stored,
@@ -26,6 +28,7 @@ pub enum Msg {
 
 pub struct DeviceCheck {
     trial: Trial,
+    is_copied: Option<bool>,
     _listener: Option<EventListener>,
 }
 
@@ -49,19 +52,21 @@ impl Component for DeviceCheck {
                 link.send_message(Msg::Stored)
             })
         };
-        Self { trial: Trial::default(), _listener: service_worker().map(listen) }
+        Self { trial: Trial::default(), is_copied: None, _listener: service_worker().map(listen) }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Msg) -> bool {
         let on_event = context.link().callback(Msg::Engine);
         match message {
-            Msg::Measure if self.trial.stage().is_none() => self.trial = Trial::start(&on_event),
+            Msg::Measure if self.trial.stage().is_none() => {
+                self.trial = Trial::start(&on_event);
+                self.is_copied = None;
+            }
             Msg::Copy => {
                 let report = report(&self.trial);
-                wasm_bindgen_futures::spawn_local(async move {
-                    browser::copy(&report).await;
-                });
+                context.link().send_future(async move { Msg::Copied(browser::copy(&report).await) });
             }
+            Msg::Copied(is_copied) => self.is_copied = Some(is_copied),
             Msg::Engine(event) => self.trial.observe(event, &on_event),
             Msg::Measure | Msg::Stored => {}
         }
@@ -78,6 +83,11 @@ impl Component for DeviceCheck {
             Some(Stage::Timing) => "Timing the CPU…",
             Some(Stage::CheckingCpu) => "Checking the CPU…",
             Some(Stage::CheckingGpu) => "Checking WebGPU…",
+        };
+        let copy_outcome = match self.is_copied {
+            None => "",
+            Some(true) => "Copied.",
+            Some(false) => "Copy it from the box.",
         };
         let is_disabled = trial.stage().map(|_| "true");
         let onclick = context.link().callback(|_| Msg::Measure);
@@ -109,6 +119,7 @@ impl Component for DeviceCheck {
                         </label>
                         <div class="actions">
                             { button("Copy the result", context.link().callback(|()| Msg::Copy)) }
+                            <span class="help" aria-live="polite">{ copy_outcome }</span>
                         </div>
                     }
                 </section>

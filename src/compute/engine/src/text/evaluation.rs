@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use brittle_eval::probe::{FEWEST, GROUP, Need, Reading, TENT, WORDS};
 use brittle_text::inquiry::Inquiry;
 use brittle_text::item::Item;
-use brittle_text::message::CPU_STEP_QUERIES;
+use brittle_text::message::cpu_step_queries;
 use brittle_text::plan::TextPlan;
 use brittle_text::query::{Query, Request};
 use brittle_text::result::{Answer, ItemResult};
@@ -222,7 +222,7 @@ impl TextEvaluation {
         let mut room = if model.compute().info().gpu {
             GPU_STEP_QUERIES
         } else {
-            CPU_STEP_QUERIES * brittle_cpu::threads::count()
+            cpu_step_queries(model.precision) * brittle_cpu::threads::count()
         };
         while room > 0
             && let Some(item) = self.items.next()

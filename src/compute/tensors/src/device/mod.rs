@@ -27,7 +27,7 @@ use crate::{Error, Result};
 const GPU_TEXT_VALUES: usize = 1 << 23;
 const GPU_BATCH_TOKENS: usize = 8192;
 const FIRST_GPU_BATCH_TOKENS: usize = 128;
-const CPU_BATCH_TOKENS_PER_THREAD: usize = 1536;
+const CPU_BATCH_TOKENS_PER_THREAD: usize = 2560;
 /// The most values in an activation of pictures on a GPU. That is 96 MiB, which a phone can still bind.
 const GPU_PICTURE_VALUES: usize = 3 << 23;
 const GPU_BATCH_PICTURES: usize = 64;

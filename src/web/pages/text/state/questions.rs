@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use brittle_text::Text;
 use brittle_text::item::Item;
-use brittle_text::message::{CPU_STEP_QUERIES, TextJob};
+use brittle_text::message::{TextJob, cpu_step_queries};
 use brittle_text::plan::TextPlan;
 use brittle_text::result::ItemResult;
 use brittle_ui::engine::Work;
@@ -25,7 +25,7 @@ impl Work for Questions {
     type Reply = ItemResult;
 
     fn share_items(&self) -> usize {
-        CPU_STEP_QUERIES.div_ceil(self.plan.labels().count())
+        cpu_step_queries(self.plan.experiment().precision).div_ceil(self.plan.labels().count())
     }
 
     fn gpu_workers_and_share(&self) -> (usize, usize) {
