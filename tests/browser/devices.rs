@@ -120,7 +120,7 @@ async fn flan_t5_small_runs_within_the_default_limits_of_webgpu() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_pass_on_webgpu_is_eight_dispatches_a_layer_and_one_read_back() {
-    let page = Page::open(&edited_link("llama-stories", |experiment| experiment.limit = Some(1))).await;
+    let page = Page::blank().await;
     page.host().worker_prelude = "const post = self.postMessage;
         const calls = { dispatchWorkgroups: 0, mapAsync: 0 };
         let loaded = false;
@@ -138,10 +138,22 @@ async fn a_pass_on_webgpu_is_eight_dispatches_a_layer_and_one_read_back() {
             post(event.Scored ? { Failed: `Calls: ${Object.values(calls)}.` } : event);
         };"
     .into();
-    page.use_device("WebGPU").await;
-    page.press("Run").await;
+    let calls = async |perturbations: usize| {
+        page.go(&edited_link("llama-stories", |experiment| {
+            experiment.limit = Some(1);
+            experiment.perturbations.truncate(perturbations);
+        }))
+        .await;
+        page.use_device("WebGPU").await;
+        page.press("Run").await;
+        page.expect(ALERT, "Calls: ").await
+    };
     // Two layers, then a normalisation, the choice of rows, the logits and their log-softmax.
-    assert!(page.expect(ALERT, "Calls: ").await.contains("Calls: 20,1."));
+    let one_pass = calls(0).await;
+    assert!(one_pass.contains("Calls: 20,1."), "{one_pass}");
+    // Until the GPU has been timed, even the prompts of one item are too many for a batch.
+    let several = calls(usize::MAX).await;
+    assert!((2..8).any(|passes| several.contains(&format!("Calls: {},{passes}.", 20 * passes))), "{several}");
 }
 
 /// Makes every shader that holds `marker` fail to compile.

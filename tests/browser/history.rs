@@ -158,7 +158,7 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
     let comparison = page.experiment().await;
 
     page.go("").await;
-    page.unfold("History").await;
+    page.find(ENTRY).await;
     assert_eq!(page.count(ENTRY).await, 1);
     page.click(&format!("{ENTRY}//a[starts-with(., 'A comparison of 2 models')]")).await;
     page.expect(STATUS, "Unfinished").await;

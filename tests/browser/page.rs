@@ -77,7 +77,8 @@ impl Page {
     /// empty, goes to the page for text.
     pub async fn go(&self, route: &str) {
         let is_fragment = route.is_empty() || route.starts_with('#');
-        let route = if is_fragment { format!("text.html{route}") } else { route.into() };
+        let route =
+            if is_fragment { format!("text.html{route}") } else { route.trim_start_matches("./").into() };
         // Without this, a change of the fragment alone would not load the page again.
         self.browser.goto("about:blank").await.unwrap();
         self.browser.goto(format!("{}{route}", self.address)).await.unwrap();

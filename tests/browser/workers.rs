@@ -83,7 +83,7 @@ async fn the_service_worker_lets_workers_share_weights_which_changes_no_score() 
     page.host().site_version = Some(1);
     let link = edited_link("flan-t5-small", |experiment| {
         experiment.precision = Precision::Fast;
-        experiment.limit = Some(24);
+        experiment.limit = Some(60);
     });
     let mut runs = Vec::new();
     for is_isolated in [false, true] {
@@ -93,7 +93,7 @@ async fn the_service_worker_lets_workers_share_weights_which_changes_no_score() 
         page.script(spy, vec![]).await;
         page.press("Run").await;
         page.expect(STATUS, "on 2 CPU cores").await;
-        page.expect(STATUS, "Scored 24 questions").await;
+        page.expect(STATUS, "Scored 60 questions").await;
         let megabytes = page.script("return sharedBytes / 1e6", vec![]).await.as_f64().unwrap();
         assert!(if is_isolated { megabytes > 90.0 } else { megabytes == 0.0 }, "{megabytes}");
         runs.push(page.samples().await);

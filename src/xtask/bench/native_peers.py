@@ -134,7 +134,9 @@ def llama_scores(task: Json) -> Json:
         start = time.perf_counter()
         for prompt, samples in sorted(by_prompt(task).items()):
             reply = ask({"prompt": prompt, "n_predict": 1, "n_probs": TOP_TOKENS})
-            likeliest = [top["token"] for top in reply["completion_probabilities"][0]["top_logprobs"]]
+            likeliest = [
+                top["token"] for top in reply["completion_probabilities"][0]["top_logprobs"]
+            ]
             for sample in samples:
                 options = sample["continuations"]
                 answers = (options.index(token) for token in likeliest if token in options)

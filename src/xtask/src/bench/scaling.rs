@@ -22,12 +22,12 @@ fn questions(count: usize) -> String {
     items.iter().cycle().take(count).enumerate().map(line).collect()
 }
 
-/// Returns a row of figures for each size. It runs at `fast`, and `perturb` is as on the command line.
+/// Returns a row of figures for each size. It uses 8-bit weights, and `perturb` is as on the command line.
 pub async fn measure(runner: &Runner, card: &ModelCard, perturb: &[String], gpu: bool) -> Result<Vec<Value>> {
     let perturbations = perturb.iter().map(|text| TextSpec::parse(text, &[])).collect::<Result<_, _>>()?;
     let experiment =
         TextExperiment { model: card.model.clone(), perturbations, limit: None, ..TextExperiment::default() };
-    let fragment = experiment.with_precision(Precision::Fast).fragment();
+    let fragment = experiment.with_precision(Precision::Int8).fragment();
     let task = |count| Task::Brittle {
         fragment: fragment.clone(),
         gpu,
