@@ -159,6 +159,7 @@ async fn a_comparison_is_one_entry_and_says_when_it_is_unfinished() {
 
     page.go("").await;
     page.find(ENTRY).await;
+    page.unfold("History").await;
     assert_eq!(page.count(ENTRY).await, 1);
     page.click(&format!("{ENTRY}//a[starts-with(., 'A comparison of 2 models')]")).await;
     page.expect(STATUS, "Unfinished").await;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::memory::{Memory, Scratch};
-use crate::{Format, Matrix, integer};
+use crate::{Format, Matrix};
 
 /// What the bytes of some [`Weights`] mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,14 +15,6 @@ pub struct Layout {
     pub shape: [usize; 2],
     /// Whether they are multiplied in integers. They then lie in panels, and otherwise in rows.
     pub is_integer: bool,
-}
-
-impl Layout {
-    /// How many bytes the weights take.
-    pub fn size(self) -> usize {
-        let [outputs, depth] = self.shape;
-        if self.is_integer { integer::size(self) } else { outputs * self.format.row_bytes(depth) }
-    }
 }
 
 /// A layer's weights, or a table of embeddings.
@@ -43,11 +35,6 @@ impl Weights {
     /// The weights whose bytes, as [`read`](Self::read) gives them, are in `memory`.
     pub fn in_memory(layout: Layout, memory: impl Memory + 'static) -> Self {
         Self { layout, memory: Box::new(memory) }
-    }
-
-    /// The same weights for integer arithmetic. Unless they have 4 bits, they are rounded to 8.
-    pub fn to_integers(&self) -> Self {
-        integer::pack(self)
     }
 
     pub fn layout(&self) -> Layout {

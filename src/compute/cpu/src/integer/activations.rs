@@ -5,9 +5,11 @@ use std::array::from_fn;
 use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
-use super::product::TILE_ROWS;
 use crate::format::{GROUP, ROUND};
 
+/// The product takes this many rows at a time, with two vectors of outputs. Its sums and operands must fit
+/// the 14 vector registers that V8 has free on x86.
+pub(crate) const TILE_ROWS: usize = 4;
 /// The largest level. With an eighth bit, the dot products of some processors would saturate.
 const TOP_LEVEL: f32 = 127.0;
 /// A narrower range counts as this, so that no step is zero or subnormal.

@@ -80,17 +80,26 @@ fn panel_bytes(Layout { format, shape: [_, depth], .. }: Layout) -> usize {
     depth.div_ceil(GROUP) * block
 }
 
-/// How many bytes weights in panels take.
-pub(crate) fn size(layout: Layout) -> usize {
-    layout.shape[0].div_ceil(PANEL) * panel_bytes(layout)
+impl Layout {
+    /// How many bytes the weights take.
+    pub fn size(self) -> usize {
+        let [outputs, depth] = self.shape;
+        if self.is_integer {
+            outputs.div_ceil(PANEL) * panel_bytes(self)
+        } else {
+            outputs * self.format.row_bytes(depth)
+        }
+    }
 }
 
-/// See [`Weights::to_integers`].
-pub(crate) fn pack(weights: &Weights) -> Weights {
-    if weights.layout().format == Format::Int4 {
-        pack_blocks(weights, Format::Int4, HalfBlock::set)
-    } else {
-        pack_blocks(weights, Format::Int8, WeightBlock::set)
+impl Weights {
+    /// The same weights for integer arithmetic. Unless they have 4 bits, they are rounded to 8.
+    pub fn to_integers(&self) -> Self {
+        if self.layout().format == Format::Int4 {
+            pack_blocks(self, Format::Int4, HalfBlock::set)
+        } else {
+            pack_blocks(self, Format::Int8, WeightBlock::set)
+        }
     }
 }
 

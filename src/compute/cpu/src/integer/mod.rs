@@ -11,11 +11,9 @@ mod tests;
 
 use std::ops::Range;
 
-pub(crate) use self::activations::{RoundedGroup, RoundedRows};
+pub(crate) use self::activations::{RoundedGroup, RoundedRows, TILE_ROWS};
 use self::blocks::PanelReader;
-pub(crate) use self::blocks::{pack, size};
 use self::product::PanelProduct;
-pub(crate) use self::product::TILE_ROWS;
 use crate::simd::{self, PANEL};
 use crate::{Weights, threads};
 

@@ -2,14 +2,10 @@
 
 #![allow(clippy::needless_range_loop, reason = "fixed ranges unroll, which keeps the sums in registers")]
 
-use super::activations::RoundedGroup;
+use super::activations::{RoundedGroup, TILE_ROWS};
 use super::blocks::WeightBlock;
 use crate::format::GROUP;
 use crate::simd::{Kernel, PANEL, Simd};
-
-/// A tile pairs this many rows with two vectors of outputs. Its sums and operands must fit the 14 vector
-/// registers that V8 has free on x86.
-pub(crate) const TILE_ROWS: usize = 4;
 
 /// Sets each row of `out` to the dot products of that row of `inputs` with the panel's outputs.
 pub(super) struct PanelProduct<'a> {

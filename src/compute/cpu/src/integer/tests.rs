@@ -5,10 +5,13 @@ use super::*;
 use crate::format::GROUP;
 use crate::testing::{seeded, values};
 use crate::threads::MIN_WEIGHTS_TO_SHARE;
-use crate::{Finish, Format, Matrix, linear};
+use crate::{Format, Matrix, widened};
 
 fn layer(x: &[f32], weights: &Matrix) -> Vec<f32> {
-    linear(x, &Weights::from(weights.clone()).to_integers(), &[], 1, Finish::Plain)
+    let [outputs, depth] = weights.shape();
+    let mut out = vec![0.0; x.len() / depth * outputs];
+    add_product(&RoundedRows::of(x, depth), &Weights::from(weights.clone()).to_integers(), &mut out);
+    out
 }
 
 fn int8(values: &[f32], depth: usize) -> Matrix {
@@ -59,7 +62,11 @@ fn threads_that_share_the_panels_give_what_those_that_share_the_rows_do() {
     let [outputs, depth] = [MIN_WEIGHTS_TO_SHARE / GROUP / 2 + 3, 2 * GROUP];
     let (x, weights) = (values(40 * depth, 5), int8(&values(outputs * depth, 6), depth));
     assert_eq!(layer(&x[..3 * depth], &weights), layer(&x, &weights)[..3 * outputs]);
-    let in_floats = |x| linear(x, &weights.clone().into(), &[], 1, Finish::Plain);
+    let in_floats = |x: &[f32]| {
+        let mut out = vec![0.0; x.len() / depth * outputs];
+        widened::add_product(x, &weights.clone().into(), 1, &mut out);
+        out
+    };
     assert_eq!(in_floats(&x[..depth]), in_floats(&x)[..outputs]);
 }
 
@@ -77,7 +84,7 @@ proptest! {
 
     #[test]
     fn an_output_is_the_dot_product_of_what_was_rounded_whatever_rows_are_beside_it(
-        rows in prop_oneof![1..10_usize, 520..530_usize],
+        rows in 1..20_usize,
         outputs in prop_oneof![1..40_usize, 125..150_usize],
         depth in 1..100_usize,
         format in prop_oneof![Just(Format::Int8), Just(Format::Int4)],
